@@ -1,0 +1,66 @@
+//! Running commands, and judging the results.
+
+use std::path::Path;
+use std::process::{Command, ExitCode, Stdio};
+use std::time::Instant;
+
+use anyhow::{Result, ensure};
+use wait4::Wait4;
+
+use crate::data::scratch;
+
+pub struct Run {
+    pub seconds: f64,
+    pub peak_mb: f64,
+}
+
+pub fn run(command: &mut Command) -> Result<Run> {
+    let start = Instant::now();
+    let usage = command.stdout(Stdio::null()).spawn()?.wait4()?;
+    let seconds = start.elapsed().as_secs_f64();
+    ensure!(usage.status.success(), "{command:?} failed");
+    Ok(Run { seconds, peak_mb: usage.rusage.maxrss as f64 / 1e6 })
+}
+
+/// The whole command on two threads, HTML included.
+pub fn report(input: &Path) -> Result<Run> {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_staintrace"));
+    run(command.args(["report", "--threads", "2", "-o"]).arg(scratch("report.html")).arg(input))
+}
+
+pub fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}
+
+pub fn median_of(runs: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
+    Ok(median((0..runs).map(|_| measure()).collect::<Result<_>>()?))
+}
+
+#[derive(Default)]
+pub struct Scoreboard {
+    missed: bool,
+}
+
+impl Scoreboard {
+    pub fn figure(&self, name: &str, value: f64) {
+        println!("  {name:<56}{value:>10.3}");
+    }
+
+    pub fn at_most(&mut self, name: &str, value: f64, target: f64) {
+        self.judge(name, value, &format!("at most {target}"), value <= target);
+    }
+
+    pub fn at_least(&mut self, name: &str, value: f64, target: f64) {
+        self.judge(name, value, &format!("at least {target}"), value >= target);
+    }
+
+    fn judge(&mut self, name: &str, value: f64, target: &str, met: bool) {
+        println!("  {name:<56}{value:>10.3}   {target:<14}{}", if met { "met" } else { "MISSED" });
+        self.missed |= !met;
+    }
+
+    pub fn exit_code(&self) -> ExitCode {
+        ExitCode::from(u8::from(self.missed))
+    }
+}

@@ -1,0 +1,74 @@
+//! Speed and memory on a gigabyte in the engine's layout.
+
+use std::fs::{self, File};
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Result, ensure};
+use walkdir::WalkDir;
+
+use crate::data::{dataset, scratch};
+use crate::measure::{Scoreboard, median, median_of, report, run};
+
+const PAIRED_RUNS: usize = 21;
+
+pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
+    let input = dataset("1gb")?;
+    let files: Vec<_> =
+        WalkDir::new(&input).into_iter().flatten().filter(|entry| entry.file_type().is_file()).collect();
+    let list = scratch("files");
+    fs::write(&list, files.iter().map(|file| format!("{}\0", file.path().display())).collect::<String>())?;
+    let half = files.len().div_ceil(2).to_string();
+    let wc = || run(Command::new("xargs").args(["-0", "-P2", "-n", &half, "wc", "-l"]).stdin(File::open(&list)?));
+    // Brings the files into the page cache.
+    wc()?;
+    let pairs = (0..PAIRED_RUNS).map(|_| Ok((wc()?.seconds, report(&input)?.seconds))).collect::<Result<Vec<_>>>()?;
+    scoreboard.figure("wc -l, seconds", median(pairs.iter().map(|pair| pair.0).collect()));
+    scoreboard.figure("staintrace, seconds", median(pairs.iter().map(|pair| pair.1).collect()));
+    scoreboard.at_most("times as long as wc -l", median(pairs.iter().map(|(wc, ours)| ours / wc).collect()), 2.5);
+    scoreboard.at_most("page, MB", fs::metadata(scratch("report.html"))?.len() as f64 / 1e6, 2.0);
+    Ok(())
+}
+
+pub fn against_peers(scoreboard: &mut Scoreboard) -> Result<()> {
+    let input = dataset("1gb")?;
+    let fastest_peer = fastest_peer_seconds(&input, scoreboard)?;
+    let ours = median_of(5, || Ok(report(&input)?.seconds))?;
+    scoreboard.at_least("times as fast as the faster of them", fastest_peer / ours, 8.0);
+    Ok(())
+}
+
+pub fn fastest_peer_seconds(input: &Path, scoreboard: &Scoreboard) -> Result<f64> {
+    let (python, mut fastest) = (python_with_peers()?, f64::INFINITY);
+    for engine in ["duckdb", "clickhouse"] {
+        let seconds = median_of(3, || {
+            let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers.py");
+            let output = Command::new(&python).args([script, engine]).arg(input).output()?;
+            ensure!(output.status.success(), "{engine}: {}", String::from_utf8_lossy(&output.stderr));
+            Ok(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default().parse()?)
+        })?;
+        scoreboard.figure(&format!("{engine}, seconds"), seconds);
+        fastest = fastest.min(seconds);
+    }
+    Ok(fastest)
+}
+
+fn python_with_peers() -> Result<PathBuf> {
+    let environment = scratch("peers-venv");
+    if !environment.exists() {
+        run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+    }
+    let python = environment.join("bin/python");
+    run(Command::new(&python).args(["-m", "pip", "install", "--disable-pip-version-check", "duckdb", "chdb"]))?;
+    Ok(python)
+}
+
+pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
+    let (small, large) = (dataset("1gb")?, dataset("10gb")?);
+    let small_mb = median_of(3, || Ok(report(&small)?.peak_mb))?;
+    let large_mb = median_of(3, || Ok(report(&large)?.peak_mb))?;
+    scoreboard.at_most("peak on 600,000 records, MB", small_mb, 100.0);
+    scoreboard.figure("peak on 6,000,000 records, MB", large_mb);
+    scoreboard.at_most("growth with ten times the records", large_mb / small_mb, 1.5);
+    Ok(())
+}

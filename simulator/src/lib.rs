@@ -1,0 +1,9 @@
+//! Simulated StainTrace records with a known cause, for tests and benchmarks. The same seed gives the same records.
+
+mod files;
+mod job;
+mod model;
+
+pub use files::{write_job, write_rows};
+pub use job::{Cause, Job, Shape};
+pub use model::{Row, Stamp};

@@ -1,0 +1,76 @@
+//! Stages ranked by their share of all time, and by their share of the tail.
+
+use std::cmp::Reverse;
+
+use super::Latency;
+use crate::model::{Merge, StageId};
+use crate::summary::{Band, Bucket, Profile};
+
+/// A mean of fewer slow records than this says more about one of them than about the tail.
+const FEWEST_SLOW_RECORDS: u64 = 30;
+
+#[derive(Clone, Debug, Default)]
+pub struct Ranking {
+    /// The largest share first.
+    pub stages: Vec<StageFigures>,
+    /// A record is slow at or above this percentile: 99, 95 or 90.
+    pub slow_percentile: u32,
+    pub slow_records: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct StageFigures {
+    pub id: StageId,
+    pub name: String,
+    pub latency: Latency,
+    pub share: f64,
+    /// Its part of the difference between the mean slow record and the mean typical one (at or below the median).
+    pub tail_share: f64,
+    /// Along the pipeline.
+    pub position: usize,
+}
+
+impl Ranking {
+    pub fn of(profile: &Profile, end_to_end: &Latency) -> Self {
+        let merged_bands = |wanted: &dyn Fn(Bucket<10>) -> bool| {
+            let mut merged = Band::default();
+            profile.bands.iter().filter(|(bucket, _)| wanted(**bucket)).for_each(|(_, band)| merged.merge(band));
+            merged
+        };
+        let at_or_above = |ns| merged_bands(&|bucket| bucket >= Bucket::of(ns));
+        let typical = merged_bands(&|bucket| bucket <= Bucket::of(end_to_end.p50_ns));
+        let (slow_percentile, slow) = [(99, end_to_end.p99_ns), (95, end_to_end.p95_ns)]
+            .into_iter()
+            .map(|(percentile, ns)| (percentile, at_or_above(ns)))
+            .find(|(_, slow)| slow.records >= FEWEST_SLOW_RECORDS)
+            .unwrap_or_else(|| (90, at_or_above(end_to_end.p90_ns)));
+
+        // Cross-multiplied, so that equal means give exactly 0.
+        let excess = |stage| {
+            let sum = |band: &Band| i128::from(band.stage_sums_ns.get(stage).copied().unwrap_or(0));
+            sum(&slow) * i128::from(typical.records) - sum(&typical) * i128::from(slow.records)
+        };
+        let total_excess: i128 = profile.stages.iter().map(|(stage, _)| excess(stage)).sum();
+        let part = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
+
+        let mut stages: Vec<_> = profile.stages.iter().collect();
+        stages.sort_by_cached_key(|(id, stage)| (Reverse(stage.durations.sum_ns()), id.to_string()));
+        let stages = stages.into_iter().filter_map(|(id, stage)| {
+            Some(StageFigures {
+                id,
+                name: id.to_string(),
+                latency: Latency::of(&stage.durations)?,
+                share: part(stage.durations.sum_ns() as f64, profile.end_to_end.sum_ns() as f64),
+                tail_share: part(excess(id) as f64, total_excess as f64),
+                position: stage.position,
+            })
+        });
+        Self { stages: stages.collect(), slow_percentile, slow_records: slow.records }
+    }
+
+    pub fn in_pipeline_order(&self) -> Vec<&StageFigures> {
+        let mut stages: Vec<_> = self.stages.iter().collect();
+        stages.sort_by_key(|stage| (stage.position, &stage.name));
+        stages
+    }
+}

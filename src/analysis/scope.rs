@@ -1,0 +1,74 @@
+//! The figures that the whole run and a single job have in common.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+
+use super::{Latency, Ranking};
+use crate::model::{Clock, KeptRecord, Merge};
+use crate::summary::{JobSummary, Outcomes, Profile, Series, Window};
+
+const SLOWEST_RECORDS: usize = 100;
+const TYPICAL_RECORDS: usize = 3;
+
+pub struct Scope<'a> {
+    pub outcomes: Outcomes,
+    pub clock: Clock,
+    pub first_start_ns: u64,
+    pub last_start_ns: u64,
+    pub profile: Cow<'a, Profile>,
+    pub windows: Cow<'a, Series<Window>>,
+    /// `None` where no record has two stamps.
+    pub end_to_end: Option<Latency>,
+    pub ranking: Ranking,
+    pub slowest: Vec<&'a KeptRecord>,
+    /// The sampled records nearest the median.
+    pub typical: Vec<&'a KeptRecord>,
+}
+
+/// The merge of one part of each job. A single job is not copied.
+fn combined<'a, T: Merge + Clone>(jobs: &[&'a JobSummary], part: impl Fn(&'a JobSummary) -> &'a T) -> Cow<'a, T> {
+    let mut whole = Cow::Borrowed(part(jobs[0]));
+    for job in &jobs[1..] {
+        whole.to_mut().merge(part(job));
+    }
+    whole
+}
+
+impl<'a> Scope<'a> {
+    /// Of at least one job.
+    pub fn of(jobs: &[&'a JobSummary]) -> Self {
+        let profile = combined(jobs, |job| &job.profile);
+        let end_to_end = Latency::of(&profile.end_to_end);
+
+        let mut slowest: Vec<_> = jobs.iter().flat_map(|job| job.slowest.ranked()).map(|(_, record)| record).collect();
+        slowest.sort_by_key(|record| (Reverse(record.latency_ns()), record.as_record().tie_break()));
+        slowest.truncate(SLOWEST_RECORDS);
+
+        let median_ns = end_to_end.map_or(0, |latency| latency.p50_ns);
+        let sampled = jobs.iter().flat_map(|job| job.sample.ranked()).map(|(_, record)| record);
+        let mut typical: Vec<_> = sampled.filter(|record| record.timeline.latency_ns().is_some()).collect();
+        typical.sort_by_key(|record| record.latency_ns().abs_diff(median_ns));
+        typical.truncate(TYPICAL_RECORDS);
+
+        Self {
+            outcomes: *combined(jobs, |job| &job.outcomes),
+            clock: jobs.iter().map(|job| job.clock).min().unwrap_or_default(),
+            first_start_ns: jobs.iter().map(|job| job.first_start_ns).min().unwrap_or(0),
+            last_start_ns: jobs.iter().map(|job| job.last_start_ns).max().unwrap_or(0),
+            windows: combined(jobs, |job| &job.windows),
+            ranking: end_to_end.map(|latency| Ranking::of(&profile, &latency)).unwrap_or_default(),
+            profile,
+            end_to_end,
+            slowest,
+            typical,
+        }
+    }
+
+    /// The windows, widened until the whole span, gaps included, is at most `columns` of them.
+    pub fn windows_across(&self, columns: usize) -> Series<Window> {
+        let span_ns = self.last_start_ns - self.first_start_ns;
+        // Narrower windows than this would mostly hold one record, and show noise.
+        let columns = columns.min((self.outcomes.records as usize / 10).max(12));
+        self.windows.widened_to(span_ns / (columns as u64 - 1))
+    }
+}

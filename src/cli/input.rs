@@ -1,0 +1,89 @@
+//! The flags and the checks that every command that reads records shares.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, bail};
+use clap::Args;
+use jiff::civil::Date;
+
+use super::{output, values};
+use crate::ingest::{Filter, Input, Reading};
+use crate::model::{Kind, TaskId};
+use crate::render::terminal;
+use crate::summary::Fold;
+
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub struct InputOptions {
+    /// Only this job (repeat for several)
+    #[arg(short, long, value_name = "ID")]
+    job: Vec<String>,
+
+    /// Only this date: the date directory where there is one, else the record's UTC date
+    #[arg(short, long, value_parser = values::date)]
+    date: Vec<Date>,
+
+    /// Only this sink table
+    #[arg(long, value_name = "NAME")]
+    table: Vec<String>,
+
+    /// Only this sink task
+    #[arg(long, value_name = "ID", allow_negative_numbers = true)]
+    task: Vec<i64>,
+
+    /// Only records that start at or after this time (UTC unless it has an offset)
+    #[arg(long, value_name = "TIME", value_parser = values::time_ns)]
+    since: Option<u64>,
+
+    /// Only records that start before this time
+    #[arg(long, value_name = "TIME", value_parser = values::time_ns)]
+    until: Option<u64>,
+
+    /// The kind of record to time [default: the first kind that is present]
+    #[arg(long)]
+    kind: Option<Kind>,
+
+    /// Leave out this long from each job's first record, such as 30s
+    #[arg(long, value_name = "DURATION", value_parser = values::duration_ns)]
+    skip_warmup: Option<u64>,
+
+    /// Fail on damaged input instead of skipping it
+    #[arg(long)]
+    strict: bool,
+
+    /// How many threads read [default: one for each core]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1_024))]
+    threads: Option<u16>,
+}
+
+impl InputOptions {
+    /// Starts the threads and lists the files. Call it once.
+    pub fn find(&self, paths: Vec<PathBuf>) -> Result<Input> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
+        pool.build_global().context("cannot start the threads; try a smaller --threads")?;
+        let filter = Filter {
+            jobs: self.job.clone(),
+            dates: self.date.clone(),
+            tables: self.table.clone(),
+            tasks: self.task.iter().copied().map(TaskId).collect(),
+            since_ns: self.since,
+            until_ns: self.until,
+            kind: self.kind,
+            warmup_ns: self.skip_warmup,
+        };
+        Input::find(paths, filter)
+    }
+
+    /// Folds the input and warns of its damage. No records is an error, and so is damage under `--strict`.
+    pub fn read<F: Fold>(&self, input: &Input, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
+        let (fold, reading) = input.fold(new_fold)?;
+        output::warn(&terminal::warnings(&reading));
+        if reading.records == 0 {
+            bail!(input.explain_no_records(reading));
+        }
+        if self.strict && reading.damage.count() > 0 {
+            bail!("the input is damaged, and --strict is set");
+        }
+        Ok((fold, reading))
+    }
+}

@@ -1,0 +1,103 @@
+//! The command line: flags in, an exit code out. One file for each command.
+
+mod input;
+mod output;
+mod report;
+mod values;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::error::ErrorKind;
+use clap::parser::ValueSource;
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::render::text;
+
+const EXIT_UNUSABLE: u8 = 2;
+const EXAMPLES: &str = "\
+Examples:
+  staintrace report /data/seatunnel/traces -o report.html
+  staintrace report traces/ --job 1039019685871353999 --json -
+  staintrace -i /data/seatunnel/traces -o report.html -b      (SeaTunnel's flags)";
+
+/// Tells why a data pipeline is slow, from SeaTunnel StainTrace files.
+///
+/// With no command, it takes the flags of SeaTunnel's analyzer and writes a report.
+#[derive(Parser)]
+#[command(name = "staintrace", version, after_help = EXAMPLES)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// The trace directory
+    #[arg(short, long, value_name = "DIR", default_value = "/tmp/seatunnel/traces")]
+    input: PathBuf,
+
+    /// List the 20 largest single gaps over 10 ms
+    #[arg(short, long, global = true)]
+    bottleneck: bool,
+
+    #[command(flatten)]
+    report: report::Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Write an HTML report, and print a summary
+    Report(report::Arguments),
+}
+
+/// Runs the command that the process was started with.
+pub fn run() -> ExitCode {
+    dispatch(parse_arguments()).unwrap_or_else(|error| {
+        let lines: Vec<String> = format!("{error:#}").lines().map(text::printable).collect();
+        output::warn(&format!("error: {}\n", lines.join("\n")));
+        ExitCode::from(EXIT_UNUSABLE)
+    })
+}
+
+fn parse_arguments() -> Arguments {
+    let mut command = Arguments::command();
+    let matches = command.get_matches_mut();
+    // clap would accept the flags of the form with no command before a command too, and then they would do nothing.
+    if let Some(name) = matches.subcommand_name() {
+        let given = |flag: &&clap::Arg| {
+            let id = flag.get_id().as_str();
+            matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine)
+        };
+        let misplaced = command.get_arguments().filter(|flag| !flag.is_global_set()).find(given);
+        if let Some(flag) = misplaced.and_then(|flag| flag.get_long()).map(str::to_owned) {
+            command.error(ErrorKind::ArgumentConflict, format!("--{flag} cannot come before `{name}`")).exit();
+        }
+    }
+    Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
+fn dispatch(arguments: Arguments) -> Result<ExitCode> {
+    match arguments.command {
+        Some(Command::Report(report)) => report::run(report, arguments.bottleneck),
+        None => {
+            let report = report::Arguments { paths: vec![arguments.input], options: arguments.report };
+            report::run(report, arguments.bottleneck)
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The script has to know which flags take a value, to tell that value from a positional argument.
+    #[test]
+    fn the_script_knows_every_switch_of_report() {
+        let mut command = Arguments::command();
+        command.build();
+        let flags = command.find_subcommand("report").unwrap().get_arguments();
+        let script = include_str!("../../analyze-traces.sh");
+        for switch in flags.filter(|flag| !flag.get_action().takes_values()).filter_map(|flag| flag.get_long()) {
+            assert!(script.contains(&format!("--{switch})")) || script.contains(&format!("--{switch} |")), "{switch}");
+        }
+    }
+}

@@ -1,0 +1,141 @@
+//! Where results go. A file appears whole or not at all, and never in place of an input.
+
+use std::fs::{self, OpenOptions};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use tempfile::NamedTempFile;
+
+use crate::ingest::Input;
+use crate::scan::{FileIdentity, is_trace_file};
+
+pub fn warn(text: &str) {
+    // With standard error gone there is nowhere left to complain.
+    _ = io::stderr().write_all(text.as_bytes());
+}
+
+pub fn print(text: &str) -> Result<()> {
+    Output::stdout().write(text.as_bytes()).map(drop)
+}
+
+pub struct Output {
+    /// As the user gave it.
+    pub name: PathBuf,
+    target: Target,
+}
+
+#[derive(PartialEq)]
+enum Target {
+    Stdout,
+    /// A device or a pipe, which can be written to but not replaced.
+    Special,
+    /// With links resolved, so that a link keeps pointing at the result.
+    File(PathBuf),
+}
+
+/// Written, but not yet under its name. Dropping it leaves nothing behind.
+#[must_use]
+pub struct Staged<'a>(Option<(NamedTempFile, &'a Path)>);
+
+impl Output {
+    pub fn stdout() -> Self {
+        Self { name: "-".into(), target: Target::Stdout }
+    }
+
+    /// Checks all that can be checked before the input is read, so that a long run does not end in a typing mistake.
+    pub fn prepare(name: &Path, inputs: &[&Input]) -> Result<Self> {
+        if name.as_os_str() == "-" || name == Path::new("/dev/stdout") {
+            return Ok(Self::stdout());
+        }
+        let target = Self::target_of(name, inputs).with_context(|| format!("cannot write {}", name.display()))?;
+        Ok(Self { name: name.to_owned(), target })
+    }
+
+    fn target_of(name: &Path, inputs: &[&Input]) -> Result<Target> {
+        let path = match name.metadata() {
+            Ok(metadata) if metadata.is_dir() => bail!("it is a directory"),
+            Ok(metadata) if !metadata.is_file() => return Ok(Target::Special),
+            Ok(metadata) => {
+                let (path, identity) = (name.canonicalize()?, FileIdentity::new(name, &metadata));
+                // A trace file that a filter pruned is an input all the same.
+                let is_under = |root: &PathBuf| root.canonicalize().is_ok_and(|root| path.starts_with(root));
+                let holds = |input: &&Input| {
+                    input.discovery.reads(&identity) || is_trace_file(&path) && input.paths.iter().any(is_under)
+                };
+                if inputs.iter().any(holds) {
+                    bail!("it is one of the inputs");
+                }
+                path
+            }
+            Err(_) if name.as_os_str().as_encoded_bytes().ends_with(b"/") => bail!("it names a directory"),
+            Err(_) => {
+                let directory = name.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
+                let directory =
+                    directory.canonicalize().with_context(|| format!("directory {}", directory.display()))?;
+                directory.join(name.file_name().context("it has no file name")?)
+            }
+        };
+        temporary_beside(&path)?;
+        Ok(Target::File(path))
+    }
+
+    pub fn is_stdout(&self) -> bool {
+        self.target == Target::Stdout
+    }
+
+    pub fn write(&self, contents: &[u8]) -> Result<Staged<'_>> {
+        self.write_with(|writer| writer.write_all(contents))
+    }
+
+    pub fn write_with(&self, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<Staged<'_>> {
+        let fill = |writer: &mut (dyn Write + Send)| {
+            let mut writer = BufWriter::new(writer);
+            match produce(&mut writer).and_then(|()| writer.flush()) {
+                // The reader has seen enough, as `head` does.
+                Err(error) if error.kind() == io::ErrorKind::BrokenPipe => Ok(()),
+                result => result,
+            }
+        };
+        let staged = match &self.target {
+            Target::Stdout => fill(&mut io::stdout()).map(|()| None),
+            Target::Special => {
+                OpenOptions::new().write(true).open(&self.name).and_then(|mut it| fill(&mut it)).map(|()| None)
+            }
+            Target::File(path) => {
+                temporary_beside(path).and_then(|mut file| fill(file.as_file_mut()).map(|()| Some((file, &**path))))
+            }
+        };
+        staged.map(Staged).with_context(|| format!("cannot write {}", self.name.display()))
+    }
+}
+
+impl Staged<'_> {
+    pub fn commit(self) -> Result<()> {
+        let Some((file, path)) = self.0 else { return Ok(()) };
+        file.persist(path)
+            .map(drop)
+            .map_err(|error| error.error)
+            .with_context(|| format!("cannot write {}", path.display()))
+    }
+}
+
+pub fn refuse_shared_targets<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result<()> {
+    let outputs: Vec<_> = outputs.into_iter().filter(|output| output.target != Target::Special).collect();
+    for (index, output) in outputs.iter().enumerate() {
+        if outputs[..index].iter().any(|earlier| earlier.target == output.target) {
+            bail!("two outputs cannot both go to {}", output.name.display());
+        }
+    }
+    Ok(())
+}
+
+/// In the same directory, because only there is a rename atomic. It has the permissions that the result should have.
+fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
+    let create = |temporary: &Path| OpenOptions::new().write(true).create_new(true).open(temporary);
+    let file = tempfile::Builder::new().prefix(".staintrace-").make_in(path.parent().unwrap_or(path), create)?;
+    if let Ok(replaced) = fs::metadata(path) {
+        file.as_file().set_permissions(replaced.permissions())?;
+    }
+    Ok(file)
+}

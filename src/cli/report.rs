@@ -1,0 +1,70 @@
+//! `staintrace report`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::input::InputOptions;
+use super::output::{self, Output, Staged};
+use crate::analysis::Analysis;
+use crate::render::{html, json, terminal, text};
+use crate::summary::Summary;
+
+const DEFAULT_HTML: &str = "trace-report.html";
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Trace files or directories, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    #[command(flatten)]
+    pub options: Options,
+}
+
+#[derive(Args)]
+pub struct Options {
+    /// The HTML report, or - for standard output [default: trace-report.html, unless --json is given]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// Write the figures as JSON, to a file or - for standard output
+    #[arg(long, value_name = "FILE")]
+    json: Option<PathBuf>,
+
+    #[command(flatten)]
+    input: InputOptions,
+}
+
+pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<ExitCode> {
+    let input = options.input.find(paths)?;
+    let html_path = options.output.or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
+    let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &[&input])).transpose();
+    let (html_output, json_output) = (prepare(html_path)?, prepare(options.json)?);
+    let outputs = || html_output.iter().chain(&json_output);
+    output::refuse_shared_targets(outputs())?;
+
+    let (summary, reading) = options.input.read(&input, Summary::default)?;
+    let analysis = Analysis::of(&summary);
+
+    let mut staged = Vec::new();
+    if let Some(output) = &html_output {
+        staged.push(output.write(html::report(&analysis, &reading)?.as_bytes())?);
+    }
+    if let Some(output) = &json_output {
+        staged.push(output.write(&json::report(&analysis, &reading)?)?);
+    }
+    staged.into_iter().try_for_each(Staged::commit)?;
+
+    let gaps = if list_gaps { terminal::longest_gaps(&analysis) } else { String::new() };
+    if outputs().any(Output::is_stdout) {
+        output::warn(&gaps);
+    } else {
+        let written: Vec<_> = outputs().map(|output| text::printable(&output.name.to_string_lossy())).collect();
+        output::print(&format!("{}{gaps}\nWrote {}\n", terminal::summary(&analysis, &reading), written.join(" and ")))?;
+    }
+    Ok(ExitCode::SUCCESS)
+}

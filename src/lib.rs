@@ -1,0 +1,15 @@
+//! The `staintrace` command. Its interface is the command line; `docs/architecture.md` maps the code.
+
+mod analysis;
+mod cli;
+mod formats;
+mod ingest;
+mod model;
+mod render;
+mod scan;
+mod summary;
+
+pub use cli::run;
+
+#[cfg(test)]
+mod testing;

@@ -1,0 +1,85 @@
+//! Where in the input something was found.
+//!
+//! A file is read in chunks, by any thread and in any order, so a thread knows only the line within its chunk.
+//! The line within the file is known once every earlier chunk has been counted.
+
+use std::cmp::Ordering;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+/// One input file or stream.
+#[derive(Debug)]
+pub struct Source {
+    /// The path as the user gave it.
+    pub name: String,
+    lines_in_chunk: Mutex<Vec<u64>>,
+    lines_before_chunk: OnceLock<Vec<u64>>,
+}
+
+impl Source {
+    pub fn new(name: String) -> Arc<Self> {
+        Arc::new(Self { name, lines_in_chunk: Mutex::default(), lines_before_chunk: OnceLock::new() })
+    }
+
+    pub fn set_line_count(&self, chunk: u32, lines: u64) {
+        let mut counts = self.lines_in_chunk.lock().unwrap_or_else(PoisonError::into_inner);
+        let length = counts.len().max(chunk as usize + 1);
+        counts.resize(length, 0);
+        counts[chunk as usize] = lines;
+    }
+
+    fn lines_before(&self, chunk: u32) -> u64 {
+        let totals = self.lines_before_chunk.get_or_init(|| {
+            let counts = self.lines_in_chunk.lock().unwrap_or_else(PoisonError::into_inner);
+            let running = counts.iter().scan(0, |total, lines| {
+                *total += lines;
+                Some(*total)
+            });
+            std::iter::once(0).chain(running).collect()
+        });
+        totals[(chunk as usize).min(totals.len() - 1)]
+    }
+}
+
+/// A line of a source. Ordered by file name, then line.
+#[derive(Clone, Debug)]
+pub struct Origin {
+    pub source: Arc<Source>,
+    pub chunk: u32,
+    /// From 1. 0 stands for the file as a whole.
+    pub line_in_chunk: u64,
+}
+
+impl Origin {
+    pub fn whole_file(source: Arc<Source>) -> Self {
+        Self { source, chunk: 0, line_in_chunk: 0 }
+    }
+
+    pub fn file(&self) -> &str {
+        &self.source.name
+    }
+
+    /// The line in the file, from 1. Ask only after the scan has ended.
+    pub fn line(&self) -> Option<u64> {
+        (self.line_in_chunk > 0).then(|| self.source.lines_before(self.chunk) + self.line_in_chunk)
+    }
+}
+
+impl Ord for Origin {
+    fn cmp(&self, other: &Self) -> Ordering {
+        (self.file(), self.chunk, self.line_in_chunk).cmp(&(other.file(), other.chunk, other.line_in_chunk))
+    }
+}
+
+impl PartialOrd for Origin {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Origin {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Origin {}

@@ -1,0 +1,104 @@
+//! One timed thing: for StainTrace, a sampled row on its way to one sink.
+
+use std::fmt;
+
+use super::{Origin, Timeline};
+
+/// The system that a record comes from. Kinds never share a percentile.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+pub enum Kind {
+    Staintrace,
+    Spark,
+    Otlp,
+    Openlineage,
+}
+
+impl Kind {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Staintrace => "staintrace",
+            Self::Spark => "spark",
+            Self::Otlp => "otlp",
+            Self::Openlineage => "openlineage",
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TraceId(pub u128);
+
+impl fmt::Display for TraceId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:032x}", self.0)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct TaskId(pub i64);
+
+impl TaskId {
+    /// Stands in where the input names no task.
+    pub const UNKNOWN: Self = Self(i64::MIN);
+}
+
+impl fmt::Display for TaskId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if *self == Self::UNKNOWN { f.write_str("unknown") } else { self.0.fmt(f) }
+    }
+}
+
+/// A record as a reader hands it over. It borrows the reader's buffers.
+#[derive(Clone, Copy, Debug)]
+pub struct Record<'a> {
+    pub job: &'a str,
+    pub table: &'a str,
+    /// The sink task.
+    pub task: TaskId,
+    pub trace_id: TraceId,
+    pub timeline: &'a Timeline,
+    pub origin: &'a Origin,
+}
+
+/// The order among records that are otherwise equal: start time, trace id, file and line.
+pub type TieBreak<'a> = (u64, TraceId, &'a Origin);
+
+impl<'a> Record<'a> {
+    #[inline]
+    pub fn tie_break(&self) -> TieBreak<'a> {
+        (self.timeline.start_ns(), self.trace_id, self.origin)
+    }
+
+    pub fn keep(&self) -> KeptRecord {
+        KeptRecord {
+            job: self.job.into(),
+            table: self.table.into(),
+            task: self.task,
+            trace_id: self.trace_id,
+            timeline: self.timeline.clone(),
+            origin: self.origin.clone(),
+        }
+    }
+}
+
+/// A record that outlives the scan, as an example.
+#[derive(Clone, Debug, PartialEq)]
+pub struct KeptRecord {
+    pub job: Box<str>,
+    pub table: Box<str>,
+    pub task: TaskId,
+    pub trace_id: TraceId,
+    pub timeline: Timeline,
+    pub origin: Origin,
+}
+
+impl KeptRecord {
+    pub fn as_record(&self) -> Record<'_> {
+        let Self { job, table, task, trace_id, timeline, origin } = self;
+        Record { job, table, task: *task, trace_id: *trace_id, timeline, origin }
+    }
+
+    /// 0 for a record with one stamp.
+    pub fn latency_ns(&self) -> u64 {
+        self.timeline.latency_ns().unwrap_or(0)
+    }
+}

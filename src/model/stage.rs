@@ -1,0 +1,97 @@
+//! Stage identities, and a container with one value for each stage.
+
+use std::fmt;
+
+use super::Merge;
+use super::symbol::Symbol;
+
+pub(super) const BASIC_STAGES: [&str; 5] = ["dispatch", "transform", "enqueue", "queue", "sink"];
+
+/// A stage name and which occurrence of it within a record: `queue`, `queue#2`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct StageId {
+    pub(super) name: Symbol,
+    pub(super) occurrence: u32,
+}
+
+impl StageId {
+    /// The name without its occurrence.
+    pub fn base_name(self) -> &'static str {
+        self.name.as_str()
+    }
+
+    /// The position in [`BASIC_STAGES`], for the first occurrence of one of those.
+    #[inline]
+    pub fn basic_index(self) -> Option<usize> {
+        let index = self.name.0 as usize;
+        (self.occurrence == 1 && index < BASIC_STAGES.len()).then_some(index)
+    }
+
+    fn search_key(self) -> (u32, u32) {
+        (self.name.0, self.occurrence)
+    }
+}
+
+impl fmt::Display for StageId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.occurrence {
+            1 => f.write_str(self.base_name()),
+            occurrence => write!(f, "{}#{occurrence}", self.base_name()),
+        }
+    }
+}
+
+/// A value for each stage. The five stages that nearly every record has need neither a search nor an allocation.
+#[derive(Clone, Debug, Default)]
+pub struct PerStage<T> {
+    basic: [T; BASIC_STAGES.len()],
+    others: Vec<(StageId, T)>,
+}
+
+impl<T: Default> PerStage<T> {
+    #[inline]
+    pub fn entry(&mut self, stage: StageId) -> &mut T {
+        match stage.basic_index() {
+            Some(index) => &mut self.basic[index],
+            None => self.other_entry(stage),
+        }
+    }
+
+    #[inline(never)]
+    fn other_entry(&mut self, stage: StageId) -> &mut T {
+        let index = self.find(stage).unwrap_or_else(|index| {
+            self.others.insert(index, (stage, T::default()));
+            index
+        });
+        &mut self.others[index].1
+    }
+}
+
+impl<T> PerStage<T> {
+    fn find(&self, stage: StageId) -> Result<usize, usize> {
+        self.others.binary_search_by_key(&stage.search_key(), |(other, _)| other.search_key())
+    }
+
+    /// A basic stage that never occurred has its default value.
+    pub fn get(&self, stage: StageId) -> Option<&T> {
+        match stage.basic_index() {
+            Some(index) => Some(&self.basic[index]),
+            None => self.find(stage).ok().map(|index| &self.others[index].1),
+        }
+    }
+
+    /// In no fixed order, and including the basic stages that never occurred.
+    pub fn iter(&self) -> impl Iterator<Item = (StageId, &T)> {
+        let basic =
+            (0..).zip(&self.basic).map(|(index, value)| (StageId { name: Symbol(index), occurrence: 1 }, value));
+        basic.chain(self.others.iter().map(|(stage, value)| (*stage, value)))
+    }
+}
+
+impl<T: Merge + Default> Merge for PerStage<T> {
+    fn merge(&mut self, other: &Self) {
+        for (stage, value) in other.iter() {
+            self.entry(stage).merge(value);
+        }
+    }
+}

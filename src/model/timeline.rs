@@ -1,0 +1,233 @@
+//! From a record's stamps to its stages. `docs/input.md` gives the rules and their reasons.
+
+use super::{MICROSECOND_NS, MILLISECOND_NS, StageId, StampKind, TaskId};
+
+/// A stamp, and the stage that it ends.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Step {
+    pub kind: StampKind,
+    pub task: TaskId,
+    /// Since the Unix epoch.
+    pub time_ns: u64,
+    /// Since the stamp before; 0 for the first stamp and where the clock stepped back.
+    pub duration_ns: u64,
+    occurrence: u32,
+}
+
+impl Step {
+    #[inline]
+    pub fn stage(&self) -> StageId {
+        StageId { name: self.kind.stage, occurrence: self.occurrence }
+    }
+
+    /// When the stage began.
+    #[inline]
+    pub fn start_ns(&self) -> u64 {
+        self.time_ns - self.duration_ns
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Outcome {
+    Written,
+    Routed,
+    Dropped,
+    /// No final sink stamp: the record was cut at the stamp limit.
+    #[default]
+    Truncated,
+}
+
+/// The coarsest clock that could have produced a set of stamps. The finer of two is the lesser.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Clock {
+    Nanosecond,
+    Microsecond,
+    #[default]
+    Millisecond,
+}
+
+impl Clock {
+    #[inline]
+    fn of(time_ns: u64) -> Self {
+        if time_ns.is_multiple_of(MILLISECOND_NS) {
+            Self::Millisecond
+        } else if time_ns.is_multiple_of(MICROSECOND_NS) {
+            Self::Microsecond
+        } else {
+            Self::Nanosecond
+        }
+    }
+
+    pub fn tick_ns(self) -> u64 {
+        match self {
+            Self::Nanosecond => 1,
+            Self::Microsecond => MICROSECOND_NS,
+            Self::Millisecond => MILLISECOND_NS,
+        }
+    }
+}
+
+/// A record's path. A reader reuses one: [`clear`](Self::clear), [`stamp`](Self::stamp) each event, then
+/// [`assemble`](Self::assemble).
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Timeline {
+    steps: Vec<Step>,
+    total_ns: u64,
+    /// The largest amount by which a stamp precedes the one before it.
+    pub step_back_ns: u64,
+    pub outcome: Outcome,
+    pub clock: Clock,
+}
+
+impl Timeline {
+    #[inline]
+    pub fn clear(&mut self) {
+        self.steps.clear();
+    }
+
+    #[inline]
+    pub fn stamp(&mut self, kind: StampKind, task: TaskId, time_ns: u64) {
+        self.steps.push(Step { kind, task, time_ns, duration_ns: 0, occurrence: 1 });
+    }
+
+    #[inline]
+    pub fn assemble(&mut self, sink_task: TaskId) {
+        let is_emit = |step: &Step| step.kind == StampKind::SOURCE_EMIT;
+        if !self.steps.first().is_some_and(is_emit) && self.steps.iter().any(is_emit) {
+            self.steps.sort_by_key(|step| step.time_ns);
+        }
+        if self.steps.iter().any(|step| step.kind == StampKind::QUEUE_OUT && step.task != sink_task) {
+            self.remove_sibling_sinks(sink_task);
+        }
+        self.steps.dedup_by(|next, first| {
+            next.kind == StampKind::QUEUE_IN && first.kind == StampKind::QUEUE_IN && next.task == first.task
+        });
+        self.measure_stages();
+    }
+
+    /// Sinks that share a row also share its stamps. A sibling takes from a queue and puts into none.
+    #[inline(never)]
+    fn remove_sibling_sinks(&mut self, sink_task: TaskId) {
+        if !self.steps.iter().any(|step| step.task == sink_task) {
+            return;
+        }
+        let feeds_a_queue = |task| self.steps.iter().any(|step| step.kind == StampKind::QUEUE_IN && step.task == task);
+        let consumers = self.steps.iter().filter(|step| step.kind == StampKind::QUEUE_OUT).map(|step| step.task);
+        let siblings: Vec<TaskId> = consumers.filter(|&task| task != sink_task && !feeds_a_queue(task)).collect();
+        self.steps.retain(|step| !siblings.contains(&step.task));
+    }
+
+    #[inline]
+    fn measure_stages(&mut self) {
+        let (mut total_ns, mut step_back_ns, mut outcome, mut clock) = (0, 0, Outcome::Truncated, Clock::Millisecond);
+        // One bit for each name, modulo 64: a clear bit proves a first occurrence without a search.
+        let mut names_seen = 0_u64;
+        for index in 0..self.steps.len() {
+            let (earlier, rest) = self.steps.split_at_mut(index);
+            let step = &mut rest[0];
+            clock = clock.min(Clock::of(step.time_ns));
+            outcome = match step.kind {
+                StampKind::SINK_WRITE_DONE => Outcome::Written,
+                StampKind::SINK_ERROR_ROUTED => Outcome::Routed,
+                StampKind::SINK_ERROR_DROPPED => Outcome::Dropped,
+                _ => outcome,
+            };
+            let Some(previous) = earlier.last() else { continue };
+            step.duration_ns = step.time_ns.saturating_sub(previous.time_ns);
+            step_back_ns = step_back_ns.max(previous.time_ns.saturating_sub(step.time_ns));
+            total_ns = step.duration_ns.saturating_add(total_ns);
+            let bit = 1 << (step.kind.stage.0 % 64);
+            if names_seen & bit != 0 {
+                let same_name = earlier[1..].iter().rfind(|other| other.kind.stage == step.kind.stage);
+                step.occurrence = same_name.map_or(1, |other| other.occurrence + 1);
+            }
+            names_seen |= bit;
+        }
+        (self.total_ns, self.step_back_ns, self.outcome, self.clock) = (total_ns, step_back_ns, outcome, clock);
+    }
+
+    #[inline]
+    pub fn stamps(&self) -> &[Step] {
+        &self.steps
+    }
+
+    /// Every stamp but the first, which ends no stage.
+    #[inline]
+    pub fn stages(&self) -> &[Step] {
+        self.steps.get(1..).unwrap_or_default()
+    }
+
+    #[inline]
+    pub fn start_ns(&self) -> u64 {
+        self.steps.first().map_or(0, |step| step.time_ns)
+    }
+
+    /// The sum of the stages. One stamp gives no latency.
+    #[inline]
+    pub fn latency_ns(&self) -> Option<u64> {
+        (self.steps.len() > 1).then_some(self.total_ns)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Stamps are (code, task, ms). The sink task is 9.
+    fn check(stamps: &[(i64, i64, u64)], expected: &str) -> Timeline {
+        let mut timeline = Timeline::default();
+        for &(code, task, ms) in stamps {
+            let kind = StampKind::from_code(code).unwrap_or_else(|| StampKind::unknown(&format!("STAGE_{code}")));
+            timeline.stamp(kind, TaskId(task), ms * MILLISECOND_NS);
+        }
+        timeline.assemble(TaskId(9));
+        let stages = timeline.stages().iter().map(|step| format!("{}={}", step.stage(), step.duration_ns / 1_000_000));
+        assert_eq!(stages.collect::<Vec<_>>().join(" "), expected);
+        timeline
+    }
+
+    #[test]
+    fn tied_stamps_keep_their_recorded_order() {
+        check(
+            &[(1, 1, 5), (2, 1, 5), (3, 9, 5), (4, 9, 5), (5, 9, 5), (6, 9, 7)],
+            "enqueue=0 queue=0 dispatch=0 transform=0 sink=2",
+        );
+    }
+
+    #[test]
+    fn stamps_are_sorted_only_when_the_emit_is_out_of_place() {
+        check(&[(6, 9, 9), (2, 1, 1), (1, 1, 0), (3, 9, 4)], "enqueue=1 queue=3 sink=5");
+        check(&[(3, 9, 4), (2, 1, 1), (6, 9, 9)], "enqueue=0 sink=8");
+    }
+
+    #[test]
+    fn a_siblings_stamps_are_left_out() {
+        let stamps = [(1, 1, 0), (2, 1, 1), (2, 1, 2), (3, 8, 5), (222, 8, 8), (3, 9, 40), (6, 9, 100)];
+        assert_eq!(check(&stamps, "enqueue=1 queue=39 sink=60").outcome, Outcome::Written);
+    }
+
+    #[test]
+    fn nothing_is_a_sibling_when_the_sink_task_never_stamped() {
+        check(&[(1, 1, 0), (2, 1, 1), (3, 8, 5), (6, 8, 8)], "enqueue=1 queue=4 sink=3");
+    }
+
+    #[test]
+    fn a_task_between_two_queues_is_on_the_path() {
+        check(
+            &[(1, 1, 0), (2, 1, 1), (3, 2, 3), (2, 2, 6), (3, 9, 10), (250, 9, 11), (221, 9, 16)],
+            "enqueue=1 queue=2 enqueue#2=3 queue#2=4 stage_250=1 sink=5",
+        );
+    }
+
+    #[test]
+    fn a_step_back_counts_as_zero() {
+        let timeline = check(&[(1, 1, 100), (2, 1, 102), (3, 9, 60), (6, 9, 67)], "enqueue=2 queue=0 sink=7");
+        assert_eq!((timeline.latency_ns(), timeline.step_back_ns), (Some(9_000_000), 42_000_000));
+    }
+
+    #[test]
+    fn one_stamp_has_no_latency_and_is_truncated() {
+        let timeline = check(&[(1, 1, 3)], "");
+        assert_eq!((timeline.latency_ns(), timeline.outcome), (None, Outcome::Truncated));
+    }
+}

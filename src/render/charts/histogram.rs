@@ -1,0 +1,100 @@
+//! How many records took how long, on a logarithmic scale.
+
+use plotters::style::text_anchor::HPos;
+
+use super::Svg;
+use super::axis::{Axis, LogScale};
+use super::plot::{Frame, HALF_WIDTH};
+use crate::analysis::Latency;
+use crate::model::Clock;
+use crate::render::units;
+use crate::summary::Histogram;
+
+const BARS: usize = 44;
+
+pub fn log_scale<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock) -> LogScale {
+    let values = durations.buckets().filter(|(bucket, _)| bucket.lowest_ns() > 0).map(|(bucket, _)| bucket);
+    let smallest_ns = values.min().map(|bucket| durations.value_ns(bucket));
+    LogScale::new(smallest_ns, durations.max_ns(), durations.min_ns() == 0, clock)
+}
+
+/// Ranges of about equal width on the scale. The first holds the zeros.
+pub struct Bins {
+    scale: LogScale,
+    clock: Clock,
+    /// Round, and whole ticks of the clock: an edge between ticks would leave bins that nothing can fall into.
+    edges_ns: Vec<u64>,
+}
+
+impl Bins {
+    pub fn new(scale: LogScale, clock: Clock, count: usize) -> Self {
+        let inner = (1..count).map(|index| {
+            let ns = scale.lowest_ns as f64 * 10_f64.powf(scale.decades() * index as f64 / count as f64);
+            let unit = 10_u64.pow((ns as u64).ilog10().saturating_sub(2)).max(clock.tick_ns());
+            (ns / unit as f64).round() as u64 * unit
+        });
+        let mut edges_ns: Vec<u64> = [0, scale.lowest_ns].into_iter().chain(inner).chain([scale.highest_ns]).collect();
+        edges_ns.dedup();
+        Self { scale, clock, edges_ns }
+    }
+
+    pub fn counts<const BITS: u32>(&self, durations: &Histogram<BITS>) -> Vec<u64> {
+        let mut counts = vec![0; self.edges_ns.len() - 1];
+        for (bucket, count) in durations.buckets() {
+            let ns = durations.value_ns(bucket);
+            let bin = self.edges_ns.partition_point(|&edge| edge <= ns) - 1;
+            counts[bin.clamp(usize::from(ns > 0), self.edges_ns.len() - 2)] += count;
+        }
+        counts
+    }
+
+    /// Where a bin starts and ends on the scale.
+    pub fn extent(&self, bin: usize) -> (f64, f64) {
+        match bin {
+            0 => (-0.95 * self.scale.zero_room(), -0.45 * self.scale.zero_room()),
+            _ => (self.scale.position(self.edges_ns[bin]), self.scale.position(self.edges_ns[bin + 1])),
+        }
+    }
+
+    pub fn label(&self, bin: usize) -> String {
+        let (low_ns, high_ns) = (self.edges_ns[bin], self.edges_ns[bin + 1]);
+        if bin == 0 || high_ns - low_ns == self.clock.tick_ns() {
+            units::measured(low_ns, self.clock)
+        } else {
+            format!("{} – <{}", units::duration(low_ns), units::duration(high_ns))
+        }
+    }
+}
+
+pub fn histogram<const BITS: u32>(
+    durations: &Histogram<BITS>,
+    latency: &Latency,
+    clock: Clock,
+    description: &str,
+) -> Svg {
+    let scale = log_scale(durations, clock);
+    let bins = Bins::new(scale, clock, BARS);
+    let counts = bins.counts(durations);
+    let y = Axis::counts(counts.iter().copied().max().unwrap_or(0), 6);
+    let top = y.range.end;
+    Frame::new((HALF_WIDTH, 250), scale.axis(9), y).draw(description, |plot| {
+        let filled = || counts.iter().enumerate().filter(|&(_, &count)| count > 0);
+        for (bin, &count) in filled() {
+            let (from, to) = bins.extent(bin);
+            plot.rectangle([(from, 0.0), (to, count as f64)], "bar", String::new())?;
+        }
+        let mut last_label_x = i32::MIN;
+        for (name, ns) in [("p50", latency.p50_ns), ("p99", latency.p99_ns)] {
+            let x = scale.position(ns);
+            if plot.pixel((x, top)).0 > last_label_x.saturating_add(30) {
+                last_label_x = plot.pixel((x, top)).0;
+                plot.line(vec![(x, 0.0), (x, top)], "marker")?;
+                plot.label(name, (x, top), (0, -10), HPos::Center, "note")?;
+            }
+        }
+        filled().try_for_each(|(bin, &count)| {
+            let ((from, to), share) = (bins.extent(bin), units::percent(count as f64 / latency.count as f64));
+            plot.column(from, to, "hit", format!("{}: {} ({share})", bins.label(bin), units::count(count)))
+        })
+    })
+}

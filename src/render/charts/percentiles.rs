@@ -1,0 +1,47 @@
+//! Latency by percentile, with the tail stretched out: each step to the right is ten times rarer.
+
+use super::Svg;
+use super::axis::Axis;
+use super::histogram::log_scale;
+use super::plot::{Frame, HALF_WIDTH};
+use crate::model::Clock;
+use crate::render::units;
+use crate::summary::Histogram;
+
+const POINTS: u32 = 90;
+const MARKED: [(&str, u64); 9] = [
+    ("p50", 2),
+    ("p75", 4),
+    ("p90", 10),
+    ("p95", 20),
+    ("p99", 100),
+    ("p99.9", 1_000),
+    ("p99.99", 10_000),
+    ("p99.999", 100_000),
+    ("p99.9999", 1_000_000),
+];
+
+pub fn percentile_curve<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock, description: &str) -> Svg {
+    let Some(ranks) = durations.ranks() else { return Svg::default() };
+    let (count, scale) = (durations.count(), log_scale(durations, clock));
+    // Past one in `count`, every percentile is the maximum.
+    let end = (count as f64).log10().max(1.0) + 0.15;
+    let marked =
+        || MARKED.into_iter().map(|(name, one_in)| (name, one_in, (one_in as f64).log10())).filter(|it| it.2 < end);
+    let labelled = marked().filter(|&(_, one_in, _)| one_in % 10 == 0 && one_in != 20 || one_in == 2);
+    let x = Axis { range: 0.0..end, ticks: labelled.map(|(name, _, x)| (x, name.to_owned())).collect() };
+    Frame::new((HALF_WIDTH, 250), x, scale.axis(9)).draw(description, |plot| {
+        let curve = (0..=POINTS).map(|point| {
+            let x = end * f64::from(point) / f64::from(POINTS);
+            (x, scale.position(ranks.at_rank(count - (count as f64 / 10_f64.powf(x)) as u64)))
+        });
+        plot.line(curve.collect(), "line")?;
+        for (name, ns, x) in marked()
+            .map(|(name, one_in, x)| (name, ranks.at_rank(count - count / one_in), x))
+            .chain([("max", durations.max_ns(), end)])
+        {
+            plot.dot((x, scale.position(ns)), 4, "dot", format!("{name}: {}", units::exact(ns, clock)))?;
+        }
+        Ok(())
+    })
+}

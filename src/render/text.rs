@@ -1,0 +1,60 @@
+//! Makes text from users' files safe to show.
+
+use std::fmt::Write;
+
+use crate::model::Origin;
+
+const NAME_CHARS: usize = 80;
+const PATH_CHARS: usize = 300;
+
+/// Writes out the characters that would move a terminal's cursor or reverse the text around them.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        let steers = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}');
+        if character.is_control() || steers {
+            _ = write!(shown, "{}", character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+/// Printable, and cut in the middle: long names tend to differ at their ends.
+pub fn clipped(text: &str, most_chars: usize) -> String {
+    let kept = most_chars / 2;
+    if text.chars().nth(most_chars).is_none() {
+        return printable(text);
+    }
+    let head_end = text.char_indices().nth(kept).map_or(0, |(at, _)| at);
+    let tail_start = text.char_indices().nth_back(kept.saturating_sub(2)).map_or(text.len(), |(at, _)| at);
+    format!("{}…{}", printable(&text[..head_end]), printable(&text[tail_start..]))
+}
+
+/// A job, table or stage name.
+pub fn name(text: &str) -> String {
+    if text.is_empty() { "(none)".to_owned() } else { clipped(text, NAME_CHARS) }
+}
+
+/// `file:line`, the form that editors open.
+pub fn place(origin: &Origin) -> String {
+    let file = clipped(origin.file(), PATH_CHARS);
+    origin.line().map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_written_out() {
+        assert_eq!(name("a\u{1b}[2J\r\n\u{202e}销售"), r"a\u{1b}[2J\r\n\u{202e}销售");
+    }
+
+    #[test]
+    fn long_names_keep_both_ends() {
+        assert_eq!(clipped("销售.orders_2026_03", 10), "销售.or…6_03");
+        assert_eq!(clipped("0123456789", 10), "0123456789");
+    }
+}

@@ -1,0 +1,13 @@
+//! Finds files, decompresses them and hands their lines to every core. No format's fields are known here.
+
+mod blocks;
+mod discover;
+mod identity;
+mod layout;
+mod progress;
+mod workers;
+
+pub use discover::{Discovery, InputFile, Pruning, STDIN_PATH, discover, is_trace_file};
+pub use identity::FileIdentity;
+pub use layout::parse_date;
+pub use workers::{BlockConsumer, scan};

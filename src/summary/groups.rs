@@ -1,0 +1,140 @@
+//! Figures by table and by task, never by their product.
+
+use std::borrow::Borrow;
+use std::fmt::Display;
+use std::hash::Hash;
+
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::{Histogram, Outcomes};
+use crate::model::{Map, Merge, Record};
+
+/// For each job, of tables and of tasks.
+pub const MAX_GROUPS: usize = 50_000;
+
+#[derive(Clone, Debug, Default)]
+pub struct Group {
+    pub outcomes: Outcomes,
+    /// Two significant digits.
+    pub end_to_end: Histogram<7>,
+}
+
+impl Group {
+    #[inline]
+    fn add(&mut self, record: &Record<'_>) {
+        self.outcomes.add(record.timeline);
+        if let Some(latency_ns) = record.timeline.latency_ns() {
+            self.end_to_end.record(latency_ns);
+        }
+    }
+}
+
+impl Merge for Group {
+    fn merge(&mut self, other: &Self) {
+        self.outcomes.merge(&other.outcomes);
+        self.end_to_end.merge(&other.end_to_end);
+    }
+}
+
+/// Past the limit, the groups whose names have the smallest hashes stay. No order of reading changes which those are,
+/// and each of them is complete.
+#[derive(Clone, Debug)]
+pub struct Groups<K, const LIMIT: usize = MAX_GROUPS> {
+    groups: Map<K, Group>,
+    /// The smallest hash that was ever dropped.
+    cutoff: Option<u64>,
+}
+
+impl<K, const LIMIT: usize> Default for Groups<K, LIMIT> {
+    fn default() -> Self {
+        Self { groups: Map::default(), cutoff: None }
+    }
+}
+
+fn stable_hash(key: &(impl Display + ?Sized)) -> u64 {
+    xxh3_64(key.to_string().as_bytes())
+}
+
+impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
+    #[inline]
+    pub fn add<Q>(&mut self, key: &Q, record: &Record<'_>)
+    where
+        Q: Hash + Eq + Display + ToOwned<Owned = K> + ?Sized,
+        K: Borrow<Q>,
+    {
+        if let Some(group) = self.groups.get_mut(key) {
+            group.add(record);
+        } else if self.cutoff.is_none_or(|cutoff| stable_hash(key) < cutoff) {
+            self.groups.entry(key.to_owned()).or_default().add(record);
+            if self.groups.len() > LIMIT + LIMIT / 4 {
+                self.trim();
+            }
+        }
+    }
+
+    pub fn trim(&mut self) {
+        if self.groups.len() > LIMIT {
+            let mut hashes: Vec<u64> = self.groups.keys().map(stable_hash).collect();
+            self.cut_at(*hashes.select_nth_unstable(LIMIT).1);
+        }
+    }
+
+    fn cut_at(&mut self, hash: u64) {
+        let cutoff = self.cutoff.map_or(hash, |earlier| earlier.min(hash));
+        self.groups.retain(|key, _| stable_hash(key) < cutoff);
+        self.cutoff = Some(cutoff);
+    }
+
+    pub fn len(&self) -> usize {
+        self.groups.len()
+    }
+
+    /// Whether there were more groups than the limit.
+    pub fn is_capped(&self) -> bool {
+        self.cutoff.is_some()
+    }
+
+    /// By key.
+    pub fn sorted(&self) -> Vec<(&K, &Group)> {
+        let mut groups: Vec<_> = self.groups.iter().collect();
+        groups.sort_unstable_by_key(|&(key, _)| key);
+        groups
+    }
+}
+
+impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Merge for Groups<K, LIMIT> {
+    fn merge(&mut self, other: &Self) {
+        for (key, group) in &other.groups {
+            self.groups.entry(key.clone()).or_default().merge(group);
+        }
+        if let Some(cutoff) = other.cutoff.or(self.cutoff) {
+            self.cut_at(cutoff);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::TaskId;
+    use crate::testing::record_taking_ms;
+
+    #[test]
+    fn the_groups_kept_past_the_limit_are_complete_and_independent_of_order() {
+        let record = record_taking_ms(5);
+        let kept = |parts: usize, stride: i64| {
+            let mut groups = vec![Groups::<TaskId, 8>::default(); parts];
+            for index in 0..300 {
+                groups[index as usize % parts].add(&TaskId(index * stride % 100), &record.as_record());
+            }
+            let mut whole = Groups::<TaskId, 8>::default();
+            groups.iter().for_each(|part| whole.merge(part));
+            whole.trim();
+            assert!(whole.is_capped());
+            whole.sorted().iter().map(|(task, group)| (task.0, group.outcomes.records)).collect::<Vec<_>>()
+        };
+        let in_order = kept(1, 1);
+        assert_eq!(in_order.iter().map(|&(_, records)| records).collect::<Vec<_>>(), [3; 8]);
+        assert_eq!([kept(3, 7), kept(16, 99)], [in_order.clone(), in_order]);
+    }
+}

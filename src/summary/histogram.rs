@@ -1,0 +1,213 @@
+//! Durations counted on HdrHistogram's buckets, held sparsely and made dense only to be queried.
+
+use hashbrown::HashTable;
+
+use crate::model::{MILLISECOND_NS, Merge};
+
+/// A bucket's number sits in the low bits of its entry and its count in the rest.
+const INDEX_BITS: u32 = 16;
+const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
+
+/// A range of durations: one of `2^BITS` equal parts of a doubling.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Bucket<const BITS: u32>(u16);
+
+impl<const BITS: u32> Bucket<BITS> {
+    #[inline]
+    pub fn of(ns: u64) -> Self {
+        let shift = (ns | 1 << BITS).ilog2() - BITS;
+        Self(((u64::from(shift) << BITS) + (ns >> shift)) as u16)
+    }
+
+    fn shift(self) -> u32 {
+        (u32::from(self.0) >> BITS).saturating_sub(1)
+    }
+
+    pub fn lowest_ns(self) -> u64 {
+        (u64::from(self.0) - (u64::from(self.shift()) << BITS)) << self.shift()
+    }
+
+    pub fn highest_ns(self) -> u64 {
+        self.lowest_ns() + ((1 << self.shift()) - 1)
+    }
+
+    /// The roundest duration in the bucket, nearest its middle. Where buckets are narrower than a millisecond, this
+    /// gives a whole-millisecond duration back exactly; HdrHistogram's own answer, the top, would read 100.008.
+    pub fn value_ns(self) -> u64 {
+        let range = self.lowest_ns()..=self.highest_ns();
+        let middle = range.start().midpoint(*range.end());
+        let units = std::iter::successors(Some(MILLISECOND_NS), |unit| (*unit > 1).then_some(unit / 10));
+        units.map(|unit| middle.saturating_add(unit / 2) / unit * unit).find(|ns| range.contains(ns)).unwrap_or(middle)
+    }
+}
+
+/// Count, minimum, sum and maximum are exact. A percentile is within one part in `2^BITS`.
+#[derive(Clone, Debug, Default)]
+pub struct Histogram<const BITS: u32> {
+    entries: HashTable<u64>,
+    count: u64,
+    /// Inverted, so that the default of 0 stands for no minimum.
+    inverted_min_ns: u64,
+    max_ns: u64,
+    sum_ns: u128,
+}
+
+impl<const BITS: u32> Histogram<BITS> {
+    #[inline]
+    pub fn record(&mut self, ns: u64) {
+        self.add_to_bucket(Bucket::of(ns), 1);
+        self.count += 1;
+        self.inverted_min_ns = self.inverted_min_ns.max(!ns);
+        self.max_ns = self.max_ns.max(ns);
+        self.sum_ns += u128::from(ns);
+    }
+
+    #[inline]
+    fn add_to_bucket(&mut self, bucket: Bucket<BITS>, count: u64) {
+        let index = u64::from(bucket.0);
+        let hash = |entry: &u64| (entry & INDEX_MASK).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
+        match self.entries.find_mut(hash(&index), |entry| entry & INDEX_MASK == index) {
+            Some(entry) => *entry += count << INDEX_BITS,
+            None => _ = self.entries.insert_unique(hash(&index), count << INDEX_BITS | index, hash),
+        }
+    }
+
+    pub fn count(&self) -> u64 {
+        self.count
+    }
+
+    pub fn sum_ns(&self) -> u128 {
+        self.sum_ns
+    }
+
+    /// 0 when empty.
+    pub fn min_ns(&self) -> u64 {
+        (!self.inverted_min_ns).min(self.max_ns)
+    }
+
+    /// 0 when empty.
+    #[inline]
+    pub fn max_ns(&self) -> u64 {
+        self.max_ns
+    }
+
+    /// In no fixed order.
+    pub fn buckets(&self) -> impl Iterator<Item = (Bucket<BITS>, u64)> {
+        self.entries.iter().map(|entry| (Bucket((entry & INDEX_MASK) as u16), entry >> INDEX_BITS))
+    }
+
+    /// The duration that stands for a bucket of this histogram.
+    pub fn value_ns(&self, bucket: Bucket<BITS>) -> u64 {
+        bucket.value_ns().clamp(self.min_ns(), self.max_ns)
+    }
+
+    /// `None` when empty, where HdrHistogram would answer every question with 0.
+    pub fn ranks(&self) -> Option<Ranks<'_, BITS>> {
+        let (digits, dense_bits) = if BITS > 7 { (3, 10) } else { (2, 7) };
+        let smallest = self.buckets().map(|(bucket, _)| bucket.lowest_ns()).filter(|&ns| ns > 0).min();
+        // Leaves out the doublings below the smallest value, without widening any bucket that is in use.
+        let unit = (smallest.unwrap_or(0) >> dense_bits).max(1);
+        let mut dense = hdrhistogram::Histogram::new_with_bounds(unit, self.max_ns.max(2 * unit), digits).ok()?;
+        for (bucket, count) in self.buckets() {
+            dense.record_n(bucket.lowest_ns(), count).ok()?;
+        }
+        (self.count > 0).then_some(Ranks { sparse: self, dense })
+    }
+}
+
+impl<const BITS: u32> Merge for Histogram<BITS> {
+    fn merge(&mut self, other: &Self) {
+        for (bucket, count) in other.buckets() {
+            self.add_to_bucket(bucket, count);
+        }
+        self.count += other.count;
+        self.inverted_min_ns = self.inverted_min_ns.max(other.inverted_min_ns);
+        self.max_ns = self.max_ns.max(other.max_ns);
+        self.sum_ns += other.sum_ns;
+    }
+}
+
+/// A histogram made dense, to look durations up by rank.
+pub struct Ranks<'a, const BITS: u32> {
+    sparse: &'a Histogram<BITS>,
+    dense: hdrhistogram::Histogram<u64>,
+}
+
+impl<const BITS: u32> Ranks<'_, BITS> {
+    /// The duration with this rank, from 1 for the shortest.
+    pub fn at_rank(&self, rank: u64) -> u64 {
+        if rank <= 1 {
+            self.sparse.min_ns()
+        } else if rank >= self.sparse.count {
+            self.sparse.max_ns
+        } else {
+            // Half a rank short, so that rounding in the library's floating point cannot reach the next rank.
+            let top = self.dense.value_at_quantile((rank as f64 - 0.5) / self.sparse.count as f64);
+            self.sparse.value_ns(Bucket::of(self.dense.lowest_equivalent(top)))
+        }
+    }
+
+    /// The nearest-rank percentile: 990 for p99.
+    pub fn per_mille(&self, per_mille: u64) -> u64 {
+        self.at_rank((self.sparse.count * per_mille).div_ceil(1_000))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::testing::seeded;
+
+    fn compare_with_sorted_list<const BITS: u32>(mut values: Vec<u64>, tolerance: f64) {
+        let mut halves = [Histogram::<BITS>::default(), Histogram::default()];
+        for (index, &ns) in values.iter().enumerate() {
+            halves[index % 2].record(ns);
+        }
+        let [mut whole, other] = halves;
+        whole.merge(&other);
+        values.sort_unstable();
+        assert_eq!((whole.min_ns(), whole.max_ns()), (values[0], values[values.len() - 1]));
+        assert_eq!(whole.sum_ns(), values.iter().map(|&ns| u128::from(ns)).sum::<u128>());
+        let ranks = whole.ranks().unwrap();
+        for per_mille in [1, 250, 500, 900, 950, 990, 999, 1_000] {
+            let expected = values[(values.len() * per_mille).div_ceil(1_000) - 1];
+            let found = ranks.per_mille(per_mille as u64);
+            assert!(found.abs_diff(expected) as f64 <= expected as f64 * tolerance, "{per_mille}: {found} {expected}");
+        }
+    }
+
+    proptest! {
+        #![proptest_config(seeded(128))]
+
+        #[test]
+        fn whole_milliseconds_up_to_a_second_are_exact(ms in prop::collection::vec(0..=1_000_u64, 1..1_200)) {
+            compare_with_sorted_list::<10>(ms.iter().map(|ms| ms * MILLISECOND_NS).collect(), 0.0);
+        }
+
+        #[test]
+        fn any_duration_is_within_its_precision(
+            values in prop::collection::vec((any::<u64>(), 0..40_u32), 1..300),
+            scale in 1..24_u32,
+        ) {
+            let values: Vec<u64> = values.iter().map(|(bits, shift)| bits >> shift >> scale).collect();
+            compare_with_sorted_list::<10>(values.clone(), 0.001);
+            compare_with_sorted_list::<7>(values.clone(), 0.008);
+            compare_with_sorted_list::<5>(values, 0.032);
+        }
+
+        #[test]
+        fn buckets_are_hdrhistograms(bits in any::<u64>(), shift in 1..64_u32) {
+            let (ns, dense) = (bits >> shift, hdrhistogram::Histogram::<u64>::new(3).unwrap());
+            let bucket = Bucket::<10>::of(ns);
+            assert_eq!(bucket.lowest_ns(), dense.lowest_equivalent(ns));
+            assert_eq!(bucket.highest_ns(), dense.highest_equivalent(ns));
+        }
+    }
+
+    #[test]
+    fn an_empty_histogram_has_no_percentiles() {
+        assert!(Histogram::<10>::default().ranks().is_none());
+    }
+}

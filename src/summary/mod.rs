@@ -1,0 +1,86 @@
+//! A bounded fold of records. Nothing in it depends on the order of the records or on how they were shared out.
+
+mod examples;
+mod groups;
+mod histogram;
+mod job;
+mod profile;
+mod series;
+
+pub use examples::Examples;
+pub use groups::{Group, Groups, MAX_GROUPS};
+pub use histogram::{Bucket, Histogram};
+pub use job::{Detail, JobSummary, Outcomes, Window};
+pub use profile::{Band, Profile};
+pub use series::Series;
+
+use crate::model::{Map, Merge, Record};
+
+/// Anything that is computed from records in one pass, in parts that are then combined.
+pub trait Fold: Send {
+    fn add(&mut self, record: &Record<'_>);
+
+    fn absorb(&mut self, other: Self);
+
+    /// Whether a thread should hand this part in and start afresh, so that memory does not grow with the threads.
+    fn is_large(&self) -> bool {
+        false
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Summary {
+    jobs: Map<Box<str>, JobSummary>,
+    /// Lines of one job come in long runs, so the job before is tried first.
+    latest_job: usize,
+    records: u64,
+}
+
+impl Summary {
+    /// By id.
+    pub fn jobs(&self) -> Vec<(&str, &JobSummary)> {
+        let mut jobs: Vec<_> = self.jobs.iter().map(|(id, job)| (&**id, job)).collect();
+        jobs.sort_unstable_by_key(|&(id, _)| id);
+        jobs
+    }
+
+    /// Trims every part to its exact limit. Until then a part may hold more, by an amount that depends on order.
+    pub fn settle(&mut self) {
+        let detail = Detail::for_jobs(self.jobs.len());
+        for job in self.jobs.values_mut() {
+            job.limit_to(detail);
+        }
+    }
+}
+
+impl Fold for Summary {
+    #[inline]
+    fn add(&mut self, record: &Record<'_>) {
+        if self.jobs.get_index(self.latest_job).is_none_or(|(id, _)| **id != *record.job) {
+            self.latest_job = self.jobs.get_index_of(record.job).unwrap_or_else(|| {
+                let job = JobSummary::new(Detail::for_jobs(self.jobs.len() + 1));
+                self.jobs.insert_full(record.job.into(), job).0
+            });
+        }
+        self.jobs[self.latest_job].add(record);
+        self.records += 1;
+    }
+
+    fn absorb(&mut self, other: Self) {
+        self.records += other.records;
+        for (id, job) in other.jobs {
+            match self.jobs.get_mut(&id) {
+                Some(known) => known.merge(&job),
+                None => _ = self.jobs.insert(id, job),
+            }
+        }
+        self.settle();
+    }
+
+    fn is_large(&self) -> bool {
+        // A merge costs about as much as adding its cells again, so it waits for enough records to pay for it.
+        self.records >= 50_000
+            && (self.jobs.len() > 8
+                || self.jobs.values().map(|job| job.tables.len() + job.tasks.len()).sum::<usize>() > 1_000)
+    }
+}

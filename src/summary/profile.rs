@@ -1,0 +1,68 @@
+//! The precise figures of a job or a run: its latency, each stage's, and how the two go together.
+
+use super::{Bucket, Histogram};
+use crate::model::{Map, Merge, PerStage, Timeline};
+
+/// Three significant digits.
+pub const PRECISE: u32 = 10;
+
+#[derive(Clone, Debug, Default)]
+pub struct Profile {
+    pub end_to_end: Histogram<PRECISE>,
+    pub stages: PerStage<StageProfile>,
+    /// Percentiles do not add, so the tail is attributed with the mean stage times of the records in each bucket.
+    pub bands: Map<Bucket<PRECISE>, Band>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct StageProfile {
+    pub durations: Histogram<PRECISE>,
+    /// The most stages that any record passed before this one. It orders the stages along the pipeline.
+    pub position: usize,
+}
+
+/// Records of about the same latency.
+#[derive(Clone, Debug, Default)]
+pub struct Band {
+    pub records: u64,
+    pub stage_sums_ns: PerStage<u64>,
+}
+
+impl Profile {
+    #[inline]
+    pub fn add(&mut self, timeline: &Timeline, latency_ns: u64) {
+        self.end_to_end.record(latency_ns);
+        let band = self.bands.entry(Bucket::of(latency_ns)).or_default();
+        band.records += 1;
+        for (position, step) in timeline.stages().iter().enumerate() {
+            band.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns);
+            let stage = self.stages.entry(step.stage());
+            stage.durations.record(step.duration_ns);
+            stage.position = stage.position.max(position);
+        }
+    }
+}
+
+impl Merge for Profile {
+    fn merge(&mut self, other: &Self) {
+        self.end_to_end.merge(&other.end_to_end);
+        self.stages.merge(&other.stages);
+        for (bucket, band) in &other.bands {
+            self.bands.entry(*bucket).or_default().merge(band);
+        }
+    }
+}
+
+impl Merge for StageProfile {
+    fn merge(&mut self, other: &Self) {
+        self.durations.merge(&other.durations);
+        self.position = self.position.max(other.position);
+    }
+}
+
+impl Merge for Band {
+    fn merge(&mut self, other: &Self) {
+        self.records += other.records;
+        self.stage_sums_ns.merge(&other.stage_sums_ns);
+    }
+}
