@@ -1,4 +1,4 @@
-//! Decimal and hexadecimal text to numbers, eight characters in each machine word.
+//! Digits and plain text, read eight characters at a time in a machine word.
 //!
 //! An engine line holds about 240 digits, and reading them one at a time would cost more than the rest of it.
 
@@ -25,45 +25,60 @@ fn decimal_value(word: u64) -> u64 {
 
 #[inline(always)]
 fn word_at<const N: usize>(text: &[u8; N], offset: usize) -> u64 {
-    u64::from_le_bytes(std::array::from_fn(|index| text[offset + index]))
+    let mut word = [0; 8];
+    word.copy_from_slice(&text[offset..offset + 8]);
+    u64::from_le_bytes(word)
 }
 
-/// Exactly 19 digits: a time in nanoseconds between the years 2001 and 2286.
 #[inline(always)]
-pub fn nineteen_digits(text: &[u8; 19]) -> Option<u64> {
-    let words = [word_at(text, 0), word_at(text, 3), word_at(text, 11)];
-    let digits = words.iter().fold(HIGH_BITS, |all, &word| all & bytes_within(word, b'0', b'9'));
-    (digits == HIGH_BITS).then(|| {
-        (decimal_value(words[0] << 40) * 100_000_000 + decimal_value(words[1])) * 100_000_000 + decimal_value(words[2])
-    })
+fn decimal_digits(word: u64) -> u64 {
+    bytes_within(word, b'0', b'9')
+}
+
+/// Exactly 19 digits, as a time in nanoseconds has from 2001 to 2286. The value is meaningless unless they are valid.
+#[inline(always)]
+pub fn nineteen_digits(text: &[u8; 19]) -> (u64, bool) {
+    let (high, middle, low) = (word_at(text, 0), word_at(text, 3), word_at(text, 11));
+    let value = (decimal_value(high << 40) * 100_000_000 + decimal_value(middle)).wrapping_mul(100_000_000);
+    let valid = decimal_digits(high) & decimal_digits(middle) & decimal_digits(low) == HIGH_BITS;
+    (value.wrapping_add(decimal_value(low)), valid)
 }
 
 /// The number that `text` starts with and its length, if it has 1 to 15 digits.
 #[inline(always)]
 pub fn leading_number(text: &[u8; 16]) -> Option<(u64, usize)> {
-    const POWERS: [u64; 8] = [1, 10, 100, 1_000, 10_000, 100_000, 1_000_000, 10_000_000];
-    let digits_in = |word| (!bytes_within(word, b'0', b'9') & HIGH_BITS).trailing_zeros() as usize / 8;
-    let first_digits = |word: u64, count: usize| decimal_value(word << (64 - 8 * count));
     let (first, second) = (word_at(text, 0), word_at(text, 8));
-    match (digits_in(first), digits_in(second)) {
-        (0, _) | (8, 8) => None,
-        (8, 0) => Some((decimal_value(first), 8)),
-        (8, more) => Some((decimal_value(first) * POWERS[more % 8] + first_digits(second, more), 8 + more)),
-        (count, _) => Some((first_digits(first, count), count)),
+    let others = u128::from(!decimal_digits(second) & HIGH_BITS) << 64 | u128::from(!decimal_digits(first) & HIGH_BITS);
+    let length = others.trailing_zeros() as usize / 8;
+    if length == 0 || length == 16 {
+        return None;
     }
+    let digits = u128::from_le_bytes(*text) << (128 - 8 * length);
+    Some((decimal_value(digits as u64) * 100_000_000 + decimal_value((digits >> 64) as u64), length))
 }
 
-/// Exactly 16 lower-case hexadecimal digits.
 #[inline(always)]
-pub fn sixteen_hex_digits(text: &[u8; 16]) -> Option<u64> {
-    let half = |word: u64| {
-        let letters = bytes_within(word, b'a', b'f');
-        let nibbles = ((word & (0x0f * ONES)) + (letters >> 7) * 9).swap_bytes();
-        let pairs = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
-        let fours = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
-        (letters | bytes_within(word, b'0', b'9') == HIGH_BITS).then_some((fours | fours >> 16) & 0xffff_ffff)
-    };
-    Some(half(word_at(text, 0))? << 32 | half(word_at(text, 8))?)
+fn eight_hex_digits(word: u64) -> (u64, bool) {
+    let letters = bytes_within(word, b'a', b'f');
+    let nibbles = ((word & (0x0f * ONES)) + (letters >> 7) * 9).swap_bytes();
+    let pairs = (nibbles | nibbles >> 4) & 0x00ff_00ff_00ff_00ff;
+    let fours = (pairs | pairs >> 8) & 0x0000_ffff_0000_ffff;
+    ((fours | fours >> 16) & 0xffff_ffff, letters | decimal_digits(word) == HIGH_BITS)
+}
+
+/// Exactly 16 lower-case hexadecimal digits. The value is meaningless unless they are valid.
+#[inline(always)]
+pub fn sixteen_hex_digits(text: &[u8; 16]) -> (u64, bool) {
+    let (high, low) = (eight_hex_digits(word_at(text, 0)), eight_hex_digits(word_at(text, 8)));
+    (high.0 << 32 | low.0, high.1 & low.1)
+}
+
+/// How many bytes come before the first quote, backslash or control character: 8 if there is none.
+#[inline(always)]
+pub fn plain_bytes(text: &[u8; 8]) -> usize {
+    let word = u64::from_le_bytes(*text);
+    let special = bytes_within(word, 0, 0x1f) | bytes_within(word, b'"', b'"') | bytes_within(word, b'\\', b'\\');
+    special.trailing_zeros() as usize / 8
 }
 
 #[cfg(test)]
@@ -84,11 +99,16 @@ mod tests {
 
     #[test]
     fn words_agree_with_the_standard_library() {
+        let if_valid = |(value, valid): (u64, bool)| valid.then_some(value);
+        for text in variations(b"shop.tax") {
+            let is_plain = |byte: &&u8| **byte >= b' ' && !b"\"\\".contains(byte);
+            assert_eq!(plain_bytes(&text), text.iter().take_while(is_plain).count());
+        }
         for text in variations(b"1772438400566987321") {
-            assert_eq!(nineteen_digits(&text), plain(&text, 10));
+            assert_eq!(if_valid(nineteen_digits(&text)), plain(&text, 10));
         }
         for text in variations(b"6f0ce587540ab9d6") {
-            assert_eq!(sixteen_hex_digits(&text), plain(&text, 16));
+            assert_eq!(if_valid(sixteen_hex_digits(&text)), plain(&text, 16));
         }
         for text in variations(b"9081726354453627") {
             let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();

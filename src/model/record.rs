@@ -83,8 +83,8 @@ impl<'a> Record<'a> {
 /// A record that outlives the scan, as an example.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KeptRecord {
-    pub job: Box<str>,
-    pub table: Box<str>,
+    pub job: String,
+    pub table: String,
     pub task: TaskId,
     pub trace_id: TraceId,
     pub timeline: Timeline,
@@ -92,6 +92,15 @@ pub struct KeptRecord {
 }
 
 impl KeptRecord {
+    /// Reuses the allocations: while latency is rising, every record replaces one of the slowest.
+    pub fn overwrite(&mut self, record: &Record<'_>) {
+        record.job.clone_into(&mut self.job);
+        record.table.clone_into(&mut self.table);
+        (self.task, self.trace_id) = (record.task, record.trace_id);
+        self.timeline.overwrite(record.timeline);
+        self.origin.clone_from(record.origin);
+    }
+
     pub fn as_record(&self) -> Record<'_> {
         let Self { job, table, task, trace_id, timeline, origin } = self;
         Record { job, table, task: *task, trace_id: *trace_id, timeline, origin }

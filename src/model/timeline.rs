@@ -85,7 +85,13 @@ impl Timeline {
         self.steps.clear();
     }
 
-    #[inline]
+    pub fn overwrite(&mut self, other: &Self) {
+        let mut steps = std::mem::take(&mut self.steps);
+        steps.clone_from(&other.steps);
+        *self = Self { steps, ..*other };
+    }
+
+    #[inline(always)]
     pub fn stamp(&mut self, kind: StampKind, task: TaskId, time_ns: u64) {
         self.steps.push(Step { kind, task, time_ns, duration_ns: 0, occurrence: 1 });
     }

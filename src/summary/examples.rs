@@ -29,18 +29,24 @@ impl<const LIMIT: usize> Examples<LIMIT> {
         }
     }
 
+    /// One comparison: a separate test for 0 would be mispredicted on every other record of a fast stage.
+    #[inline]
+    pub fn offer_unless_zero(&mut self, score: u64, record: &Record<'_>) {
+        if score >= self.threshold.max(1) {
+            self.consider(score, record);
+        }
+    }
+
+    #[cold]
     #[inline(never)]
     fn consider(&mut self, score: u64, record: &Record<'_>) {
         if self.heap.len() < self.limit {
-            if self.heap.is_empty() {
-                // Most lists of one stay that size, and there is one for every table and window.
-                self.heap.reserve_exact(1);
-            }
-            self.heap.push(Scored { score, record: record.keep() });
+            self.heap.push(Scored { score, record: Box::new(record.keep()) });
         } else if let Some(mut worst) = self.heap.peek_mut()
             && (Reverse(score), record.tie_break()) < (Reverse(worst.score), worst.record.as_record().tie_break())
         {
-            *worst = Scored { score, record: record.keep() };
+            worst.score = score;
+            worst.record.overwrite(record);
         }
         self.raise_threshold();
     }
@@ -64,7 +70,7 @@ impl<const LIMIT: usize> Examples<LIMIT> {
     pub fn ranked(&self) -> Vec<(u64, &KeptRecord)> {
         let mut ranked: Vec<&Scored> = self.heap.iter().collect();
         ranked.sort_unstable();
-        ranked.into_iter().map(|scored| (scored.score, &scored.record)).collect()
+        ranked.into_iter().map(|scored| (scored.score, &*scored.record)).collect()
     }
 }
 
@@ -81,7 +87,8 @@ impl<const LIMIT: usize> Merge for Examples<LIMIT> {
 #[derive(Clone, Debug)]
 struct Scored {
     score: u64,
-    record: KeptRecord,
+    /// Boxed, so that the heap moves and compares small things.
+    record: Box<KeptRecord>,
 }
 
 impl Ord for Scored {

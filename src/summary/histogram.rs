@@ -8,6 +8,11 @@ use crate::model::{MILLISECOND_NS, Merge};
 const INDEX_BITS: u32 = 16;
 const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
 
+#[inline(always)]
+fn hash(entry: &u64) -> u64 {
+    (entry & INDEX_MASK).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
+}
+
 /// A range of durations: one of `2^BITS` equal parts of a doubling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Bucket<const BITS: u32>(u16);
@@ -53,7 +58,7 @@ pub struct Histogram<const BITS: u32> {
 }
 
 impl<const BITS: u32> Histogram<BITS> {
-    #[inline]
+    #[inline(always)]
     pub fn record(&mut self, ns: u64) {
         self.add_to_bucket(Bucket::of(ns), 1);
         self.count += 1;
@@ -62,14 +67,19 @@ impl<const BITS: u32> Histogram<BITS> {
         self.sum_ns += u128::from(ns);
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_to_bucket(&mut self, bucket: Bucket<BITS>, count: u64) {
         let index = u64::from(bucket.0);
-        let hash = |entry: &u64| (entry & INDEX_MASK).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26);
         match self.entries.find_mut(hash(&index), |entry| entry & INDEX_MASK == index) {
             Some(entry) => *entry += count << INDEX_BITS,
-            None => _ = self.entries.insert_unique(hash(&index), count << INDEX_BITS | index, hash),
+            None => self.open_bucket(count << INDEX_BITS | index),
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn open_bucket(&mut self, entry: u64) {
+        self.entries.insert_unique(hash(&entry), entry, hash);
     }
 
     pub fn count(&self) -> u64 {

@@ -112,7 +112,7 @@ impl JobSummary {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn add(&mut self, record: &Record<'_>) {
         let (timeline, start_ns) = (record.timeline, record.timeline.start_ns());
         self.outcomes.add(timeline);
@@ -126,8 +126,8 @@ impl JobSummary {
         self.profile.add(timeline, latency_ns);
         self.windows.at(start_ns).end_to_end.record(latency_ns);
         self.slowest.offer(latency_ns, record);
-        for step in timeline.stages().iter().filter(|step| step.duration_ns > 0) {
-            self.longest_gaps.entry(step.stage()).offer(step.duration_ns, record);
+        for step in timeline.stages() {
+            self.longest_gaps.entry(step.stage()).offer_unless_zero(step.duration_ns, record);
         }
     }
 

@@ -33,9 +33,11 @@ pub struct LineReader {
 impl LineReader {
     /// `origin` is the line before the block, and is left at the block's last line.
     pub fn read(&mut self, mut block: &[u8], origin: &mut Origin, receiver: &mut impl Receiver) {
+        let mut job = "";
         while !block.is_empty() {
             origin.line_in_chunk += 1;
-            if let Some((head, rest)) = engine_layout::read_line(block, &mut self.timeline) {
+            if let Some((head, rest)) = engine_layout::read_line(block, job, &mut self.timeline) {
+                job = head.job;
                 self.engine_layout_lines += 1;
                 self.deliver(&head, origin, receiver);
                 block = rest;

@@ -1,1 +1,170 @@
+use proptest::prelude::*;
+use staintrace_simulator::{Cause, Job, Shape, write_rows};
 
+use super::*;
+use crate::model::{KeptRecord, Source};
+use crate::testing::seeded;
+
+#[derive(Debug, PartialEq)]
+enum Found {
+    Record(KeptRecord),
+    Other(Kind),
+    Damage(String),
+}
+
+impl Receiver for Vec<Found> {
+    fn record(&mut self, record: &Record<'_>) {
+        self.push(Found::Record(record.keep()));
+    }
+
+    fn other_kind(&mut self, kind: Kind) {
+        self.push(Found::Other(kind));
+    }
+
+    fn damage(&mut self, origin: &Origin, cause: &dyn fmt::Display) {
+        self.push(Found::Damage(format!("{}: {cause}", origin.line_in_chunk)));
+    }
+}
+
+fn start() -> Origin {
+    Origin::whole_file(Source::new("test".into()))
+}
+
+/// What was found, and how many lines took the fast path.
+fn read(block: &[u8]) -> (Vec<Found>, u64) {
+    let (mut reader, mut found) = (LineReader::default(), Vec::new());
+    reader.read(block, &mut start(), &mut found);
+    (found, reader.engine_layout_lines)
+}
+
+fn read_with_serde_alone(block: &[u8]) -> Vec<Found> {
+    let (mut reader, mut found, mut origin) = (LineReader::default(), Vec::new(), start());
+    for line in block.split_inclusive(|&byte| byte == b'\n') {
+        origin.line_in_chunk += 1;
+        reader.read_any_json(line, &origin, &mut found);
+    }
+    found
+}
+
+fn engine_lines(shape: Shape, seed: u64, count: usize) -> String {
+    let cause = Cause::DroppedRows { table: 3, share: 0.5 };
+    let job = Job { shape, seed, cause, duration_s: 0.3, sample_interval: 3, tick_ns: 1, ..Job::default() };
+    let mut text = Vec::new();
+    write_rows(&job, &job.simulate()[..count], &mut text).unwrap();
+    String::from_utf8(text).unwrap()
+}
+
+const SHAPES: [Shape; 4] =
+    [Shape::NoTransform, Shape::TransformBeforeQueue, Shape::TransformAfterQueue, Shape::TwoQueues];
+
+#[test]
+fn the_engines_lines_take_the_fast_path() {
+    for shape in SHAPES {
+        let lines = engine_lines(shape, 1, 20);
+        let unusual = lines.replace("1000200000000", "-1").replace("TRANSFORM_IN", "RECORD_SERIALIZE_START");
+        for text in [lines.replace('\n', "\r\n"), unusual, lines] {
+            assert_eq!(read(text.as_bytes()), (read_with_serde_alone(text.as_bytes()), 20));
+        }
+    }
+}
+
+#[test]
+fn both_paths_agree_whichever_byte_is_wrong() {
+    let lines = engine_lines(Shape::NoTransform, 2, 2).into_bytes();
+    for at in lines.len() / 2 - 50..lines.len() {
+        for byte in *b"\"\\\n\0 07aF-+\xff" {
+            let mut changed = lines.clone();
+            changed[at] = byte;
+            assert_eq!(read(&changed).0, read_with_serde_alone(&changed), "{}", changed.escape_ascii());
+        }
+    }
+}
+
+fn fragment() -> impl Strategy<Value = Vec<u8>> {
+    let tokens = ["\\u0041", "\\\"", "é", "-", "+", "0", "99999999", "_X", "\r", "\",\"x\":\"", "}", ""];
+    prop_oneof![prop::sample::select(tokens.map(Vec::from).to_vec()), prop::collection::vec(any::<u8>(), 0..3)]
+}
+
+proptest! {
+    #![proptest_config(seeded(4_000))]
+
+    /// Edits land on the values, where the fast path can go wrong without noticing, as well as anywhere.
+    #[test]
+    fn both_paths_agree_on_mutated_lines(
+        shape in prop::sample::select(SHAPES.to_vec()),
+        seed in 0..50_u64,
+        edits in prop::collection::vec((any::<prop::sample::Index>(), 0..4_usize, 0..20_usize, 0..3_usize, fragment()), 1..4),
+    ) {
+        let mut text = engine_lines(shape, seed, 3).into_bytes();
+        for (place, aim, offset, removed, inserted) in edits {
+            let values: Vec<usize> = memchr::memmem::find_iter(&text, "\":\"").map(|at| at + 3).collect();
+            let at = if aim == 0 { place.index(text.len()) } else { place.get(&values) + offset / aim };
+            text.splice(at.min(text.len())..(at + removed).min(text.len()), inserted);
+        }
+        prop_assert_eq!(read(&text).0, read_with_serde_alone(&text));
+    }
+}
+
+fn span(events: &str) -> String {
+    format!(r#"{{"traceId":"AB","events":[{events}]}}"#)
+}
+
+fn request(spans: &[String]) -> String {
+    format!(r#"{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{}]}}]}}]}}"#, spans.join(",")) + "\n"
+}
+
+const EMIT: &str = r#"{"name":"SOURCE_EMIT","timeUnixNano":1772438400000000000}"#;
+
+fn check(text: &str, expected: &[&str]) {
+    let described = read(text.as_bytes()).0.into_iter().map(|found| match found {
+        Found::Record(record) => {
+            record.timeline.stages().iter().map(|step| format!("{}={}", step.stage(), step.duration_ns)).collect()
+        }
+        Found::Other(kind) => kind.name().to_owned(),
+        Found::Damage(cause) => cause,
+    });
+    assert_eq!(described.collect::<Vec<String>>(), expected);
+}
+
+#[test]
+fn a_stamp_is_known_by_its_name_or_its_code() {
+    let by_code = |code: &str| {
+        let attribute = format!(r#"{{"key":"seatunnel.stage_code","value":{{"intValue":{code}}}}}"#);
+        span(&format!(r#"{EMIT},{{"timeUnixNano":"1772438400000000007","attributes":[{attribute}]}}"#))
+    };
+    let foreign = span(r#"{"name":"exception","timeUnixNano":"1"}"#);
+    check(&request(&[by_code("6"), by_code("\"250\""), foreign]), &["sink=7", "stage_250=7", "otlp"]);
+}
+
+#[test]
+fn a_bad_time_damages_its_own_span_alone() {
+    let ending = |time: &str| span(&format!(r#"{EMIT},{{"name":"SINK_WRITE_DONE"{time}}}"#));
+    let times = ["\"0\"", "1772438400005", "\"soon\"", "1872438400000000000", "1772438400000000005"];
+    let mut spans = times.map(|time| ending(&format!(r#","timeUnixNano":{time}"#))).to_vec();
+    spans.push(ending(""));
+    check(
+        &request(&spans),
+        &[
+            "1: the time 0 is not nanoseconds since 1970 for a year from 2000 to 2099",
+            "1: the time 1772438400005 is not nanoseconds since 1970 for a year from 2000 to 2099",
+            "1: SINK_WRITE_DONE has no valid time: timeUnixNano is \"soon\"",
+            "1: its stamps lie 1158 days apart (the limit is 30)",
+            "sink=5",
+            "1: SINK_WRITE_DONE has no valid time: timeUnixNano is missing",
+        ],
+    );
+}
+
+#[test]
+fn each_fault_in_a_line_has_its_own_cause() {
+    check(
+        "\n \r\nhello\n{\"a\":1}\n{\"resourceSpans\":7}\n{\"resourceSpans\":[\n{\"resourceSpans\":[]}\n{\"resourceSp",
+        &[
+            "3: not valid JSON: expected value at column 1",
+            "4: not an OTLP trace export: it has no resourceSpans",
+            "5: not an OTLP trace export: invalid type: integer `7`, expected a sequence at column 18",
+            "6: the line ends in the middle of its JSON, at column 18",
+            "8: the last line is cut off; the file may still be being written",
+        ],
+    );
+}
