@@ -9,3 +9,4 @@ mod scanning;
 #[cfg(unix)]
 mod script;
 mod support;
+mod writer;

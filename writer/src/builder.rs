@@ -1,0 +1,99 @@
+use std::time::Duration;
+use std::{fmt, io};
+
+use crate::clock::Clock;
+use crate::delivery::{Delivery, NamedSink, Processor};
+use crate::files::FileSink;
+use crate::stream::StreamSink;
+use crate::{EngineSettings, Error, FinishedTrace, Guard, JobSettings, Sink, Tracer};
+
+const QUEUE_SLOTS: usize = 10_000;
+const LONGEST_JOB_ID: usize = 200;
+
+/// Sets up a [`Tracer`].
+#[must_use]
+pub struct Builder {
+    job_id: String,
+    settings: EngineSettings,
+    clock: Clock,
+    processor: Option<Processor<FinishedTrace>>,
+    sinks: Vec<NamedSink<FinishedTrace>>,
+}
+
+impl Builder {
+    pub(crate) fn new(job_id: String, mut settings: EngineSettings, job: &JobSettings) -> Self {
+        settings.enabled &= job.enabled;
+        settings.sample_interval = job.sample_interval.unwrap_or(settings.sample_interval);
+        Self { job_id, settings, clock: Clock::System, processor: None, sinks: Vec::new() }
+    }
+
+    /// Takes the time, in nanoseconds since the Unix epoch, from this function. A trace's stamps do not go backwards
+    /// even if it does.
+    pub fn clock(mut self, now_ns: impl Fn() -> u64 + Send + Sync + 'static) -> Self {
+        self.clock = Clock::Injected(Box::new(now_ns));
+        self
+    }
+
+    /// Passes every finished trace through this function, which returns `None` to filter it out. A second processor
+    /// runs after the first.
+    ///
+    /// It runs inside [`Trace::finish`](crate::Trace::finish), so keep it quick. If it panics, the trace reaches no
+    /// sink and the caller goes on.
+    ///
+    /// ```
+    /// # use staintrace_writer::{EngineSettings, JobSettings, Tracer};
+    /// # let builder = Tracer::builder("orders", EngineSettings::default(), JobSettings::enabled());
+    /// let builder = builder.processor(|mut trace| {
+    ///     trace.attributes.push(("region".into(), "eu-west".into()));
+    ///     (!trace.table.starts_with("private.")).then_some(trace)
+    /// });
+    /// ```
+    pub fn processor(
+        mut self,
+        process: impl Fn(FinishedTrace) -> Option<FinishedTrace> + Send + Sync + 'static,
+    ) -> Self {
+        self.processor = Some(match self.processor {
+            Some(earlier) => Box::new(move |trace| process(earlier(trace)?)),
+            None => Box::new(process),
+        });
+        self
+    }
+
+    /// Adds a sink. The name identifies it in counters and errors; the files' is `files`, and they come first.
+    pub fn sink(mut self, name: impl Into<String>, sink: impl Sink<FinishedTrace>) -> Self {
+        self.sinks.push((name.into(), Box::new(sink)));
+        self
+    }
+
+    /// Adds a sink that writes the same lines as the files get, to standard output, a socket or any other writer.
+    pub fn writer(self, name: impl Into<String>, writer: impl io::Write + Send + 'static) -> Self {
+        self.sink(name, StreamSink::new(writer))
+    }
+
+    /// Starts a thread for each sink, unless tracing is switched off. Keep the guard until the job ends.
+    pub fn start(self) -> Result<(Tracer, Guard), Error> {
+        let Self { job_id, settings, clock, processor, mut sinks } = self;
+        let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
+        if !(1..=LONGEST_JOB_ID).contains(&job_id.len()) || !job_id.bytes().all(is_safe) {
+            return Err(Error::InvalidJobId(job_id));
+        }
+        settings.validate()?;
+        if let Some(base) = settings.file_base_path.as_ref().filter(|base| !base.as_os_str().is_empty()) {
+            sinks.insert(0, ("files".to_owned(), Box::new(FileSink::new(base, &job_id, &settings))));
+        }
+        sinks.retain(|_| settings.enabled);
+        // The other half of the interval is left for the writing itself.
+        let longest_wait = Duration::from_secs(settings.file_flush_interval_seconds) / 2;
+        let delivery = Delivery::start(processor, sinks, QUEUE_SLOTS, longest_wait).map_err(Error::Start)?;
+        Ok(Tracer::new(job_id.into(), settings, clock, delivery))
+    }
+}
+
+impl fmt::Debug for Builder {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Builder")
+            .field("job_id", &self.job_id)
+            .field("settings", &self.settings)
+            .finish_non_exhaustive()
+    }
+}

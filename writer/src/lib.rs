@@ -1,0 +1,25 @@
+#![doc = include_str!("../README.md")]
+#![warn(missing_docs)]
+
+mod builder;
+mod clock;
+mod delivery;
+mod error;
+mod files;
+mod line;
+mod sampler;
+mod settings;
+mod stamp;
+mod stream;
+mod trace;
+mod tracer;
+mod wire;
+
+pub use builder::Builder;
+pub use delivery::{Sink, SinkCounters};
+pub use error::Error;
+pub use sampler::Sampler;
+pub use settings::{EngineSettings, JobSettings};
+pub use stamp::{Entry, Outcome, Stamp};
+pub use trace::{FinishedTrace, Trace};
+pub use tracer::{Counters, Guard, Tracer};
