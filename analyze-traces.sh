@@ -7,7 +7,7 @@ usage() {
 Usage: analyze-traces.sh [DIR] [OUT.html] [JOB] [DATE] [--bottleneck] [FLAG...]
 
   DIR           the trace directory (default: /tmp/seatunnel/traces)
-  OUT.html      the report (default: trace-report.html)
+  OUT.html      the report (default: trace-report.html, unless --json is given)
   JOB, DATE     only this job, only this date; "" for all
   --bottleneck  also list the 20 largest gaps over 10 ms
 
@@ -77,6 +77,8 @@ while (($#)); do
     -b | --bottleneck | --strict) flags+=("$1") ;;
     --input=*) directory=${1#*=} ;;
     --output=*) output=${1#*=} ;;
+    -i?*) directory=${1#-i} ;;
+    -o?*) output=${1#-o} ;;
     --*=* | -[!-]?*) flags+=("$1") ;;
     -?*)
       (($# > 1)) || fail "$1 is not a switch that this script knows, and no value follows it; see --help"
@@ -97,8 +99,9 @@ set -- ${directory:+"$directory"} ${positional[@]+"${positional[@]}"}
 directory=${1:-/tmp/seatunnel/traces}
 set -- ${output:+"$output"} "${@:2}"
 (($# <= 3)) || fail "too many arguments, starting at '$4'; see --help"
+[[ -z ${1:-} ]] || flags+=("--output=$1")
 [[ -z ${2:-} ]] || flags+=("--job=$2")
 [[ -z ${3:-} ]] || flags+=("--date=$3")
 
 binary=$(find_binary "$(script_directory)")
-exec "$binary" report "--output=${1:-trace-report.html}" ${flags[@]+"${flags[@]}"} -- "$directory"
+exec "$binary" report ${flags[@]+"${flags[@]}"} -- "$directory"

@@ -5,17 +5,18 @@ mod output;
 mod report;
 mod values;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::error::ErrorKind;
+use anyhow::{Result, bail};
+use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::parser::ValueSource;
 use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::render::text;
 
 const EXIT_UNUSABLE: u8 = 2;
+const DEFAULT_INPUT: &str = "/tmp/seatunnel/traces";
 const EXAMPLES: &str = "\
 Examples:
   staintrace report /data/seatunnel/traces -o report.html
@@ -32,7 +33,7 @@ struct Arguments {
     command: Option<Command>,
 
     /// The trace directory
-    #[arg(short, long, value_name = "DIR", default_value = "/tmp/seatunnel/traces")]
+    #[arg(short, long, value_name = "DIR", default_value = DEFAULT_INPUT)]
     input: PathBuf,
 
     /// List the 20 largest single gaps over 10 ms
@@ -60,7 +61,15 @@ pub fn run() -> ExitCode {
 
 fn parse_arguments() -> Arguments {
     let mut command = Arguments::command();
-    let matches = command.get_matches_mut();
+    let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|mut error| {
+        if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+            && Path::new(word).exists()
+        {
+            let tip = format!("to read that path, run `staintrace report {}`", text::printable(word));
+            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
+        }
+        error.exit()
+    });
     // clap would accept the flags of the form with no command before a command too, and then they would do nothing.
     if let Some(name) = matches.subcommand_name() {
         let given = |flag: &&clap::Arg| {
@@ -78,6 +87,9 @@ fn parse_arguments() -> Arguments {
 fn dispatch(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         Some(Command::Report(report)) => report::run(report, arguments.bottleneck),
+        None if arguments.input == Path::new(DEFAULT_INPUT) && !arguments.input.exists() => {
+            bail!("the default trace directory, {DEFAULT_INPUT}, does not exist; name yours: staintrace report DIR")
+        }
         None => {
             let report = report::Arguments { paths: vec![arguments.input], options: arguments.report };
             report::run(report, arguments.bottleneck)

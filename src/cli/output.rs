@@ -8,7 +8,7 @@ use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
 use crate::ingest::Input;
-use crate::scan::{FileIdentity, is_trace_file};
+use crate::scan::{FileIdentity, holds_traces};
 
 pub fn warn(text: &str) {
     // With standard error gone there is nowhere left to complain.
@@ -58,13 +58,12 @@ impl Output {
             Ok(metadata) if !metadata.is_file() => return Ok(Target::Special),
             Ok(metadata) => {
                 let (path, identity) = (name.canonicalize()?, FileIdentity::new(name, &metadata));
-                // A trace file that a filter pruned is an input all the same.
-                let is_under = |root: &PathBuf| root.canonicalize().is_ok_and(|root| path.starts_with(root));
-                let holds = |input: &&Input| {
-                    input.discovery.reads(&identity) || is_trace_file(&path) && input.paths.iter().any(is_under)
-                };
-                if inputs.iter().any(holds) {
+                if inputs.iter().any(|input| input.discovery.reads(&identity)) {
                     bail!("it is one of the inputs");
+                }
+                // Not read this time, perhaps, but a filter or a shell glob makes that an easy slip.
+                if holds_traces(&path) {
+                    bail!("it is a trace file");
                 }
                 path
             }

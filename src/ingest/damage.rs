@@ -5,30 +5,37 @@ use std::fmt::Display;
 
 use crate::model::Origin;
 
-const NAMED_FILES: usize = 20;
+const NAMED_FILES: usize = 100;
 /// So that one ruined file does not hide the others.
 const NAMED_IN_EACH_FILE: usize = 5;
+
+/// A fault of the file comes first: it is often the cause of the faults in its values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Extent {
+    File,
+    Value,
+}
 
 #[derive(Debug, Default)]
 pub struct DamageLog {
     count: u64,
-    /// The first files by name, each with its first lines.
-    named: BTreeMap<String, BTreeMap<Origin, String>>,
+    /// The first files by name, each with its first faults.
+    named: BTreeMap<String, BTreeMap<(Extent, Origin), String>>,
 }
 
 impl DamageLog {
-    pub fn note(&mut self, origin: &Origin, cause: &dyn Display) {
+    pub fn note(&mut self, extent: Extent, origin: &Origin, cause: &dyn Display) {
         self.count += 1;
-        self.name(origin, cause);
+        self.name((extent, origin.clone()), cause);
     }
 
-    fn name(&mut self, origin: &Origin, cause: &dyn Display) {
-        let lines = self.named.entry(origin.file().to_owned()).or_default();
-        if lines.len() < NAMED_IN_EACH_FILE || lines.last_key_value().is_some_and(|(last, _)| origin < last) {
-            lines.entry(origin.clone()).or_insert_with(|| cause.to_string());
+    fn name(&mut self, place: (Extent, Origin), cause: &dyn Display) {
+        let faults = self.named.entry(place.1.file().to_owned()).or_default();
+        if faults.len() < NAMED_IN_EACH_FILE || faults.last_key_value().is_some_and(|(last, _)| place < *last) {
+            faults.entry(place).or_insert_with(|| cause.to_string());
         }
-        if lines.len() > NAMED_IN_EACH_FILE {
-            lines.pop_last();
+        if faults.len() > NAMED_IN_EACH_FILE {
+            faults.pop_last();
         }
         if self.named.len() > NAMED_FILES {
             self.named.pop_last();
@@ -37,8 +44,8 @@ impl DamageLog {
 
     pub fn absorb(&mut self, other: Self) {
         self.count += other.count;
-        for (origin, cause) in other.named.values().flatten() {
-            self.name(origin, cause);
+        for (place, cause) in other.named.into_values().flatten() {
+            self.name(place, &cause);
         }
     }
 
@@ -48,10 +55,11 @@ impl DamageLog {
 
     /// At most `limit` places and their causes, by file and line, from as many files as possible.
     pub fn examples(&self, limit: usize) -> Vec<(&Origin, &str)> {
-        let mut examples: Vec<_> = self.named.values().flat_map(|lines| lines.iter().enumerate()).collect();
+        let mut examples: Vec<_> = self.named.values().flat_map(|faults| faults.iter().enumerate()).collect();
         examples.sort_by_key(|&(nth_in_file, _)| nth_in_file);
-        examples.truncate(limit);
-        examples.sort_by_key(|&(_, (origin, _))| origin);
-        examples.into_iter().map(|(_, (origin, cause))| (origin, cause.as_str())).collect()
+        let mut examples: Vec<_> =
+            examples.into_iter().take(limit).map(|(_, ((_, origin), cause))| (origin, &**cause)).collect();
+        examples.sort();
+        examples
     }
 }

@@ -11,7 +11,7 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 
-pub use damage::DamageLog;
+use damage::{DamageLog, Extent};
 pub use filter::Filter;
 use nothing_found::Rejected;
 
@@ -94,7 +94,7 @@ fn fold_files<F: Fold>(
     };
     for (path, error) in &discovery.unreadable {
         let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
-        reading.damage.note(&origin, &format_args!("cannot be read: {error}"));
+        reading.damage.note(Extent::File, &origin, &format_args!("cannot be read: {error}"));
     }
     for Worker { reader, mut part, .. } in workers {
         hand_in(&mut part.fold);
@@ -146,7 +146,7 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
     }
 
     fn unreadable(&mut self, origin: &Origin, cause: &str) {
-        self.part.damage(origin, &cause);
+        self.part.reading.damage.note(Extent::File, origin, &cause);
     }
 }
 
@@ -173,7 +173,7 @@ impl<F: Fold> Receiver for Part<'_, F> {
     }
 
     fn damage(&mut self, origin: &Origin, cause: &dyn Display) {
-        self.reading.damage.note(origin, cause);
+        self.reading.damage.note(Extent::Value, origin, cause);
     }
 }
 

@@ -93,6 +93,8 @@ impl Input {
         };
         let cause = if let Some(kind) = self.filter.kind.filter(|&kind| kind != Kind::Staintrace) {
             format!("--kind {} was asked for, and only staintrace records can be timed", kind.name())
+        } else if !self.discovery.unreadable.is_empty() {
+            "part of it could not be read; the warnings above say why".to_owned()
         } else if reading.filtered > 0 || reading.pruned_directories > 0 {
             self.explain_filter(reading.rejected)
         } else if !reading.left_out.is_empty() {
@@ -129,6 +131,15 @@ impl Input {
         }
         if !self.filter.tasks.is_empty() {
             rejected.tasks.describe("tasks", &mut message);
+        }
+        if self
+            .discovery
+            .pruned
+            .keys()
+            .flatten()
+            .any(|job| !self.filter.jobs.is_empty() && !self.filter.jobs.contains(job))
+        {
+            message += "\n  (directories in traces/JOB/DATE are chosen by their names, without being read)";
         }
         if let Some((first, last)) = rejected.starts_ns {
             _ = write!(message, "\n  records from {} to {}", timestamp(first), timestamp(last));

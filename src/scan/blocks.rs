@@ -94,6 +94,10 @@ impl<R: Read> Blocks<R> {
 fn describe(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::UnexpectedEof => "the compressed data is cut off here".to_owned(),
+        // A checksum comes after the data that it covers, so those records have been counted by now.
+        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
+            format!("the compressed data is corrupt, so the records before this line may be wrong too: {error}")
+        }
         _ => format!("the file cannot be read from here on: {error}"),
     }
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Result, anyhow};
 use jiff::civil::Date;
 use walkdir::{DirEntry, WalkDir};
 
@@ -52,7 +52,7 @@ pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery> {
     let mut discovery = Discovery::default();
     for path in paths {
         if path.as_os_str() != STDIN_PATH {
-            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+            path.metadata().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
             discovery.walk(path, pruning);
         } else if discovery.files.iter().all(|file| file.path != *path) {
             discovery.identities.extend(FileIdentity::of_stdin());
@@ -63,7 +63,7 @@ pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery> {
 }
 
 /// Whether a scan of its directory would read this file.
-pub fn is_trace_file(path: &Path) -> bool {
+fn is_trace_file(path: &Path) -> bool {
     let name = path.file_name().unwrap_or_default().as_encoded_bytes();
     // macOS leaves a `._` file of metadata beside each file that it copies.
     (name.ends_with(b".jsonl") || name.ends_with(b".jsonl.gz")) && !name.starts_with(b"._")

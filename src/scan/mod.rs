@@ -7,7 +7,7 @@ mod layout;
 mod progress;
 mod workers;
 
-pub use discover::{Discovery, InputFile, Pruning, STDIN_PATH, discover, is_trace_file};
+pub use discover::{Discovery, InputFile, Pruning, STDIN_PATH, discover};
 pub use identity::FileIdentity;
 pub use layout::parse_date;
-pub use workers::{BlockConsumer, scan};
+pub use workers::{BlockConsumer, holds_traces, scan};

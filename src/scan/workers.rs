@@ -6,6 +6,7 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read};
 use std::ops::Range;
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -92,6 +93,14 @@ fn open<'a>(file: &InputFile, progress: &'a Progress) -> io::Result<Box<dyn Read
     let is_gzip = magic == GZIP_MAGIC;
     let whole = io::Cursor::new(magic).chain(raw);
     Ok(if is_gzip { Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, whole))) } else { Box::new(whole) })
+}
+
+/// Whether the file starts like a trace export, compressed or not.
+pub fn holds_traces(path: &Path) -> bool {
+    let (file, progress) = (InputFile { path: path.to_owned(), size: None, date: None }, Progress::new(None));
+    let mut head = Vec::new();
+    _ = open(&file, &progress).and_then(|reader| reader.take(4 << 10).read_to_end(&mut head));
+    memchr::memmem::find(&head, b"\"resourceSpans\"").is_some()
 }
 
 struct Worker<'a, C> {

@@ -43,7 +43,7 @@ fn an_input_is_never_overwritten() {
     let (sandbox, input) = (with_input(), "in/traces/1039019685871353999/2026-03-02/a.jsonl");
     sandbox.write("named.log", lines_taking_ms([1]));
     sandbox.run(&["report", "in", "-o", input]).refused(&["one of the inputs"]);
-    sandbox.run(&["report", "in", "named.log", "--json", input, "-d", "20260303"]).refused(&["one of the inputs"]);
+    sandbox.run(&["report", "in", "named.log", "--json", input, "-d", "20260303"]).refused(&["a trace file"]);
     sandbox.run(&["report", "named.log", "-o", "in/../named.log"]).refused(&["one of the inputs"]);
     assert_eq!(sandbox.read(input), lines_taking_ms(1..=40));
     for _ in 0..2 {
