@@ -38,6 +38,12 @@ pub enum Cause {
         end_s: f64,
         factor: f64,
     },
+    /// The sink's writes are slow for the first part of every period.
+    SlowSpells {
+        period_s: f64,
+        spell_s: f64,
+        factor: f64,
+    },
     /// The sinks take nothing from their queues, as during a checkpoint.
     PeriodicStall {
         period_s: f64,
@@ -79,6 +85,8 @@ pub struct Job {
     pub sink_ms: f64,
     pub spread: f64,
     pub tick_ns: u64,
+    /// The sink's time passes between rows, where no stamp sees it, as it does for a sink that only buffers.
+    pub hides_sink_work: bool,
 }
 
 impl Default for Job {
@@ -100,6 +108,7 @@ impl Default for Job {
             sink_ms: 1.0,
             spread: 0.5,
             tick_ns: 1_000_000,
+            hides_sink_work: false,
         }
     }
 }

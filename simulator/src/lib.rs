@@ -3,7 +3,9 @@
 mod files;
 mod job;
 mod model;
+mod variation;
 
 pub use files::{write_job, write_rows};
 pub use job::{Cause, Job, Shape};
 pub use model::{Row, Stamp};
+pub use variation::Scenario;

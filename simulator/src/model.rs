@@ -104,9 +104,13 @@ impl<'a> Lane<'a> {
         if self.job.shape == Shape::TwoQueues {
             self.cross_queue();
         }
-        self.work(self.job.sink_ms * self.sink_factor(number, table));
+        let cost_ms = self.job.sink_ms * self.sink_factor(number, table);
+        self.work(if self.job.hides_sink_work { self.job.sink_ms / 100.0 } else { cost_ms });
         let dropped = matches!(self.job.cause, Cause::DroppedRows { table: bad, share } if bad == table && self.rng.f64() < share);
         self.stamp(if dropped { 222 } else { 6 });
+        if self.job.hides_sink_work {
+            self.work(cost_ms);
+        }
         self.queues[self.task - 1].consumer_free_s = self.now_s;
     }
 
@@ -158,6 +162,7 @@ impl<'a> Lane<'a> {
             Cause::Straggler { lane, factor } if lane == self.index => factor,
             Cause::SlowTable { table: slow, factor } if slow == table => factor,
             Cause::Incident { start_s, end_s, factor } if (start_s..end_s).contains(&self.now_s) => factor,
+            Cause::SlowSpells { period_s, spell_s, factor } if self.now_s % period_s < spell_s => factor,
             Cause::Drift { factor } => 1.0 + (factor - 1.0) * self.now_s / self.job.duration_s,
             _ => 1.0,
         }

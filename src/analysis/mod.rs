@@ -1,16 +1,30 @@
 //! From a summary to figures and rankings. Pure: no I/O, and no records but the examples that the summary kept.
 
+mod findings;
 mod latency;
+mod notes;
+mod pipeline;
 mod ranking;
 mod scope;
+mod statistics;
+mod verdict;
+mod what_if;
+
+#[cfg(test)]
+mod tests;
 
 use rayon::prelude::*;
 
+pub use findings::{Cause, Contrast, Finding};
 pub use latency::Latency;
-pub use ranking::Ranking;
+pub use notes::Note;
+pub use pipeline::{Pipeline, Pressure};
+pub use ranking::{Ranking, StageFigures};
 pub use scope::Scope;
+pub use verdict::Verdict;
+pub use what_if::WhatIf;
 
-use crate::model::{KeptRecord, StageId, TaskId};
+use crate::model::{KeptRecord, StageId, TaskId, Workers};
 use crate::summary::{Group, Groups, JobSummary, Summary};
 
 pub struct Analysis<'a> {
@@ -21,11 +35,18 @@ pub struct Analysis<'a> {
 
 pub struct Job<'a> {
     pub id: &'a str,
+    workers: &'a Workers,
     pub summary: &'a JobSummary,
     pub scope: Scope<'a>,
     /// The highest p99 first.
     pub tables: Vec<GroupFigures<'a, String>>,
     pub tasks: Vec<GroupFigures<'a, TaskId>>,
+    pub pipeline: Pipeline,
+    pub verdict: Verdict,
+    /// The one that explains the most latency first.
+    pub findings: Vec<Finding<'a>>,
+    pub what_ifs: Vec<WhatIf>,
+    pub notes: Vec<Note>,
 }
 
 pub struct GroupFigures<'a, K> {
@@ -42,12 +63,30 @@ pub struct Gap<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn of(summary: &'a Summary) -> Self {
+    pub fn of(summary: &'a Summary, workers: &'a Workers) -> Self {
         let jobs = summary.jobs();
         let summaries: Vec<&JobSummary> = jobs.iter().map(|&(_, job)| job).collect();
-        let (run, jobs) =
-            rayon::join(|| Scope::of(&summaries), || jobs.par_iter().map(|&(id, job)| Job::of(id, job)).collect());
+        let (run, jobs) = rayon::join(
+            || Scope::of(&summaries),
+            || jobs.par_iter().map(|&(id, job)| Job::of(id, job, workers)).collect(),
+        );
         Self { run, jobs }
+    }
+
+    /// As [`Job::caused_share`], over all jobs.
+    pub fn caused_share(&self, stage: StageId) -> f64 {
+        let time_ns = |scope: &Scope<'_>| scope.profile.end_to_end.sum_ns() as f64;
+        self.jobs.iter().map(|job| job.caused_share(stage) * time_ns(&job.scope)).sum::<f64>()
+            / time_ns(&self.run).max(1.0)
+    }
+
+    /// The run's stages with their caused shares, the largest first.
+    pub fn stages_by_cause(&self) -> Vec<(&StageFigures, f64)> {
+        self.run.ranking.by_cause(|stage| self.caused_share(stage))
+    }
+
+    pub fn notes(&self) -> Vec<Note> {
+        notes::of_scope(&self.run)
     }
 
     /// The highest p99 first.
@@ -59,10 +98,10 @@ impl<'a> Analysis<'a> {
 
     /// The longest single stages of any record, the longest first. Each job keeps 20 for each stage.
     pub fn longest_gaps(&self) -> Vec<Gap<'a>> {
-        let lists = self.jobs.iter().flat_map(|job| job.summary.longest_gaps.iter());
+        let lists = self.jobs.iter().flat_map(|job| job.summary.extremes.iter());
         let mut gaps: Vec<Gap<'a>> = lists
             .flat_map(|(stage, list)| {
-                list.ranked().into_iter().map(move |(duration_ns, record)| Gap { duration_ns, stage, record })
+                list.records.ranked().into_iter().map(move |(duration_ns, record)| Gap { duration_ns, stage, record })
             })
             .collect();
         gaps.sort_by_cached_key(|gap| (!gap.duration_ns, gap.record.as_record().tie_break(), gap.stage.to_string()));
@@ -71,9 +110,24 @@ impl<'a> Analysis<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn of(id: &'a str, summary: &'a JobSummary) -> Self {
+    fn of(id: &'a str, summary: &'a JobSummary, workers: &'a Workers) -> Self {
         let (tables, tasks) = (rank_groups(&summary.tables), rank_groups(&summary.tasks));
-        Self { id, summary, scope: Scope::of(&[summary]), tables, tasks }
+        let scope = Scope::of(&[summary]);
+        let sample: Vec<&KeptRecord> = summary.sample.records().collect();
+        let pipeline = Pipeline::of(summary, &scope.ranking, &sample);
+        let findings = findings::find(summary, &pipeline, &sample, &|task| workers.get(id, task));
+        let verdict = Verdict::of(&pipeline, &findings);
+        let (what_ifs, notes) = (what_if::estimate(&scope, &sample), notes::of_job(summary, &scope, &findings));
+        Self { id, workers, summary, scope, tables, tasks, pipeline, verdict, findings, what_ifs, notes }
+    }
+
+    pub fn worker(&self, task: TaskId) -> Option<&'a str> {
+        self.workers.get(self.id, task)
+    }
+
+    /// The stage's part of all the time, with each wait moved to the stage that was waited for.
+    pub fn caused_share(&self, stage: StageId) -> f64 {
+        self.verdict.caused_shares.iter().find(|(other, _)| *other == stage).map_or(0.0, |&(_, share)| share)
     }
 }
 

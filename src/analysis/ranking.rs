@@ -68,6 +68,13 @@ impl Ranking {
         Self { stages: stages.collect(), slow_percentile, slow_records: slow.records }
     }
 
+    /// With the share of the time that each causes, the largest first.
+    pub fn by_cause(&self, caused_share: impl Fn(StageId) -> f64) -> Vec<(&StageFigures, f64)> {
+        let mut stages: Vec<_> = self.stages.iter().map(|stage| (stage, caused_share(stage.id))).collect();
+        stages.sort_by(|a, b| b.1.total_cmp(&a.1));
+        stages
+    }
+
     pub fn in_pipeline_order(&self) -> Vec<&StageFigures> {
         let mut stages: Vec<_> = self.stages.iter().collect();
         stages.sort_by_key(|stage| (stage.position, &stage.name));

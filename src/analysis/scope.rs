@@ -40,12 +40,12 @@ impl<'a> Scope<'a> {
         let profile = combined(jobs, |job| &job.profile);
         let end_to_end = Latency::of(&profile.end_to_end);
 
-        let mut slowest: Vec<_> = jobs.iter().flat_map(|job| job.slowest.ranked()).map(|(_, record)| record).collect();
+        let mut slowest: Vec<_> = jobs.iter().flat_map(|job| job.slowest.records()).collect();
         slowest.sort_by_key(|record| (Reverse(record.latency_ns()), record.as_record().tie_break()));
         slowest.truncate(SLOWEST_RECORDS);
 
         let median_ns = end_to_end.map_or(0, |latency| latency.p50_ns);
-        let sampled = jobs.iter().flat_map(|job| job.sample.ranked()).map(|(_, record)| record);
+        let sampled = jobs.iter().flat_map(|job| job.sample.records());
         let mut typical: Vec<_> = sampled.filter(|record| record.timeline.latency_ns().is_some()).collect();
         typical.sort_by_key(|record| record.latency_ns().abs_diff(median_ns));
         typical.truncate(TYPICAL_RECORDS);

@@ -74,9 +74,13 @@ impl InputOptions {
         Input::find(paths, filter)
     }
 
-    /// Folds the input and warns of its damage. No records is an error, and so is damage under `--strict`.
     pub fn read<F: Fold>(&self, input: &Input, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
         let (fold, reading) = input.fold(new_fold)?;
+        Ok((fold, self.accept(input, reading)?))
+    }
+
+    /// Warns of the damage that a pass met. No records is an error, and so is damage under `--strict`.
+    pub fn accept(&self, input: &Input, reading: Reading) -> Result<Reading> {
         output::warn(&terminal::warnings(&reading));
         if reading.records == 0 {
             bail!(input.explain_no_records(reading));
@@ -84,6 +88,6 @@ impl InputOptions {
         if self.strict && reading.damage.count() > 0 {
             bail!("the input is damaged, and --strict is set");
         }
-        Ok((fold, reading))
+        Ok(reading)
     }
 }

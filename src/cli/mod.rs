@@ -1,8 +1,12 @@
 //! The command line: flags in, an exit code out. One file for each command.
 
+mod export;
 mod input;
 mod output;
 mod report;
+mod show;
+mod slowest;
+mod task_names;
 mod values;
 
 use std::path::{Path, PathBuf};
@@ -21,6 +25,8 @@ const EXAMPLES: &str = "\
 Examples:
   staintrace report /data/seatunnel/traces -o report.html
   staintrace report traces/ --job 1039019685871353999 --json -
+  staintrace slowest traces/ --table shop.orders
+  staintrace show 6f6ce587 traces/
   staintrace -i /data/seatunnel/traces -o report.html -b      (SeaTunnel's flags)";
 
 /// Tells why a data pipeline is slow, from SeaTunnel StainTrace files.
@@ -46,8 +52,14 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Write an HTML report, and print a summary
+    /// Name the cause, and write an HTML report
     Report(report::Arguments),
+    /// List the slowest records
+    Slowest(slowest::Arguments),
+    /// Draw one trace as a waterfall
+    Show(show::Arguments),
+    /// Write the records in another tool's format
+    Export(export::Arguments),
 }
 
 /// Runs the command that the process was started with.
@@ -87,6 +99,9 @@ fn parse_arguments() -> Arguments {
 fn dispatch(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         Some(Command::Report(report)) => report::run(report, arguments.bottleneck),
+        Some(Command::Slowest(slowest)) => slowest::run(slowest),
+        Some(Command::Show(show)) => show::run(show),
+        Some(Command::Export(export)) => export::run(export),
         None if arguments.input == Path::new(DEFAULT_INPUT) && !arguments.input.exists() => {
             bail!("the default trace directory, {DEFAULT_INPUT}, does not exist; name yours: staintrace report DIR")
         }

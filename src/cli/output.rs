@@ -7,7 +7,6 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
-use crate::ingest::Input;
 use crate::scan::{FileIdentity, holds_traces};
 
 pub fn warn(text: &str) {
@@ -44,7 +43,7 @@ impl Output {
     }
 
     /// Checks all that can be checked before the input is read, so that a long run does not end in a typing mistake.
-    pub fn prepare(name: &Path, inputs: &[&Input]) -> Result<Self> {
+    pub fn prepare(name: &Path, inputs: &[FileIdentity]) -> Result<Self> {
         if name.as_os_str() == "-" || name == Path::new("/dev/stdout") {
             return Ok(Self::stdout());
         }
@@ -52,13 +51,13 @@ impl Output {
         Ok(Self { name: name.to_owned(), target })
     }
 
-    fn target_of(name: &Path, inputs: &[&Input]) -> Result<Target> {
+    fn target_of(name: &Path, inputs: &[FileIdentity]) -> Result<Target> {
         let path = match name.metadata() {
             Ok(metadata) if metadata.is_dir() => bail!("it is a directory"),
             Ok(metadata) if !metadata.is_file() => return Ok(Target::Special),
             Ok(metadata) => {
                 let (path, identity) = (name.canonicalize()?, FileIdentity::new(name, &metadata));
-                if inputs.iter().any(|input| input.discovery.reads(&identity)) {
+                if inputs.contains(&identity) {
                     bail!("it is one of the inputs");
                 }
                 // Not read this time, perhaps, but a filter or a shell glob makes that an easy slip.

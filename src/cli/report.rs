@@ -8,8 +8,11 @@ use clap::Args;
 
 use super::input::InputOptions;
 use super::output::{self, Output, Staged};
+use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
+use crate::render::words::Lang;
 use crate::render::{html, json, terminal, text};
+use crate::scan::FileIdentity;
 use crate::summary::Summary;
 
 const DEFAULT_HTML: &str = "trace-report.html";
@@ -35,27 +38,37 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
+    /// The language of the page and of the diagnosis
+    #[arg(long, value_enum, default_value_t)]
+    lang: Lang,
+
+    #[command(flatten)]
+    task_names: TaskNames,
+
     #[command(flatten)]
     input: InputOptions,
 }
 
 pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<ExitCode> {
-    let input = options.input.find(paths)?;
+    let (input, workers, lang) = (options.input.find(paths)?, options.task_names.load()?, options.lang);
+    let mut read_files = input.files();
+    read_files.extend(options.task_names.files.iter().filter_map(|path| FileIdentity::of(path)));
     let html_path = options.output.or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
-    let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &[&input])).transpose();
+    let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &read_files)).transpose();
     let (html_output, json_output) = (prepare(html_path)?, prepare(options.json)?);
     let outputs = || html_output.iter().chain(&json_output);
     output::refuse_shared_targets(outputs())?;
 
     let (summary, reading) = options.input.read(&input, Summary::default)?;
-    let analysis = Analysis::of(&summary);
+    let analysis = Analysis::of(&summary, &workers);
+    warn_of_unused(&workers, |id| analysis.jobs.iter().any(|job| job.id == id));
 
     let mut staged = Vec::new();
     if let Some(output) = &html_output {
         staged.push(output.write(html::report(&analysis, &reading)?.as_bytes())?);
     }
     if let Some(output) = &json_output {
-        staged.push(output.write(&json::report(&analysis, &reading)?)?);
+        staged.push(output.write(&json::report(&analysis, &reading, lang)?)?);
     }
     staged.into_iter().try_for_each(Staged::commit)?;
 
@@ -64,7 +77,11 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         output::warn(&gaps);
     } else {
         let written: Vec<_> = outputs().map(|output| text::printable(&output.name.to_string_lossy())).collect();
-        output::print(&format!("{}{gaps}\nWrote {}\n", terminal::summary(&analysis, &reading), written.join(" and ")))?;
+        output::print(&format!(
+            "{}{gaps}\nWrote {}\n",
+            terminal::summary(&analysis, &reading, lang),
+            written.join(" and ")
+        ))?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -4,8 +4,10 @@ mod digits;
 mod engine_layout;
 mod otlp;
 mod staintrace;
+mod task_mapping;
 
 pub use staintrace::LineReader;
+pub use task_mapping::read_task_mapping;
 
 use crate::model::{Kind, Origin, Record};
 

@@ -17,7 +17,7 @@ use nothing_found::Rejected;
 
 use crate::formats::{LineReader, Receiver};
 use crate::model::{Kind, Map, Origin, Record, Source};
-use crate::scan::{self, BlockConsumer, Discovery, InputFile, Pruning};
+use crate::scan::{self, BlockConsumer, Discovery, FileIdentity, InputFile, Pruning};
 use crate::summary::Fold;
 
 /// The files to read, and which of their records count.
@@ -54,6 +54,19 @@ impl Input {
     pub fn fold<F: Fold>(&self, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
         let warm_from_ns = self.filter.warmup_ns.map(|warmup_ns| self.warmup_ends(warmup_ns)).transpose()?;
         Ok(fold_files(&self.discovery, &self.filter, warm_from_ns.as_ref(), new_fold))
+    }
+
+    /// Visits the records that pass the filter in the order of their files and lines, for as long as `visit` returns
+    /// true. That order takes a single thread.
+    pub fn for_each(&self, visit: impl FnMut(&Record<'_>) -> bool + Send) -> Result<Reading> {
+        let visit = Mutex::new(visit);
+        let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
+        one_thread.install(|| self.fold(|| Visitor { visit: &visit, goes_on: true })).map(|(_, reading)| reading)
+    }
+
+    /// Every file that will be read.
+    pub fn files(&self) -> Vec<FileIdentity> {
+        self.discovery.identities.iter().cloned().collect()
     }
 
     /// A job starts when it starts, whichever of its dates, tables or tasks are asked for.
@@ -145,6 +158,10 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
         }
     }
 
+    fn is_finished(&self) -> bool {
+        self.part.fold.is_finished()
+    }
+
     fn unreadable(&mut self, origin: &Origin, cause: &str) {
         self.part.reading.damage.note(Extent::File, origin, &cause);
     }
@@ -174,6 +191,23 @@ impl<F: Fold> Receiver for Part<'_, F> {
 
     fn damage(&mut self, origin: &Origin, cause: &dyn Display) {
         self.reading.damage.note(Extent::Value, origin, cause);
+    }
+}
+
+struct Visitor<'a, V> {
+    visit: &'a Mutex<V>,
+    goes_on: bool,
+}
+
+impl<V: FnMut(&Record<'_>) -> bool + Send> Fold for Visitor<'_, V> {
+    fn add(&mut self, record: &Record<'_>) {
+        self.goes_on = self.goes_on && self.visit.lock().unwrap_or_else(PoisonError::into_inner)(record);
+    }
+
+    fn absorb(&mut self, _: Self) {}
+
+    fn is_finished(&self) -> bool {
+        !self.goes_on
     }
 }
 

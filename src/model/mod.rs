@@ -5,13 +5,15 @@ mod record;
 mod stage;
 mod stamp;
 mod symbol;
+mod task;
 mod timeline;
 
 pub use origin::{Origin, Source};
-pub use record::{KeptRecord, Kind, Record, TaskId, TraceId};
-pub use stage::{PerStage, StageId};
+pub use record::{KeptRecord, Kind, Record, TraceId};
+pub use stage::{Component, PerStage, StageId};
 pub use stamp::StampKind;
-pub use timeline::{Clock, Outcome, Timeline};
+pub use task::{TaskId, Workers};
+pub use timeline::{Clock, Outcome, Step, Timeline};
 
 pub const MICROSECOND_NS: u64 = 1_000;
 pub const MILLISECOND_NS: u64 = 1_000_000;

@@ -4,39 +4,41 @@
 //! The line within the file is known once every earlier chunk has been counted.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
 /// One input file or stream.
 #[derive(Debug)]
 pub struct Source {
     /// The path as the user gave it.
     pub name: String,
-    lines_in_chunk: Mutex<Vec<u64>>,
-    lines_before_chunk: OnceLock<Vec<u64>>,
+    lines: Mutex<LineCounts>,
+}
+
+#[derive(Debug, Default)]
+struct LineCounts {
+    in_chunk: Vec<u64>,
+    /// The running total, as far as it has been asked for.
+    through_chunk: Vec<u64>,
 }
 
 impl Source {
     pub fn new(name: String) -> Arc<Self> {
-        Arc::new(Self { name, lines_in_chunk: Mutex::default(), lines_before_chunk: OnceLock::new() })
+        Arc::new(Self { name, lines: Mutex::default() })
     }
 
     pub fn set_line_count(&self, chunk: u32, lines: u64) {
-        let mut counts = self.lines_in_chunk.lock().unwrap_or_else(PoisonError::into_inner);
-        let length = counts.len().max(chunk as usize + 1);
-        counts.resize(length, 0);
+        let counts = &mut self.lines.lock().unwrap_or_else(PoisonError::into_inner).in_chunk;
+        counts.resize(counts.len().max(chunk as usize + 1), 0);
         counts[chunk as usize] = lines;
     }
 
     fn lines_before(&self, chunk: u32) -> u64 {
-        let totals = self.lines_before_chunk.get_or_init(|| {
-            let counts = self.lines_in_chunk.lock().unwrap_or_else(PoisonError::into_inner);
-            let running = counts.iter().scan(0, |total, lines| {
-                *total += lines;
-                Some(*total)
-            });
-            std::iter::once(0).chain(running).collect()
-        });
-        totals[(chunk as usize).min(totals.len() - 1)]
+        let Some(previous) = (chunk as usize).checked_sub(1) else { return 0 };
+        let LineCounts { in_chunk, through_chunk } = &mut *self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        for next in through_chunk.len()..=previous {
+            through_chunk.push(through_chunk.last().unwrap_or(&0) + in_chunk.get(next).unwrap_or(&0));
+        }
+        through_chunk[previous]
     }
 }
 
@@ -58,7 +60,7 @@ impl Origin {
         &self.source.name
     }
 
-    /// The line in the file, from 1. Ask only after the scan has ended.
+    /// The line in the file, from 1. Ask only once the file has been read up to here.
     pub fn line(&self) -> Option<u64> {
         (self.line_in_chunk > 0).then(|| self.source.lines_before(self.chunk) + self.line_in_chunk)
     }

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::{Origin, Timeline};
+use super::{Origin, TaskId, Timeline};
 
 /// The system that a record comes from. Kinds never share a percentile.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -30,20 +30,6 @@ pub struct TraceId(pub u128);
 impl fmt::Display for TraceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:032x}", self.0)
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct TaskId(pub i64);
-
-impl TaskId {
-    /// Stands in where the input names no task.
-    pub const UNKNOWN: Self = Self(i64::MIN);
-}
-
-impl fmt::Display for TaskId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::UNKNOWN { f.write_str("unknown") } else { self.0.fmt(f) }
     }
 }
 

@@ -7,6 +7,49 @@ use super::symbol::Symbol;
 
 pub(super) const BASIC_STAGES: [&str; 5] = ["dispatch", "transform", "enqueue", "queue", "sink"];
 
+/// The part of a pipeline that a stage belongs to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Component {
+    Source,
+    Transform,
+    Queue,
+    Sink,
+    Network,
+    Checkpoint,
+    FlowControl,
+    Other,
+}
+
+impl Component {
+    /// By the start of a stamp's or a stage's name.
+    pub fn of_name(name: &str) -> Self {
+        let known = [
+            ("source", Self::Source),
+            ("transform", Self::Transform),
+            ("queue", Self::Queue),
+            ("sink", Self::Sink),
+            ("record", Self::Network),
+            ("checkpoint", Self::Checkpoint),
+            ("flow", Self::FlowControl),
+        ];
+        let first_word = name.split('_').next().unwrap_or(name);
+        known.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(first_word)).map_or(Self::Other, |(_, it)| it)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Transform => "transform",
+            Self::Queue => "queue",
+            Self::Sink => "sink",
+            Self::Network => "network",
+            Self::Checkpoint => "checkpoint",
+            Self::FlowControl => "flow control",
+            Self::Other => "other",
+        }
+    }
+}
+
 /// A stage name and which occurrence of it within a record: `queue`, `queue#2`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct StageId {

@@ -37,6 +37,22 @@ pub enum Outcome {
     Truncated,
 }
 
+impl Outcome {
+    #[inline]
+    pub fn is_error(self) -> bool {
+        matches!(self, Self::Routed | Self::Dropped)
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Written => "written",
+            Self::Routed => "error_routed",
+            Self::Dropped => "error_dropped",
+            Self::Truncated => "truncated",
+        }
+    }
+}
+
 /// The coarsest clock that could have produced a set of stamps. The finer of two is the lesser.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Clock {
@@ -58,6 +74,7 @@ impl Clock {
         }
     }
 
+    #[inline]
     pub fn tick_ns(self) -> u64 {
         match self {
             Self::Nanosecond => 1,
@@ -166,6 +183,10 @@ impl Timeline {
     #[inline]
     pub fn start_ns(&self) -> u64 {
         self.steps.first().map_or(0, |step| step.time_ns)
+    }
+
+    pub fn stage(&self, stage: StageId) -> Option<&Step> {
+        self.stages().iter().find(|step| step.stage() == stage)
     }
 
     /// The sum of the stages. One stamp gives no latency.

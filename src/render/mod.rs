@@ -1,8 +1,10 @@
 //! Shows an analysis. Nothing is decided here.
 
 mod charts;
+pub mod export;
 pub mod html;
 pub mod json;
 pub mod terminal;
 pub mod text;
 pub mod units;
+pub mod words;

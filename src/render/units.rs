@@ -65,6 +65,12 @@ pub fn duration(ns: u64) -> String {
     }
 }
 
+/// A duration that is itself an estimate, to two or three digits.
+pub fn rough_duration(ns: u64) -> String {
+    let unit = 10_u64.pow(ns.max(1).ilog10().saturating_sub(if ns < MINUTE_NS { 1 } else { 2 }));
+    duration((ns + unit / 2) / unit * unit)
+}
+
 /// A duration read off a clock, where 0 means less than one tick.
 pub fn measured(ns: u64, clock: Clock) -> String {
     if ns == 0 && clock != Clock::Nanosecond { format!("<{}", duration(clock.tick_ns())) } else { duration(ns) }

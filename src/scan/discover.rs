@@ -44,7 +44,7 @@ pub struct Discovery {
     pub pruned: BTreeMap<Option<String>, BTreeSet<Date>>,
     /// Files in a directory that are not trace files.
     pub passed_over: u64,
-    identities: HashSet<FileIdentity>,
+    pub identities: HashSet<FileIdentity>,
 }
 
 /// Fails only for a path that does not exist: that is a mistake in the command, not damage in the data.
@@ -70,10 +70,6 @@ fn is_trace_file(path: &Path) -> bool {
 }
 
 impl Discovery {
-    pub fn reads(&self, file: &FileIdentity) -> bool {
-        self.identities.contains(file)
-    }
-
     fn walk(&mut self, root: &Path, pruning: Pruning<'_>) {
         // `.` and `..` hide the names of the job and date directories above the root.
         let resolved_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());

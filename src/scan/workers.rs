@@ -25,6 +25,7 @@ pub trait BlockConsumer: Send {
     /// `origin` is the line before the block. The consumer advances it by one for each line.
     fn lines(&mut self, file: &InputFile, block: &[u8], origin: &mut Origin);
     fn unreadable(&mut self, origin: &Origin, cause: &str);
+    fn is_finished(&self) -> bool;
 }
 
 /// Reads every file on the current rayon pool, and returns each thread's consumer.
@@ -34,7 +35,9 @@ pub fn scan<C: BlockConsumer>(files: &[InputFile], new_consumer: impl Fn() -> C 
     let next_unit = AtomicUsize::new(0);
     rayon::broadcast(|_| {
         let mut worker = Worker { consumer: new_consumer(), buffer: Vec::new(), progress: &progress };
-        while let Some(unit) = units.get(next_unit.fetch_add(1, Ordering::Relaxed)) {
+        while !worker.consumer.is_finished()
+            && let Some(unit) = units.get(next_unit.fetch_add(1, Ordering::Relaxed))
+        {
             match &unit.part {
                 Part::Range(chunk, range) => worker.read_range(unit, *chunk, range.clone()),
                 Part::Stream(stream) => worker.read_stream(unit, stream),
@@ -124,7 +127,7 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
     }
 
     fn read_stream(&mut self, unit: &Unit<'_>, stream: &Mutex<Stream<'a>>) {
-        loop {
+        while !self.consumer.is_finished() {
             let mut state = stream.lock().unwrap_or_else(PoisonError::into_inner);
             if matches!(*state, Stream::Unopened) {
                 *state = match open(unit.file, self.progress) {

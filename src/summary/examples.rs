@@ -22,6 +22,15 @@ impl<const LIMIT: usize> Default for Examples<LIMIT> {
 }
 
 impl<const LIMIT: usize> Examples<LIMIT> {
+    pub fn limited_to(limit: usize) -> Self {
+        Self { limit: limit.min(LIMIT), ..Self::default() }
+    }
+
+    /// The best first.
+    pub fn records(&self) -> impl Iterator<Item = &KeptRecord> + use<'_, LIMIT> {
+        self.ranked().into_iter().map(|(_, record)| record)
+    }
+
     #[inline]
     pub fn offer(&mut self, score: u64, record: &Record<'_>) {
         if score >= self.threshold {
@@ -29,18 +38,18 @@ impl<const LIMIT: usize> Examples<LIMIT> {
         }
     }
 
-    /// One comparison: a separate test for 0 would be mispredicted on every other record of a fast stage.
-    #[inline]
-    pub fn offer_unless_zero(&mut self, score: u64, record: &Record<'_>) {
-        if score >= self.threshold.max(1) {
-            self.consider(score, record);
-        }
+    pub fn threshold(&self) -> u64 {
+        self.threshold
     }
 
     #[cold]
     #[inline(never)]
     fn consider(&mut self, score: u64, record: &Record<'_>) {
         if self.heap.len() < self.limit {
+            if self.limit == 1 {
+                // There is a list of one for every table and window, and a vector would make room for four.
+                self.heap.reserve_exact(1);
+            }
             self.heap.push(Scored { score, record: Box::new(record.keep()) });
         } else if let Some(mut worst) = self.heap.peek_mut()
             && (Reverse(score), record.tie_break()) < (Reverse(worst.score), worst.record.as_record().tie_break())

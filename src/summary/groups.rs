@@ -6,8 +6,8 @@ use std::hash::Hash;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Histogram, Outcomes};
-use crate::model::{Map, Merge, Record};
+use super::{Examples, Histogram, Moments, Outcomes};
+use crate::model::{Map, Merge, PerStage, Record};
 
 /// For each job, of tables and of tasks.
 pub const MAX_GROUPS: usize = 50_000;
@@ -17,6 +17,8 @@ pub struct Group {
     pub outcomes: Outcomes,
     /// Two significant digits.
     pub end_to_end: Histogram<7>,
+    pub stages: PerStage<Moments>,
+    pub slowest: Examples<1>,
 }
 
 impl Group {
@@ -25,6 +27,7 @@ impl Group {
         self.outcomes.add(record.timeline);
         if let Some(latency_ns) = record.timeline.latency_ns() {
             self.end_to_end.record(latency_ns);
+            self.slowest.offer(latency_ns, record);
         }
     }
 }
@@ -33,6 +36,8 @@ impl Merge for Group {
     fn merge(&mut self, other: &Self) {
         self.outcomes.merge(&other.outcomes);
         self.end_to_end.merge(&other.end_to_end);
+        self.stages.merge(&other.stages);
+        self.slowest.merge(&other.slowest);
     }
 }
 
@@ -56,20 +61,27 @@ fn stable_hash(key: &(impl Display + ?Sized)) -> u64 {
 }
 
 impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
-    #[inline]
-    pub fn add<Q>(&mut self, key: &Q, record: &Record<'_>)
+    /// Counts the record, and returns its group's stages for the caller to fill in. `None` for a group past the limit.
+    #[inline(always)]
+    pub fn add<Q>(&mut self, key: &Q, record: &Record<'_>) -> Option<&mut PerStage<Moments>>
     where
         Q: Hash + Eq + Display + ToOwned<Owned = K> + ?Sized,
         K: Borrow<Q>,
     {
-        if let Some(group) = self.groups.get_mut(key) {
-            group.add(record);
-        } else if self.cutoff.is_none_or(|cutoff| stable_hash(key) < cutoff) {
-            self.groups.entry(key.to_owned()).or_default().add(record);
-            if self.groups.len() > LIMIT + LIMIT / 4 {
-                self.trim();
-            }
+        let index = self.groups.get_index_of(key).or_else(|| self.open(key.to_owned()))?;
+        let group = &mut self.groups[index];
+        group.add(record);
+        Some(&mut group.stages)
+    }
+
+    #[cold]
+    fn open(&mut self, key: K) -> Option<usize> {
+        if self.groups.len() >= LIMIT + LIMIT / 4 {
+            self.trim();
         }
+        self.cutoff
+            .is_none_or(|cutoff| stable_hash(&key) < cutoff)
+            .then(|| self.groups.insert_full(key, Group::default()).0)
     }
 
     pub fn trim(&mut self) {
@@ -83,6 +95,10 @@ impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
         let cutoff = self.cutoff.map_or(hash, |earlier| earlier.min(hash));
         self.groups.retain(|key, _| stable_hash(key) < cutoff);
         self.cutoff = Some(cutoff);
+    }
+
+    pub fn get(&self, key: &K) -> Option<&Group> {
+        self.groups.get(key)
     }
 
     pub fn len(&self) -> usize {

@@ -1,5 +1,7 @@
 //! Durations counted on HdrHistogram's buckets, held sparsely and made dense only to be queried.
 
+use std::cmp::Ordering;
+
 use hashbrown::HashTable;
 
 use crate::model::{MILLISECOND_NS, Merge};
@@ -111,17 +113,42 @@ impl<const BITS: u32> Histogram<BITS> {
         bucket.value_ns().clamp(self.min_ns(), self.max_ns)
     }
 
+    /// How many durations are longer than `ns`, and about how long they are in all. Its own bucket is left out.
+    pub fn above(&self, ns: u64) -> (u64, f64) {
+        let longer = self.buckets().filter(|&(bucket, _)| bucket > Bucket::of(ns));
+        let (count, sum_ns) = longer.fold((0, 0), |(total, sum_ns), (bucket, count)| {
+            (total + count, sum_ns + u128::from(count) * u128::from(bucket.lowest_ns()))
+        });
+        (count, sum_ns as f64)
+    }
+
+    /// How many durations are in buckets below that of `ns`, and how many in it.
+    pub fn below_and_at(&self, ns: u64) -> (u64, u64) {
+        let count =
+            |wanted: Ordering| self.buckets().filter(|it| it.0.cmp(&Bucket::of(ns)) == wanted).map(|it| it.1).sum();
+        (count(Ordering::Less), count(Ordering::Equal))
+    }
+
+    /// For other tools, with three significant digits from 1 ns up. `None` when empty.
+    pub fn to_hdrhistogram(&self) -> Option<hdrhistogram::Histogram<u64>> {
+        self.dense(1, 3)
+    }
+
+    fn dense(&self, unit_ns: u64, digits: u8) -> Option<hdrhistogram::Histogram<u64>> {
+        let mut dense = hdrhistogram::Histogram::new_with_bounds(unit_ns, self.max_ns.max(2 * unit_ns), digits).ok()?;
+        for (bucket, count) in self.buckets() {
+            dense.record_n(bucket.lowest_ns(), count).ok()?;
+        }
+        (self.count > 0).then_some(dense)
+    }
+
     /// `None` when empty, where HdrHistogram would answer every question with 0.
     pub fn ranks(&self) -> Option<Ranks<'_, BITS>> {
         let (digits, dense_bits) = if BITS > 7 { (3, 10) } else { (2, 7) };
         let smallest = self.buckets().map(|(bucket, _)| bucket.lowest_ns()).filter(|&ns| ns > 0).min();
         // Leaves out the doublings below the smallest value, without widening any bucket that is in use.
-        let unit = (smallest.unwrap_or(0) >> dense_bits).max(1);
-        let mut dense = hdrhistogram::Histogram::new_with_bounds(unit, self.max_ns.max(2 * unit), digits).ok()?;
-        for (bucket, count) in self.buckets() {
-            dense.record_n(bucket.lowest_ns(), count).ok()?;
-        }
-        (self.count > 0).then_some(Ranks { sparse: self, dense })
+        let unit_ns = (smallest.unwrap_or(0) >> dense_bits).max(1);
+        Some(Ranks { sparse: self, dense: self.dense(unit_ns, digits)? })
     }
 }
 

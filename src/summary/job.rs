@@ -2,25 +2,32 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Examples, Groups, Histogram, Profile, Series};
+use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Series};
 use crate::model::{Clock, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
 const SLOWEST_RECORDS: usize = 100;
-const LONGEST_GAPS: usize = 20;
 const SAMPLED_RECORDS: usize = 2_048;
+const UNUSUAL_RECORDS: usize = 10;
 
 /// How much is kept of each job. It shrinks as jobs are added, so that memory grows far more slowly than their number.
 /// A part never has more jobs than the whole, so it never drops what the whole would keep.
 #[derive(Clone, Copy, Debug)]
 pub struct Detail {
     pub windows: usize,
+    pub stage_windows: usize,
+    pub recent_seconds: usize,
     pub sampled_records: usize,
 }
 
 impl Detail {
     pub fn for_jobs(jobs: usize) -> Self {
         let share = |total: usize, least: usize, most: usize| (total / jobs.next_power_of_two()).clamp(least, most);
-        Self { windows: share(16_384, 64, 256), sampled_records: share(8_192, 32, SAMPLED_RECORDS) }
+        Self {
+            windows: share(16_384, 64, 256),
+            stage_windows: share(65_536, 128, 1_024),
+            recent_seconds: share(262_144, 512, 4_096),
+            sampled_records: share(4_096, 128, SAMPLED_RECORDS),
+        }
     }
 }
 
@@ -33,13 +40,17 @@ pub struct Outcomes {
     pub truncated: u64,
     /// Records in which the clock stepped back.
     pub stepped_back: u64,
+    pub longest_step_back_ns: u64,
 }
 
 impl Outcomes {
     #[inline]
     pub fn add(&mut self, timeline: &Timeline) {
         self.records += 1;
-        self.stepped_back += u64::from(timeline.step_back_ns > 0);
+        if timeline.step_back_ns > 0 {
+            self.stepped_back += 1;
+            self.longest_step_back_ns = self.longest_step_back_ns.max(timeline.step_back_ns);
+        }
         match timeline.outcome {
             Outcome::Written => {}
             Outcome::Routed => self.routed += 1,
@@ -60,6 +71,7 @@ impl Merge for Outcomes {
         self.dropped += other.dropped;
         self.truncated += other.truncated;
         self.stepped_back += other.stepped_back;
+        self.longest_step_back_ns = self.longest_step_back_ns.max(other.longest_step_back_ns);
     }
 }
 
@@ -68,11 +80,13 @@ impl Merge for Outcomes {
 pub struct Window {
     /// To within 3%.
     pub end_to_end: Histogram<5>,
+    pub slowest: Examples<1>,
 }
 
 impl Merge for Window {
     fn merge(&mut self, other: &Self) {
         self.end_to_end.merge(&other.end_to_end);
+        self.slowest.merge(&other.slowest);
     }
 }
 
@@ -86,17 +100,20 @@ pub struct JobSummary {
     pub tables: Groups<String>,
     pub tasks: Groups<TaskId>,
     pub windows: Series<Window>,
+    /// By when the stage began, not the record: behind a backlog, the two can be minutes apart.
+    pub stage_windows: Series<PerStage<Moments>>,
+    pub recent: Recent,
+    pub extremes: PerStage<Extremes>,
     pub slowest: Examples<SLOWEST_RECORDS>,
-    /// Scored by the time in that stage.
-    pub longest_gaps: PerStage<Examples<LONGEST_GAPS>>,
     /// Scored by a hash of the record, which makes it a uniform sample that merges.
     pub sample: Examples<SAMPLED_RECORDS>,
+    /// Samples of the records that ended in an error, and of those in which the clock stepped back.
+    pub errors: Examples<UNUSUAL_RECORDS>,
+    pub stepped_back: Examples<UNUSUAL_RECORDS>,
 }
 
 impl JobSummary {
     pub fn new(detail: Detail) -> Self {
-        let mut sample = Examples::default();
-        sample.limit_to(detail.sampled_records);
         Self {
             outcomes: Outcomes::default(),
             clock: Clock::default(),
@@ -106,9 +123,13 @@ impl JobSummary {
             tables: Groups::default(),
             tasks: Groups::default(),
             windows: Series::new(detail.windows),
+            stage_windows: Series::new(detail.stage_windows),
+            recent: Recent::new(detail.recent_seconds),
+            extremes: PerStage::default(),
             slowest: Examples::default(),
-            longest_gaps: PerStage::default(),
-            sample,
+            sample: Examples::limited_to(detail.sampled_records),
+            errors: Examples::default(),
+            stepped_back: Examples::default(),
         }
     }
 
@@ -119,20 +140,39 @@ impl JobSummary {
         self.clock = self.clock.min(timeline.clock);
         self.first_start_ns = self.first_start_ns.min(start_ns);
         self.last_start_ns = self.last_start_ns.max(start_ns);
-        self.tables.add(record.table, record);
-        self.tasks.add(&record.task, record);
-        self.sample.offer(sampling_hash(record), record);
+
+        let hash = sampling_hash(record);
+        self.sample.offer(hash, record);
+        if timeline.outcome.is_error() {
+            self.errors.offer(hash, record);
+        }
+        if timeline.step_back_ns > 0 {
+            self.stepped_back.offer(hash, record);
+        }
+
+        let mut groups = [self.tables.add(record.table, record), self.tasks.add(&record.task, record)];
+        for step in timeline.stages() {
+            let (stage, moments) = (step.stage(), Moments::of(step.duration_ns, timeline.clock));
+            for stages in groups.iter_mut().flatten() {
+                stages.entry(stage).merge(&moments);
+            }
+            self.stage_windows.at(step.start_ns()).entry(stage).merge(&moments);
+            self.extremes.entry(stage).offer(step, record);
+        }
+
         let Some(latency_ns) = timeline.latency_ns() else { return };
         self.profile.add(timeline, latency_ns);
-        self.windows.at(start_ns).end_to_end.record(latency_ns);
         self.slowest.offer(latency_ns, record);
-        for step in timeline.stages() {
-            self.longest_gaps.entry(step.stage()).offer_unless_zero(step.duration_ns, record);
-        }
+        self.recent.add(record);
+        let window = self.windows.at(start_ns);
+        window.end_to_end.record(latency_ns);
+        window.slowest.offer(latency_ns, record);
     }
 
     pub fn limit_to(&mut self, detail: Detail) {
         self.windows.limit_to(detail.windows);
+        self.stage_windows.limit_to(detail.stage_windows);
+        self.recent.limit_to(detail.recent_seconds);
         self.sample.limit_to(detail.sampled_records);
         self.tables.trim();
         self.tasks.trim();
@@ -149,9 +189,13 @@ impl Merge for JobSummary {
         self.tables.merge(&other.tables);
         self.tasks.merge(&other.tasks);
         self.windows.merge(&other.windows);
+        self.stage_windows.merge(&other.stage_windows);
+        self.recent.merge(&other.recent);
+        self.extremes.merge(&other.extremes);
         self.slowest.merge(&other.slowest);
-        self.longest_gaps.merge(&other.longest_gaps);
         self.sample.merge(&other.sample);
+        self.errors.merge(&other.errors);
+        self.stepped_back.merge(&other.stepped_back);
     }
 }
 

@@ -1,17 +1,25 @@
 //! A bounded fold of records. Nothing in it depends on the order of the records or on how they were shared out.
 
 mod examples;
+mod extremes;
 mod groups;
 mod histogram;
 mod job;
+mod moments;
 mod profile;
+mod queries;
+mod recent;
 mod series;
 
 pub use examples::Examples;
+pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
 pub use histogram::{Bucket, Histogram};
 pub use job::{Detail, JobSummary, Outcomes, Window};
+pub use moments::Moments;
 pub use profile::{Band, Profile};
+pub use queries::{Intervals, Slowest, TraceQuery, TraceSearch};
+pub use recent::Recent;
 pub use series::Series;
 
 use crate::model::{Map, Merge, Record};
@@ -24,6 +32,11 @@ pub trait Fold: Send {
 
     /// Whether a thread should hand this part in and start afresh, so that memory does not grow with the threads.
     fn is_large(&self) -> bool {
+        false
+    }
+
+    /// Whether the rest of the input can be left unread.
+    fn is_finished(&self) -> bool {
         false
     }
 }

@@ -1,10 +1,12 @@
 //! The binary, run as users run it. One test program, so that it is linked once.
 
 mod bad_input;
+mod diagnosis;
 mod figures;
 mod filters;
 mod outputs;
 mod page;
+mod records;
 mod scanning;
 #[cfg(unix)]
 mod script;

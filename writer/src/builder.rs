@@ -8,6 +8,8 @@ use crate::stream::StreamSink;
 use crate::{EngineSettings, Error, FinishedTrace, Guard, JobSettings, Sink, Tracer};
 
 const QUEUE_SLOTS: usize = 10_000;
+/// Long enough that waking the sinks costs almost nothing, and short enough that a slow sink never idles into a backlog.
+const LONGEST_BATCHING: Duration = Duration::from_millis(200);
 const LONGEST_JOB_ID: usize = 200;
 
 /// Sets up a [`Tracer`].
@@ -28,7 +30,7 @@ impl Builder {
     }
 
     /// Takes the time, in nanoseconds since the Unix epoch, from this function. A trace's stamps do not go backwards
-    /// even if it does.
+    /// even if it does. The analyzer takes times before the year 2000 for damage.
     pub fn clock(mut self, now_ns: impl Fn() -> u64 + Send + Sync + 'static) -> Self {
         self.clock = Clock::Injected(Box::new(now_ns));
         self
@@ -82,8 +84,7 @@ impl Builder {
             sinks.insert(0, ("files".to_owned(), Box::new(FileSink::new(base, &job_id, &settings))));
         }
         sinks.retain(|_| settings.enabled);
-        // The other half of the interval is left for the writing itself.
-        let longest_wait = Duration::from_secs(settings.file_flush_interval_seconds) / 2;
+        let longest_wait = LONGEST_BATCHING.min(Duration::from_secs(settings.file_flush_interval_seconds));
         let delivery = Delivery::start(processor, sinks, QUEUE_SLOTS, longest_wait).map_err(Error::Start)?;
         Ok(Tracer::new(job_id.into(), settings, clock, delivery))
     }

@@ -48,7 +48,7 @@ impl Sampler {
             return u64::MAX;
         }
         let interval = settings.sample_interval;
-        let reach = ((interval as f64 * settings.sample_jitter).ceil() as u64).min(interval - 1);
+        let reach = ((interval as f64 * settings.sample_jitter) as u64).min(interval - 1);
         self.rng.u64(interval - reach..=interval.saturating_add(reach))
     }
 }

@@ -52,7 +52,8 @@ pub struct EngineSettings {
     /// A file holds at most this many MiB. The default is 10.
     #[serde(rename = "stain-trace-file-max-size-mb")]
     pub file_max_size_mb: u64,
-    /// The longest that a finished trace waits to be handed to a sink. The default is 10, and 0 hands each over at once.
+    /// The longest that a finished trace may wait for any sink. The default is 10. Traces are in fact handed over within
+    /// 0.2 seconds, or with 0 at once.
     #[serde(rename = "stain-trace-file-flush-interval-seconds")]
     pub file_flush_interval_seconds: u64,
 }

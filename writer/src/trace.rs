@@ -51,6 +51,9 @@ impl Trace {
     }
 
     /// Stamps the outcome and queues the trace for the sinks. It never waits for one.
+    ///
+    /// After a queue, `sink_task` has to be the task that stamped the last [`Stamp::QUEUE_OUT`]: in StainTrace, a task
+    /// that takes a row and neither queues nor finishes it is another sink, and the analyzer leaves its stamps out.
     #[inline]
     pub fn finish(self, outcome: Outcome, table: &str, sink_task: i64) {
         if let Some(sampled) = self.0 {

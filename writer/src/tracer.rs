@@ -116,7 +116,7 @@ pub struct Counters {
     pub throttled: u64,
     /// Traces that lost a stamp to the entry limit.
     pub truncated: u64,
-    /// The files first, then the other sinks in the order in which they were added.
+    /// The files first, then the other sinks in the order in which they were added. Empty while tracing is off.
     pub sinks: Vec<SinkCounters>,
 }
 
@@ -127,11 +127,12 @@ pub struct Guard(Tracer);
 
 impl Guard {
     /// Writes what is queued and closes the sinks. What they have not taken within `time_limit` counts as dropped, as
-    /// do traces that finish later.
+    /// do traces that finish later. A write that is under way then cannot be stopped, and may still land.
     ///
     /// # Errors
     ///
-    /// [`Error::Sinks`] if any sink ever failed, or did not finish in time.
+    /// [`Error::Sinks`] if any sink ever failed, or did not finish in time. [`Tracer::counters`] still tells how
+    /// much was written.
     pub fn shutdown(self, time_limit: Duration) -> Result<Counters, Error> {
         self.stop(time_limit).map(|()| self.0.counters())
     }

@@ -3,7 +3,6 @@
 mod queue;
 mod worker;
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use std::{io, thread};
@@ -95,15 +94,13 @@ impl<T: Send + Sync + 'static> Delivery<T> {
 
     pub(crate) fn send(&self, item: T) {
         let processed = match &self.processor {
-            Some(process) => catch_unwind(AssertUnwindSafe(|| process(item))),
+            Some(process) => worker::without_panic("the processor before it", || Ok(process(item))),
             None => Ok(Some(item)),
         };
         match processed.map(|item| item.map(Arc::new)) {
             Ok(Some(item)) => self.queues.iter().for_each(|queue| queue.push(&item)),
             Ok(None) => self.queues.iter().for_each(|queue| queue.count_filtered()),
-            Err(_) => {
-                self.queues.iter().for_each(|queue| queue.count_failed(io::Error::other("the processor panicked")))
-            }
+            Err(error) => self.queues.iter().for_each(|queue| queue.count_failed(io::Error::other(error.to_string()))),
         }
     }
 

@@ -12,23 +12,23 @@ pub(super) fn run<T: 'static>(queue: &Queue<T>, mut sink: Box<dyn Sink<T>>) {
         write_batch(queue, &mut *sink, &batch);
     }
     // The sink is dropped in here too, so that its files are closed by the time shutdown returns.
-    queue.end(without_panic(move || sink.close()));
+    queue.end(without_panic("it", move || sink.close()));
 }
 
 fn write_batch<T: 'static>(queue: &Queue<T>, sink: &mut dyn Sink<T>, mut rest: &[Arc<T>]) {
     while !rest.is_empty() {
-        let (count, result) = match without_panic(|| sink.write_many(rest)) {
+        let (count, result) = match without_panic("it", || sink.write_many(rest)) {
             Ok(0) => (1, Err(io::ErrorKind::WriteZero.into())),
-            Ok(count) => (count.min(rest.len()), without_panic(|| sink.flush())),
+            Ok(count) => (count.min(rest.len()), without_panic("it", || sink.flush())),
             Err(error) => (1, Err(error)),
         };
         rest = if queue.settle(count, result) { &rest[count..] } else { &[] };
     }
 }
 
-fn without_panic<R>(call: impl FnOnce() -> io::Result<R>) -> io::Result<R> {
+pub(super) fn without_panic<R>(who: &str, call: impl FnOnce() -> io::Result<R>) -> io::Result<R> {
     catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|panic| {
         let message = panic.downcast_ref::<&str>().copied().or_else(|| Some(panic.downcast_ref::<String>()?.as_str()));
-        Err(io::Error::other(format!("it panicked: {}", message.unwrap_or("no message"))))
+        Err(io::Error::other(format!("{who} panicked: {}", message.unwrap_or("no message"))))
     })
 }

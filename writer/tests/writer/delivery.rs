@@ -66,7 +66,7 @@ fn processors_filter_redact_and_enrich_and_a_panic_leaks_nothing() {
     let memory = Memory::default();
     let builder =
         every_row(|_| {}).processor(|trace| (trace.table != "noise").then_some(trace)).processor(|mut trace| {
-            assert_ne!(trace.table, "poison");
+            assert!(trace.table != "poison", "poisoned");
             trace.table = "redacted".into();
             trace.attributes.push(("region".into(), "eu".into()));
             Some(trace)
@@ -75,7 +75,10 @@ fn processors_filter_redact_and_enrich_and_a_panic_leaks_nothing() {
     for table in ["noise", "poison", "secret"] {
         tracer.sampler(1).sample().finish(Outcome::Written, table, 2);
     }
-    assert_eq!(guard.shutdown(PATIENCE).unwrap_err().to_string(), "sink \"m\": the processor panicked");
+    assert_eq!(
+        guard.shutdown(PATIENCE).unwrap_err().to_string(),
+        "sink \"m\": the processor before it panicked: poisoned"
+    );
     assert_eq!(fates(&tracer.counters().sinks[0]), [1, 1, 1, 0]);
     let mut line = Vec::new();
     memory.traces()[0].append_line(&mut line);

@@ -1,16 +1,22 @@
 //! The summary on the terminal.
 
+mod records;
+
 use std::fmt::Write;
 
 use comfy_table::{CellAlignment, Table, presets};
 
+pub use records::{slowest, waterfall};
+
+use super::words::{self, Lang};
 use super::{text, units};
-use crate::analysis::{Analysis, Latency, Scope};
+use crate::analysis::{Analysis, Job, Latency};
 use crate::ingest::Reading;
 use crate::model::{Clock, MILLISECOND_NS};
 
 const LISTED_ROWS: usize = 10;
 const SLOWEST_RECORDS: usize = 3;
+const DIAGNOSED_JOBS: usize = 3;
 const LISTED_GAPS: usize = 20;
 const SMALLEST_LISTED_GAP_NS: u64 = 10 * MILLISECOND_NS;
 const DAMAGE_EXAMPLES: usize = 10;
@@ -37,20 +43,32 @@ fn note_the_rest(out: &mut String, total: usize, noun: &str) {
     }
 }
 
-pub fn summary(analysis: &Analysis<'_>, reading: &Reading) -> String {
-    let run = &analysis.run;
-    let jobs = match &analysis.jobs[..] {
-        [job] => format!("job {}", text::name(job.id)),
-        jobs => units::counted(jobs.len() as u64, "job"),
+/// The verdict comes first. With several jobs it is that of the job with the highest p99.
+pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String {
+    let (run, is_one_job) = (&analysis.run, analysis.jobs.len() == 1);
+    let ranked = analysis.jobs_by_p99().into_iter().enumerate();
+    let diagnosed = ranked.filter(|(rank, job)| *rank == 0 || job.verdict.limit.is_some() || !job.findings.is_empty());
+    let mut out: String = diagnosed.take(DIAGNOSED_JOBS).map(|(_, job)| diagnosis(job, is_one_job, lang)).collect();
+
+    let jobs = if is_one_job {
+        format!("job {}", text::name(analysis.jobs[0].id))
+    } else {
+        format!("{} jobs", analysis.jobs.len())
     };
-    let mut out = format!(
-        "{} from {jobs} in {}, {}\n",
+    let filtered = if reading.filtered > 0 {
+        format!(" ({} filtered out)", units::count(reading.filtered))
+    } else {
+        String::new()
+    };
+    _ = writeln!(
+        out,
+        "{}{filtered} from {jobs} in {}, {}",
         units::counted(run.outcomes.records, "record"),
         units::counted(reading.files, "file"),
         units::time_range(run.first_start_ns, run.last_start_ns),
     );
-    out += &stages(run);
-    if analysis.jobs.len() > 1 {
+    out += &stages(analysis);
+    if !is_one_job {
         out += &job_table(analysis);
     }
     if !run.slowest.is_empty() {
@@ -59,42 +77,65 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading) -> String {
         });
         _ = write!(out, "\n{}", table(&["slowest", "<trace", "<file"], rows));
     }
-    let remarks = [
-        (run.outcomes.errors(), "ended in a sink error"),
-        (run.outcomes.truncated, "ended before the sink (truncated)"),
-        (run.outcomes.stepped_back, "had a clock that stepped back"),
-        (reading.filtered, "did not pass the filters"),
-    ];
-    let remarks: Vec<_> = remarks.iter().filter(|(count, _)| *count > 0).collect();
-    out += if remarks.is_empty() { "" } else { "\n" };
-    for (count, what) in remarks {
-        _ = writeln!(out, "{} {what}.", units::counted(*count, "record"));
-    }
-    out
+    let remarks: Vec<String> = match &analysis.jobs[..] {
+        [job] => {
+            let what_if = job.what_ifs.first().map(|what_if| words::what_if(what_if, &job.scope, lang));
+            what_if.into_iter().chain(job.notes.iter().map(|note| words::note(note, lang))).collect()
+        }
+        _ => analysis.notes().iter().map(|note| words::note(note, lang)).collect(),
+    };
+    if remarks.is_empty() { out } else { format!("{out}\n{}\n", remarks.join("\n")) }
 }
 
-fn stages(scope: &Scope<'_>) -> String {
-    let Some(end_to_end) = scope.end_to_end else { return "No record has two stamps, so none has a latency.\n".into() };
-    let row = |name, latency: Latency, shares: [String; 2]| {
-        [name, units::mean(latency.mean_ns, scope.clock)]
+fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
+    let verdict = words::verdict(job, lang);
+    let name =
+        if is_one_job { String::new() } else { format!("{} {}: ", lang.pick("Job", "作业"), text::name(job.id)) };
+    let mut out = format!("{name}{}\n{}\n{}\n\n", verdict.headline, verdict.evidence, verdict.advice);
+    for finding in &job.findings {
+        let said = words::finding(finding, job, lang);
+        let advice = if said.advice == verdict.advice { "" } else { &said.advice };
+        _ = writeln!(out, "- {}", lang.paragraph(&[&said.text, advice]));
+        if let Some(record) = finding.examples.first() {
+            _ = writeln!(
+                out,
+                "  {} {}  {}",
+                lang.pick("Example:", "示例："),
+                record.trace_id,
+                text::place(&record.origin)
+            );
+        }
+    }
+    if job.findings.is_empty() { out } else { out + "\n" }
+}
+
+fn stages(analysis: &Analysis<'_>) -> String {
+    let run = &analysis.run;
+    let Some(end_to_end) = run.end_to_end else { return String::new() };
+    let row = |name, latency: Latency, shares: [String; 3]| {
+        [name, units::mean(latency.mean_ns, run.clock)]
             .into_iter()
-            .chain(percentiles(Some(latency), scope.clock))
+            .chain(percentiles(Some(latency), run.clock))
             .chain(shares)
     };
-    let stages = scope.ranking.stages.iter().take(LISTED_ROWS);
-    let stages = stages.map(|it| row(text::name(&it.name), it.latency, [it.share, it.tail_share].map(units::percent)));
+    let stages = analysis.stages_by_cause().into_iter().take(LISTED_ROWS).map(|(stage, caused)| {
+        row(text::name(&stage.name), stage.latency, [stage.share, caused, stage.tail_share].map(units::percent))
+    });
     let rows = [row("end to end".to_owned(), end_to_end, Default::default())].into_iter().chain(stages);
-    let mut out = format!("\n{}", table(&["<stage", "mean", "p50", "p95", "p99", "max", "of time", "of tail"], rows));
-    note_the_rest(&mut out, scope.ranking.stages.len(), "stage");
+    let mut out =
+        format!("\n{}", table(&["<stage", "mean", "p50", "p95", "p99", "max", "spent", "caused", "of tail"], rows));
+    note_the_rest(&mut out, run.ranking.stages.len(), "stage");
     out
 }
 
 fn job_table(analysis: &Analysis<'_>) -> String {
     let rows = analysis.jobs_by_p99().into_iter().take(LISTED_ROWS).map(|job| {
         let head = [text::name(job.id), units::count(job.scope.outcomes.records)];
-        head.into_iter().chain(percentiles(job.scope.end_to_end, job.scope.clock))
+        let kinds: Vec<_> = job.findings.iter().map(|finding| finding.cause.kind()).collect();
+        let tail = [job.verdict.component().map_or("", |component| component.name()).to_owned(), kinds.join(", ")];
+        head.into_iter().chain(percentiles(job.scope.end_to_end, job.scope.clock)).chain(tail)
     });
-    let mut out = format!("\n{}", table(&["<job", "records", "p50", "p95", "p99", "max"], rows));
+    let mut out = format!("\n{}", table(&["<job", "records", "p50", "p95", "p99", "max", "<limit", "<findings"], rows));
     note_the_rest(&mut out, analysis.jobs.len(), "job");
     out
 }

@@ -1,27 +1,42 @@
 //! `report --json`. Scripts rely on these keys: add to them, and never rename or remove one.
 
+mod diagnosis;
+mod record;
+
 use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use serde::{Serialize, Serializer};
 
+use diagnosis::{Diagnosis, NoteReport};
+use record::Example;
+pub use record::RecordReport;
+
+use super::words::Lang;
 use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};
 use crate::ingest::Reading;
-use crate::model::{KeptRecord, Kind, MILLISECOND_NS, timestamp};
+use crate::model::{Kind, MILLISECOND_NS, StageId, timestamp};
 use crate::summary::Outcomes;
 
 const SLOWEST_RECORDS: usize = 20;
 const WINDOWS: usize = 60;
 const DAMAGE_EXAMPLES: usize = 100;
 
-pub fn report(analysis: &Analysis<'_>, reading: &Reading) -> serde_json::Result<Vec<u8>> {
+pub fn report(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> serde_json::Result<Vec<u8>> {
     let report = Report {
         version: 1,
         kind: Kind::Staintrace.name(),
         skipped: reading.damage.count(),
-        figures: Figures::of(&analysis.run),
-        slowest: analysis.run.slowest.iter().take(SLOWEST_RECORDS).map(|record| Example::of(record)).collect(),
-        jobs: analysis.jobs.iter().map(JobReport::of).collect(),
+        figures: Figures::of(&analysis.run, |stage| analysis.caused_share(stage)),
+        notes: NoteReport::all(&analysis.notes(), lang),
+        slowest: analysis
+            .run
+            .slowest
+            .iter()
+            .take(SLOWEST_RECORDS)
+            .map(|record| Example::of(&record.as_record()))
+            .collect(),
+        jobs: analysis.jobs.iter().map(|job| JobReport::of(job, lang)).collect(),
         input: InputReport::of(reading),
     };
     let mut json = serde_json::to_vec_pretty(&report)?;
@@ -52,6 +67,7 @@ struct Report<'a> {
     skipped: u64,
     #[serde(flatten)]
     figures: Figures<'a>,
+    notes: Vec<NoteReport>,
     slowest: Vec<Example<'a>>,
     jobs: Vec<JobReport<'a>>,
     input: InputReport<'a>,
@@ -68,10 +84,11 @@ struct Figures<'a> {
 }
 
 impl<'a> Figures<'a> {
-    fn of(scope: &'a Scope<'_>) -> Self {
+    fn of(scope: &'a Scope<'_>, caused_share: impl Fn(StageId) -> f64) -> Self {
         let stages = scope.ranking.stages.iter().map(|stage| StageReport {
             name: &stage.name,
             share: stage.share,
+            caused_share: caused_share(stage.id),
             tail_share: stage.tail_share,
             latency: LatencyReport(Some(stage.latency)),
         });
@@ -130,35 +147,9 @@ impl Serialize for LatencyReport {
 struct StageReport<'a> {
     name: &'a str,
     share: f64,
+    caused_share: f64,
     tail_share: f64,
     latency: LatencyReport,
-}
-
-#[derive(Serialize)]
-struct Example<'a> {
-    trace_id: String,
-    latency_ms: Milliseconds,
-    file: &'a str,
-    line: Option<u64>,
-    job: &'a str,
-    table: &'a str,
-    task: String,
-    start: String,
-}
-
-impl<'a> Example<'a> {
-    fn of(record: &'a KeptRecord) -> Self {
-        Self {
-            trace_id: record.trace_id.to_string(),
-            latency_ms: Milliseconds::of(record.latency_ns()),
-            file: record.origin.file(),
-            line: record.origin.line(),
-            job: &record.job,
-            table: &record.table,
-            task: record.task.to_string(),
-            start: timestamp(record.timeline.start_ns()).to_string(),
-        }
-    }
 }
 
 #[derive(Serialize)]
@@ -166,6 +157,8 @@ struct JobReport<'a> {
     id: &'a str,
     #[serde(flatten)]
     figures: Figures<'a>,
+    #[serde(flatten)]
+    diagnosis: Diagnosis<'a>,
     tables: Vec<GroupReport>,
     tasks: Vec<GroupReport>,
     groups_capped: bool,
@@ -173,18 +166,23 @@ struct JobReport<'a> {
 }
 
 impl<'a> JobReport<'a> {
-    fn of(job: &'a Job<'_>) -> Self {
+    fn of(job: &'a Job<'_>, lang: Lang) -> Self {
         let series = job.scope.windows_across(WINDOWS);
         let windows = series.windows().into_iter().map(|(start_ns, window)| WindowReport {
             start: timestamp(start_ns).to_string(),
             end: timestamp(start_ns + series.width_ns()).to_string(),
             end_to_end: LatencyReport(Latency::of(&window.end_to_end)),
         });
+        let tasks = job
+            .tasks
+            .iter()
+            .map(|it| GroupReport { worker: job.worker(*it.key).map(String::from), ..GroupReport::of(it) });
         Self {
             id: job.id,
-            figures: Figures::of(&job.scope),
+            figures: Figures::of(&job.scope, |stage| job.caused_share(stage)),
+            diagnosis: Diagnosis::of(job, lang),
             tables: job.tables.iter().map(GroupReport::of).collect(),
-            tasks: job.tasks.iter().map(GroupReport::of).collect(),
+            tasks: tasks.collect(),
             groups_capped: job.summary.tables.is_capped() || job.summary.tasks.is_capped(),
             windows: windows.collect(),
         }
@@ -194,6 +192,8 @@ impl<'a> JobReport<'a> {
 #[derive(Serialize)]
 struct GroupReport {
     name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    worker: Option<String>,
     #[serde(flatten)]
     counts: Counts,
     end_to_end: LatencyReport,
@@ -202,7 +202,7 @@ struct GroupReport {
 impl GroupReport {
     fn of<K: Display>(figures: &GroupFigures<'_, K>) -> Self {
         let counts = Counts::of(&figures.group.outcomes);
-        Self { name: figures.key.to_string(), counts, end_to_end: LatencyReport(figures.latency) }
+        Self { name: figures.key.to_string(), worker: None, counts, end_to_end: LatencyReport(figures.latency) }
     }
 }
 

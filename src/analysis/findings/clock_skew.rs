@@ -1,0 +1,77 @@
+//! A sink task whose clock differs from its producer's.
+
+use super::{Cause, EXAMPLES, Evidence, Finding};
+use crate::analysis::pipeline::{BACKLOG_ROWS, Queue};
+use crate::analysis::statistics::median;
+use crate::model::{KeptRecord, Map, TaskId};
+
+/// A clock that is set back once touches only the few records in flight.
+const LEAST_AFFECTED_SHARE: f64 = 0.2;
+const FEWEST_WAITS: usize = 8;
+
+struct Skew {
+    task: TaskId,
+    offset_ns: i64,
+    records: u64,
+}
+
+pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
+    let mut skews = behind(evidence);
+    skews.extend(evidence.pipeline.queues.iter().flat_map(|queue| ahead(evidence, queue)));
+    skews.sort_by_key(|skew| (skew.offset_ns, skew.task));
+    // Tasks that are off by about the same amount share a clock.
+    let slack_ns = evidence.pipeline.least_notable_ns() as u64;
+    let same_clock =
+        |a: &Skew, b: &Skew| a.offset_ns.abs_diff(b.offset_ns) <= slack_ns + a.offset_ns.unsigned_abs() / 5;
+    skews.chunk_by(same_clock).map(|skews| finding(evidence, skews)).collect()
+}
+
+fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
+    let (tasks, offset_ns): (Vec<_>, _) =
+        (skews.iter().map(|skew| skew.task).collect(), skews[skews.len() / 2].offset_ns);
+    let records = skews.iter().map(|skew| skew.records).sum();
+    let kept = evidence.summary.stepped_back.records().chain(evidence.sample.iter().copied());
+    let shows_it =
+        |record: &&KeptRecord| tasks.contains(&record.task) && (record.timeline.step_back_ns > 0) == (offset_ns < 0);
+    let mut examples: Vec<_> = kept.filter(shows_it).collect();
+    examples.sort_by_key(|record| record.as_record().tie_break());
+    examples.dedup();
+    examples.truncate(EXAMPLES);
+    // A clock that is ahead adds latency that no row had. One that is behind hides some.
+    let share = evidence.share(offset_ns as f64 * records as f64);
+    let worker = evidence.shared_worker(&tasks);
+    Finding { cause: Cause::ClockSkew { tasks, worker, offset_ns, records }, stage: None, share, examples }
+}
+
+/// Rows leave the queue before they entered it. The row that waited least shows most of the offset.
+fn behind(evidence: &Evidence<'_, '_>) -> Vec<Skew> {
+    let tasks = evidence.summary.tasks.sorted().into_iter().map(|(&task, group)| (task, group.outcomes));
+    let affected = tasks.filter(|(_, it)| it.stepped_back as f64 >= LEAST_AFFECTED_SHARE * it.records as f64);
+    affected
+        .map(|(task, it)| Skew { task, offset_ns: -(it.longest_step_back_ns as i64), records: it.stepped_back })
+        .collect()
+}
+
+/// Every row of one task seems to wait the same time on top of the usual. A real backlog varies far more than that.
+fn ahead(evidence: &Evidence<'_, '_>, queue: &Queue) -> Vec<Skew> {
+    let mut waits_ns: Map<TaskId, Vec<u64>> = Map::default();
+    for record in evidence.sample {
+        waits_ns.entry(record.task).or_default().extend(record.timeline.stage(queue.stage.id).map(|it| it.duration_ns));
+    }
+    waits_ns.retain(|_, waits| waits.len() >= FEWEST_WAITS);
+    waits_ns.values_mut().for_each(|waits| waits.sort_unstable());
+    let Some(usual_ns) = median(waits_ns.values().map(|waits| waits[waits.len() / 2])) else { return Vec::new() };
+    let (notable_ns, service_ns) =
+        (evidence.pipeline.least_notable_ns(), queue.service_ns.min(evidence.pipeline.usual_work_ns()));
+    let skews = waits_ns.iter().filter_map(|(&task, waits)| {
+        let (least_ns, spread_ns) = (waits[0], (waits[waits.len() * 3 / 4] - waits[0]) as f64);
+        let is_offset = least_ns as f64 >= BACKLOG_ROWS * (usual_ns as f64).max(notable_ns / 2.0).max(spread_ns);
+        let records = evidence.summary.tasks.get(&task)?.outcomes.records;
+        (is_offset && spread_ns <= notable_ns + 3.0 * service_ns).then_some(Skew {
+            task,
+            offset_ns: least_ns as i64,
+            records,
+        })
+    });
+    skews.collect()
+}

@@ -1,0 +1,97 @@
+//! A stage that gets steadily slower.
+
+use super::track::{Cell, Tracks, blocks, overlap, total};
+use super::{Cause, Contrast, Evidence, Finding};
+use crate::analysis::pipeline::Stage;
+use crate::analysis::statistics::{separation, separation_needed};
+
+const BLOCKS: usize = 12;
+const FEWEST_BLOCKS: usize = 8;
+const FEWEST_RECORDS: u64 = 40;
+/// Of all pairs of blocks, the later is the slower in this part (the Mann-Kendall test). Blocks, unlike records, are
+/// nearly independent even in a queue.
+const LEAST_RISING_PAIRS: f64 = 0.8;
+const LEAST_RISING_PAIRS_OF_A_WAIT: f64 = 0.92;
+const LEAST_RATIO: f64 = 1.5;
+const LEAST_RATIO_OF_A_WAIT: f64 = 3.0;
+
+/// `incidents` are this stage's. Those that are only the slow end of a drift are removed.
+pub fn find<'a>(
+    evidence: &Evidence<'a, '_>,
+    tracks: &Tracks<'_>,
+    stage: &Stage,
+    incidents: &mut Vec<Finding<'a>>,
+    known: &[&Finding<'a>],
+) -> Option<Finding<'a>> {
+    let mut cells = tracks.cells(stage.id);
+    if stage.is_wait && known.iter().any(|finding| finding.stage.is_some()) {
+        // A backlog that grows is then what one of those findings leads to.
+        return None;
+    }
+    if rise(evidence, stage, &cells).is_some() && !is_a_step(&cells) {
+        let late_ns = blocks(&cells, 4).pop()?.time_ns;
+        incidents.retain(|it| !matches!(&it.cause, Cause::Incident { time_ns, .. } if overlap(time_ns, &late_ns)));
+    }
+    for incident in incidents.iter() {
+        if let Cause::Incident { time_ns, .. } = &incident.cause {
+            cells.retain(|cell| !overlap(&cell.time_ns, time_ns));
+        }
+    }
+    let contrast = rise(evidence, stage, &cells)?;
+    let (whole, late_ns) = (total(&cells), blocks(&cells, 4).pop()?.time_ns);
+    let excess_ns = whole.sum_ns as f64 - contrast.usual_ns * whole.count as f64;
+    Some(Finding {
+        cause: Cause::Drift { contrast },
+        stage: Some(stage.id),
+        share: evidence.share(evidence.pipeline.latency_caused_by(stage, excess_ns)),
+        examples: evidence.examples(stage.id, |record| record.timeline.start_ns() >= late_ns.start),
+    })
+}
+
+/// The last sixth of the records against the first, if the rise between them is steady, clear and large.
+fn rise(evidence: &Evidence<'_, '_>, stage: &Stage, cells: &[Cell]) -> Option<Contrast> {
+    let blocks = blocks(cells, BLOCKS);
+    if blocks.len() < FEWEST_BLOCKS || total(cells).count < FEWEST_RECORDS {
+        return None;
+    }
+    let levels: Vec<f64> = blocks.iter().map(|block| block.moments.level()).collect();
+    let rising: usize =
+        (0..levels.len()).map(|late| levels[..late].iter().filter(|&&it| it < levels[late]).count()).sum();
+    let rising_share = rising as f64 / (levels.len() * (levels.len() - 1) / 2) as f64;
+    let ends = |count: usize| (total(&blocks[..count]), total(&blocks[blocks.len() - count..]));
+    let ((early, late), (first, last)) = (ends(blocks.len() / 3), ends(2));
+    let contrast = Contrast { slow_ns: last.mean_ns(), usual_ns: first.mean_ns(), records: last.count };
+    let is_large = match stage.is_wait {
+        true => {
+            rising_share >= LEAST_RISING_PAIRS_OF_A_WAIT
+                && contrast.ratio() >= LEAST_RATIO_OF_A_WAIT
+                && contrast.slow_ns >= evidence.pipeline.least_notable_ns()
+        }
+        false => rising_share >= LEAST_RISING_PAIRS && contrast.ratio() >= LEAST_RATIO,
+    };
+    // A drift raises the usual time of a record as well, so the bar for what matters is lower than elsewhere.
+    let matters = contrast.slow_ns - contrast.usual_ns >= evidence.pipeline.usual_work_ns() / 4.0;
+    (is_large && matters && separation(&late, &early) >= separation_needed(evidence.pipeline.stages.len()))
+        .then_some(contrast)
+}
+
+/// Whether one sudden change fits the blocks better than a straight line does, in their means or in their levels.
+fn is_a_step(cells: &[Cell]) -> bool {
+    let blocks = blocks(cells, 2 * BLOCKS);
+    let times: Vec<f64> =
+        blocks.iter().map(|it| (it.time_ns.start.midpoint(it.time_ns.end) - cells[0].time_ns.start) as f64).collect();
+    let step_wins = |values: Vec<f64>| {
+        let step_at = |split| Vec::from_iter((0..values.len()).map(|index| f64::from(index >= split)));
+        (1..values.len()).any(|split| correlation(&step_at(split), &values) > correlation(&times, &values))
+    };
+    step_wins(blocks.iter().map(|it| it.moments.level()).collect())
+        && step_wins(blocks.iter().map(|it| it.moments.mean_ns()).collect())
+}
+
+fn correlation(x: &[f64], y: &[f64]) -> f64 {
+    let covariance = |a: &[f64], b: &[f64]| {
+        let [a_mean, b_mean] = [a, b].map(|values| values.iter().sum::<f64>() / values.len() as f64);
+        a.iter().zip(b).map(|(a, b)| (a - a_mean) * (b - b_mean)).sum::<f64>()
+    };
+    covariance(x, y) / (covariance(x, x) * covariance(y, y)).sqrt()
+}

@@ -1,0 +1,59 @@
+//! One stage's times along the run.
+
+use std::ops::Range;
+
+use super::Evidence;
+use crate::model::{PerStage, StageId};
+use crate::summary::Moments;
+
+/// A window, or several that have been joined.
+#[derive(Clone, Debug)]
+pub struct Cell {
+    pub time_ns: Range<u64>,
+    pub moments: Moments,
+}
+
+pub struct Tracks<'a> {
+    windows: Vec<(u64, &'a PerStage<Moments>)>,
+    pub width_ns: u64,
+}
+
+impl<'a> Tracks<'a> {
+    pub fn of(evidence: &Evidence<'a, '_>) -> Self {
+        let series = &evidence.summary.stage_windows;
+        Self { windows: series.windows(), width_ns: series.width_ns() }
+    }
+
+    /// The windows in which the stage began for some record, in time order.
+    pub fn cells(&self, stage: StageId) -> Vec<Cell> {
+        let cell = |&(start_ns, stages): &(u64, &PerStage<Moments>)| {
+            Some(Cell {
+                time_ns: start_ns..start_ns + self.width_ns,
+                moments: *stages.get(stage).filter(|it| it.count > 0)?,
+            })
+        };
+        self.windows.iter().filter_map(cell).collect()
+    }
+}
+
+pub fn total(cells: &[Cell]) -> Moments {
+    cells.iter().map(|cell| cell.moments).sum()
+}
+
+/// Neighbouring cells joined into at most `count` blocks with about the same number of records.
+pub fn blocks(cells: &[Cell], count: usize) -> Vec<Cell> {
+    let (records, mut before) = (total(cells).count, 0);
+    let numbered: Vec<(u64, &Cell)> = Vec::from_iter(cells.iter().map(|cell| {
+        before += cell.moments.count;
+        ((before - cell.moments.count.div_ceil(2)) * count as u64 / records, cell)
+    }));
+    let joined = numbered.chunk_by(|a, b| a.0 == b.0).map(|block| Cell {
+        time_ns: block[0].1.time_ns.start..block[block.len() - 1].1.time_ns.end,
+        moments: block.iter().map(|(_, cell)| cell.moments).sum(),
+    });
+    joined.collect()
+}
+
+pub fn overlap(a: &Range<u64>, b: &Range<u64>) -> bool {
+    a.start < b.end && b.start < a.end
+}

@@ -1,0 +1,93 @@
+//! What the data cannot support.
+
+use super::statistics::median;
+use super::{Cause, Finding, Scope};
+use crate::model::{Clock, StageId};
+use crate::summary::{JobSummary, MAX_GROUPS};
+
+/// A percentile is trusted once this many records lie beyond it.
+const RECORDS_BEYOND: u64 = 10;
+/// The engine's default for each worker.
+const RATE_CAP: u64 = 50;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Note {
+    /// `percentile` is the lowest of p50, p95 and p99 that has too few records, and `needed` is enough for p99.
+    FewRecords {
+        records: u64,
+        percentile: u64,
+        needed: u64,
+    },
+    /// At least half the times of these stages read as 0.
+    CoarseClock {
+        clock: Clock,
+        stages: Vec<StageId>,
+    },
+    Truncated {
+        records: u64,
+    },
+    /// Too rarely to be a skew.
+    ClockSteppedBack {
+        records: u64,
+    },
+    RateCap {
+        records_per_second: u64,
+    },
+    GroupsCapped {
+        limit: usize,
+    },
+}
+
+impl Note {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::FewRecords { .. } => "few_records",
+            Self::CoarseClock { .. } => "coarse_clock",
+            Self::Truncated { .. } => "truncated",
+            Self::ClockSteppedBack { .. } => "clock_stepped_back",
+            Self::RateCap { .. } => "rate_cap",
+            Self::GroupsCapped { .. } => "groups_capped",
+        }
+    }
+}
+
+pub fn of_scope(scope: &Scope<'_>) -> Vec<Note> {
+    let records = scope.profile.end_to_end.count();
+    let needed_for = |percentile: u64| RECORDS_BEYOND * 100 / (100 - percentile);
+    let few = [50, 95, 99].into_iter().find(|&percentile| records < needed_for(percentile));
+
+    // A stage that is too quick for the clock matters only where the whole latency is a few ticks.
+    let is_quick = scope.end_to_end.is_some_and(|latency| latency.p50_ns < 10 * scope.clock.tick_ns());
+    let unseen = scope.ranking.in_pipeline_order().into_iter().filter(|stage| stage.latency.p50_ns == 0);
+    let stages: Vec<StageId> = unseen.map(|stage| stage.id).collect();
+    let is_coarse = is_quick && scope.clock != Clock::Nanosecond && !stages.is_empty();
+
+    let truncated = scope.outcomes.truncated;
+    let notes = [
+        few.map(|percentile| Note::FewRecords { records, percentile, needed: needed_for(99) }),
+        is_coarse.then_some(Note::CoarseClock { clock: scope.clock, stages }),
+        (truncated > 0).then_some(Note::Truncated { records: truncated }),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+pub fn of_job(summary: &JobSummary, scope: &Scope<'_>, findings: &[Finding<'_>]) -> Vec<Note> {
+    let has_skew = findings.iter().any(|finding| matches!(finding.cause, Cause::ClockSkew { .. }));
+    let stepped_back = summary.outcomes.stepped_back;
+    let own = [
+        (stepped_back > 0 && !has_skew).then_some(Note::ClockSteppedBack { records: stepped_back }),
+        held_rate(summary).map(|records_per_second| Note::RateCap { records_per_second }),
+        (summary.tables.is_capped() || summary.tasks.is_capped()).then_some(Note::GroupsCapped { limit: MAX_GROUPS }),
+    ];
+    of_scope(scope).into_iter().chain(own.into_iter().flatten()).collect()
+}
+
+/// A multiple of the cap that nearly every second has. Uncapped counts wander further than this.
+fn held_rate(summary: &JobSummary) -> Option<u64> {
+    let seconds = summary.recent.seconds();
+    let whole_seconds = seconds.get(1..seconds.len().checked_sub(1)?).filter(|seconds| seconds.len() >= 5)?;
+    let counts = || whole_seconds.iter().map(|(_, second)| second.records);
+    let rate = (median(counts())? + RATE_CAP / 2) / RATE_CAP * RATE_CAP;
+    let held = counts().filter(|&count| count <= rate && count + rate / RATE_CAP >= rate).count();
+    (rate > 0 && held * 10 >= whole_seconds.len() * 7).then_some(rate)
+}

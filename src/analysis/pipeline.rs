@@ -1,0 +1,182 @@
+//! A job's shape: which stages are work and which are waiting, and whose work each wait is for.
+
+use super::{Latency, Ranking};
+use crate::model::{Clock, Component, KeptRecord, MILLISECOND_NS, Map, StageId, StampKind};
+use crate::summary::JobSummary;
+
+/// By Little's law, a wait divided by the consumer's time for a row is about the number of rows ahead. A queue that
+/// keeps up stays below this until its consumer is more than 90% busy.
+pub const BACKLOG_ROWS: f64 = 10.0;
+const FEWEST_WAITING_RECORDS: u64 = 3;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Pressure {
+    None,
+    /// On some rows: for a while, or in one lane.
+    Passing,
+    /// On most rows.
+    Chronic,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub id: StageId,
+    pub latency: Latency,
+    pub sum_ns: f64,
+    /// The task that does the work, or that the wait is for: 0 is the source's, and each queue leads to the next.
+    pub segment: usize,
+    pub is_wait: bool,
+    /// The source, the transform or the sink.
+    pub owner: Component,
+}
+
+#[derive(Clone, Debug)]
+pub struct Queue {
+    /// The segment that takes from it.
+    pub consumer: usize,
+    /// Its stage, or where further stamps divide the wait, the longest part.
+    pub stage: Stage,
+    /// The consumer's mean time for a row.
+    pub service_ns: f64,
+    pub pressure: Pressure,
+    /// The part of the records that waited behind a backlog.
+    pub backlogged_share: f64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Pipeline {
+    /// In the order in which rows pass them.
+    pub stages: Vec<Stage>,
+    pub queues: Vec<Queue>,
+    pub clock: Clock,
+    pub total_ns: f64,
+}
+
+impl Pipeline {
+    pub fn of(summary: &JobSummary, ranking: &Ranking, sample: &[&KeptRecord]) -> Self {
+        let rare = summary.extremes.iter().filter_map(|(_, extremes)| extremes.records.records().next());
+        let places = usual_places(sample.iter().copied().step_by(sample.len() / 200 + 1).chain(rare));
+        let stages = ranking.in_pipeline_order().into_iter().map(|figures| {
+            let (segment, is_wait) = places.get(&figures.id).copied().unwrap_or_default();
+            let sum_ns = figures.latency.mean_ns * figures.latency.count as f64;
+            Stage { id: figures.id, latency: figures.latency, sum_ns, segment, is_wait, owner: Component::Other }
+        });
+        let (clock, total_ns) = (summary.clock, summary.profile.end_to_end.sum_ns() as f64);
+        let mut pipeline = Self { stages: stages.collect(), queues: Vec::new(), clock, total_ns };
+        pipeline.stages.sort_by_key(|stage| (stage.segment, !stage.is_wait));
+        let segments = pipeline.stages.last().map_or(0, |stage| stage.segment);
+        // Backwards, because a blocked put belongs to the queue that follows it and not to its own segment's work.
+        for consumer in (1..=segments).rev() {
+            pipeline.add_queue(consumer, summary);
+        }
+        pipeline.queues.reverse();
+        pipeline.assign_owners();
+        pipeline
+    }
+
+    fn add_queue(&mut self, consumer: usize, summary: &JobSummary) {
+        let waits = self.stages.iter().filter(|stage| stage.is_wait && stage.segment == consumer);
+        let Some(stage) = waits.max_by(|a, b| a.sum_ns.total_cmp(&b.sum_ns)).cloned() else { return };
+        let service_ns = self.work_in(consumer).map(|work| work.sum_ns).sum::<f64>() / stage.latency.count as f64;
+        let backlog_ns = (BACKLOG_ROWS * service_ns).max(self.least_notable_ns());
+        let backlogged = summary.profile.stages.get(stage.id).map_or(0, |it| it.durations.above(backlog_ns as u64).0);
+        let pressure = if stage.latency.p50_ns as f64 > backlog_ns {
+            Pressure::Chronic
+        } else if stage.latency.mean_ns > backlog_ns && backlogged >= FEWEST_WAITING_RECORDS {
+            Pressure::Passing
+        } else {
+            Pressure::None
+        };
+        // With the Disruptor queue, QUEUE_IN is stamped after the put, so the wait for room shows up before it.
+        let puts = self.stages.iter_mut().filter(|put| put.segment == consumer - 1 && put.id.base_name() == "enqueue");
+        for put in puts.filter(|_| pressure != Pressure::None) {
+            (put.segment, put.is_wait) = (consumer, true);
+        }
+        let backlogged_share = backlogged as f64 / stage.latency.count as f64;
+        self.queues.push(Queue { consumer, stage, service_ns, pressure, backlogged_share });
+    }
+
+    /// A stage that names no owner belongs to whatever comes next in its task.
+    fn assign_owners(&mut self) {
+        let mut next: Option<(usize, Component)> = None;
+        for stage in self.stages.iter_mut().rev() {
+            let (name, in_source_task) = (stage.id.base_name(), stage.segment == 0);
+            let following = next.filter(|&(segment, _)| segment == stage.segment).map(|(_, owner)| owner);
+            stage.owner = match Component::of_name(name) {
+                owner @ (Component::Source | Component::Transform | Component::Sink) => owner,
+                Component::Checkpoint | Component::FlowControl if in_source_task => Component::Source,
+                // The gap after SOURCE_EMIT is the wait for the checkpoint lock.
+                _ if in_source_task && matches!(name, "dispatch" | "enqueue") => Component::Source,
+                _ if in_source_task => following.unwrap_or(Component::Source),
+                _ if name == "enqueue" => Component::Transform,
+                _ => following.unwrap_or(Component::Sink),
+            };
+            next = Some((stage.segment, stage.owner));
+        }
+    }
+
+    pub fn work(&self) -> impl Iterator<Item = &Stage> {
+        self.stages.iter().filter(|stage| !stage.is_wait)
+    }
+
+    pub fn work_in(&self, segment: usize) -> impl Iterator<Item = &Stage> {
+        self.work().filter(move |stage| stage.segment == segment)
+    }
+
+    pub fn stage(&self, id: StageId) -> Option<&Stage> {
+        self.stages.iter().find(|stage| stage.id == id)
+    }
+
+    /// The queue at which the pressure on `queue` ends: the last of an unbroken line that is as backed up as it is.
+    pub fn pressure_source<'a>(&'a self, queue: &'a Queue) -> &'a Queue {
+        let later = self.queues.iter().filter(|later| later.consumer > queue.consumer);
+        later.take_while(|later| later.pressure >= queue.pressure.max(Pressure::Passing)).last().unwrap_or(queue)
+    }
+
+    /// The waits that are for this segment, directly or through other queues.
+    pub fn waits_for(&self, segment: usize) -> impl Iterator<Item = &Stage> {
+        let leads_here = move |wait: &&Stage| {
+            let queue = self.queues.iter().find(|queue| queue.consumer == wait.segment);
+            wait.is_wait && queue.map_or(wait.segment, |queue| self.pressure_source(queue).consumer) == segment
+        };
+        self.stages.iter().filter(leads_here)
+    }
+
+    /// The latency that follows from this much work in a stage: itself, and its part of the wait for its task.
+    pub fn latency_caused_by(&self, stage: &Stage, work_ns: f64) -> f64 {
+        let total = |stages: &mut dyn Iterator<Item = &Stage>| stages.map(|stage| stage.sum_ns).sum::<f64>();
+        let wait_ns = if stage.is_wait { 0.0 } else { total(&mut self.waits_for(stage.segment)) };
+        work_ns * (1.0 + wait_ns / total(&mut self.work_in(stage.segment)).max(1.0))
+    }
+
+    /// What an ordinary record spends in all its work stages: the yardstick for whether a slowdown matters.
+    pub fn usual_work_ns(&self) -> f64 {
+        let usual = |stage: &Stage| stage.latency.mean_ns.min((stage.latency.p50_ns + self.clock.tick_ns() / 2) as f64);
+        self.work().map(usual).sum()
+    }
+
+    /// Shorter waits are the cost of waking a thread, or lost in the clock's rounding.
+    pub fn least_notable_ns(&self) -> f64 {
+        MILLISECOND_NS.max(2 * self.clock.tick_ns()) as f64
+    }
+}
+
+/// For each stage, the segment that most of these records have it in, and whether it is a wait there.
+fn usual_places<'a>(records: impl Iterator<Item = &'a KeptRecord>) -> Map<StageId, (usize, bool)> {
+    let mut votes: Map<(StageId, (usize, bool)), u32> = Map::default();
+    for record in records {
+        let (mut segment, mut in_queue) = (0, false);
+        for (index, step) in record.timeline.stamps().iter().enumerate() {
+            let leaves_queue = step.kind == StampKind::QUEUE_OUT;
+            // Between the two ends of a queue, only a gap that a stamp closes, such as serialization, is work.
+            let is_wait = leaves_queue || in_queue && !step.stage().base_name().ends_with("_end");
+            if index > 0 {
+                *votes.entry((step.stage(), (segment + usize::from(is_wait), is_wait))).or_default() += 1;
+            }
+            segment += usize::from(leaves_queue);
+            in_queue = (in_queue || step.kind == StampKind::QUEUE_IN) && !leaves_queue;
+        }
+    }
+    votes.sort_by(|(_, one_place), one, (_, other_place), other| (one, one_place).cmp(&(other, other_place)));
+    votes.into_keys().collect()
+}

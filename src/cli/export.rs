@@ -1,0 +1,78 @@
+//! `staintrace export`
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Args, ValueEnum};
+
+use super::input::InputOptions;
+use super::output::Output;
+use crate::ingest::{Input, Reading};
+use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log};
+use crate::summary::Intervals;
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Format {
+    /// A row for each record
+    Csv,
+    /// A JSON object for each record, with every stamp
+    Jsonl,
+    /// A timeline for ui.perfetto.dev
+    Perfetto,
+    /// An HdrHistogram interval log
+    Hlog,
+}
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Trace files or directories, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    #[arg(long)]
+    format: Format,
+
+    /// Where to write, or - for standard output
+    #[arg(short, long, value_name = "FILE", default_value = "-")]
+    output: PathBuf,
+
+    #[command(flatten)]
+    input: InputOptions,
+}
+
+type NewExporter = for<'a> fn(&'a mut (dyn Write + Send)) -> Box<dyn Exporter + 'a>;
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let (options, input) = (&arguments.input, arguments.input.find(arguments.paths)?);
+    let output = Output::prepare(&arguments.output, &input.files())?;
+    match arguments.format {
+        Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
+        Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
+        Format::Perfetto => stream(options, &input, &output, |out| Box::new(Perfetto::new(out)))?,
+        Format::Hlog => {
+            let (intervals, _) = options.read(&input, Intervals::default)?;
+            output.write_with(|out| interval_log::write(&intervals, out))?.commit()?;
+        }
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn stream(options: &InputOptions, input: &Input, output: &Output, new_exporter: NewExporter) -> Result<()> {
+    // It stays `None` if the reader of the output leaves early.
+    let mut reading: Option<Result<Reading>> = None;
+    let staged = output.write_with(|out| {
+        let (mut exporter, mut written) = (new_exporter(out), Ok(()));
+        let read = input.for_each(|record| {
+            written = exporter.write(record);
+            written.is_ok()
+        });
+        written?;
+        reading = Some(read);
+        exporter.finish()
+    })?;
+    reading.map(|reading| options.accept(input, reading?)).transpose()?;
+    staged.commit()
+}

@@ -1,0 +1,35 @@
+//! `staintrace slowest`
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Args;
+
+use super::input::InputOptions;
+use super::output;
+use crate::render::terminal;
+use crate::summary::{Examples, Slowest};
+
+#[derive(Args)]
+#[group(skip)]
+pub struct Arguments {
+    /// Trace files or directories, or - for standard input
+    #[arg(required = true, value_name = "PATH")]
+    paths: Vec<PathBuf>,
+
+    /// How many records to list
+    #[arg(short = 'n', long, default_value_t = 10, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+
+    #[command(flatten)]
+    input: InputOptions,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let input = arguments.input.find(arguments.paths)?;
+    let (Slowest(slowest), _) =
+        arguments.input.read(&input, || Slowest(Examples::limited_to(arguments.count as usize)))?;
+    output::print(&terminal::slowest(slowest.records()))?;
+    Ok(ExitCode::SUCCESS)
+}

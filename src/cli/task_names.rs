@@ -1,0 +1,41 @@
+//! `--task-names`
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+
+use super::output;
+use crate::formats::read_task_mapping;
+use crate::model::Workers;
+use crate::render::text;
+
+#[derive(Args)]
+pub struct TaskNames {
+    /// A saved reply of the engine's task-mapping endpoint, to name each task's worker (repeat for several jobs)
+    #[arg(long = "task-names", value_name = "FILE")]
+    pub files: Vec<PathBuf>,
+}
+
+impl TaskNames {
+    pub fn load(&self) -> Result<Workers> {
+        let mut workers = Workers::default();
+        for path in &self.files {
+            let json = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let mapping = read_task_mapping(&json);
+            let (job, tasks) =
+                mapping.map_err(|cause| anyhow!("{} is not a task-mapping reply: {cause}", path.display()))?;
+            workers.0.entry(job).or_default().extend(tasks);
+        }
+        Ok(workers)
+    }
+}
+
+/// Task ids repeat across jobs, so a mapping is never applied to another job.
+pub fn warn_of_unused(workers: &Workers, has_job: impl Fn(&str) -> bool) {
+    let mut unused: Vec<_> = workers.0.keys().filter(|job| !has_job(job)).collect();
+    unused.sort();
+    for job in unused {
+        output::warn(&format!("warning: --task-names is for job {}, which has no records here\n", text::name(job)));
+    }
+}

@@ -1,0 +1,20 @@
+//! A JSON object for each record.
+
+use std::io::{self, Write};
+
+use super::Exporter;
+use crate::model::Record;
+use crate::render::json::RecordReport;
+
+pub struct JsonLines<W>(pub W);
+
+impl<W: Write + Send> Exporter for JsonLines<W> {
+    fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
+        serde_json::to_writer(&mut self.0, &RecordReport::of(record))?;
+        self.0.write_all(b"\n")
+    }
+
+    fn finish(&mut self) -> io::Result<()> {
+        self.0.flush()
+    }
+}

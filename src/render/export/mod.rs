@@ -1,0 +1,28 @@
+//! Records in other tools' formats, one file for each. All but the interval log are written as the records are read.
+
+mod csv;
+pub mod interval_log;
+mod json_lines;
+mod perfetto;
+
+use std::io;
+
+pub use csv::Csv;
+pub use json_lines::JsonLines;
+pub use perfetto::Perfetto;
+
+use crate::model::Record;
+
+/// A format that is streamed. It writes nothing until it has a record.
+pub trait Exporter: Send {
+    fn write(&mut self, record: &Record<'_>) -> io::Result<()>;
+    fn finish(&mut self) -> io::Result<()>;
+}
+
+/// `ns` in a larger unit, with every digit and no trailing zeros. A float would round times since 1970.
+fn decimal(ns: u64, unit_ns: u64) -> String {
+    match ns % unit_ns {
+        0 => (ns / unit_ns).to_string(),
+        rest => format!("{}.{}", ns / unit_ns, (unit_ns + rest).to_string()[1..].trim_end_matches('0')),
+    }
+}

@@ -1,0 +1,131 @@
+//! A job's verdict, findings, estimates and notes.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::Milliseconds;
+use super::record::Example;
+use crate::analysis::{Cause, Contrast, Finding, Job, Note, Pressure};
+use crate::model::{SECOND_NS, TaskId, timestamp};
+use crate::render::words::{self, Lang};
+
+#[derive(Serialize)]
+pub(super) struct Diagnosis<'a> {
+    verdict: VerdictReport,
+    findings: Vec<FindingReport<'a>>,
+    what_if: Vec<WhatIfReport>,
+    notes: Vec<NoteReport>,
+}
+
+#[derive(Serialize)]
+struct VerdictReport {
+    component: Option<&'static str>,
+    backpressure: bool,
+    chronic: bool,
+    stage: Option<String>,
+    text: String,
+}
+
+#[derive(Serialize)]
+struct FindingReport<'a> {
+    kind: &'static str,
+    text: String,
+    advice: String,
+    stage: Option<String>,
+    share: f64,
+    #[serde(flatten)]
+    own_keys: Value,
+    examples: Vec<Example<'a>>,
+}
+
+#[derive(Serialize)]
+struct WhatIfReport {
+    stage: String,
+    p99_ms: Milliseconds,
+    text: String,
+}
+
+#[derive(Serialize)]
+pub(super) struct NoteReport {
+    kind: &'static str,
+    text: String,
+}
+
+impl NoteReport {
+    pub fn all(notes: &[Note], lang: Lang) -> Vec<Self> {
+        notes.iter().map(|note| Self { kind: note.kind(), text: words::note(note, lang) }).collect()
+    }
+}
+
+impl<'a> Diagnosis<'a> {
+    pub fn of(job: &Job<'a>, lang: Lang) -> Self {
+        let verdict = VerdictReport {
+            component: job.verdict.component().map(|component| component.name()),
+            backpressure: job.verdict.pressure() != Pressure::None,
+            chronic: job.verdict.pressure() == Pressure::Chronic,
+            stage: job.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
+            text: words::verdict(job, lang).whole(lang),
+        };
+        let what_if = job.what_ifs.iter().map(|it| WhatIfReport {
+            stage: it.stage.to_string(),
+            p99_ms: Milliseconds::of(it.p99_ns),
+            text: words::what_if(it, &job.scope, lang),
+        });
+        let findings = job.findings.iter().map(|finding| FindingReport::of(finding, job, lang));
+        Self {
+            verdict,
+            findings: findings.collect(),
+            what_if: what_if.collect(),
+            notes: NoteReport::all(&job.notes, lang),
+        }
+    }
+}
+
+impl<'a> FindingReport<'a> {
+    fn of(finding: &Finding<'a>, job: &Job<'_>, lang: Lang) -> Self {
+        let said = words::finding(finding, job, lang);
+        Self {
+            kind: finding.cause.kind(),
+            text: said.text,
+            advice: said.advice,
+            stage: finding.stage.map(|stage| stage.to_string()),
+            share: finding.share,
+            own_keys: own_keys(&finding.cause),
+            examples: finding.examples.iter().map(|record| Example::of(&record.as_record())).collect(),
+        }
+    }
+}
+
+fn own_keys(cause: &Cause<'_>) -> Value {
+    let ms = |ns: f64| Milliseconds(ns.round() / 1e6);
+    let with_contrast = |mut keys: Value, contrast: &Contrast| {
+        (keys["mean_ms"], keys["usual_mean_ms"]) = (json!(ms(contrast.slow_ns)), json!(ms(contrast.usual_ns)));
+        keys["records"] = json!(contrast.records);
+        keys
+    };
+    let of_tasks = |tasks: &[TaskId], worker: &Option<&str>| {
+        let tasks: Vec<String> = tasks.iter().map(TaskId::to_string).collect();
+        json!({"task": tasks[0], "tasks": tasks, "worker": worker})
+    };
+    match cause {
+        Cause::Straggler { tasks, worker, contrast } => with_contrast(of_tasks(tasks, worker), contrast),
+        Cause::SlowTable { table, contrast } => with_contrast(json!({"table": table}), contrast),
+        Cause::Incident { time_ns, contrast, to_end, .. } => {
+            let [start, end] = [time_ns.start, time_ns.end].map(|ns| timestamp(ns - ns % 1_000_000).to_string());
+            with_contrast(json!({"start": start, "end": end, "ongoing": to_end}), contrast)
+        }
+        Cause::Periodic { period_ns, stalls, stall_ns, .. } => {
+            let period_s = (period_ns / 1_000) as f64 / (SECOND_NS / 1_000) as f64;
+            json!({"period_s": period_s, "stalls": stalls, "stall_ms": Milliseconds::of(*stall_ns)})
+        }
+        Cause::Drift { contrast } => with_contrast(json!({}), contrast),
+        Cause::ClockSkew { tasks, worker, offset_ns, records } => {
+            let mut keys = of_tasks(tasks, worker);
+            (keys["offset_ms"], keys["records"]) = (json!(ms(*offset_ns as f64)), json!(records));
+            keys
+        }
+        Cause::Errors { table, in_job, .. } => {
+            json!({"table": table, "routed": in_job.routed, "dropped": in_job.dropped})
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! Notes on the data, and estimates.
+
+use super::{Lang, say, stage_name};
+use crate::analysis::{Note, Scope, WhatIf};
+use crate::render::units;
+
+pub fn note(note: &Note, lang: Lang) -> String {
+    match *note {
+        Note::FewRecords { records, percentile, needed } => {
+            let (denser, records, needed) =
+                (needed.div_ceil(records.max(1)), units::count(records), units::count(needed));
+            say!(
+                lang,
+                "Too few timed records ({records}) to trust p{percentile} and above. A sound p99 needs {needed}: sample {denser} times as densely, or run that much longer.",
+                "计时记录太少（{records} 条），p{percentile} 及以上的分位数不可靠。可靠的 p99 需要 {needed} 条：请将采样密度或运行时长提高到 {denser} 倍。",
+            )
+        }
+        Note::CoarseClock { clock, ref stages } => {
+            let (tick, stages) = (units::duration(clock.tick_ns()), lang.list(stages.iter().copied().map(stage_name)));
+            say!(
+                lang,
+                "The clock ticks every {tick}, too coarsely for {stages}: most of their times read as 0. Their means hold, but not their percentiles.",
+                "时钟精度为 {tick}，对 {stages} 而言太粗：多数耗时读数为 0。它们的平均值可信，但分位数不可信。",
+            )
+        }
+        Note::Truncated { records } => {
+            let records = units::count(records);
+            say!(
+                lang,
+                "Truncated records: {records}. They end before the sink, so their latency is too low. Raise stain-trace-max-entries-per-trace.",
+                "被截断的记录：{records} 条。它们在到达写入端之前就结束了，因此延迟偏低。请调大 stain-trace-max-entries-per-trace。",
+            )
+        }
+        Note::ClockSteppedBack { records } => {
+            let records = units::count(records);
+            say!(
+                lang,
+                "Records in which a clock stepped back: {records}. Those gaps count as 0.",
+                "出现时钟回拨的记录：{records} 条。这些间隔按 0 计。"
+            )
+        }
+        Note::RateCap { records_per_second } => say!(
+            lang,
+            "Sampling looks held at its cap of {records_per_second} records a second, so busy moments are under-represented. Raise the sample interval, or stain-trace-max-traces-per-second-per-worker.",
+            "采样似乎被限制在每秒 {records_per_second} 条的上限，繁忙时段的样本偏少。请调大采样间隔或 stain-trace-max-traces-per-second-per-worker。",
+        ),
+        Note::GroupsCapped { limit } => {
+            let limit = units::count(limit as u64);
+            say!(
+                lang,
+                "There are more than {limit} tables or tasks. That many, chosen by a hash of their names, are listed and compared; the job's own figures cover all.",
+                "表或任务的数量超过 {limit}。仅列出并比较按名称哈希选出的这么多个；作业的总体指标涵盖全部。",
+            )
+        }
+    }
+}
+
+pub fn what_if(what_if: &WhatIf, scope: &Scope<'_>, lang: Lang) -> String {
+    let (stage, p99_ns) = (stage_name(what_if.stage), scope.end_to_end.map_or(0, |latency| latency.p99_ns));
+    let [estimate, actual] = [what_if.p99_ns, p99_ns].map(|ns| units::measured(ns, scope.clock));
+    say!(
+        lang,
+        "If {stage} always ran at its median, p99 would be about {estimate} instead of {actual} (an estimate that ignores queueing).",
+        "若 {stage} 始终保持其中位数耗时，p99 约为 {estimate} 而非 {actual}（估算值，未考虑排队效应）。",
+    )
+}

@@ -1,0 +1,94 @@
+//! The longest times that one stage took. Their exact times show what is too short for a window to show.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use super::Examples;
+use crate::model::{Merge, Record, Step, TaskId};
+
+const MOST_PEAKS: usize = 512;
+const MOST_RECORDS: usize = 20;
+
+/// One stage of one record. The longer of two is the greater, and then the earlier.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Peak {
+    pub duration_ns: u64,
+    end_ns: Reverse<u64>,
+    /// The record's sink task.
+    pub task: TaskId,
+}
+
+impl Peak {
+    #[inline]
+    pub fn new(step: &Step, task: TaskId) -> Self {
+        Self { duration_ns: step.duration_ns, end_ns: Reverse(step.time_ns), task }
+    }
+
+    pub fn start_ns(&self) -> u64 {
+        self.end_ns.0.saturating_sub(self.duration_ns)
+    }
+
+    pub fn end_ns(&self) -> u64 {
+        self.end_ns.0
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Extremes {
+    peaks: BinaryHeap<Reverse<Peak>>,
+    /// The longest duration that did not fit. Every longer one is among the peaks.
+    cutoff_ns: u64,
+    /// Scored by their time in the stage.
+    pub records: Examples<MOST_RECORDS>,
+    /// No duration up to this can change anything, which settles nearly every record with one comparison.
+    ignored_ns: u64,
+}
+
+impl Extremes {
+    #[inline]
+    pub fn offer(&mut self, step: &Step, record: &Record<'_>) {
+        if step.duration_ns > self.ignored_ns {
+            self.consider(step, record);
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn consider(&mut self, step: &Step, record: &Record<'_>) {
+        self.add_peak(Peak::new(step, record.task));
+        self.records.offer(step.duration_ns, record);
+        self.ignored_ns = self.cutoff_ns.min(self.records.threshold().saturating_sub(1));
+    }
+
+    /// Durations that tie for the last place all go: keeping some would favour one end of the run.
+    fn add_peak(&mut self, peak: Peak) {
+        if peak.duration_ns > self.cutoff_ns {
+            self.peaks.push(Reverse(peak));
+        }
+        if let Some(Reverse(shortest)) = self.peaks.peek().filter(|_| self.peaks.len() > MOST_PEAKS) {
+            self.cut_at(shortest.duration_ns);
+        }
+    }
+
+    fn cut_at(&mut self, cutoff_ns: u64) {
+        self.cutoff_ns = self.cutoff_ns.max(cutoff_ns);
+        while self.peaks.peek().is_some_and(|Reverse(shortest)| shortest.duration_ns <= self.cutoff_ns) {
+            self.peaks.pop();
+        }
+    }
+
+    /// In the order in which they ended.
+    pub fn peaks(&self) -> Vec<Peak> {
+        let mut peaks: Vec<Peak> = self.peaks.iter().map(|&Reverse(peak)| peak).collect();
+        peaks.sort_unstable_by_key(|peak| (peak.end_ns(), *peak));
+        peaks
+    }
+}
+
+impl Merge for Extremes {
+    fn merge(&mut self, other: &Self) {
+        self.cut_at(other.cutoff_ns);
+        other.peaks.iter().for_each(|&Reverse(peak)| self.add_peak(peak));
+        self.records.merge(&other.records);
+    }
+}

@@ -1,0 +1,73 @@
+//! Enough about a set of durations to compare it with another, in 32 bytes.
+
+use crate::model::{Clock, Merge};
+
+/// Levels are stored in these parts of a doubling.
+const LEVEL_STEPS: f64 = 16.0;
+
+/// Durations are skewed, and one stall can decide a mean. So tests use their *levels*: their logarithms to base 2.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Moments {
+    pub count: u64,
+    pub sum_ns: u64,
+    level_sum: u64,
+    level_square_sum: u64,
+}
+
+impl Moments {
+    /// Half a tick is added before the logarithm, since 0 on a clock means less than a tick and not nothing.
+    #[inline]
+    pub fn of(ns: u64, clock: Clock) -> Self {
+        // A float's exponent and first four mantissa bits are a logarithm that every platform computes alike.
+        let bits = (ns.wrapping_add(clock.tick_ns().div_ceil(2)) as i64 as f64).to_bits();
+        let level = (bits >> 48).wrapping_sub(1_023 << 4) & 0x3ff;
+        Self { count: 1, sum_ns: ns, level_sum: level, level_square_sum: level * level }
+    }
+
+    /// 0 when empty, as are the other figures.
+    pub fn mean_ns(&self) -> f64 {
+        self.sum_ns as f64 / self.count.max(1) as f64
+    }
+
+    pub fn level(&self) -> f64 {
+        self.level_sum as f64 / self.count.max(1) as f64 / LEVEL_STEPS
+    }
+
+    /// The sum of the squared distances of the levels from their mean.
+    pub fn level_scatter(&self) -> f64 {
+        let scatter = self.level_square_sum as f64 - (self.level_sum as f64).powi(2) / self.count.max(1) as f64;
+        scatter.max(0.0) / (LEVEL_STEPS * LEVEL_STEPS)
+    }
+
+    pub fn level_variance(&self) -> f64 {
+        self.level_scatter() / (self.count.max(2) - 1) as f64
+    }
+
+    /// What is left of a set without a part of it.
+    pub fn without(&self, part: &Self) -> Self {
+        Self {
+            count: self.count.saturating_sub(part.count),
+            sum_ns: self.sum_ns.saturating_sub(part.sum_ns),
+            level_sum: self.level_sum.saturating_sub(part.level_sum),
+            level_square_sum: self.level_square_sum.saturating_sub(part.level_square_sum),
+        }
+    }
+}
+
+impl Merge for Moments {
+    #[inline]
+    fn merge(&mut self, other: &Self) {
+        self.count += other.count;
+        self.sum_ns = self.sum_ns.saturating_add(other.sum_ns);
+        self.level_sum += other.level_sum;
+        self.level_square_sum += other.level_square_sum;
+    }
+}
+
+impl std::iter::Sum for Moments {
+    fn sum<I: Iterator<Item = Self>>(parts: I) -> Self {
+        let mut whole = Self::default();
+        parts.for_each(|part| whole.merge(&part));
+        whole
+    }
+}

@@ -1,0 +1,100 @@
+//! The latest stretch of a job, second by second. On a long run, windows are too wide to show a short period.
+
+use std::cmp::Ordering;
+
+use super::Peak;
+use crate::model::{Map, Merge, Record, SECOND_NS, StageId};
+
+/// The records that started in one second.
+#[derive(Clone, Copy, Debug)]
+pub struct Second {
+    pub records: u64,
+    /// The longest stage of any of them.
+    pub peak: Peak,
+    pub stage: StageId,
+}
+
+impl Merge for Second {
+    #[inline]
+    fn merge(&mut self, other: &Self) {
+        self.records += other.records;
+        if other.peak.duration_ns >= self.peak.duration_ns {
+            self.take_longer_peak(other);
+        }
+    }
+}
+
+impl Second {
+    #[inline(never)]
+    fn take_longer_peak(&mut self, other: &Self) {
+        let by_name = || {
+            if other.stage == self.stage {
+                Ordering::Equal
+            } else {
+                self.stage.to_string().cmp(&other.stage.to_string())
+            }
+        };
+        if other.peak.cmp(&self.peak).then_with(by_name).is_gt() {
+            (self.peak, self.stage) = (other.peak, other.stage);
+        }
+    }
+}
+
+/// The latest seconds that have records, so the sparser a job is sampled, the further back it reaches.
+#[derive(Clone, Debug)]
+pub struct Recent {
+    seconds: Map<u64, Second>,
+    limit: usize,
+    earliest_kept: u64,
+}
+
+impl Recent {
+    pub fn new(limit: usize) -> Self {
+        Self { seconds: Map::default(), limit, earliest_kept: 0 }
+    }
+
+    #[inline]
+    pub fn add(&mut self, record: &Record<'_>) {
+        if let Some(longest) = record.timeline.stages().iter().max_by_key(|step| step.duration_ns) {
+            let second = Second { records: 1, peak: Peak::new(longest, record.task), stage: longest.stage() };
+            self.add_second(record.timeline.start_ns() / SECOND_NS, &second);
+        }
+    }
+
+    #[inline]
+    fn add_second(&mut self, time_s: u64, second: &Second) {
+        if let Some(known) = self.seconds.get_mut(&time_s) {
+            known.merge(second);
+        } else if time_s >= self.earliest_kept {
+            self.seconds.insert(time_s, *second);
+            if self.seconds.len() > self.limit + self.limit / 2 {
+                self.limit_to(self.limit);
+            }
+        }
+    }
+
+    pub fn limit_to(&mut self, limit: usize) {
+        self.limit = self.limit.min(limit);
+        if let Some(excess) = self.seconds.len().checked_sub(self.limit).filter(|&excess| excess > 0) {
+            let mut times: Vec<u64> = self.seconds.keys().copied().collect();
+            self.earliest_kept = *times.select_nth_unstable(excess).1;
+            self.seconds.retain(|&time_s, _| time_s >= self.earliest_kept);
+            self.seconds.shrink_to(self.limit + self.limit / 2 + 1);
+        }
+    }
+
+    /// With their starts, in time order.
+    pub fn seconds(&self) -> Vec<(u64, &Second)> {
+        let mut seconds: Vec<_> = self.seconds.iter().map(|(time_s, second)| (time_s * SECOND_NS, second)).collect();
+        seconds.sort_unstable_by_key(|&(start_ns, _)| start_ns);
+        seconds
+    }
+}
+
+impl Merge for Recent {
+    fn merge(&mut self, other: &Self) {
+        for (&time_s, second) in &other.seconds {
+            self.add_second(time_s, second);
+        }
+    }
+}
