@@ -25,7 +25,7 @@ pub fn record_date(record: &Record<'_>, directory_date: Option<Date>) -> Date {
 }
 
 impl Filter {
-    #[inline]
+    #[inline(always)]
     pub fn accepts(&self, record: &Record<'_>, directory_date: Option<Date>) -> bool {
         let start_ns = record.timeline.start_ns();
         (self.jobs.is_empty() || self.jobs.iter().any(|job| job == record.job))

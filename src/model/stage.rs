@@ -132,9 +132,13 @@ impl<T> PerStage<T> {
 }
 
 impl<T: Merge + Default> Merge for PerStage<T> {
+    #[inline(always)]
     fn merge(&mut self, other: &Self) {
-        for (stage, value) in other.iter() {
-            self.entry(stage).merge(value);
+        for (own, value) in self.basic.iter_mut().zip(&other.basic) {
+            own.merge(value);
+        }
+        for (stage, value) in &other.others {
+            self.other_entry(*stage).merge(value);
         }
     }
 }

@@ -39,6 +39,16 @@ pub enum Outcome {
 
 impl Outcome {
     #[inline]
+    fn ended_by(kind: StampKind) -> Option<Self> {
+        match kind {
+            StampKind::SINK_WRITE_DONE => Some(Self::Written),
+            StampKind::SINK_ERROR_ROUTED => Some(Self::Routed),
+            StampKind::SINK_ERROR_DROPPED => Some(Self::Dropped),
+            _ => None,
+        }
+    }
+
+    #[inline]
     pub fn is_error(self) -> bool {
         matches!(self, Self::Routed | Self::Dropped)
     }
@@ -63,17 +73,6 @@ pub enum Clock {
 }
 
 impl Clock {
-    #[inline]
-    fn of(time_ns: u64) -> Self {
-        if time_ns.is_multiple_of(MILLISECOND_NS) {
-            Self::Millisecond
-        } else if time_ns.is_multiple_of(MICROSECOND_NS) {
-            Self::Microsecond
-        } else {
-            Self::Nanosecond
-        }
-    }
-
     #[inline]
     pub fn tick_ns(self) -> u64 {
         match self {
@@ -115,21 +114,30 @@ impl Timeline {
 
     #[inline]
     pub fn assemble(&mut self, sink_task: TaskId) {
+        if !self.measure_stages(sink_task) {
+            self.keep_own_path(sink_task);
+            self.measure_stages(sink_task);
+        }
+    }
+
+    #[inline(never)]
+    fn keep_own_path(&mut self, sink_task: TaskId) {
         let is_emit = |step: &Step| step.kind == StampKind::SOURCE_EMIT;
         if !self.steps.first().is_some_and(is_emit) && self.steps.iter().any(is_emit) {
             self.steps.sort_by_key(|step| step.time_ns);
         }
-        if self.steps.iter().any(|step| step.kind == StampKind::QUEUE_OUT && step.task != sink_task) {
-            self.remove_sibling_sinks(sink_task);
-        }
+        self.remove_sibling_sinks(sink_task);
         self.steps.dedup_by(|next, first| {
             next.kind == StampKind::QUEUE_IN && first.kind == StampKind::QUEUE_IN && next.task == first.task
         });
-        self.measure_stages();
+        self.steps.iter_mut().for_each(|step| (step.duration_ns, step.occurrence) = (0, 1));
+        for index in 2..self.steps.len() {
+            let same_name = self.steps[1..index].iter().rfind(|other| other.kind.stage == self.steps[index].kind.stage);
+            self.steps[index].occurrence = same_name.map_or(1, |other| other.occurrence + 1);
+        }
     }
 
     /// Sinks that share a row also share its stamps. A sibling takes from a queue and puts into none.
-    #[inline(never)]
     fn remove_sibling_sinks(&mut self, sink_task: TaskId) {
         if !self.steps.iter().any(|step| step.task == sink_task) {
             return;
@@ -140,33 +148,32 @@ impl Timeline {
         self.steps.retain(|step| !siblings.contains(&step.task));
     }
 
-    #[inline]
-    fn measure_stages(&mut self) {
-        let (mut total_ns, mut step_back_ns, mut outcome, mut clock) = (0, 0, Outcome::Truncated, Clock::Millisecond);
-        // One bit for each name, modulo 64: a clear bit proves a first occurrence without a search.
+    /// Returns whether the stamps were a plain path, as nearly all are: the emit first, no name twice, and no queue
+    /// that another task took from. Otherwise [`keep_own_path`](Self::keep_own_path) has to come first.
+    #[inline(always)]
+    fn measure_stages(&mut self, sink_task: TaskId) -> bool {
+        let Some(&Step { kind: first_kind, time_ns: start_ns, .. }) = self.steps.first() else { return true };
+        let (mut previous_ns, mut total_ns, mut step_back_ns) = (start_ns, 0_u64, 0);
+        let (mut is_plain, mut whole_ms) = (first_kind == StampKind::SOURCE_EMIT, true);
+        // One bit for each name, modulo 64. Two names that share a bit only cost the slower way.
         let mut names_seen = 0_u64;
-        for index in 0..self.steps.len() {
-            let (earlier, rest) = self.steps.split_at_mut(index);
-            let step = &mut rest[0];
-            clock = clock.min(Clock::of(step.time_ns));
-            outcome = match step.kind {
-                StampKind::SINK_WRITE_DONE => Outcome::Written,
-                StampKind::SINK_ERROR_ROUTED => Outcome::Routed,
-                StampKind::SINK_ERROR_DROPPED => Outcome::Dropped,
-                _ => outcome,
-            };
-            let Some(previous) = earlier.last() else { continue };
-            step.duration_ns = step.time_ns.saturating_sub(previous.time_ns);
-            step_back_ns = step_back_ns.max(previous.time_ns.saturating_sub(step.time_ns));
-            total_ns = step.duration_ns.saturating_add(total_ns);
-            let bit = 1 << (step.kind.stage.0 % 64);
-            if names_seen & bit != 0 {
-                let same_name = earlier[1..].iter().rfind(|other| other.kind.stage == step.kind.stage);
-                step.occurrence = same_name.map_or(1, |other| other.occurrence + 1);
-            }
-            names_seen |= bit;
+        for step in &mut self.steps {
+            step.duration_ns = step.time_ns.saturating_sub(previous_ns);
+            step_back_ns = step_back_ns.max(previous_ns.saturating_sub(step.time_ns));
+            (previous_ns, total_ns) = (step.time_ns, total_ns.wrapping_add(step.duration_ns));
+            whole_ms &= step.time_ns.is_multiple_of(MILLISECOND_NS);
+            let name = 1 << (step.kind.stage.0 % 64);
+            is_plain &= (names_seen & name == 0) & ((step.kind != StampKind::QUEUE_OUT) | (step.task == sink_task));
+            names_seen |= name;
         }
-        (self.total_ns, self.step_back_ns, self.outcome, self.clock) = (total_ns, step_back_ns, outcome, clock);
+        (self.total_ns, self.step_back_ns) = (total_ns, step_back_ns);
+        self.outcome = self.steps.iter().rev().find_map(|step| Outcome::ended_by(step.kind)).unwrap_or_default();
+        self.clock = match whole_ms {
+            true => Clock::Millisecond,
+            false if self.steps.iter().all(|step| step.time_ns.is_multiple_of(MICROSECOND_NS)) => Clock::Microsecond,
+            false => Clock::Nanosecond,
+        };
+        is_plain
     }
 
     #[inline]

@@ -24,6 +24,12 @@ impl Peak {
         Self { duration_ns: step.duration_ns, end_ns: Reverse(step.time_ns), task }
     }
 
+    /// The same order as far as the task, in one comparison that ties on a coarse clock do not make unpredictable.
+    #[inline]
+    pub(super) fn rank(&self) -> u128 {
+        u128::from(self.duration_ns) << 64 | u128::from(!self.end_ns.0)
+    }
+
     pub fn start_ns(&self) -> u64 {
         self.end_ns.0.saturating_sub(self.duration_ns)
     }

@@ -23,7 +23,8 @@ pub struct Group {
 
 impl Group {
     #[inline]
-    fn add(&mut self, record: &Record<'_>) {
+    fn add(&mut self, record: &Record<'_>, stages: &PerStage<Moments>) {
+        self.stages.merge(stages);
         self.outcomes.add(record.timeline);
         if let Some(latency_ns) = record.timeline.latency_ns() {
             self.end_to_end.record(latency_ns);
@@ -61,17 +62,16 @@ fn stable_hash(key: &(impl Display + ?Sized)) -> u64 {
 }
 
 impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
-    /// Counts the record, and returns its group's stages for the caller to fill in. `None` for a group past the limit.
+    /// `stages` are the record's own.
     #[inline(always)]
-    pub fn add<Q>(&mut self, key: &Q, record: &Record<'_>) -> Option<&mut PerStage<Moments>>
+    pub fn add<Q>(&mut self, key: &Q, record: &Record<'_>, stages: &PerStage<Moments>)
     where
         Q: Hash + Eq + Display + ToOwned<Owned = K> + ?Sized,
         K: Borrow<Q>,
     {
-        let index = self.groups.get_index_of(key).or_else(|| self.open(key.to_owned()))?;
-        let group = &mut self.groups[index];
-        group.add(record);
-        Some(&mut group.stages)
+        if let Some(index) = self.groups.get_index_of(key).or_else(|| self.open(key.to_owned())) {
+            self.groups[index].add(record, stages);
+        }
     }
 
     #[cold]
@@ -141,7 +141,11 @@ mod tests {
         let kept = |parts: usize, stride: i64| {
             let mut groups = vec![Groups::<TaskId, 8>::default(); parts];
             for index in 0..300 {
-                groups[index as usize % parts].add(&TaskId(index * stride % 100), &record.as_record());
+                groups[index as usize % parts].add(
+                    &TaskId(index * stride % 100),
+                    &record.as_record(),
+                    &PerStage::default(),
+                );
             }
             let mut whole = Groups::<TaskId, 8>::default();
             groups.iter().for_each(|part| whole.merge(part));

@@ -150,20 +150,25 @@ impl JobSummary {
             self.stepped_back.offer(hash, record);
         }
 
-        let mut groups = [self.tables.add(record.table, record), self.tasks.add(&record.task, record)];
+        let mut stages = PerStage::<Moments>::default();
         for step in timeline.stages() {
-            let (stage, moments) = (step.stage(), Moments::of(step.duration_ns, timeline.clock));
-            for stages in groups.iter_mut().flatten() {
-                stages.entry(stage).merge(&moments);
-            }
-            self.stage_windows.at(step.start_ns()).entry(stage).merge(&moments);
-            self.extremes.entry(stage).offer(step, record);
+            *stages.entry(step.stage()) = Moments::of(step.duration_ns, timeline.clock);
+            self.extremes.entry(step.stage()).offer(step, record);
         }
+        self.tables.add(record.table, record, &stages);
+        self.tasks.add(&record.task, record, &stages);
 
         let Some(latency_ns) = timeline.latency_ns() else { return };
         self.profile.add(timeline, latency_ns);
         self.slowest.offer(latency_ns, record);
         self.recent.add(record);
+        if timeline.step_back_ns == 0 && self.stage_windows.share_a_window(start_ns, start_ns + latency_ns) {
+            self.stage_windows.at(start_ns).merge(&stages);
+        } else {
+            for step in timeline.stages() {
+                self.stage_windows.at(step.start_ns()).entry(step.stage()).merge(stages.entry(step.stage()));
+            }
+        }
         let window = self.windows.at(start_ns);
         window.end_to_end.record(latency_ns);
         window.slowest.offer(latency_ns, record);

@@ -5,11 +5,14 @@ use crate::model::{Clock, Merge};
 /// Levels are stored in these parts of a doubling.
 const LEVEL_STEPS: f64 = 16.0;
 
+/// The sum is kept in this unit, which divides a millisecond. In nanoseconds it would overflow at 584 years.
+const SUM_UNIT_NS: u64 = 64;
+
 /// Durations are skewed, and one stall can decide a mean. So tests use their *levels*: their logarithms to base 2.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
     pub count: u64,
-    pub sum_ns: u64,
+    sum: u64,
     level_sum: u64,
     level_square_sum: u64,
 }
@@ -21,12 +24,21 @@ impl Moments {
         // A float's exponent and first four mantissa bits are a logarithm that every platform computes alike.
         let bits = (ns.wrapping_add(clock.tick_ns().div_ceil(2)) as i64 as f64).to_bits();
         let level = (bits >> 48).wrapping_sub(1_023 << 4) & 0x3ff;
-        Self { count: 1, sum_ns: ns, level_sum: level, level_square_sum: level * level }
+        Self {
+            count: 1,
+            sum: ns.wrapping_add(SUM_UNIT_NS / 2) / SUM_UNIT_NS,
+            level_sum: level,
+            level_square_sum: level * level,
+        }
+    }
+
+    pub fn sum_ns(&self) -> f64 {
+        self.sum as f64 * SUM_UNIT_NS as f64
     }
 
     /// 0 when empty, as are the other figures.
     pub fn mean_ns(&self) -> f64 {
-        self.sum_ns as f64 / self.count.max(1) as f64
+        self.sum_ns() / self.count.max(1) as f64
     }
 
     pub fn level(&self) -> f64 {
@@ -47,7 +59,7 @@ impl Moments {
     pub fn without(&self, part: &Self) -> Self {
         Self {
             count: self.count.saturating_sub(part.count),
-            sum_ns: self.sum_ns.saturating_sub(part.sum_ns),
+            sum: self.sum.saturating_sub(part.sum),
             level_sum: self.level_sum.saturating_sub(part.level_sum),
             level_square_sum: self.level_square_sum.saturating_sub(part.level_square_sum),
         }
@@ -58,7 +70,7 @@ impl Merge for Moments {
     #[inline]
     fn merge(&mut self, other: &Self) {
         self.count += other.count;
-        self.sum_ns = self.sum_ns.saturating_add(other.sum_ns);
+        self.sum = self.sum.wrapping_add(other.sum);
         self.level_sum += other.level_sum;
         self.level_square_sum += other.level_square_sum;
     }

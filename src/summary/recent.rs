@@ -18,7 +18,7 @@ impl Merge for Second {
     #[inline]
     fn merge(&mut self, other: &Self) {
         self.records += other.records;
-        if other.peak.duration_ns >= self.peak.duration_ns {
+        if other.peak.rank() >= self.peak.rank() {
             self.take_longer_peak(other);
         }
     }
@@ -61,11 +61,17 @@ impl Recent {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_second(&mut self, time_s: u64, second: &Second) {
-        if let Some(known) = self.seconds.get_mut(&time_s) {
-            known.merge(second);
-        } else if time_s >= self.earliest_kept {
+        match self.seconds.get_mut(&time_s) {
+            Some(known) => known.merge(second),
+            None => self.open_second(time_s, second),
+        }
+    }
+
+    #[inline(never)]
+    fn open_second(&mut self, time_s: u64, second: &Second) {
+        if time_s >= self.earliest_kept {
             self.seconds.insert(time_s, *second);
             if self.seconds.len() > self.limit + self.limit / 2 {
                 self.limit_to(self.limit);

@@ -20,13 +20,18 @@ impl<C: Default + Merge> Series<C> {
         Self { cells: Map::default(), doublings: 0, limit, latest_cell: 0 }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn at(&mut self, time_ns: u64) -> &mut C {
         let window = (time_ns / FINEST_WINDOW_NS) >> self.doublings;
         if self.cells.get_index(self.latest_cell).is_none_or(|(&latest, _)| latest != window) {
             self.latest_cell = self.cells.get_index_of(&window).unwrap_or_else(|| self.open_window(time_ns));
         }
         &mut self.cells[self.latest_cell]
+    }
+
+    #[inline]
+    pub fn share_a_window(&self, one_ns: u64, other_ns: u64) -> bool {
+        ((one_ns / FINEST_WINDOW_NS) ^ (other_ns / FINEST_WINDOW_NS)) >> self.doublings == 0
     }
 
     #[inline(never)]

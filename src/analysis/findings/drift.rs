@@ -39,7 +39,7 @@ pub fn find<'a>(
     }
     let contrast = rise(evidence, stage, &cells)?;
     let (whole, late_ns) = (total(&cells), blocks(&cells, 4).pop()?.time_ns);
-    let excess_ns = whole.sum_ns as f64 - contrast.usual_ns * whole.count as f64;
+    let excess_ns = whole.sum_ns() - contrast.usual_ns * whole.count as f64;
     Some(Finding {
         cause: Cause::Drift { contrast },
         stage: Some(stage.id),

@@ -204,11 +204,8 @@ fn backlog(evidence: &Evidence<'_, '_>, tracks: &Tracks<'_>, time_ns: &Range<u64
         let from_start = cells.iter().skip_while(|cell| cell.time_ns.end <= time_ns.start);
         let affected: Vec<_> =
             from_start.take_while(|it| it.time_ns.start < time_ns.end || it.moments.mean_ns() > drained_ns).collect();
-        added_ns += affected
-            .iter()
-            .map(|it| it.moments.sum_ns as f64 - usual_ns * it.moments.count as f64)
-            .sum::<f64>()
-            .max(0.0);
+        added_ns +=
+            affected.iter().map(|it| it.moments.sum_ns() - usual_ns * it.moments.count as f64).sum::<f64>().max(0.0);
         let until_ns = affected.last().map_or(0, |cell| cell.time_ns.end);
         let peaks =
             evidence.peaks(wait.id).into_iter().filter(|it| it.end_ns() >= time_ns.start && it.start_ns() < until_ns);

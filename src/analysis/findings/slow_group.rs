@@ -81,8 +81,7 @@ fn is_sampling_artefact(evidence: &Evidence<'_, '_>, outlier: &Outlier<'_, '_, T
     let queue = evidence.pipeline.queues.iter().find(|queue| queue.consumer == outlier.stage.segment);
     queue.is_some_and(|queue| {
         let own = moments(outlier.group, queue.stage.id);
-        let others_ns =
-            (queue.stage.sum_ns - own.sum_ns as f64) / (queue.stage.latency.count - own.count).max(1) as f64;
+        let others_ns = (queue.stage.sum_ns - own.sum_ns()) / (queue.stage.latency.count - own.count).max(1) as f64;
         let backlog_ns = (BACKLOG_ROWS * outlier.contrast.slow_ns).max(evidence.pipeline.least_notable_ns());
         others_ns > backlog_ns.min(BACKLOG_ROWS * BACKLOG_ROWS * evidence.pipeline.usual_work_ns())
             && own.mean_ns() < 1.25 * others_ns
