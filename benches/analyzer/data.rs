@@ -30,6 +30,8 @@ pub fn generate(name: &str) -> Result<()> {
     match name {
         "1gb" => four_jobs(&unfinished, 150_000)?,
         "10gb" => four_jobs(&unfinished, 1_500_000)?,
+        "wide" => wide_job(&unfinished)?,
+        "500-jobs" => many_jobs(&unfinished, 500, 10_000)?,
         _ => bail!("no data set is called {name}"),
     }
     fs::rename(unfinished, scratch(name))?;
@@ -60,6 +62,38 @@ fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
             ..Job::default()
         };
         write_job(base, &job, &job.simulate()[..records_each], 10_000)?;
+    }
+    Ok(())
+}
+
+pub const SLOW_TABLE: usize = 1_234;
+
+/// 2,000 tables by 200 tasks over 30 days, in a million records. One table is slow.
+pub fn wide() -> Job {
+    let (cause, duration_s) = (Cause::SlowTable { table: SLOW_TABLE, factor: 6.0 }, 30.0 * 86_400.0);
+    Job {
+        cause,
+        duration_s,
+        tables: 2_000,
+        lanes: 200,
+        rows_per_s: 5_000.0 / duration_s,
+        sample_interval: 1,
+        ..Job::default()
+    }
+}
+
+fn wide_job(base: &Path) -> Result<()> {
+    Ok(write_job(base, &wide(), &wide().simulate(), 10_000)?)
+}
+
+/// About 2,400 records each. Every fifth job is backed up.
+fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
+    for seed in 0..jobs {
+        let cause = if seed % 5 == 0 { Cause::SlowSink { factor: 15.0 } } else { Cause::None };
+        let id = (1_039_019_685_871_353_000 + seed).to_string();
+        let job =
+            Job { id, seed, cause, lanes: 8, tables: 24, duration_s: 300.0, sample_interval: 100, ..Job::default() };
+        write_job(base, &job, &job.simulate(), lines_in_a_file)?;
     }
     Ok(())
 }

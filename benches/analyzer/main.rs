@@ -3,6 +3,7 @@
 
 mod data;
 mod measure;
+mod page;
 mod speed;
 
 use std::process::ExitCode;
@@ -13,8 +14,12 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 3] =
-    [("speed", speed::against_wc), ("peers", speed::against_peers), ("memory", speed::memory)];
+const SUITES: [(&str, Suite); 4] = [
+    ("speed", speed::against_wc),
+    ("peers", speed::against_peers),
+    ("memory", speed::memory),
+    ("page", page::load_time),
+];
 
 fn main() -> Result<ExitCode> {
     let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();

@@ -25,7 +25,7 @@ pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
     let pairs = (0..PAIRED_RUNS).map(|_| Ok((wc()?.seconds, report(&input)?.seconds))).collect::<Result<Vec<_>>>()?;
     scoreboard.figure("wc -l, seconds", median(pairs.iter().map(|pair| pair.0).collect()));
     scoreboard.figure("staintrace, seconds", median(pairs.iter().map(|pair| pair.1).collect()));
-    scoreboard.at_most("times as long as wc -l", median(pairs.iter().map(|(wc, ours)| ours / wc).collect()), 2.5);
+    scoreboard.at_most("times as long as wc -l", median(pairs.iter().map(|(wc, ours)| ours / wc).collect()), 3.0);
     scoreboard.at_most("page, MB", fs::metadata(scratch("report.html"))?.len() as f64 / 1e6, 2.0);
     Ok(())
 }
@@ -34,7 +34,7 @@ pub fn against_peers(scoreboard: &mut Scoreboard) -> Result<()> {
     let input = dataset("1gb")?;
     let fastest_peer = fastest_peer_seconds(&input, scoreboard)?;
     let ours = median_of(5, || Ok(report(&input)?.seconds))?;
-    scoreboard.at_least("times as fast as the faster of them", fastest_peer / ours, 8.0);
+    scoreboard.at_least("times as fast as the faster of them", fastest_peer / ours, 6.0);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 mod findings;
 mod latency;
 mod notes;
+mod parts;
 mod pipeline;
 mod ranking;
 mod scope;
@@ -24,8 +25,8 @@ pub use scope::Scope;
 pub use verdict::Verdict;
 pub use what_if::WhatIf;
 
-use crate::model::{KeptRecord, StageId, TaskId, Workers};
-use crate::summary::{Group, Groups, JobSummary, Summary};
+use crate::model::{KeptRecord, Merge, StageId, TaskId, Workers};
+use crate::summary::{Group, Groups, JobSummary, StampCounts, Summary};
 
 pub struct Analysis<'a> {
     pub run: Scope<'a>,
@@ -83,6 +84,12 @@ impl<'a> Analysis<'a> {
     /// The run's stages with their caused shares, the largest first.
     pub fn stages_by_cause(&self) -> Vec<(&StageFigures, f64)> {
         self.run.ranking.by_cause(|stage| self.caused_share(stage))
+    }
+
+    pub fn stamps(&self) -> StampCounts {
+        let mut stamps = StampCounts::default();
+        self.jobs.iter().for_each(|job| stamps.merge(&job.summary.stamps));
+        stamps
     }
 
     pub fn notes(&self) -> Vec<Note> {

@@ -26,6 +26,8 @@ pub struct StageFigures {
     pub share: f64,
     /// Its part of the difference between the mean slow record and the mean typical one (at or below the median).
     pub tail_share: f64,
+    pub typical_mean_ns: f64,
+    pub slow_mean_ns: f64,
     /// Along the pipeline.
     pub position: usize,
 }
@@ -53,6 +55,9 @@ impl Ranking {
         let total_excess: i128 = profile.stages.iter().map(|(stage, _)| excess(stage)).sum();
         let part = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
 
+        let mean_ns =
+            |band: &Band, stage| part(band.stage_sums_ns.get(stage).copied().unwrap_or(0) as f64, band.records as f64);
+
         let mut stages: Vec<_> = profile.stages.iter().collect();
         stages.sort_by_cached_key(|(id, stage)| (Reverse(stage.durations.sum_ns()), id.to_string()));
         let stages = stages.into_iter().filter_map(|(id, stage)| {
@@ -62,6 +67,8 @@ impl Ranking {
                 latency: Latency::of(&stage.durations)?,
                 share: part(stage.durations.sum_ns() as f64, profile.end_to_end.sum_ns() as f64),
                 tail_share: part(excess(id) as f64, total_excess as f64),
+                typical_mean_ns: mean_ns(&typical, id),
+                slow_mean_ns: mean_ns(&slow, id),
                 position: stage.position,
             })
         });

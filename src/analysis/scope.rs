@@ -4,8 +4,8 @@ use std::borrow::Cow;
 use std::cmp::Reverse;
 
 use super::{Latency, Ranking};
-use crate::model::{Clock, KeptRecord, Merge};
-use crate::summary::{JobSummary, Outcomes, Profile, Series, Window};
+use crate::model::{Clock, KeptRecord, Merge, PerStage};
+use crate::summary::{JobSummary, Moments, Outcomes, Profile, Series, Window};
 
 const SLOWEST_RECORDS: usize = 100;
 const TYPICAL_RECORDS: usize = 3;
@@ -17,6 +17,7 @@ pub struct Scope<'a> {
     pub last_start_ns: u64,
     pub profile: Cow<'a, Profile>,
     pub windows: Cow<'a, Series<Window>>,
+    pub stage_windows: Cow<'a, Series<PerStage<Moments>>>,
     /// `None` where no record has two stamps.
     pub end_to_end: Option<Latency>,
     pub ranking: Ranking,
@@ -56,6 +57,7 @@ impl<'a> Scope<'a> {
             first_start_ns: jobs.iter().map(|job| job.first_start_ns).min().unwrap_or(0),
             last_start_ns: jobs.iter().map(|job| job.last_start_ns).max().unwrap_or(0),
             windows: combined(jobs, |job| &job.windows),
+            stage_windows: combined(jobs, |job| &job.stage_windows),
             ranking: end_to_end.map(|latency| Ranking::of(&profile, &latency)).unwrap_or_default(),
             profile,
             end_to_end,
@@ -64,11 +66,12 @@ impl<'a> Scope<'a> {
         }
     }
 
-    /// The windows, widened until the whole span, gaps included, is at most `columns` of them.
-    pub fn windows_across(&self, columns: usize) -> Series<Window> {
-        let span_ns = self.last_start_ns - self.first_start_ns;
+    /// A series, widened until its whole span, gaps included, is at most `columns` windows.
+    pub fn across<C: Default + Merge>(&self, series: &Series<C>, columns: usize) -> Series<C> {
+        let windows = series.windows();
+        let span_ns = windows.last().zip(windows.first()).map_or(0, |(last, first)| last.0 - first.0);
         // Narrower windows than this would mostly hold one record, and show noise.
         let columns = columns.min((self.outcomes.records as usize / 10).max(12));
-        self.windows.widened_to(span_ns / (columns as u64 - 1))
+        series.widened_to(span_ns.div_ceil(columns as u64 - 2))
     }
 }

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::{output, values};
 use crate::ingest::{Filter, Input, Reading};
-use crate::model::{Kind, TaskId};
+use crate::model::{Kind, TaskId, timestamp};
 use crate::render::terminal;
 use crate::summary::Fold;
 
@@ -57,6 +57,24 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
+    /// The flags that choose the records, in a fixed form. The thread count changes no output, so it is left out.
+    pub fn words(&self) -> Vec<String> {
+        fn all<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+            values.into_iter().map(|value| format!("--{flag}={}", value.to_string())).collect()
+        }
+        [
+            all("job", &self.job),
+            all("date", &self.date),
+            all("table", &self.table),
+            all("task", &self.task),
+            all("since", self.since.map(timestamp)),
+            all("until", self.until.map(timestamp)),
+            all("kind", self.kind.map(Kind::name)),
+            all("skip-warmup", self.skip_warmup.map(|ns| format!("{}s", ns as f64 / 1e9))),
+        ]
+        .concat()
+    }
+
     /// Starts the threads and lists the files. Call it once.
     pub fn find(&self, paths: Vec<PathBuf>) -> Result<Input> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));

@@ -49,7 +49,22 @@ pub struct Options {
     input: InputOptions,
 }
 
+/// A command that makes the same report, quoted for a shell.
+fn command_line(paths: &[PathBuf], options: &Options) -> String {
+    const MOST_CHARS: usize = 20_000;
+    let paths = paths.iter().map(|path| path.to_string_lossy().into_owned());
+    let paths = paths.map(|path| if path.len() > 1 && path.starts_with('-') { format!("./{path}") } else { path });
+    let task_names = options.task_names.files.iter().map(|path| format!("--task-names={}", path.display()));
+    let lang = (options.lang == Lang::Chinese).then(|| "--lang=zh".to_owned());
+    let words = paths.chain(options.input.words()).chain(task_names).chain(lang).map(|word| {
+        let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
+        format!(" {flag}{}", shlex::try_quote(value).unwrap_or_default())
+    });
+    text::clipped(&format!("staintrace report{}", words.collect::<String>()), MOST_CHARS)
+}
+
 pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<ExitCode> {
+    let command = command_line(&paths, &options);
     let (input, workers, lang) = (options.input.find(paths)?, options.task_names.load()?, options.lang);
     let mut read_files = input.files();
     read_files.extend(options.task_names.files.iter().filter_map(|path| FileIdentity::of(path)));
@@ -65,7 +80,8 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
 
     let mut staged = Vec::new();
     if let Some(output) = &html_output {
-        staged.push(output.write(html::report(&analysis, &reading)?.as_bytes())?);
+        let provenance = html::Provenance { reading: &reading, command };
+        staged.push(output.write(html::report(&analysis, &provenance, lang)?.as_bytes())?);
     }
     if let Some(output) = &json_output {
         staged.push(output.write(&json::report(&analysis, &reading, lang)?)?);

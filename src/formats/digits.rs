@@ -9,7 +9,7 @@ use wide::{i16x8, i32x4, i32x8, u8x16, u16x8};
 pub fn sixteen_at(text: &[u8], offset: usize) -> u8x16 {
     let mut bytes = [0; 16];
     bytes.copy_from_slice(&text[offset..offset + 16]);
-    u8x16::new(bytes)
+    u8x16::from_array(bytes)
 }
 
 /// 0 for each byte in `low..=high`.
@@ -37,9 +37,9 @@ fn pairs(digits: u8x16, base: u16) -> u16x8 {
 #[inline(always)]
 pub fn decimal_value(text: u8x16) -> u64 {
     let twos: i16x8 = cast(pairs(text & u8x16::splat(0x0f), 10));
-    let fours = twos.dot(i16x8::new([100, 1, 100, 1, 100, 1, 100, 1]));
+    let fours = twos.dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]));
     let fours = i16x8::from_i32x8_saturate(cast::<[i32x4; 2], i32x8>([fours; 2]));
-    let [high, low, ..] = fours.dot(i16x8::new([10_000, 1, 10_000, 1, 0, 0, 0, 0])).to_array();
+    let [high, low, ..] = fours.dot(i16x8::from_array([10_000, 1, 10_000, 1, 0, 0, 0, 0])).to_array();
     u64::from(high as u32) * 100_000_000 + u64::from(low as u32)
 }
 
@@ -55,12 +55,12 @@ pub fn hex_value(text: u8x16) -> u64 {
 /// The number that `text` starts with and its length, if it has 1 to 15 digits.
 #[inline(always)]
 pub fn leading_number(text: &[u8; 16]) -> Option<(u64, usize)> {
-    let length = zero_bits(outside(u8x16::new(*text), b'0', b'9')).trailing_ones() as usize;
+    let length = zero_bits(outside(u8x16::from_array(*text), b'0', b'9')).trailing_ones() as usize;
     if length == 0 || length == 16 {
         return None;
     }
     let at_the_end = u128::from_le_bytes(*text) << (128 - 8 * length);
-    Some((decimal_value(u8x16::new(at_the_end.to_le_bytes())), length))
+    Some((decimal_value(u8x16::from_array(at_the_end.to_le_bytes())), length))
 }
 
 /// How many bytes come before the first quote, backslash or control character: 16 if there is none.
@@ -90,14 +90,14 @@ mod tests {
     fn vectors_agree_with_the_standard_library() {
         for text in variations(b"shop.order_items") {
             let is_plain = |byte: &&u8| **byte >= b' ' && !b"\"\\".contains(byte);
-            assert_eq!(plain_bytes(u8x16::new(text)), text.iter().take_while(is_plain).count());
+            assert_eq!(plain_bytes(u8x16::from_array(text)), text.iter().take_while(is_plain).count());
         }
         for text in variations(b"6f0ce587540ab9d6") {
-            let value = hex_value(u8x16::new(text));
+            let value = hex_value(u8x16::from_array(text));
             assert!(plain(&text, 16).is_none_or(|expected| value == expected));
         }
         for text in variations(b"9081726354453627") {
-            let value = decimal_value(u8x16::new(text));
+            let value = decimal_value(u8x16::from_array(text));
             assert!(plain(&text, 10).is_none_or(|expected| value == expected));
             let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
             assert_eq!(leading_number(&text), plain(&text[..length], 10).filter(|_| length < 16).map(|n| (n, length)));

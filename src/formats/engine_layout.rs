@@ -57,7 +57,7 @@ fn read_stamps<'a>(text: &'a [u8], timeline: &mut Timeline) -> Option<&'a [u8]> 
         line.has(68)?;
         line.expect(br#""}},{"key":"seatunnel.task_id","value":{"intValue":""#)?;
         line.check()?;
-        let text = u8x16::new(*line.peek()?);
+        let text = u8x16::from_array(*line.peek()?);
         if text == task_text && (1..16).contains(&task_length) {
             line.rest = &line.rest[task_length..];
         } else {
@@ -67,7 +67,7 @@ fn read_stamps<'a>(text: &'a [u8], timeline: &mut Timeline) -> Option<&'a [u8]> 
         }
         timeline.stamp(kind, TaskId(task), time_ns);
         // The text that leads to another stamp, and the first letter of its name.
-        if zero_bits(u8x16::new(*line.peek()?) ^ u8x16::new(*br#""}}]},{"name":"?"#)) & 0x7fff != 0x7fff {
+        if zero_bits(u8x16::from_array(*line.peek()?) ^ u8x16::from_array(*br#""}}]},{"name":"?"#)) & 0x7fff != 0x7fff {
             break;
         }
         line.take::<15>()?;
@@ -155,7 +155,7 @@ impl<'a> Cursor<'a> {
     fn plain_string(&mut self) -> Option<&'a str> {
         let text = self.rest;
         loop {
-            let plain = plain_bytes(u8x16::new(*self.peek()?));
+            let plain = plain_bytes(u8x16::from_array(*self.peek()?));
             self.rest = &self.rest[plain..];
             if plain < 16 {
                 break;
@@ -179,7 +179,7 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn hex(&mut self) -> Option<u64> {
-        let text = u8x16::new(*self.take()?);
+        let text = u8x16::from_array(*self.take()?);
         self.faults |= outside(text, b'0', b'9').min(outside(text, b'a', b'f'));
         Some(hex_value(text))
     }
@@ -216,9 +216,9 @@ impl<'a> Cursor<'a> {
     /// The closing quote is checked with the fixed text that follows. No stamp's name starts with one of these.
     #[inline(always)]
     fn stamp_name(&mut self) -> Option<StampKind> {
-        let name = u8x16::new(*self.peek()?);
+        let name = u8x16::from_array(*self.peek()?);
         let starts_with =
-            |known: &[u8; 16], length: u32| zero_bits(name ^ u8x16::new(*known)).trailing_ones() >= length;
+            |known: &[u8; 16], length: u32| zero_bits(name ^ u8x16::from_array(*known)).trailing_ones() >= length;
         let (kind, length) = match self.rest[0] {
             b'T' if starts_with(b"TRANSFORM_IN    ", 12) => (StampKind::TRANSFORM_IN, 12),
             b'T' if starts_with(b"TRANSFORM_OUT   ", 13) => (StampKind::TRANSFORM_OUT, 13),

@@ -71,6 +71,10 @@ impl StampKind {
     pub const SINK_ERROR_ROUTED: Self = Self::at(6);
     pub const SINK_ERROR_DROPPED: Self = Self::at(7);
 
+    /// The ones that the engine stamps, at their [`catalog_index`](Self::catalog_index).
+    pub const USUAL: [Self; 8] =
+        [Self::at(0), Self::at(1), Self::at(2), Self::at(3), Self::at(4), Self::at(5), Self::at(6), Self::at(7)];
+
     const fn at(index: usize) -> Self {
         let stage = match index {
             1..=5 => index - 1,
@@ -91,6 +95,21 @@ impl StampKind {
     /// A stamp outside the catalog. It ends a stage with its own name in lower case.
     pub fn unknown(name: &str) -> Self {
         Self { name: Symbol::intern(name), stage: Symbol::intern(&name.to_lowercase()) }
+    }
+
+    /// Past the end of the catalog for an unknown stamp.
+    #[inline]
+    pub fn catalog_index(self) -> usize {
+        (self.name.0 as usize).wrapping_sub(BASIC_STAGES.len())
+    }
+
+    pub fn code(self) -> Option<i64> {
+        CATALOG.get(self.catalog_index()).map(|&(code, _)| code)
+    }
+
+    /// The emit comes first, and so ends none.
+    pub fn stage_ended(self) -> Option<&'static str> {
+        (self != Self::SOURCE_EMIT).then(|| self.stage.as_str())
     }
 
     pub fn name(self) -> &'static str {

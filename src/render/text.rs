@@ -37,9 +37,13 @@ pub fn name(text: &str) -> String {
     if text.is_empty() { "(none)".to_owned() } else { clipped(text, NAME_CHARS) }
 }
 
+pub fn path(text: &str) -> String {
+    clipped(text, PATH_CHARS)
+}
+
 /// `file:line`, the form that editors open.
 pub fn place(origin: &Origin) -> String {
-    let file = clipped(origin.file(), PATH_CHARS);
+    let file = path(origin.file());
     origin.line().map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
 }
 

@@ -95,6 +95,12 @@ pub fn exact(ns: u64, clock: Clock) -> String {
     }
 }
 
+/// A mean in milliseconds, to the microsecond or to three digits.
+pub fn exact_mean(ns: f64) -> String {
+    let unit_ns = 10_u64.pow((ns as u64).max(1).ilog10().saturating_sub(2).min(3));
+    exact((ns / unit_ns as f64).round() as u64 * unit_ns, Clock::Nanosecond)
+}
+
 /// `2026-03-02 08:00:00 UTC`
 pub fn time(ns: u64) -> String {
     utc(ns).strftime("%F %T UTC").to_string()

@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Series};
+use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Series, StampCounts};
 use crate::model::{Clock, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
 const SLOWEST_RECORDS: usize = 100;
@@ -96,6 +96,7 @@ pub struct JobSummary {
     pub clock: Clock,
     pub first_start_ns: u64,
     pub last_start_ns: u64,
+    pub stamps: StampCounts,
     pub profile: Profile,
     pub tables: Groups<String>,
     pub tasks: Groups<TaskId>,
@@ -119,6 +120,7 @@ impl JobSummary {
             clock: Clock::default(),
             first_start_ns: u64::MAX,
             last_start_ns: 0,
+            stamps: StampCounts::default(),
             profile: Profile::default(),
             tables: Groups::default(),
             tasks: Groups::default(),
@@ -137,6 +139,7 @@ impl JobSummary {
     pub fn add(&mut self, record: &Record<'_>) {
         let (timeline, start_ns) = (record.timeline, record.timeline.start_ns());
         self.outcomes.add(timeline);
+        self.stamps.add(timeline);
         self.clock = self.clock.min(timeline.clock);
         self.first_start_ns = self.first_start_ns.min(start_ns);
         self.last_start_ns = self.last_start_ns.max(start_ns);
@@ -190,6 +193,7 @@ impl Merge for JobSummary {
         self.clock = self.clock.min(other.clock);
         self.first_start_ns = self.first_start_ns.min(other.first_start_ns);
         self.last_start_ns = self.last_start_ns.max(other.last_start_ns);
+        self.stamps.merge(&other.stamps);
         self.profile.merge(&other.profile);
         self.tables.merge(&other.tables);
         self.tasks.merge(&other.tasks);

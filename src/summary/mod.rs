@@ -10,6 +10,7 @@ mod profile;
 mod queries;
 mod recent;
 mod series;
+mod stamps;
 
 pub use examples::Examples;
 pub use extremes::{Extremes, Peak};
@@ -21,6 +22,7 @@ pub use profile::{Band, Profile};
 pub use queries::{Intervals, Slowest, TraceQuery, TraceSearch};
 pub use recent::Recent;
 pub use series::Series;
+pub use stamps::StampCounts;
 
 use crate::model::{Map, Merge, Record};
 

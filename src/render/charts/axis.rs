@@ -90,6 +90,15 @@ impl Axis {
         }
     }
 
+    /// Cut back to `end`, so that the longest bar fills it.
+    pub fn ending_at(mut self, end: u64) -> Self {
+        if let Some(&(first_step, _)) = self.ticks.get(1) {
+            self.range.end = first_step.max(end as f64);
+        }
+        self.ticks.retain(|&(at, _)| at <= self.range.end);
+        self
+    }
+
     /// An axis with nothing on it, for rows.
     pub fn blank(range: Range<f64>) -> Self {
         Self { range, ticks: Vec::new() }
@@ -101,7 +110,8 @@ impl Axis {
 pub struct LogScale {
     pub lowest_ns: u64,
     pub highest_ns: u64,
-    pub has_zero: bool,
+    /// The part of the scale that is added for 0, if there is one.
+    pub zero_part: f64,
     clock: Clock,
 }
 
@@ -111,7 +121,7 @@ impl LogScale {
         let smallest_ns = smallest_positive_ns.unwrap_or(0).max(clock.tick_ns());
         let lowest_ns = round_durations_ns().take_while(|&ns| ns <= smallest_ns).last().unwrap_or(1);
         let highest_ns = round_durations_ns().find(|&ns| ns > max_ns.max(lowest_ns)).unwrap_or(u64::MAX);
-        Self { lowest_ns, highest_ns, has_zero, clock }
+        Self { lowest_ns, highest_ns, zero_part: if has_zero { 0.2 } else { 0.0 }, clock }
     }
 
     pub fn decades(&self) -> f64 {
@@ -120,7 +130,7 @@ impl LogScale {
 
     /// The length of axis set aside for 0.
     pub fn zero_room(&self) -> f64 {
-        if self.has_zero { (self.decades() / 5.0).max(0.3) } else { 0.0 }
+        self.decades().max(1.5) * self.zero_part
     }
 
     pub fn position(&self, ns: u64) -> f64 {
@@ -131,13 +141,13 @@ impl LogScale {
         let range = -self.zero_room()..self.decades();
         let least_gap = (range.end - range.start) / most_ticks as f64;
         let mut ticks: Vec<(f64, String)> = Vec::new();
-        ticks.extend(self.has_zero.then(|| (self.position(0), units::measured(0, self.clock))));
+        ticks.extend((self.zero_part > 0.0).then(|| (self.position(0), units::measured(0, self.clock))));
         let candidates = round_durations_ns().filter(|ns| (self.lowest_ns..=self.highest_ns).contains(ns));
         let mut candidates: Vec<_> = candidates.map(|ns| (self.position(ns), units::duration(ns))).collect();
         // Where not all fit, the roundest go first: 1 s, then 10 s and 100 ms, then the rest.
         candidates.sort_by_key(|(_, label)| ["1 ", "100 ", "10 ", "5", ""].iter().position(|it| label.starts_with(it)));
         for (at, label) in candidates {
-            if ticks.iter().all(|(taken, _)| (taken - at).abs() >= least_gap) {
+            if ticks.iter().all(|(taken, _)| *taken < 0.0 || (taken - at).abs() >= least_gap) {
                 ticks.push((at, label));
             }
         }

@@ -4,7 +4,7 @@
 //! plotters passes a backend nothing about a shape but its colour. So a [`Canvas`] keeps a table of attributes, and
 //! hands out "colours" that are positions in it.
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::convert::Infallible;
 use std::fmt::{self, Write};
 
@@ -40,11 +40,13 @@ pub struct Canvas {
     size: (u32, u32),
     paints: RefCell<Vec<Paint>>,
     body: RefCell<String>,
+    /// The colour of the path that the body ends with, if another can be joined to it.
+    open_path: Cell<Option<(u8, u8, u8)>>,
 }
 
 impl Canvas {
     pub fn new(size: (u32, u32)) -> Self {
-        Self { size, paints: RefCell::default(), body: RefCell::default() }
+        Self { size, paints: RefCell::default(), body: RefCell::default(), open_path: Cell::default() }
     }
 
     pub fn class(&self, class: &str) -> RGBColor {
@@ -70,6 +72,7 @@ impl Canvas {
         let (paints, mut body, (red, green, blue)) = (self.paints.borrow(), self.body.borrow_mut(), colour.rgb);
         // Anything that plotters draws in a colour of its own is a default that the charts do not want.
         let Some(paint) = paints.get(u32::from_le_bytes([red, green, blue, 0]) as usize) else { return Ok(()) };
+        self.open_path.set((tag == "path" && paint.tooltip.is_empty()).then_some(colour.rgb));
         _ = write!(body, r#"<{tag} class="{}" {attributes}"#, paint.class);
         _ = match (text, &*paint.tooltip) {
             ("", "") => write!(body, "/>"),
@@ -92,13 +95,32 @@ impl Canvas {
             };
             at = (x, y);
         }
-        self.element("path", colour, format_args!(r#"d="{path}{end}""#), "")
+        self.shape(colour, format_args!("{path}{end}"))
+    }
+
+    /// Shapes that are drawn one after another in one colour become one element, which a heatmap depends on for its size.
+    fn shape(&self, colour: BackendColor, outline: fmt::Arguments<'_>) -> Drawn {
+        const END: &str = "\"/>";
+        if self.open_path.get() != Some(colour.rgb) {
+            return self.element("path", colour, format_args!(r#"d="{outline}""#), "");
+        }
+        let mut body = self.body.borrow_mut();
+        let open_length = body.len() - END.len();
+        body.truncate(open_length);
+        _ = write!(body, "{outline}{END}");
+        Ok(())
     }
 }
 
-/// The width of text in the charts' font. It errs wide, since the reader's fonts are unknown.
+/// The width of text in the charts' font. It errs wide: the reader's fonts are unknown, and a narrow screen enlarges it.
 pub fn text_width(text: &str) -> u32 {
-    text.chars().map(|character| if character < '\u{1100}' { 7 } else { 13 }).sum()
+    text.chars()
+        .map(|character| match character {
+            'i' | 'j' | 'l' | 't' | 'f' | 'r' | ' ' | '.' | ',' | ':' => 6,
+            'm' | 'w' | 'M' | 'W' | '<' | '>' | '#' | '%' | '@' | '&' | '=' | '\u{1100}'.. => 14,
+            _ => 9,
+        })
+        .sum()
 }
 
 type Drawn = Result<(), DrawingErrorKind<Infallible>>;
@@ -129,7 +151,7 @@ impl DrawingBackend for &Canvas {
     /// At least one unit each way, so that the smallest count or stage stays visible.
     fn draw_rect<S: BackendStyle>(&mut self, (x, y): BackendCoord, end: BackendCoord, style: &S, _fill: bool) -> Drawn {
         let (width, height) = ((end.0 - x).max(1), (end.1 - y).max(1));
-        self.element("path", style.color(), format_args!(r#"d="M{x} {}h{width}v-{height}h-{width}z""#, end.1), "")
+        self.shape(style.color(), format_args!("M{x} {}h{width}v-{height}h-{width}z", end.1))
     }
 
     fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, points: I, style: &S) -> Drawn {

@@ -4,13 +4,11 @@ use plotters::style::text_anchor::HPos;
 
 use super::Svg;
 use super::axis::{Axis, LogScale};
-use super::plot::{Frame, HALF_WIDTH};
+use super::plot::{Frame, HALF_WIDTH, THIRD_WIDTH};
 use crate::analysis::Latency;
 use crate::model::Clock;
 use crate::render::units;
 use crate::summary::Histogram;
-
-const BARS: usize = 44;
 
 pub fn log_scale<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock) -> LogScale {
     let values = durations.buckets().filter(|(bucket, _)| bucket.lowest_ns() > 0).map(|(bucket, _)| bucket);
@@ -48,6 +46,15 @@ impl Bins {
         counts
     }
 
+    pub fn len(&self) -> usize {
+        self.edges_ns.len() - 1
+    }
+
+    /// From its lowest duration up to the next bin's.
+    pub fn edges_ns(&self, bin: usize) -> (u64, u64) {
+        (self.edges_ns[bin], self.edges_ns[bin + 1])
+    }
+
     /// Where a bin starts and ends on the scale.
     pub fn extent(&self, bin: usize) -> (f64, f64) {
         match bin {
@@ -57,7 +64,7 @@ impl Bins {
     }
 
     pub fn label(&self, bin: usize) -> String {
-        let (low_ns, high_ns) = (self.edges_ns[bin], self.edges_ns[bin + 1]);
+        let (low_ns, high_ns) = self.edges_ns(bin);
         if bin == 0 || high_ns - low_ns == self.clock.tick_ns() {
             units::measured(low_ns, self.clock)
         } else {
@@ -66,30 +73,37 @@ impl Bins {
     }
 }
 
+/// With a stage's class it is drawn small, in that stage's colour.
 pub fn histogram<const BITS: u32>(
     durations: &Histogram<BITS>,
     latency: &Latency,
     clock: Clock,
+    stage_class: Option<&str>,
     description: &str,
 ) -> Svg {
-    let scale = log_scale(durations, clock);
-    let bins = Bins::new(scale, clock, BARS);
+    let mut scale = log_scale(durations, clock);
+    // Labels side by side need more room than labels above each other.
+    scale.zero_part *= 1.6;
+    let (size, bars, x_ticks, y_ticks) =
+        if stage_class.is_some() { ((THIRD_WIDTH, 160), 24, 4, 4) } else { ((HALF_WIDTH, 250), 44, 6, 6) };
+    let bins = Bins::new(scale, clock, bars);
     let counts = bins.counts(durations);
-    let y = Axis::counts(counts.iter().copied().max().unwrap_or(0), 6);
+    let y = Axis::counts(counts.iter().copied().max().unwrap_or(0), y_ticks);
     let top = y.range.end;
-    Frame::new((HALF_WIDTH, 250), scale.axis(9), y).draw(description, |plot| {
+    Frame::new(size, scale.axis(x_ticks), y).draw(description, |plot| {
         let filled = || counts.iter().enumerate().filter(|&(_, &count)| count > 0);
-        for (bin, &count) in filled() {
-            let (from, to) = bins.extent(bin);
-            plot.rectangle([(from, 0.0), (to, count as f64)], "bar", String::new())?;
-        }
+        let bars = filled().map(|(bin, &count)| (bins.extent(bin), count as f64));
+        plot.rectangles(bars.map(|((from, to), count)| [(from, 0.0), (to, count)]), stage_class.unwrap_or("bar"))?;
         let mut last_label_x = i32::MIN;
         for (name, ns) in [("p50", latency.p50_ns), ("p99", latency.p99_ns)] {
             let x = scale.position(ns);
-            if plot.pixel((x, top)).0 > last_label_x.saturating_add(30) {
+            if plot.pixel((x, top)).0 > last_label_x.saturating_add(34) {
                 last_label_x = plot.pixel((x, top)).0;
                 plot.line(vec![(x, 0.0), (x, top)], "marker")?;
-                plot.label(name, (x, top), (0, -10), HPos::Center, "note")?;
+                // Clear of the axis's own labels.
+                let shift = (plot.pixel((-scale.zero_room(), top)).0 + 14 - last_label_x).max(0);
+                plot.label(name, (x, top), (shift, -10), HPos::Center, "note")?;
+                last_label_x += shift;
             }
         }
         filled().try_for_each(|(bin, &count)| {

@@ -2,21 +2,37 @@
 
 mod axis;
 mod backend;
+mod heatmap;
 mod histogram;
 mod over_time;
 mod percentiles;
 mod plot;
+mod stages;
 mod timeline;
 
 pub use backend::Svg;
+pub use heatmap::{Heatmap, heatmap};
 pub use histogram::histogram;
 pub use over_time::latency_over_time;
 pub use percentiles::percentile_curve;
+pub use stages::{stages_over_time, typical_against_slow};
 pub use timeline::timeline;
 
 use xxhash_rust::xxh3::xxh3_64;
 
 use crate::model::StageId;
+
+/// Labels for rows of stages, and the room that they need.
+fn row_names(stages: impl Iterator<Item = StageId>) -> (Vec<String>, u32) {
+    const WIDEST: u32 = 200;
+    let fitted = |stage: StageId| {
+        let mut names = (4..=24).rev().map(move |chars| super::text::clipped(&stage.to_string(), chars));
+        names.find(|name| backend::text_width(name) <= WIDEST).unwrap_or_else(|| "…".to_owned())
+    };
+    let names: Vec<String> = stages.map(fitted).collect();
+    let room = names.iter().map(|name| backend::text_width(name) + 12).max().unwrap_or(0);
+    (names, room)
+}
 
 /// The CSS class that gives a stage its colour. It depends on the name alone, so it is the same in every chart and
 /// every report.

@@ -28,7 +28,10 @@ pub fn percentile_curve<const BITS: u32>(durations: &Histogram<BITS>, clock: Clo
     let end = (count as f64).log10().max(1.0) + 0.15;
     let marked =
         || MARKED.into_iter().map(|(name, one_in)| (name, one_in, (one_in as f64).log10())).filter(|it| it.2 < end);
-    let labelled = marked().filter(|&(_, one_in, _)| one_in % 10 == 0 && one_in != 20 || one_in == 2);
+    // On a long axis the longer names would touch, so every other one is left out.
+    let is_roomy = |one_in: u64| end < 4.5 || one_in.ilog10().is_multiple_of(2);
+    let labelled =
+        marked().filter(|&(_, one_in, _)| (one_in % 10 == 0 && one_in != 20 || one_in == 2) && is_roomy(one_in));
     let x = Axis { range: 0.0..end, ticks: labelled.map(|(name, _, x)| (x, name.to_owned())).collect() };
     Frame::new((HALF_WIDTH, 250), x, scale.axis(9)).draw(description, |plot| {
         let curve = (0..=POINTS).map(|point| {

@@ -9,6 +9,7 @@ use plotters::style::text_anchor::{HPos, Pos, VPos};
 use super::axis::Axis;
 use super::backend::{Canvas, Svg, text_width};
 
+pub const THIRD_WIDTH: u32 = 360;
 pub const HALF_WIDTH: u32 = 540;
 pub const FULL_WIDTH: u32 = 1_120;
 
@@ -68,6 +69,11 @@ fn font(paint: RGBColor) -> TextStyle<'static> {
 impl Plot<'_> {
     pub fn rectangle(&self, corners: [(f64, f64); 2], class: &str, tooltip: String) -> Drawing {
         self.area.draw(&Rectangle::new(corners, self.canvas.class_with_tooltip(class, tooltip).filled()))
+    }
+
+    pub fn rectangles(&self, all: impl IntoIterator<Item = [(f64, f64); 2]>, class: &str) -> Drawing {
+        let style = self.canvas.class(class).filled();
+        all.into_iter().try_for_each(|corners| self.area.draw(&Rectangle::new(corners, style)))
     }
 
     /// The full height between two values of x: a target for the pointer, or a mark on a stretch of time.

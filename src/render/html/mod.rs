@@ -1,93 +1,172 @@
 //! The report: one HTML file that needs nothing else.
 
-use std::fmt::Display;
+mod assets;
+mod explorer;
+mod figures;
+mod listing;
+mod view;
 
 use askama::Template;
+use rayon::prelude::*;
 
-use super::charts::{self, Svg};
+use super::words::{Lang, say};
 use super::{text, units};
-use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};
+use crate::analysis::Analysis;
 use crate::ingest::Reading;
-use crate::model::{Clock, KeptRecord};
-use crate::summary::{MAX_GROUPS, Outcomes};
+use crate::model::Component;
 
-/// These limits keep the page under 2 MB whatever the input.
-const LISTED_ROWS: usize = 100;
-const SLOWEST_TIMELINES: usize = 10;
-const DAMAGE_EXAMPLES: usize = 50;
+const MOST_BYTES: usize = 2_000_000;
+const MOST_CHARTED_JOBS: usize = 32;
+const MOST_STAMPS: usize = 100;
+
+/// How much of each open-ended part the page holds.
+#[derive(Clone, Copy)]
+struct Allowance {
+    listed_jobs: usize,
+    /// Of the listed jobs, how many get a view of their own.
+    job_views: usize,
+    /// Tables and tasks, over all jobs.
+    group_rows: usize,
+    record_bytes: usize,
+    damage: usize,
+}
+
+impl Allowance {
+    const FULL: Self =
+        Self { listed_jobs: 1_000, job_views: 120, group_rows: 2_600, record_bytes: 600_000, damage: 50 };
+
+    fn reduced(self) -> Self {
+        let less = |count: usize| (count * 2).div_ceil(3).min(count.saturating_sub(1)).max(1);
+        Self {
+            listed_jobs: less(self.listed_jobs),
+            job_views: less(self.job_views),
+            group_rows: less(self.group_rows),
+            record_bytes: less(self.record_bytes),
+            damage: less(self.damage),
+        }
+    }
+}
+
+/// What the page says about its own making.
+pub struct Provenance<'a> {
+    pub reading: &'a Reading,
+    /// The command that makes it again.
+    pub command: String,
+}
 
 #[derive(Template)]
 #[template(path = "report.html")]
 struct Page<'a> {
-    run: &'a Scope<'a>,
-    reading: &'a Reading,
-    jobs: u64,
-    groups_capped: bool,
-    charts: Option<[Svg; 3]>,
-    listings: [Listing; 3],
-    timelines: [(&'static str, Vec<(&'a KeptRecord, Svg)>); 2],
+    lang: Lang,
+    title: String,
+    is_one_job: bool,
+    /// Already markup.
+    views: &'a [String],
+    explorer: &'a explorer::Explorer,
+    components: Vec<(&'static str, &'static str)>,
+    stamps: Vec<[String; 5]>,
+    facts: Vec<(&'static str, String)>,
+    damage: Vec<(String, String)>,
+    unlisted_damage: u64,
+    command: &'a str,
 }
 
-struct Listing {
-    title: &'static str,
-    total: usize,
-    rows: Vec<Row>,
-}
-
-struct Row {
-    name: String,
-    job: String,
-    outcomes: Outcomes,
-    latency: Option<Latency>,
-    clock: Clock,
-}
-
-impl Listing {
-    fn new(title: &'static str, mut rows: Vec<Row>) -> Self {
-        let total = rows.len();
-        rows.sort_by_key(|row| std::cmp::Reverse(row.latency.map(|latency| latency.p99_ns)));
-        rows.truncate(LISTED_ROWS);
-        Self { title, total, rows }
+/// The page is at most 2 MB. Jobs get their charts in order of rank while there is room, and where even the first has
+/// none, every list is cut.
+pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) -> askama::Result<String> {
+    let ranked = analysis.jobs_by_p99();
+    let mut allowance = Allowance::FULL;
+    loop {
+        let jobs = &ranked[..ranked.len().min(allowance.job_views)];
+        let rows = listing::rows_for_each(jobs, allowance.group_rows);
+        let job_view =
+            |index: usize, has_charts| view::of_job(jobs[index], index, ranked.len() == 1, has_charts, rows, lang);
+        let (explorer, views) = rayon::join(
+            || explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang),
+            || {
+                let overview = (ranked.len() > 1).then(|| view::overview(analysis, &ranked, allowance, lang));
+                let plain = (0..jobs.len()).into_par_iter().map(|index| job_view(index, index == 0));
+                overview.into_par_iter().chain(plain).collect::<askama::Result<Vec<String>>>()
+            },
+        );
+        let mut views = views?;
+        let render = |views: &[String]| Page::new(analysis, provenance, views, &explorer, allowance, lang).render();
+        let length = render(&[])?.len() + views.iter().map(|view| view.len() + 1).sum::<usize>();
+        if length > MOST_BYTES && allowance.record_bytes > 1 {
+            allowance = allowance.reduced();
+            continue;
+        }
+        let charted = (1..jobs.len().min(MOST_CHARTED_JOBS)).into_par_iter().map(|index| job_view(index, true));
+        let mut room = MOST_BYTES.saturating_sub(length);
+        for (view, charted) in views.iter_mut().skip(2).zip(charted.collect::<askama::Result<Vec<_>>>()?) {
+            let Some(left) = (room + view.len()).checked_sub(charted.len()) else { break };
+            (room, *view) = (left, charted);
+        }
+        return render(&views);
     }
 }
 
-fn row(name: &dyn Display, job: &Job<'_>, outcomes: Outcomes, latency: Option<Latency>) -> Row {
-    Row { name: text::name(&name.to_string()), job: text::name(job.id), outcomes, latency, clock: job.scope.clock }
+impl<'a> Page<'a> {
+    fn new(
+        analysis: &Analysis<'_>,
+        provenance: &'a Provenance<'_>,
+        views: &'a [String],
+        explorer: &'a explorer::Explorer,
+        allowance: Allowance,
+        lang: Lang,
+    ) -> Self {
+        let counts = analysis.stamps().sorted();
+        let mut components: Vec<Component> = counts.iter().map(|(kind, _)| Component::of_name(kind.name())).collect();
+        components.sort_unstable();
+        components.dedup();
+        let stamps = counts.into_iter().take(MOST_STAMPS).map(|(kind, count)| {
+            let (component, code) = (Component::of_name(kind.name()), kind.code().map(|code| code.to_string()));
+            let stage = kind.stage_ended().map(text::name).unwrap_or_default();
+            [
+                text::name(kind.name()),
+                lang.component(component).to_owned(),
+                stage,
+                code.unwrap_or_default(),
+                units::count(count),
+            ]
+        });
+        let damage = provenance.reading.damage.examples(allowance.damage);
+        let jobs = analysis.jobs.len();
+        Self {
+            lang,
+            title: if jobs == 1 {
+                text::name(analysis.jobs[0].id)
+            } else {
+                say!(lang, "{jobs} jobs", "{jobs} 个作业")
+            },
+            is_one_job: jobs == 1,
+            views,
+            explorer,
+            components: components.into_iter().map(|component| (component.name(), lang.component(component))).collect(),
+            stamps: stamps.collect(),
+            facts: input_facts(provenance.reading, lang),
+            unlisted_damage: provenance.reading.damage.count() - damage.len() as u64,
+            damage: damage
+                .into_iter()
+                .map(|(origin, cause)| (text::place(origin), text::clipped(cause, 300)))
+                .collect(),
+            command: &provenance.command,
+        }
+    }
 }
 
-fn group_rows<K: Display>(job: &Job<'_>, groups: &[GroupFigures<'_, K>]) -> Vec<Row> {
-    groups.iter().map(|figures| row(figures.key, job, figures.group.outcomes, figures.latency)).collect()
+fn input_facts(reading: &Reading, lang: Lang) -> Vec<(&'static str, String)> {
+    let left_out: Vec<_> =
+        reading.left_out.iter().map(|(kind, &count)| format!("{} {}", units::count(count), kind.name())).collect();
+    let facts = [
+        (lang.pick("Files read", "读取的文件"), units::count(reading.files)),
+        (lang.pick("Size", "数据量"), units::bytes(reading.bytes)),
+        (lang.pick("Lines", "行数"), units::count(reading.lines)),
+        (lang.pick("Records", "记录数"), units::count(reading.records)),
+        (lang.pick("Filtered out", "被过滤的记录"), units::count(reading.filtered)),
+        (lang.pick("Directories pruned", "跳过的目录"), units::count(reading.pruned_directories)),
+        (lang.pick("Damaged and skipped", "损坏并跳过"), units::count(reading.damage.count())),
+        (lang.pick("Of other kinds", "其他类型"), left_out.join(", ")),
+    ];
+    facts.into_iter().filter(|(_, value)| !value.is_empty()).collect()
 }
-
-fn timelines<'a>(records: &[&'a KeptRecord]) -> Vec<(&'a KeptRecord, Svg)> {
-    let drawn = |record: &&'a KeptRecord| (*record, charts::timeline(&record.timeline, "The stages of one record"));
-    records.iter().take(SLOWEST_TIMELINES).map(drawn).collect()
-}
-
-pub fn report(analysis: &Analysis<'_>, reading: &Reading) -> askama::Result<String> {
-    let (run, jobs) = (&analysis.run, &analysis.jobs);
-    let charts = run.end_to_end.map(|latency| {
-        [
-            charts::histogram(&run.profile.end_to_end, &latency, run.clock, "Records by end-to-end latency"),
-            charts::percentile_curve(&run.profile.end_to_end, run.clock, "Latency by percentile"),
-            charts::latency_over_time(run, "The median and p99 over time"),
-        ]
-    });
-    let job_rows = jobs.iter().map(|job| row(&job.id, job, job.scope.outcomes, job.scope.end_to_end));
-    let page = Page {
-        run,
-        reading,
-        jobs: jobs.len() as u64,
-        groups_capped: jobs.iter().any(|job| job.summary.tables.is_capped() || job.summary.tasks.is_capped()),
-        charts,
-        listings: [
-            Listing::new("Job", job_rows.collect()),
-            Listing::new("Table", jobs.iter().flat_map(|job| group_rows(job, &job.tables)).collect()),
-            Listing::new("Task", jobs.iter().flat_map(|job| group_rows(job, &job.tasks)).collect()),
-        ],
-        timelines: [("Slowest records", timelines(&run.slowest)), ("Typical records", timelines(&run.typical))],
-    };
-    page.render()
-}
-
-const STYLE: &str = include_str!("../../../assets/report.css");

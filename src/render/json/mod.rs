@@ -167,7 +167,7 @@ struct JobReport<'a> {
 
 impl<'a> JobReport<'a> {
     fn of(job: &'a Job<'_>, lang: Lang) -> Self {
-        let series = job.scope.windows_across(WINDOWS);
+        let series = job.scope.across(&job.scope.windows, WINDOWS);
         let windows = series.windows().into_iter().map(|(start_ns, window)| WindowReport {
             start: timestamp(start_ns).to_string(),
             end: timestamp(start_ns + series.width_ns()).to_string(),

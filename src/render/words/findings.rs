@@ -2,7 +2,7 @@
 
 use super::{Lang, say, stage_name};
 use crate::analysis::{Cause, Contrast, Finding, Job};
-use crate::model::{TaskId, utc};
+use crate::model::{Component, TaskId, utc};
 use crate::render::{text, units};
 
 pub struct FindingText {
@@ -13,7 +13,7 @@ pub struct FindingText {
 }
 
 pub fn finding(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> FindingText {
-    let mut sentence = clause(finding, job, lang) + lang.pick(".", "。");
+    let mut sentence = clause(finding, job, None, lang) + lang.pick(".", "。");
     if let Some(first) = sentence.get_mut(..1) {
         first.make_ascii_uppercase();
     }
@@ -59,9 +59,11 @@ fn tasks_named(tasks: &[TaskId], worker: Option<&str>, lang: Lang) -> String {
     }
 }
 
-/// The finding in a few words, to go inside a sentence.
-pub(super) fn clause(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
+/// The finding in a few words, to go inside a sentence that may already have named a component.
+pub(super) fn clause(finding: &Finding<'_>, job: &Job<'_>, named: Option<Component>, lang: Lang) -> String {
     let (stage, in_wait) = (finding.stage.map(stage_name).unwrap_or_default(), is_in_a_wait(finding, job));
+    let is_named = named.is_some_and(|component| component.name() == stage);
+    let subject = if is_named { say!(lang, "it", "它") } else { say!(lang, "the {stage} stage", "{stage} 阶段") };
     match &finding.cause {
         Cause::Straggler { tasks, worker, contrast } => {
             let (who, much) = (tasks_named(tasks, *worker, lang), how_much(contrast, job, lang));
@@ -83,7 +85,7 @@ pub(super) fn clause(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String
             };
             match in_wait {
                 true => say!(lang, "rows piled up in {stage} {when}", "{when}，数据在 {stage} 中积压"),
-                false => say!(lang, "the {stage} stage was {much} slower {when}", "{when}，{stage} 阶段变慢了{much}"),
+                false => say!(lang, "{subject} was {much} slower {when}", "{when}，{subject}变慢了{much}"),
             }
         }
         Cause::Periodic { period_ns, stall_ns, .. } => {
@@ -100,8 +102,8 @@ pub(super) fn clause(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String
                 true => say!(lang, "the backlog in {stage} keeps growing", "{stage} 中的积压持续增长"),
                 false => say!(
                     lang,
-                    "the {stage} stage grew steadily {much} slower over the run",
-                    "{stage} 阶段在运行期间逐渐变慢了{much}"
+                    "{subject} grew steadily {much} slower over the run",
+                    "{subject}在运行期间逐渐变慢了{much}"
                 ),
             }
         }

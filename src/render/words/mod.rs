@@ -77,10 +77,15 @@ impl Lang {
         ))
     }
 
-    /// The id, with its meaning and its worker where they are known.
-    pub fn task(self, task: TaskId, worker: Option<&str>) -> String {
+    /// Its meaning and its worker, as far as they are known.
+    pub fn task_details(self, task: TaskId, worker: Option<&str>) -> String {
         let worker = worker.map(text::name).map(|worker| say!(self, "on {worker}", "位于 {worker}"));
-        let details = self.task_meaning(task).into_iter().chain(worker).collect::<Vec<_>>().join(self.pick(", ", "，"));
+        self.task_meaning(task).into_iter().chain(worker).collect::<Vec<_>>().join(self.pick(", ", "，"))
+    }
+
+    /// The id, with its details.
+    pub fn task(self, task: TaskId, worker: Option<&str>) -> String {
+        let details = self.task_details(task, worker);
         if details.is_empty() { task.to_string() } else { say!(self, "{task} ({details})", "{task}（{details}）") }
     }
 

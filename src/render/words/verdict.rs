@@ -30,7 +30,8 @@ pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
 
 fn headline(job: &Job<'_>, lang: Lang) -> String {
     let verdict = &job.verdict;
-    let reason = |index: usize| job.findings.get(index).map(|finding| findings::clause(finding, job, lang));
+    let reason =
+        |index: usize| job.findings.get(index).map(|finding| findings::clause(finding, job, verdict.component(), lang));
     let Some(component) = verdict.component() else {
         let is_skew = job.findings.first().is_some_and(|it| matches!(it.cause, Cause::ClockSkew { .. }));
         return match (job.scope.end_to_end, reason(0)) {

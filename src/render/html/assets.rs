@@ -1,0 +1,35 @@
+//! The style sheets and scripts in `assets/`, joined at compile time.
+
+use base64::Engine;
+use serde::Serialize;
+use sha2::{Digest, Sha256};
+
+macro_rules! joined {
+    ($($name:literal),*) => { concat!($(include_str!(concat!("../../../assets/", $name))),*) };
+}
+
+pub const STYLE: &str = joined!("theme.css", "page.css", "charts.css", "explorer.css");
+/// They share one scope, and the last starts the others.
+pub const SCRIPT: &str =
+    joined!("common.js", "tooltip.js", "tables.js", "heatmap.js", "record.js", "explorer.js", "main.js");
+
+/// Lets the content security policy allow this one script and no other.
+pub fn script_hash() -> String {
+    // A browser hashes the script after turning its line endings into line feeds.
+    base64::prelude::BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace("\r\n", "\n")))
+}
+
+/// JSON that can stand inside a `<script>` element, which ends at the first `</script` whatever quotes it is in.
+pub fn embedded_json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
+}
+
+/// An address in the record explorer. An empty value is left out.
+pub fn records_link(parameters: &[(&str, &str)]) -> String {
+    let encoded = |value: &str| askama::filters::urlencode_strict(value).map(|it| it.to_string()).unwrap_or_default();
+    let pairs = parameters
+        .iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(key, value)| format!("{key}={}", encoded(value)));
+    format!("#records?{}", pairs.collect::<Vec<_>>().join("&"))
+}

@@ -1,0 +1,95 @@
+//! The sortable tables: of jobs, of tables and of tasks.
+
+use askama::Template;
+
+use super::assets::records_link;
+use crate::analysis::{GroupFigures, Job, Latency};
+use crate::model::Clock;
+use crate::render::words::{self, Lang, say};
+use crate::render::{text, units};
+use crate::summary::Outcomes;
+
+#[derive(Template)]
+#[template(path = "listing.html")]
+pub struct Listing {
+    lang: Lang,
+    title: &'static str,
+    heading: &'static str,
+    /// Of the column of text, if there is one.
+    remark_heading: &'static str,
+    caption: String,
+    rows: Vec<Row>,
+}
+
+struct Row {
+    name: String,
+    link: String,
+    remark: String,
+    /// Each with the value that it sorts by.
+    numbers: Vec<(u64, String)>,
+}
+
+/// The most tables, and the most tasks, that each job can list so that they all list no more than `total`.
+pub fn rows_for_each(jobs: &[&Job<'_>], total: usize) -> usize {
+    let listed =
+        |most: usize| jobs.iter().map(|job| job.tables.len().min(most) + job.tasks.len().min(most)).sum::<usize>();
+    Vec::from_iter(1..=total).partition_point(|&most| listed(most) <= total).max(1)
+}
+
+fn numbers(outcomes: &Outcomes, latency: Option<Latency>, clock: Clock) -> Vec<(u64, String)> {
+    let counts = [outcomes.records, outcomes.errors()].map(|count| (count, units::count(count)));
+    let durations = latency.map(|it| it.headline().map(|(_, ns)| (ns, units::measured(ns, clock)))).unwrap_or_default();
+    counts.into_iter().chain(durations).collect()
+}
+
+impl Listing {
+    fn new(lang: Lang, [title, heading, remark_heading]: [&'static str; 3], total: usize, rows: Vec<Row>) -> Self {
+        let (shown, all) = (units::count(rows.len() as u64), units::count(total as u64));
+        let caption = match rows.len() < total {
+            true => say!(
+                lang,
+                "The {shown} of {all} with the highest p99. The JSON output has them all.",
+                "共 {all} 个，此处列出 p99 最高的 {shown} 个。JSON 输出包含全部。"
+            ),
+            false => say!(lang, "{all} in all, the highest p99 first.", "共 {all} 个，按 p99 从高到低排列。"),
+        };
+        Self { lang, title, heading, remark_heading, caption, rows }
+    }
+
+    /// The first `viewed` lead to their views, and the others to their records.
+    pub fn of_jobs(ranked: &[&Job<'_>], listed: usize, viewed: usize, lang: Lang) -> Self {
+        let rows = ranked.iter().take(listed).enumerate().map(|(index, job)| {
+            let name = text::name(job.id);
+            let link = if index < viewed { format!("#job-{}", index + 1) } else { records_link(&[("job", &name)]) };
+            let numbers = numbers(&job.scope.outcomes, job.scope.end_to_end, job.scope.clock);
+            Row { name, link, remark: words::verdict(job, lang).headline, numbers }
+        });
+        let words = [lang.pick("Jobs", "作业"), lang.pick("Job", "作业"), lang.pick("Verdict", "结论")];
+        Self::new(lang, words, ranked.len(), rows.collect())
+    }
+
+    pub fn of_tables(job: &Job<'_>, most: usize, lang: Lang) -> Self {
+        let rows = job
+            .tables
+            .iter()
+            .take(most)
+            .map(|table| group_row(job, table, "table", text::name(table.key), String::new()));
+        Self::new(lang, [lang.pick("Tables", "表"), lang.pick("Table", "表"), ""], job.tables.len(), rows.collect())
+    }
+
+    pub fn of_tasks(job: &Job<'_>, most: usize, lang: Lang) -> Self {
+        let rows = job.tasks.iter().take(most).map(|task| {
+            group_row(job, task, "task", task.key.to_string(), lang.task_details(*task.key, job.worker(*task.key)))
+        });
+        let words = [lang.pick("Sink tasks", "写入任务"), lang.pick("Task", "任务"), lang.pick("Meaning", "含义")];
+        Self::new(lang, words, job.tasks.len(), rows.collect())
+    }
+}
+
+fn group_row<K>(job: &Job<'_>, figures: &GroupFigures<'_, K>, key: &str, name: String, remark: String) -> Row {
+    // The script adds the job of the view that the link is in.
+    let link = records_link(&[(key, &name)]);
+    Row { name, link, remark, numbers: numbers(&figures.group.outcomes, figures.latency, job.scope.clock) }
+}
+
+impl askama::filters::HtmlSafe for Listing {}

@@ -1,0 +1,261 @@
+//! One screenful and what follows it: a job, or the overview of several.
+
+use askama::Template;
+
+use super::Allowance;
+use super::assets::records_link;
+use super::figures::Charts;
+use super::listing::Listing;
+use crate::analysis::{Analysis, Cause, Finding, Job, Pressure, Scope, StageFigures};
+use crate::model::{Component, KeptRecord, MILLISECOND_NS};
+use crate::render::charts::stage_class;
+use crate::render::words::{self, FindingText, Lang, VerdictText, say};
+use crate::render::{text, units};
+
+const MOST_STAGES: usize = 40;
+const MOST_NODES: usize = 12;
+
+#[derive(Template)]
+#[template(path = "view.html")]
+struct View {
+    lang: Lang,
+    id: String,
+    /// Empty for the overview.
+    job: String,
+    has_overview: bool,
+    subtitle: String,
+    /// On the overview, the job whose verdict it shows.
+    worst_job: String,
+    verdict: VerdictText,
+    tone: &'static str,
+    /// Name, value and exact value.
+    figures: Vec<(&'static str, String, String)>,
+    nodes: Vec<Node>,
+    jobs: Option<Listing>,
+    findings: Vec<FindingCard>,
+    stages: Vec<StageRow>,
+    unlisted_stages: usize,
+    remarks: Vec<String>,
+    charts: Option<Charts>,
+    lacks_room_for_charts: bool,
+    groups: Vec<Listing>,
+}
+
+/// A box of the pipeline diagram.
+struct Node {
+    name: &'static str,
+    class: &'static str,
+    time: String,
+    shares: [Share; 2],
+    is_limit: bool,
+    badge: &'static str,
+}
+
+struct Share {
+    text: String,
+    /// Of its bar, in percent.
+    width: f64,
+}
+
+impl Share {
+    fn of(share: f64) -> Self {
+        Self { text: units::percent(share), width: (share.clamp(0.0, 1.0) * 1_000.0).round() / 10.0 }
+    }
+}
+
+struct StageRow {
+    name: String,
+    class: String,
+    shares: [Share; 3],
+    /// Each with its exact value.
+    times: Vec<(String, String)>,
+}
+
+struct FindingCard {
+    said: FindingText,
+    chart: Option<String>,
+    records: String,
+    examples: Vec<RecordLink>,
+}
+
+pub struct RecordLink {
+    pub link: String,
+    pub latency: String,
+    pub id: String,
+    pub table: String,
+    pub place: String,
+}
+
+impl RecordLink {
+    pub fn of(record: &KeptRecord) -> Self {
+        let (id, line) = (record.trace_id.to_string(), record.origin.line().unwrap_or(0).to_string());
+        Self {
+            link: records_link(&[("record", &id), ("line", &line)]),
+            latency: units::measured(record.latency_ns(), record.timeline.clock),
+            id: format!("{:016x}", record.trace_id.0),
+            table: text::name(&record.table),
+            place: text::place(&record.origin),
+        }
+    }
+}
+
+pub fn of_job(
+    job: &Job<'_>,
+    index: usize,
+    is_only_job: bool,
+    has_charts: bool,
+    rows: usize,
+    lang: Lang,
+) -> askama::Result<String> {
+    let (id, scope) = (format!("job-{}", index + 1), &job.scope);
+    let what_ifs = job.what_ifs.iter().map(|what_if| words::what_if(what_if, scope, lang));
+    let latency = scope.end_to_end.filter(|_| has_charts);
+    View {
+        job: text::name(job.id),
+        has_overview: !is_only_job,
+        findings: job
+            .findings
+            .iter()
+            .map(|finding| finding_card(finding, job, has_charts.then_some(&id), lang))
+            .collect(),
+        remarks: what_ifs.chain(job.notes.iter().map(|note| words::note(note, lang))).collect(),
+        charts: latency.map(|latency| Charts::of(scope, &latency, &incidents(&[job], lang), &id, lang)),
+        lacks_room_for_charts: !has_charts,
+        groups: vec![Listing::of_tables(job, rows, lang), Listing::of_tasks(job, rows, lang)],
+        ..View::new(id.clone(), job, scope, &scope.ranking.by_cause(|stage| job.caused_share(stage)), lang)
+    }
+    .render()
+}
+
+pub fn overview(
+    analysis: &Analysis<'_>,
+    ranked: &[&Job<'_>],
+    allowance: Allowance,
+    lang: Lang,
+) -> askama::Result<String> {
+    let (id, run) = ("overview", &analysis.run);
+    View {
+        worst_job: text::name(ranked[0].id),
+        jobs: Some(Listing::of_jobs(ranked, allowance.listed_jobs, allowance.job_views, lang)),
+        remarks: analysis.notes().iter().map(|note| words::note(note, lang)).collect(),
+        charts: run.end_to_end.map(|latency| Charts::of(run, &latency, &incidents(ranked, lang), id, lang)),
+        ..View::new(id.to_owned(), ranked[0], run, &analysis.stages_by_cause(), lang)
+    }
+    .render()
+}
+
+impl View {
+    /// The verdict and the diagram are those of `job`, and the figures those of `scope`.
+    fn new(id: String, job: &Job<'_>, scope: &Scope<'_>, stages: &[(&StageFigures, f64)], lang: Lang) -> Self {
+        let both = |ns| (units::measured(ns, scope.clock), units::exact(ns, scope.clock));
+        let mean = |ns| (units::mean(ns, scope.clock), units::exact_mean(ns));
+        let figures = scope.end_to_end.into_iter().flat_map(|latency| {
+            let [p50, p95, p99, (_, max_ns)] = latency.headline();
+            let percentiles = [p50, p95, p99, (lang.pick("max", "最大"), max_ns)].map(|(name, ns)| (name, both(ns)));
+            percentiles.into_iter().chain([
+                (lang.pick("mean", "平均"), mean(latency.mean_ns)),
+                (lang.pick("min", "最小"), both(latency.min_ns)),
+            ])
+        });
+        let rows = stages.iter().take(MOST_STAGES).map(|&(stage, caused)| StageRow {
+            name: text::name(&stage.name),
+            class: stage_class(stage.id),
+            shares: [stage.share, caused, stage.tail_share].map(Share::of),
+            times: [mean(stage.latency.mean_ns)]
+                .into_iter()
+                .chain(stage.latency.headline().map(|(_, ns)| both(ns)))
+                .collect(),
+        });
+        let (records, when) =
+            (units::count(scope.outcomes.records), units::time_range(scope.first_start_ns, scope.last_start_ns));
+        let counted = units::counted(scope.outcomes.records, "record");
+        Self {
+            lang,
+            id,
+            job: String::new(),
+            has_overview: false,
+            subtitle: say!(lang, "{counted} · {when}", "{records} 条记录 · {when}"),
+            worst_job: String::new(),
+            verdict: words::verdict(job, lang),
+            tone: match job.verdict.pressure() {
+                Pressure::Chronic => "bad",
+                Pressure::None if job.verdict.limit.is_none() && job.findings.is_empty() => "good",
+                _ => "mixed",
+            },
+            figures: figures.map(|(name, (value, exact))| (name, value, exact)).collect(),
+            nodes: nodes(job, lang),
+            jobs: None,
+            findings: Vec::new(),
+            stages: rows.collect(),
+            unlisted_stages: stages.len().saturating_sub(MOST_STAGES),
+            remarks: Vec::new(),
+            charts: None,
+            lacks_room_for_charts: false,
+            groups: Vec::new(),
+        }
+    }
+}
+
+fn nodes(job: &Job<'_>, lang: Lang) -> Vec<Node> {
+    let nodes = job.parts().into_iter().take(MOST_NODES).map(|part| Node {
+        name: lang.component(part.component),
+        class: match part.component {
+            Component::Source => "s0",
+            Component::Transform => "s1",
+            Component::Queue => "s3",
+            _ => "s4",
+        },
+        time: units::mean(part.mean_ns, job.scope.clock),
+        shares: [part.spent_share, part.caused_share].map(Share::of),
+        is_limit: part.is_limit,
+        badge: match part.component {
+            _ if part.is_limit => lang.pick("the cause", "原因所在"),
+            _ if part.is_backed_up => lang.pick("backed up", "积压"),
+            Component::Source => lang.pick("reads not traced", "读取未追踪"),
+            _ => "",
+        },
+    });
+    nodes.collect()
+}
+
+fn incidents(jobs: &[&Job<'_>], lang: Lang) -> Vec<(std::ops::Range<u64>, String)> {
+    let findings = jobs.iter().flat_map(|job| &job.findings);
+    let incidents = findings.filter_map(|finding| {
+        let (Cause::Incident { time_ns, .. }, Some(stage)) = (&finding.cause, finding.stage) else { return None };
+        let stage = text::clipped(&stage.to_string(), 20);
+        Some((time_ns.clone(), say!(lang, "incident in {stage}", "{stage} 突发事件")))
+    });
+    let mut incidents: Vec<_> = incidents.take(20).collect();
+    incidents.sort_by_key(|(time_ns, _)| time_ns.start);
+    incidents
+}
+
+/// `charts` is the id of the view, if it has any.
+fn finding_card(finding: &Finding<'_>, job: &Job<'_>, charts: Option<&String>, lang: Lang) -> FindingCard {
+    let ms = |ns: u64| (ns / MILLISECOND_NS).to_string();
+    let (chart, filters) = match &finding.cause {
+        Cause::Straggler { tasks, .. } => ("contrast", vec![("task", tasks[0].to_string())]),
+        Cause::ClockSkew { tasks, .. } => ("stages", vec![("task", tasks[0].to_string())]),
+        Cause::SlowTable { table, .. } => ("stages", vec![("table", text::name(table))]),
+        Cause::Errors { table, .. } => {
+            ("heatmap", vec![("table", text::name(table)), ("keyword", "SINK_ERROR".to_owned())])
+        }
+        Cause::Incident { time_ns, longest_wait_ns, .. } => (
+            "heatmap",
+            vec![
+                ("from", ms(time_ns.start.saturating_sub(*longest_wait_ns))),
+                ("to", ms(time_ns.end + MILLISECOND_NS)),
+            ],
+        ),
+        Cause::Periodic { stall_ns, .. } => ("heatmap", vec![("gap", (*stall_ns as f64 / 4e6).to_string())]),
+        Cause::Drift { .. } => {
+            ("stacked", vec![("from", ms(job.scope.first_start_ns.midpoint(job.scope.last_start_ns)))])
+        }
+    };
+    FindingCard {
+        said: words::finding(finding, job, lang),
+        chart: charts.map(|view| format!("#{view}-{chart}")),
+        records: records_link(&Vec::from_iter(filters.iter().map(|(key, value)| (*key, &**value)))),
+        examples: finding.examples.iter().map(|record| RecordLink::of(record)).collect(),
+    }
+}

@@ -1,0 +1,39 @@
+//! How often each stamp occurs.
+
+use crate::model::{Map, Merge, StampKind, Timeline};
+
+#[derive(Clone, Debug, Default)]
+pub struct StampCounts {
+    usual: [u64; StampKind::USUAL.len()],
+    others: Map<StampKind, u64>,
+}
+
+impl StampCounts {
+    #[inline]
+    pub fn add(&mut self, timeline: &Timeline) {
+        timeline.stamps().iter().for_each(|step| *self.count_of(step.kind) += 1);
+    }
+
+    #[inline(always)]
+    fn count_of(&mut self, kind: StampKind) -> &mut u64 {
+        match self.usual.get_mut(kind.catalog_index()) {
+            Some(count) => count,
+            None => self.others.entry(kind).or_default(),
+        }
+    }
+
+    /// The stamps that occur: those of the catalog in its order, then the rest by name.
+    pub fn sorted(&self) -> Vec<(StampKind, u64)> {
+        let all =
+            StampKind::USUAL.into_iter().zip(self.usual).chain(self.others.iter().map(|(&kind, &count)| (kind, count)));
+        let mut counts: Vec<_> = all.filter(|&(_, count)| count > 0).collect();
+        counts.sort_by_key(|(kind, _)| (kind.code().map_or(usize::MAX, |_| kind.catalog_index()), kind.name()));
+        counts
+    }
+}
+
+impl Merge for StampCounts {
+    fn merge(&mut self, other: &Self) {
+        other.sorted().into_iter().for_each(|(kind, count)| *self.count_of(kind) += count);
+    }
+}

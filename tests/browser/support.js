@@ -1,0 +1,74 @@
+// Makes reports from simulated records, and opens them in Chromium.
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { delimiter, join } from "node:path";
+import { fileURLToPath, pathToFileURL } from "node:url";
+import { chromium } from "playwright-core";
+
+const BINARY = process.env.STAINTRACE ?? fileURLToPath(new URL("../../target/debug/staintrace", import.meta.url));
+const START_MS = Date.UTC(2026, 2, 2, 8);
+const scratch = mkdtempSync(join(tmpdir(), "staintrace-"));
+process.on("exit", () => rmSync(scratch, { recursive: true }));
+
+export function launch() {
+  const onPath = process.env.PATH.split(delimiter).flatMap((directory) =>
+    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(directory, name)),
+  );
+  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
+  assert.ok(executablePath, "no Chromium on PATH; set CHROMIUM to its path");
+  return chromium.launch({ executablePath, args: ["--disable-quic", "--disable-background-networking"] });
+}
+
+/** `ms` are the times in transform, queue and sink. `extra` is the name of one more stamp. */
+export function line({ id, atMs = 0, ms, job = "orders", table = "shop.orders", lane = 0, extra }) {
+  const [source, sink] = [0, 1].map((index) => 1e12 + (lane + 2) * 1e8 + index * 1e4 + lane);
+  const attribute = (key, value) => ({ key: `seatunnel.${key}`, value: { stringValue: String(value) } });
+  const stamps = [["SOURCE_EMIT", source, 0], ["TRANSFORM_IN", source, 0], ["TRANSFORM_OUT", source, ms[0]], ["QUEUE_IN", source, 0]];
+  stamps.push(["QUEUE_OUT", sink, ms[1]], ...(extra ? [[extra, sink, 7]] : []), ["SINK_WRITE_DONE", sink, ms[2]]);
+  let time = START_MS + atMs;
+  const events = stamps.map(([name, task, gap]) => ({ name, timeUnixNano: `${(time += gap)}000000`, attributes: [attribute("task_id", task)] }));
+  const span = { traceId: id.toString(16).padStart(32, "0"), attributes: [attribute("table_id", table), attribute("sink_task_id", sink)], events };
+  return JSON.stringify({ resourceSpans: [{ resource: { attributes: [attribute("job_id", job)] }, scopeSpans: [{ spans: [span] }] }] });
+}
+
+/** Evenly spread numbers from 0 to 1 that are the same in every run. */
+export const noise = (index, salt = 0) => Math.abs((Math.sin(index * 12.9898 + salt * 78.233) * 43758.5453) % 1);
+
+/** Ten minutes of a job. With `incident`, its sink is slow from 08:04 to 08:05. */
+export function jobLines({ count, job = "orders", tables = 3, lanes = 2, incident = false, firstId = 1 }) {
+  return Array.from({ length: count }, (_, index) => {
+    const atMs = Math.round((index * 600_000) / count);
+    const isSlow = incident && atMs >= 240_000 && atMs < 300_000;
+    const ms = [noise(index, 1) * 1.4, isSlow ? (atMs - 240_000) / 12 : noise(index, 2) ** 4 * 3, (1 + noise(index, 3) * 2) * (isSlow ? 20 : 1)];
+    const [table, lane] = [`shop.t${index % tables}`, Math.floor(noise(index, 4) * lanes)];
+    return line({ id: firstId + index, atMs, job, table, lane, ms: ms.map(Math.round) });
+  });
+}
+
+/** The address of the report on these lines. */
+export function report(lines, ...flags) {
+  const directory = mkdtempSync(join(scratch, "report-"));
+  writeFileSync(join(directory, "my traces.jsonl"), `${lines.join("\n")}\n`);
+  execFileSync(BINARY, ["report", "my traces.jsonl", "-o", "report.html", ...flags], { cwd: directory, stdio: "pipe" });
+  assert.ok(statSync(join(directory, "report.html")).size <= 2_000_000);
+  return pathToFileURL(join(directory, "report.html")).href;
+}
+
+/** Runs `use` on the page, and fails on any error, dialog or request. */
+export async function withPage(browser, url, options, use) {
+  const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
+  const [page, faults] = [await context.newPage(), []];
+  page.on("console", (message) => faults.push(message.text()));
+  page.on("pageerror", (error) => faults.push(error.stack));
+  page.on("dialog", (dialog) => faults.push(dialog.message()));
+  page.on("request", (request) => request.url().startsWith(url.split("#")[0]) || faults.push(request.url()));
+  try {
+    await page.goto(url);
+    await use(page, faults);
+    assert.deepEqual(faults, []);
+  } finally {
+    await context.close();
+  }
+}
