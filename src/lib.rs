@@ -3,6 +3,7 @@
 mod analysis;
 mod cli;
 mod formats;
+mod gate;
 mod ingest;
 mod model;
 mod render;

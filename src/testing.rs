@@ -2,7 +2,12 @@
 
 use proptest::test_runner::{Config, RngSeed};
 
-use crate::model::{KeptRecord, MILLISECOND_NS, Origin, SECOND_NS, Source, StampKind, TaskId, Timeline, TraceId};
+use crate::model::{
+    KeptRecord, MILLISECOND_NS, Origin, Record, SECOND_NS, Source, StampKind, TaskId, Timeline, TraceId,
+};
+
+use crate::summary::{Fold, Summary};
+use staintrace_simulator::{Job, Row};
 
 /// 2026-03-02 08:00:00 UTC.
 pub const START_NS: u64 = 1_772_438_400 * SECOND_NS;
@@ -18,4 +23,26 @@ pub fn record_taking_ms(ms: u64) -> KeptRecord {
     timeline.assemble(TaskId(1));
     let origin = Origin::whole_file(Source::new("test".into()));
     KeptRecord { job: "job".into(), table: "table".into(), task: TaskId(1), trace_id: TraceId(1), timeline, origin }
+}
+
+pub fn add_rows(summary: &mut Summary, job: &Job, rows: &[Row]) {
+    let (mut timeline, mut origin) = (Timeline::default(), Origin::whole_file(Source::new("simulated".into())));
+    for row in rows {
+        origin.line_in_chunk += 1;
+        timeline.clear();
+        for stamp in &row.stamps {
+            timeline.stamp(StampKind::from_code(stamp.code.into()).unwrap(), TaskId(stamp.task), stamp.time_ns);
+        }
+        let (table, task) = (job.table_name(row.table), TaskId(row.stamps[row.stamps.len() - 1].task));
+        timeline.assemble(task);
+        let trace_id = TraceId(row.trace_id.into());
+        summary.add(&Record { job: &job.id, table: &table, task, trace_id, timeline: &timeline, origin: &origin });
+    }
+}
+
+pub fn summary_of(job: &Job, rows: &[Row]) -> Summary {
+    let mut summary = Summary::default();
+    add_rows(&mut summary, job, rows);
+    summary.settle();
+    summary
 }

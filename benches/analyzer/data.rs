@@ -30,6 +30,7 @@ pub fn generate(name: &str) -> Result<()> {
     match name {
         "1gb" => four_jobs(&unfinished, 150_000)?,
         "10gb" => four_jobs(&unfinished, 1_500_000)?,
+        "million" => one_large_job(&unfinished)?,
         "wide" => wide_job(&unfinished)?,
         "500-jobs" => many_jobs(&unfinished, 500, 10_000)?,
         _ => bail!("no data set is called {name}"),
@@ -96,4 +97,20 @@ fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
         write_job(base, &job, &job.simulate(), lines_in_a_file)?;
     }
     Ok(())
+}
+
+/// The hardest case for a summary's size: a nanosecond clock, and latencies from microseconds to a minute.
+fn one_large_job(base: &Path) -> Result<()> {
+    let cause = Cause::Incident { start_s: 1_000.0, end_s: 2_000.0, factor: 20.0 };
+    let job = Job {
+        cause,
+        lanes: 8,
+        tables: 24,
+        duration_s: 5_600.0,
+        sample_interval: 4,
+        spread: 1.2,
+        tick_ns: 1,
+        ..Job::default()
+    };
+    Ok(write_job(base, &job, &job.simulate()[..1_000_000], 10_000)?)
 }

@@ -1,4 +1,4 @@
-//! `cargo bench --bench analyzer [SUITE...]`: makes simulated data, and measures the whole command beside its peers.
+//! `cargo bench --bench analyzer [-- SUITE...]`: makes simulated data, and measures the whole command beside its peers.
 //! Every target is a ratio within one run. It exits with 1 if one is missed.
 
 mod data;
@@ -14,11 +14,12 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 4] = [
+const SUITES: [(&str, Suite); 5] = [
     ("speed", speed::against_wc),
     ("peers", speed::against_peers),
     ("memory", speed::memory),
     ("page", page::load_time),
+    ("summary", speed::summary_size),
 ];
 
 fn main() -> Result<ExitCode> {

@@ -72,3 +72,10 @@ pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
     scoreboard.at_most("growth with ten times the records", large_mb / small_mb, 1.5);
     Ok(())
 }
+
+pub fn summary_size(scoreboard: &mut Scoreboard) -> Result<()> {
+    let (input, saved) = (dataset("million")?, scratch("million.summary"));
+    run(Command::new(env!("CARGO_BIN_EXE_staintrace")).arg("summarize").arg(input).arg("-o").arg(&saved))?;
+    scoreboard.at_most("a million records in 24 tables, MB", fs::metadata(saved)?.len() as f64 / 1e6, 1.0);
+    Ok(())
+}

@@ -25,7 +25,7 @@ pub use scope::Scope;
 pub use verdict::Verdict;
 pub use what_if::WhatIf;
 
-use crate::model::{KeptRecord, Merge, StageId, TaskId, Workers};
+use crate::model::{Component, KeptRecord, Merge, StageId, TaskId, Workers};
 use crate::summary::{Group, Groups, JobSummary, StampCounts, Summary};
 
 pub struct Analysis<'a> {
@@ -126,6 +126,16 @@ impl<'a> Job<'a> {
         let verdict = Verdict::of(&pipeline, &findings);
         let (what_ifs, notes) = (what_if::estimate(&scope, &sample), notes::of_job(summary, &scope, &findings));
         Self { id, workers, summary, scope, tables, tasks, pipeline, verdict, findings, what_ifs, notes }
+    }
+
+    /// Who does a stage's work, or whom its wait is for. `suspect` is a stage that is known to have slowed down.
+    pub fn component_behind(&self, stage: StageId, suspect: Option<StageId>) -> Option<Component> {
+        let (pipeline, stage) = (&self.pipeline, self.pipeline.stage(stage)?);
+        let Some(queue) = pipeline.queues.iter().find(|queue| stage.is_wait && queue.consumer == stage.segment) else {
+            return Some(stage.owner);
+        };
+        let suspect = suspect.and_then(|id| pipeline.stage(id)).or(self.verdict.limit.as_ref());
+        verdict::culprit(pipeline, pipeline.pressure_source(queue).consumer, suspect).map(|stage| stage.owner)
     }
 
     pub fn worker(&self, task: TaskId) -> Option<&'a str> {

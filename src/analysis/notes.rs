@@ -58,7 +58,11 @@ pub fn of_scope(scope: &Scope<'_>) -> Vec<Note> {
 
     // A stage that is too quick for the clock matters only where the whole latency is a few ticks.
     let is_quick = scope.end_to_end.is_some_and(|latency| latency.p50_ns < 10 * scope.clock.tick_ns());
-    let unseen = scope.ranking.in_pipeline_order().into_iter().filter(|stage| stage.latency.p50_ns == 0);
+    let unseen = scope
+        .ranking
+        .in_pipeline_order()
+        .into_iter()
+        .filter(|stage| stage.latency.p50_ns == 0 && stage.latency.p99_ns < 10 * scope.clock.tick_ns());
     let stages: Vec<StageId> = unseen.map(|stage| stage.id).collect();
     let is_coarse = is_quick && scope.clock != Clock::Nanosecond && !stages.is_empty();
 

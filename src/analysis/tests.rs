@@ -4,29 +4,11 @@ use rayon::prelude::*;
 use staintrace_simulator::{self as simulator, Cause as Planted, Row, Scenario, Shape};
 
 use super::*;
-use crate::model::{Component, DAY_NS, Origin, Record, SECOND_NS, Source, StampKind, Timeline, TraceId};
-use crate::summary::Fold;
-
-fn add_rows(summary: &mut Summary, job: &simulator::Job, rows: &[Row]) {
-    let (mut timeline, mut origin) = (Timeline::default(), Origin::whole_file(Source::new("simulated".into())));
-    for row in rows {
-        origin.line_in_chunk += 1;
-        timeline.clear();
-        for stamp in &row.stamps {
-            timeline.stamp(StampKind::from_code(stamp.code.into()).unwrap(), TaskId(stamp.task), stamp.time_ns);
-        }
-        let (table, task) = (job.table_name(row.table), TaskId(row.stamps[row.stamps.len() - 1].task));
-        timeline.assemble(task);
-        let trace_id = TraceId(row.trace_id.into());
-        summary.add(&Record { job: &job.id, table: &table, task, trace_id, timeline: &timeline, origin: &origin });
-    }
-}
+use crate::model::{DAY_NS, SECOND_NS};
+use crate::testing::{add_rows, summary_of};
 
 fn diagnose<T>(job: &simulator::Job, rows: &[Row], look: impl FnOnce(&Job<'_>) -> T) -> T {
-    let mut summary = Summary::default();
-    add_rows(&mut summary, job, rows);
-    summary.settle();
-    look(&Analysis::of(&summary, &Workers::default()).jobs[0])
+    look(&Analysis::of(&summary_of(job, rows), &Workers::default()).jobs[0])
 }
 
 fn kinds(job: &Job<'_>) -> Vec<&'static str> {
@@ -275,4 +257,37 @@ fn notes_say_what_the_data_cannot_support() {
     let mut capped: Vec<Row> = seconds.flat_map(|second| second.iter().take(50).cloned()).collect();
     capped[7].stamps.truncate(5);
     assert_eq!(notes(&job, &capped), ["truncated", "rate_cap"]);
+}
+
+#[test]
+fn a_straggler_that_drains_after_the_others_is_no_incident() {
+    let straggler = |seed| simulator::Job { id: format!("job{seed}"), ..Scenario::Straggler.job(seed) };
+    let (mut summary, jobs) = (Summary::default(), Vec::from_iter((0..20).map(straggler)));
+    jobs.iter().for_each(|job| add_rows(&mut summary, job, &job.simulate()));
+    summary.settle();
+    for job in Analysis::of(&summary, &Workers::default()).jobs {
+        assert_eq!(kinds(&job), ["straggler"]);
+    }
+}
+
+#[test]
+fn the_first_flush_of_a_short_run_is_no_incident() {
+    let cause = Planted::BatchFlush { rows: 300, factor: 15.0 };
+    let job = simulator::Job {
+        cause,
+        lanes: 1,
+        duration_s: 50.0,
+        rows_per_s: 20.0,
+        sink_ms: 8.0,
+        sample_interval: 1,
+        ..Default::default()
+    };
+    assert_right(&job, &job.simulate());
+}
+
+#[test]
+fn a_clock_that_is_ahead_is_told_from_the_waits_of_a_busy_sink() {
+    let job =
+        simulator::Job { cause: Planted::ClockSkew { lane: 2, offset_ms: 120.0 }, sink_ms: 7.0, ..Default::default() };
+    assert_right(&job, &job.simulate());
 }

@@ -79,7 +79,7 @@ fn only_buffers(stage: &Stage) -> bool {
 }
 
 /// The stage of a task that the queue before it waits for.
-fn culprit<'a>(pipeline: &'a Pipeline, segment: usize, leading: Option<&'a Stage>) -> Option<&'a Stage> {
+pub(super) fn culprit<'a>(pipeline: &'a Pipeline, segment: usize, leading: Option<&'a Stage>) -> Option<&'a Stage> {
     let heaviest = |stages: &mut dyn Iterator<Item = &'a Stage>| stages.max_by(|a, b| a.sum_ns.total_cmp(&b.sum_ns));
     let sink = heaviest(&mut pipeline.work_in(segment).filter(|stage| stage.owner == Component::Sink));
     let queue = pipeline.queues.iter().find(|queue| queue.consumer == segment);

@@ -8,7 +8,7 @@ use jiff::civil::Date;
 
 use super::{output, values};
 use crate::ingest::{Filter, Input, Reading};
-use crate::model::{Kind, TaskId, timestamp};
+use crate::model::{Kind, TaskId, parse_duration_ns};
 use crate::render::terminal;
 use crate::summary::Fold;
 
@@ -44,7 +44,7 @@ pub struct InputOptions {
     kind: Option<Kind>,
 
     /// Leave out this long from each job's first record, such as 30s
-    #[arg(long, value_name = "DURATION", value_parser = values::duration_ns)]
+    #[arg(long, value_name = "DURATION", value_parser = parse_duration_ns)]
     skip_warmup: Option<u64>,
 
     /// Fail on damaged input instead of skipping it
@@ -57,29 +57,15 @@ pub struct InputOptions {
 }
 
 impl InputOptions {
-    /// The flags that choose the records, in a fixed form. The thread count changes no output, so it is left out.
-    pub fn words(&self) -> Vec<String> {
-        fn all<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
-            values.into_iter().map(|value| format!("--{flag}={}", value.to_string())).collect()
-        }
-        [
-            all("job", &self.job),
-            all("date", &self.date),
-            all("table", &self.table),
-            all("task", &self.task),
-            all("since", self.since.map(timestamp)),
-            all("until", self.until.map(timestamp)),
-            all("kind", self.kind.map(Kind::name)),
-            all("skip-warmup", self.skip_warmup.map(|ns| format!("{}s", ns as f64 / 1e9))),
-        ]
-        .concat()
-    }
-
     /// Starts the threads and lists the files. Call it once.
     pub fn find(&self, paths: Vec<PathBuf>) -> Result<Input> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
         pool.build_global().context("cannot start the threads; try a smaller --threads")?;
-        let filter = Filter {
+        Input::find(paths, self.filter())
+    }
+
+    pub fn filter(&self) -> Filter {
+        Filter {
             jobs: self.job.clone(),
             dates: self.date.clone(),
             tables: self.table.clone(),
@@ -88,8 +74,7 @@ impl InputOptions {
             until_ns: self.until,
             kind: self.kind,
             warmup_ns: self.skip_warmup,
-        };
-        Input::find(paths, filter)
+        }
     }
 
     pub fn read<F: Fold>(&self, input: &Input, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
@@ -99,10 +84,15 @@ impl InputOptions {
 
     /// Warns of the damage that a pass met. No records is an error, and so is damage under `--strict`.
     pub fn accept(&self, input: &Input, reading: Reading) -> Result<Reading> {
-        output::warn(&terminal::warnings(&reading));
         if reading.records == 0 {
+            output::warn(&terminal::warnings(&reading));
             bail!(input.explain_no_records(reading));
         }
+        self.accept_damage(reading)
+    }
+
+    pub fn accept_damage(&self, reading: Reading) -> Result<Reading> {
+        output::warn(&terminal::warnings(&reading));
         if self.strict && reading.damage.count() > 0 {
             bail!("the input is damaged, and --strict is set");
         }

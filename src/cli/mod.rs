@@ -1,11 +1,14 @@
 //! The command line: flags in, an exit code out. One file for each command.
 
+mod baseline;
+mod check;
 mod export;
 mod input;
 mod output;
 mod report;
 mod show;
 mod slowest;
+mod summarize;
 mod task_names;
 mod values;
 
@@ -25,6 +28,7 @@ const EXAMPLES: &str = "\
 Examples:
   staintrace report /data/seatunnel/traces -o report.html
   staintrace report traces/ --job 1039019685871353999 --json -
+  staintrace check traces/ --max p99=250ms --baseline main.summary
   staintrace slowest traces/ --table shop.orders
   staintrace show 6f6ce587 traces/
   staintrace -i /data/seatunnel/traces -o report.html -b      (SeaTunnel's flags)";
@@ -54,6 +58,10 @@ struct Arguments {
 enum Command {
     /// Name the cause, and write an HTML report
     Report(report::Arguments),
+    /// Fail if latency passes a limit, or is worse than in earlier runs
+    Check(check::Arguments),
+    /// Save a small summary that stands in for the traces, such as a baseline
+    Summarize(summarize::Arguments),
     /// List the slowest records
     Slowest(slowest::Arguments),
     /// Draw one trace as a waterfall
@@ -99,6 +107,8 @@ fn parse_arguments() -> Arguments {
 fn dispatch(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
         Some(Command::Report(report)) => report::run(report, arguments.bottleneck),
+        Some(Command::Check(check)) => check::run(check),
+        Some(Command::Summarize(summarize)) => summarize::run(summarize),
         Some(Command::Slowest(slowest)) => slowest::run(slowest),
         Some(Command::Show(show)) => show::run(show),
         Some(Command::Export(export)) => export::run(export),

@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::Args;
 
+use super::baseline::BaselineOptions;
 use super::input::InputOptions;
 use super::output::{self, Output, Staged};
 use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
+use crate::ingest::Input;
 use crate::render::words::Lang;
-use crate::render::{html, json, terminal, text};
+use crate::render::{gate, html, json, terminal, text, units};
 use crate::scan::FileIdentity;
 use crate::summary::Summary;
 
@@ -46,6 +48,9 @@ pub struct Options {
     task_names: TaskNames,
 
     #[command(flatten)]
+    baseline: BaselineOptions,
+
+    #[command(flatten)]
     input: InputOptions,
 }
 
@@ -55,18 +60,26 @@ fn command_line(paths: &[PathBuf], options: &Options) -> String {
     let paths = paths.iter().map(|path| path.to_string_lossy().into_owned());
     let paths = paths.map(|path| if path.len() > 1 && path.starts_with('-') { format!("./{path}") } else { path });
     let task_names = options.task_names.files.iter().map(|path| format!("--task-names={}", path.display()));
+    let BaselineOptions { paths: baselines, metrics, tolerance } = &options.baseline;
+    let mut comparison: Vec<String> = baselines.iter().map(|path| format!("--baseline={}", path.display())).collect();
+    if !baselines.is_empty() {
+        comparison.extend(metrics.iter().map(|metric| format!("--metric={metric}")));
+        comparison.push(format!("--tolerance={}%", units::significant(tolerance * 100.0, 6)));
+    }
     let lang = (options.lang == Lang::Chinese).then(|| "--lang=zh".to_owned());
-    let words = paths.chain(options.input.words()).chain(task_names).chain(lang).map(|word| {
-        let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
-        format!(" {flag}{}", shlex::try_quote(value).unwrap_or_default())
-    });
+    let words =
+        paths.chain(options.input.filter().words()).chain(comparison).chain(task_names).chain(lang).map(|word| {
+            let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
+            format!(" {flag}{}", shlex::try_quote(value).unwrap_or_default())
+        });
     text::clipped(&format!("staintrace report{}", words.collect::<String>()), MOST_CHARS)
 }
 
 pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<ExitCode> {
     let command = command_line(&paths, &options);
     let (input, workers, lang) = (options.input.find(paths)?, options.task_names.load()?, options.lang);
-    let mut read_files = input.files();
+    let earlier = options.baseline.find(&options.input)?;
+    let mut read_files: Vec<_> = earlier.iter().chain([&input]).flat_map(Input::files).collect();
     read_files.extend(options.task_names.files.iter().filter_map(|path| FileIdentity::of(path)));
     let html_path = options.output.or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
     let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &read_files)).transpose();
@@ -78,13 +91,18 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let analysis = Analysis::of(&summary, &workers);
     warn_of_unused(&workers, |id| analysis.jobs.iter().any(|job| job.id == id));
 
+    let summaries = BaselineOptions::read(&earlier, &options.input)?;
+    let runs: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &workers)).collect();
+    let checks = options.baseline.compare(&analysis, &runs)?;
+
     let mut staged = Vec::new();
     if let Some(output) = &html_output {
-        let provenance = html::Provenance { reading: &reading, command };
+        let provenance =
+            html::Provenance { reading: &reading, command, baseline: html::Baseline { runs: &runs, checks: &checks } };
         staged.push(output.write(html::report(&analysis, &provenance, lang)?.as_bytes())?);
     }
     if let Some(output) = &json_output {
-        staged.push(output.write(&json::report(&analysis, &reading, lang)?)?);
+        staged.push(output.write(&json::report(&analysis, &reading, &checks, lang)?)?);
     }
     staged.into_iter().try_for_each(Staged::commit)?;
 
@@ -93,8 +111,10 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         output::warn(&gaps);
     } else {
         let written: Vec<_> = outputs().map(|output| text::printable(&output.name.to_string_lossy())).collect();
+        let lines: Vec<_> = checks.iter().map(gate::Line::of).collect();
+        let comparison = if lines.is_empty() { String::new() } else { format!("\n{}", gate::table(&lines)) };
         output::print(&format!(
-            "{}{gaps}\nWrote {}\n",
+            "{}{comparison}{gaps}\nWrote {}\n",
             terminal::summary(&analysis, &reading, lang),
             written.join(" and ")
         ))?;

@@ -39,6 +39,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (search, reading) = arguments.input.read(&input, || TraceSearch::new(&arguments.trace))?;
     warn_of_unused(&workers, |job| search.peers.contains_key(job));
     let (matches, query) = (search.matches(), &arguments.trace.text);
+    if matches.count == 0 && reading.summaries > 0 {
+        bail!("no trace {query} among the few records that a summary holds; use the traces");
+    }
     if matches.count == 0 {
         bail!(
             "no trace {query} among {}; `staintrace slowest` lists some ids",

@@ -8,6 +8,7 @@ use clap::Args;
 
 use super::input::InputOptions;
 use super::output;
+use super::task_names::TaskNames;
 use crate::render::terminal;
 use crate::summary::{Examples, Slowest};
 
@@ -23,13 +24,16 @@ pub struct Arguments {
     count: u32,
 
     #[command(flatten)]
+    task_names: TaskNames,
+
+    #[command(flatten)]
     input: InputOptions,
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let input = arguments.input.find(arguments.paths)?;
+    let (input, workers) = (arguments.input.find(arguments.paths)?, arguments.task_names.load()?);
     let (Slowest(slowest), _) =
         arguments.input.read(&input, || Slowest(Examples::limited_to(arguments.count as usize)))?;
-    output::print(&terminal::slowest(slowest.records()))?;
+    output::print(&terminal::slowest(slowest.records(), &workers))?;
     Ok(ExitCode::SUCCESS)
 }

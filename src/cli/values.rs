@@ -1,8 +1,8 @@
 //! Parsers for the values of flags. Each error shows a form that works.
 
+use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
-use jiff::{Span, SpanRelativeTo, Timestamp};
 
 pub fn date(text: &str) -> Result<Date, String> {
     crate::scan::parse_date(text).ok_or_else(|| "expected a date such as 2026-03-02 or 20260302".to_owned())
@@ -16,17 +16,10 @@ pub fn time_ns(text: &str) -> Result<u64, String> {
     Ok(time.as_nanosecond().clamp(0, u64::MAX.into()) as u64)
 }
 
-pub fn duration_ns(text: &str) -> Result<u64, String> {
-    let span = if text == "0" { Ok(Span::new()) } else { text.parse::<Span>() };
-    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok();
-    let ns = duration.and_then(|duration| u64::try_from(duration.as_nanos()).ok());
-    ns.ok_or_else(|| "expected a duration with its unit, such as 250ms, 1.5s, 5m or 2h".to_owned())
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::model::{DAY_NS, HOUR_NS};
+    use crate::model::{DAY_NS, HOUR_NS, parse_duration_ns};
     use crate::testing::START_NS;
 
     #[test]
@@ -43,10 +36,10 @@ mod tests {
     fn durations_need_a_unit() {
         let cases = [("250ms", 250_000_000), ("1.5s", 1_500_000_000), ("20us", 20_000), ("1d", DAY_NS), ("0", 0)];
         for (text, ns) in cases {
-            assert_eq!(duration_ns(text), Ok(ns), "{text}");
+            assert_eq!(parse_duration_ns(text), Ok(ns), "{text}");
         }
         for text in ["250", "-1s", "fast", ""] {
-            assert!(duration_ns(text).is_err(), "{text}");
+            assert!(parse_duration_ns(text).is_err(), "{text}");
         }
     }
 }

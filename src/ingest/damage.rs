@@ -49,6 +49,10 @@ impl DamageLog {
         }
     }
 
+    pub fn count_unnamed(&mut self, count: u64) {
+        self.count = self.count.saturating_add(count.min(1 << 48));
+    }
+
     pub fn count(&self) -> u64 {
         self.count
     }

@@ -1,8 +1,10 @@
 //! Which records count.
 
+use std::collections::BTreeSet;
+
 use jiff::civil::Date;
 
-use crate::model::{Kind, Record, TaskId, utc};
+use crate::model::{Kind, Record, TaskId, timestamp, utc};
 
 /// An empty list accepts everything.
 #[derive(Clone, Debug, Default)]
@@ -25,10 +27,51 @@ pub fn record_date(record: &Record<'_>, directory_date: Option<Date>) -> Date {
 }
 
 impl Filter {
+    /// The flags that choose the records, in a fixed form.
+    pub fn words(&self) -> Vec<String> {
+        fn all<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
+            values.into_iter().map(|value| format!("--{flag}={}", value.to_string())).collect()
+        }
+        [
+            all("job", &self.jobs),
+            all("date", &self.dates),
+            all("table", &self.tables),
+            all("task", &self.tasks),
+            all("since", self.since_ns.map(timestamp)),
+            all("until", self.until_ns.map(timestamp)),
+            all("kind", self.kind.map(Kind::name)),
+            all("skip-warmup", self.warmup_ns.map(|ns| format!("{}s", ns as f64 / 1e9))),
+        ]
+        .concat()
+    }
+
+    /// For a baseline. Jobs and times differ between runs, while tables, tasks and the warm-up mean the same.
+    pub fn for_another_run(self) -> Self {
+        Self { tables: self.tables, tasks: self.tasks, kind: self.kind, warmup_ns: self.warmup_ns, ..Self::default() }
+    }
+
+    /// A flag that a summary made with the flags `applied` cannot honour. It keeps only its jobs apart.
+    pub fn finer_than(&self, applied: &[String]) -> Option<&'static str> {
+        let values = |words: &[String], flag: &str| {
+            BTreeSet::from_iter(
+                words.iter().filter_map(|word| Some(word.strip_prefix(flag)?.strip_prefix('=')?.to_owned())),
+            )
+        };
+        ["--date", "--table", "--task", "--since", "--until", "--skip-warmup"].into_iter().find(|flag| {
+            let (wanted, applied) = (values(&self.words(), flag), values(applied, flag));
+            !wanted.is_empty() && (applied.is_empty() || !applied.is_subset(&wanted))
+        })
+    }
+
+    #[inline(always)]
+    pub fn accepts_job(&self, job: &str) -> bool {
+        self.jobs.is_empty() || self.jobs.iter().any(|wanted| wanted == job)
+    }
+
     #[inline(always)]
     pub fn accepts(&self, record: &Record<'_>, directory_date: Option<Date>) -> bool {
         let start_ns = record.timeline.start_ns();
-        (self.jobs.is_empty() || self.jobs.iter().any(|job| job == record.job))
+        self.accepts_job(record.job)
             && (self.tables.is_empty() || self.tables.iter().any(|table| table == record.table))
             && (self.tasks.is_empty() || self.tasks.contains(&record.task))
             && (self.dates.is_empty() || self.dates.contains(&record_date(record, directory_date)))

@@ -3,6 +3,7 @@
 mod damage;
 mod filter;
 mod nothing_found;
+mod saved;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -14,6 +15,7 @@ use anyhow::{Result, bail};
 use damage::{DamageLog, Extent};
 pub use filter::Filter;
 use nothing_found::Rejected;
+pub use saved::save_summary;
 
 use crate::formats::{LineReader, Receiver};
 use crate::model::{Kind, Map, Origin, Record, Source};
@@ -31,6 +33,7 @@ pub struct Input {
 #[derive(Debug, Default)]
 pub struct Reading {
     pub files: u64,
+    pub summaries: u64,
     pub pruned_directories: u64,
     /// After decompression.
     pub bytes: u64,
@@ -53,12 +56,19 @@ impl Input {
     /// Folds the records that pass the filter.
     pub fn fold<F: Fold>(&self, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
         let warm_from_ns = self.filter.warmup_ns.map(|warmup_ns| self.warmup_ends(warmup_ns)).transpose()?;
-        Ok(fold_files(&self.discovery, &self.filter, warm_from_ns.as_ref(), new_fold))
+        let (mut fold, mut reading) = fold_files(&self.discovery, &self.filter, warm_from_ns.as_ref(), new_fold);
+        for summary in &self.discovery.summaries {
+            saved::load_into(summary, &self.filter, &mut fold, &mut reading)?;
+        }
+        Ok((fold, reading))
     }
 
     /// Visits the records that pass the filter in the order of their files and lines, for as long as `visit` returns
     /// true. That order takes a single thread.
     pub fn for_each(&self, visit: impl FnMut(&Record<'_>) -> bool + Send) -> Result<Reading> {
+        if let Some(summary) = self.discovery.summaries.first() {
+            bail!("{} is a summary, which does not hold every record; use the traces", summary.path.display());
+        }
         let visit = Mutex::new(visit);
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
         one_thread.install(|| self.fold(|| Visitor { visit: &visit, goes_on: true })).map(|(_, reading)| reading)
@@ -77,9 +87,12 @@ impl Input {
                 pipe.path.display()
             );
         }
+        if self.discovery.files.is_empty() {
+            return Ok(Map::default());
+        }
         let whole_jobs =
             Self::find(self.paths.clone(), Filter { jobs: self.filter.jobs.clone(), ..Filter::default() })?;
-        let (JobStarts(starts), _) = whole_jobs.fold(JobStarts::default)?;
+        let (JobStarts(starts), _) = fold_files(&whole_jobs.discovery, &whole_jobs.filter, None, JobStarts::default);
         Ok(starts.into_iter().map(|(job, start_ns)| (job, start_ns.saturating_add(warmup_ns))).collect())
     }
 }
@@ -101,7 +114,7 @@ fn fold_files<F: Fold>(
         hand_in: &hand_in,
     });
     let mut reading = Reading {
-        files: discovery.files.len() as u64,
+        files: (discovery.files.len() + discovery.summaries.len()) as u64,
         pruned_directories: discovery.pruned.values().map(|dates| dates.len() as u64).sum(),
         ..Reading::default()
     };

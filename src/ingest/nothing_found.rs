@@ -70,6 +70,10 @@ impl Rejected {
         self.widen((record.timeline.start_ns(), record.timeline.start_ns()));
     }
 
+    pub fn note_job(&mut self, job: String) {
+        self.jobs.extend([job]);
+    }
+
     fn widen(&mut self, (first, last): (u64, u64)) {
         self.starts_ns = Some(self.starts_ns.map_or((first, last), |(low, high)| (low.min(first), high.max(last))));
     }

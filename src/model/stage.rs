@@ -58,6 +58,14 @@ pub struct StageId {
 }
 
 impl StageId {
+    /// The inverse of its display form.
+    pub fn parse(text: &str) -> Self {
+        let numbered =
+            text.rsplit_once('#').and_then(|(name, nth)| Some((name, nth.parse().ok().filter(|&nth| nth > 1)?)));
+        let (name, occurrence) = numbered.unwrap_or((text, 1));
+        Self { name: Symbol::intern(name), occurrence }
+    }
+
     /// The name without its occurrence.
     pub fn base_name(self) -> &'static str {
         self.name.as_str()

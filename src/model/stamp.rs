@@ -88,6 +88,10 @@ impl StampKind {
         CATALOG.iter().position(|(_, known)| known.as_bytes() == name).map(Self::at)
     }
 
+    pub fn named(name: &str) -> Self {
+        Self::from_name(name.as_bytes()).unwrap_or_else(|| Self::unknown(name))
+    }
+
     pub fn from_code(code: i64) -> Option<Self> {
         CATALOG.iter().position(|&(known, _)| known == code).map(Self::at)
     }

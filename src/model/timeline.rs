@@ -73,6 +73,10 @@ pub enum Clock {
 }
 
 impl Clock {
+    pub fn with_tick(tick_ns: u64) -> Option<Self> {
+        [Self::Nanosecond, Self::Microsecond, Self::Millisecond].into_iter().find(|clock| clock.tick_ns() == tick_ns)
+    }
+
     #[inline]
     pub fn tick_ns(self) -> u64 {
         match self {
@@ -116,7 +120,7 @@ impl Timeline {
     pub fn assemble(&mut self, sink_task: TaskId) {
         if !self.measure_stages(sink_task) {
             self.keep_own_path(sink_task);
-            self.measure_stages(sink_task);
+            self.measure_as_it_is();
         }
     }
 
@@ -130,7 +134,12 @@ impl Timeline {
         self.steps.dedup_by(|next, first| {
             next.kind == StampKind::QUEUE_IN && first.kind == StampKind::QUEUE_IN && next.task == first.task
         });
-        self.steps.iter_mut().for_each(|step| (step.duration_ns, step.occurrence) = (0, 1));
+    }
+
+    /// For stamps that are already the record's own path.
+    pub fn measure_as_it_is(&mut self) {
+        self.measure_stages(TaskId::UNKNOWN);
+        self.steps.iter_mut().for_each(|step| step.occurrence = 1);
         for index in 2..self.steps.len() {
             let same_name = self.steps[1..index].iter().rfind(|other| other.kind.stage == self.steps[index].kind.stage);
             self.steps[index].occurrence = same_name.map_or(1, |other| other.occurrence + 1);

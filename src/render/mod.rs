@@ -2,6 +2,7 @@
 
 mod charts;
 pub mod export;
+pub mod gate;
 pub mod html;
 pub mod json;
 pub mod terminal;

@@ -7,11 +7,12 @@ use crate::model::Origin;
 const NAME_CHARS: usize = 80;
 const PATH_CHARS: usize = 300;
 
-/// Writes out the characters that would move a terminal's cursor or reverse the text around them.
+/// Writes out the characters that would move a terminal's cursor or reverse the text around them, and those
+/// that XML forbids.
 pub fn printable(text: &str) -> String {
     let mut shown = String::with_capacity(text.len());
     for character in text.chars() {
-        let steers = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}');
+        let steers = matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}');
         if character.is_control() || steers {
             _ = write!(shown, "{}", character.escape_default());
         } else {

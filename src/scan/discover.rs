@@ -10,16 +10,23 @@ use walkdir::{DirEntry, WalkDir};
 
 use super::FileIdentity;
 use super::layout::{directory_date, directory_job};
+use super::open::{Peeked, holds_summary};
 
 pub const STDIN_PATH: &str = "-";
 
-#[derive(Clone, Debug)]
 pub struct InputFile {
     pub path: PathBuf,
     /// `None` for standard input and pipes, which can be read only once.
     pub size: Option<u64>,
     /// The date directory that holds it.
     pub date: Option<Date>,
+    pub(super) peeked: Peeked,
+}
+
+impl InputFile {
+    pub(super) fn new(path: PathBuf, size: Option<u64>, date: Option<Date>) -> Self {
+        Self { path, size, date, peeked: Peeked::default() }
+    }
 }
 
 /// The jobs and dates to keep. An empty list keeps all.
@@ -39,6 +46,7 @@ impl Pruning<'_> {
 #[derive(Default)]
 pub struct Discovery {
     pub files: Vec<InputFile>,
+    pub summaries: Vec<InputFile>,
     pub unreadable: Vec<(PathBuf, io::Error)>,
     /// The date directories that were not read, by job where the path names one.
     pub pruned: BTreeMap<Option<String>, BTreeSet<Date>>,
@@ -54,9 +62,9 @@ pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery> {
         if path.as_os_str() != STDIN_PATH {
             path.metadata().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
             discovery.walk(path, pruning);
-        } else if discovery.files.iter().all(|file| file.path != *path) {
+        } else if discovery.files.iter().chain(&discovery.summaries).all(|file| file.path != *path) {
             discovery.identities.extend(FileIdentity::of_stdin());
-            discovery.files.push(InputFile { path: path.clone(), size: None, date: None });
+            discovery.add_by_contents(InputFile::new(path.clone(), None, None));
         }
     }
     Ok(discovery)
@@ -73,6 +81,7 @@ impl Discovery {
     fn walk(&mut self, root: &Path, pruning: Pruning<'_>) {
         // `.` and `..` hide the names of the job and date directories above the root.
         let resolved_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
+        let (files_before, pruned_before, mut others) = (self.files.len(), self.pruned.len(), Vec::new());
         let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
@@ -89,8 +98,21 @@ impl Discovery {
                 }
             } else if entry.depth() > 0 && !(entry.file_type().is_file() && is_trace_file(entry.path())) {
                 self.passed_over += 1;
+                others.extend(entry.file_type().is_file().then_some(entry));
             } else if let Some(directory) = resolved.parent().filter(|directory| !self.prunes(directory, pruning)) {
-                self.add(entry, directory_date(directory));
+                let is_named = entry.depth() == 0;
+                match self.admit(entry, directory_date(directory)) {
+                    Some(file) if is_named => self.add_by_contents(file),
+                    file => self.files.extend(file),
+                }
+            }
+        }
+        // Beside traces, a summary is most likely of those same traces, and would count them twice.
+        if self.files[files_before..].iter().all(|file| file.size == Some(0)) && self.pruned.len() == pruned_before {
+            others.retain(|entry| holds_summary(&InputFile::new(entry.path().to_owned(), Some(0), None)));
+            for entry in others {
+                let summary = self.admit(entry, None);
+                self.summaries.extend(summary);
             }
         }
     }
@@ -105,15 +127,16 @@ impl Discovery {
         prunes
     }
 
-    fn add(&mut self, entry: DirEntry, date: Option<Date>) {
+    /// `None` for a file that has been reached before, or that cannot be read.
+    fn admit(&mut self, entry: DirEntry, date: Option<Date>) -> Option<InputFile> {
         let path = entry.into_path();
-        match path.metadata() {
-            Ok(metadata) if !self.identities.insert(FileIdentity::new(&path, &metadata)) => {}
-            Ok(metadata) => {
-                self.files.push(InputFile { path, size: metadata.is_file().then_some(metadata.len()), date })
-            }
-            Err(error) => self.unreadable.push((path, error)),
-        }
+        let metadata = path.metadata().map_err(|error| self.unreadable.push((path.clone(), error))).ok()?;
+        let is_new = self.identities.insert(FileIdentity::new(&path, &metadata));
+        is_new.then(|| InputFile::new(path, metadata.is_file().then_some(metadata.len()), date))
+    }
+
+    fn add_by_contents(&mut self, file: InputFile) {
+        if holds_summary(&file) { &mut self.summaries } else { &mut self.files }.push(file);
     }
 
     fn note_failure(&mut self, error: walkdir::Error) {

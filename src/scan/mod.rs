@@ -4,10 +4,12 @@ mod blocks;
 mod discover;
 mod identity;
 mod layout;
+mod open;
 mod progress;
 mod workers;
 
 pub use discover::{Discovery, InputFile, Pruning, STDIN_PATH, discover};
 pub use identity::FileIdentity;
 pub use layout::parse_date;
-pub use workers::{BlockConsumer, holds_traces, scan};
+pub use open::{holds_traces, open_whole};
+pub use workers::{BlockConsumer, scan};

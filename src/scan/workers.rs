@@ -4,21 +4,18 @@
 //! it, and threads with nothing left to start take turns at its next block. Chunks never depend on the thread count.
 
 use std::fs::File;
-use std::io::{self, BufReader, Read};
+use std::io;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
-use flate2::bufread::MultiGzDecoder;
-
+use super::InputFile;
 use super::blocks::{Block, Blocks, lines_starting_in};
+use super::open::{GZIP_MAGIC, Reader, head_of, open_watched};
 use super::progress::Progress;
-use super::{InputFile, STDIN_PATH};
 use crate::model::{Origin, Source};
 
 const RANGE_BYTES: u64 = 8 << 20;
-const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 
 /// One thread's end of the scan.
 pub trait BlockConsumer: Send {
@@ -65,45 +62,20 @@ enum Part<'a> {
 
 enum Stream<'a> {
     Unopened,
-    Open { blocks: Box<Blocks<Box<dyn Read + Send + 'a>>>, next_chunk: u32 },
+    Open { blocks: Box<Blocks<Reader<'a>>>, next_chunk: u32 },
     Finished,
 }
 
 fn units_of(file: &InputFile) -> Vec<Unit<'_>> {
     let source = Source::new(file.path.to_string_lossy().into_owned());
     let unit = |part| Unit { file, source: source.clone(), part };
-    let is_plain =
-        || File::open(&file.path).and_then(|mut file| read_magic(&mut file)).is_ok_and(|it| it != GZIP_MAGIC);
+    let is_plain = || File::open(&file.path).is_ok_and(|file| head_of(file, 2) != GZIP_MAGIC);
     match file.size.filter(|&size| size > 2 * RANGE_BYTES && is_plain()) {
         Some(size) => (0..size.div_ceil(RANGE_BYTES))
             .map(|chunk| unit(Part::Range(chunk as u32, chunk * RANGE_BYTES..size.min((chunk + 1) * RANGE_BYTES))))
             .collect(),
         None => vec![unit(Part::Stream(Mutex::new(Stream::Unopened)))],
     }
-}
-
-fn read_magic(reader: &mut impl Read) -> io::Result<Vec<u8>> {
-    let mut magic = Vec::new();
-    reader.take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
-    Ok(magic)
-}
-
-fn open<'a>(file: &InputFile, progress: &'a Progress) -> io::Result<Box<dyn Read + Send + 'a>> {
-    let raw: Box<dyn Read + Send> =
-        if file.path.as_os_str() == STDIN_PATH { Box::new(io::stdin()) } else { Box::new(File::open(&file.path)?) };
-    let mut raw = progress.watch(raw);
-    let magic = read_magic(&mut raw)?;
-    let is_gzip = magic == GZIP_MAGIC;
-    let whole = io::Cursor::new(magic).chain(raw);
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, whole))) } else { Box::new(whole) })
-}
-
-/// Whether the file starts like a trace export, compressed or not.
-pub fn holds_traces(path: &Path) -> bool {
-    let (file, progress) = (InputFile { path: path.to_owned(), size: None, date: None }, Progress::new(None));
-    let mut head = Vec::new();
-    _ = open(&file, &progress).and_then(|reader| reader.take(4 << 10).read_to_end(&mut head));
-    memchr::memmem::find(&head, b"\"resourceSpans\"").is_some()
 }
 
 struct Worker<'a, C> {
@@ -130,7 +102,7 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
         while !self.consumer.is_finished() {
             let mut state = stream.lock().unwrap_or_else(PoisonError::into_inner);
             if matches!(*state, Stream::Unopened) {
-                *state = match open(unit.file, self.progress) {
+                *state = match open_watched(unit.file, self.progress) {
                     Ok(reader) => Stream::Open { blocks: Box::new(Blocks::new(reader)), next_chunk: 0 },
                     Err(error) => {
                         self.cannot_open(unit, &error);

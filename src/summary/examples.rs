@@ -38,6 +38,18 @@ impl<const LIMIT: usize> Examples<LIMIT> {
         }
     }
 
+    pub fn len(&self) -> usize {
+        self.heap.len()
+    }
+
+    pub fn limit(&self) -> usize {
+        self.limit
+    }
+
+    pub fn offer_if(&mut self, score: Option<u64>, record: &Record<'_>) {
+        score.into_iter().for_each(|score| self.offer(score, record));
+    }
+
     pub fn threshold(&self) -> u64 {
         self.threshold
     }

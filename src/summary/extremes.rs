@@ -21,7 +21,12 @@ pub struct Peak {
 impl Peak {
     #[inline]
     pub fn new(step: &Step, task: TaskId) -> Self {
-        Self { duration_ns: step.duration_ns, end_ns: Reverse(step.time_ns), task }
+        Self::ending_at(step.time_ns, step.duration_ns, task)
+    }
+
+    #[inline]
+    pub(super) fn ending_at(end_ns: u64, duration_ns: u64, task: TaskId) -> Self {
+        Self { duration_ns, end_ns: Reverse(end_ns), task }
     }
 
     /// The same order as far as the task, in one comparison that ties on a coarse clock do not make unpredictable.
@@ -43,7 +48,7 @@ impl Peak {
 pub struct Extremes {
     peaks: BinaryHeap<Reverse<Peak>>,
     /// The longest duration that did not fit. Every longer one is among the peaks.
-    cutoff_ns: u64,
+    pub(super) cutoff_ns: u64,
     /// Scored by their time in the stage.
     pub records: Examples<MOST_RECORDS>,
     /// No duration up to this can change anything, which settles nearly every record with one comparison.
@@ -67,7 +72,7 @@ impl Extremes {
     }
 
     /// Durations that tie for the last place all go: keeping some would favour one end of the run.
-    fn add_peak(&mut self, peak: Peak) {
+    pub(super) fn add_peak(&mut self, peak: Peak) {
         if peak.duration_ns > self.cutoff_ns {
             self.peaks.push(Reverse(peak));
         }
@@ -76,7 +81,7 @@ impl Extremes {
         }
     }
 
-    fn cut_at(&mut self, cutoff_ns: u64) {
+    pub(super) fn cut_at(&mut self, cutoff_ns: u64) {
         self.cutoff_ns = self.cutoff_ns.max(cutoff_ns);
         while self.peaks.peek().is_some_and(|Reverse(shortest)| shortest.duration_ns <= self.cutoff_ns) {
             self.peaks.pop();

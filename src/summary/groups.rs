@@ -46,9 +46,9 @@ impl Merge for Group {
 /// and each of them is complete.
 #[derive(Clone, Debug)]
 pub struct Groups<K, const LIMIT: usize = MAX_GROUPS> {
-    groups: Map<K, Group>,
+    pub(super) groups: Map<K, Group>,
     /// The smallest hash that was ever dropped.
-    cutoff: Option<u64>,
+    pub(super) cutoff: Option<u64>,
 }
 
 impl<K, const LIMIT: usize> Default for Groups<K, LIMIT> {

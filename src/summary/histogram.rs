@@ -1,6 +1,7 @@
 //! Durations counted on HdrHistogram's buckets, held sparsely and made dense only to be queried.
 
 use std::cmp::Ordering;
+use std::ops::RangeInclusive;
 
 use hashbrown::HashTable;
 
@@ -17,7 +18,7 @@ fn hash(entry: &u64) -> u64 {
 
 /// A range of durations: one of `2^BITS` equal parts of a doubling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Bucket<const BITS: u32>(u16);
+pub struct Bucket<const BITS: u32>(pub(super) u16);
 
 impl<const BITS: u32> Bucket<BITS> {
     #[inline]
@@ -60,6 +61,26 @@ pub struct Histogram<const BITS: u32> {
 }
 
 impl<const BITS: u32> Histogram<BITS> {
+    pub(super) fn from_parts(
+        buckets: impl IntoIterator<Item = (Bucket<BITS>, u64)>,
+        range_ns: RangeInclusive<u64>,
+        sum_ns: u128,
+    ) -> Self {
+        let mut histogram = Self { max_ns: *range_ns.end(), sum_ns, ..Self::default() };
+        for (bucket, count) in buckets {
+            histogram.add_to_bucket(bucket, count);
+            histogram.count += count;
+            histogram.inverted_min_ns = !range_ns.start();
+        }
+        histogram
+    }
+
+    /// The same durations on other buckets. It is no more precise than it was.
+    pub fn at_precision<const OTHER: u32>(&self) -> Histogram<OTHER> {
+        let buckets = self.buckets().map(|(bucket, count)| (Bucket::of(self.value_ns(bucket)), count));
+        Histogram::from_parts(buckets, self.min_ns()..=self.max_ns, self.sum_ns)
+    }
+
     #[inline(always)]
     pub fn record(&mut self, ns: u64) {
         self.add_to_bucket(Bucket::of(ns), 1);

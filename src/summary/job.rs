@@ -3,7 +3,7 @@
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Series, StampCounts};
-use crate::model::{Clock, Merge, Outcome, PerStage, Record, TaskId, Timeline};
+use crate::model::{Clock, KeptRecord, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
 const SLOWEST_RECORDS: usize = 100;
 const SAMPLED_RECORDS: usize = 2_048;
@@ -31,8 +31,8 @@ impl Detail {
     }
 }
 
-/// How many records there were, and how many of them were out of the ordinary.
-#[derive(Clone, Copy, Debug, Default)]
+/// How many records there were, and how many of them were out of the ordinary. The names are keys of saved summaries.
+#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
 pub struct Outcomes {
     pub records: u64,
     pub routed: u64,
@@ -175,6 +175,26 @@ impl JobSummary {
         let window = self.windows.at(start_ns);
         window.end_to_end.record(latency_ns);
         window.slowest.offer(latency_ns, record);
+    }
+
+    /// Every record that is kept, each once, in the order of their files and lines.
+    pub fn kept_records(&self) -> Vec<&KeptRecord> {
+        let groups =
+            self.tables.groups.values().chain(self.tasks.groups.values()).flat_map(|group| group.slowest.records());
+        let mut kept: Vec<&KeptRecord> = (self.extremes.iter().flat_map(|(_, extremes)| extremes.records.records()))
+            .chain(groups)
+            .chain(self.windows.windows().into_iter().flat_map(|(_, window)| window.slowest.records()))
+            .chain(
+                self.slowest
+                    .records()
+                    .chain(self.sample.records())
+                    .chain(self.errors.records())
+                    .chain(self.stepped_back.records()),
+            )
+            .collect();
+        kept.sort_unstable_by_key(|record| (&record.origin, record.trace_id, record.task));
+        kept.dedup();
+        kept
     }
 
     pub fn limit_to(&mut self, detail: Detail) {

@@ -11,6 +11,7 @@ mod queries;
 mod recent;
 mod series;
 mod stamps;
+mod stored;
 
 pub use examples::Examples;
 pub use extremes::{Extremes, Peak};
@@ -23,6 +24,7 @@ pub use queries::{Intervals, Slowest, TraceQuery, TraceSearch};
 pub use recent::Recent;
 pub use series::Series;
 pub use stamps::StampCounts;
+pub use stored::StoredSummary;
 
 use crate::model::{Map, Merge, Record};
 
@@ -31,6 +33,11 @@ pub trait Fold: Send {
     fn add(&mut self, record: &Record<'_>);
 
     fn absorb(&mut self, other: Self);
+
+    /// Takes a saved summary in place of its records. The error completes "this is a summary, which".
+    fn absorb_summary(&mut self, _summary: Summary) -> Result<(), &'static str> {
+        Err("does not hold every record")
+    }
 
     /// Whether a thread should hand this part in and start afresh, so that memory does not grow with the threads.
     fn is_large(&self) -> bool {
@@ -52,6 +59,10 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub fn records(&self) -> u64 {
+        self.records
+    }
+
     /// By id.
     pub fn jobs(&self) -> Vec<(&str, &JobSummary)> {
         let mut jobs: Vec<_> = self.jobs.iter().map(|(id, job)| (&**id, job)).collect();
@@ -90,6 +101,11 @@ impl Fold for Summary {
             }
         }
         self.settle();
+    }
+
+    fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
+        self.absorb(summary);
+        Ok(())
     }
 
     fn is_large(&self) -> bool {

@@ -12,9 +12,9 @@ const SUM_UNIT_NS: u64 = 64;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Moments {
     pub count: u64,
-    sum: u64,
-    level_sum: u64,
-    level_square_sum: u64,
+    pub(super) sum: u64,
+    pub(super) level_sum: u64,
+    pub(super) level_square_sum: u64,
 }
 
 impl Moments {

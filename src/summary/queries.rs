@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::profile::PRECISE;
-use super::{Examples, Fold, Histogram, Profile, Series};
+use super::{Examples, Fold, Histogram, Profile, Series, Summary};
 use crate::model::{Map, Merge, PerStage, Record, TraceId};
 
 /// The slowest records, as many as are asked for.
@@ -11,9 +11,17 @@ pub struct Slowest(pub Examples<{ usize::MAX }>);
 
 impl Fold for Slowest {
     fn add(&mut self, record: &Record<'_>) {
-        if let Some(latency_ns) = record.timeline.latency_ns() {
-            self.0.offer(latency_ns, record);
+        self.0.offer_if(record.timeline.latency_ns(), record);
+    }
+
+    fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
+        for (_, job) in summary.jobs() {
+            if self.0.limit() > job.slowest.len() && job.profile.end_to_end.count() > job.slowest.len() as u64 {
+                return Err("holds only the 100 slowest records of each job");
+            }
+            job.slowest.records().for_each(|record| self.add(&record.as_record()));
         }
+        Ok(())
     }
 
     fn absorb(&mut self, other: Self) {
@@ -128,6 +136,17 @@ impl<'a> TraceSearch<'a> {
         Self { query, whole: Matches::default(), by_prefix: Matches::default(), peers: Map::default() }
     }
 
+    fn look_at(&mut self, record: &Record<'_>) {
+        let matches = match record.trace_id {
+            id if self.query.whole.contains(&id) => &mut self.whole,
+            id if self.query.starts(id) => &mut self.by_prefix,
+            _ => return,
+        };
+        matches.count += 1;
+        matches.add_id(record.trace_id);
+        matches.slowest.offer(record.timeline.latency_ns().unwrap_or(0), record);
+    }
+
     /// A whole id counts before a prefix.
     pub fn matches(&self) -> &Matches {
         if self.whole.count > 0 { &self.whole } else { &self.by_prefix }
@@ -138,15 +157,16 @@ impl Fold for TraceSearch<'_> {
     fn add(&mut self, record: &Record<'_>) {
         let job = self.peers.get_index_of(record.job);
         let job = job.unwrap_or_else(|| self.peers.insert_full(record.job.to_owned(), Profile::default()).0);
-        let latency_ns = record.timeline.latency_ns().inspect(|&ns| self.peers[job].add(record.timeline, ns));
-        let matches = match record.trace_id {
-            id if self.query.whole.contains(&id) => &mut self.whole,
-            id if self.query.starts(id) => &mut self.by_prefix,
-            _ => return,
-        };
-        matches.count += 1;
-        matches.add_id(record.trace_id);
-        matches.slowest.offer(latency_ns.unwrap_or(0), record);
+        record.timeline.latency_ns().into_iter().for_each(|ns| self.peers[job].add(record.timeline, ns));
+        self.look_at(record);
+    }
+
+    fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
+        for (id, job) in summary.jobs() {
+            self.peers.entry(id.to_owned()).or_default().merge(&job.profile);
+            job.kept_records().into_iter().for_each(|record| self.look_at(&record.as_record()));
+        }
+        Ok(())
     }
 
     fn absorb(&mut self, other: Self) {

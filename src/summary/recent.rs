@@ -62,7 +62,7 @@ impl Recent {
     }
 
     #[inline(always)]
-    fn add_second(&mut self, time_s: u64, second: &Second) {
+    pub(super) fn add_second(&mut self, time_s: u64, second: &Second) {
         match self.seconds.get_mut(&time_s) {
             Some(known) => known.merge(second),
             None => self.open_second(time_s, second),

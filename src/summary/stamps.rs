@@ -15,7 +15,7 @@ impl StampCounts {
     }
 
     #[inline(always)]
-    fn count_of(&mut self, kind: StampKind) -> &mut u64 {
+    pub(super) fn count_of(&mut self, kind: StampKind) -> &mut u64 {
         match self.usual.get_mut(kind.catalog_index()) {
             Some(count) => count,
             None => self.others.entry(kind).or_default(),

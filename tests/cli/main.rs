@@ -4,11 +4,13 @@ mod bad_input;
 mod diagnosis;
 mod figures;
 mod filters;
+mod gate;
 mod outputs;
 mod page;
 mod records;
 mod scanning;
 #[cfg(unix)]
 mod script;
+mod summaries;
 mod support;
 mod writer;

@@ -60,18 +60,16 @@ fn ahead(evidence: &Evidence<'_, '_>, queue: &Queue) -> Vec<Skew> {
     }
     waits_ns.retain(|_, waits| waits.len() >= FEWEST_WAITS);
     waits_ns.values_mut().for_each(|waits| waits.sort_unstable());
-    let Some(usual_ns) = median(waits_ns.values().map(|waits| waits[waits.len() / 2])) else { return Vec::new() };
-    let (notable_ns, service_ns) =
-        (evidence.pipeline.least_notable_ns(), queue.service_ns.min(evidence.pipeline.usual_work_ns()));
+    let spread_ns = |waits: &[u64]| waits[waits.len() * 3 / 4] - waits[0];
+    let usual =
+        |figure: &dyn Fn(&[u64]) -> u64| median(waits_ns.values().map(|waits| figure(waits))).unwrap_or(0) as f64;
+    let (notable_ns, usual_least_ns) = (evidence.pipeline.least_notable_ns(), usual(&|waits| waits[0]));
+    let widest_ns = notable_ns + 3.0 * usual(&spread_ns).max(queue.service_ns.min(evidence.pipeline.usual_work_ns()));
     let skews = waits_ns.iter().filter_map(|(&task, waits)| {
-        let (least_ns, spread_ns) = (waits[0], (waits[waits.len() * 3 / 4] - waits[0]) as f64);
-        let is_offset = least_ns as f64 >= BACKLOG_ROWS * (usual_ns as f64).max(notable_ns / 2.0).max(spread_ns);
+        let (least_ns, spread_ns) = (waits[0], spread_ns(waits) as f64);
+        let is_offset = least_ns as f64 >= (BACKLOG_ROWS * usual_least_ns.max(notable_ns / 2.0)).max(4.0 * spread_ns);
         let records = evidence.summary.tasks.get(&task)?.outcomes.records;
-        (is_offset && spread_ns <= notable_ns + 3.0 * service_ns).then_some(Skew {
-            task,
-            offset_ns: least_ns as i64,
-            records,
-        })
+        (is_offset && spread_ns <= widest_ns).then_some(Skew { task, offset_ns: least_ns as i64, records })
     });
     skews.collect()
 }

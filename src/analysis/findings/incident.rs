@@ -51,7 +51,10 @@ pub fn find<'a>(
         let is_large = if stage.is_wait {
             let row_ns = evidence.pipeline.usual_work_ns().max(evidence.pipeline.least_notable_ns() / 2.0);
             // A queue that fills early and stays full is the verdict, not an incident.
-            let is_the_rule = contrast.records * 4 >= stage.latency.count * 3;
+            let is_flush = |work: &Stage| work.latency.max_ns as f64 >= contrast.slow_ns / 4.0;
+            let has_flushes = stage.latency.p50_ns as f64 > contrast.slow_ns / 4.0
+                && evidence.pipeline.work_in(stage.segment).any(is_flush);
+            let is_the_rule = has_flushes || contrast.records * 4 >= stage.latency.count * 3;
             !is_the_rule
                 && share >= LEAST_SHARE_OF_A_WAIT
                 && contrast.slow_ns >= UNEXPLAINED_BACKLOG_ROWS * row_ns
@@ -72,6 +75,10 @@ pub fn find<'a>(
                     }
                 };
                 if finding.stage == Some(stage.id) { is_its_own } else { is_one_stall }
+            }
+            // Once the source has stopped, only the backlog is left, and that is all the slow group's.
+            Cause::Straggler { .. } | Cause::SlowTable { .. } => {
+                near_ns.start + 3 * tracks.width_ns >= evidence.summary.last_start_ns
             }
             _ => false,
         });

@@ -172,17 +172,11 @@ impl<'a> Evidence<'a, '_> {
 
     /// The kept records that `belongs` accepts, those with the longest time in the stage first.
     fn examples(&self, stage: StageId, belongs: impl Fn(&KeptRecord) -> bool) -> Vec<&'a KeptRecord> {
-        let JobSummary { extremes, tables, tasks, windows, .. } = self.summary;
-        let groups = tables.sorted().into_iter().map(|(_, it)| it).chain(tasks.sorted().into_iter().map(|(_, it)| it));
-        let kept = (extremes.get(stage).into_iter().flat_map(|it| it.records.records()))
-            .chain(groups.flat_map(|group| group.slowest.records()))
-            .chain(windows.windows().into_iter().flat_map(|(_, window)| window.slowest.records()))
-            .chain(self.sample.iter().copied());
-        let mut examples: Vec<&KeptRecord> = kept.filter(|record| belongs(record)).collect();
+        let mut examples = self.summary.kept_records();
+        examples.retain(|record| belongs(record));
         examples.sort_by_key(|it| {
             (!it.timeline.stage(stage).map_or(0, |step| step.duration_ns), it.as_record().tie_break())
         });
-        examples.dedup();
         examples.truncate(EXAMPLES);
         examples
     }

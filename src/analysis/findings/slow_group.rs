@@ -6,7 +6,8 @@ use crate::analysis::statistics::{separation, separation_needed};
 use crate::model::{StageId, TaskId};
 use crate::summary::{Group, Moments};
 
-const FEWEST_RECORDS: u64 = 3;
+/// A group that is over ten times slower needs only 3.
+const FEWEST_RECORDS: u64 = 6;
 const LEAST_RATIO: f64 = 2.0;
 /// In doublings. The mean alone would let one long write mark a group.
 const LEAST_LEVEL_GAP: f64 = 0.5;
@@ -46,7 +47,9 @@ fn outliers<'a, 'b, K>(
     let usual: Moments = peers.iter().map(|it| it.2).sum();
     let outliers = suspects.into_iter().filter_map(|(key, group, slow)| {
         let contrast = Contrast { slow_ns: slow.mean_ns(), usual_ns: usual.mean_ns(), records: slow.count };
-        let is_large = slow.count >= FEWEST_RECORDS && contrast.ratio() >= LEAST_RATIO && evidence.matters(&contrast);
+        let is_large = slow.count >= if slow.level() - usual.level() > 10_f64.log2() { 3 } else { FEWEST_RECORDS }
+            && contrast.ratio() >= LEAST_RATIO
+            && evidence.matters(&contrast);
         (is_large && is_slow(&slow, &usual)).then_some(Outlier { key, group, stage, contrast })
     });
     outliers.collect()

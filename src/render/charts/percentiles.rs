@@ -4,7 +4,7 @@ use super::Svg;
 use super::axis::Axis;
 use super::histogram::log_scale;
 use super::plot::{Frame, HALF_WIDTH};
-use crate::model::Clock;
+use crate::model::{Clock, Merge};
 use crate::render::units;
 use crate::summary::Histogram;
 
@@ -21,11 +21,21 @@ const MARKED: [(&str, u64); 9] = [
     ("p99.9999", 1_000_000),
 ];
 
-pub fn percentile_curve<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock, description: &str) -> Svg {
-    let Some(ranks) = durations.ranks() else { return Svg::default() };
-    let (count, scale) = (durations.count(), log_scale(durations, clock));
-    // Past one in `count`, every percentile is the maximum.
-    let end = (count as f64).log10().max(1.0) + 0.15;
+/// `before` is drawn behind it, for comparison.
+pub fn percentile_curve<const BITS: u32>(
+    durations: &Histogram<BITS>,
+    before: Option<&Histogram<BITS>>,
+    clock: Clock,
+    description: &str,
+) -> Svg {
+    let both = before.map(|before| {
+        let mut both = before.clone();
+        both.merge(durations);
+        both
+    });
+    let scale = log_scale(both.as_ref().unwrap_or(durations), clock);
+    // Past one in all the records, every percentile is the maximum.
+    let end = (durations.count() as f64).log10().max(1.0) + 0.15;
     let marked =
         || MARKED.into_iter().map(|(name, one_in)| (name, one_in, (one_in as f64).log10())).filter(|it| it.2 < end);
     // On a long axis the longer names would touch, so every other one is left out.
@@ -34,16 +44,22 @@ pub fn percentile_curve<const BITS: u32>(durations: &Histogram<BITS>, clock: Clo
         marked().filter(|&(_, one_in, _)| (one_in % 10 == 0 && one_in != 20 || one_in == 2) && is_roomy(one_in));
     let x = Axis { range: 0.0..end, ticks: labelled.map(|(name, _, x)| (x, name.to_owned())).collect() };
     Frame::new((HALF_WIDTH, 250), x, scale.axis(9)).draw(description, |plot| {
-        let curve = (0..=POINTS).map(|point| {
-            let x = end * f64::from(point) / f64::from(POINTS);
-            (x, scale.position(ranks.at_rank(count - (count as f64 / 10_f64.powf(x)) as u64)))
-        });
-        plot.line(curve.collect(), "line")?;
-        for (name, ns, x) in marked()
-            .map(|(name, one_in, x)| (name, ranks.at_rank(count - count / one_in), x))
-            .chain([("max", durations.max_ns(), end)])
-        {
-            plot.dot((x, scale.position(ns)), 4, "dot", format!("{name}: {}", units::exact(ns, clock)))?;
+        for (durations, class) in before.map(|before| (before, " before")).into_iter().chain([(durations, "")]) {
+            let (Some(ranks), count) = (durations.ranks(), durations.count()) else { continue };
+            let at = |x: f64| ranks.at_rank(count - (count as f64 / 10_f64.powf(x)) as u64);
+            let curve = (0..=POINTS)
+                .map(|point| end * f64::from(point) / f64::from(POINTS))
+                .map(|x| (x, scale.position(at(x))));
+            plot.line(curve.collect(), &format!("line{class}"))?;
+            let points = marked().map(|(name, one_in, x)| (name, ranks.at_rank(count - count / one_in), x));
+            for (name, ns, x) in points.chain([("max", durations.max_ns(), end)]) {
+                plot.dot(
+                    (x, scale.position(ns)),
+                    4,
+                    &format!("dot{class}"),
+                    format!("{name}: {}", units::exact(ns, clock)),
+                )?;
+            }
         }
         Ok(())
     })

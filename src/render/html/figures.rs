@@ -89,6 +89,7 @@ impl Charts {
             ),
             percentiles: charts::percentile_curve(
                 durations,
+                None,
                 clock,
                 lang.pick("Latency by percentile", "各分位数的延迟"),
             ),

@@ -1,6 +1,7 @@
 //! The report: one HTML file that needs nothing else.
 
 mod assets;
+mod comparison;
 mod explorer;
 mod figures;
 mod listing;
@@ -8,6 +9,8 @@ mod view;
 
 use askama::Template;
 use rayon::prelude::*;
+
+pub use comparison::Baseline;
 
 use super::words::{Lang, say};
 use super::{text, units};
@@ -47,11 +50,12 @@ impl Allowance {
     }
 }
 
-/// What the page says about its own making.
+/// What the page says about its own making, and what it is compared with.
 pub struct Provenance<'a> {
     pub reading: &'a Reading,
     /// The command that makes it again.
     pub command: String,
+    pub baseline: Baseline<'a>,
 }
 
 #[derive(Template)]
@@ -76,15 +80,21 @@ struct Page<'a> {
 pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) -> askama::Result<String> {
     let ranked = analysis.jobs_by_p99();
     let mut allowance = Allowance::FULL;
+    let has_baseline = !provenance.baseline.runs.is_empty();
+    let comparison =
+        has_baseline.then(|| comparison::Comparison::of(&analysis.run, &provenance.baseline, lang).render());
+    let comparison = comparison.transpose()?.unwrap_or_default();
     loop {
         let jobs = &ranked[..ranked.len().min(allowance.job_views)];
         let rows = listing::rows_for_each(jobs, allowance.group_rows);
-        let job_view =
-            |index: usize, has_charts| view::of_job(jobs[index], index, ranked.len() == 1, has_charts, rows, lang);
+        let job_view = |index: usize, has_charts| {
+            view::of_job(jobs[index], index, (ranked.len() == 1).then_some(&*comparison), has_charts, rows, lang)
+        };
         let (explorer, views) = rayon::join(
             || explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang),
             || {
-                let overview = (ranked.len() > 1).then(|| view::overview(analysis, &ranked, allowance, lang));
+                let overview =
+                    (ranked.len() > 1).then(|| view::overview(analysis, &ranked, &comparison, allowance, lang));
                 let plain = (0..jobs.len()).into_par_iter().map(|index| job_view(index, index == 0));
                 overview.into_par_iter().chain(plain).collect::<askama::Result<Vec<String>>>()
             },
@@ -160,6 +170,10 @@ fn input_facts(reading: &Reading, lang: Lang) -> Vec<(&'static str, String)> {
         reading.left_out.iter().map(|(kind, &count)| format!("{} {}", units::count(count), kind.name())).collect();
     let facts = [
         (lang.pick("Files read", "读取的文件"), units::count(reading.files)),
+        (
+            lang.pick("Of which summaries", "其中的摘要"),
+            if reading.summaries > 0 { units::count(reading.summaries) } else { String::new() },
+        ),
         (lang.pick("Size", "数据量"), units::bytes(reading.bytes)),
         (lang.pick("Lines", "行数"), units::count(reading.lines)),
         (lang.pick("Records", "记录数"), units::count(reading.records)),

@@ -32,6 +32,8 @@ struct View {
     figures: Vec<(&'static str, String, String)>,
     nodes: Vec<Node>,
     jobs: Option<Listing>,
+    /// Already markup.
+    comparison: String,
     findings: Vec<FindingCard>,
     stages: Vec<StageRow>,
     unlisted_stages: usize,
@@ -99,10 +101,11 @@ impl RecordLink {
     }
 }
 
+/// The only job of a run has the run's `comparison`, and no overview.
 pub fn of_job(
     job: &Job<'_>,
     index: usize,
-    is_only_job: bool,
+    comparison: Option<&str>,
     has_charts: bool,
     rows: usize,
     lang: Lang,
@@ -112,7 +115,8 @@ pub fn of_job(
     let latency = scope.end_to_end.filter(|_| has_charts);
     View {
         job: text::name(job.id),
-        has_overview: !is_only_job,
+        has_overview: comparison.is_none(),
+        comparison: comparison.unwrap_or_default().to_owned(),
         findings: job
             .findings
             .iter()
@@ -130,12 +134,14 @@ pub fn of_job(
 pub fn overview(
     analysis: &Analysis<'_>,
     ranked: &[&Job<'_>],
+    comparison: &str,
     allowance: Allowance,
     lang: Lang,
 ) -> askama::Result<String> {
     let (id, run) = ("overview", &analysis.run);
     View {
         worst_job: text::name(ranked[0].id),
+        comparison: comparison.to_owned(),
         jobs: Some(Listing::of_jobs(ranked, allowance.listed_jobs, allowance.job_views, lang)),
         remarks: analysis.notes().iter().map(|note| words::note(note, lang)).collect(),
         charts: run.end_to_end.map(|latency| Charts::of(run, &latency, &incidents(ranked, lang), id, lang)),
@@ -185,6 +191,7 @@ impl View {
             figures: figures.map(|(name, (value, exact))| (name, value, exact)).collect(),
             nodes: nodes(job, lang),
             jobs: None,
+            comparison: String::new(),
             findings: Vec::new(),
             stages: rows.collect(),
             unlisted_stages: stages.len().saturating_sub(MOST_STAGES),

@@ -9,11 +9,11 @@ use std::fmt::Display;
 use serde::{Serialize, Serializer};
 
 use diagnosis::{Diagnosis, NoteReport};
-use record::Example;
-pub use record::RecordReport;
+pub use record::{Example, RecordReport};
 
 use super::words::Lang;
 use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};
+use crate::gate::Check;
 use crate::ingest::Reading;
 use crate::model::{Kind, MILLISECOND_NS, StageId, timestamp};
 use crate::summary::Outcomes;
@@ -22,7 +22,12 @@ const SLOWEST_RECORDS: usize = 20;
 const WINDOWS: usize = 60;
 const DAMAGE_EXAMPLES: usize = 100;
 
-pub fn report(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> serde_json::Result<Vec<u8>> {
+pub fn report(
+    analysis: &Analysis<'_>,
+    reading: &Reading,
+    checks: &[Check<'_>],
+    lang: Lang,
+) -> serde_json::Result<Vec<u8>> {
     let report = Report {
         version: 1,
         kind: Kind::Staintrace.name(),
@@ -37,6 +42,7 @@ pub fn report(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> serde_j
             .map(|record| Example::of(&record.as_record()))
             .collect(),
         jobs: analysis.jobs.iter().map(|job| JobReport::of(job, lang)).collect(),
+        comparison: super::gate::checks_json(checks),
         input: InputReport::of(reading),
     };
     let mut json = serde_json::to_vec_pretty(&report)?;
@@ -46,7 +52,7 @@ pub fn report(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> serde_j
 
 /// Written without a fraction when it has none: `100`, not `100.0`.
 #[derive(Clone, Copy)]
-struct Milliseconds(f64);
+pub struct Milliseconds(pub f64);
 
 impl Milliseconds {
     fn of(ns: u64) -> Self {
@@ -70,6 +76,8 @@ struct Report<'a> {
     notes: Vec<NoteReport>,
     slowest: Vec<Example<'a>>,
     jobs: Vec<JobReport<'a>>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    comparison: Vec<serde_json::Value>,
     input: InputReport<'a>,
 }
 
@@ -216,6 +224,7 @@ struct WindowReport {
 #[derive(Serialize)]
 struct InputReport<'a> {
     files: u64,
+    summaries: u64,
     bytes: u64,
     lines: u64,
     fast_path_lines: u64,
@@ -237,6 +246,7 @@ impl<'a> InputReport<'a> {
         let damage = reading.damage.examples(DAMAGE_EXAMPLES).into_iter();
         Self {
             files: reading.files,
+            summaries: reading.summaries,
             bytes: reading.bytes,
             lines: reading.lines,
             fast_path_lines: reading.engine_layout_lines,

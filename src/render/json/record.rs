@@ -6,7 +6,7 @@ use super::Milliseconds;
 use crate::model::{Record, timestamp};
 
 #[derive(Serialize)]
-pub(super) struct Example<'a> {
+pub struct Example<'a> {
     trace_id: String,
     latency_ms: Option<Milliseconds>,
     file: &'a str,

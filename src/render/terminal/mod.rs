@@ -15,6 +15,7 @@ use crate::ingest::Reading;
 use crate::model::{Clock, MILLISECOND_NS};
 
 const LISTED_ROWS: usize = 10;
+const LISTED_JOBS: usize = 15;
 const SLOWEST_RECORDS: usize = 3;
 const DIAGNOSED_JOBS: usize = 3;
 const LISTED_GAPS: usize = 20;
@@ -37,9 +38,9 @@ fn percentiles(latency: Option<Latency>, clock: Clock) -> [String; 4] {
     latency.map(|latency| latency.headline().map(|(_, ns)| units::measured(ns, clock))).unwrap_or_default()
 }
 
-fn note_the_rest(out: &mut String, total: usize, noun: &str) {
-    if total > LISTED_ROWS {
-        _ = writeln!(out, "  and {}", units::counted((total - LISTED_ROWS) as u64, &format!("more {noun}")));
+fn note_the_rest(out: &mut String, total: usize, listed: usize, noun: &str) {
+    if total > listed {
+        _ = writeln!(out, "  and {}", units::counted((total - listed) as u64, &format!("more {noun}")));
     }
 }
 
@@ -124,19 +125,21 @@ fn stages(analysis: &Analysis<'_>) -> String {
     let rows = [row("end to end".to_owned(), end_to_end, Default::default())].into_iter().chain(stages);
     let mut out =
         format!("\n{}", table(&["<stage", "mean", "p50", "p95", "p99", "max", "spent", "caused", "of tail"], rows));
-    note_the_rest(&mut out, run.ranking.stages.len(), "stage");
+    note_the_rest(&mut out, run.ranking.stages.len(), LISTED_ROWS, "stage");
     out
 }
 
 fn job_table(analysis: &Analysis<'_>) -> String {
-    let rows = analysis.jobs_by_p99().into_iter().take(LISTED_ROWS).map(|job| {
+    let mut jobs = analysis.jobs_by_p99();
+    jobs.sort_by_key(|job| job.findings.is_empty() && job.verdict.limit.is_none());
+    let rows = jobs.into_iter().take(LISTED_JOBS).map(|job| {
         let head = [text::name(job.id), units::count(job.scope.outcomes.records)];
         let kinds: Vec<_> = job.findings.iter().map(|finding| finding.cause.kind()).collect();
         let tail = [job.verdict.component().map_or("", |component| component.name()).to_owned(), kinds.join(", ")];
         head.into_iter().chain(percentiles(job.scope.end_to_end, job.scope.clock)).chain(tail)
     });
     let mut out = format!("\n{}", table(&["<job", "records", "p50", "p95", "p99", "max", "<limit", "<findings"], rows));
-    note_the_rest(&mut out, analysis.jobs.len(), "job");
+    note_the_rest(&mut out, analysis.jobs.len(), LISTED_JOBS, "job");
     out
 }
 

@@ -10,23 +10,24 @@ use crate::summary::{Histogram, Profile};
 
 const BAR_CELLS: u128 = 32;
 
-pub fn slowest<'a>(records: impl Iterator<Item = &'a KeptRecord>) -> String {
+pub fn slowest<'a>(records: impl Iterator<Item = &'a KeptRecord>, workers: &Workers) -> String {
     let rows = records.map(|record| {
         let (timeline, clock) = (&record.timeline, record.timeline.clock);
         let longest = timeline.stages().iter().max_by_key(|step| step.duration_ns).filter(|step| step.duration_ns > 0);
         [
             units::exact(record.latency_ns(), clock),
             longest
-                .map(|step| format!("{} {}", stage_name(step.stage()), units::duration(step.duration_ns)))
+                .map(|step| format!("{} {}", stage_name(step.stage()), units::exact(step.duration_ns, clock)))
                 .unwrap_or_default(),
             units::time(timeline.start_ns()),
+            text::name(&record.job),
             text::name(&record.table),
-            record.task.to_string(),
+            Lang::English.task(record.task, workers.get(&record.job, record.task)),
             record.trace_id.to_string(),
             text::place(&record.origin),
         ]
     });
-    table(&["latency", "<longest stage", "<start", "<table", "<task", "<trace", "<file"], rows)
+    table(&["latency", "<longest stage", "<start", "<job", "<table", "<task", "<trace", "<file"], rows)
 }
 
 /// A record's waterfall. `peers` are the records of its job.
@@ -68,7 +69,10 @@ pub fn waterfall(record: &KeptRecord, peers: &Profile, workers: &Workers) -> Str
         String::new(),
     ];
     let rows = table(&["<stage", "time", "percentile", "<", "<ended in task"], stages.chain([total]));
-    format!("{out}\n{rows}  Percentiles are among the job's {}.\n", units::counted(peers.end_to_end.count(), "record"))
+    format!(
+        "{out}\n{rows}  Percentiles are among the {} read from its job.\n",
+        units::counted(peers.end_to_end.count(), "record")
+    )
 }
 
 /// The part of the peers that were quicker, counting ties as half: on a coarse clock most records tie.

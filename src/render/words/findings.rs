@@ -131,7 +131,7 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
         let (slow, usual, records) = figures(contrast);
         say!(
             lang,
-            "Its {records} records took {slow} on average in {stage}, against {usual}.",
+            "The {records} records concerned took {slow} on average in {stage}, against {usual}.",
             "相关的 {records} 条记录在 {stage} 阶段平均耗时 {slow}，其余为 {usual}。"
         )
     };
@@ -146,7 +146,7 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
         Cause::Incident { time_ns, contrast, longest_wait_ns, .. } => {
             let (end, wait) = (utc(time_ns.end).strftime("%T UTC"), units::measured(*longest_wait_ns, job.scope.clock));
             let ended = say!(lang, "It ended at {end}.", "它于 {end} 结束。");
-            let waited = say!(lang, "Rows waited up to {wait} behind it.", "其后的数据最长等待了 {wait}。");
+            let waited = say!(lang, "The longest wait was {wait}.", "数据最长等待了 {wait}。");
             let is_over = matches!(finding.cause, Cause::Incident { to_end: false, .. });
             let has_backlog = *longest_wait_ns as f64 > contrast.slow_ns;
             lang.paragraph(&[

@@ -19,7 +19,7 @@ impl VerdictText {
 }
 
 pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
-    let leading = job.findings.first().filter(|_| job.verdict.led_by_finding);
+    let leading = job.findings.first().filter(|_| job.verdict.led_by_finding || job.verdict.component().is_none());
     let advice = match (leading, job.verdict.component()) {
         (Some(finding), _) => findings::finding(finding, job, lang).advice,
         (None, component) => advice(job, component, lang).to_owned(),
@@ -143,6 +143,10 @@ fn untraced_source(job: &Job<'_>, lang: Lang) -> &'static str {
 
 fn advice(job: &Job<'_>, component: Option<Component>, lang: Lang) -> &'static str {
     match component {
+        Some(_) if job.verdict.pressure() == Pressure::Passing => lang.pick(
+            "Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection; denser sampling may show a pattern.",
+            "请在热力图中找到积压的时段，并与检查点、刷写和垃圾回收的时间对比；提高采样密度可能会揭示规律。",
+        ),
         Some(Component::Sink) if job.verdict.sink_buffers => lang.pick(
             "Look at how long the destination takes for a batch; try another batch size, or more parallelism.",
             "请检查目标端处理一个批次的耗时；可尝试调整批次大小或提高并行度。",

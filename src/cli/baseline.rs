@@ -1,0 +1,53 @@
+//! The flags that `check` and `report` share for comparing with earlier runs.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, anyhow};
+use clap::Args;
+
+use super::input::InputOptions;
+use crate::analysis::Analysis;
+use crate::gate::{self, Check, Metric, Stat};
+use crate::ingest::Input;
+use crate::summary::Summary;
+
+#[derive(Args)]
+#[command(next_help_heading = "Comparison")]
+pub struct BaselineOptions {
+    /// An earlier run, as traces or a summary (repeat for several runs, which also gives the noise between runs)
+    #[arg(long = "baseline", id = "baseline", value_name = "PATH")]
+    pub paths: Vec<PathBuf>,
+
+    /// What to compare, as [STAGE.]STAT (repeat for several)
+    #[arg(long = "metric", value_name = "METRIC", requires = "baseline", value_parser = comparable, default_values = ["p50", "p95", "p99"])]
+    pub metrics: Vec<Metric>,
+
+    /// How much worse a metric may be
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = gate::parse_share, default_value = "10%")]
+    pub tolerance: f64,
+}
+
+fn comparable(text: &str) -> Result<Metric, String> {
+    let metric: Metric = text.parse()?;
+    match metric.stat {
+        Stat::Min | Stat::Max => {
+            Err("one record decides it, so it has no confidence interval; limit it with --max".to_owned())
+        }
+        _ => Ok(metric),
+    }
+}
+
+impl BaselineOptions {
+    pub fn find(&self, options: &InputOptions) -> Result<Vec<Input>> {
+        self.paths.iter().map(|path| Input::find(vec![path.clone()], options.filter().for_another_run())).collect()
+    }
+
+    pub fn read(inputs: &[Input], options: &InputOptions) -> Result<Vec<Summary>> {
+        inputs.iter().map(|input| Ok(options.read(input, Summary::default).context("in the baseline")?.0)).collect()
+    }
+
+    pub fn compare<'a>(&'a self, run: &Analysis<'a>, baselines: &[Analysis<'_>]) -> Result<Vec<Check<'a>>> {
+        let metrics = if baselines.is_empty() { &[] } else { &self.metrics[..] };
+        gate::compare(run, baselines, metrics, self.tolerance).map_err(|cause| anyhow!(cause))
+    }
+}

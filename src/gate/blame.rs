@@ -1,0 +1,84 @@
+//! What lies behind a failure: the stage that grew, the component that it waits for, and records that show it.
+
+use super::tally::{Tally, duration_ns};
+use super::{Blame, Limit, Metric};
+use crate::analysis::{Analysis, Scope};
+use crate::model::{KeptRecord, Merge, StageId};
+use crate::summary::{Band, Bucket, Profile};
+
+const EXAMPLES: usize = 3;
+
+fn mean_ns(band: &Band, stage: StageId) -> f64 {
+    band.stage_sums_ns.get(stage).copied().unwrap_or(0) as f64 / band.records.max(1) as f64
+}
+
+fn grew_most(run: &Scope<'_>, slow: &Band, usual: &Band) -> Option<StageId> {
+    let growth = |stage: &StageId| mean_ns(slow, *stage) - mean_ns(usual, *stage);
+    run.ranking.stages.iter().rev().map(|stage| stage.id).max_by(|a, b| growth(a).total_cmp(&growth(b)))
+}
+
+/// The records over the limit against those within it.
+pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) -> Option<Blame<'a>> {
+    let Limit::Latency { metric, .. } = limit else { return None };
+    let examples: Vec<&KeptRecord> = tally.worst.records().collect();
+    let mut over = tally.stages_over.clone();
+    // A summary may know no more of them than its examples.
+    for record in examples.iter().filter(|_| tally.stages_over.records == 0) {
+        over.records += 1;
+        record
+            .timeline
+            .stages()
+            .iter()
+            .for_each(|step| over.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns));
+    }
+    let stage = metric.stage.or_else(|| grew_most(&analysis.run, &over, &tally.stages_within))?;
+    let job = analysis.jobs.iter().find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
+    let usual_ns = (tally.stages_within.records > 0).then(|| mean_ns(&tally.stages_within, stage));
+    Some(Blame {
+        stage,
+        slow_ns: mean_ns(&over, stage),
+        usual_ns,
+        component: job.component_behind(stage, None),
+        examples,
+    })
+}
+
+/// The records at or above the metric, in this run against the baseline.
+pub fn for_regression<'a>(metric: Metric, analysis: &Analysis<'a>, baseline: &Profile) -> Option<Blame<'a>> {
+    let run = &analysis.run;
+    let deciding = |profile: &Profile| {
+        let is_rank = metric.stage.is_none() && metric.stat.rank(1).is_some();
+        let from = Bucket::of(if is_rank { metric.stat.of_ns(&profile.end_to_end) as u64 } else { 0 });
+        let mut band = Band::default();
+        profile.bands.iter().filter(|(bucket, _)| **bucket >= from).for_each(|(_, other)| band.merge(other));
+        band
+    };
+    let (now, before) = (deciding(&run.profile), deciding(baseline));
+    let stage = metric.stage.or_else(|| grew_most(run, &now, &before))?;
+
+    let longest =
+        analysis.jobs.iter().filter_map(|job| job.summary.extremes.get(stage)).flat_map(|it| it.records.records());
+    let mut examples: Vec<&KeptRecord> = longest.collect();
+    examples.sort_by_key(|it| {
+        (
+            !duration_ns(Metric { stage: Some(stage), ..metric }, &it.as_record()).unwrap_or(0),
+            it.as_record().tie_break(),
+        )
+    });
+    examples.truncate(EXAMPLES);
+    let job = analysis.jobs.iter().find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
+
+    // A longer wait is most likely for the work that has slowed down.
+    let mean_of = |profile: &Profile, stage| {
+        Metric { stage: Some(stage), ..metric }.durations(profile).map_or(0.0, |it| super::Stat::Mean.of_ns(it))
+    };
+    let growth = |stage| mean_of(&run.profile, stage) - 1.1 * mean_of(baseline, stage);
+    let slowed = job
+        .pipeline
+        .work()
+        .map(|it| it.id)
+        .filter(|&it| growth(it) > 0.0)
+        .max_by(|a, b| growth(*a).total_cmp(&growth(*b)));
+    let component = job.component_behind(stage, slowed);
+    Some(Blame { stage, slow_ns: mean_ns(&now, stage), usual_ns: Some(mean_ns(&before, stage)), component, examples })
+}

@@ -1,0 +1,25 @@
+//! Times and durations, which are nanoseconds throughout.
+
+use jiff::{Span, SpanRelativeTo};
+
+pub const MICROSECOND_NS: u64 = 1_000;
+pub const MILLISECOND_NS: u64 = 1_000_000;
+pub const SECOND_NS: u64 = 1_000_000_000;
+pub const MINUTE_NS: u64 = 60 * SECOND_NS;
+pub const HOUR_NS: u64 = 60 * MINUTE_NS;
+pub const DAY_NS: u64 = 24 * HOUR_NS;
+
+pub fn timestamp(time_ns: u64) -> jiff::Timestamp {
+    jiff::Timestamp::UNIX_EPOCH + jiff::SignedDuration::new((time_ns / SECOND_NS) as i64, (time_ns % SECOND_NS) as i32)
+}
+
+pub fn utc(time_ns: u64) -> jiff::civil::DateTime {
+    jiff::tz::Offset::UTC.to_datetime(timestamp(time_ns))
+}
+
+pub fn parse_duration_ns(text: &str) -> Result<u64, String> {
+    let span = if text == "0" { Ok(Span::new()) } else { text.parse::<Span>() };
+    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok();
+    let ns = duration.and_then(|duration| u64::try_from(duration.as_nanos()).ok());
+    ns.ok_or_else(|| format!("\"{text}\" is not a duration with its unit, such as 250ms, 1.5s, 5m or 2h"))
+}
