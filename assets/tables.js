@@ -39,9 +39,11 @@ function startListing(listing) {
       row.hidden = !parts("th, .text", row).some((cell) => cell.textContent?.toLowerCase().includes(wanted));
     }
     const found = rows.filter((row) => !row.hidden).length;
+    listing.classList.toggle("whole", wanted !== "");
     caption.textContent = wanted ? pick(`${found} of ${rows.length} match.`, `${rows.length} 个中有 ${found} 个匹配。`) : fullCaption;
   });
   caption.after(search);
+  part(".scroll", listing).addEventListener("scroll", () => listing.classList.add("whole"));
 
   part("tbody", table).addEventListener("click", (event) => {
     const isSelecting = getSelection()?.type === "Range";

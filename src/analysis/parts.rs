@@ -2,11 +2,13 @@
 
 use super::pipeline::Stage;
 use super::{Job, Pressure};
-use crate::model::Component;
+use crate::model::{Component, StageId};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Part {
     pub component: Component,
+    /// The last of its stages.
+    pub stage: Option<StageId>,
     /// For each timed record.
     pub mean_ns: f64,
     pub spent_share: f64,
@@ -21,6 +23,7 @@ impl Job<'_> {
         let (pipeline, mut parts) = (&self.pipeline, Vec::<(usize, Part)>::new());
         let empty = |component| Part {
             component,
+            stage: None,
             mean_ns: 0.0,
             spent_share: 0.0,
             caused_share: 0.0,
@@ -37,6 +40,7 @@ impl Job<'_> {
             let index = known.unwrap_or(parts.len());
             parts.extend(known.is_none().then(|| (stage.segment, empty(component))));
             let part = &mut parts[index].1;
+            part.stage = Some(stage.id);
             part.mean_ns += stage.sum_ns / self.scope.profile.end_to_end.count() as f64;
             part.spent_share += stage.sum_ns / pipeline.total_ns.max(1.0);
             part.caused_share += self.caused_share(stage.id);

@@ -80,7 +80,9 @@ impl Pipeline {
         let service_ns = self.work_in(consumer).map(|work| work.sum_ns).sum::<f64>() / stage.latency.count as f64;
         let backlog_ns = (BACKLOG_ROWS * service_ns).max(self.least_notable_ns());
         let backlogged = summary.profile.stages.get(stage.id).map_or(0, |it| it.durations.above(backlog_ns as u64).0);
-        let pressure = if stage.latency.p50_ns as f64 > backlog_ns {
+        // In a job whose records take several paths, one or two on a path of their own say nothing about the job.
+        let is_rare = stage.latency.count < FEWEST_WAITING_RECORDS.min(summary.profile.end_to_end.count());
+        let pressure = if stage.latency.p50_ns as f64 > backlog_ns && !is_rare {
             Pressure::Chronic
         } else if stage.latency.mean_ns > backlog_ns && backlogged >= FEWEST_WAITING_RECORDS {
             Pressure::Passing

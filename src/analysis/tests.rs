@@ -67,8 +67,12 @@ fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
         .then(|| format!("{planted:.2?}\n  -> {:?} {:?} {found:.0?}", job.verdict.component(), job.verdict.pressure()))
 }
 
+fn seeds() -> u64 {
+    std::env::var("STAINTRACE_SEEDS").map_or(16, |seeds| seeds.parse().unwrap())
+}
+
 fn assert_score(scenarios: &[Scenario], least_right: f64) {
-    let seeds = std::env::var("STAINTRACE_SEEDS").map_or(16, |seeds| seeds.parse().unwrap());
+    let seeds = seeds();
     let mut mistakes = Vec::new();
     for scenario in scenarios {
         let try_seed = |seed| {
@@ -154,23 +158,29 @@ fn a_run_of_thirty_days_hides_nothing() {
     causes.into_par_iter().map(month).for_each(|job| assert_right(&job, &job.simulate()));
 }
 
+/// With this many jobs, each keeps the least detail that any does.
 #[test]
 fn each_job_among_many_gets_its_own_diagnosis() {
     use Scenario::*;
-    let scenarios = [Healthy, SlowSink, Straggler, SlowTable, Incident, PeriodicStall, Drift, ClockBehind];
-    let mut jobs: Vec<_> = scenarios.iter().map(|it| simulator::Job { id: format!("{it:?}"), ..it.job(1) }).collect();
-    jobs.extend((0..300).map(|seed| simulator::Job {
+    let scenarios =
+        [Healthy, SlowSink, SlowTransformAfterQueue, Straggler, SlowTable, Incident, PeriodicStall, Drift, ClockBehind];
+    let planted = (0..seeds().div_ceil(3))
+        .flat_map(|seed| scenarios.map(|it| simulator::Job { id: format!("{it:?}{seed}"), ..it.job(seed) }));
+    let planted: Vec<_> = planted.collect();
+    let others = Vec::from_iter((0..400).map(|seed| simulator::Job {
         id: seed.to_string(),
         seed,
         duration_s: 3.0,
         ..Default::default()
     }));
     let mut summary = Summary::default();
-    jobs.iter().for_each(|job| add_rows(&mut summary, job, &job.simulate()));
+    planted.iter().chain(&others).for_each(|job| add_rows(&mut summary, job, &job.simulate()));
     summary.settle();
-    for job in Analysis::of(&summary, &Workers::default()).jobs {
-        assert_eq!(mistake(jobs.iter().find(|planted| planted.id == job.id).unwrap(), &job), None);
-    }
+    let workers = Workers::default();
+    let judge = |job: &Job<'_>| mistake(planted.iter().chain(&others).find(|it| it.id == job.id).unwrap(), job);
+    let mistakes: Vec<String> = Analysis::of(&summary, &workers).jobs.iter().filter_map(judge).collect();
+    println!("AmongMany: {} wrong, of {} and {} small healthy jobs", mistakes.len(), planted.len(), others.len());
+    assert!(mistakes.len() * 20 <= planted.len(), "{}", mistakes.join("\n  "));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `staintrace check`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, anyhow, bail};
@@ -99,6 +99,14 @@ impl Arguments {
     }
 }
 
+/// GitHub's step summary is shared by all the commands of a step, so it is added to.
+fn step_summary_so_far(markdown: Option<&Path>) -> Vec<u8> {
+    let is_step_summary =
+        |path: &&Path| std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|it| it == path.as_os_str());
+    let so_far = markdown.filter(is_step_summary).and_then(|path| std::fs::read(path).ok()).filter(|it| !it.is_empty());
+    so_far.map(|text| [text, b"\n".to_vec()].concat()).unwrap_or_default()
+}
+
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (rules, options) = (arguments.rules()?, &arguments.options);
     let (input, earlier) = (options.find(arguments.paths.clone())?, arguments.baseline.find(options)?);
@@ -109,6 +117,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     output::refuse_shared_targets(outputs.iter().flatten())?;
 
     let ((gate, reading), workers) = (options.read(&input, || Gate::new(&rules))?, Workers::default());
+    if !earlier.is_empty() && reading.summaries > 0 && arguments.paths.len() > 1 {
+        output::warn("note: a summary is part of the run being checked; each baseline needs a --baseline of its own\n");
+    }
     let summaries = BaselineOptions::read(&earlier, options)?;
     let baselines: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &workers)).collect();
     let analysis = Analysis::of(&gate.summary, &workers);
@@ -119,7 +130,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let contents = [
         render::json(&checks, reading.records, reading.damage.count())?,
         render::junit(&lines, arguments.allow_inconclusive)?.into_bytes(),
-        render::markdown(&lines).into_bytes(),
+        [step_summary_so_far(arguments.markdown.as_deref()), render::markdown(&lines).into_bytes()].concat(),
     ];
     let staged = outputs.iter().zip(&contents).filter_map(|(output, contents)| Some(output.as_ref()?.write(contents)));
     staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)?;

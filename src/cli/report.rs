@@ -112,7 +112,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     } else {
         let written: Vec<_> = outputs().map(|output| text::printable(&output.name.to_string_lossy())).collect();
         let lines: Vec<_> = checks.iter().map(gate::Line::of).collect();
-        let comparison = if lines.is_empty() { String::new() } else { format!("\n{}", gate::table(&lines)) };
+        let comparison = if lines.is_empty() { String::new() } else { format!("\n{}", gate::text(&lines)) };
         output::print(&format!(
             "{}{comparison}{gaps}\nWrote {}\n",
             terminal::summary(&analysis, &reading, lang),

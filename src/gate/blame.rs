@@ -3,7 +3,7 @@
 use super::tally::{Tally, duration_ns};
 use super::{Blame, Limit, Metric};
 use crate::analysis::{Analysis, Scope};
-use crate::model::{KeptRecord, Merge, StageId};
+use crate::model::{Component, KeptRecord, Merge, StageId};
 use crate::summary::{Band, Bucket, Profile};
 
 const EXAMPLES: usize = 3;
@@ -19,8 +19,16 @@ fn grew_most(run: &Scope<'_>, slow: &Band, usual: &Band) -> Option<StageId> {
 
 /// The records over the limit against those within it.
 pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) -> Option<Blame<'a>> {
-    let Limit::Latency { metric, .. } = limit else { return None };
     let examples: Vec<&KeptRecord> = tally.worst.records().collect();
+    let Limit::Latency { metric, .. } = limit else {
+        return (!examples.is_empty()).then_some(Blame {
+            stage: None,
+            slow_ns: 0.0,
+            usual_ns: None,
+            component: Some(Component::Sink),
+            examples,
+        });
+    };
     let mut over = tally.stages_over.clone();
     // A summary may know no more of them than its examples.
     for record in examples.iter().filter(|_| tally.stages_over.records == 0) {
@@ -35,7 +43,7 @@ pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) ->
     let job = analysis.jobs.iter().find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
     let usual_ns = (tally.stages_within.records > 0).then(|| mean_ns(&tally.stages_within, stage));
     Some(Blame {
-        stage,
+        stage: Some(stage),
         slow_ns: mean_ns(&over, stage),
         usual_ns,
         component: job.component_behind(stage, None),
@@ -80,5 +88,11 @@ pub fn for_regression<'a>(metric: Metric, analysis: &Analysis<'a>, baseline: &Pr
         .filter(|&it| growth(it) > 0.0)
         .max_by(|a, b| growth(*a).total_cmp(&growth(*b)));
     let component = job.component_behind(stage, slowed);
-    Some(Blame { stage, slow_ns: mean_ns(&now, stage), usual_ns: Some(mean_ns(&before, stage)), component, examples })
+    Some(Blame {
+        stage: Some(stage),
+        slow_ns: mean_ns(&now, stage),
+        usual_ns: Some(mean_ns(&before, stage)),
+        component,
+        examples,
+    })
 }

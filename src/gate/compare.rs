@@ -15,6 +15,9 @@ const POWER: f64 = 0.8;
 const FEWEST_RECORDS: u64 = 30;
 /// An increase of this factor never passes, even if it is not significant.
 const GLARING_FACTOR: f64 = 3.0;
+/// One bad stretch is never significant against the run's own noise, which it creates. Against the baseline's noise it
+/// is, and at this factor that is enough.
+const OVERWHELMING_FACTOR: f64 = 10.0;
 
 pub struct Comparison<'a> {
     pub metric: &'a Metric,
@@ -54,8 +57,9 @@ pub fn compare<'a>(
         let allowed_ns = |baseline_ns: f64| (tolerance * baseline_ns).max(2.0 * clock.tick_ns() as f64);
         let replicates = |figure: &dyn Fn(f64, f64) -> f64| {
             let pairs = current.deviations_ns.iter().zip(&baseline.deviations_ns);
-            let mut values: Vec<f64> =
-                pairs.map(|(now, before)| figure(current.ns + now, (baseline.ns + before).max(0.0))).collect();
+            let mut values: Vec<f64> = pairs
+                .map(|(now, before)| figure((current.ns + now).max(0.0), (baseline.ns + before).max(0.0)))
+                .collect();
             values.sort_by(f64::total_cmp);
             move |part: f64| values[((part * REPLICATES as f64) as usize).min(REPLICATES - 1)]
         };
@@ -64,12 +68,19 @@ pub fn compare<'a>(
         let observed_excess_ns = current.ns - baseline.ns - allowed_ns(baseline.ns);
         let margin_ns = |part| (observed_excess_ns - excess(part)).max(0.0);
 
+        let highest_baseline_ns = replicates(&|_, before| before + allowed_ns(before))(1.0 - risk);
+        let is_overwhelming = current.ns > OVERWHELMING_FACTOR * highest_baseline_ns;
+        // The median, so that one bad run among the baselines cannot switch the check off.
+        let mut earlier_ns: Vec<f64> = earlier.iter().map(|run| run.ns).collect();
+        earlier_ns.sort_by(f64::total_cmp);
+        let usual_ns = earlier_ns[(earlier_ns.len() - 1) / 2];
+
         let needs = metric.stat.fewest_records().max(FEWEST_RECORDS);
         let few = [(current.records, false), (baseline.records, true)].into_iter().find(|&(has, _)| has < needs);
         let (status, doubt) = match few {
             Some((has, in_baseline)) => (Status::Inconclusive, Some(Doubt::FewRecords { has, needs, in_baseline })),
-            None if observed_excess_ns > 0.0 && excess(risk) > 0.0 => (Status::Fail, None),
-            None if current.ns > GLARING_FACTOR * (baseline.ns + allowed_ns(baseline.ns)) => {
+            None if is_overwhelming || observed_excess_ns > 0.0 && excess(risk) > 0.0 => (Status::Fail, None),
+            None if current.ns > GLARING_FACTOR * (usual_ns + allowed_ns(usual_ns)) => {
                 (Status::Inconclusive, Some(Doubt::Unsteady))
             }
             None => (Status::Pass, None),

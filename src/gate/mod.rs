@@ -75,12 +75,13 @@ pub enum Doubt {
     },
     /// A summary knows the figure only to lie in a range that holds the limit.
     InsideBucket,
-    /// The figure is several times the baseline's, but rests on too short a stretch of the run.
+    /// The figure is several times the baseline's, but the run or the baselines vary too much to be sure.
     Unsteady,
 }
 
 pub struct Blame<'a> {
-    pub stage: StageId,
+    /// `None` for errors.
+    pub stage: Option<StageId>,
     /// Its mean time in the records that decide the figure, and in those that they are compared with.
     pub slow_ns: f64,
     pub usual_ns: Option<f64>,

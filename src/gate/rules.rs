@@ -67,6 +67,9 @@ pub fn parse_share(text: &str) -> Result<f64, String> {
     share.ok_or_else(|| format!("\"{text}\" is not a percentage such as 10%"))
 }
 
+const SHAPE: &str =
+    "\nEach rule starts with [[rule]], and has keys such as max = \"p99=250ms\" and max_error_rate = \"0.1%\".";
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct File {
@@ -87,14 +90,14 @@ struct Entry {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a rule such as \"p99=250ms\", or a list of them")]
+#[serde(untagged, expecting = "expected a rule such as \"p99=250ms\", or a list of them")]
 enum OneOrMany {
     One(String),
     Many(Vec<String>),
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "a job id")]
+#[serde(untagged, expecting = "expected a job id")]
 enum Id {
     Text(String),
     Number(u64),
@@ -126,7 +129,7 @@ impl Entry {
 pub fn parse_rules(toml: &str) -> Result<Vec<Rule>, (usize, String)> {
     let line_at = |offset: usize| 1 + toml.bytes().take(offset).filter(|&byte| byte == b'\n').count();
     let file: File = toml::from_str(toml)
-        .map_err(|it| (line_at(it.span().map_or(0, |span| span.start)), it.message().to_owned()))?;
+        .map_err(|it| (line_at(it.span().map_or(0, |span| span.start)), format!("{}{SHAPE}", it.message())))?;
     let mut rules = Vec::new();
     for entry in file.rule {
         let line = line_at(entry.span().start);

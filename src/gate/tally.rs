@@ -53,6 +53,7 @@ pub fn duration_ns(metric: Metric, record: &Record<'_>) -> Option<u64> {
 impl Tally {
     fn add(&mut self, limit: Limit, record: &Record<'_>) {
         self.outcomes.add(record.timeline);
+        self.offer_error(limit, record);
         let Limit::Latency { metric, most_ns } = limit else { return };
         let Some(ns) = duration_ns(metric, record) else { return };
         self.durations.record(ns);
@@ -71,6 +72,12 @@ impl Tally {
             .stages()
             .iter()
             .for_each(|step| band.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns));
+    }
+
+    fn offer_error(&mut self, limit: Limit, record: &Record<'_>) {
+        if matches!(limit, Limit::ErrorRate(_)) && record.timeline.outcome.is_error() {
+            self.worst.offer(0, record);
+        }
     }
 
     fn add_stored<const BITS: u32>(&mut self, durations: &Histogram<BITS>, most_ns: u64, clock: Clock) {
@@ -93,6 +100,7 @@ impl Tally {
 
     fn add_job(&mut self, limit: Limit, job: &JobSummary) {
         self.outcomes.merge(&job.outcomes);
+        job.errors.records().for_each(|record| self.offer_error(limit, &record.as_record()));
         let Limit::Latency { metric, most_ns } = limit else { return };
         let Some(durations) = metric.durations(&job.profile) else { return };
         self.add_stored(durations, most_ns, job.clock);

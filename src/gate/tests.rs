@@ -63,9 +63,9 @@ fn false_alarms_are_rare_and_regressions_are_caught() {
             .map(|rows| status(rows, &baseline, &["p50", "p95", "p99"]));
         (usual, status(&same, &baseline, &["queue.p95", "sink.p99", "mean"]))
     });
-    let statuses: Vec<_> = statuses.collect();
-    let count =
-        |wanted: &dyn Fn(&([Status; 3], Status)) -> bool| statuses.iter().filter(|it| wanted(it)).count() as u64;
+    type Outcome = ([Status; 3], Status);
+    let statuses: Vec<Outcome> = statuses.collect();
+    let count = |wanted: &dyn Fn(&Outcome) -> bool| statuses.iter().filter(|it| wanted(it)).count() as u64;
     let alarms = [count(&|it| it.0[0] != Status::Pass), count(&|it| it.1 != Status::Pass)];
     let caught = [1, 2].map(|index| count(&|it| it.0[index] == Status::Fail));
     println!(
@@ -99,9 +99,15 @@ fn two_ticks_are_never_a_regression() {
 
 #[test]
 fn one_glaring_stretch_never_passes() {
-    let mut rows = job(1, 1).simulate();
-    stretch(&mut rows[2_000..2_080], 0, 100.0);
-    assert_ne!(status(&rows, &[job(1, 0).simulate()], &["p99"]), Status::Pass);
+    let with_stretch = |factor| {
+        let mut rows = job(1, 1).simulate();
+        stretch(&mut rows[2_000..2_100], 0, factor);
+        rows
+    };
+    let sound = || job(1, 0).simulate();
+    assert_eq!(status(&with_stretch(25.0), &[sound()], &["p99"]), Status::Inconclusive);
+    assert_eq!(status(&with_stretch(1_000.0), &[sound()], &["p99"]), Status::Fail);
+    assert_ne!(status(&with_stretch(1_000.0), &[sound(), with_stretch(1_000.0), sound()], &["p99"]), Status::Pass);
 }
 
 #[test]

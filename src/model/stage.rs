@@ -66,6 +66,10 @@ impl StageId {
         Self { name: Symbol::intern(name), occurrence }
     }
 
+    pub fn occurrence(self) -> u32 {
+        self.occurrence
+    }
+
     /// The name without its occurrence.
     pub fn base_name(self) -> &'static str {
         self.name.as_str()

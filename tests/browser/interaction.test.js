@@ -169,3 +169,13 @@ on(report(jobLines({ count: 1_200, incident: true }), "--lang", "zh"), "the Chin
   const text = (await page.locator("main").innerText()).replace(await page.locator("#input pre").textContent(), "");
   assert.deepEqual(text.match(/[A-Za-z]{2,} [a-z]{2,} [a-z]{2,}/g), null);
 });
+
+on(report(jobLines({ count: 900, tables: 300 })), "every row of a long table can be found and scrolled to", async (page) => {
+  const listing = page.locator(".listing").first();
+  const last = await listing.locator("tbody th").last().textContent();
+  await listing.getByRole("searchbox").fill(last);
+  assert.ok((await names(listing)).includes(last));
+  await listing.getByRole("searchbox").fill("");
+  await listing.locator(".scroll").evaluate((frame) => frame.scrollBy(0, 200));
+  await listing.locator("tbody tr").last().waitFor();
+});

@@ -157,3 +157,13 @@ fn names_stay_text_in_junit_and_markdown() {
             .all(|row| row.replace("\\|", "").matches('|').count() == 6)
     );
 }
+
+#[test]
+fn githubs_step_summary_is_added_to_and_errors_have_examples() {
+    let sandbox = Sandbox::new();
+    sandbox.write("step.md", "earlier\n");
+    let mut command = sandbox.command(BINARY);
+    command.env("GITHUB_STEP_SUMMARY", "step.md").args(["check", &testdata("edge/error-outcomes.jsonl")]);
+    assert_eq!(finish(command.args(["--max-error-rate", "1%", "--markdown", "step.md"]), b"").code, 1);
+    assert_has(&sandbox.read("step.md"), &["earlier\n", "rows of default.default.default", "error-outcomes.jsonl:3"]);
+}

@@ -64,10 +64,13 @@ fn ahead(evidence: &Evidence<'_, '_>, queue: &Queue) -> Vec<Skew> {
     let usual =
         |figure: &dyn Fn(&[u64]) -> u64| median(waits_ns.values().map(|waits| figure(waits))).unwrap_or(0) as f64;
     let (notable_ns, usual_least_ns) = (evidence.pipeline.least_notable_ns(), usual(&|waits| waits[0]));
+    // Where most tasks wait long, the queue is really backed up.
+    let usual_ns = usual(&|waits| waits[waits.len() / 2]);
     let widest_ns = notable_ns + 3.0 * usual(&spread_ns).max(queue.service_ns.min(evidence.pipeline.usual_work_ns()));
     let skews = waits_ns.iter().filter_map(|(&task, waits)| {
         let (least_ns, spread_ns) = (waits[0], spread_ns(waits) as f64);
-        let is_offset = least_ns as f64 >= (BACKLOG_ROWS * usual_least_ns.max(notable_ns / 2.0)).max(4.0 * spread_ns);
+        let is_offset =
+            least_ns as f64 >= (BACKLOG_ROWS * usual_least_ns.max(notable_ns / 2.0)).max(4.0 * spread_ns.max(usual_ns));
         let records = evidence.summary.tasks.get(&task)?.outcomes.records;
         (is_offset && spread_ns <= widest_ns).then_some(Skew { task, offset_ns: least_ns as i64, records })
     });

@@ -127,8 +127,7 @@ fn gaps_ns<'s>(stalls: impl IntoIterator<Item = &'s Stall>) -> Vec<u64> {
 fn natural_break_ns(stalls: &[Stall]) -> Option<u64> {
     let mut gaps = gaps_ns(stalls);
     gaps.sort_unstable();
-    let pairs = gaps[..gaps.len().checked_sub(1)?].windows(2).filter(|pair| pair[1] > 3 * pair[0]);
-    pairs.last().map(|pair| pair[1] / 2)
+    gaps[..gaps.len().checked_sub(1)?].windows(2).rfind(|pair| pair[1] > 3 * pair[0]).map(|pair| pair[1] / 2)
 }
 
 fn rhythm(evidence: &Evidence<'_, '_>, stalls: &[Stall], are_deep: bool) -> Option<Rhythm> {

@@ -98,7 +98,7 @@ proptest! {
         let mut text = engine_lines(shape, seed, 3).into_bytes();
         for (place, aim, offset, removed, inserted) in edits {
             let values: Vec<usize> = memchr::memmem::find_iter(&text, "\":\"").map(|at| at + 3).collect();
-            let at = if aim == 0 { place.index(text.len()) } else { place.get(&values) + offset / aim };
+            let at = offset.checked_div(aim).map_or(place.index(text.len()), |offset| place.get(&values) + offset);
             text.splice(at.min(text.len())..(at + removed).min(text.len()), inserted);
         }
         prop_assert_eq!(read(&text).0, read_with_serde_alone(&text));

@@ -20,7 +20,7 @@ pub use timeline::timeline;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::StageId;
+use crate::model::{StageId, StampKind};
 
 /// Labels for rows of stages, and the room that they need.
 fn row_names(stages: impl Iterator<Item = StageId>) -> (Vec<String>, u32) {
@@ -37,9 +37,11 @@ fn row_names(stages: impl Iterator<Item = StageId>) -> (Vec<String>, u32) {
 /// The CSS class that gives a stage its colour. It depends on the name alone, so it is the same in every chart and
 /// every report.
 pub fn stage_class(stage: StageId) -> String {
-    const SPARE_COLOURS: u64 = 6;
-    match stage.basic_index() {
-        Some(index) => format!("s{index}"),
-        None => format!("s{}", 5 + xxh3_64(stage.to_string().as_bytes()) % SPARE_COLOURS),
-    }
+    const SPARE_COLOURS: usize = 11;
+    // Stamps that are neighbours in the catalog tend to occur together, so they get different colours.
+    let known = StampKind::from_name(stage.base_name().to_uppercase().as_bytes()).map(StampKind::catalog_index);
+    let spare = known
+        .or(StageId::parse(stage.base_name()).basic_index())
+        .unwrap_or_else(|| xxh3_64(stage.base_name().as_bytes()) as u16 as usize);
+    format!("s{}", stage.basic_index().unwrap_or(5 + (spare + 5 * stage.occurrence() as usize) % SPARE_COLOURS))
 }

@@ -58,7 +58,7 @@ fn check_json(check: &Check<'_>) -> Value {
     }
     if let Some(blame) = &check.blame {
         (keys["stage"], keys["component"]) =
-            (json!(blame.stage.to_string()), json!(blame.component.map(|it| it.name())));
+            (json!(blame.stage.map(|stage| stage.to_string())), json!(blame.component.map(|it| it.name())));
         keys["examples"] = json!(Vec::from_iter(blame.examples.iter().map(|record| Example::of(&record.as_record()))));
     }
     keys

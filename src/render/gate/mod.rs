@@ -38,6 +38,9 @@ fn duration(ns: f64, clock: Clock) -> String {
 pub fn change(ns: f64, baseline_ns: f64) -> String {
     let (sign, size) = (if ns < 0.0 { "-" } else { "+" }, units::duration(ns.abs().round() as u64));
     match baseline_ns > 0.0 {
+        true if ns >= 10.0 * baseline_ns => {
+            format!("{sign}{size} (×{})", units::count((1.0 + ns / baseline_ns).round() as u64))
+        }
         true => format!("{sign}{size} ({sign}{}%)", units::significant((100.0 * ns.abs() / baseline_ns).round(), 2)),
         false => format!("{sign}{size}"),
     }
@@ -129,12 +132,17 @@ impl Line {
             }
         };
         let is_worse = check.status == Status::Fail || check.doubt == Some(Doubt::Unsteady);
-        let doubt = check.doubt.map(|doubt| explain_doubt(doubt, &name));
+        let doubt = check.doubt.map(|doubt| explain_doubt(doubt, &name, check));
         let blame = check.blame.as_ref().map(|blame| explain_blame(blame, check));
         let examples = check.blame.iter().flat_map(|blame| &blame.examples);
         let examples = examples.map(|it| {
             format!("{} {} {}", units::exact(it.latency_ns(), it.timeline.clock), it.trace_id, text::place(&it.origin))
         });
+        let overwhelms =
+            matches!(&check.subject, Subject::Baseline(it) if check.status == Status::Fail && it.interval_ns.0 <= 0.0);
+        let doubt = doubt.or(overwhelms.then(|| {
+            "The run is too uneven for a narrow interval, but this is ten times what the baseline allows.".to_owned()
+        }));
         let explanation = is_worse.then_some(failure).into_iter().chain(doubt).chain(blame).collect();
         Self { status: check.status, name, observed, against, remark, explanation, examples: examples.collect() }
     }
@@ -152,12 +160,18 @@ impl Line {
     }
 }
 
-fn explain_doubt(doubt: Doubt, name: &str) -> String {
+fn explain_doubt(doubt: Doubt, name: &str, check: &Check<'_>) -> String {
     match doubt {
         Doubt::FewRecords { has, needs, in_baseline } => {
-            let who = if in_baseline { "the baseline" } else { "this run" };
+            let (who, remedy) = match &check.subject {
+                Subject::Limit { worst: Some(worst), .. } if matches!(worst.group, GroupKey::Window { .. }) => {
+                    (group_name(&worst.group), "use wider windows")
+                }
+                Subject::Limit { worst: Some(worst), .. } => (group_name(&worst.group), "run for longer"),
+                _ => (if in_baseline { "the baseline" } else { "this run" }.to_owned(), "run for longer"),
+            };
             format!(
-                "{name} needs at least {} records, and {who} has {has}. Sample more densely, or run for longer.",
+                "{name} needs at least {} records, and {who} has {has}. Sample more densely, or {remedy}.",
                 units::count(needs)
             )
         }
@@ -165,17 +179,20 @@ fn explain_doubt(doubt: Doubt, name: &str) -> String {
             format!("{name} is too close to its limit for a summary to tell. Check the traces themselves.")
         }
         Doubt::Unsteady => {
-            "That is far too much to pass, but it comes from too short a stretch to be sure of. Run it again."
+            "That is far too much to pass, but the run or the baselines vary too much to be sure of it. Run it again."
                 .to_owned()
         }
     }
 }
 
 fn explain_blame(blame: &Blame<'_>, check: &Check<'_>) -> String {
-    let (stage, [slow, usual]) = (
-        stage_name(blame.stage),
-        [blame.slow_ns, blame.usual_ns.unwrap_or(0.0)].map(|ns| units::mean(ns, check.clock)),
-    );
+    let Some(stage) = blame.stage else {
+        let tables =
+            std::collections::BTreeSet::from_iter(blame.examples.iter().map(|record| text::name(&record.table)));
+        return format!("The sink failed on rows of {}, for example:", Vec::from_iter(tables).join(", "));
+    };
+    let (stage, [slow, usual]) =
+        (stage_name(stage), [blame.slow_ns, blame.usual_ns.unwrap_or(0.0)].map(|ns| units::mean(ns, check.clock)));
     let figures = match (&check.subject, blame.usual_ns) {
         (Subject::Baseline(_), _) => format!("from {usual} to {slow} on average in the records that decide the figure"),
         (_, Some(_)) => format!("{slow} on average in the records over the limit, against {usual} in the others"),
@@ -195,7 +212,7 @@ fn headline(lines: &[Line]) -> String {
     }
 }
 
-pub fn table(lines: &[Line]) -> String {
+fn table(lines: &[Line]) -> String {
     let rows = lines
         .iter()
         .map(|it| [it.label().to_owned(), it.name.clone(), it.observed.clone(), it.against.clone(), it.remark.clone()]);

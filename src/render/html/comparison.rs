@@ -34,6 +34,7 @@ struct Row {
     before: String,
     now: String,
     change: String,
+    interval: String,
 }
 
 impl Comparison {
@@ -44,6 +45,7 @@ impl Comparison {
             name: text::name(&metric.to_string()),
             class: metric.stage.map(stage_class).unwrap_or_default(),
             badge,
+            interval: String::new(),
             before: before_ns.map_or("–".to_owned(), |ns| units::mean(ns, run.clock)),
             now: now_ns.map_or("–".to_owned(), |ns| units::mean(ns, run.clock)),
             change: before_ns
@@ -58,7 +60,10 @@ impl Comparison {
                 Status::Inconclusive => lang.pick("undecided", "无法判定"),
                 Status::Fail => lang.pick("regression", "退化"),
             };
-            Some(row(*it.metric, Some(it.baseline_ns), Some(it.current_ns), badge))
+            let ([low, high], confidence) =
+                ([it.interval_ns.0, it.interval_ns.1].map(|ns| gate::change(ns, 0.0)), units::percent(it.confidence));
+            let interval = say!(lang, "{confidence} interval: {low} to {high}", "{confidence} 区间：{low} 至 {high}");
+            Some(Row { interval, ..row(*it.metric, Some(it.baseline_ns), Some(it.current_ns), badge) })
         });
         let mut stages = Vec::new();
         for stage in [run]

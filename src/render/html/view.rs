@@ -46,7 +46,7 @@ struct View {
 /// A box of the pipeline diagram.
 struct Node {
     name: &'static str,
-    class: &'static str,
+    class: String,
     time: String,
     shares: [Share; 2],
     is_limit: bool,
@@ -206,11 +206,11 @@ impl View {
 fn nodes(job: &Job<'_>, lang: Lang) -> Vec<Node> {
     let nodes = job.parts().into_iter().take(MOST_NODES).map(|part| Node {
         name: lang.component(part.component),
-        class: match part.component {
-            Component::Source => "s0",
-            Component::Transform => "s1",
-            Component::Queue => "s3",
-            _ => "s4",
+        class: match (part.component, part.stage) {
+            (Component::Source, _) => "s0".to_owned(),
+            (Component::Transform, _) => "s1".to_owned(),
+            (Component::Queue, Some(stage)) => stage_class(stage),
+            _ => "s4".to_owned(),
         },
         time: units::mean(part.mean_ns, job.scope.clock),
         shares: [part.spent_share, part.caused_share].map(Share::of),

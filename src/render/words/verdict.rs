@@ -120,12 +120,12 @@ fn time_caused(job: &Job<'_>, lang: Lang) -> String {
     let [spent, caused] = [stage.sum_ns / job.pipeline.total_ns, job.caused_share(stage.id)].map(units::percent);
     let (name, mean) = (stage_name(stage.id), units::mean(stage.latency.mean_ns, job.scope.clock));
     match job.verdict.backlog {
-        Some(_) => say!(
+        Some(_) if spent != caused => say!(
             lang,
             "The {name} stage takes {spent} of the time but causes {caused} of it.",
             "{name} 阶段只占 {spent} 的时间，却造成了 {caused} 的延迟。"
         ),
-        None => say!(
+        _ => say!(
             lang,
             "The {name} stage takes {spent} of the time, {mean} a row.",
             "{name} 阶段占 {spent} 的时间，每行 {mean}。"
