@@ -88,6 +88,8 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     output::refuse_shared_targets(outputs())?;
 
     let (summary, reading) = options.input.read(&input, Summary::default)?;
+    // It lives until the process ends, and freeing every example record first would add 1% to the time.
+    let summary = std::mem::ManuallyDrop::new(summary);
     let analysis = Analysis::of(&summary, &workers);
     warn_of_unused(&workers, |id| analysis.jobs.iter().any(|job| job.id == id));
 

@@ -7,7 +7,7 @@ use wide::u8x16;
 
 use super::digits::{decimal_value, hex_value, leading_number, outside, plain_bytes, sixteen_at, zero_bits};
 use super::staintrace::SpanHead;
-use crate::model::{StampKind, TaskId, Timeline, TraceId};
+use crate::model::{StampKind, TaskId, Timeline, TraceId, same_name};
 
 /// Reads the line that `text` starts with, leaving its stamps in `timeline`. Returns the text after its line ending.
 ///
@@ -170,8 +170,8 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     fn string_that_may_be(&mut self, likely: &'a str) -> Option<&'a str> {
-        match self.rest.strip_prefix(likely.as_bytes()) {
-            Some(rest @ [b'"', ..]) => self.rest = rest,
+        match self.rest.split_at_checked(likely.len()) {
+            Some((text, rest @ [b'"', ..])) if same_name(text, likely.as_bytes()) => self.rest = rest,
             _ => return self.plain_string(),
         }
         Some(likely)

@@ -31,3 +31,14 @@ impl Merge for u64 {
 
 /// The hasher is seeded per process, so nothing shown to the user may follow this map's order.
 pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
+
+/// `==`, without the call to `memcmp` for names as long as the engine's job ids, which are compared twice a record.
+#[inline(always)]
+pub fn same_name(one: &[u8], other: &[u8]) -> bool {
+    match one.len() {
+        16..=32 if one.len() == other.len() => {
+            one.first_chunk::<16>() == other.first_chunk() && one.last_chunk::<16>() == other.last_chunk()
+        }
+        _ => one == other,
+    }
+}

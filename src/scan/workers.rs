@@ -29,11 +29,17 @@ pub trait BlockConsumer: Send {
 pub fn scan<C: BlockConsumer>(files: &[InputFile], new_consumer: impl Fn() -> C + Sync) -> Vec<C> {
     let progress = Progress::new(files.iter().map(|file| file.size).sum());
     let units: Vec<Unit<'_>> = files.iter().flat_map(units_of).collect();
-    let next_unit = AtomicUsize::new(0);
-    rayon::broadcast(|_| {
+    // Each thread starts on a stripe of its own and then helps with the others'. Neighbouring files are mostly of one
+    // job, so this keeps the threads from each building every job's summary.
+    let stripes = units.chunks(units.len().div_ceil(rayon::current_num_threads()).max(1));
+    let stripes: Vec<_> = stripes.map(|stripe| (stripe, AtomicUsize::new(0))).collect();
+    rayon::broadcast(|thread| {
         let mut worker = Worker { consumer: new_consumer(), buffer: Vec::new(), progress: &progress };
+        let own_first = stripes.iter().cycle().skip(thread.index()).take(stripes.len());
+        let mut claimed = own_first
+            .flat_map(|(stripe, next)| std::iter::from_fn(|| stripe.get(next.fetch_add(1, Ordering::Relaxed))));
         while !worker.consumer.is_finished()
-            && let Some(unit) = units.get(next_unit.fetch_add(1, Ordering::Relaxed))
+            && let Some(unit) = claimed.next()
         {
             match &unit.part {
                 Part::Range(chunk, range) => worker.read_range(unit, *chunk, range.clone()),

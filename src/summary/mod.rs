@@ -26,7 +26,7 @@ pub use series::Series;
 pub use stamps::StampCounts;
 pub use stored::StoredSummary;
 
-use crate::model::{Map, Merge, Record};
+use crate::model::{Map, Merge, Record, same_name};
 
 /// Anything that is computed from records in one pass, in parts that are then combined.
 pub trait Fold: Send {
@@ -82,7 +82,7 @@ impl Summary {
 impl Fold for Summary {
     #[inline]
     fn add(&mut self, record: &Record<'_>) {
-        if self.jobs.get_index(self.latest_job).is_none_or(|(id, _)| **id != *record.job) {
+        if self.jobs.get_index(self.latest_job).is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes())) {
             self.latest_job = self.jobs.get_index_of(record.job).unwrap_or_else(|| {
                 let job = JobSummary::new(Detail::for_jobs(self.jobs.len() + 1));
                 self.jobs.insert_full(record.job.into(), job).0

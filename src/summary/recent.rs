@@ -46,11 +46,13 @@ pub struct Recent {
     seconds: Map<u64, Second>,
     limit: usize,
     earliest_kept: u64,
+    /// The position of the second that was added to last, which is tried first.
+    latest: usize,
 }
 
 impl Recent {
     pub fn new(limit: usize) -> Self {
-        Self { seconds: Map::default(), limit, earliest_kept: 0 }
+        Self { seconds: Map::default(), limit, earliest_kept: 0, latest: 0 }
     }
 
     #[inline]
@@ -63,10 +65,13 @@ impl Recent {
 
     #[inline(always)]
     pub(super) fn add_second(&mut self, time_s: u64, second: &Second) {
-        match self.seconds.get_mut(&time_s) {
-            Some(known) => known.merge(second),
-            None => self.open_second(time_s, second),
+        if self.seconds.get_index(self.latest).is_none_or(|(&latest_s, _)| latest_s != time_s) {
+            match self.seconds.get_index_of(&time_s) {
+                Some(index) => self.latest = index,
+                None => return self.open_second(time_s, second),
+            }
         }
+        self.seconds[self.latest].merge(second);
     }
 
     #[inline(never)]

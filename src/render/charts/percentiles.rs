@@ -8,7 +8,7 @@ use crate::model::{Clock, Merge};
 use crate::render::units;
 use crate::summary::Histogram;
 
-const POINTS: u32 = 90;
+const POINTS: u32 = 60;
 const MARKED: [(&str, u64); 9] = [
     ("p50", 2),
     ("p75", 4),
