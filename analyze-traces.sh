@@ -36,7 +36,7 @@ build() {
   local here=$1 messages
   local progress=(--quiet)
   if [[ ! -d ${CARGO_TARGET_DIR:-$here/target}/release ]]; then
-    echo "Building staintrace. This takes a minute or two, once." >&2
+    echo "Building staintrace. This takes a few minutes, once." >&2
     [[ ! -t 2 ]] || progress=(--color auto)
   fi
   messages=$(cargo build "${progress[@]}" --release --locked --bin staintrace --manifest-path "$here/Cargo.toml" \

@@ -96,9 +96,10 @@ impl Sampled {
     }
 
     #[cold]
-    fn finish(mut self, outcome: Outcome, table: &str, sink_task: i64) {
+    #[expect(clippy::boxed_local, reason = "unboxing in the caller would add code to its unsampled path")]
+    fn finish(mut self: Box<Self>, outcome: Outcome, table: &str, sink_task: i64) {
         self.stamp(outcome.stamp(), sink_task);
-        let Self { job, id, entries, latest_ns, .. } = self;
+        let Self { job, id, entries, latest_ns, .. } = *self;
         job.delivery.send(FinishedTrace {
             job_id: job.id.clone(),
             id,

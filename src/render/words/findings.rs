@@ -14,7 +14,7 @@ pub struct FindingText {
 
 pub fn finding(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> FindingText {
     let mut sentence = clause(finding, job, None, lang) + lang.pick(".", "。");
-    if let Some(first) = sentence.get_mut(..1) {
+    if let Some(first) = sentence.get_mut(..1).filter(|_| lang == Lang::English) {
         first.make_ascii_uppercase();
     }
     let share = units::percent(finding.share);
