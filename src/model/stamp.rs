@@ -96,9 +96,10 @@ impl StampKind {
         CATALOG.iter().position(|&(known, _)| known == code).map(Self::at)
     }
 
-    /// A stamp outside the catalog. It ends a stage with its own name in lower case.
+    /// A stamp outside the catalog. It ends a stage with its own name in lower case, and with `_` for `#`, which
+    /// numbers the occurrences of a stage.
     pub fn unknown(name: &str) -> Self {
-        Self { name: Symbol::intern(name), stage: Symbol::intern(&name.to_lowercase()) }
+        Self { name: Symbol::intern(name), stage: Symbol::intern(&name.to_lowercase().replace('#', "_")) }
     }
 
     /// Past the end of the catalog for an unknown stamp.
@@ -124,6 +125,11 @@ impl StampKind {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_stamps_name_cannot_pass_for_a_second_occurrence() {
+        assert_eq!(StampKind::unknown("QUEUE#2").stage_ended(), Some("queue_2"));
+    }
 
     #[test]
     fn every_catalog_entry_has_its_own_name_and_stage() {
