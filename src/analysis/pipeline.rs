@@ -38,6 +38,8 @@ pub struct Queue {
     pub stage: Stage,
     /// The consumer's mean time for a row.
     pub service_ns: f64,
+    /// A longer wait is behind a backlog.
+    pub backlog_ns: f64,
     pub pressure: Pressure,
     /// The part of the records that waited behind a backlog.
     pub backlogged_share: f64,
@@ -95,7 +97,7 @@ impl Pipeline {
             (put.segment, put.is_wait) = (consumer, true);
         }
         let backlogged_share = backlogged as f64 / stage.latency.count as f64;
-        self.queues.push(Queue { consumer, stage, service_ns, pressure, backlogged_share });
+        self.queues.push(Queue { consumer, stage, service_ns, backlog_ns, pressure, backlogged_share });
     }
 
     /// A stage that names no owner belongs to whatever comes next in its task.

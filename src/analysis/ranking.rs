@@ -3,7 +3,7 @@
 use std::cmp::Reverse;
 
 use super::Latency;
-use crate::model::{Merge, StageId};
+use crate::model::StageId;
 use crate::summary::{Band, Bucket, Profile};
 
 /// A mean of fewer slow records than this says more about one of them than about the tail.
@@ -34,13 +34,8 @@ pub struct StageFigures {
 
 impl Ranking {
     pub fn of(profile: &Profile, end_to_end: &Latency) -> Self {
-        let merged_bands = |wanted: &dyn Fn(Bucket<10>) -> bool| {
-            let mut merged = Band::default();
-            profile.bands.iter().filter(|(bucket, _)| wanted(**bucket)).for_each(|(_, band)| merged.merge(band));
-            merged
-        };
-        let at_or_above = |ns| merged_bands(&|bucket| bucket >= Bucket::of(ns));
-        let typical = merged_bands(&|bucket| bucket <= Bucket::of(end_to_end.p50_ns));
+        let at_or_above = |ns| profile.band(Bucket::of(ns)..);
+        let typical = profile.band(..=Bucket::of(end_to_end.p50_ns));
         let (slow_percentile, slow) = [(99, end_to_end.p99_ns), (95, end_to_end.p95_ns)]
             .into_iter()
             .map(|(percentile, ns)| (percentile, at_or_above(ns)))
@@ -49,14 +44,11 @@ impl Ranking {
 
         // Cross-multiplied, so that equal means give exactly 0.
         let excess = |stage| {
-            let sum = |band: &Band| i128::from(band.stage_sums_ns.get(stage).copied().unwrap_or(0));
+            let sum = |band: &Band| i128::from(band.sum_ns(stage));
             sum(&slow) * i128::from(typical.records) - sum(&typical) * i128::from(slow.records)
         };
         let total_excess: i128 = profile.stages.iter().map(|(stage, _)| excess(stage)).sum();
         let part = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
-
-        let mean_ns =
-            |band: &Band, stage| part(band.stage_sums_ns.get(stage).copied().unwrap_or(0) as f64, band.records as f64);
 
         let mut stages: Vec<_> = profile.stages.iter().collect();
         stages.sort_by_cached_key(|(id, stage)| (Reverse(stage.durations.sum_ns()), id.to_string()));
@@ -67,8 +59,8 @@ impl Ranking {
                 latency: Latency::of(&stage.durations)?,
                 share: part(stage.durations.sum_ns() as f64, profile.end_to_end.sum_ns() as f64),
                 tail_share: part(excess(id) as f64, total_excess as f64),
-                typical_mean_ns: mean_ns(&typical, id),
-                slow_mean_ns: mean_ns(&slow, id),
+                typical_mean_ns: typical.mean_ns(id),
+                slow_mean_ns: slow.mean_ns(id),
                 position: stage.position,
             })
         });

@@ -3,17 +3,13 @@
 use super::tally::{Tally, duration_ns};
 use super::{Blame, Limit, Metric};
 use crate::analysis::{Analysis, Scope};
-use crate::model::{Component, KeptRecord, Merge, StageId};
+use crate::model::{Component, KeptRecord, StageId};
 use crate::summary::{Band, Bucket, Profile};
 
 const EXAMPLES: usize = 3;
 
-fn mean_ns(band: &Band, stage: StageId) -> f64 {
-    band.stage_sums_ns.get(stage).copied().unwrap_or(0) as f64 / band.records.max(1) as f64
-}
-
 fn grew_most(run: &Scope<'_>, slow: &Band, usual: &Band) -> Option<StageId> {
-    let growth = |stage: &StageId| mean_ns(slow, *stage) - mean_ns(usual, *stage);
+    let growth = |stage: &StageId| slow.mean_ns(*stage) - usual.mean_ns(*stage);
     run.ranking.stages.iter().rev().map(|stage| stage.id).max_by(|a, b| growth(a).total_cmp(&growth(b)))
 }
 
@@ -31,20 +27,15 @@ pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) ->
     };
     let mut over = tally.stages_over.clone();
     // A summary may know no more of them than its examples.
-    for record in examples.iter().filter(|_| tally.stages_over.records == 0) {
-        over.records += 1;
-        record
-            .timeline
-            .stages()
-            .iter()
-            .for_each(|step| over.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns));
+    if over.records == 0 {
+        examples.iter().for_each(|record| over.add(&record.timeline));
     }
     let stage = metric.stage.or_else(|| grew_most(&analysis.run, &over, &tally.stages_within))?;
     let job = analysis.jobs.iter().find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
-    let usual_ns = (tally.stages_within.records > 0).then(|| mean_ns(&tally.stages_within, stage));
+    let usual_ns = (tally.stages_within.records > 0).then(|| tally.stages_within.mean_ns(stage));
     Some(Blame {
         stage: Some(stage),
-        slow_ns: mean_ns(&over, stage),
+        slow_ns: over.mean_ns(stage),
         usual_ns,
         component: job.component_behind(stage, None),
         examples,
@@ -57,9 +48,7 @@ pub fn for_regression<'a>(metric: Metric, analysis: &Analysis<'a>, baseline: &Pr
     let deciding = |profile: &Profile| {
         let is_rank = metric.stage.is_none() && metric.stat.rank(1).is_some();
         let from = Bucket::of(if is_rank { metric.stat.of_ns(&profile.end_to_end) as u64 } else { 0 });
-        let mut band = Band::default();
-        profile.bands.iter().filter(|(bucket, _)| **bucket >= from).for_each(|(_, other)| band.merge(other));
-        band
+        profile.band(from..)
     };
     let (now, before) = (deciding(&run.profile), deciding(baseline));
     let stage = metric.stage.or_else(|| grew_most(run, &now, &before))?;
@@ -90,8 +79,8 @@ pub fn for_regression<'a>(metric: Metric, analysis: &Analysis<'a>, baseline: &Pr
     let component = job.component_behind(stage, slowed);
     Some(Blame {
         stage: Some(stage),
-        slow_ns: mean_ns(&now, stage),
-        usual_ns: Some(mean_ns(&before, stage)),
+        slow_ns: now.mean_ns(stage),
+        usual_ns: Some(before.mean_ns(stage)),
         component,
         examples,
     })

@@ -66,12 +66,7 @@ impl Tally {
             self.worst.offer(ns, record);
             &mut self.stages_over
         };
-        band.records += 1;
-        record
-            .timeline
-            .stages()
-            .iter()
-            .for_each(|step| band.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns));
+        band.add(record.timeline);
     }
 
     fn offer_error(&mut self, limit: Limit, record: &Record<'_>) {

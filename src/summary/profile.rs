@@ -1,7 +1,9 @@
 //! The precise figures of a job or a run: its latency, each stage's, and how the two go together.
 
+use std::ops::RangeBounds;
+
 use super::{Bucket, Histogram};
-use crate::model::{Map, Merge, PerStage, Timeline};
+use crate::model::{Map, Merge, PerStage, StageId, Timeline};
 
 /// Three significant digits.
 pub const PRECISE: u32 = 10;
@@ -28,7 +30,32 @@ pub struct Band {
     pub stage_sums_ns: PerStage<u64>,
 }
 
+impl Band {
+    pub fn add(&mut self, timeline: &Timeline) {
+        self.records += 1;
+        for step in timeline.stages() {
+            self.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns);
+        }
+    }
+
+    pub fn sum_ns(&self, stage: StageId) -> u64 {
+        self.stage_sums_ns.get(stage).copied().unwrap_or(0)
+    }
+
+    /// Over all of its records, whether or not they have the stage. 0 when empty.
+    pub fn mean_ns(&self, stage: StageId) -> f64 {
+        self.sum_ns(stage) as f64 / self.records.max(1) as f64
+    }
+}
+
 impl Profile {
+    /// The records whose latency is in one of these buckets, as one band.
+    pub fn band(&self, buckets: impl RangeBounds<Bucket<PRECISE>>) -> Band {
+        let mut merged = Band::default();
+        self.bands.iter().filter(|(bucket, _)| buckets.contains(*bucket)).for_each(|(_, band)| merged.merge(band));
+        merged
+    }
+
     #[inline]
     pub fn add(&mut self, timeline: &Timeline, latency_ns: u64) {
         self.end_to_end.record(latency_ns);

@@ -97,12 +97,11 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> V
     found.retain(|outlier| !is_sampling_artefact(evidence, outlier));
     // A sink that only buffers shows no slow work. Its lane is the one that is backed up while the others are not.
     for queue in evidence.pipeline.queues.iter().rev() {
-        let backlog_ns = (BACKLOG_ROWS * queue.service_ns).max(evidence.pipeline.least_notable_ns());
         let is_skewed =
             |task| earlier.iter().any(|it| matches!(&it.cause, Cause::ClockSkew { tasks, .. } if tasks.contains(task)));
         for outlier in outliers(evidence, &tasks, &queue.stage) {
             let is_new = found.iter().all(|known| known.key != outlier.key) && !is_skewed(outlier.key);
-            if is_new && outlier.contrast.slow_ns > backlog_ns && outlier.contrast.ratio() >= BACKLOG_ROWS {
+            if is_new && outlier.contrast.slow_ns > queue.backlog_ns && outlier.contrast.ratio() >= BACKLOG_ROWS {
                 found.push(outlier);
             }
         }

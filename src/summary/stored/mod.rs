@@ -95,8 +95,7 @@ impl StoredJob {
         let (profile, tick_ns, origin_ns) = (&job.profile, job.clock.tick_ns(), job.first_start_ns);
         let mut bands: Vec<_> = profile.bands.iter().collect();
         bands.sort_unstable_by_key(|&(bucket, _)| bucket);
-        let sums =
-            |stage| bands.iter().map(|(_, band)| band.stage_sums_ns.get(stage).unwrap_or(&0) / tick_ns).collect();
+        let sums = |stage| bands.iter().map(|(_, band)| band.sum_ns(stage) / tick_ns).collect();
         let peak = |peak: &super::Peak, after_ns| StoredPeak::of(peak, after_ns, tick_ns);
         let mut previous_s = 0;
         let recent = job.recent.seconds().into_iter().map(|(start_ns, second)| {
