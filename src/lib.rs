@@ -3,6 +3,8 @@
 mod analysis;
 mod cli;
 mod formats;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod gate;
 mod ingest;
 mod model;

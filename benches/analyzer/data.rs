@@ -4,8 +4,9 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use staintrace_simulator::{Cause, Job, write_job};
+use walkdir::WalkDir;
 
 pub const GENERATE_FLAG: &str = "--generate";
 
@@ -17,6 +18,9 @@ pub fn scratch(name: &str) -> PathBuf {
 pub fn dataset(name: &str) -> Result<PathBuf> {
     let directory = scratch(name);
     if !directory.exists() {
+        if ["2gb-file", "reordered", "gzip", "zstd"].contains(&name) {
+            dataset("1gb")?;
+        }
         eprintln!("generating {}", directory.display());
         ensure!(Command::new(std::env::current_exe()?).args([GENERATE_FLAG, name]).status()?.success());
     }
@@ -33,6 +37,12 @@ pub fn generate(name: &str) -> Result<()> {
         "million" => one_large_job(&unfinished)?,
         "wide" => wide_job(&unfinished)?,
         "500-jobs" => many_jobs(&unfinished, 500, 10_000)?,
+        "tiny-files" => tiny_files(&unfinished, 100_000)?,
+        "tenth-tiny-files" => tiny_files(&unfinished, 10_000)?,
+        "2gb-file" => one_file(&unfinished)?,
+        "reordered" => copy_each(&unfinished, "", sorted_keys)?,
+        "gzip" => copy_each(&unfinished, ".gz", |path| output_of("gzip", path))?,
+        "zstd" => copy_each(&unfinished, ".zst", |path| output_of("zstd", path))?,
         _ => bail!("no data set is called {name}"),
     }
     fs::rename(unfinished, scratch(name))?;
@@ -97,6 +107,47 @@ fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
         write_job(base, &job, &job.simulate(), lines_in_a_file)?;
     }
     Ok(())
+}
+
+/// Two records to a file, as twenty concurrent jobs leave them.
+fn tiny_files(base: &Path, files: usize) -> Result<()> {
+    for seed in 0..20 {
+        let id = (1_039_019_685_871_353_000 + seed).to_string();
+        let job = Job { id, seed, duration_s: files as f64 / 300.0, sample_interval: 10, ..Job::default() };
+        write_job(base, &job, &job.simulate()[..files / 10], 2)?;
+    }
+    Ok(())
+}
+
+pub fn files_in(directory: &Path) -> Vec<PathBuf> {
+    let entries = WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
+    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+}
+
+/// The main input twice over.
+fn one_file(base: &Path) -> Result<()> {
+    let (files, mut whole) = (files_in(&scratch("1gb")), fs::File::create(base.join("all.jsonl"))?);
+    for file in files.iter().chain(&files) {
+        std::io::copy(&mut fs::File::open(file)?, &mut whole)?;
+    }
+    Ok(())
+}
+
+/// Each file of the main input, in another form.
+fn copy_each(base: &Path, suffix: &str, convert: impl Fn(&Path) -> Result<Vec<u8>>) -> Result<()> {
+    let mut files = files_in(&scratch("1gb")).into_iter().enumerate();
+    files.try_for_each(|(index, file)| Ok(fs::write(base.join(format!("{index:03}.jsonl{suffix}")), convert(&file)?)?))
+}
+
+fn output_of(compressor: &str, path: &Path) -> Result<Vec<u8>> {
+    let output = Command::new(compressor).arg("-c").arg(path).output().context(format!("cannot run {compressor}"))?;
+    ensure!(output.status.success(), "{compressor} failed");
+    Ok(output.stdout)
+}
+
+fn sorted_keys(path: &Path) -> Result<Vec<u8>> {
+    let sorted = |line: &str| Ok(format!("{}\n", serde_json::from_str::<serde_json::Value>(line)?));
+    Ok(fs::read_to_string(path)?.lines().map(sorted).collect::<Result<String>>()?.into_bytes())
 }
 
 /// The hardest case for a summary's size: a nanosecond clock, and latencies from microseconds to a minute.

@@ -4,6 +4,7 @@
 mod data;
 mod measure;
 mod page;
+mod scale;
 mod speed;
 
 use std::process::ExitCode;
@@ -14,10 +15,13 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 5] = [
+const SUITES: [(&str, Suite); 8] = [
     ("speed", speed::against_wc),
     ("peers", speed::against_peers),
     ("memory", speed::memory),
+    ("scale", scale::shapes),
+    ("reordered", scale::off_the_fast_path),
+    ("compressed", scale::compressed),
     ("page", page::load_time),
     ("summary", speed::summary_size),
 ];

@@ -1,5 +1,6 @@
 //! Running commands, and judging the results.
 
+use std::fs::{self, File};
 use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Instant;
@@ -7,7 +8,7 @@ use std::time::Instant;
 use anyhow::{Result, ensure};
 use wait4::Wait4;
 
-use crate::data::scratch;
+use crate::data::{files_in, scratch};
 
 pub struct Run {
     pub seconds: f64,
@@ -26,6 +27,14 @@ pub fn run(command: &mut Command) -> Result<Run> {
 pub fn report(input: &Path) -> Result<Run> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_staintrace"));
     run(command.args(["report", "--threads", "2", "-o"]).arg(scratch("report.html")).arg(input))
+}
+
+/// Runs a tool on every file of the input, half of them in each of two processes.
+pub fn on_two_cores(input: &Path, tool: &'static [&str]) -> Result<impl Fn() -> Result<Run> + use<>> {
+    let (files, list) = (files_in(input), scratch("files"));
+    fs::write(&list, files.iter().map(|file| format!("{}\0", file.display())).collect::<String>())?;
+    let half = files.len().div_ceil(2).to_string();
+    Ok(move || run(Command::new("xargs").args(["-0", "-P2", "-n", &half]).args(tool).stdin(File::open(&list)?)))
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {

@@ -1,25 +1,19 @@
 //! Speed and memory on a gigabyte in the engine's layout.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Result, ensure};
-use walkdir::WalkDir;
 
 use crate::data::{dataset, scratch};
-use crate::measure::{Scoreboard, median, median_of, report, run};
+use crate::measure::{Scoreboard, median, median_of, on_two_cores, report, run};
 
 const PAIRED_RUNS: usize = 21;
 
 pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
     let input = dataset("1gb")?;
-    let files: Vec<_> =
-        WalkDir::new(&input).into_iter().flatten().filter(|entry| entry.file_type().is_file()).collect();
-    let list = scratch("files");
-    fs::write(&list, files.iter().map(|file| format!("{}\0", file.path().display())).collect::<String>())?;
-    let half = files.len().div_ceil(2).to_string();
-    let wc = || run(Command::new("xargs").args(["-0", "-P2", "-n", &half, "wc", "-l"]).stdin(File::open(&list)?));
+    let wc = on_two_cores(&input, &["wc", "-l"])?;
     // Brings the files into the page cache.
     wc()?;
     let pairs = (0..PAIRED_RUNS).map(|_| Ok((wc()?.seconds, report(&input)?.seconds))).collect::<Result<Vec<_>>>()?;

@@ -33,6 +33,10 @@ pub enum Note {
     RateCap {
         records_per_second: u64,
     },
+    /// Their times lie so far from the others that the charts over time leave them out.
+    FarInTime {
+        records: u64,
+    },
     GroupsCapped {
         limit: usize,
     },
@@ -46,6 +50,7 @@ impl Note {
             Self::Truncated { .. } => "truncated",
             Self::ClockSteppedBack { .. } => "clock_stepped_back",
             Self::RateCap { .. } => "rate_cap",
+            Self::FarInTime { .. } => "far_in_time",
             Self::GroupsCapped { .. } => "groups_capped",
         }
     }
@@ -71,6 +76,7 @@ pub fn of_scope(scope: &Scope<'_>) -> Vec<Note> {
         few.map(|percentile| Note::FewRecords { records, percentile, needed: needed_for(99) }),
         is_coarse.then_some(Note::CoarseClock { clock: scope.clock, stages }),
         (truncated > 0).then_some(Note::Truncated { records: truncated }),
+        (scope.uncharted_records > 0).then_some(Note::FarInTime { records: scope.uncharted_records }),
     ];
     notes.into_iter().flatten().collect()
 }

@@ -2,9 +2,10 @@
 
 use std::borrow::Cow;
 use std::cmp::Reverse;
+use std::ops::Range;
 
 use super::{Latency, Ranking};
-use crate::model::{Clock, KeptRecord, Merge, PerStage};
+use crate::model::{Clock, HOUR_NS, KeptRecord, Merge, PerStage};
 use crate::summary::{JobSummary, Moments, Outcomes, Profile, Series, Window};
 
 const SLOWEST_RECORDS: usize = 100;
@@ -15,6 +16,9 @@ pub struct Scope<'a> {
     pub clock: Clock,
     pub first_start_ns: u64,
     pub last_start_ns: u64,
+    /// The time that the charts show, and how many records lie outside it.
+    charted_ns: Range<u64>,
+    pub uncharted_records: u64,
     pub profile: Cow<'a, Profile>,
     pub windows: Cow<'a, Series<Window>>,
     pub stage_windows: Cow<'a, Series<PerStage<Moments>>>,
@@ -51,18 +55,31 @@ impl<'a> Scope<'a> {
         typical.sort_by_key(|record| record.latency_ns().abs_diff(median_ns));
         typical.truncate(TYPICAL_RECORDS);
 
+        let windows = combined(jobs, |job| &job.windows);
+        let (charted_ns, uncharted_records) = main_stretch(&windows);
+
         Self {
+            charted_ns,
+            uncharted_records,
             outcomes: *combined(jobs, |job| &job.outcomes),
             clock: jobs.iter().map(|job| job.clock).min().unwrap_or_default(),
             first_start_ns: jobs.iter().map(|job| job.first_start_ns).min().unwrap_or(0),
             last_start_ns: jobs.iter().map(|job| job.last_start_ns).max().unwrap_or(0),
-            windows: combined(jobs, |job| &job.windows),
+            windows,
             stage_windows: combined(jobs, |job| &job.stage_windows),
             ranking: end_to_end.map(|latency| Ranking::of(&profile, &latency)).unwrap_or_default(),
             profile,
             end_to_end,
             slowest,
             typical,
+        }
+    }
+
+    /// As [`across`](Self::across), without the few records whose times would squeeze the others into one column.
+    pub fn charted<C: Default + Merge>(&self, series: &Series<C>, columns: usize) -> Series<C> {
+        match self.uncharted_records {
+            0 => self.across(series, columns),
+            _ => self.across(&series.within(&self.charted_ns), columns),
         }
     }
 
@@ -74,4 +91,22 @@ impl<'a> Scope<'a> {
         let columns = columns.min((self.outcomes.records as usize / 10).max(12));
         series.widened_to(span_ns.div_ceil(columns as u64 - 2))
     }
+}
+
+/// The time that is left without stragglers at either end: at most 1% of the records, or two, that lie further from the
+/// rest than ten times its length and than an hour. Also returns how many they are.
+fn main_stretch(series: &Series<Window>) -> (Range<u64>, u64) {
+    let windows: Vec<(u64, u64)> = series.windows().iter().map(|(ns, it)| (*ns, it.end_to_end.count())).collect();
+    let count = |part: &[(u64, u64)]| part.iter().map(|&(_, records)| records).sum::<u64>();
+    let spare = (count(&windows) / 100).max(2).min(count(&windows) / 10);
+    let (Some(first), Some(last)) = (
+        (0..windows.len()).find(|&index| count(&windows[..=index]) > spare),
+        (0..windows.len()).rfind(|&index| count(&windows[index..]) > spare),
+    ) else {
+        return (0..u64::MAX, 0);
+    };
+    let reach_ns = (windows[last].0 - windows[first].0 + series.width_ns()).saturating_mul(10).max(HOUR_NS);
+    let stretch = windows[first].0.saturating_sub(reach_ns)..windows[last].0.saturating_add(reach_ns);
+    let outside = windows.iter().filter(|(start_ns, _)| !stretch.contains(start_ns)).map(|it| it.1).sum();
+    (stretch, outside)
 }

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use tempfile::NamedTempFile;
 
-use crate::scan::{FileIdentity, holds_traces};
+use crate::formats::looks_like_traces;
+use crate::scan::{FileIdentity, start_of};
 
 pub fn warn(text: &str) {
     // With standard error gone there is nowhere left to complain.
@@ -61,7 +62,7 @@ impl Output {
                     bail!("it is one of the inputs");
                 }
                 // Not read this time, perhaps, but a filter or a shell glob makes that an easy slip.
-                if holds_traces(&path) {
+                if looks_like_traces(&start_of(&path)) {
                     bail!("it is a trace file");
                 }
                 path

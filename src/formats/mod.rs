@@ -2,12 +2,25 @@
 
 mod digits;
 mod engine_layout;
+mod faults;
+mod limits;
+mod lines;
 mod otlp;
+mod scalar;
 mod staintrace;
 mod task_mapping;
+mod values;
 
-pub use staintrace::LineReader;
+#[cfg(any(test, fuzzing))]
+pub mod findings;
+#[cfg(test)]
+mod tests;
+
+pub use lines::{Tally, TextReader};
 pub use task_mapping::read_task_mapping;
+pub use values::looks_like_traces;
+
+use std::fmt::Display;
 
 use crate::model::{Kind, Origin, Record};
 
@@ -16,5 +29,21 @@ pub trait Receiver {
     fn record(&mut self, record: &Record<'_>);
     /// A sound value that belongs to another kind of record.
     fn other_kind(&mut self, kind: Kind);
-    fn damage(&mut self, origin: &Origin, cause: &dyn std::fmt::Display);
+    /// A fault within a value of a known format.
+    fn damage(&mut self, origin: &Origin, cause: &dyn Display);
+    fn stray(&mut self, stray: Stray, origin: &Origin, cause: &dyn Display);
+}
+
+/// Something that is no value of a known format. Whether it is damage depends on what else its file holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Stray {
+    /// Text before anything else in the file.
+    Banner,
+    Text,
+    /// Sound JSON of some other kind.
+    Json,
+    /// Broken JSON that does not show its format.
+    Torn,
+    /// A value of a known format that cannot be read.
+    Broken,
 }

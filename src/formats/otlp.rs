@@ -1,52 +1,93 @@
-//! The parts of an OTLP/JSON `ExportTraceServiceRequest` that are used, borrowed from the input where possible.
-//!
-//! Leaf values are read loosely, as [`Scalar`], so that a wrong one damages its own span and not the whole request.
+//! The parts of an OTLP/JSON `ExportTraceServiceRequest` that are used, in every spelling that producers have for them,
+//! borrowed from the input where possible.
 
-use std::borrow::Cow;
 use std::fmt;
 
+use base64::Engine;
+use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess};
+use serde::de::{self, Deserializer, SeqAccess};
+
+use super::limits::List;
+use super::scalar::Scalar;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an OTLP trace export")]
 pub struct Request<'a> {
+    #[serde(borrow, alias = "resource_spans")]
+    resource_spans: Option<List<ResourceSpans<'a>>>,
+    /// Tempo's name for them.
+    #[serde(borrow, default)]
+    batches: List<ResourceSpans<'a>>,
+    /// The wrapper of Jaeger's query API.
     #[serde(borrow)]
-    pub resource_spans: Option<Vec<ResourceSpans<'a>>>,
+    result: Option<Box<Request<'a>>>,
+}
+
+impl<'a> Request<'a> {
+    /// `None` if it is some other JSON.
+    pub fn resources(&self) -> Option<&[ResourceSpans<'a>]> {
+        let batches = || self.batches.iter().any(|it| it.spans().next().is_some()).then_some(&*self.batches);
+        self.resource_spans.as_deref().or_else(batches).or_else(|| self.result.as_ref()?.resources())
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a resource with its spans")]
 pub struct ResourceSpans<'a> {
     #[serde(borrow)]
-    pub resource: Option<Resource<'a>>,
-    #[serde(borrow)]
-    pub scope_spans: Option<Vec<ScopeSpans<'a>>>,
+    resource: Option<Resource<'a>>,
+    #[serde(borrow, default, alias = "scope_spans")]
+    scope_spans: List<ScopeSpans<'a>>,
+    #[serde(borrow, default, alias = "instrumentation_library_spans")]
+    instrumentation_library_spans: List<ScopeSpans<'a>>,
+}
+
+impl<'a> ResourceSpans<'a> {
+    pub fn job(&self) -> &Scalar<'a> {
+        self.resource.as_ref().map_or(&Scalar::Missing, |it| &it.attributes.0[0])
+    }
+
+    /// While the older name was being retired, some producers wrote the same spans under both.
+    pub fn spans(&self) -> impl Iterator<Item = &Span<'a>> {
+        let scopes = if self.scope_spans.is_empty() { &self.instrumentation_library_spans } else { &self.scope_spans };
+        scopes.iter().flat_map(|scope| scope.spans.iter())
+    }
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a resource")]
-pub struct Resource<'a> {
-    #[serde(borrow, default)]
-    pub attributes: Attributes<'a>,
+struct Resource<'a> {
+    #[serde(borrow, default, deserialize_with = "resource_attributes")]
+    attributes: Picked<'a, 1>,
 }
 
 #[derive(Deserialize)]
 #[serde(expecting = "a scope with its spans")]
-pub struct ScopeSpans<'a> {
-    #[serde(borrow)]
-    pub spans: Option<Vec<Span<'a>>>,
+struct ScopeSpans<'a> {
+    #[serde(borrow, default)]
+    spans: List<Span<'a>>,
 }
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", default, expecting = "a span")]
 pub struct Span<'a> {
-    #[serde(borrow)]
+    #[serde(borrow, alias = "trace_id")]
     pub trace_id: Scalar<'a>,
+    #[serde(borrow, deserialize_with = "span_attributes")]
+    attributes: Picked<'a, 2>,
     #[serde(borrow)]
-    pub attributes: Attributes<'a>,
-    #[serde(borrow)]
-    pub events: Option<Vec<Event<'a>>>,
+    pub events: List<Event<'a>>,
+}
+
+impl<'a> Span<'a> {
+    pub fn table(&self) -> &Scalar<'a> {
+        &self.attributes.0[0]
+    }
+
+    pub fn sink_task(&self) -> &Scalar<'a> {
+        &self.attributes.0[1]
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -54,142 +95,133 @@ pub struct Span<'a> {
 pub struct Event<'a> {
     #[serde(borrow)]
     pub name: Scalar<'a>,
-    #[serde(borrow)]
+    #[serde(borrow, alias = "time_unix_nano")]
     pub time_unix_nano: Scalar<'a>,
-    #[serde(borrow)]
-    pub attributes: Attributes<'a>,
+    #[serde(borrow, deserialize_with = "event_attributes")]
+    attributes: Picked<'a, 2>,
 }
 
-#[derive(Default, Deserialize)]
-pub struct Attributes<'a>(#[serde(borrow)] Option<Vec<Attribute<'a>>>);
+impl<'a> Event<'a> {
+    pub fn stage_code(&self) -> &Scalar<'a> {
+        &self.attributes.0[0]
+    }
 
-#[derive(Default, Deserialize)]
-#[serde(default, expecting = "an attribute")]
-struct Attribute<'a> {
-    #[serde(borrow)]
-    key: Scalar<'a>,
-    #[serde(borrow)]
-    value: Scalar<'a>,
-}
-
-impl<'a> Attributes<'a> {
-    pub fn get(&self, key: &str) -> &Scalar<'a> {
-        let found = self.0.iter().flatten().find(|attribute| attribute.key.as_text() == Some(key));
-        found.map_or(&Scalar::Missing, |attribute| &attribute.value)
+    pub fn task(&self) -> &Scalar<'a> {
+        &self.attributes.0[1]
     }
 }
 
-/// A leaf value, bare or inside an `AnyValue` such as `{"intValue": "3"}`.
-#[derive(Debug, Default, PartialEq)]
-pub enum Scalar<'a> {
-    #[default]
-    Missing,
-    Text(Cow<'a, str>),
-    Integer(i64),
-    Float(f64),
-    /// A boolean or a list.
-    Other,
+fn resource_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 1>, D::Error> {
+    list.deserialize_any(Picker(["seatunnel.job_id"]))
 }
 
-impl Scalar<'_> {
-    pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+fn span_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 2>, D::Error> {
+    list.deserialize_any(Picker(["seatunnel.table_id", "seatunnel.sink_task_id"]))
+}
+
+fn event_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 2>, D::Error> {
+    list.deserialize_any(Picker(["seatunnel.stage_code", "seatunnel.task_id"]))
+}
+
+/// The values of a few attributes. The others cost no memory.
+struct Picked<'a, const N: usize>([Scalar<'a>; N]);
+
+impl<const N: usize> Default for Picked<'_, N> {
+    fn default() -> Self {
+        Self([const { Scalar::Missing }; N])
+    }
+}
+
+struct Picker<const N: usize>([&'static str; N]);
+
+impl<'de, const N: usize> de::Visitor<'de> for Picker<N> {
+    type Value = Picked<'de, N>;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a list of attributes")
     }
 
-    /// OTLP writes 64-bit integers as strings or as numbers.
-    pub fn as_integer(&self) -> Option<i64> {
-        const LARGEST_EXACT_FLOAT: f64 = (1_u64 << 53) as f64;
-        match *self {
-            Self::Text(ref text) => text.parse().ok(),
-            Self::Integer(value) => Some(value),
-            Self::Float(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT_FLOAT => Some(value as i64),
+    fn visit_unit<E>(self) -> Result<Self::Value, E> {
+        Ok(Picked::default())
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+        #[derive(Default, Deserialize)]
+        #[serde(default, expecting = "an attribute")]
+        struct Attribute<'a> {
+            #[serde(borrow)]
+            key: Scalar<'a>,
+            #[serde(borrow)]
+            value: Scalar<'a>,
+        }
+        let mut picked = Picked::default();
+        while let Some(Attribute { key, value }) = list.next_element()? {
+            let wanted = self.0.iter().position(|&name| key.as_text() == Some(name));
+            if let Some(index) = wanted.filter(|&index| picked.0[index] == Scalar::Missing) {
+                picked.0[index] = value;
+            }
+        }
+        Ok(picked)
+    }
+}
+
+/// An id of `BYTES` bytes: hexadecimal, or base64 as protobuf's own JSON has it. 0 where there is none.
+pub fn id<const BYTES: usize>(value: &Scalar<'_>, key: &str) -> Result<u128, String> {
+    let from_base64 = |text: &str| {
+        let (text, mut bytes) = (text.trim_end_matches('='), [0; 18]);
+        let length = BASE64_STANDARD_NO_PAD.decode_slice(text, &mut bytes);
+        let length = length.or_else(|_| BASE64_URL_SAFE_NO_PAD.decode_slice(text, &mut bytes)).ok()?;
+        (length == BYTES || length == 8).then(|| bytes[..length].iter().fold(0, |id, &it| id << 8 | u128::from(it)))
+    };
+    let from_hex = |text: &str| {
+        let digits = text.as_bytes().iter().map(|&byte| char::from(byte).to_digit(16));
+        digits.into_iter().try_fold(0, |id: u128, digit| Some(id << 4 | u128::from(digit?)))
+    };
+    let id = match value {
+        Scalar::Missing => Some(0),
+        Scalar::Text(text) => from_hex(text).filter(|_| text.len() <= 2 * BYTES).or_else(|| from_base64(text)),
+        _ => None,
+    };
+    id.ok_or_else(|| format!("{key} is {value}, not {} hexadecimal digits", 2 * BYTES))
+}
+
+/// Nanoseconds since 1970.
+#[derive(Clone, Copy)]
+pub struct Time {
+    pub ns: u64,
+    /// It has been through a 64-bit float, as every number has in jq before 1.7, and may be off by 128 ns.
+    may_be_rounded: bool,
+}
+
+impl Time {
+    pub fn of(value: &Scalar<'_>) -> Option<Self> {
+        let from_float =
+            |ns: f64| (ns >= 0.0 && ns < u64::MAX as f64).then_some(Self { ns: ns as u64, may_be_rounded: true });
+        match *value {
+            Scalar::Text(ref text) => match text.parse() {
+                Ok(ns) => Some(Self { ns, may_be_rounded: false }),
+                Err(_) => from_float(text.parse().ok()?),
+            },
+            // A float is printed either in full, or as 17 digits and then zeros.
+            Scalar::Integer(ns @ 0..) => {
+                Some(Self { ns: ns as u64, may_be_rounded: ns % 100 == 0 || ns as f64 as i64 == ns })
+            }
+            Scalar::Float(ns) => from_float(ns),
             _ => None,
         }
     }
 
-    /// Text, or a number that stands for an id.
-    pub fn as_name(&self) -> Option<Cow<'_, str>> {
-        self.as_text().map(Cow::Borrowed).or_else(|| Some(self.as_integer()?.to_string().into()))
-    }
-}
-
-/// The value as a message shows it: short, whatever its length.
-impl fmt::Display for Scalar<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Missing => f.write_str("missing"),
-            Self::Text(text) if text.chars().nth(40).is_some() => write!(f, "\"{text:.40}…\""),
-            Self::Text(text) => write!(f, "\"{text}\""),
-            Self::Integer(value) => value.fmt(f),
-            Self::Float(value) => write!(f, "{value:e}"),
-            Self::Other => f.write_str("neither text nor a number"),
+    /// Undoes the rounding of times from one clock: if all of them are the floats of whole milliseconds, or else of
+    /// whole microseconds, they were those.
+    pub fn restore_ticks(times: &mut [Self]) {
+        let nearest = |time: &Self, tick_ns: u64| time.ns.saturating_add(tick_ns / 2) / tick_ns * tick_ns;
+        let fits = |time: &Self, tick_ns| {
+            time.ns.is_multiple_of(tick_ns) || time.may_be_rounded && nearest(time, tick_ns) as f64 == time.ns as f64
+        };
+        if times.iter().any(|time| time.may_be_rounded)
+            && let Some(tick_ns) = [1_000_000, 1_000].into_iter().find(|&tick| times.iter().all(|it| fits(it, tick)))
+        {
+            times.iter_mut().for_each(|time| time.ns = nearest(time, tick_ns));
         }
-    }
-}
-
-impl<'de: 'a, 'a> Deserialize<'de> for Scalar<'a> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ScalarVisitor)
-    }
-}
-
-struct ScalarVisitor;
-
-impl<'de> de::Visitor<'de> for ScalarVisitor {
-    type Value = Scalar<'de>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a value")
-    }
-
-    fn visit_borrowed_str<E>(self, text: &'de str) -> Result<Self::Value, E> {
-        Ok(Scalar::Text(text.into()))
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Self::Value, E> {
-        Ok(Scalar::Text(text.to_owned().into()))
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Self::Value, E> {
-        Ok(Scalar::Integer(value))
-    }
-
-    fn visit_u64<E>(self, value: u64) -> Result<Self::Value, E> {
-        Ok(i64::try_from(value).map_or_else(|_| Scalar::Text(value.to_string().into()), Scalar::Integer))
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<Self::Value, E> {
-        Ok(Scalar::Float(value))
-    }
-
-    fn visit_bool<E>(self, _: bool) -> Result<Self::Value, E> {
-        Ok(Scalar::Other)
-    }
-
-    fn visit_unit<E>(self) -> Result<Self::Value, E> {
-        Ok(Scalar::Missing)
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Self::Value, A::Error> {
-        IgnoredAny.visit_seq(list).map(|_| Scalar::Other)
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut any_value: A) -> Result<Self::Value, A::Error> {
-        #[derive(Deserialize)]
-        #[serde(field_identifier, rename_all = "camelCase")]
-        enum Key {
-            #[serde(alias = "intValue", alias = "doubleValue")]
-            StringValue,
-            #[serde(other)]
-            Unused,
-        }
-        let mut scalar = Scalar::Missing;
-        while let Some(key) = any_value.next_key()? {
-            match key {
-                Key::StringValue if scalar == Scalar::Missing => scalar = any_value.next_value()?,
-                _ => _ = any_value.next_value::<IgnoredAny>()?,
-            }
-        }
-        Ok(scalar)
     }
 }

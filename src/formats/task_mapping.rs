@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use serde::Deserialize;
 
-use super::otlp::Scalar;
+use super::scalar::Scalar;
 use crate::model::TaskId;
 
 #[derive(Deserialize)]

@@ -1,12 +1,13 @@
 //! Joins the scan, the formats, the filters and a fold: paths in, one result out.
 
+mod accounts;
 mod damage;
 mod filter;
 mod nothing_found;
 mod saved;
+mod worker;
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
@@ -16,10 +17,11 @@ use damage::{DamageLog, Extent};
 pub use filter::Filter;
 use nothing_found::Rejected;
 pub use saved::save_summary;
+use worker::{Part, Worker};
 
-use crate::formats::{LineReader, Receiver};
+use crate::formats::TextReader;
 use crate::model::{Kind, Map, Origin, Record, Source};
-use crate::scan::{self, BlockConsumer, Discovery, FileIdentity, InputFile, Pruning};
+use crate::scan::{self, Discovery, FileIdentity, InputFile, Pruning};
 use crate::summary::Fold;
 
 /// The files to read, and which of their records count.
@@ -35,6 +37,12 @@ pub struct Reading {
     pub files: u64,
     pub summaries: u64,
     pub pruned_directories: u64,
+    /// Files that hold no traces and were not expected to.
+    pub passed_over: u64,
+    /// Files that were removed before their turn came.
+    pub vanished: u64,
+    /// Banners, and the other lines of logs.
+    pub other_lines: u64,
     /// After decompression.
     pub bytes: u64,
     pub lines: u64,
@@ -56,8 +64,9 @@ impl Input {
     /// Folds the records that pass the filter.
     pub fn fold<F: Fold>(&self, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
         let warm_from_ns = self.filter.warmup_ns.map(|warmup_ns| self.warmup_ends(warmup_ns)).transpose()?;
-        let (mut fold, mut reading) = fold_files(&self.discovery, &self.filter, warm_from_ns.as_ref(), new_fold);
-        for summary in &self.discovery.summaries {
+        let (mut fold, mut reading, found) = fold_files(&self.discovery, &self.filter, warm_from_ns.as_ref(), new_fold);
+        for summary in self.discovery.summaries.iter().chain(found) {
+            reading.files += 1;
             saved::load_into(summary, &self.filter, &mut fold, &mut reading)?;
         }
         Ok((fold, reading))
@@ -74,9 +83,9 @@ impl Input {
         one_thread.install(|| self.fold(|| Visitor { visit: &visit, goes_on: true })).map(|(_, reading)| reading)
     }
 
-    /// Every file that will be read.
+    /// The files that no output may replace.
     pub fn files(&self) -> Vec<FileIdentity> {
-        self.discovery.identities.iter().cloned().collect()
+        self.discovery.protected.clone()
     }
 
     /// A job starts when it starts, whichever of its dates, tables or tasks are asked for.
@@ -92,48 +101,54 @@ impl Input {
         }
         let whole_jobs =
             Self::find(self.paths.clone(), Filter { jobs: self.filter.jobs.clone(), ..Filter::default() })?;
-        let (JobStarts(starts), _) = fold_files(&whole_jobs.discovery, &whole_jobs.filter, None, JobStarts::default);
+        let (JobStarts(starts), ..) = fold_files(&whole_jobs.discovery, &whole_jobs.filter, None, JobStarts::default);
         Ok(starts.into_iter().map(|(job, start_ns)| (job, start_ns.saturating_add(warmup_ns))).collect())
     }
 }
 
-fn fold_files<F: Fold>(
-    discovery: &Discovery,
+/// Also returns the summaries that were found in a directory with no traces. Beside traces, a summary is most likely of
+/// those same traces, and would count them twice.
+fn fold_files<'a, F: Fold>(
+    discovery: &'a Discovery,
     filter: &Filter,
     warm_from_ns: Option<&Map<String, u64>>,
     new_fold: impl Fn() -> F + Sync,
-) -> (F, Reading) {
+) -> (F, Reading, Vec<&'a InputFile>) {
     let whole = Mutex::new(new_fold());
     let hand_in = |part: &mut F| {
         let part = std::mem::replace(part, new_fold());
         whole.lock().unwrap_or_else(PoisonError::into_inner).absorb(part);
     };
-    let workers = scan::scan(&discovery.files, || Worker {
-        reader: LineReader::default(),
-        part: Part { fold: new_fold(), reading: Reading::default(), filter, warm_from_ns, file_date: None },
+    let workers = scan::scan(discovery, || Worker {
+        reader: TextReader::default(),
+        part: Part::new(new_fold(), filter, warm_from_ns),
         hand_in: &hand_in,
     });
     let mut reading = Reading {
-        files: (discovery.files.len() + discovery.summaries.len()) as u64,
         pruned_directories: discovery.pruned.values().map(|dates| dates.len() as u64).sum(),
+        passed_over: discovery.passed_over,
         ..Reading::default()
     };
     for (path, error) in &discovery.unreadable {
         let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
         reading.damage.note(Extent::File, &origin, &format_args!("cannot be read: {error}"));
     }
-    for Worker { reader, mut part, .. } in workers {
+    let mut accounts = Vec::new();
+    for Worker { mut part, .. } in workers {
         hand_in(&mut part.fold);
-        reading.engine_layout_lines += reader.engine_layout_lines;
         reading.absorb(part.reading);
+        accounts.push(part.accounts);
     }
-    (whole.into_inner().unwrap_or_else(PoisonError::into_inner), reading)
+    let settlement = accounts::settle(accounts.into_iter().flatten(), &mut reading);
+    let mut roots_with_traces = discovery.pruned_roots.clone();
+    roots_with_traces.extend(settlement.files_with_values.iter().map(|&file| discovery.files[file].root));
+    let summaries = settlement.summaries.iter().map(|&file| &discovery.files[file]);
+    let summaries = summaries.filter(|file| !roots_with_traces.contains(&file.root)).collect();
+    (whole.into_inner().unwrap_or_else(PoisonError::into_inner), reading, summaries)
 }
 
 impl Reading {
     fn absorb(&mut self, other: Self) {
-        self.bytes += other.bytes;
-        self.lines += other.lines;
         self.records += other.records;
         self.filtered += other.filtered;
         for (kind, count) in other.left_out {
@@ -141,69 +156,6 @@ impl Reading {
         }
         self.damage.absorb(other.damage);
         self.rejected.absorb(other.rejected);
-    }
-}
-
-struct Worker<'a, F> {
-    reader: LineReader,
-    part: Part<'a, F>,
-    hand_in: &'a (dyn Fn(&mut F) + Sync),
-}
-
-/// One thread's share of the result.
-struct Part<'a, F> {
-    fold: F,
-    reading: Reading,
-    filter: &'a Filter,
-    warm_from_ns: Option<&'a Map<String, u64>>,
-    file_date: Option<jiff::civil::Date>,
-}
-
-impl<F: Fold> BlockConsumer for Worker<'_, F> {
-    fn lines(&mut self, file: &InputFile, block: &[u8], origin: &mut Origin) {
-        let line_before = origin.line_in_chunk;
-        self.part.file_date = file.date;
-        self.reader.read(block, origin, &mut self.part);
-        self.part.reading.bytes += block.len() as u64;
-        self.part.reading.lines += origin.line_in_chunk - line_before;
-        if self.part.fold.is_large() {
-            (self.hand_in)(&mut self.part.fold);
-        }
-    }
-
-    fn is_finished(&self) -> bool {
-        self.part.fold.is_finished()
-    }
-
-    fn unreadable(&mut self, origin: &Origin, cause: &str) {
-        self.part.reading.damage.note(Extent::File, origin, &cause);
-    }
-}
-
-impl<F: Fold> Receiver for Part<'_, F> {
-    #[inline]
-    fn record(&mut self, record: &Record<'_>) {
-        let is_warm =
-            |ends: &Map<String, u64>| ends.get(record.job).is_some_and(|&end| record.timeline.start_ns() >= end);
-        if self.filter.kind.is_some_and(|kind| kind != Kind::Staintrace) {
-            self.other_kind(Kind::Staintrace);
-        } else if self.filter.accepts(record, self.file_date) && self.warm_from_ns.is_none_or(is_warm) {
-            self.reading.records += 1;
-            self.fold.add(record);
-        } else {
-            self.reading.filtered += 1;
-            if self.reading.records == 0 {
-                self.reading.rejected.note(record, self.file_date);
-            }
-        }
-    }
-
-    fn other_kind(&mut self, kind: Kind) {
-        *self.reading.left_out.entry(kind).or_default() += 1;
-    }
-
-    fn damage(&mut self, origin: &Origin, cause: &dyn Display) {
-        self.reading.damage.note(Extent::Value, origin, cause);
     }
 }
 

@@ -104,18 +104,18 @@ impl Input {
         } else if !reading.left_out.is_empty() {
             format!("it holds OTLP spans, but none with StainTrace stamps.\n{SWITCHES}")
         } else if reading.damage.count() > 0 {
-            "nothing in it could be read as a StainTrace line; the warnings above say why".to_owned()
+            "nothing in it could be read as traces; the warnings above say why".to_owned()
         } else if reading.files > 0 {
             let files =
                 if reading.files == 1 { "it is".to_owned() } else { format!("all {} files are", reading.files) };
             format!("{files} empty. The engine flushes every 10 seconds.\n{SWITCHES}")
         } else {
-            let others = match self.discovery.passed_over {
+            let others = match reading.passed_over {
                 0 => String::new(),
-                count => format!(", only {count} with other names"),
+                count => format!(", only {count} of other kinds"),
             };
             format!(
-                "it has no .jsonl or .jsonl.gz files{others}. Is this the right path? The engine writes to \
+                "it has no trace files{others}. Is this the right path? The engine writes to \
                  BASE/traces/JOB/DATE/.\n{SWITCHES}"
             )
         };

@@ -1,5 +1,7 @@
 //! The stamps that StainTrace defines, and the stage that each one ends.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use super::stage::BASIC_STAGES;
 use super::symbol::Symbol;
 
@@ -100,6 +102,16 @@ impl StampKind {
     /// numbers the occurrences of a stage.
     pub fn unknown(name: &str) -> Self {
         Self { name: Symbol::intern(name), stage: Symbol::intern(&name.to_lowercase().replace('#', "_")) }
+    }
+
+    /// As [`unknown`](Self::unknown), for names from a trace: each costs memory in every window of time.
+    pub fn unknown_within_limit(name: &str) -> Result<Self, String> {
+        const MOST_NAMES: usize = 10_000;
+        static ADMITTED: AtomicUsize = AtomicUsize::new(0);
+        if Symbol::find(name).is_none() && ADMITTED.fetch_add(1, Ordering::Relaxed) >= MOST_NAMES {
+            return Err(format!("the input has more than the limit of {MOST_NAMES} different stamp names"));
+        }
+        Ok(Self::unknown(name))
     }
 
     /// Past the end of the catalog for an unknown stamp.

@@ -12,12 +12,15 @@ static NAMES: LazyLock<RwLock<Map<&'static str, ()>>> =
     LazyLock::new(|| RwLock::new(stamp::predefined_names().map(|name| (name, ())).collect()));
 
 impl Symbol {
+    pub fn find(name: &str) -> Option<Self> {
+        NAMES.read().unwrap_or_else(PoisonError::into_inner).get_index_of(name).map(|index| Self(index as u32))
+    }
+
     pub fn intern(name: &str) -> Self {
-        let known = NAMES.read().unwrap_or_else(PoisonError::into_inner).get_index_of(name);
-        let index = known.unwrap_or_else(|| {
-            NAMES.write().unwrap_or_else(PoisonError::into_inner).insert_full(String::from(name).leak(), ()).0
-        });
-        Self(index as u32)
+        Self::find(name).unwrap_or_else(|| {
+            let mut names = NAMES.write().unwrap_or_else(PoisonError::into_inner);
+            Self(names.insert_full(String::from(name).leak(), ()).0 as u32)
+        })
     }
 
     pub fn as_str(self) -> &'static str {

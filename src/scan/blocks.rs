@@ -1,27 +1,33 @@
-//! Cuts a stream of bytes into blocks of whole lines.
+//! Cuts a stream of bytes into blocks of whole values.
 //!
 //! Trace files are written while they are read, so they are not mapped: a mapping faults when its file shrinks.
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
+
+use super::boundary::{Braces, LOOK_BEHIND, last_fresh_line, line_starts_afresh};
 
 /// Small enough to be parsed while it is still in the core's own cache. Chosen with `cargo bench --bench analyzer`.
 const BLOCK_BYTES: usize = 128 << 10;
-const MAX_LINE_BYTES: usize = 128 << 20;
+/// Following braces costs about as much as parsing, so lines up to this long are spared it.
+const LONG_LINE_BYTES: usize = 2 << 20;
+pub const MAX_VALUE_BYTES: usize = 128 << 20;
 
 pub enum Block<'a> {
-    /// Whole lines. Only the last line of a stream may lack its line ending.
-    Lines(&'a [u8]),
-    /// One line that could not be read, and why.
-    Lost(String),
+    /// It ends with a line ending, unless it ends the stream or a very long line was cut between two values.
+    Text(&'a [u8]),
+    /// A value past the size limit, and how many lines it took.
+    TooLarge { lines: u64 },
+    /// The stream ends here, for this reason.
+    Failure(io::Error),
 }
 
 pub struct Blocks<R> {
     reader: R,
-    /// The start of a line whose end has not been read yet.
+    /// The start of a value whose end has not been read yet.
     unfinished: Vec<u8>,
-    /// Held back until the lines before it have been handed over.
+    /// Held back until the text before it has been handed over.
     failure: Option<io::Error>,
     ended: bool,
 }
@@ -33,33 +39,31 @@ impl<R: Read> Blocks<R> {
 
     /// The buffer is the caller's, so that several threads can take turns at one stream.
     pub fn next<'a>(&mut self, buffer: &'a mut Vec<u8>) -> Option<Block<'a>> {
-        if self.ended {
-            return self.failure.take().map(|error| Block::Lost(describe(&error)));
+        if self.ended && self.unfinished.is_empty() {
+            return self.failure.take().map(Block::Failure);
         }
         let mut filled = self.unfinished.len();
         buffer.resize(filled.next_multiple_of(BLOCK_BYTES).max(BLOCK_BYTES) + BLOCK_BYTES / 8, 0);
-        buffer.shrink_to(4 * buffer.len());
+        buffer.shrink_to(4 * LONG_LINE_BYTES);
         buffer[..filled].copy_from_slice(&self.unfinished);
         self.unfinished.clear();
-        let mut searched = 0;
+        let (mut searched, mut braces) = (0, Braces::default());
         loop {
             filled += self.fill(&mut buffer[filled..]);
-            if self.ended && self.failure.is_none() {
-                return (filled > 0).then(|| Block::Lines(&buffer[..filled]));
-            }
-            if let Some(newline) = memchr::memrchr(b'\n', &buffer[searched..filled]) {
-                let (lines, rest) = buffer[..filled].split_at(searched + newline + 1);
-                self.unfinished.extend_from_slice(rest);
-                return Some(Block::Lines(lines));
-            }
+            let text = &buffer[..filled];
             if self.ended {
-                return self.next(buffer);
+                let whole = if self.failure.is_none() { filled } else { whole_values(text) };
+                return if whole > 0 { Some(Block::Text(&buffer[..whole])) } else { self.next(buffer) };
             }
-            if filled > MAX_LINE_BYTES {
-                self.skip_line(&mut buffer[..BLOCK_BYTES]);
-                return Some(Block::Lost(format!("the line is longer than the limit of {} MiB", MAX_LINE_BYTES >> 20)));
+            let between_values = || (filled > LONG_LINE_BYTES).then(|| braces.last_gap(text))?;
+            if let Some(end) = last_fresh_line(text, searched).or_else(between_values) {
+                self.unfinished.extend_from_slice(&text[end..]);
+                return Some(Block::Text(&buffer[..end]));
             }
-            searched = filled;
+            if filled > MAX_VALUE_BYTES {
+                return Some(Block::TooLarge { lines: self.skip_value(buffer) });
+            }
+            searched = filled - 1;
             buffer.resize(filled + BLOCK_BYTES, 0);
         }
     }
@@ -78,43 +82,59 @@ impl<R: Read> Blocks<R> {
         filled
     }
 
-    fn skip_line(&mut self, scratch: &mut [u8]) {
+    /// Reads on to the next fresh line, and returns how many lines the value in `buffer` took.
+    fn skip_value(&mut self, buffer: &mut Vec<u8>) -> u64 {
+        let newlines = |text: &[u8]| memchr::memchr_iter(b'\n', text).count() as u64;
+        let mut lines = 0;
         while !self.ended {
-            let filled = self.fill(scratch);
-            if let Some(newline) = memchr::memchr(b'\n', &scratch[..filled]) {
-                self.unfinished.extend_from_slice(&scratch[newline + 1..filled]);
-                // What follows the long line is still to be handed over. The next read meets the end again.
-                self.ended = self.failure.is_some();
-                return;
+            lines += newlines(&buffer[..buffer.len() - 1]);
+            buffer.drain(..buffer.len() - LOOK_BEHIND - 1);
+            buffer.resize(BLOCK_BYTES, 0);
+            let filled = LOOK_BEHIND + 1 + self.fill(&mut buffer[LOOK_BEHIND + 1..]);
+            if let Some(start) = first_fresh_line(&buffer[..filled], LOOK_BEHIND) {
+                self.unfinished.extend_from_slice(&buffer[start..filled]);
+                return lines + newlines(&buffer[LOOK_BEHIND..start]);
             }
+            lines -= newlines(&buffer[..LOOK_BEHIND]);
         }
+        lines.max(1)
     }
 }
 
-fn describe(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => "the compressed data is cut off here".to_owned(),
-        // A checksum comes after the data that it covers, so those records have been counted by now.
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            format!("the compressed data is corrupt, so the records before this line may be wrong too: {error}")
-        }
-        _ => format!("the file cannot be read from here on: {error}"),
-    }
+/// The length of the text without the value that a failure cut short.
+fn whole_values(text: &[u8]) -> usize {
+    let last_line = last_fresh_line(text, 0).unwrap_or(0);
+    last_line + Braces::default().last_gap(&text[last_line..]).unwrap_or(0)
 }
 
-/// The lines of a file that start within `range`. Neighbouring ranges share no line and miss none.
-pub fn lines_starting_in(mut file: File, range: Range<u64>) -> io::Result<impl Read> {
-    let start = if range.start == 0 { 0 } else { next_line_start(&mut file, range.start, range.end - range.start)? };
-    let end = if start < range.end { next_line_start(&mut file, range.end, u64::MAX)? } else { start };
+fn first_fresh_line(text: &[u8], from: usize) -> Option<usize> {
+    let mut newlines = memchr::memchr_iter(b'\n', text.get(from..)?).map(|at| from + at);
+    newlines.find(|&newline| line_starts_afresh(text, newline)).map(|newline| newline + 1)
+}
+
+/// The values of a file whose first lines start within `range`. Neighbouring ranges share none and miss none.
+pub fn values_starting_in(mut file: File, range: Range<u64>) -> io::Result<impl Read> {
+    let start = if range.start == 0 { 0 } else { next_fresh_line(&mut file, range.start, range.end)? };
+    let end = if start < range.end { next_fresh_line(&mut file, range.end, u64::MAX)? } else { start };
     file.seek(SeekFrom::Start(start))?;
     Ok(file.take(end - start))
 }
 
-/// The first offset from `offset` on that follows a line ending, looking at no more than `limit` bytes past it.
-fn next_line_start(file: &mut File, offset: u64, limit: u64) -> io::Result<u64> {
-    file.seek(SeekFrom::Start(offset - 1))?;
-    let skipped = BufReader::new(file.take(limit.saturating_add(1))).skip_until(b'\n')?;
-    Ok(offset - 1 + skipped as u64)
+/// The start of the first fresh line from `offset` on. If there is none before `limit`, some offset past all that was read.
+fn next_fresh_line(file: &mut File, mut offset: u64, limit: u64) -> io::Result<u64> {
+    const WINDOW_BYTES: u64 = 16 << 10;
+    let mut window = Vec::with_capacity(WINDOW_BYTES as usize);
+    while offset < limit {
+        let start = file.seek(SeekFrom::Start(offset.saturating_sub(1 + LOOK_BEHIND as u64)))?;
+        window.clear();
+        let end = start + file.take(WINDOW_BYTES).read_to_end(&mut window)? as u64;
+        match first_fresh_line(&window, (offset - 1 - start) as usize) {
+            Some(line) => return Ok(start + line as u64),
+            None if end < start + WINDOW_BYTES => return Ok(end.max(offset)),
+            None => offset = end,
+        }
+    }
+    Ok(offset)
 }
 
 #[cfg(test)]
@@ -127,8 +147,9 @@ mod tests {
         let (mut blocks, mut buffer, mut all) = (Blocks::new(reader), Vec::new(), Vec::new());
         while let Some(block) = blocks.next(&mut buffer) {
             all.push(match block {
-                Block::Lines(lines) => Ok(lines.to_vec()),
-                Block::Lost(cause) => Err(cause),
+                Block::Text(text) => Ok(text.to_vec()),
+                Block::TooLarge { lines } => Err(format!("{lines} lines")),
+                Block::Failure(error) => Err(error.to_string()),
             });
         }
         all
@@ -144,24 +165,24 @@ mod tests {
     }
 
     #[test]
-    fn a_line_past_the_limit_costs_only_itself() {
-        let long = io::repeat(b'x').take((MAX_LINE_BYTES + 2 * BLOCK_BYTES) as u64);
-        let blocks = blocks_of(b"before\n".chain(long).chain(&b"\nafter\n"[..]));
-        let refusal = "the line is longer than the limit of 128 MiB".to_owned();
-        assert_eq!(blocks, [Ok(b"before\n".to_vec()), Err(refusal), Ok(b"after\n".to_vec())]);
+    fn a_value_past_the_limit_costs_only_itself() {
+        let long = io::repeat(b'x').take((MAX_VALUE_BYTES + 2 * BLOCK_BYTES) as u64);
+        let blocks = blocks_of(b"before\n{\n ".chain(long).chain(&b"\n}\nafter\n"[..]));
+        assert_eq!(blocks, [Ok(b"before\n".to_vec()), Err("3 lines".to_owned()), Ok(b"after\n".to_vec())]);
     }
 
     #[test]
     fn ranges_of_any_size_cover_each_line_once() {
-        let text = "a\n\nbcd\nefghijklmnop\nq\r\nlast";
+        let text = "a\n\nbcd\n{\n \"e\": [\r\n{},\n{}]\n}\nq\r\nlast";
         let mut file = tempfile::NamedTempFile::new().unwrap();
         file.write_all(text.as_bytes()).unwrap();
         for size in 1..=text.len() as u64 {
             let parts = (0..text.len() as u64).step_by(size as usize).map(|start| {
-                io::read_to_string(lines_starting_in(file.reopen().unwrap(), start..start + size).unwrap()).unwrap()
+                io::read_to_string(values_starting_in(file.reopen().unwrap(), start..start + size).unwrap()).unwrap()
             });
             let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
             assert!(parts[..parts.len() - 1].iter().all(|part| part.ends_with('\n')), "{size}: {parts:?}");
+            assert!(parts.iter().all(|part| part.matches('{').count() == part.matches('}').count()), "{parts:?}");
             assert_eq!(parts.concat(), text, "ranges of {size}");
         }
     }

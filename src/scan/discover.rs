@@ -14,18 +14,48 @@ use super::open::{Peeked, holds_summary};
 
 pub const STDIN_PATH: &str = "-";
 
+/// How sure it is that a file should hold traces. It decides what is damage, never how the file is read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Expectation {
+    /// Found in a directory or an archive.
+    Anything,
+    /// Found there, with `.jsonl` in its name.
+    TraceName,
+    /// Given on the command line.
+    Named,
+}
+
+impl Expectation {
+    /// `None` for the files that other tools leave beside real ones, and for documentation, which may quote a trace.
+    pub(super) fn of_name(path: &Path) -> Option<Self> {
+        let name = path.file_name().unwrap_or_default().as_encoded_bytes();
+        let is_leftover = [&b"._"[..], b".staintrace-"].iter().any(|start| name.starts_with(start))
+            || [&b".crc"[..], b".swp"].iter().any(|end| name.ends_with(end));
+        if is_leftover || name.eq_ignore_ascii_case(b"readme.md") {
+            None
+        } else if memchr::memmem::find(name, b".jsonl").is_some() {
+            Some(Self::TraceName)
+        } else {
+            Some(Self::Anything)
+        }
+    }
+}
+
 pub struct InputFile {
     pub path: PathBuf,
     /// `None` for standard input and pipes, which can be read only once.
     pub size: Option<u64>,
     /// The date directory that holds it.
     pub date: Option<Date>,
+    pub expectation: Expectation,
+    /// Which of the paths on the command line it was found under.
+    pub root: usize,
     pub(super) peeked: Peeked,
 }
 
 impl InputFile {
-    pub(super) fn new(path: PathBuf, size: Option<u64>, date: Option<Date>) -> Self {
-        Self { path, size, date, peeked: Peeked::default() }
+    pub(super) fn new(path: PathBuf, size: Option<u64>, expectation: Expectation) -> Self {
+        Self { path, size, date: None, expectation, root: 0, peeked: Peeked::default() }
     }
 }
 
@@ -46,42 +76,42 @@ impl Pruning<'_> {
 #[derive(Default)]
 pub struct Discovery {
     pub files: Vec<InputFile>,
+    /// Those that were named. Others come up when their files are read.
     pub summaries: Vec<InputFile>,
     pub unreadable: Vec<(PathBuf, io::Error)>,
     /// The date directories that were not read, by job where the path names one.
     pub pruned: BTreeMap<Option<String>, BTreeSet<Date>>,
-    /// Files in a directory that are not trace files.
+    /// The paths on the command line under which any was.
+    pub pruned_roots: BTreeSet<usize>,
+    /// Files in a directory that are not even opened.
     pub passed_over: u64,
     pub identities: HashSet<FileIdentity>,
+    /// Of the files that are named or have a trace file's name. Any other may be an earlier output.
+    pub protected: Vec<FileIdentity>,
+    root: usize,
 }
 
 /// Fails only for a path that does not exist: that is a mistake in the command, not damage in the data.
 pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery> {
     let mut discovery = Discovery::default();
-    for path in paths {
+    for (root, path) in paths.iter().enumerate() {
+        discovery.root = root;
         if path.as_os_str() != STDIN_PATH {
             path.metadata().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
             discovery.walk(path, pruning);
         } else if discovery.files.iter().chain(&discovery.summaries).all(|file| file.path != *path) {
             discovery.identities.extend(FileIdentity::of_stdin());
-            discovery.add_by_contents(InputFile::new(path.clone(), None, None));
+            discovery.protected.extend(FileIdentity::of_stdin());
+            discovery.add(InputFile::new(path.clone(), None, Expectation::Named));
         }
     }
     Ok(discovery)
-}
-
-/// Whether a scan of its directory would read this file.
-fn is_trace_file(path: &Path) -> bool {
-    let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-    // macOS leaves a `._` file of metadata beside each file that it copies.
-    (name.ends_with(b".jsonl") || name.ends_with(b".jsonl.gz")) && !name.starts_with(b"._")
 }
 
 impl Discovery {
     fn walk(&mut self, root: &Path, pruning: Pruning<'_>) {
         // `.` and `..` hide the names of the job and date directories above the root.
         let resolved_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-        let (files_before, pruned_before, mut others) = (self.files.len(), self.pruned.len(), Vec::new());
         let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
@@ -93,26 +123,22 @@ impl Discovery {
             };
             let resolved = resolved_root.join(entry.path().strip_prefix(root).unwrap_or(entry.path()));
             if entry.file_type().is_dir() || entry.depth() == 0 && root.is_dir() {
-                if directory_job(&resolved).is_some() && self.prunes(&resolved, pruning) {
+                let is_repository = entry.depth() > 0 && entry.file_name() == ".git";
+                if is_repository || directory_job(&resolved).is_some() && self.prunes(&resolved, pruning) {
                     entries.skip_current_dir();
                 }
-            } else if entry.depth() > 0 && !(entry.file_type().is_file() && is_trace_file(entry.path())) {
-                self.passed_over += 1;
-                others.extend(entry.file_type().is_file().then_some(entry));
-            } else if let Some(directory) = resolved.parent().filter(|directory| !self.prunes(directory, pruning)) {
-                let is_named = entry.depth() == 0;
-                match self.admit(entry, directory_date(directory)) {
-                    Some(file) if is_named => self.add_by_contents(file),
-                    file => self.files.extend(file),
-                }
+                continue;
             }
-        }
-        // Beside traces, a summary is most likely of those same traces, and would count them twice.
-        if self.files[files_before..].iter().all(|file| file.size == Some(0)) && self.pruned.len() == pruned_before {
-            others.retain(|entry| holds_summary(&InputFile::new(entry.path().to_owned(), Some(0), None)));
-            for entry in others {
-                let summary = self.admit(entry, None);
-                self.summaries.extend(summary);
+            let expectation = match entry.depth() {
+                0 => Some(Expectation::Named),
+                _ => Expectation::of_name(entry.path()).filter(|_| entry.file_type().is_file()),
+            };
+            let Some(expectation) = expectation else {
+                self.passed_over += 1;
+                continue;
+            };
+            if let Some(directory) = resolved.parent().filter(|directory| !self.prunes(directory, pruning)) {
+                self.admit(entry, expectation, directory_date(directory));
             }
         }
     }
@@ -123,27 +149,53 @@ impl Discovery {
         let prunes = !pruning.keeps(job, date);
         if prunes {
             self.pruned.entry(job.map(String::from)).or_default().insert(date);
+            self.pruned_roots.insert(self.root);
         }
         prunes
     }
 
-    /// `None` for a file that has been reached before, or that cannot be read.
-    fn admit(&mut self, entry: DirEntry, date: Option<Date>) -> Option<InputFile> {
+    /// Leaves out a file that has been reached before.
+    fn admit(&mut self, entry: DirEntry, expectation: Expectation, date: Option<Date>) {
         let path = entry.into_path();
-        let metadata = path.metadata().map_err(|error| self.unreadable.push((path.clone(), error))).ok()?;
-        let is_new = self.identities.insert(FileIdentity::new(&path, &metadata));
-        is_new.then(|| InputFile::new(path, metadata.is_file().then_some(metadata.len()), date))
+        let metadata = match path.metadata() {
+            Ok(metadata) => metadata,
+            Err(error) => return self.note_unreadable(path, error),
+        };
+        let (identity, size) = (FileIdentity::new(&path, &metadata), metadata.is_file().then_some(metadata.len()));
+        let file = InputFile { date, root: self.root, ..InputFile::new(path, size, expectation) };
+        self.protected.extend((expectation != Expectation::Anything).then(|| identity.clone()));
+        // A summary that is named counts, even if a directory given before has it beside traces.
+        let is_named_summary = |file: &InputFile| {
+            expectation == Expectation::Named
+                && self.summaries.iter().all(|known| FileIdentity::of(&known.path).as_ref() != Some(&identity))
+                && size.is_some()
+                && holds_summary(file)
+        };
+        if !self.identities.contains(&identity) {
+            self.identities.insert(identity);
+            self.add(file);
+        } else if is_named_summary(&file) {
+            self.files.retain(|known| known.size != size || FileIdentity::of(&known.path).as_ref() != Some(&identity));
+            self.summaries.push(file);
+        }
     }
 
-    fn add_by_contents(&mut self, file: InputFile) {
-        if holds_summary(&file) { &mut self.summaries } else { &mut self.files }.push(file);
+    fn add(&mut self, file: InputFile) {
+        let is_summary = file.expectation == Expectation::Named && holds_summary(&file);
+        if is_summary { &mut self.summaries } else { &mut self.files }.push(file);
     }
 
     fn note_failure(&mut self, error: walkdir::Error) {
         let path = error.path().map(Path::to_owned).unwrap_or_default();
         // A link that loops has no I/O error, and hides nothing that the walk does not reach anyway.
-        let Some(error) = error.into_io_error() else { return };
-        if !is_trace_file(&path) && !path.is_dir() {
+        if let Some(error) = error.into_io_error() {
+            self.note_unreadable(path, error);
+        }
+    }
+
+    fn note_unreadable(&mut self, path: PathBuf, error: io::Error) {
+        let has_vanished = error.kind() == io::ErrorKind::NotFound && !path.is_symlink();
+        if has_vanished || Expectation::of_name(&path) != Some(Expectation::TraceName) && !path.is_dir() {
             self.passed_over += 1;
         } else if self.unreadable.iter().all(|(known, _)| *known != path) {
             self.unreadable.push((path, error));

@@ -1,15 +1,23 @@
-//! Finds files, decompresses them and hands their lines to every core. No format's fields are known here.
+//! Finds files, unpacks them and hands their text to every core. No format's fields are known here.
 
+mod appearance;
+mod archive;
 mod blocks;
+mod boundary;
+mod codecs;
 mod discover;
+mod expansion;
+mod feeder;
 mod identity;
 mod layout;
 mod open;
 mod progress;
 mod workers;
 
-pub use discover::{Discovery, InputFile, Pruning, STDIN_PATH, discover};
+pub use appearance::describe_text;
+pub use discover::{Discovery, Expectation, InputFile, Pruning, STDIN_PATH, discover};
+pub use feeder::{BlockConsumer, Document, NotText};
 pub use identity::FileIdentity;
 pub use layout::parse_date;
-pub use open::{holds_traces, open_whole};
-pub use workers::{BlockConsumer, scan};
+pub use open::{open_whole, start_of};
+pub use workers::scan;

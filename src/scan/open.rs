@@ -1,26 +1,56 @@
 //! Opens a file, undoes its compression, and tells by its first bytes what it holds.
 
 use std::fs::File;
-use std::io::{self, BufReader, Cursor, Read};
+use std::io::{self, Cursor, Read};
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 
-use flate2::bufread::MultiGzDecoder;
+use super::appearance::{describe_non_text, is_binary};
+use super::codecs::Codec;
+use super::expansion::Expansion;
+use super::{Expectation, InputFile, STDIN_PATH};
 
-use super::progress::Progress;
-use super::{InputFile, STDIN_PATH};
-
-pub const GZIP_MAGIC: [u8; 2] = [0x1f, 0x8b];
 const SUMMARY_MAGIC: &[u8] = b"{\"staintrace_summary\":";
-const HEAD_BYTES: u64 = 4 << 10;
+/// A tar header, which is the longest thing to recognize.
+const HEAD_BYTES: u64 = 512;
+const PEEKED_BYTES: u64 = 16 << 10;
+/// Of compression, encoding and archives together.
+pub const MOST_LAYERS: usize = 8;
 
-pub type Reader<'a> = Box<dyn Read + Send + 'a>;
+pub type Reader<'a> = Box<dyn Read + 'a>;
+pub type SharedReader<'a> = Box<dyn Read + Send + 'a>;
 
 /// A pipe whose first bytes have been looked at, with those bytes put back in front.
 #[derive(Default)]
-pub struct Peeked(Mutex<Option<Reader<'static>>>);
+pub struct Peeked(Mutex<Option<SharedReader<'static>>>);
 
-fn open_raw(file: &InputFile) -> io::Result<Reader<'static>> {
+#[derive(Debug, PartialEq)]
+pub enum Content {
+    Text,
+    Tar,
+    Zip,
+    Summary,
+    /// With what it looks like.
+    Foreign(String),
+}
+
+impl Content {
+    fn of(head: &[u8], expectation: Expectation) -> Self {
+        if head.starts_with(SUMMARY_MAGIC) {
+            Self::Summary
+        } else if head.starts_with(b"PK\x03\x04") {
+            Self::Zip
+        } else if head.get(257..262) == Some(b"ustar") && head.contains(&0) {
+            Self::Tar
+        } else {
+            // Where traces are expected, they are looked for behind any garbage.
+            let binary = || (expectation == Expectation::Anything && is_binary(head)).then(|| "binary data".to_owned());
+            describe_non_text(head).or_else(binary).map_or(Self::Text, Self::Foreign)
+        }
+    }
+}
+
+pub fn open_raw(file: &InputFile) -> io::Result<SharedReader<'static>> {
     Ok(match file.peeked.0.lock().unwrap_or_else(PoisonError::into_inner).take() {
         Some(reader) => reader,
         None if file.path.as_os_str() == STDIN_PATH => Box::new(io::stdin()),
@@ -30,31 +60,86 @@ fn open_raw(file: &InputFile) -> io::Result<Reader<'static>> {
 
 /// As many of the first bytes as can be read.
 pub fn head_of(reader: impl Read, bytes: u64) -> Vec<u8> {
-    let mut head = Vec::new();
+    let mut head = Vec::with_capacity(bytes as usize);
     _ = reader.take(bytes).read_to_end(&mut head);
     head
 }
 
-fn decompressed<'a>(mut raw: impl Read + Send + 'a) -> io::Result<Reader<'a>> {
-    let mut magic = Vec::new();
-    raw.by_ref().take(GZIP_MAGIC.len() as u64).read_to_end(&mut magic)?;
-    let (is_gzip, whole) = (magic == GZIP_MAGIC, Cursor::new(magic).chain(raw));
-    Ok(if is_gzip { Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, whole))) } else { Box::new(whole) })
+/// The first bytes, and the whole stream again. A failure among them is kept for when the stream gets there.
+struct Rewound<R> {
+    head: Cursor<Vec<u8>>,
+    failure: Option<io::Error>,
+    rest: R,
 }
 
-pub fn open_watched<'a>(file: &InputFile, progress: &'a Progress) -> io::Result<Reader<'a>> {
-    decompressed(progress.watch(open_raw(file)?))
+impl<R: Read> Rewound<R> {
+    fn new(mut rest: R) -> Self {
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        let failure = rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head).err();
+        Self { head: Cursor::new(head), failure, rest }
+    }
 }
 
-pub fn open_whole(file: &InputFile) -> io::Result<Reader<'static>> {
-    decompressed(open_raw(file)?)
+impl<R: Read> Read for Rewound<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.head.read(buffer)? {
+            0 if !buffer.is_empty() => self.failure.take().map_or_else(|| self.rest.read(buffer), Err),
+            count => Ok(count),
+        }
+    }
+}
+
+/// A stream with its codecs undone.
+pub struct Unpacked<R> {
+    pub content: Content,
+    pub reader: R,
+    /// How many layers lie around it.
+    pub layers: usize,
+}
+
+pub fn too_many_layers() -> io::Error {
+    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is packed in more than the limit of {MOST_LAYERS} layers"))
+}
+
+/// A file can be passed between threads and a member of an archive cannot, and Rust cannot be generic over that.
+macro_rules! unpack {
+    ($name:ident, $reader:ident) => {
+        pub fn $name<'a>(
+            mut reader: $reader<'a>,
+            outer_layers: usize,
+            expansion: &Expansion,
+            expectation: Expectation,
+        ) -> io::Result<Unpacked<$reader<'a>>> {
+            for layers in outer_layers..=MOST_LAYERS {
+                let rewound = Rewound::new(reader);
+                let Some(codec) = Codec::of(rewound.head.get_ref()) else {
+                    let content = Content::of(rewound.head.get_ref(), expectation);
+                    return Ok(Unpacked { content, reader: Box::new(rewound), layers });
+                };
+                reader = Box::new(expansion.unpacked(codec.undo(rewound)?));
+            }
+            Err(too_many_layers())
+        }
+    };
+}
+unpack!(unpack_file, SharedReader);
+unpack!(unpack_member, Reader);
+
+/// With no bound on how far it expands: the caller sets one.
+pub fn open_whole(file: &InputFile) -> io::Result<SharedReader<'static>> {
+    let unbounded = Expansion::default();
+    unbounded.set_packed_size(u64::from(u32::MAX));
+    Ok(unpack_file(open_raw(file)?, 0, &unbounded, Expectation::Named)?.reader)
 }
 
 /// The start of the contents. A pipe loses nothing by it.
 fn peek(file: &InputFile) -> Vec<u8> {
     let Ok(mut raw) = open_raw(file) else { return Vec::new() };
-    let raw_head = head_of(&mut raw, HEAD_BYTES);
-    let head = decompressed(&raw_head[..]).map(|contents| head_of(contents, HEAD_BYTES)).unwrap_or_default();
+    // A file is unpacked as far as it takes, since zstd gives nothing until it has a whole block.
+    let raw_head = if file.size.is_none() { head_of(&mut raw, PEEKED_BYTES) } else { Vec::new() };
+    let start: Reader<'_> = if file.size.is_none() { Box::new(&raw_head[..]) } else { Box::new(&mut raw) };
+    let unpacked = unpack_member(start, 0, &Expansion::default(), Expectation::Named);
+    let head = unpacked.map(|it| head_of(it.reader, PEEKED_BYTES)).unwrap_or_default();
     if file.size.is_none() {
         *file.peeked.0.lock().unwrap_or_else(PoisonError::into_inner) =
             Some(Box::new(Cursor::new(raw_head).chain(raw)));
@@ -66,7 +151,7 @@ pub fn holds_summary(file: &InputFile) -> bool {
     peek(file).starts_with(SUMMARY_MAGIC)
 }
 
-/// Whether the file starts like a trace export.
-pub fn holds_traces(path: &Path) -> bool {
-    memchr::memmem::find(&peek(&InputFile::new(path.to_owned(), Some(0), None)), b"\"resourceSpans\"").is_some()
+/// The first few kilobytes of a file, unpacked.
+pub fn start_of(path: &Path) -> Vec<u8> {
+    peek(&InputFile::new(path.to_owned(), Some(0), Expectation::Named))
 }

@@ -75,6 +75,14 @@ impl<C: Default + Merge> Series<C> {
         wider
     }
 
+    /// A copy with only the windows that start in this stretch.
+    pub fn within(&self, time_ns: &std::ops::Range<u64>) -> Self {
+        let mut part = Self { doublings: self.doublings, ..Self::new(self.limit) };
+        let windows = self.windows().into_iter().filter(|(start_ns, _)| time_ns.contains(start_ns));
+        windows.for_each(|(start_ns, cell)| part.at(start_ns).merge(cell));
+        part
+    }
+
     pub fn width_ns(&self) -> u64 {
         FINEST_WINDOW_NS << self.doublings
     }

@@ -28,7 +28,7 @@ fn a_ruined_file_neither_floods_nor_hides_another() {
 
 #[test]
 fn a_cut_off_gzip_gives_what_it_holds() {
-    let (sandbox, whole) = (Sandbox::new(), gzip(&lines_taking_ms(0..1_000)));
+    let (sandbox, whole) = (Sandbox::new(), gzip(lines_taking_ms(0..1_000)));
     sandbox.write("cut.jsonl.gz", &whole[..whole.len() / 2]);
     let report = sandbox.json(&["cut.jsonl.gz"]);
     let (records, damage) = (report["records"].as_u64().unwrap(), &report["input"]["damage"][0]);

@@ -7,6 +7,7 @@ mod filters;
 mod gate;
 mod outputs;
 mod page;
+mod real_files;
 mod records;
 mod scanning;
 #[cfg(unix)]

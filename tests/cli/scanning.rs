@@ -12,7 +12,7 @@ fn the_thread_count_changes_no_byte() {
         let (duration_s, tick_ns) = (if seed < 2 { 400.0 } else { 20.0 }, if seed % 3 == 0 { 1 } else { MS });
         sandbox.add_job("in", &Job { seed, cause, duration_s, tick_ns, ..short_job(&format!("job{seed}")) });
     }
-    sandbox.write("in/ties.jsonl.gz", gzip(&(lines_taking_ms([7]) + "bad\n").repeat(900)));
+    sandbox.write("in/ties.jsonl.gz", gzip((lines_taking_ms([7]) + "bad\n").repeat(900)));
     let outputs = ["1", "2", "16"].map(|threads| {
         let run = sandbox.run(&["report", "in", "-b", "-o", "r.html", "--json", "r.json", "--threads", threads]).ok();
         [run.stdout, run.stderr, sandbox.read("r.html"), sandbox.read("r.json")]

@@ -94,8 +94,8 @@ fn a_damaged_or_newer_summary_is_an_error() {
     let cases = [
         (saved[..saved.len() / 2].to_vec(), "is damaged"),
         (flipped, "is damaged"),
-        (gzip(&text.replacen("\"tick_ns\":1", "\"tick_ns\":7", 1)), "a clock is unknown"),
-        (gzip(&text.replacen("\"end_to_end\":[", "\"end_to_end\":[99999999", 1)), "contradicts itself"),
+        (gzip(text.replacen("\"tick_ns\":1", "\"tick_ns\":7", 1)), "a clock is unknown"),
+        (gzip(text.replacen("\"end_to_end\":[", "\"end_to_end\":[99999999", 1)), "contradicts itself"),
         (gzip("{\"staintrace_summary\":2}\nanything"), "use a newer staintrace"),
     ];
     for (bytes, reason) in cases {

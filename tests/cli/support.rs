@@ -140,9 +140,9 @@ pub fn lines_taking_ms(latencies_ms: impl IntoIterator<Item = u64>) -> String {
     lines(&Job::default(), &rows)
 }
 
-pub fn gzip(text: &str) -> Vec<u8> {
+pub fn gzip(contents: impl AsRef<[u8]>) -> Vec<u8> {
     let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
-    encoder.write_all(text.as_bytes()).unwrap();
+    encoder.write_all(contents.as_ref()).unwrap();
     encoder.finish().unwrap()
 }
 

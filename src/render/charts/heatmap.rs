@@ -50,7 +50,7 @@ struct Row {
 
 /// `incidents` are stretches of time to mark, with their labels.
 pub fn heatmap(scope: &Scope<'_>, incidents: &[(Range<u64>, String)], description: &str) -> Heatmap {
-    let series = scope.across(&scope.windows, COLUMNS);
+    let series = scope.charted(&scope.windows, COLUMNS);
     let (windows, width_ns) = (series.windows(), series.width_ns());
     let (Some(&(first_ns, _)), Some(&(last_ns, _))) = (windows.first(), windows.last()) else {
         return Heatmap::default();

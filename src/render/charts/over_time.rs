@@ -10,7 +10,7 @@ use crate::render::units;
 const COLUMNS: usize = 60;
 
 pub fn latency_over_time(scope: &Scope<'_>, description: &str) -> Svg {
-    let series = scope.across(&scope.windows, COLUMNS);
+    let series = scope.charted(&scope.windows, COLUMNS);
     let windows = series.windows().into_iter();
     let windows: Vec<_> = windows.filter_map(|(start_ns, it)| Some((start_ns, Latency::of(&it.end_to_end)?))).collect();
     let (Some(&(first_ns, _)), Some(&(last_ns, _))) = (windows.first(), windows.last()) else { return Svg::default() };

@@ -14,7 +14,7 @@ const COLUMNS: usize = 60;
 
 /// The mean of each stage in each window, stacked in the order of the pipeline.
 pub fn stages_over_time(scope: &Scope<'_>, stages: &[&StageFigures], description: &str) -> Svg {
-    let series = scope.across(&scope.stage_windows, COLUMNS);
+    let series = scope.charted(&scope.stage_windows, COLUMNS);
     let columns = series.windows().into_iter().map(|(start_ns, window)| {
         (start_ns, Vec::from_iter(stages.iter().map(|stage| window.get(stage.id).map_or(0.0, |it| it.mean_ns()))))
     });

@@ -185,6 +185,12 @@ pub fn warnings(reading: &Reading) -> String {
             _ = writeln!(out, "warning: skipped {} damaged lines or files{unnamed}", units::count(count));
         }
     }
+    if reading.other_lines > 0 {
+        _ = writeln!(out, "note: passed over {} of other text", units::counted(reading.other_lines, "line"));
+    }
+    if reading.vanished > 0 {
+        _ = writeln!(out, "note: {} vanished before being read", units::counted(reading.vanished, "file"));
+    }
     for (kind, &count) in &reading.left_out {
         _ = writeln!(out, "note: left out {} of kind {}", units::counted(count, "value"), kind.name());
     }

@@ -44,6 +44,14 @@ pub fn note(note: &Note, lang: Lang) -> String {
             "Sampling looks held at its cap of {records_per_second} records a second, so busy moments are under-represented. Raise the sample interval, or stain-trace-max-traces-per-second-per-worker.",
             "采样似乎被限制在每秒 {records_per_second} 条的上限，繁忙时段的样本偏少。请调大采样间隔或 stain-trace-max-traces-per-second-per-worker。",
         ),
+        Note::FarInTime { records } => {
+            let records = units::count(records);
+            say!(
+                lang,
+                "Records far in time from all the others: {records}. They count, but the charts over time leave them out.",
+                "时间远离其他所有记录的记录：{records} 条。它们计入统计，但不绘入时间图表。",
+            )
+        }
         Note::GroupsCapped { limit } => {
             let limit = units::count(limit as u64);
             say!(

@@ -1,50 +1,8 @@
 use proptest::prelude::*;
 use staintrace_simulator::{Cause, Job, Shape, write_rows};
 
-use super::*;
-use crate::model::{KeptRecord, Source};
+use super::findings::{Found, read, read_with_serde_alone};
 use crate::testing::seeded;
-
-#[derive(Debug, PartialEq)]
-enum Found {
-    Record(KeptRecord),
-    Other(Kind),
-    Damage(String),
-}
-
-impl Receiver for Vec<Found> {
-    fn record(&mut self, record: &Record<'_>) {
-        self.push(Found::Record(record.keep()));
-    }
-
-    fn other_kind(&mut self, kind: Kind) {
-        self.push(Found::Other(kind));
-    }
-
-    fn damage(&mut self, origin: &Origin, cause: &dyn fmt::Display) {
-        self.push(Found::Damage(format!("{}: {cause}", origin.line_in_chunk)));
-    }
-}
-
-fn start() -> Origin {
-    Origin::whole_file(Source::new("test".into()))
-}
-
-/// What was found, and how many lines took the fast path.
-fn read(block: &[u8]) -> (Vec<Found>, u64) {
-    let (mut reader, mut found) = (LineReader::default(), Vec::new());
-    reader.read(block, &mut start(), &mut found);
-    (found, reader.engine_layout_lines)
-}
-
-fn read_with_serde_alone(block: &[u8]) -> Vec<Found> {
-    let (mut reader, mut found, mut origin) = (LineReader::default(), Vec::new(), start());
-    for line in block.split_inclusive(|&byte| byte == b'\n') {
-        origin.line_in_chunk += 1;
-        reader.read_any_json(line, &origin, &mut found);
-    }
-    found
-}
 
 fn engine_lines(shape: Shape, seed: u64, count: usize) -> String {
     let cause = Cause::DroppedRows { table: 3, share: 0.5 };
@@ -160,11 +118,11 @@ fn each_fault_in_a_line_has_its_own_cause() {
     check(
         "\n \r\nhello\n{\"a\":1}\n{\"resourceSpans\":7}\n{\"resourceSpans\":[\n{\"resourceSpans\":[]}\n{\"resourceSp",
         &[
-            "3: not valid JSON: expected value at column 1",
-            "4: not an OTLP trace export: it has no resourceSpans",
-            "5: not an OTLP trace export: invalid type: integer `7`, expected a sequence at column 18",
-            "6: the line ends in the middle of its JSON, at column 18",
-            "8: the last line is cut off; the file may still be being written",
+            "3: Banner: not valid JSON: expected value at column 1",
+            "4: Json: JSON of no known format: it has no resourceSpans",
+            "5: Broken: not an OTLP trace export: invalid type: integer `7`, expected a sequence at column 18",
+            "6: Broken: the line ends in the middle of its JSON, at column 18",
+            "8: Torn: the last line is cut off; the file may still be being written",
         ],
     );
 }

@@ -1,0 +1,170 @@
+//! Tells which format a JSON value is in, and hands it to that format's reader.
+
+use std::fmt;
+
+use serde::Deserialize;
+use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
+
+use super::Receiver;
+use super::faults::WrongShape;
+use super::limits::parse;
+use super::otlp::Request;
+use super::scalar::Scalar;
+use super::staintrace::{SpanReader, is_staintrace};
+use crate::model::{Kind, Origin};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Format {
+    Otlp,
+    /// A line of a JSON log, whose message may hold a value.
+    LogEntry,
+}
+
+/// What a key of the outermost object says about the format.
+#[derive(Clone, Copy)]
+struct Clue {
+    format: Format,
+    /// Other JSON has such a key too, so a value that fails to parse is not thereby a broken one.
+    is_weak: bool,
+}
+
+impl Clue {
+    fn of(key: &str) -> Option<Self> {
+        let (format, is_weak) = match key {
+            "resourceSpans" | "resource_spans" => (Format::Otlp, false),
+            "batches" | "result" => (Format::Otlp, true),
+            "msg" | "message" | "log" => (Format::LogEntry, true),
+            _ => return None,
+        };
+        Some(Self { format, is_weak })
+    }
+}
+
+/// Whether the start of a file shows that it holds traces.
+pub fn looks_like_traces(start: &[u8]) -> bool {
+    let has = |key: &&str| memchr::memmem::find(start, key.as_bytes()).is_some();
+    !start.starts_with(b"<") && ["\"resourceSpans\"", "\"resource_spans\"", "\"scopeSpans\""].iter().any(has)
+}
+
+pub enum Value {
+    Known,
+    /// The message of a log entry.
+    Text(String),
+    Unknown,
+    Broken(WrongShape),
+}
+
+/// Not JSON to its end.
+pub struct Malformed {
+    pub is_of_known_format: bool,
+    /// How many lines the parser went through.
+    pub lines: usize,
+}
+
+#[derive(Default)]
+pub struct ValueReader {
+    pub spans: SpanReader,
+    /// That of the value before. Trying it first saves a pass over nearly every value.
+    likely: Option<Format>,
+}
+
+impl ValueReader {
+    /// Reads the object that `text` starts with, and returns its length.
+    pub fn read(
+        &mut self,
+        text: &[u8],
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> Result<(Value, usize), Malformed> {
+        let first_try = self.likely.map(|format| (format, self.read_as(format, text, origin, receiver)));
+        let first_try = match first_try {
+            Some((_, Ok(Some(read)))) => return Ok(read),
+            other => other,
+        };
+        let mut clue = None;
+        let length = outline(text, &mut clue).map_err(|error| Malformed {
+            is_of_known_format: clue.is_some_and(|clue| !clue.is_weak),
+            lines: error.line(),
+        })?;
+        let Some(Clue { format, is_weak }) = clue else { return Ok((Value::Unknown, length)) };
+        let result = match first_try {
+            Some((tried, result)) if tried == format => result,
+            _ => self.read_as(format, text, origin, receiver),
+        };
+        self.likely = Some(format).filter(|&format| format != Format::LogEntry);
+        Ok(match result {
+            Ok(Some(read)) => read,
+            Err(fault) if !is_weak => (Value::Broken(fault), length),
+            _ => (Value::Unknown, length),
+        })
+    }
+
+    /// Hands nothing over unless the whole value is of this format.
+    fn read_as(
+        &mut self,
+        format: Format,
+        text: &[u8],
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> Result<Option<(Value, usize)>, WrongShape> {
+        let wrong = |expected| move |error| WrongShape { expected, error };
+        match format {
+            Format::Otlp => {
+                let (request, length) = parse::<Request<'_>>(text).map_err(wrong("an OTLP trace export"))?;
+                let Some(resources) = request.resources() else { return Ok(None) };
+                for (resource, span) in resources.iter().flat_map(|it| it.spans().map(move |span| (it, span))) {
+                    if !is_staintrace(span) {
+                        receiver.other_kind(Kind::Otlp);
+                    } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver) {
+                        receiver.damage(origin, &cause);
+                    }
+                }
+                Ok(Some((Value::Known, length)))
+            }
+            Format::LogEntry => {
+                let (entry, length) = parse::<LogEntry<'_>>(text).map_err(wrong("a log entry"))?;
+                let texts = [&entry.msg, &entry.message, &entry.log].into_iter().filter_map(Scalar::as_text);
+                Ok(texts.into_iter().find(|text| text.contains('{')).map(|text| (Value::Text(text.to_owned()), length)))
+            }
+        }
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct LogEntry<'a> {
+    #[serde(borrow)]
+    msg: Scalar<'a>,
+    #[serde(borrow)]
+    message: Scalar<'a>,
+    /// Docker's name for it.
+    #[serde(borrow)]
+    log: Scalar<'a>,
+}
+
+/// The length of the object. `clue` is the best among its keys, as far as they could be read.
+fn outline(text: &[u8], clue: &mut Option<Clue>) -> serde_json::Result<usize> {
+    struct Keys<'a>(&'a mut Option<Clue>);
+
+    impl<'de> de::Visitor<'de> for Keys<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("an object")
+        }
+
+        fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+            while let Some(key) = object.next_key::<Scalar<'de>>()? {
+                if self.0.is_none_or(|clue| clue.is_weak) {
+                    *self.0 = key.as_text().and_then(Clue::of).or(*self.0);
+                }
+                object.next_value::<IgnoredAny>()?;
+            }
+            Ok(())
+        }
+    }
+
+    let mut deserializer = serde_json::Deserializer::from_slice(text);
+    deserializer.deserialize_map(Keys(clue))?;
+    Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
+}

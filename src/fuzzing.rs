@@ -1,0 +1,31 @@
+//! What the targets in `fuzz/` call. It exists only in their builds.
+
+use std::io::Write;
+
+use crate::analysis::Analysis;
+use crate::formats::findings::{read, read_with_serde_alone};
+use crate::ingest::{Filter, Input};
+use crate::model::Workers;
+use crate::render::words::Lang;
+use crate::render::{json, terminal};
+use crate::summary::Summary;
+
+/// Any text is read, and the fast path reads it as serde_json does.
+pub fn text(bytes: &[u8]) {
+    assert_eq!(read(bytes).0, read_with_serde_alone(bytes));
+}
+
+/// Any file, packed or not, traces or a summary, goes all the way to a report or to an error.
+pub fn file(bytes: &[u8]) {
+    let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
+    file.write_all(bytes).expect("room for a temporary file");
+    let input = Input::find(vec![file.path().to_owned()], Filter::default()).expect("the file exists");
+    let Ok((summary, reading)) = input.fold(Summary::default) else { return };
+    terminal::warnings(&reading);
+    if reading.records > 0 {
+        let workers = Workers::default();
+        let analysis = Analysis::of(&summary, &workers);
+        terminal::summary(&analysis, &reading, Lang::English);
+        json::report(&analysis, &reading, &[], Lang::English).expect("the report is JSON");
+    }
+}

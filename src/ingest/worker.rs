@@ -1,0 +1,106 @@
+//! One thread's share of a pass: it filters what the readers find, and folds the rest.
+
+use std::fmt::Display;
+
+use jiff::civil::Date;
+
+use super::accounts::Account;
+use super::damage::Extent;
+use super::{Filter, Reading};
+use crate::formats::{Receiver, Stray, TextReader};
+use crate::model::{Kind, Map, Origin, Record};
+use crate::scan::{BlockConsumer, Document, NotText};
+use crate::summary::Fold;
+
+pub struct Worker<'a, F> {
+    pub reader: TextReader,
+    pub part: Part<'a, F>,
+    pub hand_in: &'a (dyn Fn(&mut F) + Sync),
+}
+
+pub struct Part<'a, F> {
+    pub fold: F,
+    pub reading: Reading,
+    /// The last is for the document being read.
+    pub accounts: Vec<Account>,
+    filter: &'a Filter,
+    warm_from_ns: Option<&'a Map<String, u64>>,
+    file_date: Option<Date>,
+}
+
+impl<'a, F> Part<'a, F> {
+    pub fn new(fold: F, filter: &'a Filter, warm_from_ns: Option<&'a Map<String, u64>>) -> Self {
+        Self { fold, reading: Reading::default(), accounts: Vec::new(), filter, warm_from_ns, file_date: None }
+    }
+
+    fn account(&mut self, document: &Document) -> &mut Account {
+        if !self.accounts.last().is_some_and(|account| account.is_for(document)) {
+            self.accounts.push(Account::new(document));
+        }
+        self.file_date = document.date;
+        let last = self.accounts.len() - 1;
+        &mut self.accounts[last]
+    }
+}
+
+impl<F: Fold> BlockConsumer for Worker<'_, F> {
+    fn opened(&mut self, document: &Document) {
+        self.part.account(document);
+    }
+
+    fn text(&mut self, document: &Document, block: &[u8], origin: &mut Origin) {
+        let line_before = origin.line_in_chunk;
+        self.part.account(document);
+        let tally = self.reader.read(block, origin, &mut self.part);
+        let is_first = origin.chunk == 0 && line_before == 0;
+        self.part.account(document).add_block(block, origin.line_in_chunk - line_before, tally, is_first);
+        if self.part.fold.is_large() {
+            (self.hand_in)(&mut self.part.fold);
+        }
+    }
+
+    fn not_text(&mut self, document: &Document, what: NotText) {
+        self.part.account(document).set_not_text(what);
+    }
+
+    fn unreadable(&mut self, document: &Document, origin: &Origin, cause: &str) {
+        self.part.account(document).add_fault(document.expectation, origin, cause);
+    }
+
+    fn is_finished(&self) -> bool {
+        self.part.fold.is_finished()
+    }
+}
+
+impl<F: Fold> Receiver for Part<'_, F> {
+    #[inline]
+    fn record(&mut self, record: &Record<'_>) {
+        let is_warm =
+            |ends: &Map<String, u64>| ends.get(record.job).is_some_and(|&end| record.timeline.start_ns() >= end);
+        if self.filter.kind.is_some_and(|kind| kind != Kind::Staintrace) {
+            self.other_kind(Kind::Staintrace);
+        } else if self.filter.accepts(record, self.file_date) && self.warm_from_ns.is_none_or(is_warm) {
+            self.reading.records += 1;
+            self.fold.add(record);
+        } else {
+            self.reading.filtered += 1;
+            if self.reading.records == 0 {
+                self.reading.rejected.note(record, self.file_date);
+            }
+        }
+    }
+
+    fn other_kind(&mut self, kind: Kind) {
+        *self.reading.left_out.entry(kind).or_default() += 1;
+    }
+
+    fn damage(&mut self, origin: &Origin, cause: &dyn Display) {
+        self.reading.damage.note(Extent::Value, origin, cause);
+    }
+
+    fn stray(&mut self, stray: Stray, origin: &Origin, cause: &dyn Display) {
+        if let Some(account) = self.accounts.last_mut() {
+            account.add_stray(stray, origin, cause);
+        }
+    }
+}

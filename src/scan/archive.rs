@@ -1,0 +1,93 @@
+//! The files inside a tar or zip archive, one after another, without writing them anywhere.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::path::Path;
+
+use zip::ZipArchive;
+use zip::result::ZipError;
+
+/// Takes a member's path and its contents, or why it has none. Returns whether to go on.
+pub type Visit<'a> = dyn FnMut(&Path, io::Result<&mut dyn Read>) -> bool + 'a;
+
+/// A tar archive gives a member that is cut off no error, only fewer bytes.
+struct Exactly<R> {
+    reader: R,
+    missing: u64,
+}
+
+impl<R: Read> Read for Exactly<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self.reader.read(buffer)? {
+            0 if self.missing > 0 && !buffer.is_empty() => Err(io::ErrorKind::UnexpectedEof.into()),
+            count => {
+                self.missing = self.missing.saturating_sub(count as u64);
+                Ok(count)
+            }
+        }
+    }
+}
+
+pub fn read_tar(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
+    let mut archive = tar::Archive::new(reader);
+    for entry in archive.entries()? {
+        let entry = entry?;
+        // A sparse member is left out with the links: it can claim any size at no cost.
+        if entry.header().entry_type().is_file() {
+            let path = entry.path()?.into_owned();
+            if !visit(&path, Ok(&mut Exactly { missing: entry.size(), reader: entry })) {
+                return Ok(());
+            }
+        }
+    }
+    // The checksum of the compression around it comes after the archive's end.
+    io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop)
+}
+
+fn into_io(error: ZipError) -> io::Error {
+    match error {
+        ZipError::Io(error) => error,
+        other => io::Error::other(other),
+    }
+}
+
+/// `None` if it has no index, as when it is cut off.
+pub fn open_zip(path: &Path) -> Option<ZipArchive<BufReader<File>>> {
+    ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()
+}
+
+pub fn read_zip(mut archive: ZipArchive<BufReader<File>>, visit: &mut Visit<'_>) {
+    for index in 0..archive.len() {
+        let Ok(name) = archive.by_index_raw(index).map(|it| it.is_file().then(|| name_of(it.name_raw()))) else {
+            if visit(Path::new(&format!("member {}", index + 1)), Err(io::Error::other("its header is corrupt"))) {
+                continue;
+            }
+            return;
+        };
+        let Some(name) = name else { continue };
+        let goes_on = match archive.by_index(index) {
+            Ok(mut member) => visit(Path::new(&name), Ok(&mut member)),
+            Err(error) => visit(Path::new(&name), Err(into_io(error))),
+        };
+        if !goes_on {
+            return;
+        }
+    }
+}
+
+/// Windows PowerShell writes backslashes.
+fn name_of(raw: &[u8]) -> String {
+    String::from_utf8_lossy(raw).replace('\\', "/")
+}
+
+/// From the front, for a pipe or for an archive that has lost the index at its end.
+pub fn read_zip_stream(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
+    let mut reader = BufReader::new(reader);
+    while let Some(mut member) = zip::read::read_zipfile_from_stream(&mut reader).map_err(into_io)? {
+        let name = name_of(member.name_raw());
+        if !member.is_dir() && !visit(Path::new(&name), Ok(&mut member)) {
+            break;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,53 @@
+//! Where text can be cut without cutting a JSON value in two.
+
+/// How many bytes before a line ending [`line_starts_afresh`] looks at.
+pub const LOOK_BEHIND: usize = 2;
+
+/// Whether the line after the line ending at `newline` cannot be the continuation of a pretty-printed value. It looks
+/// only at the bytes on either side, so any part of a file gives the same answer.
+#[inline]
+pub fn line_starts_afresh(text: &[u8], newline: usize) -> bool {
+    let before = text[..newline].strip_suffix(b"\r").unwrap_or(&text[..newline]);
+    let continues = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'}' | b']' | b'"' | b',');
+    !text.get(newline + 1).is_none_or(continues) && !matches!(before.last(), Some(b',' | b'['))
+}
+
+/// The start of the last such line, looking at the line endings from `from` on.
+pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
+    let mut newlines = memchr::memrchr_iter(b'\n', &text[from..]).map(|at| from + at);
+    newlines.find(|&newline| line_starts_afresh(text, newline)).map(|newline| newline + 1)
+}
+
+/// Follows the braces of text that has no fresh line: a long array, or values run together. Brackets are not counted,
+/// so the elements of an outer array stand alone.
+#[derive(Default)]
+pub struct Braces {
+    read: usize,
+    depth: usize,
+    in_string: bool,
+}
+
+impl Braces {
+    /// Reads on from where it stopped. Returns the last place, in what is new, that lies between two values.
+    pub fn last_gap(&mut self, text: &[u8]) -> Option<usize> {
+        let mut gap = None;
+        while let Some(&byte) = text.get(self.read) {
+            self.read += 1;
+            match byte {
+                // No string holds a line ending, so one that is open here is torn, and so is its value.
+                b'\n' | 0 if self.in_string || self.depth == 0 => {
+                    (self.in_string, self.depth, gap) = (false, 0, Some(self.read));
+                }
+                b'"' => self.in_string = self.depth > 0 && !self.in_string,
+                b'\\' if self.in_string => self.read += 1,
+                b'{' if !self.in_string => self.depth += 1,
+                b'}' if !self.in_string && self.depth > 0 => {
+                    self.depth -= 1;
+                    gap = if self.depth == 0 { Some(self.read) } else { gap };
+                }
+                _ => {}
+            }
+        }
+        gap
+    }
+}

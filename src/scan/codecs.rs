@@ -1,0 +1,140 @@
+//! Compression and text encodings, each known by its first bytes.
+
+use std::io::{self, BufReader, Read};
+
+use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
+use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
+use flate2::bufread::MultiGzDecoder;
+
+use super::blocks::MAX_VALUE_BYTES;
+
+const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
+/// A frame that holds one line ending.
+const ZSTD_NEWLINE: [u8; 10] = [0x28, 0xb5, 0x2f, 0xfd, 0x20, 0x01, 0x09, 0x00, 0x00, b'\n'];
+
+#[derive(Clone, Copy)]
+pub enum Codec {
+    Gzip,
+    Zstd,
+    /// The OpenTelemetry Collector's file exporter: each record follows its length.
+    LengthPrefixed,
+    Utf16(&'static Encoding),
+}
+
+impl Codec {
+    pub fn of(head: &[u8]) -> Option<Self> {
+        Some(match head {
+            [0x1f, 0x8b, ..] => Self::Gzip,
+            // The second is a skippable frame, with which pzstd starts.
+            [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
+            [0..=7, _, _, _, 0x28, 0xb5, 0x2f, 0xfd, ..] => Self::LengthPrefixed,
+            [0, a, b, c, b'{', b'"', ..] if [*a, *b, *c] != [0; 3] => Self::LengthPrefixed,
+            [0xff, 0xfe, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => Self::Utf16(UTF_16LE),
+            [0xfe, 0xff, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => Self::Utf16(UTF_16BE),
+            _ => return None,
+        })
+    }
+
+    pub fn undo<R: Read>(self, packed: R) -> io::Result<Decoder<R>> {
+        Ok(match self {
+            Self::Gzip => Decoder::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, packed)))),
+            Self::Zstd => Decoder::Zstd(zstd::Decoder::new(packed)?),
+            Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
+            Self::Utf16(encoding) => Decoder::Utf16(
+                DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(packed),
+            ),
+        })
+    }
+}
+
+/// An enum and not a box, so that it can be sent to another thread whenever its input can.
+pub enum Decoder<R> {
+    Gzip(Box<MultiGzDecoder<BufReader<R>>>),
+    Zstd(zstd::Decoder<'static, BufReader<R>>),
+    Frames(Frames<R>),
+    Utf16(DecodeReaderBytes<R, Vec<u8>>),
+}
+
+impl<R: Read> Read for Decoder<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        match self {
+            Self::Gzip(decoder) => decoder.read(buffer),
+            // The library gives its own faults no kind.
+            Self::Zstd(decoder) => decoder
+                .read(buffer)
+                .map_err(|error| if error.kind() == io::ErrorKind::Other { corrupt(error) } else { error }),
+            Self::Frames(decoder) => decoder.read(buffer),
+            Self::Utf16(decoder) => decoder.read(buffer),
+        }
+    }
+}
+
+/// Appends the contents of the next frame. What it appended before an error still counts.
+type NextFrame = fn(&mut dyn Read, &mut Vec<u8>) -> io::Result<()>;
+
+/// A stream that is decoded one frame at a time.
+pub struct Frames<R> {
+    packed: BufReader<R>,
+    next_frame: NextFrame,
+    frame: io::Cursor<Vec<u8>>,
+    failure: Option<io::Error>,
+}
+
+impl<R: Read> Frames<R> {
+    fn decoder(packed: R, next_frame: NextFrame) -> Decoder<R> {
+        Decoder::Frames(Self {
+            packed: BufReader::new(packed),
+            next_frame,
+            frame: io::Cursor::default(),
+            failure: None,
+        })
+    }
+}
+
+impl<R: Read> Read for Frames<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        loop {
+            let count = self.frame.read(buffer)?;
+            if count > 0 || buffer.is_empty() {
+                return Ok(count);
+            }
+            if let Some(failure) = self.failure.take() {
+                return Err(failure);
+            }
+            if io::BufRead::fill_buf(&mut self.packed)?.is_empty() {
+                return Ok(0);
+            }
+            self.frame.set_position(0);
+            self.frame.get_mut().clear();
+            self.failure = (self.next_frame)(&mut self.packed, self.frame.get_mut()).err();
+        }
+    }
+}
+
+fn bytes<const N: usize>(packed: &mut dyn Read) -> io::Result<[u8; N]> {
+    let mut bytes = [0; N];
+    packed.read_exact(&mut bytes).map(|()| bytes)
+}
+
+fn corrupt(cause: impl ToString) -> io::Error {
+    io::Error::new(io::ErrorKind::InvalidData, cause.to_string())
+}
+
+fn frame_length(length: usize) -> io::Result<usize> {
+    let refusal = || corrupt(format_args!("a frame claims more than the limit of {} MiB", MAX_VALUE_BYTES >> 20));
+    Some(length).filter(|&length| length <= MAX_VALUE_BYTES).ok_or_else(refusal)
+}
+
+/// Memory grows with what is really there, whatever length is claimed.
+fn copy(packed: &mut dyn Read, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
+    let count = packed.take(frame_length(length)? as u64).read_to_end(out)?;
+    if count == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+}
+
+/// Each record becomes a line. Compressed records stay compressed, so that one decoder can serve them all.
+fn length_prefixed_record(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
+    let length = u32::from_be_bytes(bytes(packed)?);
+    copy(packed, length as usize, out)?;
+    out.extend_from_slice(if out.starts_with(&ZSTD_MAGIC) { &ZSTD_NEWLINE } else { b"\n" });
+    Ok(())
+}
