@@ -11,6 +11,7 @@ from __future__ import annotations
 import argparse
 import contextlib
 import io
+import math
 import os
 import shutil
 import subprocess
@@ -26,6 +27,7 @@ from pyspark import SparkFiles
 from pyspark.sql import SparkSession
 
 MEGABYTE = 1 << 20
+MERGED_AT_ONCE = 4
 # Hadoop cannot find lines in these, so they are always read whole.
 ARCHIVES = r"(?i)\.(zip|tar|tgz|tar\.\w+)$"
 
@@ -77,8 +79,8 @@ class Summarizer:
     def of_lines(self, lines: Iterable[bytes]) -> Iterator[bytes]:
         yield self.run(lambda stdin: stdin.writelines(line + b"\n" for line in lines))
 
-    def merge(self, one: bytes, other: bytes) -> bytes:
-        return self.run(lambda stdin: stdin.write(one + other))
+    def of_summaries(self, summaries: Iterable[bytes]) -> Iterator[bytes]:
+        yield self.run(lambda stdin: stdin.writelines(summaries))
 
 
 def literal_path(path: str) -> str:
@@ -96,7 +98,12 @@ def summarize(spark: SparkSession, path: str, summarizer: Summarizer, largest_wh
     summaries = spark.sparkContext.union(parts)
     if summaries.getNumPartitions() == 0:
         raise SystemExit(f"error: there are no files under {path}")
-    return summaries.treeReduce(summarizer.merge, depth=3)
+    while summaries.getNumPartitions() > 1:
+        groups = math.ceil(summaries.getNumPartitions() / MERGED_AT_ONCE)
+        numbered = summaries.mapPartitionsWithIndex(lambda index, part: [(index, summary) for summary in part])
+        summaries = numbered.partitionBy(groups).values().mapPartitions(summarizer.of_summaries)
+    (summary,) = summaries.collect()
+    return summary
 
 
 def main() -> None:

@@ -70,6 +70,15 @@ pub fn plain_bytes(text: u8x16) -> usize {
     (zero_bits(special) | 1 << 16).trailing_zeros() as usize
 }
 
+/// A time in nanoseconds since 1970, from 2001 to 2286.
+#[inline]
+pub fn nineteen_digits(text: &[u8]) -> Option<u64> {
+    let text: &[u8; 19] = text.try_into().ok()?;
+    let faults = outside(sixteen_at(text, 0), b'0', b'9') | outside(sixteen_at(text, 3), b'0', b'9');
+    let high = text[..3].iter().fold(0, |value, digit| value * 10 + u64::from(digit & 0xf));
+    (zero_bits(faults) == 0xffff).then(|| high * 10_u64.pow(16) + decimal_value(sixteen_at(text, 3)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -7,6 +7,7 @@ use std::ops::{Deref, Range};
 
 use serde::de::{self, Deserialize, Deserializer, SeqAccess};
 
+use super::quick;
 use crate::model::{DAY_NS, SECOND_NS};
 
 /// The years 2000 to 2099. A time outside them is a zero, or in the wrong unit.
@@ -67,9 +68,35 @@ thread_local! {
     static ROOM_BYTES: Cell<usize> = const { Cell::new(MOST_PARSED_BYTES) };
 }
 
-/// The value that `json` starts with, and its length.
-pub fn parse<'a, T: Deserialize<'a>>(json: &'a [u8]) -> serde_json::Result<(T, usize)> {
+/// Text, and the same as a string if it is known to be UTF-8, which the quick parser needs.
+#[derive(Clone, Copy)]
+pub struct Text<'a> {
+    pub bytes: &'a [u8],
+    pub checked: Option<&'a str>,
+}
+
+impl<'a> Text<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, checked: str::from_utf8(bytes).ok() }
+    }
+
+    pub fn part(self, range: Range<usize>) -> Self {
+        Self { checked: self.checked.and_then(|text| text.get(range.clone())), bytes: &self.bytes[range] }
+    }
+
+    pub fn last(self, length: usize) -> Self {
+        self.part(self.bytes.len() - length..self.bytes.len())
+    }
+}
+
+/// The value that the text starts with, and its length.
+pub fn parse<'a, T: Deserialize<'a>>(text: Text<'a>) -> serde_json::Result<(T, usize)> {
     ROOM_BYTES.set(MOST_PARSED_BYTES);
+    if let Some(parsed) = text.checked.and_then(quick::parse) {
+        return Ok(parsed);
+    }
+    ROOM_BYTES.set(MOST_PARSED_BYTES);
+    let json = text.bytes;
     let mut values = serde_json::Deserializer::from_slice(json).into_iter();
     let value = values.next().unwrap_or_else(|| Err(de::Error::custom("it is empty")))?;
     let length = values.byte_offset();

@@ -3,6 +3,7 @@
 use memchr::{memchr, memchr_iter, memmem};
 
 use super::faults::{NotJson, UNKNOWN_JSON};
+use super::limits::Text;
 use super::values::{Malformed, Value, ValueReader};
 use super::{Receiver, Stray};
 use crate::model::Origin;
@@ -51,15 +52,26 @@ impl TextReader {
     /// `origin` is the line before the block, and is left at the block's last line.
     pub fn read(&mut self, mut block: &[u8], origin: &mut Origin, receiver: &mut impl Receiver) -> Tally {
         (self.is_in_banner, self.overruns) = (origin.chunk == 0 && origin.line_in_chunk == 0, 0);
-        let mut job = "";
+        let (mut job, mut checked) = ("", None);
         while !block.is_empty() {
             origin.line_in_chunk += 1;
             block = match self.read_engine_line(block, &mut job, origin, receiver) {
                 Some(rest) => rest,
-                None => self.read_any_line(block, origin, receiver),
+                None => {
+                    let text = checked.get_or_insert_with(|| self.text_of(block)).last(block.len());
+                    self.read_any_line(text, origin, receiver)
+                }
             };
         }
         std::mem::take(&mut self.tally)
+    }
+
+    fn text_of<'a>(&self, bytes: &'a [u8]) -> Text<'a> {
+        #[cfg(any(test, fuzzing))]
+        if self.skips_fast_path {
+            return Text { bytes, checked: None };
+        }
+        Text::new(bytes)
     }
 
     #[inline(always)]
@@ -82,7 +94,8 @@ impl TextReader {
 
     /// Reads the line that `text` starts with, and any that its values run on to. Returns the text after them.
     #[inline(never)]
-    fn read_any_line<'a>(&mut self, text: &'a [u8], origin: &mut Origin, receiver: &mut impl Receiver) -> &'a [u8] {
+    fn read_any_line<'a>(&mut self, whole: Text<'a>, origin: &mut Origin, receiver: &mut impl Receiver) -> &'a [u8] {
+        let text = whole.bytes;
         if let [b'\n', rest @ ..] = text {
             return rest;
         }
@@ -103,7 +116,7 @@ impl TextReader {
                 return rest;
             }
             let reach = if self.overruns < MOST_OVERRUNS_IN_A_BLOCK { text.len() } else { line.end };
-            let end = match self.values.read(&text[line.at..reach], origin, receiver) {
+            let end = match self.values.read(whole.part(line.at..reach), origin, receiver) {
                 Ok((value, length)) => {
                     self.note_value(value, &mut line, origin, receiver);
                     line.at + length
@@ -172,9 +185,10 @@ impl TextReader {
     /// Returns whether it held a value.
     fn read_message(&mut self, message: &str, origin: &Origin, receiver: &mut impl Receiver) -> bool {
         let (values_before, mut rest) = (self.tally.values, message.as_bytes());
+        let whole = self.text_of(rest);
         self.is_in_message = true;
         while !rest.is_empty() {
-            rest = self.read_any_line(rest, &mut origin.clone(), receiver);
+            rest = self.read_any_line(whole.last(rest.len()), &mut origin.clone(), receiver);
         }
         self.is_in_message = false;
         self.tally.values > values_before

@@ -6,6 +6,7 @@ mod faults;
 mod limits;
 mod lines;
 mod otlp;
+mod quick;
 mod scalar;
 mod staintrace;
 mod task_mapping;

@@ -8,6 +8,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess};
 
+use super::digits::nineteen_digits;
 use super::limits::List;
 use super::scalar::Scalar;
 
@@ -198,7 +199,7 @@ impl Time {
         let from_float =
             |ns: f64| (ns >= 0.0 && ns < u64::MAX as f64).then_some(Self { ns: ns as u64, may_be_rounded: true });
         match *value {
-            Scalar::Text(ref text) => match text.parse() {
+            Scalar::Text(ref text) => match nineteen_digits(text.as_bytes()).map_or_else(|| text.parse(), Ok) {
                 Ok(ns) => Some(Self { ns, may_be_rounded: false }),
                 Err(_) => from_float(text.parse().ok()?),
             },

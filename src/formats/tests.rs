@@ -39,7 +39,24 @@ fn both_paths_agree_whichever_byte_is_wrong() {
 }
 
 fn fragment() -> impl Strategy<Value = Vec<u8>> {
-    let tokens = ["\\u0041", "\\\"", "é", "-", "+", "0", "99999999", "_X", "\r", "\",\"x\":\"", "}", ""];
+    let tokens = [
+        "\\u0041",
+        "\\\"",
+        "é",
+        "-",
+        "+",
+        "0",
+        "99999999",
+        "_X",
+        "\r",
+        "\",\"x\":\"",
+        "}",
+        "",
+        " ",
+        "\",\"x\":[1.5e3,-0,{\"a\":null},true],\"y\":\"",
+        "\\ud800",
+        ",",
+    ];
     prop_oneof![prop::sample::select(tokens.map(Vec::from).to_vec()), prop::collection::vec(any::<u8>(), 0..3)]
 }
 

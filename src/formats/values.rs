@@ -7,7 +7,7 @@ use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 
 use super::Receiver;
 use super::faults::WrongShape;
-use super::limits::parse;
+use super::limits::{Text, parse};
 use super::otlp::Request;
 use super::scalar::Scalar;
 use super::staintrace::{SpanReader, is_staintrace};
@@ -72,7 +72,7 @@ impl ValueReader {
     /// Reads the object that `text` starts with, and returns its length.
     pub fn read(
         &mut self,
-        text: &[u8],
+        text: Text<'_>,
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Result<(Value, usize), Malformed> {
@@ -82,7 +82,7 @@ impl ValueReader {
             other => other,
         };
         let mut clue = None;
-        let length = outline(text, &mut clue).map_err(|error| Malformed {
+        let length = outline(text.bytes, &mut clue).map_err(|error| Malformed {
             is_of_known_format: clue.is_some_and(|clue| !clue.is_weak),
             lines: error.line(),
         })?;
@@ -103,7 +103,7 @@ impl ValueReader {
     fn read_as(
         &mut self,
         format: Format,
-        text: &[u8],
+        text: Text<'_>,
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Result<Option<(Value, usize)>, WrongShape> {
