@@ -4,6 +4,17 @@
 /** @type {(english: string, chinese: string) => string} */
 const pick = (english, chinese) => (document.documentElement.lang === "en" ? english : chinese);
 
+/** @type {[general: string, own: string][]} */
+const GLOSSARY = JSON.parse(document.body.dataset.glossary ?? "[]");
+
+/** One word, as the system that the records come from has it: a job is Spark's query.
+ * @type {(english: string, chinese: string) => string} */
+function term(english, chinese) {
+  const word = pick(english, chinese);
+  const own = GLOSSARY.find(([general]) => general === word.toLowerCase())?.[1];
+  return own ? own[0].toUpperCase() + own.slice(1) : word;
+}
+
 const NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 });
 
 /** Every digit. On a coarse clock, 0 means less than one tick.

@@ -1,10 +1,11 @@
 // The list of records and its filters. `src/render/html/explorer.rs` writes the data.
 
 /** @typedef {[id: string, job: number, table: number, task: number, file: number, line: number, outcome: number,
- *   startTicks: string, tickNs: number, steps: number[]]} PackedRecord */
-/** @typedef {{names: string[], files: string[], tasks: string[][], steps: string[][], records: PackedRecord[]}} Packed */
+ *   startTicks: string, tickNs: number, steps: number[], anatomy: PackedAnatomy | 0]} PackedRecord */
+/** @typedef {{names: string[], files: string[], tasks: string[][], steps: string[][], spans: string[][],
+ *   records: PackedRecord[]}} Packed */
 
-const OUTCOMES = ["written", "error_routed", "error_dropped", "truncated"];
+const OUTCOMES = ["written", "error_routed", "error_dropped", "truncated", "completed", "failed"];
 const PAGE_OF_RECORDS = 60;
 const filterForm = /** @type {HTMLFormElement} */ (part("#filters"));
 const RECORDS = unpackRecords(JSON.parse(part("#record-data").textContent ?? ""));
@@ -12,7 +13,7 @@ const RECORDS = unpackRecords(JSON.parse(part("#record-data").textContent ?? "")
 /** @type {(packed: Packed) => TraceRecord[]} */
 function unpackRecords({ names, files, steps: kinds, records, ...packed }) {
   const tasks = packed.tasks.map(([id, label]) => ({ id, label }));
-  return records.map(([id, job, table, task, file, line, outcome, startTicks, tickNs, numbers]) => {
+  return records.map(([id, job, table, task, file, line, outcome, startTicks, tickNs, numbers, parts]) => {
     /** @type {Step[]} */
     const steps = [];
     let elapsedNs = 0;
@@ -25,7 +26,8 @@ function unpackRecords({ names, files, steps: kinds, records, ...packed }) {
     const startNs = BigInt(startTicks) * BigInt(tickNs);
     const place = { job: names[job], table: names[table], task: tasks[task], file: files[file], line };
     const times = { startNs, startMs: Number(startNs / 1000n) / 1000, tickNs, latencyNs: elapsedNs };
-    return { id: id.padStart(32, "0"), ...place, outcome: OUTCOMES[outcome], ...times, steps };
+    const anatomy = parts ? unpackAnatomy(parts, packed.spans) : undefined;
+    return { id: id.padStart(32, "0"), ...place, outcome: OUTCOMES[outcome], ...times, steps, anatomy };
   });
 }
 
@@ -35,7 +37,8 @@ function stepFilter(filters, record) {
   const [component, gapNs] = [filters.get("component"), Number(filters.get("gap")) * 1e6];
   const keyword = (filters.get("keyword") ?? "").trim().toLowerCase();
   const mentions = (/** @type {string[]} */ ...texts) => texts.some((text) => text.toLowerCase().includes(keyword));
-  const isInRecord = !keyword || mentions(record.job, record.table, record.file, record.outcome);
+  const spanTexts = () => record.anatomy?.spans.flatMap((span) => [span.label, span.error ?? ""]) ?? [];
+  const isInRecord = !keyword || mentions(record.job, record.table, record.file, record.outcome, recordLabel(record), ...spanTexts());
   return (step) =>
     (!component || step.component === component) &&
     !(step.gapNs < gapNs) &&
@@ -98,7 +101,7 @@ function recordButton(filters, record, isChosen) {
   const latency = element("b", {}, record.steps.length > 1 ? shortDuration(record.latencyNs, record.tickNs) : "–");
   const bars = stageBars(record, record.steps.filter((step) => step.gapNs > 0));
   const attributes = { type: "button", "aria-current": String(isChosen), tabindex: isChosen ? 0 : -1 };
-  const button = element("button", attributes, latency, element("span", {}, record.table), bars);
+  const button = element("button", attributes, latency, element("span", {}, recordLabel(record)), bars);
   button.addEventListener("click", () => {
     for (const other of parts("#record-list [aria-current]")) {
       filled(other, { "aria-current": String(other === button), tabindex: other === button ? 0 : -1 }, []);

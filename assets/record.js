@@ -5,7 +5,10 @@
  * @typedef {{stamp: string, component: string, stage: string, colour: string, task: Task, offsetNs: number,
  *   gapNs: number, elapsedNs: number}} Step */
 /** @typedef {{id: string, job: string, table: string, task: Task, file: string, line: number, outcome: string,
- *   startNs: bigint, startMs: number, tickNs: number, latencyNs: number, steps: Step[]}} TraceRecord */
+ *   startNs: bigint, startMs: number, tickNs: number, latencyNs: number, steps: Step[], anatomy?: Anatomy}} TraceRecord */
+
+/** @type {(record: TraceRecord) => string} */
+const recordLabel = ({ anatomy, job, table }) => (anatomy?.batch === undefined ? table : `${job} #${anatomy.batch}`);
 
 /** @type {(record: TraceRecord, steps: Step[]) => SVGElement} */
 function stageBars(record, steps) {
@@ -65,16 +68,21 @@ function drawEvents(record, isMatch) {
 /** The keys of `export --format jsonl`.
  * @type {(record: TraceRecord) => void} */
 function downloadRecord(record) {
-  const { id, job, table, task, file, line, outcome, steps } = record;
+  const { id, job, table, task, file, line, outcome, steps, anatomy } = record;
   const json = {
     trace_id: id,
     latency_ms: steps.length > 1 ? record.latencyNs / 1e6 : null,
     ...{ file, line, job, table, task: task.id, start: new Date(record.startMs).toISOString(), outcome },
     stages: steps.slice(1).map((step) => ({ name: step.stage, duration_ms: step.gapNs / 1e6 })),
-    stamps: steps.map((step) => ({
+    stamps: (anatomy ? [] : steps).map((step) => ({
       name: step.stamp,
       task: step.task.id,
       time_unix_nano: String(record.startNs + BigInt(step.offsetNs)),
+    })),
+    batch: anatomy?.batch,
+    spans: anatomy?.spans.map(({ label, depth, offsetNs, durationNs, criticalNs, error = null }) => ({
+      ...{ name: label, depth, start_unix_nano: String(record.startNs + BigInt(offsetNs)) },
+      ...{ duration_ms: durationNs / 1e6, critical_ms: criticalNs / 1e6, error },
     })),
   };
   const href = URL.createObjectURL(new Blob([`${JSON.stringify(json, null, 2)}\n`], { type: "application/json" }));
@@ -92,28 +100,30 @@ function drawRecord(record, isMatch) {
     error_routed: pick("failed, routed", "失败，已转发"),
     error_dropped: pick("failed, dropped", "失败，已丢弃"),
     truncated: pick("truncated", "被截断"),
+    completed: pick("completed", "已完成"),
+    failed: pick("failed", "失败"),
   };
+  const { anatomy } = record;
   const facts = [
-    [pick("Job", "作业"), record.job],
-    [pick("Table", "表"), record.table],
+    [term("Job", "作业"), record.job],
+    ...(anatomy?.batch === undefined ? [] : [[pick("Batch", "批次"), String(anatomy.batch)], [pick("Input rows", "输入行数"), NUMBER.format(anatomy.rows ?? 0)]]),
+    [term("Table", anatomy ? "表名" : "表"), record.table],
     [pick("Start", "开始时间"), `${utcTime(record.startMs)} UTC`],
     [pick("Outcome", "结果"), outcomes[record.outcome]],
-    [pick("Sink task", "写入任务"), record.task.label],
+    ...(anatomy ? [] : [[pick("Sink task", "写入任务"), record.task.label]]),
     [pick("File", "文件"), `${record.file}:${record.line}`],
   ].map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value)));
   const stages = record.steps.slice(1);
   const latency = stages.length > 0 ? exactDuration(record.latencyNs, record.tickNs) : pick("No latency", "无延迟数据");
-  const charts = [
-    element("h4", {}, pick("Waterfall", "瀑布图")),
-    drawLanes(record, "waterfall", stages.map((step) => [step.stage, [step]])),
-    element("h4", {}, pick("Swimlanes", "泳道图")),
-    drawLanes(record, "swimlanes", swimlanes(stages)),
-  ];
-  return [
+  const head = [
     element("div", { class: "record-head" }, element("h3", {}, `${latency} · `, element("code", {}, record.id)), download),
     element("dl", { class: "facts" }, ...facts),
-    ...(stages.length > 0 ? charts : []),
-    element("h4", {}, pick("Events", "事件")),
-    drawEvents(record, isMatch),
   ];
+  const waterfall = [
+    element("h4", {}, anatomy?.spans.length ? pick("Time on the critical path", "关键路径上的耗时") : pick("Waterfall", "瀑布图")),
+    drawLanes(record, "waterfall", stages.map((step) => [step.stage, [step]])),
+  ];
+  if (anatomy) return [...head, ...drawSpans(record, anatomy), ...waterfall, ...drawOperators(anatomy)];
+  const charts = [...waterfall, element("h4", {}, pick("Swimlanes", "泳道图")), drawLanes(record, "swimlanes", swimlanes(stages))];
+  return [...head, ...(stages.length > 0 ? charts : []), element("h4", {}, pick("Events", "事件")), drawEvents(record, isMatch)];
 }

@@ -1,6 +1,7 @@
 //! The `staintrace` command. Its interface is the command line; `docs/architecture.md` maps the code.
 
 mod analysis;
+mod assembly;
 mod cli;
 mod formats;
 #[cfg(fuzzing)]

@@ -5,6 +5,7 @@ mod latency;
 mod notes;
 mod parts;
 mod pipeline;
+mod query;
 mod ranking;
 mod scope;
 mod statistics;
@@ -16,19 +17,22 @@ mod tests;
 
 use rayon::prelude::*;
 
-pub use findings::{Cause, Contrast, Finding};
+pub use findings::{Cause, Contrast, Finding, Reason, SlowBatch, Trouble};
 pub use latency::Latency;
 pub use notes::Note;
 pub use pipeline::{Pipeline, Pressure};
+pub use query::{KeptBatch, OperatorFigures, Query};
 pub use ranking::{Ranking, StageFigures};
 pub use scope::Scope;
 pub use verdict::Verdict;
 pub use what_if::WhatIf;
 
-use crate::model::{Component, KeptRecord, Merge, StageId, TaskId, Workers};
+use crate::model::{Component, Context, KeptRecord, Kind, Merge, StageId, TaskId, Workers};
 use crate::summary::{Group, Groups, JobSummary, StampCounts, Summary};
 
 pub struct Analysis<'a> {
+    pub kind: Kind,
+    pub context: &'a Context,
     pub run: Scope<'a>,
     /// By id.
     pub jobs: Vec<Job<'a>>,
@@ -36,6 +40,10 @@ pub struct Analysis<'a> {
 
 pub struct Job<'a> {
     pub id: &'a str,
+    /// The id, unless it is a query with a name.
+    pub name: String,
+    pub kind: Kind,
+    pub query: Option<Query<'a>>,
     workers: &'a Workers,
     pub summary: &'a JobSummary,
     pub scope: Scope<'a>,
@@ -67,15 +75,27 @@ impl<'a> Analysis<'a> {
     pub fn of(summary: &'a Summary, workers: &'a Workers) -> Self {
         let jobs = summary.jobs();
         let summaries: Vec<&JobSummary> = jobs.iter().map(|&(_, job)| job).collect();
-        let (run, jobs) = rayon::join(
+        let context = &summary.context;
+        let (run, mut jobs): (_, Vec<Job<'a>>) = rayon::join(
             || Scope::of(&summaries),
-            || jobs.par_iter().map(|&(id, job)| Job::of(id, job, workers)).collect(),
+            || jobs.par_iter().map(|&(id, job)| Job::of(id, job, context, workers)).collect(),
         );
-        Self { run, jobs }
+        let mut names = crate::model::Map::<String, usize>::default();
+        jobs.iter().for_each(|job| *names.entry(job.name.clone()).or_default() += 1);
+        for job in jobs.iter_mut().filter(|job| names[&job.name] > 1) {
+            job.name = format!("{} ({:.8})", job.name, job.id);
+        }
+        if let [job] = &mut jobs[..] {
+            job.notes.extend(notes::of_context(context));
+        }
+        Self { kind: context.kind, context, run, jobs }
     }
 
     /// As [`Job::caused_share`], over all jobs.
     pub fn caused_share(&self, stage: StageId) -> f64 {
+        if self.kind != Kind::Staintrace {
+            return self.run.ranking.stages.iter().find(|it| it.id == stage).map_or(0.0, |it| it.share);
+        }
         let time_ns = |scope: &Scope<'_>| scope.profile.end_to_end.sum_ns() as f64;
         self.jobs.iter().map(|job| job.caused_share(stage) * time_ns(&job.scope)).sum::<f64>()
             / time_ns(&self.run).max(1.0)
@@ -93,13 +113,20 @@ impl<'a> Analysis<'a> {
     }
 
     pub fn notes(&self) -> Vec<Note> {
-        notes::of_scope(&self.run)
+        notes::of_scope(&self.run, self.kind).into_iter().chain(notes::of_context(self.context)).collect()
     }
 
-    /// The highest p99 first.
+    /// The highest p99 first. Warm-up often decides that of a query, so queries with findings come before the others.
     pub fn jobs_by_p99(&self) -> Vec<&Job<'a>> {
         let mut jobs: Vec<_> = self.jobs.iter().collect();
-        jobs.sort_by_key(|job| std::cmp::Reverse(job.scope.end_to_end.map(|latency| latency.p99_ns)));
+        jobs.sort_by_key(|job| {
+            let urgency = job
+                .findings
+                .first()
+                .filter(|_| job.query.is_some())
+                .map(|it| matches!(it.cause, Cause::Streaming(Trouble::Failed(_))));
+            std::cmp::Reverse((urgency, job.scope.end_to_end.map(|latency| latency.p99_ns)))
+        });
         jobs
     }
 
@@ -117,20 +144,49 @@ impl<'a> Analysis<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn of(id: &'a str, summary: &'a JobSummary, workers: &'a Workers) -> Self {
+    fn of(id: &'a str, summary: &'a JobSummary, context: &'a Context, workers: &'a Workers) -> Self {
         let (tables, tasks) = (rank_groups(&summary.tables), rank_groups(&summary.tasks));
         let scope = Scope::of(&[summary]);
         let sample: Vec<&KeptRecord> = summary.sample.records().collect();
         let pipeline = Pipeline::of(summary, &scope.ranking, &sample);
-        let findings = findings::find(summary, &pipeline, &sample, &|task| workers.get(id, task));
-        let verdict = Verdict::of(&pipeline, &findings);
-        let (what_ifs, notes) = (what_if::estimate(&scope, &sample), notes::of_job(summary, &scope, &findings));
-        Self { id, workers, summary, scope, tables, tasks, pipeline, verdict, findings, what_ifs, notes }
+        let (kind, name) = (context.kind, context.name_of(id).unwrap_or(id).to_owned());
+        let query = (kind == Kind::Spark).then(|| Query::of(id, summary, context));
+        let findings = findings::find(kind, query.as_ref(), summary, &pipeline, &sample, &|task| workers.get(id, task));
+        let (verdict, what_ifs) = match kind {
+            Kind::Staintrace => (Verdict::of(&pipeline, &findings), what_if::estimate(&scope, &sample)),
+            _ => (Verdict::without_queues(kind, &pipeline, &scope.ranking, &findings), Vec::new()),
+        };
+        let mut notes = notes::of_job(kind, summary, &scope, &findings);
+        notes.splice(..0, query.iter().flat_map(notes::of_query));
+        Self {
+            id,
+            name,
+            kind,
+            query,
+            workers,
+            summary,
+            scope,
+            tables,
+            tasks,
+            pipeline,
+            verdict,
+            findings,
+            what_ifs,
+            notes,
+        }
+    }
+
+    /// The source, the transform or the sink; or for the other kinds, a stage.
+    pub fn limit_name(&self) -> Option<String> {
+        match self.kind {
+            Kind::Staintrace => self.verdict.component().map(|component| component.name().to_owned()),
+            _ => self.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
+        }
     }
 
     /// Who does a stage's work, or whom its wait is for. `suspect` is a stage that is known to have slowed down.
     pub fn component_behind(&self, stage: StageId, suspect: Option<StageId>) -> Option<Component> {
-        let (pipeline, stage) = (&self.pipeline, self.pipeline.stage(stage)?);
+        let (pipeline, stage) = (&self.pipeline, self.pipeline.stage(stage).filter(|_| self.kind == Kind::Staintrace)?);
         let Some(queue) = pipeline.queues.iter().find(|queue| stage.is_wait && queue.consumer == stage.segment) else {
             return Some(stage.owner);
         };

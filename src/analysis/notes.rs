@@ -1,14 +1,15 @@
 //! What the data cannot support.
 
 use super::statistics::median;
-use super::{Cause, Finding, Scope};
-use crate::model::{Clock, StageId};
+use super::{Cause, Finding, Query, Scope};
+use crate::model::{Clock, Context, Irregularities, Kind, StageId};
 use crate::summary::{JobSummary, MAX_GROUPS};
 
 /// A percentile is trusted once this many records lie beyond it.
 const RECORDS_BEYOND: u64 = 10;
 /// The engine's default for each worker.
 const RATE_CAP: u64 = 50;
+const MOST_OF_A_KIND: usize = 5;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Note {
@@ -17,6 +18,7 @@ pub enum Note {
         records: u64,
         percentile: u64,
         needed: u64,
+        kind: Kind,
     },
     /// At least half the times of these stages read as 0.
     CoarseClock {
@@ -40,6 +42,23 @@ pub enum Note {
     GroupsCapped {
         limit: usize,
     },
+    /// The first batch of a run.
+    WarmUp {
+        batch: u64,
+        latency_ns: u64,
+        typical_ns: u64,
+    },
+    /// `batch` is the first after the latest restart.
+    Restarted {
+        times: u64,
+        time_ns: Option<u64>,
+        batch: Option<u64>,
+    },
+    FailedBeforeAnyBatch {
+        query: String,
+        failure: String,
+    },
+    Irregular(Irregularities),
 }
 
 impl Note {
@@ -52,11 +71,15 @@ impl Note {
             Self::RateCap { .. } => "rate_cap",
             Self::FarInTime { .. } => "far_in_time",
             Self::GroupsCapped { .. } => "groups_capped",
+            Self::WarmUp { .. } => "warm_up",
+            Self::Restarted { .. } => "restart",
+            Self::FailedBeforeAnyBatch { .. } => "query_failed",
+            Self::Irregular(_) => "irregular_traces",
         }
     }
 }
 
-pub fn of_scope(scope: &Scope<'_>) -> Vec<Note> {
+pub fn of_scope(scope: &Scope<'_>, kind: Kind) -> Vec<Note> {
     let records = scope.profile.end_to_end.count();
     let needed_for = |percentile: u64| RECORDS_BEYOND * 100 / (100 - percentile);
     let few = [50, 95, 99].into_iter().find(|&percentile| records < needed_for(percentile));
@@ -73,7 +96,7 @@ pub fn of_scope(scope: &Scope<'_>) -> Vec<Note> {
 
     let truncated = scope.outcomes.truncated;
     let notes = [
-        few.map(|percentile| Note::FewRecords { records, percentile, needed: needed_for(99) }),
+        few.map(|percentile| Note::FewRecords { records, percentile, needed: needed_for(99), kind }),
         is_coarse.then_some(Note::CoarseClock { clock: scope.clock, stages }),
         (truncated > 0).then_some(Note::Truncated { records: truncated }),
         (scope.uncharted_records > 0).then_some(Note::FarInTime { records: scope.uncharted_records }),
@@ -81,15 +104,43 @@ pub fn of_scope(scope: &Scope<'_>) -> Vec<Note> {
     notes.into_iter().flatten().collect()
 }
 
-pub fn of_job(summary: &JobSummary, scope: &Scope<'_>, findings: &[Finding<'_>]) -> Vec<Note> {
+pub fn of_job(kind: Kind, summary: &JobSummary, scope: &Scope<'_>, findings: &[Finding<'_>]) -> Vec<Note> {
     let has_skew = findings.iter().any(|finding| matches!(finding.cause, Cause::ClockSkew { .. }));
     let stepped_back = summary.outcomes.stepped_back;
     let own = [
         (stepped_back > 0 && !has_skew).then_some(Note::ClockSteppedBack { records: stepped_back }),
-        held_rate(summary).map(|records_per_second| Note::RateCap { records_per_second }),
+        held_rate(summary)
+            .filter(|_| kind == Kind::Staintrace)
+            .map(|records_per_second| Note::RateCap { records_per_second }),
+        Some(summary.section.irregularities).filter(|it| *it != Irregularities::default()).map(Note::Irregular),
         (summary.tables.is_capped() || summary.tasks.is_capped()).then_some(Note::GroupsCapped { limit: MAX_GROUPS }),
     ];
-    of_scope(scope).into_iter().chain(own.into_iter().flatten()).collect()
+    of_scope(scope, kind).into_iter().chain(own.into_iter().flatten()).collect()
+}
+
+pub fn of_query(query: &Query<'_>) -> Vec<Note> {
+    let firsts = query.batches.iter().filter(|it| it.batch.is_first_of_run()).take(MOST_OF_A_KIND);
+    let typical_ns = query.typical_ns();
+    let warm_ups = firsts.map(|it| Note::WarmUp { batch: it.batch.id, latency_ns: it.record.latency_ns(), typical_ns });
+    let restart = query.runs.get(1..).and_then(|restarts| {
+        let latest = restarts.last()?;
+        Some(Note::Restarted {
+            times: restarts.len() as u64,
+            time_ns: latest.start_ns,
+            batch: latest.batches.map(|it| it.0),
+        })
+    });
+    restart.into_iter().chain(warm_ups).collect()
+}
+
+/// What belongs to no job, since it has no record.
+pub fn of_context(context: &Context) -> Vec<Note> {
+    let queries = context.query_runs.chunk_by(|a, b| a.query == b.query);
+    let without_batches = queries.filter(|runs| runs.iter().all(|run| run.batches.is_none())).flatten();
+    let failed = without_batches.filter_map(|run| {
+        Some(Note::FailedBeforeAnyBatch { query: run.label().to_owned(), failure: run.failure.clone()? })
+    });
+    failed.take(MOST_OF_A_KIND).collect()
 }
 
 /// A multiple of the cap that nearly every second has. Uncapped counts wander further than this.

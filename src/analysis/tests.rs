@@ -258,7 +258,7 @@ fn notes_say_what_the_data_cannot_support() {
     assert!(notes(&job, &rows).is_empty());
     assert_eq!(
         diagnose(&job, &rows[..150], |job| job.notes.clone()),
-        [Note::FewRecords { records: 150, percentile: 95, needed: 1_000 }]
+        [Note::FewRecords { records: 150, percentile: 95, needed: 1_000, kind: crate::model::Kind::Staintrace }]
     );
     let coarse = simulator::Job { tick_ns: 1_000_000, ..job.clone() };
     assert_eq!(notes(&coarse, &coarse.simulate()), ["coarse_clock"]);

@@ -1,14 +1,19 @@
 //! What limits a job.
 
 use super::pipeline::{Pipeline, Pressure, Queue, Stage};
-use super::{Cause, Finding};
-use crate::model::{Component, MICROSECOND_NS, MILLISECOND_NS, StageId};
+use super::{Cause, Finding, Ranking};
+use crate::model::{Component, Kind, MICROSECOND_NS, MILLISECOND_NS, StageId};
 
 /// Twice the engine's queue capacity. A wait worth more rows than this is for work that the sampled rows never met.
 const IMPOSSIBLE_BACKLOG_ROWS: f64 = 4_096.0;
 const LONGEST_BUFFERING_NS: u64 = 100 * MICROSECOND_NS;
 /// A finding that explains this much of the latency decides the verdict.
 const LEADING_SHARE: f64 = 0.2;
+
+/// A span with this much of the tail stands out, if slow traces take twice as long as typical ones.
+const LEADING_TAIL_SHARE: f64 = 0.5;
+const LEADING_SHARE_OF_A_SPAN: f64 = 0.4;
+const LEADING_SHARE_OF_A_PHASE: f64 = 2.0 / 3.0;
 
 #[derive(Clone, Debug)]
 pub struct Verdict {
@@ -20,6 +25,8 @@ pub struct Verdict {
     pub sink_buffers: bool,
     /// The first finding is the reason.
     pub led_by_finding: bool,
+    /// The limit was chosen for its share of the tail.
+    pub is_of_tail: bool,
     /// Each work stage's part of all the time, with the waits for it added. The largest first.
     pub caused_shares: Vec<(StageId, f64)>,
 }
@@ -56,6 +63,7 @@ impl Verdict {
             (None, None) => largest,
         };
         Self {
+            is_of_tail: false,
             sink_buffers: backlog.is_some() && limit.is_some_and(only_buffers),
             led_by_finding: reason.zip(limit).is_some_and(|(stage, limit)| stage.is_wait || stage.id == limit.id),
             limit: limit.cloned(),
@@ -64,6 +72,28 @@ impl Verdict {
         }
     }
 
+    /// For records that cross no queue, so that each stage causes the time that it takes.
+    pub fn without_queues(kind: Kind, pipeline: &Pipeline, ranking: &Ranking, findings: &[Finding<'_>]) -> Self {
+        let is_query = kind == Kind::Spark;
+        let found = findings.iter().find(|it| it.stage.is_some() && (is_query || it.share >= LEADING_SHARE));
+        let (typical_ns, slow_ns) = ranking.typical_and_slow_ns();
+        let of_tail = ranking
+            .first_in_the_tail()
+            .filter(|it| !is_query && it.tail_share >= LEADING_TAIL_SHARE && slow_ns >= 2.0 * typical_ns);
+        let least_share = if is_query { LEADING_SHARE_OF_A_PHASE } else { LEADING_SHARE_OF_A_SPAN };
+        let largest = ranking.stages.first().filter(|stage| stage.share >= least_share);
+        let limit = found.and_then(|it| it.stage).or(of_tail.or(largest).map(|stage| stage.id));
+        Self {
+            limit: limit.and_then(|stage| pipeline.stage(stage)).cloned(),
+            backlog: None,
+            sink_buffers: false,
+            led_by_finding: found.is_some() || is_query && !findings.is_empty(),
+            is_of_tail: found.is_none() && of_tail.is_some(),
+            caused_shares: ranking.stages.iter().map(|stage| (stage.id, stage.share)).collect(),
+        }
+    }
+
+    /// For StainTrace.
     pub fn component(&self) -> Option<Component> {
         // Records that were all cut off in the queue show that it is backed up, though not who consumes it.
         self.limit.as_ref().map(|stage| stage.owner).or(self.backlog.as_ref().map(|_| Component::Sink))

@@ -15,7 +15,7 @@ use crate::summary::Fold;
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub struct InputOptions {
-    /// Only this job (repeat for several)
+    /// Only this job, query or service (repeat for several)
     #[arg(short, long, value_name = "ID")]
     job: Vec<String>,
 
@@ -23,7 +23,7 @@ pub struct InputOptions {
     #[arg(short, long, value_parser = values::date)]
     date: Vec<Date>,
 
-    /// Only this sink table
+    /// Only this sink table, root span or namespace
     #[arg(long, value_name = "NAME")]
     table: Vec<String>,
 

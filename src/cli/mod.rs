@@ -33,7 +33,7 @@ Examples:
   staintrace show 6f6ce587 traces/
   staintrace -i /data/seatunnel/traces -o report.html -b      (SeaTunnel's flags)";
 
-/// Tells why a data pipeline is slow, from SeaTunnel StainTrace files.
+/// Tells why a data pipeline is slow, from SeaTunnel StainTrace, Spark streaming progress, OTLP or OpenLineage.
 ///
 /// With no command, it takes the flags of SeaTunnel's analyzer and writes a report.
 #[derive(Parser)]

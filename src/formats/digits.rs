@@ -79,6 +79,16 @@ pub fn nineteen_digits(text: &[u8]) -> Option<u64> {
     (zero_bits(faults) == 0xffff).then(|| high * 10_u64.pow(16) + decimal_value(sixteen_at(text, 3)))
 }
 
+/// An id of 16 or 32 digits.
+#[inline]
+pub fn lower_hex(text: &[u8]) -> Option<u128> {
+    let (halves @ ([_] | [_, _]), []) = text.as_chunks::<16>() else { return None };
+    halves.iter().map(|half| u8x16::from_array(*half)).try_fold(0, |id: u128, half| {
+        let faults = outside(half, b'0', b'9').min(outside(half, b'a', b'f'));
+        (zero_bits(faults) == 0xffff).then(|| id << 64 | u128::from(hex_value(half)))
+    })
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -6,7 +6,7 @@ use serde::de::IgnoredAny;
 
 use super::limits::{MOST_NESTING, is_nested_too_deeply};
 
-pub const UNKNOWN_JSON: &str = "JSON of no known format: it has no resourceSpans";
+pub const UNKNOWN_JSON: &str = "JSON of no known format: it is not OTLP, Spark progress or OpenLineage";
 
 fn message(error: &serde_json::Error) -> String {
     let message = error.to_string();

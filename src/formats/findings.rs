@@ -3,12 +3,12 @@
 use std::fmt::Display;
 
 use super::{Receiver, Stray, TextReader};
-use crate::model::{KeptRecord, Kind, Origin, Record, Source};
+use crate::model::{KeptRecord, Kind, Origin, Piece, Record, Source};
 
 #[derive(Debug, PartialEq)]
 pub enum Found {
     Record(KeptRecord),
-    Other(Kind),
+    Piece(Piece),
     Damage(String),
 }
 
@@ -17,8 +17,12 @@ impl Receiver for Vec<Found> {
         self.push(Found::Record(record.keep()));
     }
 
-    fn other_kind(&mut self, kind: Kind) {
-        self.push(Found::Other(kind));
+    fn piece(&mut self, piece: Piece, _: &Origin) {
+        self.push(Found::Piece(piece));
+    }
+
+    fn faulty_piece(&mut self, _: Kind, origin: &Origin, cause: &dyn Display) {
+        self.damage(origin, cause);
     }
 
     fn damage(&mut self, origin: &Origin, cause: &dyn Display) {

@@ -4,6 +4,7 @@ use memchr::{memchr, memchr_iter, memmem};
 
 use super::faults::{NotJson, UNKNOWN_JSON};
 use super::limits::Text;
+use super::spark::failure_in_log;
 use super::values::{Malformed, Value, ValueReader};
 use super::{Receiver, Stray};
 use crate::model::Origin;
@@ -137,6 +138,9 @@ impl TextReader {
         let mut braces = memchr_iter(b'{', &text[line.at..line.end]).map(|at| line.at + at);
         let object = braces.find(|&at| opens_object(&text[at..]));
         let skipped = &text[line.at..object.unwrap_or(line.end)];
+        if let Some(failure) = failure_in_log(skipped, &text[line.end..]) {
+            receiver.piece(failure, origin);
+        }
         // What is left of a value that lost its start, as to log rotation.
         let is_fragment = memmem::find(skipped, b"\":").is_some() || skipped.trim_ascii_end().ends_with(b"]}");
         if object.is_none() || is_fragment {

@@ -8,6 +8,8 @@ mod lines;
 mod otlp;
 mod quick;
 mod scalar;
+mod spans;
+mod spark;
 mod staintrace;
 mod task_mapping;
 mod values;
@@ -23,13 +25,15 @@ pub use values::looks_like_traces;
 
 use std::fmt::Display;
 
-use crate::model::{Kind, Origin, Record};
+use crate::model::{Kind, Origin, Piece, Record};
 
 /// Receives what a reader finds. Values and errors come together, so one bad value costs no good one.
 pub trait Receiver {
     fn record(&mut self, record: &Record<'_>);
-    /// A sound value that belongs to another kind of record.
-    fn other_kind(&mut self, kind: Kind);
+    fn piece(&mut self, piece: Piece, origin: &Origin);
+
+    /// A fault in what would have been a piece. It is damage unless another kind is timed.
+    fn faulty_piece(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display);
     /// A fault within a value of a known format.
     fn damage(&mut self, origin: &Origin, cause: &dyn Display);
     fn stray(&mut self, stray: Stray, origin: &Origin, cause: &dyn Display);

@@ -8,7 +8,7 @@ use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
 use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess};
 
-use super::digits::nineteen_digits;
+use super::digits::{lower_hex, nineteen_digits};
 use super::limits::List;
 use super::scalar::Scalar;
 
@@ -49,6 +49,10 @@ impl<'a> ResourceSpans<'a> {
         self.resource.as_ref().map_or(&Scalar::Missing, |it| &it.attributes.0[0])
     }
 
+    pub fn service(&self) -> &Scalar<'a> {
+        self.resource.as_ref().map_or(&Scalar::Missing, |it| &it.attributes.0[1])
+    }
+
     /// While the older name was being retired, some producers wrote the same spans under both.
     pub fn spans(&self) -> impl Iterator<Item = &Span<'a>> {
         let scopes = if self.scope_spans.is_empty() { &self.instrumentation_library_spans } else { &self.scope_spans };
@@ -60,7 +64,7 @@ impl<'a> ResourceSpans<'a> {
 #[serde(expecting = "a resource")]
 struct Resource<'a> {
     #[serde(borrow, default, deserialize_with = "resource_attributes")]
-    attributes: Picked<'a, 1>,
+    attributes: Picked<'a, 2>,
 }
 
 #[derive(Deserialize)]
@@ -75,10 +79,38 @@ struct ScopeSpans<'a> {
 pub struct Span<'a> {
     #[serde(borrow, alias = "trace_id")]
     pub trace_id: Scalar<'a>,
+    #[serde(borrow, alias = "span_id")]
+    pub span_id: Scalar<'a>,
+    #[serde(borrow, alias = "parent_span_id")]
+    pub parent_span_id: Scalar<'a>,
+    #[serde(borrow)]
+    pub name: Scalar<'a>,
+    #[serde(borrow, alias = "start_time_unix_nano")]
+    pub start_time_unix_nano: Scalar<'a>,
+    #[serde(borrow, alias = "end_time_unix_nano")]
+    pub end_time_unix_nano: Scalar<'a>,
+    #[serde(borrow)]
+    pub status: Option<Status<'a>>,
     #[serde(borrow, deserialize_with = "span_attributes")]
     attributes: Picked<'a, 2>,
     #[serde(borrow)]
     pub events: List<Event<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, expecting = "a span's status")]
+pub struct Status<'a> {
+    #[serde(borrow)]
+    code: Scalar<'a>,
+    #[serde(borrow)]
+    pub message: Scalar<'a>,
+}
+
+impl Status<'_> {
+    pub fn is_error(&self) -> bool {
+        self.code.as_integer() == Some(2)
+            || self.code.as_text().is_some_and(|name| name.to_uppercase().ends_with("ERROR"))
+    }
 }
 
 impl<'a> Span<'a> {
@@ -99,7 +131,7 @@ pub struct Event<'a> {
     #[serde(borrow, alias = "time_unix_nano")]
     pub time_unix_nano: Scalar<'a>,
     #[serde(borrow, deserialize_with = "event_attributes")]
-    attributes: Picked<'a, 2>,
+    attributes: Picked<'a, 3>,
 }
 
 impl<'a> Event<'a> {
@@ -107,21 +139,25 @@ impl<'a> Event<'a> {
         &self.attributes.0[0]
     }
 
+    pub fn exception_message(&self) -> &Scalar<'a> {
+        &self.attributes.0[2]
+    }
+
     pub fn task(&self) -> &Scalar<'a> {
         &self.attributes.0[1]
     }
 }
 
-fn resource_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 1>, D::Error> {
-    list.deserialize_any(Picker(["seatunnel.job_id"]))
+fn resource_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 2>, D::Error> {
+    list.deserialize_any(Picker(["seatunnel.job_id", "service.name"]))
 }
 
 fn span_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 2>, D::Error> {
     list.deserialize_any(Picker(["seatunnel.table_id", "seatunnel.sink_task_id"]))
 }
 
-fn event_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 2>, D::Error> {
-    list.deserialize_any(Picker(["seatunnel.stage_code", "seatunnel.task_id"]))
+fn event_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 3>, D::Error> {
+    list.deserialize_any(Picker(["seatunnel.stage_code", "seatunnel.task_id", "exception.message"]))
 }
 
 /// The values of a few attributes. The others cost no memory.
@@ -175,6 +211,9 @@ pub fn id<const BYTES: usize>(value: &Scalar<'_>, key: &str) -> Result<u128, Str
         (length == BYTES || length == 8).then(|| bytes[..length].iter().fold(0, |id, &it| id << 8 | u128::from(it)))
     };
     let from_hex = |text: &str| {
+        if let Some(id) = lower_hex(text.as_bytes()) {
+            return Some(id);
+        }
         let digits = text.as_bytes().iter().map(|&byte| char::from(byte).to_digit(16));
         digits.into_iter().try_fold(0, |id: u128, digit| Some(id << 4 | u128::from(digit?)))
     };

@@ -95,7 +95,7 @@ fn check(text: &str, expected: &[&str]) {
         Found::Record(record) => {
             record.timeline.stages().iter().map(|step| format!("{}={}", step.stage(), step.duration_ns)).collect()
         }
-        Found::Other(kind) => kind.name().to_owned(),
+        Found::Piece(piece) => piece.kind().name().to_owned(),
         Found::Damage(cause) => cause,
     });
     assert_eq!(described.collect::<Vec<String>>(), expected);
@@ -108,7 +108,10 @@ fn a_stamp_is_known_by_its_name_or_its_code() {
         span(&format!(r#"{EMIT},{{"timeUnixNano":"1772438400000000007","attributes":[{attribute}]}}"#))
     };
     let foreign = span(r#"{"name":"exception","timeUnixNano":"1"}"#);
-    check(&request(&[by_code("6"), by_code("\"250\""), foreign]), &["sink=7", "stage_250=7", "otlp"]);
+    check(
+        &request(&[by_code("6"), by_code("\"250\""), foreign]),
+        &["sink=7", "stage_250=7", "1: the span has no timestamps: startTimeUnixNano is missing"],
+    );
 }
 
 #[test]
@@ -136,7 +139,7 @@ fn each_fault_in_a_line_has_its_own_cause() {
         "\n \r\nhello\n{\"a\":1}\n{\"resourceSpans\":7}\n{\"resourceSpans\":[\n{\"resourceSpans\":[]}\n{\"resourceSp",
         &[
             "3: Banner: not valid JSON: expected value at column 1",
-            "4: Json: JSON of no known format: it has no resourceSpans",
+            "4: Json: JSON of no known format: it is not OTLP, Spark progress or OpenLineage",
             "5: Broken: not an OTLP trace export: invalid type: integer `7`, expected a sequence at column 18",
             "6: Broken: the line ends in the middle of its JSON, at column 18",
             "8: Torn: the last line is cut off; the file may still be being written",

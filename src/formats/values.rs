@@ -5,17 +5,18 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 
-use super::Receiver;
 use super::faults::WrongShape;
 use super::limits::{Text, parse};
 use super::otlp::Request;
 use super::scalar::Scalar;
 use super::staintrace::{SpanReader, is_staintrace};
-use crate::model::{Kind, Origin};
+use super::{Receiver, spans, spark};
+use crate::model::{Kind, Origin, Piece, SymbolCache};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
     Otlp,
+    Spark,
     /// A line of a JSON log, whose message may hold a value.
     LogEntry,
 }
@@ -33,6 +34,8 @@ impl Clue {
         let (format, is_weak) = match key {
             "resourceSpans" | "resource_spans" => (Format::Otlp, false),
             "batches" | "result" => (Format::Otlp, true),
+            "stateOperators" | "processedRowsPerSecond" => (Format::Spark, false),
+            "Event" | "durationMs" | "runId" | "progress" => (Format::Spark, true),
             "msg" | "message" | "log" => (Format::LogEntry, true),
             _ => return None,
         };
@@ -42,8 +45,10 @@ impl Clue {
 
 /// Whether the start of a file shows that it holds traces.
 pub fn looks_like_traces(start: &[u8]) -> bool {
+    const KEYS: [&str; 5] =
+        ["\"resourceSpans\"", "\"resource_spans\"", "\"scopeSpans\"", "\"triggerExecution\"", "\"SparkListener"];
     let has = |key: &&str| memchr::memmem::find(start, key.as_bytes()).is_some();
-    !start.starts_with(b"<") && ["\"resourceSpans\"", "\"resource_spans\"", "\"scopeSpans\""].iter().any(has)
+    !start.starts_with(b"<") && KEYS.iter().any(has)
 }
 
 pub enum Value {
@@ -64,6 +69,7 @@ pub struct Malformed {
 #[derive(Default)]
 pub struct ValueReader {
     pub spans: SpanReader,
+    names: SymbolCache,
     /// That of the value before. Trying it first saves a pass over nearly every value.
     likely: Option<Format>,
 }
@@ -114,15 +120,35 @@ impl ValueReader {
                 let Some(resources) = request.resources() else { return Ok(None) };
                 for (resource, span) in resources.iter().flat_map(|it| it.spans().map(move |span| (it, span))) {
                     if !is_staintrace(span) {
-                        receiver.other_kind(Kind::Otlp);
+                        match spans::read_span(resource.service(), span, &mut self.names) {
+                            Ok(span) => receiver.piece(Piece::Span(span), origin),
+                            Err(cause) => receiver.faulty_piece(Kind::Otlp, origin, &cause),
+                        }
                     } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver) {
                         receiver.damage(origin, &cause);
                     }
                 }
                 Ok(Some((Value::Known, length)))
             }
+            Format::Spark => {
+                let (entry, length) = parse::<spark::Entry<'_>>(text).map_err(wrong("a Spark progress report"))?;
+                if !entry.is_sparks() {
+                    return Ok(None);
+                }
+                match entry.piece() {
+                    Ok(piece) => piece.into_iter().for_each(|piece| receiver.piece(piece, origin)),
+                    Err(cause) => receiver.faulty_piece(Kind::Spark, origin, &cause),
+                }
+                Ok(Some((Value::Known, length)))
+            }
             Format::LogEntry => {
                 let (entry, length) = parse::<LogEntry<'_>>(text).map_err(wrong("a log entry"))?;
+                if let Some(line) = entry.msg.as_text().filter(|line| line.ends_with("terminated with error")) {
+                    let exception = parse::<FailureEntry<'_>>(text).map(|(it, _)| it.exception).unwrap_or_default();
+                    let failure =
+                        spark::failure_in_log(line.as_bytes(), exception.msg.as_text().unwrap_or_default().as_bytes());
+                    failure.into_iter().for_each(|failure| receiver.piece(failure, origin));
+                }
                 let texts = [&entry.msg, &entry.message, &entry.log].into_iter().filter_map(Scalar::as_text);
                 Ok(texts.into_iter().find(|text| text.contains('{')).map(|text| (Value::Text(text.to_owned()), length)))
             }
@@ -140,6 +166,12 @@ struct LogEntry<'a> {
     /// Docker's name for it.
     #[serde(borrow)]
     log: Scalar<'a>,
+}
+
+#[derive(Deserialize)]
+struct FailureEntry<'a> {
+    #[serde(borrow)]
+    exception: LogEntry<'a>,
 }
 
 /// The length of the object. `clue` is the best among its keys, as far as they could be read.

@@ -3,7 +3,7 @@
 use super::tally::{Tally, duration_ns};
 use super::{Blame, Limit, Metric};
 use crate::analysis::{Analysis, Scope};
-use crate::model::{Component, KeptRecord, StageId};
+use crate::model::{Component, KeptRecord, Kind, StageId};
 use crate::summary::{Band, Bucket, Profile};
 
 const EXAMPLES: usize = 3;
@@ -21,7 +21,7 @@ pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) ->
             stage: None,
             slow_ns: 0.0,
             usual_ns: None,
-            component: Some(Component::Sink),
+            component: (analysis.kind == Kind::Staintrace).then_some(Component::Sink),
             examples,
         });
     };
@@ -31,6 +31,10 @@ pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) ->
         examples.iter().for_each(|record| over.add(&record.timeline));
     }
     let stage = metric.stage.or_else(|| grew_most(&analysis.run, &over, &tally.stages_within))?;
+    if analysis.run.ranking.stages.iter().all(|it| it.id != stage) {
+        // An operator's time, which explains itself.
+        return Some(Blame { stage: None, slow_ns: 0.0, usual_ns: None, component: None, examples });
+    }
     let job = analysis.jobs.iter().find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
     let usual_ns = (tally.stages_within.records > 0).then(|| tally.stages_within.mean_ns(stage));
     Some(Blame {

@@ -40,6 +40,9 @@ pub fn compare<'a>(
     metrics: &'a [Metric],
     tolerance: f64,
 ) -> Result<Vec<Check<'a>>, String> {
+    if let Some(other) = baselines.iter().find(|baseline| baseline.kind != run.kind) {
+        return Err(format!("this run is of kind {} and its baseline of kind {}", run.kind.name(), other.kind.name()));
+    }
     let clock = baselines.iter().map(|baseline| baseline.run.clock).fold(run.run.clock, Ord::max);
     let mut pooled = Profile::default();
     baselines.iter().for_each(|baseline| pooled.merge(&baseline.run.profile));
@@ -110,7 +113,7 @@ struct Estimate {
 impl Estimate {
     fn of(metric: Metric, run: &Analysis<'_>, name: &str, rng: &mut Rng) -> Result<Self, String> {
         let durations = metric.durations(&run.run.profile).ok_or_else(|| {
-            let stages = run.run.ranking.stages.iter().map(|stage| stage.name.clone());
+            let stages = run.run.profile.names();
             let cause = metric
                 .stage
                 .map_or("no record has a latency".to_owned(), |it| nothing_matches("stage", &it.to_string(), stages));

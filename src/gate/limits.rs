@@ -86,16 +86,16 @@ fn judge_latency(Metric { stat, .. }: Metric, most_ns: u64, tally: &Tally) -> (S
 }
 
 fn explain_no_match(rule: &Rule, analysis: &Analysis<'_>) -> String {
-    let jobs = || analysis.jobs.iter().filter(|job| rule.job.as_deref().is_none_or(|id| id == job.id));
+    let jobs =
+        || analysis.jobs.iter().filter(|job| rule.job.as_deref().is_none_or(|id| id == job.id || id == job.name));
     let tables = || jobs().flat_map(|job| &job.tables).map(|table| table.key.clone());
     let cause = match (&rule.job, &rule.table, rule.limit) {
         (Some(job), ..) if jobs().next().is_none() => {
-            nothing_matches("job", job, analysis.jobs.iter().map(|job| job.id.to_owned()))
+            nothing_matches("job", job, analysis.jobs.iter().map(|job| job.name.to_owned()))
         }
         (_, Some(table), _) if tables().all(|known| known != *table) => nothing_matches("table", table, tables()),
         (.., Limit::Latency { metric: Metric { stage: Some(stage), .. }, .. }) => {
-            let stages =
-                jobs().flat_map(|job| &job.scope.ranking.stages).filter(|it| it.id != stage).map(|it| it.name.clone());
+            let stages = jobs().flat_map(|job| job.scope.profile.names()).filter(|name| *name != stage.to_string());
             nothing_matches("stage", &stage.to_string(), stages)
         }
         _ => "no record has a latency".to_owned(),

@@ -61,8 +61,7 @@ pub struct Metric {
 impl Metric {
     /// `None` where no record has the stage.
     pub fn durations(self, profile: &Profile) -> Option<&Histogram<10>> {
-        let durations =
-            self.stage.map_or(Some(&profile.end_to_end), |stage| Some(&profile.stages.get(stage)?.durations));
+        let durations = self.stage.map_or(Some(&profile.end_to_end), |stage| profile.durations(stage));
         durations.filter(|durations| durations.count() > 0)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{Every, Limit, Metric, Rule};
-use crate::model::{Clock, Merge, Record};
+use crate::model::{Clock, Context, Merge, Record};
 use crate::summary::{Band, Bucket, Examples, Fold, Group, Histogram, JobSummary, Outcomes, Summary};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -47,7 +47,7 @@ impl Merge for Tally {
 }
 
 pub fn duration_ns(metric: Metric, record: &Record<'_>) -> Option<u64> {
-    metric.stage.map_or(record.timeline.latency_ns(), |stage| Some(record.timeline.stage(stage)?.duration_ns))
+    metric.stage.map_or(record.timeline.latency_ns(), |stage| record.timeline.duration_ns(stage))
 }
 
 impl Tally {
@@ -105,6 +105,9 @@ impl Tally {
             }
             None => self.offer_all(metric, most_ns, job.slowest.records()),
         }
+        if metric.stage.is_some_and(|id| job.profile.measures.get(id).is_some_and(|it| it.count() > 0)) {
+            self.offer_all(metric, most_ns, job.kept_records().into_iter());
+        }
         for (bucket, band) in job.profile.bands.iter().filter(|_| metric.stage.is_none()) {
             if *bucket > Bucket::of(most_ns) { &mut self.stages_over } else { &mut self.stages_within }.merge(band);
         }
@@ -141,9 +144,10 @@ impl<'a> Gate<'a> {
     }
 }
 
-fn group_of(rule: &Rule, job: &str, table: &str, start_ns: u64) -> Option<GroupKey> {
-    let is_in_scope =
-        rule.job.as_deref().is_none_or(|it| it == job) && rule.table.as_deref().is_none_or(|it| it == table);
+/// A rule can name a query by its id or by its name.
+fn group_of(rule: &Rule, [id, job]: [&str; 2], table: &str, start_ns: u64) -> Option<GroupKey> {
+    let is_in_scope = rule.job.as_deref().is_none_or(|it| it == id || it == job)
+        && rule.table.as_deref().is_none_or(|it| it == table);
     is_in_scope.then(|| match rule.every {
         None => GroupKey::All,
         Some(Every::Job) => GroupKey::Job(job.to_owned()),
@@ -159,7 +163,8 @@ impl Fold for Gate<'_> {
     fn add(&mut self, record: &Record<'_>) {
         self.summary.add(record);
         for (rule, tallies) in &mut self.rules {
-            if let Some(key) = group_of(rule, record.job, record.table, record.timeline.start_ns()) {
+            if let Some(key) = group_of(rule, [record.job, record.job_name()], record.table, record.timeline.start_ns())
+            {
                 tallies.entry(key).or_default().add(rule.limit, record);
             }
         }
@@ -182,15 +187,16 @@ impl Fold for Gate<'_> {
                 return Err("has no percentiles for a stage of one table");
             }
             for (id, job) in summary.jobs() {
+                let names = [id, summary.context.name_of(id).unwrap_or(id)];
                 if !is_by_table {
-                    group_of(rule, id, "", 0)
+                    group_of(rule, names, "", 0)
                         .into_iter()
                         .for_each(|key| tallies.entry(key).or_default().add_job(rule.limit, job));
                 } else if job.tables.is_capped() {
                     return Err("does not hold all of its tables");
                 }
                 for (name, table) in job.tables.sorted().into_iter().filter(|_| is_by_table) {
-                    let key = group_of(rule, id, name, 0);
+                    let key = group_of(rule, names, name, 0);
                     key.into_iter()
                         .for_each(|key| tallies.entry(key).or_default().add_table(rule.limit, table, job.clock));
                 }
@@ -198,6 +204,10 @@ impl Fold for Gate<'_> {
         }
         self.summary.absorb(summary);
         Ok(())
+    }
+
+    fn absorb_context(&mut self, context: Context) {
+        self.summary.absorb_context(context);
     }
 
     fn is_large(&self) -> bool {

@@ -89,6 +89,7 @@ impl Account {
         reading.files += 1;
         reading.bytes += self.bytes;
         reading.lines += self.lines;
+        reading.values += self.tally.values;
         reading.engine_layout_lines += self.tally.engine_layout_lines;
         reading.damage.absorb(self.faults);
         for (stray, log) in self.strays {

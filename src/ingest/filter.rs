@@ -71,7 +71,7 @@ impl Filter {
     #[inline(always)]
     pub fn accepts(&self, record: &Record<'_>, directory_date: Option<Date>) -> bool {
         let start_ns = record.timeline.start_ns();
-        self.accepts_job(record.job)
+        (self.jobs.is_empty() || self.jobs.iter().any(|job| record.is_of_job(job)))
             && (self.tables.is_empty() || self.tables.iter().any(|table| table == record.table))
             && (self.tasks.is_empty() || self.tasks.contains(&record.task))
             && (self.dates.is_empty() || self.dates.contains(&record_date(record, directory_date)))

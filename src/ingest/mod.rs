@@ -4,6 +4,7 @@ mod accounts;
 mod damage;
 mod filter;
 mod nothing_found;
+mod pass;
 mod saved;
 mod worker;
 
@@ -13,16 +14,15 @@ use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Result, bail};
 
-use damage::{DamageLog, Extent};
+use damage::DamageLog;
 pub use filter::Filter;
 use nothing_found::Rejected;
+use pass::Pass;
 pub use saved::save_summary;
-use worker::{Part, Worker};
 
-use crate::formats::TextReader;
-use crate::model::{Kind, Map, Origin, Record, Source};
-use crate::scan::{self, Discovery, FileIdentity, InputFile, Pruning};
-use crate::summary::Fold;
+use crate::model::{Kind, Map, Record};
+use crate::scan::{self, Discovery, FileIdentity, Pruning};
+use crate::summary::{Fold, Summary};
 
 /// The files to read, and which of their records count.
 pub struct Input {
@@ -34,6 +34,8 @@ pub struct Input {
 /// What a pass over the input met.
 #[derive(Debug, Default)]
 pub struct Reading {
+    /// What is timed.
+    pub kind: Kind,
     pub files: u64,
     pub summaries: u64,
     pub pruned_directories: u64,
@@ -46,6 +48,8 @@ pub struct Reading {
     /// After decompression.
     pub bytes: u64,
     pub lines: u64,
+    /// Of known formats.
+    values: u64,
     pub engine_layout_lines: u64,
     pub records: u64,
     pub filtered: u64,
@@ -64,15 +68,10 @@ impl Input {
     /// Folds the records that pass the filter.
     pub fn fold<F: Fold>(&self, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
         let warm_from_ns = self.filter.warmup_ns.map(|warmup_ns| self.warmup_ends(warmup_ns)).transpose()?;
-        let (mut fold, mut reading, found) = fold_files(&self.discovery, &self.filter, warm_from_ns.as_ref(), new_fold);
-        for summary in self.discovery.summaries.iter().chain(found) {
-            reading.files += 1;
-            saved::load_into(summary, &self.filter, &mut fold, &mut reading)?;
-        }
-        Ok((fold, reading))
+        Pass { discovery: &self.discovery, filter: &self.filter, warm_from_ns: warm_from_ns.as_ref(), new_fold }.run()
     }
 
-    /// Visits the records that pass the filter in the order of their files and lines, for as long as `visit` returns
+    /// Visits the records that pass the filter (rows in the order of their files and lines, others by time) for as long as `visit` returns
     /// true. That order takes a single thread.
     pub fn for_each(&self, visit: impl FnMut(&Record<'_>) -> bool + Send) -> Result<Reading> {
         if let Some(summary) = self.discovery.summaries.first() {
@@ -99,52 +98,10 @@ impl Input {
         if self.discovery.files.is_empty() {
             return Ok(Map::default());
         }
-        let whole_jobs =
-            Self::find(self.paths.clone(), Filter { jobs: self.filter.jobs.clone(), ..Filter::default() })?;
-        let (JobStarts(starts), ..) = fold_files(&whole_jobs.discovery, &whole_jobs.filter, None, JobStarts::default);
+        let filter = Filter { jobs: self.filter.jobs.clone(), kind: self.filter.kind, ..Filter::default() };
+        let (JobStarts(starts), _) = Self::find(self.paths.clone(), filter)?.fold(JobStarts::default)?;
         Ok(starts.into_iter().map(|(job, start_ns)| (job, start_ns.saturating_add(warmup_ns))).collect())
     }
-}
-
-/// Also returns the summaries that were found in a directory with no traces. Beside traces, a summary is most likely of
-/// those same traces, and would count them twice.
-fn fold_files<'a, F: Fold>(
-    discovery: &'a Discovery,
-    filter: &Filter,
-    warm_from_ns: Option<&Map<String, u64>>,
-    new_fold: impl Fn() -> F + Sync,
-) -> (F, Reading, Vec<&'a InputFile>) {
-    let whole = Mutex::new(new_fold());
-    let hand_in = |part: &mut F| {
-        let part = std::mem::replace(part, new_fold());
-        whole.lock().unwrap_or_else(PoisonError::into_inner).absorb(part);
-    };
-    let workers = scan::scan(discovery, || Worker {
-        reader: TextReader::default(),
-        part: Part::new(new_fold(), filter, warm_from_ns),
-        hand_in: &hand_in,
-    });
-    let mut reading = Reading {
-        pruned_directories: discovery.pruned.values().map(|dates| dates.len() as u64).sum(),
-        passed_over: discovery.passed_over,
-        ..Reading::default()
-    };
-    for (path, error) in &discovery.unreadable {
-        let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
-        reading.damage.note(Extent::File, &origin, &format_args!("cannot be read: {error}"));
-    }
-    let mut accounts = Vec::new();
-    for Worker { mut part, .. } in workers {
-        hand_in(&mut part.fold);
-        reading.absorb(part.reading);
-        accounts.push(part.accounts);
-    }
-    let settlement = accounts::settle(accounts.into_iter().flatten(), &mut reading);
-    let mut roots_with_traces = discovery.pruned_roots.clone();
-    roots_with_traces.extend(settlement.files_with_values.iter().map(|&file| discovery.files[file].root));
-    let summaries = settlement.summaries.iter().map(|&file| &discovery.files[file]);
-    let summaries = summaries.filter(|file| !roots_with_traces.contains(&file.root)).collect();
-    (whole.into_inner().unwrap_or_else(PoisonError::into_inner), reading, summaries)
 }
 
 impl Reading {
@@ -171,6 +128,10 @@ impl<V: FnMut(&Record<'_>) -> bool + Send> Fold for Visitor<'_, V> {
 
     fn absorb(&mut self, _: Self) {}
 
+    fn needs_order(&self) -> bool {
+        true
+    }
+
     fn is_finished(&self) -> bool {
         !self.goes_on
     }
@@ -191,6 +152,11 @@ impl JobStarts {
 impl Fold for JobStarts {
     fn add(&mut self, record: &Record<'_>) {
         self.note(record.job, record.timeline.start_ns());
+    }
+
+    /// It has had its own warm-up left out.
+    fn absorb_summary(&mut self, _: Summary) -> Result<(), &'static str> {
+        Ok(())
     }
 
     fn absorb(&mut self, other: Self) {

@@ -7,7 +7,7 @@ use jiff::civil::Date;
 
 use super::filter::record_date;
 use super::{Input, Reading};
-use crate::model::{Kind, Record, TaskId, timestamp};
+use crate::model::{Context, Kind, Record, TaskId, timestamp};
 
 const LISTED: usize = 20;
 const SWITCHES: &str = "Tracing has to be switched on twice: `stain-trace-enabled: true` and \
@@ -36,7 +36,7 @@ impl<T: Ord> Extend<T> for Listing<T> {
 
 impl<T: Display> Listing<T> {
     fn describe(&self, title: &str, message: &mut String) {
-        let mut names: Vec<String> = self.0.iter().take(LISTED).map(|value| format!("{value:.100}")).collect();
+        let mut names: Vec<String> = self.0.iter().take(LISTED).map(|value| format!("{value:.500}")).collect();
         names.extend((self.0.len() > LISTED).then(|| "and more".to_owned()));
         if !names.is_empty() {
             _ = write!(message, "\n  {title}: {}", names.join(", ").replace(char::is_control, " "));
@@ -53,11 +53,12 @@ pub struct Rejected {
     tasks: Listing<TaskId>,
     starts_ns: Option<(u64, u64)>,
     latest_date: Option<Date>,
+    failed_queries: Listing<String>,
 }
 
 impl Rejected {
     pub fn note(&mut self, record: &Record<'_>, directory_date: Option<Date>) {
-        for (listing, name) in [(&mut self.jobs, record.job), (&mut self.tables, record.table)] {
+        for (listing, name) in [(&mut self.jobs, record.job_name()), (&mut self.tables, record.table)] {
             if !listing.0.contains(name) {
                 listing.extend([name.to_owned()]);
             }
@@ -72,6 +73,11 @@ impl Rejected {
 
     pub fn note_job(&mut self, job: String) {
         self.jobs.extend([job]);
+    }
+
+    pub fn note_failures(&mut self, context: &Context) {
+        let failures = context.query_runs.iter().filter_map(|run| Some((run.label(), run.failure.as_ref()?)));
+        self.failed_queries.extend(failures.map(|(query, failure)| format!("{query:.80} ({failure})")));
     }
 
     fn widen(&mut self, (first, last): (u64, u64)) {
@@ -95,16 +101,23 @@ impl Input {
             [path] => path.display().to_string().replace(char::is_control, " "),
             paths => format!("the {} paths given", paths.len()),
         };
-        let cause = if let Some(kind) = self.filter.kind.filter(|&kind| kind != Kind::Staintrace) {
-            format!("--kind {} was asked for, and only staintrace records can be timed", kind.name())
-        } else if !self.discovery.unreadable.is_empty() {
+        let cause = if !self.discovery.unreadable.is_empty() {
             "part of it could not be read; the warnings above say why".to_owned()
         } else if reading.filtered > 0 || reading.pruned_directories > 0 {
             self.explain_filter(reading.rejected)
+        } else if !reading.rejected.failed_queries.0.is_empty() {
+            let mut message = "no batch was finished".to_owned();
+            reading.rejected.failed_queries.describe("failed queries", &mut message);
+            message
         } else if !reading.left_out.is_empty() {
-            format!("it holds OTLP spans, but none with StainTrace stamps.\n{SWITCHES}")
+            let kinds: Vec<&str> = reading.left_out.keys().map(|kind| kind.name()).collect();
+            let advice = if reading.kind == Kind::Staintrace { format!(".\n{SWITCHES}") } else { String::new() };
+            format!("it holds none of kind {}, only {}{advice}", reading.kind.name(), kinds.join(" and "))
         } else if reading.damage.count() > 0 {
             "nothing in it could be read as traces; the warnings above say why".to_owned()
+        } else if reading.values > 0 {
+            "it is in a known format, but holds no span, finished batch or run. Idle progress reports are not batches"
+                .to_owned()
         } else if reading.files > 0 {
             let files =
                 if reading.files == 1 { "it is".to_owned() } else { format!("all {} files are", reading.files) };

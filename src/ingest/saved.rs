@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 
 use anyhow::{Context, Result, anyhow, bail};
+use clap::ValueEnum;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
@@ -37,7 +38,7 @@ pub fn save_summary(summary: &Summary, reading: &Reading, filter: &Filter, out: 
     let damage =
         reading.damage.examples(100).into_iter().map(|(it, cause)| (it.file().to_owned(), it.line(), cause.to_owned()));
     let saved = Saved {
-        kind: Kind::Staintrace.name().to_owned(),
+        kind: reading.kind.name().to_owned(),
         filters: filter.words(),
         skipped: reading.damage.count(),
         damage: damage.collect(),
@@ -51,8 +52,8 @@ pub fn save_summary(summary: &Summary, reading: &Reading, filter: &Filter, out: 
     out.into_inner()?.finish().map(drop)
 }
 
-/// Adds each summary in the file: `cat` can join several. A summary is all or nothing, so any fault is an error.
-pub(super) fn load_into<F: Fold>(file: &InputFile, filter: &Filter, fold: &mut F, reading: &mut Reading) -> Result<()> {
+/// Visits each summary in the file: `cat` can join several. A summary is all or nothing, so any fault is an error.
+pub(super) fn for_each(file: &InputFile, mut visit: impl FnMut(Opened) -> Result<()>) -> Result<()> {
     let name = file.path.display();
     let damaged = |cause: &dyn std::fmt::Display| anyhow!("the summary {name} is damaged: {cause}");
     let mut lines =
@@ -73,19 +74,43 @@ pub(super) fn load_into<F: Fold>(file: &InputFile, filter: &Filter, fold: &mut F
         // Reading on is what checks the checksum.
         header = next_line()?;
         let saved: Saved = serde_json::from_slice(&body).map_err(|error| damaged(&error))?;
-        if saved.kind != Kind::Staintrace.name() {
+        let Ok(kind) = Kind::from_str(&saved.kind, false) else {
             bail!(
                 "the summary {name} is of kind {:.40}, which this staintrace cannot read; use a newer staintrace",
                 saved.kind
             );
-        }
+        };
+        visit(Opened { kind, saved })?;
+    }
+    Ok(())
+}
+
+/// A summary that has been parsed, and not yet checked.
+pub(super) struct Opened {
+    pub kind: Kind,
+    saved: Saved,
+}
+
+impl Opened {
+    pub fn records(&self) -> u64 {
+        self.saved.summary.records().min(1 << 48)
+    }
+
+    pub fn load_into(
+        self,
+        file: &InputFile,
+        filter: &Filter,
+        fold: &mut impl Fold,
+        reading: &mut Reading,
+    ) -> Result<()> {
+        let (name, saved) = (file.path.display(), self.saved);
         if let Some(flag) = filter.finer_than(&saved.filters) {
             bail!(
                 "{name} is a summary, which {flag} cannot look inside; use the traces, or give `summarize` the same {flag}"
             );
         }
-        let is_wanted = |job: &str| filter.accepts_job(job) && filter.kind.is_none_or(|kind| kind == Kind::Staintrace);
-        let (summary, others) = saved.summary.load(is_wanted).map_err(|cause| damaged(&cause))?;
+        let loaded = saved.summary.load(|job| filter.accepts_job(job));
+        let (summary, others) = loaded.map_err(|cause| anyhow!("the summary {name} is damaged: {cause}"))?;
         reading.summaries += 1;
         reading.records += summary.records();
         for (job, records) in others {
@@ -97,7 +122,6 @@ pub(super) fn load_into<F: Fold>(file: &InputFile, filter: &Filter, fold: &mut F
             let origin = Origin { source: Source::new(file), chunk: 0, line_in_chunk: line.unwrap_or(0) };
             reading.damage.note(Extent::Value, &origin, &cause);
         }
-        fold.absorb_summary(summary).map_err(|lack| anyhow!("{name} is a summary, which {lack}; use the traces"))?;
+        fold.absorb_summary(summary).map_err(|lack| anyhow!("{name} is a summary, which {lack}; use the traces"))
     }
-    Ok(())
 }

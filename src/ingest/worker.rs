@@ -1,14 +1,16 @@
 //! One thread's share of a pass: it filters what the readers find, and folds the rest.
 
+use std::collections::BTreeMap;
 use std::fmt::Display;
 
 use jiff::civil::Date;
 
 use super::accounts::Account;
-use super::damage::Extent;
+use super::damage::{DamageLog, Extent};
 use super::{Filter, Reading};
+use crate::assembly::Pieces;
 use crate::formats::{Receiver, Stray, TextReader};
-use crate::model::{Kind, Map, Origin, Record};
+use crate::model::{Kind, Map, Origin, Piece, Record};
 use crate::scan::{BlockConsumer, Document, NotText};
 use crate::summary::Fold;
 
@@ -23,6 +25,8 @@ pub struct Part<'a, F> {
     pub reading: Reading,
     /// The last is for the document being read.
     pub accounts: Vec<Account>,
+    pub pieces: Pieces,
+    pub faults: BTreeMap<Kind, DamageLog>,
     filter: &'a Filter,
     warm_from_ns: Option<&'a Map<String, u64>>,
     file_date: Option<Date>,
@@ -30,7 +34,16 @@ pub struct Part<'a, F> {
 
 impl<'a, F> Part<'a, F> {
     pub fn new(fold: F, filter: &'a Filter, warm_from_ns: Option<&'a Map<String, u64>>) -> Self {
-        Self { fold, reading: Reading::default(), accounts: Vec::new(), filter, warm_from_ns, file_date: None }
+        Self {
+            fold,
+            reading: Reading::default(),
+            accounts: Vec::new(),
+            pieces: Pieces::default(),
+            faults: BTreeMap::new(),
+            filter,
+            warm_from_ns,
+            file_date: None,
+        }
     }
 
     fn account(&mut self, document: &Document) -> &mut Account {
@@ -72,26 +85,44 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
     }
 }
 
-impl<F: Fold> Receiver for Part<'_, F> {
-    #[inline]
-    fn record(&mut self, record: &Record<'_>) {
+impl<F: Fold> Part<'_, F> {
+    /// `date` is that of the record's date directory.
+    #[inline(always)]
+    pub fn offer(&mut self, record: &Record<'_>, date: Option<Date>) {
         let is_warm =
             |ends: &Map<String, u64>| ends.get(record.job).is_some_and(|&end| record.timeline.start_ns() >= end);
-        if self.filter.kind.is_some_and(|kind| kind != Kind::Staintrace) {
-            self.other_kind(Kind::Staintrace);
-        } else if self.filter.accepts(record, self.file_date) && self.warm_from_ns.is_none_or(is_warm) {
+        if self.filter.accepts(record, date) && self.warm_from_ns.is_none_or(is_warm) {
             self.reading.records += 1;
             self.fold.add(record);
         } else {
             self.reading.filtered += 1;
             if self.reading.records == 0 {
-                self.reading.rejected.note(record, self.file_date);
+                self.reading.rejected.note(record, date);
             }
         }
     }
+}
 
-    fn other_kind(&mut self, kind: Kind) {
-        *self.reading.left_out.entry(kind).or_default() += 1;
+impl<F: Fold> Receiver for Part<'_, F> {
+    #[inline]
+    fn record(&mut self, record: &Record<'_>) {
+        if self.filter.kind.is_some_and(|kind| kind != Kind::Staintrace) {
+            *self.reading.left_out.entry(Kind::Staintrace).or_default() += 1;
+        } else {
+            self.offer(record, self.file_date);
+        }
+    }
+
+    fn piece(&mut self, piece: Piece, origin: &Origin) {
+        self.pieces.count(&piece);
+        let has_rows = self.reading.records + self.reading.filtered > 0;
+        if self.filter.kind.map_or(!has_rows, |kind| kind == piece.kind()) {
+            self.pieces.keep(piece, origin, self.file_date);
+        }
+    }
+
+    fn faulty_piece(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display) {
+        self.faults.entry(kind).or_default().note(Extent::Value, origin, cause);
     }
 
     fn damage(&mut self, origin: &Origin, cause: &dyn Display) {

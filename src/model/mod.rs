@@ -1,7 +1,11 @@
 //! What every format is read into: records, their stamps and the stages between them. No I/O happens here.
 
+mod batch;
+mod context;
 mod origin;
+mod piece;
 mod record;
+mod span;
 mod stage;
 mod stamp;
 mod symbol;
@@ -9,13 +13,18 @@ mod task;
 mod time;
 mod timeline;
 
+pub use batch::{Batch, Operator, OperatorTime, PHASES, REMAINDER};
+pub use context::{Context, QueryRun};
 pub use origin::{Origin, Source};
+pub use piece::{BatchPiece, Piece, SpanPiece};
 pub use record::{KeptRecord, Kind, Record, TraceId};
+pub use span::{Irregularities, Remarks, ShownSpan, Span, SpanEvent, Trace, message};
 pub use stage::{Component, PerStage, StageId};
 pub use stamp::StampKind;
+pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
-pub use timeline::{Clock, Outcome, Step, Timeline};
+pub use timeline::{Anatomy, Clock, Outcome, Step, Timeline};
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.

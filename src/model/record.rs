@@ -1,12 +1,13 @@
-//! One timed thing: for StainTrace, a sampled row on its way to one sink.
+//! One timed thing: a sampled row on its way to one sink, a micro-batch, a trace or a root run.
 
 use std::fmt;
 
 use super::{Origin, TaskId, Timeline};
 
 /// The system that a record comes from. Kinds never share a percentile.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Kind {
+    #[default]
     Staintrace,
     Spark,
     Otlp,
@@ -37,6 +38,7 @@ impl fmt::Display for TraceId {
 #[derive(Clone, Copy, Debug)]
 pub struct Record<'a> {
     pub job: &'a str,
+    /// The sink's table, a query's run id, a root span's name, or a root run's namespace.
     pub table: &'a str,
     /// The sink task.
     pub task: TaskId,
@@ -52,6 +54,15 @@ impl<'a> Record<'a> {
     #[inline]
     pub fn tie_break(&self) -> TieBreak<'a> {
         (self.timeline.start_ns(), self.trace_id, self.origin)
+    }
+
+    /// Whether this is its job's id or its query's name.
+    pub fn is_of_job(&self, job: &str) -> bool {
+        self.job == job || self.job_name() == job
+    }
+
+    pub fn job_name(&self) -> &'a str {
+        self.timeline.batch().and_then(|batch| batch.query_name.as_deref()).unwrap_or(self.job)
     }
 
     pub fn keep(&self) -> KeptRecord {

@@ -60,8 +60,11 @@ pub struct StageId {
 impl StageId {
     /// The inverse of its display form.
     pub fn parse(text: &str) -> Self {
-        let numbered =
-            text.rsplit_once('#').and_then(|(name, nth)| Some((name, nth.parse().ok().filter(|&nth| nth > 1)?)));
+        let is_plain = |nth: &str| !nth.starts_with(['0', '+']);
+        let numbered = text
+            .rsplit_once('#')
+            .filter(|(_, nth)| is_plain(nth))
+            .and_then(|(name, nth)| Some((name, nth.parse().ok().filter(|&nth| nth > 1)?)));
         let (name, occurrence) = numbered.unwrap_or((text, 1));
         Self { name: Symbol::intern(name), occurrence }
     }

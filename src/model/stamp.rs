@@ -104,6 +104,11 @@ impl StampKind {
         Self { name: Symbol::intern(name), stage: Symbol::intern(&name.to_lowercase().replace('#', "_")) }
     }
 
+    /// The end of a stage of a record that has no stamps of its own.
+    pub(super) fn ending(stage: Symbol) -> Self {
+        Self { name: stage, stage }
+    }
+
     /// As [`unknown`](Self::unknown), for names from a trace: each costs memory in every window of time.
     pub fn unknown_within_limit(name: &str) -> Result<Self, String> {
         const MOST_NAMES: usize = 10_000;

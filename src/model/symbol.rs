@@ -1,6 +1,8 @@
-//! Interned stamp and stage names, so that a timeline holds no strings.
+//! Interned stamp, stage and span names, so that a timeline holds no strings.
 
 use std::sync::{LazyLock, PoisonError, RwLock};
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::{Map, stamp};
 
@@ -25,5 +27,36 @@ impl Symbol {
 
     pub fn as_str(self) -> &'static str {
         NAMES.read().unwrap_or_else(PoisonError::into_inner).get_index(self.0 as usize).map_or("", |(name, ())| name)
+    }
+}
+
+impl Serialize for Symbol {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
+}
+
+impl<'de> Deserialize<'de> for Symbol {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        String::deserialize(deserializer).map(|name| Self::intern(&name))
+    }
+}
+
+/// One thread's recent names, so that threads do not contend for the lock at every span.
+#[derive(Default)]
+pub struct SymbolCache(Map<&'static str, Symbol>);
+
+impl SymbolCache {
+    pub fn intern(&mut self, name: &str) -> Symbol {
+        const MOST_NAMES: usize = 20_000;
+        if let Some(&symbol) = self.0.get(name) {
+            return symbol;
+        }
+        if self.0.len() == MOST_NAMES {
+            self.0.clear();
+        }
+        let symbol = Symbol::intern(name);
+        self.0.insert(symbol.as_str(), symbol);
+        symbol
     }
 }

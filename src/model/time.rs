@@ -23,3 +23,9 @@ pub fn parse_duration_ns(text: &str) -> Result<u64, String> {
     let ns = duration.and_then(|duration| u64::try_from(duration.as_nanos()).ok());
     ns.ok_or_else(|| format!("\"{text}\" is not a duration with its unit, such as 250ms, 1.5s, 5m or 2h"))
 }
+
+/// RFC 3339. A time with no zone is taken as UTC.
+pub fn parse_time_ns(text: &str) -> Option<u64> {
+    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
+    u64::try_from(text.parse::<jiff::Timestamp>().ok().or_else(in_utc)?.as_nanosecond()).ok()
+}

@@ -1,6 +1,10 @@
 //! From a record's stamps to its stages. `docs/input.md` gives the rules and their reasons.
 
-use super::{MICROSECOND_NS, MILLISECOND_NS, StageId, StampKind, TaskId};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Batch, Kind, MICROSECOND_NS, MILLISECOND_NS, Span, StageId, StampKind, TaskId, Trace};
 
 /// A stamp, and the stage that it ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,6 +39,9 @@ pub enum Outcome {
     /// No final sink stamp: the record was cut at the stamp limit.
     #[default]
     Truncated,
+    /// These two are for records that are not rows.
+    Completed,
+    Failed,
 }
 
 impl Outcome {
@@ -50,7 +57,7 @@ impl Outcome {
 
     #[inline]
     pub fn is_error(self) -> bool {
-        matches!(self, Self::Routed | Self::Dropped)
+        matches!(self, Self::Routed | Self::Dropped | Self::Failed)
     }
 
     pub fn name(self) -> &'static str {
@@ -59,6 +66,8 @@ impl Outcome {
             Self::Routed => "error_routed",
             Self::Dropped => "error_dropped",
             Self::Truncated => "truncated",
+            Self::Completed => "completed",
+            Self::Failed => "failed",
         }
     }
 }
@@ -87,6 +96,25 @@ impl Clock {
     }
 }
 
+/// What there is to know of a record that is not a row. The names are keys of saved summaries.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Anatomy {
+    Batch(Batch),
+    Trace(Trace),
+    Run(Trace),
+}
+
+impl Kind {
+    /// What a span's stage is called.
+    pub fn span_label(self, span: &Span) -> String {
+        match self {
+            Self::Openlineage => span.name.as_str().to_owned(),
+            _ => format!("{}: {}", span.service.as_str(), span.name.as_str()),
+        }
+    }
+}
+
 /// A record's path. A reader reuses one: [`clear`](Self::clear), [`stamp`](Self::stamp) each event, then
 /// [`assemble`](Self::assemble).
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -97,9 +125,55 @@ pub struct Timeline {
     pub step_back_ns: u64,
     pub outcome: Outcome,
     pub clock: Clock,
+    pub anatomy: Option<Arc<Anatomy>>,
 }
 
 impl Timeline {
+    /// Stages that are laid end to end. There is at least one, and no name comes twice.
+    pub fn of_stages(start_ns: u64, stages: impl IntoIterator<Item = (StageId, u64)>, anatomy: Arc<Anatomy>) -> Self {
+        let mut timeline = Self::default();
+        timeline.stamp(StampKind::SOURCE_EMIT, TaskId::UNKNOWN, start_ns);
+        let mut time_ns = start_ns;
+        for (StageId { name, occurrence }, duration_ns) in stages {
+            time_ns += duration_ns;
+            timeline.steps.push(Step {
+                kind: StampKind::ending(name),
+                task: TaskId::UNKNOWN,
+                time_ns,
+                duration_ns,
+                occurrence,
+            });
+        }
+        timeline.measure_stages(TaskId::UNKNOWN);
+        timeline.anatomy = Some(anatomy);
+        let has_failed = timeline.trace().is_some_and(|trace| trace.first_failure().is_some());
+        timeline.outcome = if has_failed { Outcome::Failed } else { Outcome::Completed };
+        timeline
+    }
+
+    pub fn kind(&self) -> Kind {
+        match self.anatomy.as_deref() {
+            None => Kind::Staintrace,
+            Some(Anatomy::Batch(_)) => Kind::Spark,
+            Some(Anatomy::Trace(_)) => Kind::Otlp,
+            Some(Anatomy::Run(_)) => Kind::Openlineage,
+        }
+    }
+
+    pub fn batch(&self) -> Option<&Batch> {
+        if let Anatomy::Batch(batch) = self.anatomy.as_deref()? { Some(batch) } else { None }
+    }
+
+    pub fn trace(&self) -> Option<&Trace> {
+        if let Anatomy::Trace(trace) | Anatomy::Run(trace) = self.anatomy.as_deref()? { Some(trace) } else { None }
+    }
+
+    /// Of a stage, or of an operator's update, removal or commit.
+    pub fn duration_ns(&self, stage: StageId) -> Option<u64> {
+        let measured = || self.batch()?.measures().find(|&(measure, _)| measure == stage).map(|(_, ns)| ns);
+        self.stage(stage).map(|step| step.duration_ns).or_else(measured)
+    }
+
     #[inline]
     pub fn clear(&mut self) {
         self.steps.clear();
@@ -108,7 +182,7 @@ impl Timeline {
     pub fn overwrite(&mut self, other: &Self) {
         let mut steps = std::mem::take(&mut self.steps);
         steps.clone_from(&other.steps);
-        *self = Self { steps, ..*other };
+        *self = Self { steps, anatomy: other.anatomy.clone(), ..*other };
     }
 
     #[inline(always)]

@@ -35,6 +35,11 @@ pub fn percent(share: f64) -> String {
     }
 }
 
+/// For each second: `0.25`, `94.7`, `950,119`
+pub fn rate(value: f64) -> String {
+    if value < 100.0 { significant(value, 3) } else { count(value.round() as u64) }
+}
+
 pub fn bytes(count: u64) -> String {
     let (unit, name) = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
         .into_iter()

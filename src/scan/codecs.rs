@@ -7,6 +7,7 @@ use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use flate2::bufread::MultiGzDecoder;
 
 use super::blocks::MAX_VALUE_BYTES;
+use super::java_codecs::{LZ4_MAGIC, SNAPPY_MAGIC, lz4_block, lzf_block, snappy_block};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// A frame that holds one line ending.
@@ -18,6 +19,9 @@ pub enum Codec {
     Zstd,
     /// The OpenTelemetry Collector's file exporter: each record follows its length.
     LengthPrefixed,
+    Lz4,
+    Snappy,
+    Lzf,
     Utf16(&'static Encoding),
 }
 
@@ -29,6 +33,9 @@ impl Codec {
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
             [0..=7, _, _, _, 0x28, 0xb5, 0x2f, 0xfd, ..] => Self::LengthPrefixed,
             [0, a, b, c, b'{', b'"', ..] if [*a, *b, *c] != [0; 3] => Self::LengthPrefixed,
+            _ if head.starts_with(LZ4_MAGIC) => Self::Lz4,
+            _ if head.starts_with(SNAPPY_MAGIC) => Self::Snappy,
+            [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
             [0xff, 0xfe, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => Self::Utf16(UTF_16LE),
             [0xfe, 0xff, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => Self::Utf16(UTF_16BE),
             _ => return None,
@@ -40,6 +47,9 @@ impl Codec {
             Self::Gzip => Decoder::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, packed)))),
             Self::Zstd => Decoder::Zstd(zstd::Decoder::new(packed)?),
             Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
+            Self::Lz4 => Frames::decoder(packed, lz4_block),
+            Self::Snappy => Frames::decoder(packed, snappy_block),
+            Self::Lzf => Frames::decoder(packed, lzf_block),
             Self::Utf16(encoding) => Decoder::Utf16(
                 DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(packed),
             ),
@@ -111,22 +121,22 @@ impl<R: Read> Read for Frames<R> {
     }
 }
 
-fn bytes<const N: usize>(packed: &mut dyn Read) -> io::Result<[u8; N]> {
+pub(super) fn bytes<const N: usize>(packed: &mut dyn Read) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     packed.read_exact(&mut bytes).map(|()| bytes)
 }
 
-fn corrupt(cause: impl ToString) -> io::Error {
+pub(super) fn corrupt(cause: impl ToString) -> io::Error {
     io::Error::new(io::ErrorKind::InvalidData, cause.to_string())
 }
 
-fn frame_length(length: usize) -> io::Result<usize> {
+pub(super) fn frame_length(length: usize) -> io::Result<usize> {
     let refusal = || corrupt(format_args!("a frame claims more than the limit of {} MiB", MAX_VALUE_BYTES >> 20));
     Some(length).filter(|&length| length <= MAX_VALUE_BYTES).ok_or_else(refusal)
 }
 
 /// Memory grows with what is really there, whatever length is claimed.
-fn copy(packed: &mut dyn Read, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
+pub(super) fn copy(packed: &mut dyn Read, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
     let count = packed.take(frame_length(length)? as u64).read_to_end(out)?;
     if count == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }

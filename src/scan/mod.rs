@@ -9,6 +9,7 @@ mod discover;
 mod expansion;
 mod feeder;
 mod identity;
+mod java_codecs;
 mod layout;
 mod open;
 mod progress;

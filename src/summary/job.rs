@@ -2,7 +2,7 @@
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Series, StampCounts};
+use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Section, Series, StampCounts};
 use crate::model::{Clock, KeptRecord, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
 const SLOWEST_RECORDS: usize = 100;
@@ -38,9 +38,15 @@ pub struct Outcomes {
     pub routed: u64,
     pub dropped: u64,
     pub truncated: u64,
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub failed: u64,
     /// Records in which the clock stepped back.
     pub stepped_back: u64,
     pub longest_step_back_ns: u64,
+}
+
+fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 impl Outcomes {
@@ -52,7 +58,8 @@ impl Outcomes {
             self.longest_step_back_ns = self.longest_step_back_ns.max(timeline.step_back_ns);
         }
         match timeline.outcome {
-            Outcome::Written => {}
+            Outcome::Written | Outcome::Completed => {}
+            Outcome::Failed => self.failed += 1,
             Outcome::Routed => self.routed += 1,
             Outcome::Dropped => self.dropped += 1,
             Outcome::Truncated => self.truncated += 1,
@@ -60,7 +67,7 @@ impl Outcomes {
     }
 
     pub fn errors(&self) -> u64 {
-        self.routed + self.dropped
+        self.routed + self.dropped + self.failed
     }
 }
 
@@ -69,6 +76,7 @@ impl Merge for Outcomes {
         self.records += other.records;
         self.routed += other.routed;
         self.dropped += other.dropped;
+        self.failed += other.failed;
         self.truncated += other.truncated;
         self.stepped_back += other.stepped_back;
         self.longest_step_back_ns = self.longest_step_back_ns.max(other.longest_step_back_ns);
@@ -111,6 +119,7 @@ pub struct JobSummary {
     /// Samples of the records that ended in an error, and of those in which the clock stepped back.
     pub errors: Examples<UNUSUAL_RECORDS>,
     pub stepped_back: Examples<UNUSUAL_RECORDS>,
+    pub section: Section,
 }
 
 impl JobSummary {
@@ -132,6 +141,7 @@ impl JobSummary {
             sample: Examples::limited_to(detail.sampled_records),
             errors: Examples::default(),
             stepped_back: Examples::default(),
+            section: Section::default(),
         }
     }
 
@@ -139,7 +149,12 @@ impl JobSummary {
     pub fn add(&mut self, record: &Record<'_>) {
         let (timeline, start_ns) = (record.timeline, record.timeline.start_ns());
         self.outcomes.add(timeline);
-        self.stamps.add(timeline);
+        if timeline.anatomy.is_none() {
+            self.stamps.add(timeline);
+        } else {
+            self.section.add(record);
+            self.profile.add_measures(timeline);
+        }
         self.clock = self.clock.min(timeline.clock);
         self.first_start_ns = self.first_start_ns.min(start_ns);
         self.last_start_ns = self.last_start_ns.max(start_ns);
@@ -159,7 +174,9 @@ impl JobSummary {
             self.extremes.entry(step.stage()).offer(step, record);
         }
         self.tables.add(record.table, record, &stages);
-        self.tasks.add(&record.task, record, &stages);
+        if timeline.anatomy.is_none() {
+            self.tasks.add(&record.task, record, &stages);
+        }
 
         let Some(latency_ns) = timeline.latency_ns() else { return };
         self.profile.add(timeline, latency_ns);
@@ -189,6 +206,8 @@ impl JobSummary {
                     .records()
                     .chain(self.sample.records())
                     .chain(self.errors.records())
+                    .chain(self.section.latest.records())
+                    .chain(self.section.firsts.records())
                     .chain(self.stepped_back.records()),
             )
             .collect();
@@ -225,6 +244,7 @@ impl Merge for JobSummary {
         self.sample.merge(&other.sample);
         self.errors.merge(&other.errors);
         self.stepped_back.merge(&other.stepped_back);
+        self.section.merge(&other.section);
     }
 }
 

@@ -9,6 +9,7 @@ mod moments;
 mod profile;
 mod queries;
 mod recent;
+mod section;
 mod series;
 mod stamps;
 mod stored;
@@ -22,11 +23,12 @@ pub use moments::Moments;
 pub use profile::{Band, Profile};
 pub use queries::{Intervals, Slowest, TraceQuery, TraceSearch};
 pub use recent::Recent;
+pub use section::{OperatorTotals, Section};
 pub use series::Series;
 pub use stamps::StampCounts;
 pub use stored::StoredSummary;
 
-use crate::model::{Map, Merge, Record, same_name};
+use crate::model::{Context, Map, Merge, Record, same_name};
 
 /// Anything that is computed from records in one pass, in parts that are then combined.
 pub trait Fold: Send {
@@ -37,6 +39,14 @@ pub trait Fold: Send {
     /// Takes a saved summary in place of its records. The error completes "this is a summary, which".
     fn absorb_summary(&mut self, _summary: Summary) -> Result<(), &'static str> {
         Err("does not hold every record")
+    }
+
+    /// Takes what the input says beside its records.
+    fn absorb_context(&mut self, _context: Context) {}
+
+    /// Whether records that were assembled have to come in order of time.
+    fn needs_order(&self) -> bool {
+        false
     }
 
     /// Whether a thread should hand this part in and start afresh, so that memory does not grow with the threads.
@@ -56,6 +66,7 @@ pub struct Summary {
     /// Lines of one job come in long runs, so the job before is tried first.
     latest_job: usize,
     records: u64,
+    pub context: Context,
 }
 
 impl Summary {
@@ -94,6 +105,7 @@ impl Fold for Summary {
 
     fn absorb(&mut self, other: Self) {
         self.records += other.records;
+        self.context.merge(&other.context);
         for (id, job) in other.jobs {
             match self.jobs.get_mut(&id) {
                 Some(known) => known.merge(&job),
@@ -106,6 +118,10 @@ impl Fold for Summary {
     fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
         self.absorb(summary);
         Ok(())
+    }
+
+    fn absorb_context(&mut self, context: Context) {
+        self.context.merge(&context);
     }
 
     fn is_large(&self) -> bool {

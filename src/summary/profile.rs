@@ -14,6 +14,8 @@ pub struct Profile {
     pub stages: PerStage<StageProfile>,
     /// Percentiles do not add, so the tail is attributed with the mean stage times of the records in each bucket.
     pub bands: Map<Bucket<PRECISE>, Band>,
+    /// Times that a rule can name, and that are no part of the latency.
+    pub measures: PerStage<Histogram<PRECISE>>,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -56,6 +58,28 @@ impl Profile {
         merged
     }
 
+    /// Of a stage or a measure. `None` where no record has it.
+    pub fn durations(&self, id: StageId) -> Option<&Histogram<PRECISE>> {
+        self.stages
+            .get(id)
+            .map(|stage| &stage.durations)
+            .into_iter()
+            .chain(self.measures.get(id))
+            .find(|it| it.count() > 0)
+    }
+
+    /// Everything that [`durations`](Self::durations) knows.
+    pub fn names(&self) -> impl Iterator<Item = String> {
+        let ids = self.stages.iter().map(|(id, _)| id).chain(self.measures.iter().map(|(id, _)| id));
+        ids.filter(|&id| self.durations(id).is_some()).map(|id| id.to_string())
+    }
+
+    pub fn add_measures(&mut self, timeline: &Timeline) {
+        for (measure, ns) in timeline.batch().into_iter().flat_map(|batch| batch.measures()) {
+            self.measures.entry(measure).record(ns);
+        }
+    }
+
     #[inline]
     pub fn add(&mut self, timeline: &Timeline, latency_ns: u64) {
         self.end_to_end.record(latency_ns);
@@ -74,6 +98,7 @@ impl Merge for Profile {
     fn merge(&mut self, other: &Self) {
         self.end_to_end.merge(&other.end_to_end);
         self.stages.merge(&other.stages);
+        self.measures.merge(&other.measures);
         for (bucket, band) in &other.bands {
             self.bands.entry(*bucket).or_default().merge(band);
         }

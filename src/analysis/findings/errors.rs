@@ -1,4 +1,4 @@
-//! Rows that a sink routed or dropped as errors.
+//! Rows that a sink routed or dropped as errors, and traces or runs with a failure in them.
 
 use super::{Cause, EXAMPLES, Evidence, Finding};
 
@@ -11,4 +11,15 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
     examples.truncate(EXAMPLES);
     let cause = Cause::Errors { table, in_table: worst.outcomes, in_job: summary.outcomes, tables: failing.len() };
     Some(Finding { cause, stage: None, share: 0.0, examples })
+}
+
+/// The span named is the one in which most of the sampled failures began.
+pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
+    let Cause::Errors { table, in_job, .. } = find(evidence)?.cause else { return None };
+    let failed = evidence.summary.errors.records().filter_map(|it| Some((it, it.timeline.trace()?.first_failure()?)));
+    let mut failed: Vec<_> = failed.collect();
+    let names: Vec<_> = failed.iter().map(|(_, span)| (span.service, span.name)).collect();
+    failed.sort_by_key(|(_, span)| !names.iter().filter(|&&name| name == (span.service, span.name)).count());
+    let cause = Cause::Failures { table, in_job, origin: failed.first()?.1 };
+    Some(Finding { cause, stage: None, share: 0.0, examples: failed.iter().take(EXAMPLES).map(|it| it.0).collect() })
 }

@@ -6,13 +6,19 @@ mod errors;
 mod incident;
 mod overlap;
 mod periodic;
+mod slow_batch;
 mod slow_group;
+mod streaming;
 mod track;
 
 use std::ops::Range;
 
+pub use slow_batch::{Reason, SlowBatch};
+pub use streaming::Trouble;
+
+use super::Query;
 use super::pipeline::{Pipeline, Stage};
-use crate::model::{KeptRecord, StageId, TaskId};
+use crate::model::{KeptRecord, Kind, Span, StageId, TaskId};
 use crate::summary::{JobSummary, Outcomes, Peak};
 
 const EXAMPLES: usize = 3;
@@ -79,6 +85,13 @@ pub enum Cause<'a> {
         in_job: Outcomes,
         tables: usize,
     },
+    /// Of traces or runs. `origin` is a span in which one began.
+    Failures {
+        table: &'a str,
+        in_job: Outcomes,
+        origin: &'a Span,
+    },
+    Streaming(Trouble<'a>),
 }
 
 impl Cause<'_> {
@@ -90,7 +103,8 @@ impl Cause<'_> {
             Self::Periodic { .. } => "periodic",
             Self::Drift { .. } => "drift",
             Self::ClockSkew { .. } => "clock_skew",
-            Self::Errors { .. } => "errors",
+            Self::Errors { .. } | Self::Failures { .. } => "errors",
+            Self::Streaming(trouble) => trouble.kind(),
         }
     }
 }
@@ -104,18 +118,28 @@ struct Evidence<'a, 'b> {
 }
 
 pub fn find<'a>(
+    kind: Kind,
+    query: Option<&Query<'a>>,
     summary: &'a JobSummary,
     pipeline: &Pipeline,
     sample: &[&'a KeptRecord],
     worker_of: &dyn Fn(TaskId) -> Option<&'a str>,
 ) -> Vec<Finding<'a>> {
     let evidence = Evidence { summary, pipeline, sample, worker_of };
+    if let Some(query) = query {
+        return streaming::find(&evidence, query);
+    }
     // Each rule is told what the earlier ones found, so that it does not report their consequences.
-    let mut findings = Vec::from_iter(errors::find(&evidence));
-    findings.extend(clock_skew::find(&evidence));
-    findings.extend(slow_group::stragglers(&evidence, &findings));
-    findings.extend(slow_group::slow_tables(&evidence));
-    findings.extend(periodic::find(&evidence, &findings));
+    let mut findings = Vec::new();
+    if kind == Kind::Staintrace {
+        findings.extend(errors::find(&evidence));
+        findings.extend(clock_skew::find(&evidence));
+        findings.extend(slow_group::stragglers(&evidence, &findings));
+        findings.extend(slow_group::slow_tables(&evidence));
+        findings.extend(periodic::find(&evidence, &findings));
+    } else {
+        findings.extend(errors::failures(&evidence));
+    }
     findings.extend(changes_over_time(&evidence, &findings));
     overlap::keep_one_for_each_cause(&mut findings, sample);
 

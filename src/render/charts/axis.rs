@@ -66,6 +66,10 @@ impl Axis {
         Self::from_zero(max, one_two_five(), most_ticks, units::count)
     }
 
+    pub fn bytes(max: u64, most_ticks: u64) -> Self {
+        Self::from_zero(max, one_two_five(), most_ticks, units::bytes)
+    }
+
     pub fn durations(max_ns: u64, finest_step_ns: u64, most_ticks: u64) -> Self {
         let steps = round_durations_ns().filter(|&step| step >= finest_step_ns);
         Self::from_zero(max_ns, steps, most_ticks, |ns| if ns == 0 { "0".to_owned() } else { units::duration(ns) })

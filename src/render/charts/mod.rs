@@ -2,6 +2,7 @@
 
 mod axis;
 mod backend;
+pub mod batches;
 mod heatmap;
 mod histogram;
 mod over_time;
@@ -15,18 +16,19 @@ pub use heatmap::{Heatmap, heatmap};
 pub use histogram::histogram;
 pub use over_time::latency_over_time;
 pub use percentiles::percentile_curve;
+pub use plot::{FULL_WIDTH, THIRD_WIDTH};
 pub use stages::{stages_over_time, typical_against_slow};
 pub use timeline::timeline;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::model::{StageId, StampKind};
+use crate::model::{PHASES, REMAINDER, StageId, StampKind};
 
 /// Labels for rows of stages, and the room that they need.
-fn row_names(stages: impl Iterator<Item = StageId>) -> (Vec<String>, u32) {
+fn row_names<N: std::fmt::Display>(stages: impl Iterator<Item = N>) -> (Vec<String>, u32) {
     const WIDEST: u32 = 200;
-    let fitted = |stage: StageId| {
-        let mut names = (4..=24).rev().map(move |chars| super::text::clipped(&stage.to_string(), chars));
+    let fitted = |stage: N| {
+        let mut names = (4..=30).rev().map(move |chars| super::text::clipped(&stage.to_string(), chars));
         names.find(|name| backend::text_width(name) <= WIDEST).unwrap_or_else(|| "…".to_owned())
     };
     let names: Vec<String> = stages.map(fitted).collect();
@@ -38,6 +40,10 @@ fn row_names(stages: impl Iterator<Item = StageId>) -> (Vec<String>, u32) {
 /// every report.
 pub fn stage_class(stage: StageId) -> String {
     const SPARE_COLOURS: usize = 11;
+    const PHASE_COLOURS: [usize; 7] = [0, 1, 2, 3, 4, 5, 10];
+    if let Some(phase) = PHASES.into_iter().chain([REMAINDER]).position(|phase| phase == stage.base_name()) {
+        return format!("s{}", PHASE_COLOURS[phase]);
+    }
     // Stamps that are neighbours in the catalog tend to occur together, so they get different colours.
     let known = StampKind::from_name(stage.base_name().to_uppercase().as_bytes()).map(StampKind::catalog_index);
     let spare = known

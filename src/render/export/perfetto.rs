@@ -34,7 +34,7 @@ impl<W: Write> Perfetto<W> {
 
 impl<W: Write + Send> Exporter for Perfetto<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
-        let pid = self.process_of(record.job)?;
+        let pid = self.process_of(record.job_name())?;
         let (start_ns, latency_ns) = (record.timeline.start_ns(), record.timeline.latency_ns().unwrap_or(0));
         let tracks = &mut self.tracks[pid - 1];
         let free = tracks.range(..(start_ns, 0)).next_back().copied().inspect(|track| _ = tracks.remove(track));
@@ -53,7 +53,9 @@ impl<W: Write + Send> Exporter for Perfetto<W> {
             "file": record.origin.file(),
             "line": record.origin.line(),
         });
-        slice("record", record.table, start_ns, latency_ns, args)?;
+        let name =
+            record.timeline.batch().map_or_else(|| record.table.to_owned(), |batch| format!("batch {}", batch.id));
+        slice("record", &name, start_ns, latency_ns, args)?;
         // Laid end to end, so that a clock that stepped back cannot push a stage out of its record.
         let mut at_ns = start_ns;
         for step in record.timeline.stages() {

@@ -187,6 +187,9 @@ fn explain_doubt(doubt: Doubt, name: &str, check: &Check<'_>) -> String {
 
 fn explain_blame(blame: &Blame<'_>, check: &Check<'_>) -> String {
     let Some(stage) = blame.stage else {
+        if blame.component.is_none() {
+            return "For example:".to_owned();
+        }
         let tables =
             std::collections::BTreeSet::from_iter(blame.examples.iter().map(|record| text::name(&record.table)));
         return format!("The sink failed on rows of {}, for example:", Vec::from_iter(tables).join(", "));

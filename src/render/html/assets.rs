@@ -11,7 +11,7 @@ macro_rules! joined {
 pub const STYLE: &str = joined!("theme.css", "page.css", "charts.css", "explorer.css");
 /// They share one scope, and the last starts the others.
 pub const SCRIPT: &str =
-    joined!("common.js", "tooltip.js", "tables.js", "heatmap.js", "record.js", "explorer.js", "main.js");
+    joined!("common.js", "tooltip.js", "tables.js", "heatmap.js", "anatomy.js", "record.js", "explorer.js", "main.js");
 
 /// Lets the content security policy allow this one script and no other.
 pub fn script_hash() -> String {

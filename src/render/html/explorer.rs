@@ -6,12 +6,14 @@ use serde_json::json;
 
 use super::assets::embedded_json;
 use crate::analysis::{Analysis, Job};
-use crate::model::{Component, KeptRecord, Map, StageId, StampKind, TaskId};
+use crate::model::{Component, KeptRecord, Map, OperatorTime, StageId, StampKind, TaskId, Timeline};
 use crate::render::charts::stage_class;
-use crate::render::words::{Lang, say, stage_name};
+use crate::render::words::{Lang, Terms, say, stage_name};
 use crate::render::{text, units};
 
 const MOST_SAMPLED: usize = 2_048;
+const MOST_OPERATORS: usize = 12;
+const MOST_EVENTS: usize = 8;
 const SLOWEST_OF_EACH_JOB: usize = 10;
 
 pub struct Explorer {
@@ -51,6 +53,8 @@ struct Packer<'a> {
     files: Dictionary<&'a str>,
     tasks: Dictionary<(&'a str, TaskId)>,
     steps: Dictionary<(StampKind, StageId)>,
+    /// The labels of spans, with their colours.
+    spans: Dictionary<String>,
     seen: BTreeSet<(crate::model::TraceId, TaskId, &'a crate::model::Origin)>,
     records: Vec<String>,
     bytes: usize,
@@ -82,16 +86,23 @@ impl<'a> Packer<'a> {
         let sink_task = task(record.task, bytes);
         let steps = timeline.stamps().iter().flat_map(|step| {
             let (name, stage) = (step.kind.name(), step.stage());
-            let describe =
-                || json!([text::name(name), Component::of_name(name).name(), stage_name(stage), stage_class(stage)]);
+            let describe = || {
+                json!([
+                    if timeline.anatomy.is_none() { text::name(name) } else { String::new() },
+                    Component::of_name(name).name(),
+                    stage_name(stage),
+                    stage_class(stage)
+                ])
+            };
             let (kind, task) = (self.steps.index((step.kind, stage), bytes, describe), task(step.task, bytes));
             [kind as i64, task as i64, (step.time_ns as i64 - start_ns as i64) / tick_ns as i64]
         });
         let steps: Vec<i64> = steps.collect();
         let [job, table] =
-            [&record.job, &record.table].map(|name| self.names.index(name, bytes, || text::name(name).into()));
+            [&job.name, &record.table].map(|name| self.names.index(name, bytes, || text::name(name).into()));
         let file = self.files.index(record.origin.file(), bytes, || text::path(record.origin.file()).into());
         let (id, line, outcome) = (format!("{:x}", record.trace_id.0), record.origin.line(), timeline.outcome as u8);
+        let anatomy = anatomy(timeline, &mut self.spans, bytes, self.lang);
         let json = embedded_json(&(
             id,
             job,
@@ -103,10 +114,48 @@ impl<'a> Packer<'a> {
             (start_ns / tick_ns).to_string(),
             tick_ns,
             steps,
+            anatomy,
         ));
         *bytes += json.len() + 1;
         self.records.push(json);
     }
+}
+
+/// A batch's facts or a trace's spans; 0 for a row.
+fn anatomy(timeline: &Timeline, labels: &mut Dictionary<String>, bytes: &mut usize, lang: Lang) -> serde_json::Value {
+    if let Some(batch) = timeline.batch() {
+        let operators = batch.operators.iter().take(MOST_OPERATORS).map(|it| {
+            let rows = [it.rows_total, it.rows_updated, it.rows_removed, it.rows_dropped_by_watermark]
+                .map(|it| it.map(units::count));
+            let times = OperatorTime::ALL.map(|time| it.time_ns(time).map(units::duration));
+            let cells =
+                rows.into_iter().chain(times).chain([it.memory_bytes.map(units::bytes)]).map(Option::unwrap_or_default);
+            Vec::from_iter([text::name(&it.name)].into_iter().chain(cells))
+        });
+        return json!({"batch": batch.id, "rows": batch.input_rows, "operators": Vec::from_iter(operators)});
+    }
+    let Some(trace) = timeline.trace() else { return 0.into() };
+    let offset_ns = |time_ns: u64| time_ns as i64 - timeline.start_ns() as i64;
+    let spans = trace.spans.iter().map(|row| {
+        let (span, label) = (&row.span, timeline.kind().span_label(&row.span));
+        let label =
+            labels.index(label.clone(), bytes, || json!([text::name(&label), stage_class(StageId::parse(&label))]));
+        let events =
+            span.events().iter().take(MOST_EVENTS).map(|it| (offset_ns(it.time_ns), text::clipped(&it.text, 200)));
+        let error = span.error().map(|message| crate::render::words::quoted(message, lang));
+        let mut cells = vec![
+            json!(label),
+            json!(row.depth),
+            json!(offset_ns(span.start_ns)),
+            json!(span.duration_ns()),
+            json!(row.critical_ns),
+        ];
+        if span.remarks.is_some() || row.is_orphan {
+            cells.push(json!({"error": error, "events": Vec::from_iter(events), "orphan": row.is_orphan}));
+        }
+        cells
+    });
+    json!({"spans": Vec::from_iter(spans), "unshown": trace.unshown})
 }
 
 /// One from each list in turn, so that a cut takes from all alike.
@@ -131,6 +180,7 @@ impl Explorer {
             files: Dictionary::new(),
             tasks: Dictionary::new(),
             steps: Dictionary::new(),
+            spans: Dictionary::new(),
             seen: BTreeSet::new(),
             records: Vec::new(),
             bytes: 0,
@@ -174,10 +224,16 @@ impl Explorer {
         };
         let [names, files, tasks, steps] =
             [packer.names.json(), packer.files.json(), packer.tasks.json(), packer.steps.json()];
-        let records = packer.records.join(",");
+        let (records, spans) = (packer.records.join(","), packer.spans.json());
         let json = format!(
-            r#"{{"names":[{names}],"files":[{files}],"tasks":[{tasks}],"steps":[{steps}],"records":[{records}]}}"#
+            r#"{{"names":[{names}],"files":[{files}],"tasks":[{tasks}],"steps":[{steps}],"spans":[{spans}],"records":[{records}]}}"#
         );
-        Self { json, coverage }
+        let terms = Terms { lang, kind: analysis.kind };
+        let coverage = if terms.has_rows() {
+            coverage
+        } else {
+            coverage.replace(" table, task", " table").replace("表、任务、", "")
+        };
+        Self { json, coverage: terms.apply(&coverage) }
     }
 }

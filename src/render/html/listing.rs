@@ -4,8 +4,8 @@ use askama::Template;
 
 use super::assets::records_link;
 use crate::analysis::{GroupFigures, Job, Latency};
-use crate::model::Clock;
-use crate::render::words::{self, Lang, say};
+use crate::model::{Clock, Kind};
+use crate::render::words::{self, Lang, Terms, say};
 use crate::render::{text, units};
 use crate::summary::Outcomes;
 
@@ -13,8 +13,9 @@ use crate::summary::Outcomes;
 #[template(path = "listing.html")]
 pub struct Listing {
     lang: Lang,
-    title: &'static str,
-    heading: &'static str,
+    terms: Terms,
+    title: String,
+    heading: String,
     /// Of the column of text, if there is one.
     remark_heading: &'static str,
     caption: String,
@@ -43,7 +44,14 @@ fn numbers(outcomes: &Outcomes, latency: Option<Latency>, clock: Clock) -> Vec<(
 }
 
 impl Listing {
-    fn new(lang: Lang, [title, heading, remark_heading]: [&'static str; 3], total: usize, rows: Vec<Row>) -> Self {
+    fn new(
+        terms: Terms,
+        [title, heading]: [String; 2],
+        remark_heading: &'static str,
+        total: usize,
+        rows: Vec<Row>,
+    ) -> Self {
+        let lang = terms.lang;
         let (shown, all) = (units::count(rows.len() as u64), units::count(total as u64));
         let caption = match rows.len() < total {
             true => say!(
@@ -51,21 +59,30 @@ impl Listing {
                 "The {shown} of {all} with the highest p99. The JSON output has them all.",
                 "共 {all} 个，此处列出 p99 最高的 {shown} 个。JSON 输出包含全部。"
             ),
+            false if terms.kind == Kind::Spark => {
+                say!(lang, "{all} in all, those with findings first.", "共 {all} 个，有发现的排在前面。")
+            }
             false => say!(lang, "{all} in all, the highest p99 first.", "共 {all} 个，按 p99 从高到低排列。"),
         };
-        Self { lang, title, heading, remark_heading, caption, rows }
+        Self { lang, terms, title, heading, remark_heading, caption, rows }
     }
 
     /// The first `viewed` lead to their views, and the others to their records.
     pub fn of_jobs(ranked: &[&Job<'_>], listed: usize, viewed: usize, lang: Lang) -> Self {
         let rows = ranked.iter().take(listed).enumerate().map(|(index, job)| {
-            let name = text::name(job.id);
+            let name = text::name(&job.name);
             let link = if index < viewed { format!("#job-{}", index + 1) } else { records_link(&[("job", &name)]) };
             let numbers = numbers(&job.scope.outcomes, job.scope.end_to_end, job.scope.clock);
             Row { name, link, remark: words::verdict(job, lang).headline, numbers }
         });
-        let words = [lang.pick("Jobs", "作业"), lang.pick("Job", "作业"), lang.pick("Verdict", "结论")];
-        Self::new(lang, words, ranked.len(), rows.collect())
+        let terms = Terms { lang, kind: ranked[0].kind };
+        Self::new(
+            terms,
+            [terms.pick("Jobs", "作业"), terms.pick("Job", "作业")],
+            lang.pick("Verdict", "结论"),
+            ranked.len(),
+            rows.collect(),
+        )
     }
 
     pub fn of_tables(job: &Job<'_>, most: usize, lang: Lang) -> Self {
@@ -74,15 +91,16 @@ impl Listing {
             .iter()
             .take(most)
             .map(|table| group_row(job, table, "table", text::name(table.key), String::new()));
-        Self::new(lang, [lang.pick("Tables", "表"), lang.pick("Table", "表"), ""], job.tables.len(), rows.collect())
+        let terms = Terms { lang, kind: job.kind };
+        Self::new(terms, [terms.pick("Tables", &terms.table()), terms.table()], "", job.tables.len(), rows.collect())
     }
 
     pub fn of_tasks(job: &Job<'_>, most: usize, lang: Lang) -> Self {
         let rows = job.tasks.iter().take(most).map(|task| {
             group_row(job, task, "task", task.key.to_string(), lang.task_details(*task.key, job.worker(*task.key)))
         });
-        let words = [lang.pick("Sink tasks", "写入任务"), lang.pick("Task", "任务"), lang.pick("Meaning", "含义")];
-        Self::new(lang, words, job.tasks.len(), rows.collect())
+        let words = [lang.pick("Sink tasks", "写入任务"), lang.pick("Task", "任务")].map(String::from);
+        Self::new(Terms { lang, kind: job.kind }, words, lang.pick("Meaning", "含义"), job.tasks.len(), rows.collect())
     }
 }
 

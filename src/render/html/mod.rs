@@ -5,6 +5,7 @@ mod comparison;
 mod explorer;
 mod figures;
 mod listing;
+mod streaming;
 mod view;
 
 use askama::Template;
@@ -12,7 +13,7 @@ use rayon::prelude::*;
 
 pub use comparison::Baseline;
 
-use super::words::{Lang, say};
+use super::words::{Lang, Terms, say};
 use super::{text, units};
 use crate::analysis::Analysis;
 use crate::ingest::Reading;
@@ -62,6 +63,9 @@ pub struct Provenance<'a> {
 #[template(path = "report.html")]
 struct Page<'a> {
     lang: Lang,
+    terms: Terms,
+    /// As JSON.
+    glossary: String,
     title: String,
     is_one_job: bool,
     /// Already markup.
@@ -69,7 +73,7 @@ struct Page<'a> {
     explorer: &'a explorer::Explorer,
     components: Vec<(&'static str, &'static str)>,
     stamps: Vec<[String; 5]>,
-    facts: Vec<(&'static str, String)>,
+    facts: Vec<(String, String)>,
     damage: Vec<(String, String)>,
     unlisted_damage: u64,
     command: &'a str,
@@ -141,13 +145,15 @@ impl<'a> Page<'a> {
             ]
         });
         let damage = provenance.reading.damage.examples(allowance.damage);
-        let jobs = analysis.jobs.len();
+        let (jobs, terms) = (analysis.jobs.len(), Terms { lang, kind: analysis.kind });
         Self {
             lang,
+            terms,
+            glossary: assets::embedded_json(&terms.glossary()),
             title: if jobs == 1 {
-                text::name(analysis.jobs[0].id)
+                text::name(&analysis.jobs[0].name)
             } else {
-                say!(lang, "{jobs} jobs", "{jobs} 个作业")
+                terms.apply(&say!(lang, "{jobs} jobs", "{jobs} 个作业"))
             },
             is_one_job: jobs == 1,
             views,
@@ -165,7 +171,7 @@ impl<'a> Page<'a> {
     }
 }
 
-fn input_facts(reading: &Reading, lang: Lang) -> Vec<(&'static str, String)> {
+fn input_facts(reading: &Reading, lang: Lang) -> Vec<(String, String)> {
     let left_out: Vec<_> =
         reading.left_out.iter().map(|(kind, &count)| format!("{} {}", units::count(count), kind.name())).collect();
     let facts = [
@@ -182,5 +188,9 @@ fn input_facts(reading: &Reading, lang: Lang) -> Vec<(&'static str, String)> {
         (lang.pick("Damaged and skipped", "损坏并跳过"), units::count(reading.damage.count())),
         (lang.pick("Of other kinds", "其他类型"), left_out.join(", ")),
     ];
-    facts.into_iter().filter(|(_, value)| !value.is_empty()).collect()
+    facts
+        .into_iter()
+        .filter(|(_, value)| !value.is_empty())
+        .map(|(name, value)| (Terms { lang, kind: reading.kind }.apply(name), value))
+        .collect()
 }

@@ -6,19 +6,24 @@ use super::Allowance;
 use super::assets::records_link;
 use super::figures::Charts;
 use super::listing::Listing;
-use crate::analysis::{Analysis, Cause, Finding, Job, Pressure, Scope, StageFigures};
-use crate::model::{Component, KeptRecord, MILLISECOND_NS};
+use super::streaming::Streaming;
+use crate::analysis::{Analysis, Cause, Finding, Job, Pressure, Scope, StageFigures, Trouble};
+use crate::model::{Component, KeptRecord, Kind, MILLISECOND_NS};
 use crate::render::charts::stage_class;
-use crate::render::words::{self, FindingText, Lang, VerdictText, say};
+use crate::render::words::{self, FindingText, Lang, Terms, VerdictText, say};
 use crate::render::{text, units};
 
 const MOST_STAGES: usize = 40;
+const NOTABLE_TAIL_SHARE: f64 = 0.05;
 const MOST_NODES: usize = 12;
 
 #[derive(Template)]
 #[template(path = "view.html")]
 struct View {
     lang: Lang,
+    terms: Terms,
+    streaming: Option<Streaming>,
+    job_id: String,
     id: String,
     /// Empty for the overview.
     job: String,
@@ -68,7 +73,7 @@ impl Share {
 struct StageRow {
     name: String,
     class: String,
-    shares: [Share; 3],
+    shares: Vec<Share>,
     /// Each with its exact value.
     times: Vec<(String, String)>,
 }
@@ -95,7 +100,7 @@ impl RecordLink {
             link: records_link(&[("record", &id), ("line", &line)]),
             latency: units::measured(record.latency_ns(), record.timeline.clock),
             id: format!("{:016x}", record.trace_id.0),
-            table: text::name(&record.table),
+            table: record.timeline.batch().map_or_else(|| text::name(&record.table), |batch| format!("#{}", batch.id)),
             place: text::place(&record.origin),
         }
     }
@@ -114,7 +119,9 @@ pub fn of_job(
     let what_ifs = job.what_ifs.iter().map(|what_if| words::what_if(what_if, scope, lang));
     let latency = scope.end_to_end.filter(|_| has_charts);
     View {
-        job: text::name(job.id),
+        job: text::name(&job.name),
+        job_id: text::name(job.id),
+        streaming: job.query.as_ref().map(|query| Streaming::of(job, query, &id, has_charts, lang)),
         has_overview: comparison.is_none(),
         comparison: comparison.unwrap_or_default().to_owned(),
         findings: job
@@ -123,9 +130,14 @@ pub fn of_job(
             .map(|finding| finding_card(finding, job, has_charts.then_some(&id), lang))
             .collect(),
         remarks: what_ifs.chain(job.notes.iter().map(|note| words::note(note, lang))).collect(),
-        charts: latency.map(|latency| Charts::of(scope, &latency, &incidents(&[job], lang), &id, lang)),
+        charts: latency
+            .map(|latency| Charts::of(scope, &latency, &incidents(&[job], lang), &id, Terms { lang, kind: job.kind })),
         lacks_room_for_charts: !has_charts,
-        groups: vec![Listing::of_tables(job, rows, lang), Listing::of_tasks(job, rows, lang)],
+        groups: match job.kind {
+            Kind::Staintrace => vec![Listing::of_tables(job, rows, lang), Listing::of_tasks(job, rows, lang)],
+            Kind::Spark => Vec::new(),
+            _ => vec![Listing::of_tables(job, rows, lang)],
+        },
         ..View::new(id.clone(), job, scope, &scope.ranking.by_cause(|stage| job.caused_share(stage)), lang)
     }
     .render()
@@ -140,11 +152,13 @@ pub fn overview(
 ) -> askama::Result<String> {
     let (id, run) = ("overview", &analysis.run);
     View {
-        worst_job: text::name(ranked[0].id),
+        worst_job: text::name(&ranked[0].name),
         comparison: comparison.to_owned(),
         jobs: Some(Listing::of_jobs(ranked, allowance.listed_jobs, allowance.job_views, lang)),
         remarks: analysis.notes().iter().map(|note| words::note(note, lang)).collect(),
-        charts: run.end_to_end.map(|latency| Charts::of(run, &latency, &incidents(ranked, lang), id, lang)),
+        charts: run.end_to_end.map(|latency| {
+            Charts::of(run, &latency, &incidents(ranked, lang), id, Terms { lang, kind: analysis.kind })
+        }),
         ..View::new(id.to_owned(), ranked[0], run, &analysis.stages_by_cause(), lang)
     }
     .render()
@@ -153,6 +167,7 @@ pub fn overview(
 impl View {
     /// The verdict and the diagram are those of `job`, and the figures those of `scope`.
     fn new(id: String, job: &Job<'_>, scope: &Scope<'_>, stages: &[(&StageFigures, f64)], lang: Lang) -> Self {
+        let terms = Terms { lang, kind: job.kind };
         let both = |ns| (units::measured(ns, scope.clock), units::exact(ns, scope.clock));
         let mean = |ns| (units::mean(ns, scope.clock), units::exact_mean(ns));
         let figures = scope.end_to_end.into_iter().flat_map(|latency| {
@@ -163,38 +178,50 @@ impl View {
                 (lang.pick("min", "最小"), both(latency.min_ns)),
             ])
         });
-        let rows = stages.iter().take(MOST_STAGES).map(|&(stage, caused)| StageRow {
+        // A rare stage with little of all the time can be most of the tail.
+        let listed = stages
+            .iter()
+            .enumerate()
+            .filter(|(rank, (stage, _))| *rank < MOST_STAGES || stage.tail_share >= NOTABLE_TAIL_SHARE);
+        let rows = listed.take(2 * MOST_STAGES).map(|(_, &(stage, caused))| StageRow {
             name: text::name(&stage.name),
             class: stage_class(stage.id),
-            shares: [stage.share, caused, stage.tail_share].map(Share::of),
+            shares: [Some(stage.share), terms.has_rows().then_some(caused), Some(stage.tail_share)]
+                .into_iter()
+                .flatten()
+                .map(Share::of)
+                .collect(),
             times: [mean(stage.latency.mean_ns)]
                 .into_iter()
                 .chain(stage.latency.headline().map(|(_, ns)| both(ns)))
                 .collect(),
         });
-        let (records, when) =
-            (units::count(scope.outcomes.records), units::time_range(scope.first_start_ns, scope.last_start_ns));
-        let counted = units::counted(scope.outcomes.records, "record");
+        let (rows, when) = (Vec::from_iter(rows), units::time_range(scope.first_start_ns, scope.last_start_ns));
         Self {
             lang,
             id,
+            terms,
+            streaming: None,
+            job_id: String::new(),
             job: String::new(),
             has_overview: false,
-            subtitle: say!(lang, "{counted} · {when}", "{records} 条记录 · {when}"),
+            subtitle: format!("{} · {when}", terms.records(scope.outcomes.records)),
             worst_job: String::new(),
             verdict: words::verdict(job, lang),
             tone: match job.verdict.pressure() {
                 Pressure::Chronic => "bad",
-                Pressure::None if job.verdict.limit.is_none() && job.findings.is_empty() => "good",
+                Pressure::None if (job.verdict.limit.is_none() || job.query.is_some()) && job.findings.is_empty() => {
+                    "good"
+                }
                 _ => "mixed",
             },
             figures: figures.map(|(name, (value, exact))| (name, value, exact)).collect(),
-            nodes: nodes(job, lang),
+            nodes: if terms.has_rows() { nodes(job, lang) } else { Vec::new() },
             jobs: None,
             comparison: String::new(),
             findings: Vec::new(),
-            stages: rows.collect(),
-            unlisted_stages: stages.len().saturating_sub(MOST_STAGES),
+            unlisted_stages: stages.len() - rows.len(),
+            stages: rows,
             remarks: Vec::new(),
             charts: None,
             lacks_room_for_charts: false,
@@ -241,6 +268,11 @@ fn incidents(jobs: &[&Job<'_>], lang: Lang) -> Vec<(std::ops::Range<u64>, String
 fn finding_card(finding: &Finding<'_>, job: &Job<'_>, charts: Option<&String>, lang: Lang) -> FindingCard {
     let ms = |ns: u64| (ns / MILLISECOND_NS).to_string();
     let (chart, filters) = match &finding.cause {
+        Cause::Failures { .. } => ("heatmap", vec![("keyword", "failed".to_owned())]),
+        Cause::Streaming(Trouble::SlowBatch(_)) => ("batches", Vec::new()),
+        Cause::Streaming(Trouble::Failed(run)) => ("runs", vec![("table", text::name(&run.run))]),
+        Cause::Streaming(Trouble::FallingBehind { .. }) => ("rates", vec![("order", "earliest".to_owned())]),
+        Cause::Streaming(_) => ("operators", vec![("order", "earliest".to_owned())]),
         Cause::Straggler { tasks, .. } => ("contrast", vec![("task", tasks[0].to_string())]),
         Cause::ClockSkew { tasks, .. } => ("stages", vec![("task", tasks[0].to_string())]),
         Cause::SlowTable { table, .. } => ("stages", vec![("table", text::name(table))]),

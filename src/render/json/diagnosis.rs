@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use super::Milliseconds;
 use super::record::Example;
 use crate::analysis::{Cause, Contrast, Finding, Job, Note, Pressure};
-use crate::model::{SECOND_NS, TaskId, timestamp};
+use crate::model::{Kind, SECOND_NS, TaskId, timestamp};
 use crate::render::words::{self, Lang};
 
 #[derive(Serialize)]
@@ -19,7 +19,7 @@ pub(super) struct Diagnosis<'a> {
 
 #[derive(Serialize)]
 struct VerdictReport {
-    component: Option<&'static str>,
+    component: Option<String>,
     backpressure: bool,
     chronic: bool,
     stage: Option<String>,
@@ -60,7 +60,7 @@ impl NoteReport {
 impl<'a> Diagnosis<'a> {
     pub fn of(job: &Job<'a>, lang: Lang) -> Self {
         let verdict = VerdictReport {
-            component: job.verdict.component().map(|component| component.name()),
+            component: job.limit_name(),
             backpressure: job.verdict.pressure() != Pressure::None,
             chronic: job.verdict.pressure() == Pressure::Chronic,
             stage: job.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
@@ -90,13 +90,13 @@ impl<'a> FindingReport<'a> {
             advice: said.advice,
             stage: finding.stage.map(|stage| stage.to_string()),
             share: finding.share,
-            own_keys: own_keys(&finding.cause),
+            own_keys: own_keys(&finding.cause, job.kind),
             examples: finding.examples.iter().map(|record| Example::of(&record.as_record())).collect(),
         }
     }
 }
 
-fn own_keys(cause: &Cause<'_>) -> Value {
+fn own_keys(cause: &Cause<'_>, kind: Kind) -> Value {
     let ms = |ns: f64| Milliseconds(ns.round() / 1e6);
     let with_contrast = |mut keys: Value, contrast: &Contrast| {
         (keys["mean_ms"], keys["usual_mean_ms"]) = (json!(ms(contrast.slow_ns)), json!(ms(contrast.usual_ns)));
@@ -108,6 +108,10 @@ fn own_keys(cause: &Cause<'_>) -> Value {
         json!({"task": tasks[0], "tasks": tasks, "worker": worker})
     };
     match cause {
+        Cause::Streaming(trouble) => super::streaming::own_keys(trouble),
+        Cause::Failures { table, in_job, origin } => {
+            json!({"table": table, "failed": in_job.failed, "span": kind.span_label(origin), "message": origin.error()})
+        }
         Cause::Straggler { tasks, worker, contrast } => with_contrast(of_tasks(tasks, worker), contrast),
         Cause::SlowTable { table, contrast } => with_contrast(json!({"table": table}), contrast),
         Cause::Incident { time_ns, contrast, to_end, .. } => {

@@ -2,6 +2,7 @@
 
 mod diagnosis;
 mod record;
+mod streaming;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
@@ -15,7 +16,7 @@ use super::words::Lang;
 use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};
 use crate::gate::Check;
 use crate::ingest::Reading;
-use crate::model::{Kind, MILLISECOND_NS, StageId, timestamp};
+use crate::model::{MILLISECOND_NS, StageId, timestamp};
 use crate::summary::Outcomes;
 
 const SLOWEST_RECORDS: usize = 20;
@@ -30,7 +31,7 @@ pub fn report(
 ) -> serde_json::Result<Vec<u8>> {
     let report = Report {
         version: 1,
-        kind: Kind::Staintrace.name(),
+        kind: analysis.kind.name(),
         skipped: reading.damage.count(),
         figures: Figures::of(&analysis.run, |stage| analysis.caused_share(stage)),
         notes: NoteReport::all(&analysis.notes(), lang),
@@ -115,6 +116,7 @@ struct Counts {
     records: u64,
     errors_routed: u64,
     errors_dropped: u64,
+    failed: u64,
     truncated: u64,
     clock_stepped_back: u64,
 }
@@ -125,6 +127,7 @@ impl Counts {
             records: outcomes.records,
             errors_routed: outcomes.routed,
             errors_dropped: outcomes.dropped,
+            failed: outcomes.failed,
             truncated: outcomes.truncated,
             clock_stepped_back: outcomes.stepped_back,
         }
@@ -163,10 +166,13 @@ struct StageReport<'a> {
 #[derive(Serialize)]
 struct JobReport<'a> {
     id: &'a str,
+    name: &'a str,
     #[serde(flatten)]
     figures: Figures<'a>,
     #[serde(flatten)]
     diagnosis: Diagnosis<'a>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    streaming: Option<serde_json::Value>,
     tables: Vec<GroupReport>,
     tasks: Vec<GroupReport>,
     groups_capped: bool,
@@ -187,6 +193,8 @@ impl<'a> JobReport<'a> {
             .map(|it| GroupReport { worker: job.worker(*it.key).map(String::from), ..GroupReport::of(it) });
         Self {
             id: job.id,
+            name: &job.name,
+            streaming: job.query.as_ref().map(streaming::query),
             figures: Figures::of(&job.scope, |stage| job.caused_share(stage)),
             diagnosis: Diagnosis::of(job, lang),
             tables: job.tables.iter().map(GroupReport::of).collect(),

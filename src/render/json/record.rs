@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::Milliseconds;
-use crate::model::{Record, timestamp};
+use crate::model::{Batch, Record, ShownSpan, timestamp};
 
 #[derive(Serialize)]
 pub struct Example<'a> {
@@ -15,6 +15,8 @@ pub struct Example<'a> {
     table: &'a str,
     task: String,
     start: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    batch: Option<u64>,
 }
 
 impl<'a> Example<'a> {
@@ -28,6 +30,7 @@ impl<'a> Example<'a> {
             table: record.table,
             task: record.task.to_string(),
             start: timestamp(record.timeline.start_ns()).to_string(),
+            batch: record.timeline.batch().map(|batch| batch.id),
         }
     }
 }
@@ -40,6 +43,28 @@ pub struct RecordReport<'a> {
     outcome: &'static str,
     stages: Vec<StageTime>,
     stamps: Vec<Stamp>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    progress: Option<&'a Batch>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    spans: Vec<serde_json::Value>,
+}
+
+fn span(ShownSpan { span, depth, critical_ns, is_orphan }: &ShownSpan) -> serde_json::Value {
+    let events =
+        span.events().iter().map(|it| serde_json::json!({"name": it.text, "time_unix_nano": it.time_ns.to_string()}));
+    serde_json::json!({
+        "span_id": format!("{:016x}", span.id),
+        "parent_span_id": (span.parent != 0).then(|| format!("{:016x}", span.parent)),
+        "service": span.service,
+        "name": span.name,
+        "depth": depth,
+        "orphan": is_orphan,
+        "start_unix_nano": span.start_ns.to_string(),
+        "duration_ms": Milliseconds::of(span.duration_ns()),
+        "critical_ms": Milliseconds::of(*critical_ns),
+        "error": span.error(),
+        "events": Vec::from_iter(events),
+    })
 }
 
 #[derive(Serialize)]
@@ -62,7 +87,7 @@ impl<'a> RecordReport<'a> {
             .stages()
             .iter()
             .map(|it| StageTime { name: it.stage().to_string(), duration_ms: Milliseconds::of(it.duration_ns) });
-        let stamps = timeline.stamps().iter().map(|it| Stamp {
+        let stamps = timeline.stamps().iter().filter(|_| timeline.anatomy.is_none()).map(|it| Stamp {
             name: it.kind.name(),
             task: it.task.to_string(),
             time_unix_nano: it.time_ns.to_string(),
@@ -72,6 +97,8 @@ impl<'a> RecordReport<'a> {
             outcome: timeline.outcome.name(),
             stages: stages.collect(),
             stamps: stamps.collect(),
+            progress: timeline.batch(),
+            spans: timeline.trace().iter().flat_map(|trace| &trace.spans).map(span).collect(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! The summary on the terminal.
 
+mod anatomy;
 mod records;
 
 use std::fmt::Write;
@@ -8,16 +9,17 @@ use comfy_table::{CellAlignment, Table, presets};
 
 pub use records::{slowest, waterfall};
 
-use super::words::{self, Lang};
+use super::words::{self, Lang, Terms};
 use super::{text, units};
-use crate::analysis::{Analysis, Job, Latency};
+use crate::analysis::{Analysis, Job, Latency, Note};
 use crate::ingest::Reading;
-use crate::model::{Clock, MILLISECOND_NS};
+use crate::model::{Clock, Kind, MILLISECOND_NS};
 
 const LISTED_ROWS: usize = 10;
 const LISTED_JOBS: usize = 15;
 const SLOWEST_RECORDS: usize = 3;
 const DIAGNOSED_JOBS: usize = 3;
+const DIAGNOSED_QUERIES: usize = 8;
 const LISTED_GAPS: usize = 20;
 const SMALLEST_LISTED_GAP_NS: u64 = 10 * MILLISECOND_NS;
 const DAMAGE_EXAMPLES: usize = 10;
@@ -34,13 +36,30 @@ pub fn table<R: IntoIterator<Item = String>>(headings: &[&str], rows: impl IntoI
     table.trim_fmt() + "\n"
 }
 
+fn table_in<R: IntoIterator<Item = String>>(
+    terms: Terms,
+    headings: &[&str],
+    rows: impl IntoIterator<Item = R>,
+) -> String {
+    let headings: Vec<String> = headings.iter().map(|heading| terms.apply(heading)).collect();
+    table(&Vec::from_iter(headings.iter().map(String::as_str)), rows)
+}
+
+fn english(kind: Kind) -> Terms {
+    Terms { lang: Lang::English, kind }
+}
+
 fn percentiles(latency: Option<Latency>, clock: Clock) -> [String; 4] {
     latency.map(|latency| latency.headline().map(|(_, ns)| units::measured(ns, clock))).unwrap_or_default()
 }
 
-fn note_the_rest(out: &mut String, total: usize, listed: usize, noun: &str) {
+fn note_the_rest(out: &mut String, total: usize, listed: usize, noun: &str, kind: Kind) {
     if total > listed {
-        _ = writeln!(out, "  and {}", units::counted((total - listed) as u64, &format!("more {noun}")));
+        _ = writeln!(
+            out,
+            "  and {}",
+            english(kind).apply(&units::counted((total - listed) as u64, &format!("more {noun}")))
+        );
     }
 }
 
@@ -48,13 +67,17 @@ fn note_the_rest(out: &mut String, total: usize, listed: usize, noun: &str) {
 pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String {
     let (run, is_one_job) = (&analysis.run, analysis.jobs.len() == 1);
     let ranked = analysis.jobs_by_p99().into_iter().enumerate();
-    let diagnosed = ranked.filter(|(rank, job)| *rank == 0 || job.verdict.limit.is_some() || !job.findings.is_empty());
-    let mut out: String = diagnosed.take(DIAGNOSED_JOBS).map(|(_, job)| diagnosis(job, is_one_job, lang)).collect();
+    let diagnosed = ranked.filter(|(rank, job)| {
+        *rank == 0 || job.verdict.limit.is_some() && job.query.is_none() || !job.findings.is_empty()
+    });
+    let (terms, most) =
+        (english(analysis.kind), if analysis.kind == Kind::Spark { DIAGNOSED_QUERIES } else { DIAGNOSED_JOBS });
+    let mut out: String = diagnosed.take(most).map(|(_, job)| diagnosis(job, is_one_job, lang)).collect();
 
     let jobs = if is_one_job {
-        format!("job {}", text::name(analysis.jobs[0].id))
+        format!("{} {}", terms.apply("job"), text::name(&analysis.jobs[0].name))
     } else {
-        format!("{} jobs", analysis.jobs.len())
+        terms.apply(&format!("{} jobs", analysis.jobs.len()))
     };
     let filtered = if reading.filtered > 0 {
         format!(" ({} filtered out)", units::count(reading.filtered))
@@ -64,7 +87,7 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
     _ = writeln!(
         out,
         "{}{filtered} from {jobs} in {}, {}",
-        units::counted(run.outcomes.records, "record"),
+        terms.records(run.outcomes.records),
         units::counted(reading.files, "file"),
         units::time_range(run.first_start_ns, run.last_start_ns),
     );
@@ -83,15 +106,26 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
             let what_if = job.what_ifs.first().map(|what_if| words::what_if(what_if, &job.scope, lang));
             what_if.into_iter().chain(job.notes.iter().map(|note| words::note(note, lang))).collect()
         }
-        _ => analysis.notes().iter().map(|note| words::note(note, lang)).collect(),
+        jobs => {
+            let of_queries = jobs.iter().flat_map(|job| job.notes.iter().map(move |note| (job, note)));
+            let of_queries = of_queries
+                .filter(|(_, note)| matches!(note, Note::Restarted { .. } | Note::WarmUp { .. } | Note::Irregular(_)));
+            let of_queries = of_queries
+                .take(LISTED_ROWS)
+                .map(|(job, note)| format!("{}: {}", text::name(&job.name), words::note(note, lang)));
+            of_queries.chain(analysis.notes().iter().map(|note| words::note(note, lang))).collect()
+        }
     };
     if remarks.is_empty() { out } else { format!("{out}\n{}\n", remarks.join("\n")) }
 }
 
 fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
     let verdict = words::verdict(job, lang);
-    let name =
-        if is_one_job { String::new() } else { format!("{} {}: ", lang.pick("Job", "作业"), text::name(job.id)) };
+    let name = if is_one_job {
+        String::new()
+    } else {
+        format!("{} {}: ", Terms { lang, kind: job.kind }.pick("Job", "作业"), text::name(&job.name))
+    };
     let mut out = format!("{name}{}\n{}\n{}\n\n", verdict.headline, verdict.evidence, verdict.advice);
     for finding in &job.findings {
         let said = words::finding(finding, job, lang);
@@ -113,19 +147,23 @@ fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
 fn stages(analysis: &Analysis<'_>) -> String {
     let run = &analysis.run;
     let Some(end_to_end) = run.end_to_end else { return String::new() };
-    let row = |name, latency: Latency, shares: [String; 3]| {
+    let has_waits = analysis.kind == Kind::Staintrace;
+    let row = |name, latency: Latency, [spent, caused, tail]: [String; 3]| {
         [name, units::mean(latency.mean_ns, run.clock)]
             .into_iter()
             .chain(percentiles(Some(latency), run.clock))
-            .chain(shares)
+            .chain([spent])
+            .chain(has_waits.then_some(caused))
+            .chain([tail])
     };
     let stages = analysis.stages_by_cause().into_iter().take(LISTED_ROWS).map(|(stage, caused)| {
         row(text::name(&stage.name), stage.latency, [stage.share, caused, stage.tail_share].map(units::percent))
     });
     let rows = [row("end to end".to_owned(), end_to_end, Default::default())].into_iter().chain(stages);
-    let mut out =
-        format!("\n{}", table(&["<stage", "mean", "p50", "p95", "p99", "max", "spent", "caused", "of tail"], rows));
-    note_the_rest(&mut out, run.ranking.stages.len(), LISTED_ROWS, "stage");
+    let mut headings = vec!["<stage", "mean", "p50", "p95", "p99", "max", "spent", "caused", "of tail"];
+    headings.retain(|&heading| has_waits || heading != "caused");
+    let mut out = format!("\n{}", table_in(english(analysis.kind), &headings, rows));
+    note_the_rest(&mut out, run.ranking.stages.len(), LISTED_ROWS, "stage", analysis.kind);
     out
 }
 
@@ -133,13 +171,17 @@ fn job_table(analysis: &Analysis<'_>) -> String {
     let mut jobs = analysis.jobs_by_p99();
     jobs.sort_by_key(|job| job.findings.is_empty() && job.verdict.limit.is_none());
     let rows = jobs.into_iter().take(LISTED_JOBS).map(|job| {
-        let head = [text::name(job.id), units::count(job.scope.outcomes.records)];
-        let kinds: Vec<_> = job.findings.iter().map(|finding| finding.cause.kind()).collect();
-        let tail = [job.verdict.component().map_or("", |component| component.name()).to_owned(), kinds.join(", ")];
+        let head = [text::name(&job.name), units::count(job.scope.outcomes.records)];
+        let mut kinds: Vec<_> = job.findings.iter().map(|finding| finding.cause.kind()).collect();
+        kinds.dedup();
+        let tail = [job.limit_name().map(|name| text::name(&name)).unwrap_or_default(), kinds.join(", ")];
         head.into_iter().chain(percentiles(job.scope.end_to_end, job.scope.clock)).chain(tail)
     });
-    let mut out = format!("\n{}", table(&["<job", "records", "p50", "p95", "p99", "max", "<limit", "<findings"], rows));
-    note_the_rest(&mut out, analysis.jobs.len(), LISTED_JOBS, "job");
+    let mut out = format!(
+        "\n{}",
+        table_in(english(analysis.kind), &["<job", "records", "p50", "p95", "p99", "max", "<limit", "<findings"], rows)
+    );
+    note_the_rest(&mut out, analysis.jobs.len(), LISTED_JOBS, "job", analysis.kind);
     out
 }
 
@@ -154,7 +196,7 @@ pub fn longest_gaps(analysis: &Analysis<'_>) -> String {
     }
     let rows = gaps.iter().map(|gap| {
         let (stamps, record) = (gap.record.timeline.stamps(), gap.record);
-        let pair = stamps.windows(2).find(|pair| pair[1].stage() == gap.stage);
+        let pair = stamps.windows(2).find(|pair| pair[1].stage() == gap.stage && record.timeline.anatomy.is_none());
         let between =
             pair.map(|pair| format!("{} -> {}", text::name(pair[0].kind.name()), text::name(pair[1].kind.name())));
         [
@@ -192,7 +234,12 @@ pub fn warnings(reading: &Reading) -> String {
         _ = writeln!(out, "note: {} vanished before being read", units::counted(reading.vanished, "file"));
     }
     for (kind, &count) in &reading.left_out {
-        _ = writeln!(out, "note: left out {} of kind {}", units::counted(count, "value"), kind.name());
+        _ = writeln!(
+            out,
+            "note: left out {} of kind {1}; --kind {1} times those",
+            units::counted(count, "value"),
+            kind.name()
+        );
     }
     out
 }

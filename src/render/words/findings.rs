@@ -1,8 +1,8 @@
 //! A finding.
 
-use super::{Lang, say, stage_name};
+use super::{Lang, Terms, capitalized, quoted, say, stage_name, streaming};
 use crate::analysis::{Cause, Contrast, Finding, Job};
-use crate::model::{Component, TaskId, utc};
+use crate::model::{Component, Kind, TaskId, utc};
 use crate::render::{text, units};
 
 pub struct FindingText {
@@ -13,19 +13,19 @@ pub struct FindingText {
 }
 
 pub fn finding(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> FindingText {
-    let mut sentence = clause(finding, job, None, lang) + lang.pick(".", "。");
-    if let Some(first) = sentence.get_mut(..1).filter(|_| lang == Lang::English) {
-        first.make_ascii_uppercase();
-    }
+    let sentence = clause(finding, job, None, lang) + lang.pick(".", "。");
+    let sentence = if lang == Lang::English { capitalized(&sentence) } else { sentence };
     let share = units::percent(finding.share);
     let explains = say!(lang, "It explains {share} of the latency.", "它解释了 {share} 的延迟。");
     let text =
         lang.paragraph(&[&sentence, &evidence(finding, job, lang), if finding.share > 0.0 { &explains } else { "" }]);
-    FindingText { title: title(&finding.cause, lang), text, advice: advice(finding, job, lang).to_owned() }
+    FindingText { title: title(finding, lang), text, advice: advice(finding, job, lang).to_owned() }
 }
 
-fn title(cause: &Cause<'_>, lang: Lang) -> &'static str {
-    match cause {
+fn title(finding: &Finding<'_>, lang: Lang) -> &'static str {
+    match &finding.cause {
+        Cause::Streaming(trouble) => streaming::trouble_text(trouble, finding, lang).title,
+        Cause::Failures { .. } => lang.pick("Failures", "失败"),
         Cause::Straggler { .. } => lang.pick("Straggler", "落后任务"),
         Cause::SlowTable { .. } => lang.pick("Slow table", "慢表"),
         Cause::Incident { .. } => lang.pick("Incident", "突发事件"),
@@ -63,8 +63,18 @@ fn tasks_named(tasks: &[TaskId], worker: Option<&str>, lang: Lang) -> String {
 pub(super) fn clause(finding: &Finding<'_>, job: &Job<'_>, named: Option<Component>, lang: Lang) -> String {
     let (stage, in_wait) = (finding.stage.map(stage_name).unwrap_or_default(), is_in_a_wait(finding, job));
     let is_named = named.is_some_and(|component| component.name() == stage);
-    let subject = if is_named { say!(lang, "it", "它") } else { say!(lang, "the {stage} stage", "{stage} 阶段") };
+    let terms = Terms { lang, kind: job.kind };
+    let subject = match job.kind {
+        _ if is_named => say!(lang, "it", "它"),
+        Kind::Staintrace => say!(lang, "the {stage} stage", "{stage} 阶段"),
+        _ => format!("“{stage}”"),
+    };
     match &finding.cause {
+        Cause::Streaming(trouble) => streaming::trouble_text(trouble, finding, lang).clause,
+        Cause::Failures { in_job, .. } => {
+            let (failed, all) = (units::count(in_job.failed), terms.records(in_job.records));
+            say!(lang, "{failed} of {all} had a failure", "{all}中有 {failed} 个出现失败")
+        }
         Cause::Straggler { tasks, worker, contrast } => {
             let (who, much) = (tasks_named(tasks, *worker, lang), how_much(contrast, job, lang));
             match in_wait {
@@ -127,12 +137,12 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
         let [slow, usual] = [contrast.slow_ns, contrast.usual_ns].map(|ns| units::mean(ns, job.scope.clock));
         (slow, usual, units::count(contrast.records))
     };
-    let compared = |contrast| {
-        let (slow, usual, records) = figures(contrast);
+    let compared = |contrast: &Contrast| {
+        let ((slow, usual, _), records) = (figures(contrast), Terms { lang, kind: job.kind }.records(contrast.records));
         say!(
             lang,
-            "The {records} records concerned took {slow} on average in {stage}, against {usual}.",
-            "相关的 {records} 条记录在 {stage} 阶段平均耗时 {slow}，其余为 {usual}。"
+            "The {records} concerned took {slow} on average in {stage}, against {usual}.",
+            "相关的 {records}在 {stage} 阶段平均耗时 {slow}，其余为 {usual}。"
         )
     };
     match &finding.cause {
@@ -143,6 +153,12 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
             lang.paragraph(&[&compared(contrast), &meaning])
         }
         Cause::SlowTable { contrast, .. } => compared(contrast),
+        Cause::Streaming(trouble) => streaming::trouble_text(trouble, finding, lang).evidence,
+        Cause::Failures { origin, .. } => {
+            let (name, message) =
+                (text::name(&job.kind.span_label(origin)), quoted(origin.error().unwrap_or_default(), lang));
+            say!(lang, "“{name}” failed with {message}.", "“{name}”失败：{message}。")
+        }
         Cause::Incident { time_ns, contrast, longest_wait_ns, .. } => {
             let (end, wait) = (utc(time_ns.end).strftime("%T UTC"), units::measured(*longest_wait_ns, job.scope.clock));
             let ended = say!(lang, "It ended at {end}.", "它于 {end} 结束。");
@@ -201,6 +217,8 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
 
 fn advice(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> &'static str {
     match finding.cause {
+Cause::Streaming(ref trouble) => streaming::trouble_text(trouble, finding, lang).advice,
+Cause::Failures { .. } => lang.pick("An example's waterfall shows each error where it happened.", "示例的瀑布图会标出每个错误发生的位置。"),
         Cause::Straggler { .. } => lang.pick(
             "Check that task's worker (CPU, garbage collection, network), and whether it gets the hot keys.",
             "请检查该任务所在的节点（CPU、垃圾回收、网络），以及它是否分到了热点键。",

@@ -2,10 +2,14 @@
 
 mod findings;
 mod notes;
+mod spans;
+mod streaming;
+mod terms;
 mod verdict;
 
 pub use findings::{FindingText, finding};
 pub use notes::{note, what_if};
+pub use terms::Terms;
 pub use verdict::{VerdictText, verdict};
 
 use super::text;
@@ -97,6 +101,18 @@ impl Lang {
             (items[..items.len().min(NAMED)].join(self.pick(", ", "、")), items.len().saturating_sub(NAMED));
         if more == 0 { named } else { say!(self, "{named} and {more} more", "{named}（另有 {more} 个）") }
     }
+}
+
+fn capitalized(text: &str) -> String {
+    let mut text = text.to_owned();
+    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text
+}
+
+/// An error's message, to end a sentence.
+pub fn quoted(message: &str, lang: Lang) -> String {
+    let message = text::clipped(message, 400);
+    if message.is_empty() { say!(lang, "no message", "无错误信息") } else { format!("“{message}”") }
 }
 
 pub fn stage_name(stage: StageId) -> String {

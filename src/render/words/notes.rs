@@ -1,12 +1,80 @@
 //! Notes on the data, and estimates.
 
-use super::{Lang, say, stage_name};
+use super::{Lang, Terms, quoted, say, stage_name};
 use crate::analysis::{Note, Scope, WhatIf};
-use crate::render::units;
+use crate::model::Kind;
+use crate::render::{text, units};
 
 pub fn note(note: &Note, lang: Lang) -> String {
     match *note {
-        Note::FewRecords { records, percentile, needed } => {
+        Note::WarmUp { batch, latency_ns, typical_ns } => {
+            let [took, typical] = [latency_ns, typical_ns].map(units::duration);
+            let against = if typical_ns > 0 {
+                say!(lang, ", against a typical {typical}", "，典型值为 {typical}")
+            } else {
+                String::new()
+            };
+            say!(
+                lang,
+                "Batch {batch} is the first of its run, and so warm-up: it took {took}{against}. It counts in the figures.",
+                "批次 {batch} 是其运行的第一个批次，属于预热：耗时 {took}{against}。它计入统计。"
+            )
+        }
+        Note::Restarted { times, time_ns, batch } => {
+            let when =
+                time_ns.map(units::time).map(|time| say!(lang, " at {time}", "，时间为 {time}")).unwrap_or_default();
+            let with =
+                batch.map(|batch| say!(lang, ", with batch {batch}", "，从批次 {batch} 开始")).unwrap_or_default();
+            match times {
+                1 => say!(lang, "The query was restarted{when}{with}.", "查询重启过一次{when}{with}。"),
+                _ => say!(
+                    lang,
+                    "The query was restarted {times} times, last{when}{with}.",
+                    "查询重启过 {times} 次，最近一次{when}{with}。"
+                ),
+            }
+        }
+        Note::FailedBeforeAnyBatch { ref query, ref failure } => {
+            let (query, message) = (text::name(query), quoted(failure, lang));
+            say!(
+                lang,
+                "Query {query} failed before it finished a batch, with {message}.",
+                "查询 {query} 在完成任何批次之前失败：{message}。"
+            )
+        }
+        Note::Irregular(counts) => {
+            let parts = [
+                (
+                    counts.orphan_spans,
+                    lang.pick(
+                        "Spans that do not descend from their root, and are off the critical path: ",
+                        "不属于其根 Span、因而不在关键路径上的 Span：",
+                    ),
+                ),
+                (
+                    counts.rootless_traces,
+                    lang.pick(
+                        "Traces whose root is missing, so that the longest span stands in: ",
+                        "缺少根 Span、以最长的 Span 代替的链路：",
+                    ),
+                ),
+                (counts.repeated_spans, lang.pick("Repeated spans, each counted once: ", "重复且只计一次的 Span：")),
+            ];
+            let parts = parts
+                .into_iter()
+                .filter(|&(count, _)| count > 0)
+                .map(|(count, what)| format!("{what}{}{}", units::count(count), lang.pick(".", "。")));
+            parts.collect::<Vec<_>>().join(lang.pick(" ", ""))
+        }
+        Note::FewRecords { records, percentile, needed, kind } if kind != Kind::Staintrace => {
+            let (records, needed) = (units::count(records), units::count(needed));
+            Terms { lang, kind }.apply(&say!(
+                lang,
+                "Too few records ({records}) to trust p{percentile} and above. A sound p99 needs {needed}.",
+                "记录太少（{records}），p{percentile} 及以上的分位数不可靠。可靠的 p99 需要 {needed} 条记录。"
+            ))
+        }
+        Note::FewRecords { records, percentile, needed, .. } => {
             let (denser, records, needed) =
                 (needed.div_ceil(records.max(1)), units::count(records), units::count(needed));
             say!(

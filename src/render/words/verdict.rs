@@ -1,8 +1,8 @@
 //! A job's verdict.
 
-use super::{Lang, findings, say, stage_name};
+use super::{Lang, findings, say, spans, stage_name, streaming};
 use crate::analysis::{Cause, Job, Pressure};
-use crate::model::Component;
+use crate::model::{Component, Kind};
 use crate::render::units;
 
 pub struct VerdictText {
@@ -19,6 +19,11 @@ impl VerdictText {
 }
 
 pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
+    match &job.query {
+        Some(query) => return streaming::verdict(job, query, lang),
+        None if job.kind != Kind::Staintrace => return spans::verdict(job, lang),
+        None => {}
+    }
     let leading = job.findings.first().filter(|_| job.verdict.led_by_finding || job.verdict.component().is_none());
     let advice = match (leading, job.verdict.component()) {
         (Some(finding), _) => findings::finding(finding, job, lang).advice,

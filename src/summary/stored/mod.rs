@@ -9,8 +9,8 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Band, Bucket, Detail, Extremes, Fold, Group, JobSummary, Outcomes, Summary, Window};
-use crate::model::{Clock, Merge, StageId, StampKind, TaskId};
+use super::{Band, Bucket, Detail, Extremes, Fold, Group, JobSummary, OperatorTotals, Outcomes, Summary, Window};
+use crate::model::{Clock, Context, Irregularities, Merge, StageId, StampKind, TaskId};
 use parts::{ByStage, StoredHistogram, StoredMoments, StoredPeak, StoredSeries, by_stage, load_stages};
 use records::{Files, StoredExamples};
 
@@ -21,6 +21,8 @@ type Loaded<T> = Result<T, &'static str>;
 pub struct StoredSummary {
     files: Vec<String>,
     jobs: BTreeMap<String, StoredJob>,
+    #[serde(default, skip_serializing_if = "Context::is_empty")]
+    context: Context,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,6 +49,17 @@ struct StoredJob {
     sample: StoredExamples,
     errors: StoredExamples,
     stepped_back: StoredExamples,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    section: Option<StoredSection>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredSection {
+    latest: StoredExamples,
+    firsts: StoredExamples,
+    operators: BTreeMap<String, OperatorTotals>,
+    irregularities: Irregularities,
+    measures: ByStage<StoredHistogram>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -68,15 +81,21 @@ impl StoredSummary {
         let mut files = Files::default();
         let jobs =
             summary.jobs().into_iter().map(|(id, job)| (id.to_owned(), StoredJob::of(job, &mut files))).collect();
-        Self { files: files.names(), jobs }
+        Self { files: files.names(), jobs, context: summary.context.clone() }
     }
 
-    /// The jobs that `wanted` accepts, and the ids of the others.
+    pub fn records(&self) -> u64 {
+        self.jobs.values().fold(0, |total, job| job.outcomes.records.saturating_add(total))
+    }
+
+    /// The jobs whose id or name `wanted` accepts, and the ids of the others.
     pub fn load(self, wanted: impl Fn(&str) -> bool) -> Loaded<(Summary, Vec<(String, u64)>)> {
         let (files, detail) = (Files::named(self.files), Detail::for_jobs(self.jobs.len()));
         let (mut part, mut others) = (Summary::default(), Vec::new());
+        part.context.merge(&self.context);
+        part.context.query_runs.retain(|run| wanted(&run.query) || wanted(run.label()));
         for (id, job) in self.jobs {
-            if wanted(&id) {
+            if wanted(&id) || part.context.name_of(&id).is_some_and(&wanted) {
                 part.records += job.outcomes.records;
                 let job = job.load(&id, detail, &files)?;
                 part.jobs.insert(id.into(), job);
@@ -144,6 +163,13 @@ impl StoredJob {
             sample: files.store(&job.sample),
             errors: files.store(&job.errors),
             stepped_back: files.store(&job.stepped_back),
+            section: job.sample.records().any(|record| record.timeline.anatomy.is_some()).then(|| StoredSection {
+                latest: files.store(&job.section.latest),
+                firsts: files.store(&job.section.firsts),
+                operators: job.section.operators.clone(),
+                irregularities: job.section.irregularities,
+                measures: by_stage(&profile.measures, |_, it| (it.count() > 0).then(|| StoredHistogram::of(it))),
+            }),
         }
     }
 
@@ -209,6 +235,15 @@ impl StoredJob {
         job.slowest = files.load(self.slowest, id)?;
         job.errors = files.load(self.errors, id)?;
         job.stepped_back = files.load(self.stepped_back, id)?;
+        if let Some(StoredSection { latest, firsts, operators, irregularities, measures }) = self.section {
+            job.section = super::Section {
+                latest: files.load(latest, id)?,
+                firsts: files.load(firsts, id)?,
+                operators,
+                irregularities,
+            };
+            job.profile.measures = load_stages(measures, StoredHistogram::load)?;
+        }
         Ok(job)
     }
 }

@@ -1,0 +1,110 @@
+//! What goes wrong with a streaming query as a whole.
+
+use super::slow_batch::{self, SlowBatch};
+use super::{Cause, Evidence, Finding};
+use crate::analysis::statistics::weighted_quantile;
+use crate::analysis::{KeptBatch, OperatorFigures, Query};
+use crate::model::{Operator, OperatorTime, QueryRun, StageId};
+
+const MOST_FAILURES: usize = 5;
+const STRETCH_BATCHES: usize = 10;
+const FEWEST_BATCHES: usize = 5;
+/// Of the input rate to the processing rate. A query that starts each batch as the last one ends hovers around 1.
+const LEAST_LAG: f64 = 1.1;
+const FEWEST_GROWING_BATCHES: usize = 10;
+const LEAST_GROWTH: f64 = 1.2;
+/// Of `addBatch`, in each task.
+const LEAST_REMOVAL_SHARE: f64 = 0.1;
+
+#[derive(Clone, Debug)]
+pub enum Trouble<'a> {
+    Failed(&'a QueryRun),
+    SlowBatch(SlowBatch<'a>),
+    /// The rates are medians over these batches.
+    FallingBehind {
+        batches: [u64; 2],
+        input_rows_per_s: f64,
+        processed_rows_per_s: f64,
+        is_ongoing: bool,
+    },
+    GrowingState {
+        batches: [u64; 2],
+        operator: &'a Operator,
+        first_rows: u64,
+    },
+    FruitlessRemoval {
+        operator: &'a str,
+        mean_ns: f64,
+        batches: u64,
+    },
+}
+
+impl Trouble<'_> {
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Failed(_) => "query_failed",
+            Self::SlowBatch(_) => "slow_batch",
+            Self::FallingBehind { .. } => "falling_behind",
+            Self::GrowingState { .. } => "growing_state",
+            Self::FruitlessRemoval { .. } => "fruitless_removal",
+        }
+    }
+}
+
+/// The most urgent first.
+pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'a>> {
+    let finding = |trouble| Finding { cause: Cause::Streaming(trouble), stage: None, share: 0.0, examples: Vec::new() };
+    let failed = query.runs.iter().rev().filter(|run| run.failure.is_some()).take(MOST_FAILURES);
+    let urgent = failed.map(|run| Trouble::Failed(run)).chain(falling_behind(query));
+    let of_state =
+        query.operators.iter().flat_map(|it| growing_state(query, it).into_iter().chain(fruitless_removal(query, it)));
+    urgent.map(finding).chain(slow_batch::find(evidence, query)).chain(of_state.map(finding)).collect()
+}
+
+/// The latest stretch in which nearly every batch took in rows faster than it processed them.
+fn falling_behind<'a>(query: &Query<'a>) -> Option<Trouble<'a>> {
+    let rates = |it: &KeptBatch<'_>| Some((it.batch.id, it.batch.input_rows_per_s?, it.batch.processed_rows_per_s?));
+    let working = query.batches.iter().filter(|it| !it.batch.is_first_of_run() && it.batch.input_rows > 0);
+    let rates: Vec<(u64, f64, f64)> = working.filter_map(rates).collect();
+    let stretches = rates.windows(rates.len().clamp(FEWEST_BATCHES, STRETCH_BATCHES));
+    let is_behind = |stretch: &[(u64, f64, f64)]| {
+        stretch.iter().filter(|(_, input, processed)| *input >= LEAST_LAG * processed && *input > 0.0).count() * 10
+            >= stretch.len() * 8
+    };
+    let (from_end, stretch) = stretches.rev().enumerate().find(|(_, stretch)| is_behind(stretch))?;
+    let median =
+        |rate: fn(&(u64, f64, f64)) -> f64| weighted_quantile(stretch.iter().map(|it| (rate(it), 1.0)).collect(), 0.5);
+    Some(Trouble::FallingBehind {
+        batches: [stretch[0].0, stretch[stretch.len() - 1].0],
+        input_rows_per_s: median(|it| it.1)?,
+        processed_rows_per_s: median(|it| it.2)?,
+        is_ongoing: from_end == 0,
+    })
+}
+
+/// State that fills a window and then holds steady grows only at the start.
+fn growing_state<'a>(query: &Query<'a>, operator: &OperatorFigures<'a>) -> Option<Trouble<'a>> {
+    let sizes = query
+        .batches
+        .iter()
+        .filter_map(|it| Some((it.batch.id, it.batch.operator(&operator.latest.name)?.rows_total?)));
+    let sizes: Vec<(u64, u64)> = sizes.collect();
+    let (&(first, first_rows), &(last, last_rows)) = (sizes.first()?, sizes.last()?);
+    let late = sizes.iter().find(|&&(id, _)| id >= last - last.saturating_sub(first) / 4)?;
+    let only_grows = sizes.len() >= FEWEST_GROWING_BATCHES
+        && sizes.is_sorted_by_key(|&(_, rows)| rows)
+        && sizes.windows(2).filter(|pair| pair[1].1 > pair[0].1).count() * 2 >= sizes.len()
+        && last_rows as f64 >= LEAST_GROWTH * first_rows as f64
+        && (last_rows - late.1) * 10 >= last_rows - first_rows;
+    only_grows.then_some(Trouble::GrowingState { batches: [first, last], operator: operator.latest, first_rows })
+}
+
+fn fruitless_removal<'a>(query: &Query<'a>, operator: &OperatorFigures<'a>) -> Option<Trouble<'a>> {
+    let (time, name, add_batch) = (OperatorTime::Removal, &operator.latest.name, StageId::parse("addBatch"));
+    let removal = operator.times[time as usize]?;
+    let in_a_task_ns =
+        query.typical(|it| it.batch.operator(name).and_then(|it| it.time_for_each_task_ns(time).or(it.time_ns(time))));
+    let is_costly = in_a_task_ns as f64 > LEAST_REMOVAL_SHARE * query.typical(|it| Some(it.phase_ns(add_batch))) as f64;
+    (is_costly && operator.totals.rows_removed == Some(0) && removal.count >= FEWEST_BATCHES as u64)
+        .then_some(Trouble::FruitlessRemoval { operator: name, mean_ns: removal.mean_ns, batches: removal.count })
+}

@@ -1,0 +1,98 @@
+//! A Spark micro-batch, apart from its phases. The names of the fields are keys of saved summaries and of exports.
+
+use serde::{Deserialize, Serialize};
+
+use super::StageId;
+
+/// In the order in which a batch passes them.
+pub const PHASES: [&str; 6] = ["latestOffset", "walCommit", "getBatch", "queryPlanning", "addBatch", "commitOffsets"];
+/// The stage for what the phases leave of the trigger's time.
+pub const REMAINDER: &str = "other";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Batch {
+    pub id: u64,
+    pub query_name: Option<String>,
+    /// How many batches after its run's first it came, if the input shows the start of the run.
+    pub nth_in_run: Option<u64>,
+    pub input_rows: u64,
+    pub input_rows_per_s: Option<f64>,
+    pub processed_rows_per_s: Option<f64>,
+    pub operators: Vec<Operator>,
+}
+
+/// A state operator in one batch. Spark before 3.2 reports few of these.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Operator {
+    /// The second of a name in one query is `name#2`.
+    pub name: String,
+    pub rows_total: Option<u64>,
+    pub rows_updated: Option<u64>,
+    pub rows_removed: Option<u64>,
+    pub rows_dropped_by_watermark: Option<u64>,
+    /// Times are sums over tasks.
+    pub update_ms: Option<u64>,
+    pub removal_ms: Option<u64>,
+    pub commit_ms: Option<u64>,
+    pub memory_bytes: Option<u64>,
+    pub shuffle_partitions: Option<u64>,
+    pub state_store_instances: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum OperatorTime {
+    Update,
+    Removal,
+    Commit,
+}
+
+impl OperatorTime {
+    pub const ALL: [Self; 3] = [Self::Update, Self::Removal, Self::Commit];
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Update => "update",
+            Self::Removal => "removal",
+            Self::Commit => "commit",
+        }
+    }
+
+    /// What a gate rule calls it: `dedupe.commit`.
+    pub fn measure(self, operator: &str) -> StageId {
+        StageId::parse(&format!("{operator}.{}", self.name()))
+    }
+}
+
+impl Operator {
+    pub fn time_ns(&self, time: OperatorTime) -> Option<u64> {
+        let ms = match time {
+            OperatorTime::Update => self.update_ms,
+            OperatorTime::Removal => self.removal_ms,
+            OperatorTime::Commit => self.commit_ms,
+        };
+        ms.map(|ms| ms.saturating_mul(super::MILLISECOND_NS))
+    }
+
+    pub fn time_for_each_task_ns(&self, time: OperatorTime) -> Option<u64> {
+        self.time_ns(time)?.checked_div(self.shuffle_partitions?)
+    }
+}
+
+impl Batch {
+    pub fn is_first_of_run(&self) -> bool {
+        self.nth_in_run == Some(0)
+    }
+
+    pub fn operator(&self, name: &str) -> Option<&Operator> {
+        self.operators.iter().find(|operator| operator.name == name)
+    }
+
+    /// The operators' times. They often exceed `addBatch`, so they are never stages.
+    pub fn measures(&self) -> impl Iterator<Item = (StageId, u64)> {
+        self.operators.iter().flat_map(|operator| {
+            OperatorTime::ALL
+                .into_iter()
+                .filter_map(|time| Some((time.measure(&operator.name), operator.time_ns(time)?)))
+        })
+    }
+}

@@ -1,0 +1,108 @@
+//! Spans, and the tree that they form. An OpenLineage run is a span too. The names of the fields are keys of saved
+//! summaries.
+
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Merge, Symbol};
+
+const MESSAGE_CHARS: usize = 400;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Span {
+    pub id: u64,
+    /// 0 for none.
+    pub parent: u64,
+    /// For a run, its job's namespace.
+    pub service: Symbol,
+    pub name: Symbol,
+    pub start_ns: u64,
+    pub end_ns: u64,
+    /// Few spans have any, and all spans are held at once.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub remarks: Option<Arc<Remarks>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Remarks {
+    /// It failed, with this message, which may be empty.
+    pub error: Option<Box<str>>,
+    pub events: Box<[SpanEvent]>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SpanEvent {
+    pub time_ns: u64,
+    pub text: Box<str>,
+}
+
+/// As much of an error's text as is worth keeping: its start, without the stack trace.
+pub fn message(text: &str) -> Box<str> {
+    let lines = text.lines().map(str::trim).take_while(|line| !line.starts_with("at "));
+    let words: Vec<&str> = lines.filter(|line| !line.is_empty()).take(MESSAGE_CHARS).collect();
+    // Python names the error last.
+    let text = match words[..] {
+        [first, .., last] if first.contains("Traceback (most recent call last)") => last.to_owned(),
+        _ => words.join(" "),
+    };
+    if text.chars().nth(MESSAGE_CHARS).is_some() { format!("{text:.MESSAGE_CHARS$}…").into() } else { text.into() }
+}
+
+impl Span {
+    pub fn duration_ns(&self) -> u64 {
+        self.end_ns.saturating_sub(self.start_ns)
+    }
+
+    pub fn error(&self) -> Option<&str> {
+        self.remarks.as_ref()?.error.as_deref()
+    }
+
+    pub fn events(&self) -> &[SpanEvent] {
+        self.remarks.as_ref().map_or(&[], |remarks| &remarks.events)
+    }
+}
+
+/// A row of a waterfall.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct ShownSpan {
+    pub span: Span,
+    pub depth: u32,
+    /// Its own time on the critical path.
+    pub critical_ns: u64,
+    /// It does not descend from the root.
+    pub is_orphan: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Trace {
+    /// Each parent before its children, and the root first.
+    pub spans: Vec<ShownSpan>,
+    /// In a very large trace, how many of the least important are left out of `spans`.
+    pub unshown: u64,
+    pub irregularities: Irregularities,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Irregularities {
+    pub orphan_spans: u64,
+    pub repeated_spans: u64,
+    /// Traces in which every span has a parent.
+    pub rootless_traces: u64,
+}
+
+impl Merge for Irregularities {
+    fn merge(&mut self, other: &Self) {
+        self.orphan_spans.merge(&other.orphan_spans);
+        self.repeated_spans.merge(&other.repeated_spans);
+        self.rootless_traces.merge(&other.rootless_traces);
+    }
+}
+
+impl Trace {
+    /// Errors spread upwards, so the deepest is where it began.
+    pub fn first_failure(&self) -> Option<&Span> {
+        let failed = self.spans.iter().filter(|it| it.span.error().is_some());
+        failed.min_by_key(|it| (!it.depth, it.span.end_ns)).map(|it| &it.span)
+    }
+}
