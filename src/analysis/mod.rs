@@ -154,7 +154,7 @@ impl<'a> Job<'a> {
         let findings = findings::find(kind, query.as_ref(), summary, &pipeline, &sample, &|task| workers.get(id, task));
         let (verdict, what_ifs) = match kind {
             Kind::Staintrace => (Verdict::of(&pipeline, &findings), what_if::estimate(&scope, &sample)),
-            _ => (Verdict::without_queues(kind, &pipeline, &scope.ranking, &findings), Vec::new()),
+            _ => (Verdict::without_queues(kind, &pipeline, &scope, &findings), Vec::new()),
         };
         let mut notes = notes::of_job(kind, summary, &scope, &findings);
         notes.splice(..0, query.iter().flat_map(notes::of_query));

@@ -74,13 +74,6 @@ impl Ranking {
         stages
     }
 
-    /// The mean latencies of the two.
-    pub fn typical_and_slow_ns(&self) -> (f64, f64) {
-        self.stages
-            .iter()
-            .fold((0.0, 0.0), |(typical, slow), it| (typical + it.typical_mean_ns, slow + it.slow_mean_ns))
-    }
-
     pub fn first_in_the_tail(&self) -> Option<&StageFigures> {
         self.stages.iter().rev().max_by(|a, b| a.tail_share.total_cmp(&b.tail_share)).filter(|it| it.tail_share > 0.0)
     }

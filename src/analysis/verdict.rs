@@ -1,7 +1,7 @@
 //! What limits a job.
 
 use super::pipeline::{Pipeline, Pressure, Queue, Stage};
-use super::{Cause, Finding, Ranking};
+use super::{Cause, Finding, Scope};
 use crate::model::{Component, Kind, MICROSECOND_NS, MILLISECOND_NS, StageId};
 
 /// Twice the engine's queue capacity. A wait worth more rows than this is for work that the sampled rows never met.
@@ -10,7 +10,7 @@ const LONGEST_BUFFERING_NS: u64 = 100 * MICROSECOND_NS;
 /// A finding that explains this much of the latency decides the verdict.
 const LEADING_SHARE: f64 = 0.2;
 
-/// A span with this much of the tail stands out, if slow traces take twice as long as typical ones.
+/// A span with this much of the tail stands out, if p99 is twice the median.
 const LEADING_TAIL_SHARE: f64 = 0.5;
 const LEADING_SHARE_OF_A_SPAN: f64 = 0.4;
 const LEADING_SHARE_OF_A_PHASE: f64 = 2.0 / 3.0;
@@ -73,13 +73,12 @@ impl Verdict {
     }
 
     /// For records that cross no queue, so that each stage causes the time that it takes.
-    pub fn without_queues(kind: Kind, pipeline: &Pipeline, ranking: &Ranking, findings: &[Finding<'_>]) -> Self {
+    pub fn without_queues(kind: Kind, pipeline: &Pipeline, scope: &Scope<'_>, findings: &[Finding<'_>]) -> Self {
         let is_query = kind == Kind::Spark;
         let found = findings.iter().find(|it| it.stage.is_some() && (is_query || it.share >= LEADING_SHARE));
-        let (typical_ns, slow_ns) = ranking.typical_and_slow_ns();
-        let of_tail = ranking
-            .first_in_the_tail()
-            .filter(|it| !is_query && it.tail_share >= LEADING_TAIL_SHARE && slow_ns >= 2.0 * typical_ns);
+        let (ranking, has_tail) = (&scope.ranking, scope.end_to_end.is_some_and(|it| it.p99_ns >= 2 * it.p50_ns));
+        let of_tail =
+            ranking.first_in_the_tail().filter(|it| !is_query && it.tail_share >= LEADING_TAIL_SHARE && has_tail);
         let least_share = if is_query { LEADING_SHARE_OF_A_PHASE } else { LEADING_SHARE_OF_A_SPAN };
         let largest = ranking.stages.first().filter(|stage| stage.share >= least_share);
         let limit = found.and_then(|it| it.stage).or(of_tail.or(largest).map(|stage| stage.id));

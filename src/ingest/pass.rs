@@ -59,10 +59,12 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             })?;
         }
 
-        faults
-            .into_iter()
-            .filter(|&(of, _)| kind.is_none_or(|it| it == of))
-            .for_each(|(_, it)| reading.damage.absorb(it));
+        for (of, log) in faults {
+            match kind.is_none_or(|it| it == of) {
+                true => reading.damage.absorb(log),
+                false => *reading.left_out.entry(of).or_default() += log.count(),
+            }
+        }
         reading.kind = kind.unwrap_or_default();
         counts.remove(&reading.kind);
         counts.into_iter().for_each(|(kind, count)| *reading.left_out.entry(kind).or_default() += count);

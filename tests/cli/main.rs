@@ -12,6 +12,8 @@ mod records;
 mod scanning;
 #[cfg(unix)]
 mod script;
+mod spans;
+mod spark;
 mod summaries;
 mod support;
 mod writer;

@@ -1,6 +1,7 @@
 """Tests with the real producers and platforms. STAINTRACE names the binary."""
 
 import json
+import math
 import os
 import subprocess
 import sys
@@ -18,6 +19,10 @@ def run(*arguments):
 
 def report(*arguments):
     return json.loads(run("report", "--json", "-", *arguments))
+
+
+def nearest_rank(values, part):
+    return sorted(values)[math.ceil(len(values) * part) - 1]
 
 
 def spark_submit(directory, *arguments):

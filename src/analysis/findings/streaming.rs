@@ -2,7 +2,7 @@
 
 use super::slow_batch::{self, SlowBatch};
 use super::{Cause, Evidence, Finding};
-use crate::analysis::statistics::weighted_quantile;
+use crate::analysis::statistics::{median, weighted_quantile};
 use crate::analysis::{KeptBatch, OperatorFigures, Query};
 use crate::model::{Operator, OperatorTime, QueryRun, StageId};
 
@@ -34,8 +34,8 @@ pub enum Trouble<'a> {
     },
     FruitlessRemoval {
         operator: &'a str,
-        mean_ns: f64,
-        batches: u64,
+        typical_ns: u64,
+        since_batch: u64,
     },
 }
 
@@ -99,12 +99,18 @@ fn growing_state<'a>(query: &Query<'a>, operator: &OperatorFigures<'a>) -> Optio
     only_grows.then_some(Trouble::GrowingState { batches: [first, last], operator: operator.latest, first_rows })
 }
 
+/// Over the whole run, or over a long stretch at its end.
 fn fruitless_removal<'a>(query: &Query<'a>, operator: &OperatorFigures<'a>) -> Option<Trouble<'a>> {
     let (time, name, add_batch) = (OperatorTime::Removal, &operator.latest.name, StageId::parse("addBatch"));
-    let removal = operator.times[time as usize]?;
-    let in_a_task_ns =
-        query.typical(|it| it.batch.operator(name).and_then(|it| it.time_for_each_task_ns(time).or(it.time_ns(time))));
-    let is_costly = in_a_task_ns as f64 > LEAST_REMOVAL_SHARE * query.typical(|it| Some(it.phase_ns(add_batch))) as f64;
-    (is_costly && operator.totals.rows_removed == Some(0) && removal.count >= FEWEST_BATCHES as u64)
-        .then_some(Trouble::FruitlessRemoval { operator: name, mean_ns: removal.mean_ns, batches: removal.count })
+    let latest = query.batches.iter().rev().filter_map(|it| Some((it, it.batch.operator(name)?)));
+    let fruitless: Vec<_> = latest.take_while(|(_, operator)| operator.rows_removed == Some(0)).collect();
+    let is_costly = |(kept, operator): &&(&KeptBatch<'_>, &Operator)| {
+        let in_a_task_ns = operator.time_for_each_task_ns(time).or(operator.time_ns(time)).unwrap_or(0);
+        in_a_task_ns as f64 > LEAST_REMOVAL_SHARE * kept.phase_ns(add_batch) as f64
+    };
+    let fewest = if operator.totals.rows_removed == Some(0) { FEWEST_BATCHES } else { 2 * STRETCH_BATCHES };
+    let typical_ns = median(fruitless.iter().filter_map(|(_, operator)| operator.time_ns(time)))?;
+    (fruitless.len() >= fewest && 2 * fruitless.iter().filter(is_costly).count() > fruitless.len()).then(|| {
+        Trouble::FruitlessRemoval { operator: name, typical_ns, since_batch: fruitless[fruitless.len() - 1].0.batch.id }
+    })
 }

@@ -53,8 +53,8 @@ pub(super) fn own_keys(trouble: &Trouble<'_>) -> Value {
         Trouble::GrowingState { batches, operator, first_rows } => {
             json!({"operator": operator.name, "batches": batches, "rows": [first_rows, operator.rows_total]})
         }
-        Trouble::FruitlessRemoval { operator, mean_ns, .. } => {
-            json!({"operator": operator, "mean_ms": Milliseconds(mean_ns.round() / 1e6)})
+        Trouble::FruitlessRemoval { operator, typical_ns, since_batch } => {
+            json!({"operator": operator, "typical_ms": Milliseconds::of(*typical_ns), "since_batch": since_batch})
         }
     }
 }

@@ -227,7 +227,8 @@ pub fn warnings(reading: &Reading) -> String {
             _ = writeln!(out, "warning: skipped {} damaged lines or files{unnamed}", units::count(count));
         }
     }
-    if reading.other_lines > 0 {
+    // A driver's log is mostly other text.
+    if reading.other_lines > 0 && reading.kind != Kind::Spark {
         _ = writeln!(out, "note: passed over {} of other text", units::counted(reading.other_lines, "line"));
     }
     if reading.vanished > 0 {

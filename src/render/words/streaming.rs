@@ -99,16 +99,15 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 ),
             }
         }
-        Trouble::FruitlessRemoval { operator, mean_ns, batches } => {
-            let (name, mean, batches) =
-                (text::name(operator), units::rough_duration(mean_ns as u64), units::count(batches));
+        Trouble::FruitlessRemoval { operator, typical_ns, since_batch } => {
+            let (name, typical) = (text::name(operator), units::duration(typical_ns));
             Said {
                 title: lang.pick("Fruitless removal", "无效清理"),
                 clause: say!(lang, "{name} spends time on removal and removes nothing", "{name} 花时间清理状态，却没有删除任何行"),
                 evidence: say!(
                     lang,
-                    "Its tasks spend {mean} a batch looking for expired rows, and found none in {batches} batches.",
-                    "其任务每个批次花费 {mean} 查找过期行，而在 {batches} 个批次中一行也没有找到。"
+                    "Its tasks spend {typical} a batch looking for expired rows, and have found none from batch {since_batch} on.",
+                    "其任务每个批次花费 {typical} 查找过期行，而自批次 {since_batch} 起一行也没有找到。"
                 ),
                 advice: lang.pick(
                     "Each batch scans all of the state. Shorten the watermark's delay or the timeout, or trigger less often.",
