@@ -41,6 +41,7 @@ document.documentElement.classList.add("scripted");
 startTheme();
 startTooltips();
 startExplorer();
+startLineage();
 followAddress();
 addEventListener("hashchange", followAddress);
 document.addEventListener("click", (event) => {

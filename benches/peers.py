@@ -1,6 +1,7 @@
-"""Percentiles of StainTrace files in SQL, as someone without staintrace would get them.
+"""Percentiles in SQL, as someone without staintrace would get them.
 
-Usage: peers.py duckdb|clickhouse DIR
+Usage: peers.py duckdb|clickhouse|roots|runs DIR
+The first two read StainTrace. `roots` (OTLP root spans) and `runs` (OpenLineage runs) are in DuckDB.
 
 Prints the rows, then the seconds that the query took. Start-up is not counted, and no page is made.
 """
@@ -8,6 +9,7 @@ Prints the rows, then the seconds that the query took. Start-up is not counted, 
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 
 # JSON paths, because DuckDB reads nested typed columns about ten times more slowly.
 DUCKDB = """
@@ -35,12 +37,33 @@ ARRAY JOIN arrayPushBack(arrayPopFront(arrayMap(event -> event.name, events)), '
 GROUP BY ends_at ORDER BY ends_at
 """
 
+# Typed columns, which are the quicker way where lines hold many spans.
+ROOTS = """
+SELECT count(*), quantile_disc(span.endTimeUnixNano - span.startTimeUnixNano, [0.5, 0.95, 0.99])
+FROM (
+    SELECT unnest(resourceSpans[1].scopeSpans[1].spans) AS span
+    FROM read_ndjson('{files}', columns = {{resourceSpans: 'STRUCT(scopeSpans STRUCT(spans STRUCT(
+        parentSpanId VARCHAR, startTimeUnixNano BIGINT, endTimeUnixNano BIGINT)[])[])[]'}})
+)
+WHERE span.parentSpanId IS NULL
+"""
 
-def duckdb_query(files: str) -> Callable[[], object]:
+RUNS = """
+SELECT count(*), quantile_disc(ms, [0.5, 0.95, 0.99])
+FROM (
+    SELECT epoch_ms(min(eventTime) FILTER (eventType IN ('COMPLETE', 'FAIL', 'ABORT')))
+        - epoch_ms(min(eventTime) FILTER (eventType = 'START')) AS ms
+    FROM read_ndjson('{files}', columns = {{eventType: 'VARCHAR', eventTime: 'TIMESTAMP', run: 'STRUCT(runId UUID)'}})
+    GROUP BY run.runId
+)
+"""
+
+
+def duckdb_query(template: str, files: str) -> Callable[[], object]:
     import duckdb
 
     duckdb.execute("SET enable_progress_bar = false; SET threads = 2")
-    query = DUCKDB.format(files=files, events="$.resourceSpans[0].scopeSpans[0].spans[0].events")
+    query = template.format(files=files, events="$.resourceSpans[0].scopeSpans[0].spans[0].events")
     return lambda: duckdb.execute(query).fetchall()
 
 
@@ -57,7 +80,8 @@ def clickhouse_query(files: str) -> Callable[[], object]:
 
 def main() -> None:
     engine, directory = sys.argv[1:]
-    prepare = {"duckdb": duckdb_query, "clickhouse": clickhouse_query}[engine]
+    templates = {"duckdb": DUCKDB, "roots": ROOTS, "runs": RUNS}
+    prepare = clickhouse_query if engine == "clickhouse" else partial(duckdb_query, templates[engine])
     query = prepare(f"{directory}/**/*.jsonl".replace("'", "''"))
     start = time.perf_counter()
     rows = query()

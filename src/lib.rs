@@ -11,6 +11,7 @@ mod ingest;
 mod model;
 mod render;
 mod scan;
+mod sql;
 mod summary;
 
 pub use cli::run;

@@ -1,6 +1,7 @@
 //! `cargo bench --bench analyzer [-- SUITE...]`: makes simulated data, and measures the whole command beside its peers.
 //! Every target is a ratio within one run. It exits with 1 if one is missed.
 
+mod assembled;
 mod data;
 mod measure;
 mod page;
@@ -15,13 +16,15 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 8] = [
+const SUITES: [(&str, Suite); 10] = [
     ("speed", speed::against_wc),
     ("peers", speed::against_peers),
     ("memory", speed::memory),
     ("scale", scale::shapes),
     ("reordered", scale::off_the_fast_path),
     ("compressed", scale::compressed),
+    ("spans", assembled::spans),
+    ("lineage", assembled::lineage),
     ("page", page::load_time),
     ("summary", speed::summary_size),
 ];

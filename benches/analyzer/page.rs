@@ -12,7 +12,7 @@ const BROWSER_TESTS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/browser"
 
 pub fn load_time(scoreboard: &mut Scoreboard) -> Result<()> {
     run(Command::new("npm").args(["ci", "--no-audit", "--loglevel", "error"]).current_dir(BROWSER_TESTS))?;
-    for name in ["1gb", "wide", "500-jobs"] {
+    for name in ["1gb", "wide", "500-jobs", "named-spans", "events"] {
         report(&dataset(name)?)?;
         let page = scratch("report.html");
         let output = Command::new("node").arg("load-time.js").arg(&page).current_dir(BROWSER_TESTS).output()?;

@@ -33,18 +33,24 @@ pub fn against_peers(scoreboard: &mut Scoreboard) -> Result<()> {
 }
 
 pub fn fastest_peer_seconds(input: &Path, scoreboard: &Scoreboard) -> Result<f64> {
-    let (python, mut fastest) = (python_with_peers()?, f64::INFINITY);
+    let mut fastest = f64::INFINITY;
     for engine in ["duckdb", "clickhouse"] {
-        let seconds = median_of(3, || {
-            let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers.py");
-            let output = Command::new(&python).args([script, engine]).arg(input).output()?;
-            ensure!(output.status.success(), "{engine}: {}", String::from_utf8_lossy(&output.stderr));
-            Ok(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default().parse()?)
-        })?;
+        let seconds = peer_seconds(engine, input)?;
         scoreboard.figure(&format!("{engine}, seconds"), seconds);
         fastest = fastest.min(seconds);
     }
     Ok(fastest)
+}
+
+/// `query` is one of those in `peers.py`.
+pub fn peer_seconds(query: &str, input: &Path) -> Result<f64> {
+    let python = python_with_peers()?;
+    median_of(3, || {
+        let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers.py");
+        let output = Command::new(&python).args([script, query]).arg(input).output()?;
+        ensure!(output.status.success(), "{query}: {}", String::from_utf8_lossy(&output.stderr));
+        Ok(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default().parse()?)
+    })
 }
 
 fn python_with_peers() -> Result<PathBuf> {

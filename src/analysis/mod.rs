@@ -1,6 +1,7 @@
 //! From a summary to figures and rankings. Pure: no I/O, and no records but the examples that the summary kept.
 
 mod findings;
+pub mod graph;
 mod latency;
 mod notes;
 mod parts;
@@ -9,6 +10,7 @@ mod query;
 mod ranking;
 mod scope;
 mod statistics;
+mod suggest;
 mod verdict;
 mod what_if;
 
@@ -24,6 +26,7 @@ pub use pipeline::{Pipeline, Pressure};
 pub use query::{KeptBatch, OperatorFigures, Query};
 pub use ranking::{Ranking, StageFigures};
 pub use scope::Scope;
+pub use suggest::nothing_matches;
 pub use verdict::Verdict;
 pub use what_if::WhatIf;
 
@@ -34,6 +37,7 @@ pub struct Analysis<'a> {
     pub kind: Kind,
     pub context: &'a Context,
     pub run: Scope<'a>,
+    pub graph: graph::Graph<'a>,
     /// By id.
     pub jobs: Vec<Job<'a>>,
 }
@@ -54,6 +58,8 @@ pub struct Job<'a> {
     pub verdict: Verdict,
     /// The one that explains the most latency first.
     pub findings: Vec<Finding<'a>>,
+    /// The datasets that depend on the verdict's stage, where that is a job.
+    pub downstream: Vec<String>,
     pub what_ifs: Vec<WhatIf>,
     pub notes: Vec<Note>,
 }
@@ -88,7 +94,11 @@ impl<'a> Analysis<'a> {
         if let [job] = &mut jobs[..] {
             job.notes.extend(notes::of_context(context));
         }
-        Self { kind: context.kind, context, run, jobs }
+        let graph = graph::Graph::of(&context.lineage, &jobs);
+        if !context.lineage.is_empty() {
+            jobs.iter_mut().for_each(|job| job.find_what_is_downstream(&graph));
+        }
+        Self { kind: context.kind, context, run, graph, jobs }
     }
 
     /// As [`Job::caused_share`], over all jobs.
@@ -171,8 +181,27 @@ impl<'a> Job<'a> {
             pipeline,
             verdict,
             findings,
+            downstream: Vec::new(),
             what_ifs,
             notes,
+        }
+    }
+
+    fn find_what_is_downstream(&mut self, graph: &graph::Graph<'_>) {
+        let of_step = |stage: Option<StageId>| {
+            stage.filter(|_| self.kind == Kind::Openlineage).map(|it| graph.downstream_of_job(&it.to_string()))
+        };
+        self.downstream = of_step(self.verdict.limit.as_ref().map(|it| it.id)).unwrap_or_default();
+        for finding in &mut self.findings {
+            finding.downstream = match finding.cause {
+                Cause::SlowTable { table, .. } | Cause::Errors { table, .. } => {
+                    graph.datasets_downstream(graph.table(table).as_slice())
+                }
+                Cause::Failures { origin, .. } if self.kind == Kind::Openlineage => {
+                    graph.downstream_of_job(origin.name.as_str())
+                }
+                _ => of_step(finding.stage).unwrap_or_default(),
+            };
         }
     }
 

@@ -59,6 +59,11 @@ pub enum Note {
         failure: String,
     },
     Irregular(Irregularities),
+    /// With the latest few, each as its job and what it lacks.
+    UntimedRuns {
+        runs: u64,
+        latest: Vec<String>,
+    },
 }
 
 impl Note {
@@ -74,6 +79,7 @@ impl Note {
             Self::WarmUp { .. } => "warm_up",
             Self::Restarted { .. } => "restart",
             Self::FailedBeforeAnyBatch { .. } => "query_failed",
+            Self::UntimedRuns { .. } => "untimed_runs",
             Self::Irregular(_) => "irregular_traces",
         }
     }
@@ -140,7 +146,15 @@ pub fn of_context(context: &Context) -> Vec<Note> {
     let failed = without_batches.filter_map(|run| {
         Some(Note::FailedBeforeAnyBatch { query: run.label().to_owned(), failure: run.failure.clone()? })
     });
-    failed.take(MOST_OF_A_KIND).collect()
+    let latest = context.lineage.untimed.iter().rev().take(3).map(|run| format!("{} ({})", run.job.name, run.reason));
+    let runs = context.lineage.untimed_runs;
+    failed
+        .take(MOST_OF_A_KIND)
+        .chain(
+            (runs > 0 && context.kind == Kind::Openlineage)
+                .then(|| Note::UntimedRuns { runs, latest: latest.collect() }),
+        )
+        .collect()
 }
 
 /// A multiple of the cap that nearly every second has. Uncapped counts wander further than this.

@@ -1,6 +1,6 @@
 use proptest::prelude::*;
 
-use super::{Pieces, assemble};
+use super::{Pieces, Request, assemble};
 use crate::model::{KeptRecord, Kind, Origin, Piece, Source, Span, SpanPiece, Symbol, TraceId};
 use crate::testing::{START_NS, seeded};
 
@@ -16,7 +16,7 @@ fn trace_of(rows: &[Row]) -> KeptRecord {
         pieces.keep(Piece::Span(SpanPiece::new(TraceId(7), span)), &origin, None);
     }
     let mut records = Vec::new();
-    for shard in assemble(vec![pieces], Kind::Otlp, false).0 {
+    for shard in assemble(vec![pieces], &Request { kind: Kind::Otlp, in_order: false, lineage: None }).0 {
         shard(&mut |record, _| records.push(record.keep()));
     }
     assert_eq!(records.len(), 1);

@@ -9,9 +9,11 @@ use clap::{Args, ValueEnum};
 
 use super::input::InputOptions;
 use super::output::Output;
+use crate::analysis::Analysis;
 use crate::ingest::{Input, Reading};
-use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log};
-use crate::summary::Intervals;
+use crate::model::{ENGINE_NAMESPACE, Workers};
+use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
+use crate::summary::{Intervals, Summary};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -23,6 +25,8 @@ enum Format {
     Perfetto,
     /// An HdrHistogram interval log
     Hlog,
+    /// Run events for each job, to post to a catalog
+    Openlineage,
 }
 
 #[derive(Args)]
@@ -39,6 +43,12 @@ pub struct Arguments {
     #[arg(short, long, value_name = "FILE", default_value = "-")]
     output: PathBuf,
 
+    /// For openlineage: the namespace of the jobs
+    #[arg(long, value_name = "NAME", default_value = ENGINE_NAMESPACE)]
+    namespace: String,
+    /// For openlineage: the namespace of the tables, such as mysql://host:3306 [default: that of the jobs]
+    #[arg(long, value_name = "NAME")]
+    dataset_namespace: Option<String>,
     #[command(flatten)]
     input: InputOptions,
 }
@@ -52,6 +62,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
         Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
         Format::Perfetto => stream(options, &input, &output, |out| Box::new(Perfetto::new(out)))?,
+        Format::Openlineage => {
+            let ((summary, _), workers) = (options.read(&input, Summary::default)?, Workers::default());
+            let datasets = arguments.dataset_namespace.as_ref().unwrap_or(&arguments.namespace);
+            let (jobs, namespaces) = (
+                Analysis::of(&summary, &workers).jobs,
+                openlineage::Namespaces { jobs: &arguments.namespace, datasets },
+            );
+            output.write_with(|out| openlineage::write(&jobs, &namespaces, out))?.commit()?;
+        }
         Format::Hlog => {
             let (intervals, _) = options.read(&input, Intervals::default)?;
             output.write_with(|out| interval_log::write(&intervals, out))?.commit()?;

@@ -4,6 +4,7 @@ mod baseline;
 mod check;
 mod export;
 mod input;
+mod lineage;
 mod output;
 mod report;
 mod show;
@@ -31,6 +32,7 @@ Examples:
   staintrace check traces/ --max p99=250ms --baseline main.summary
   staintrace slowest traces/ --table shop.orders
   staintrace show 6f6ce587 traces/
+  staintrace lineage events/ --downstream shop.orders
   staintrace -i /data/seatunnel/traces -o report.html -b      (SeaTunnel's flags)";
 
 /// Tells why a data pipeline is slow, from SeaTunnel StainTrace, Spark streaming progress, OTLP or OpenLineage.
@@ -68,6 +70,8 @@ enum Command {
     Show(show::Arguments),
     /// Write the records in another tool's format
     Export(export::Arguments),
+    /// Show which tables and columns feed which
+    Lineage(lineage::Arguments),
 }
 
 /// Runs the command that the process was started with.
@@ -111,6 +115,7 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Summarize(summarize)) => summarize::run(summarize),
         Some(Command::Slowest(slowest)) => slowest::run(slowest),
         Some(Command::Show(show)) => show::run(show),
+        Some(Command::Lineage(lineage)) => lineage::run(lineage),
         Some(Command::Export(export)) => export::run(export),
         None if arguments.input == Path::new(DEFAULT_INPUT) && !arguments.input.exists() => {
             bail!("the default trace directory, {DEFAULT_INPUT}, does not exist; name yours: staintrace report DIR")

@@ -8,6 +8,7 @@ use std::ops::{Deref, Range};
 use serde::de::{self, Deserialize, Deserializer, SeqAccess};
 
 use super::quick;
+use super::scalar::Scalar;
 use crate::model::{DAY_NS, SECOND_NS};
 
 /// The years 2000 to 2099. A time outside them is a zero, or in the wrong unit.
@@ -107,6 +108,7 @@ pub fn parse<'a, T: Deserialize<'a>>(text: Text<'a>) -> serde_json::Result<(T, u
 }
 
 /// An array, or null. All the lists of one value share a limit on their memory.
+#[derive(Hash)]
 pub struct List<T>(Vec<T>);
 
 impl<T> Default for List<T> {
@@ -145,17 +147,48 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for ListVisitor<T> {
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
         let mut list = Vec::new();
         while let Some(item) = items.next_element()? {
-            if list.len() == list.capacity() {
-                // Most lists have one item, and a record has up to eight stamps.
-                let more = if list.is_empty() { 1 } else { (list.len() / 2).max(7) };
-                let room = ROOM_BYTES.get().checked_sub(more * size_of::<T>());
-                ROOM_BYTES.set(room.ok_or_else(|| {
-                    de::Error::custom(format_args!("its parts pass the limit of {} MiB", MOST_PARSED_BYTES >> 20))
-                })?);
-                list.reserve_exact(more);
-            }
-            list.push(item);
+            push(&mut list, item)?;
         }
         Ok(List(list))
+    }
+}
+
+#[inline(always)]
+fn push<T, E: de::Error>(list: &mut Vec<T>, item: T) -> Result<(), E> {
+    if list.len() == list.capacity() {
+        // Most lists have one item, and a record has up to eight stamps.
+        let more = if list.is_empty() { 1 } else { (list.len() / 2).max(7) };
+        let room = ROOM_BYTES.get().checked_sub(more * size_of::<T>());
+        ROOM_BYTES.set(
+            room.ok_or_else(|| E::custom(format_args!("its parts pass the limit of {} MiB", MOST_PARSED_BYTES >> 20)))?,
+        );
+        list.reserve_exact(more);
+    }
+    list.push(item);
+    Ok(())
+}
+
+/// An object with any keys, under the same limit as the lists.
+#[derive(Hash)]
+pub struct Entries<'a, T>(pub Vec<(Scalar<'a>, T)>);
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Entries<'a, T> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(Self(Vec::new()))
+    }
+}
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> de::Visitor<'de> for Entries<'a, T> {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
+        while let Some(entry) = object.next_entry()? {
+            push(&mut self.0, entry)?;
+        }
+        Ok(self)
     }
 }

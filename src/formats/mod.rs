@@ -5,6 +5,7 @@ mod engine_layout;
 mod faults;
 mod limits;
 mod lines;
+mod openlineage;
 mod otlp;
 mod quick;
 mod scalar;

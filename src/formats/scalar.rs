@@ -40,6 +40,13 @@ impl Scalar<'_> {
     }
 }
 
+/// Only what can be a name counts.
+impl std::hash::Hash for Scalar<'_> {
+    fn hash<H: std::hash::Hasher>(&self, state: &mut H) {
+        self.as_name().hash(state);
+    }
+}
+
 /// The value as a message shows it: short, whatever its length.
 impl fmt::Display for Scalar<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

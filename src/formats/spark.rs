@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-use super::limits::{List, check_name, check_times};
+use super::limits::{Entries, List, check_name, check_times};
 use super::scalar::Scalar;
 use crate::model::{
     Batch, BatchPiece, DAY_NS, MILLISECOND_NS, Operator, PHASES, Piece, QueryRun, REMAINDER, StageId, message,
@@ -29,7 +29,7 @@ pub struct Entry<'a> {
     timestamp: Scalar<'a>,
     exception: Scalar<'a>,
     batch_id: Scalar<'a>,
-    duration_ms: Option<BTreeMap<String, Scalar<'a>>>,
+    duration_ms: Option<Entries<'a, Scalar<'a>>>,
     num_input_rows: Scalar<'a>,
     input_rows_per_second: Scalar<'a>,
     processed_rows_per_second: Scalar<'a>,
@@ -98,7 +98,7 @@ impl Entry<'_> {
     pub fn piece(&self) -> Result<Option<Piece>, String> {
         match (&self.progress, &self.duration_ms) {
             (Some(progress), _) => progress.piece(),
-            (_, Some(durations)) if durations.contains_key("addBatch") => {
+            (_, Some(durations)) if durations.0.iter().any(|(key, _)| key.as_text() == Some("addBatch")) => {
                 self.batch(durations).map(|batch| Some(Piece::Batch(Box::new(batch))))
             }
             (_, None) if self.batch_id != Scalar::Missing && self.run_id != Scalar::Missing => {
@@ -130,7 +130,7 @@ impl Entry<'_> {
         Ok(start_ns)
     }
 
-    fn batch(&self, durations: &BTreeMap<String, Scalar<'_>>) -> Result<BatchPiece, String> {
+    fn batch(&self, durations: &Entries<'_, Scalar<'_>>) -> Result<BatchPiece, String> {
         let (start_ns, phases_ns) = (self.start_ns()?, phases_ns(durations)?);
         check_times(start_ns, start_ns + phases_ns.iter().map(|&(_, ns)| ns).sum::<u64>(), "its start and end")?;
         // The event log has these only for each source.
@@ -151,18 +151,18 @@ impl Entry<'_> {
 }
 
 /// Where the phases claim more than the trigger took, the later ones give way.
-fn phases_ns(durations: &BTreeMap<String, Scalar<'_>>) -> Result<Vec<(StageId, u64)>, String> {
+fn phases_ns(Entries(durations): &Entries<'_, Scalar<'_>>) -> Result<Vec<(StageId, u64)>, String> {
     const WHOLE: &str = "triggerExecution";
     if durations.len() > MOST_PHASES {
         return Err(format!("it has {} phases (the limit is {MOST_PHASES})", durations.len()));
     }
+    let durations: BTreeMap<_, _> = durations.iter().filter_map(|(key, value)| Some((key.as_text()?, value))).collect();
     let ns = |key: &str| {
-        let value = durations.get(key).unwrap_or(&Scalar::Missing);
+        let value = durations.get(key).copied().unwrap_or(&Scalar::Missing);
         let ms = count(value).filter(|&ms| ms <= LARGEST_TIME_MS);
         ms.map(|ms| ms * MILLISECOND_NS).ok_or_else(|| format!("durationMs.{key:.40} is {value}"))
     };
-    let unknown =
-        durations.keys().map(String::as_str).filter(|key| !PHASES.contains(key) && ![WHOLE, REMAINDER].contains(key));
+    let unknown = durations.keys().copied().filter(|key| !PHASES.contains(key) && ![WHOLE, REMAINDER].contains(key));
     let (mut left_ns, mut phases) = (ns(WHOLE)?, Vec::new());
     for key in PHASES.into_iter().filter(|&key| durations.contains_key(key)).chain(unknown) {
         let phase_ns = ns(key)?.min(left_ns);

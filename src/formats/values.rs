@@ -7,6 +7,7 @@ use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 
 use super::faults::WrongShape;
 use super::limits::{Text, parse};
+use super::openlineage::{Event, EventReader};
 use super::otlp::Request;
 use super::scalar::Scalar;
 use super::staintrace::{SpanReader, is_staintrace};
@@ -17,12 +18,13 @@ use crate::model::{Kind, Origin, Piece, SymbolCache};
 enum Format {
     Otlp,
     Spark,
+    OpenLineage,
     /// A line of a JSON log, whose message may hold a value.
     LogEntry,
 }
 
 /// What a key of the outermost object says about the format.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 struct Clue {
     format: Format,
     /// Other JSON has such a key too, so a value that fails to parse is not thereby a broken one.
@@ -36,6 +38,8 @@ impl Clue {
             "batches" | "result" => (Format::Otlp, true),
             "stateOperators" | "processedRowsPerSecond" => (Format::Spark, false),
             "Event" | "durationMs" | "runId" | "progress" => (Format::Spark, true),
+            "schemaURL" => (Format::OpenLineage, false),
+            "eventType" | "job" | "dataset" => (Format::OpenLineage, true),
             "msg" | "message" | "log" => (Format::LogEntry, true),
             _ => return None,
         };
@@ -45,8 +49,14 @@ impl Clue {
 
 /// Whether the start of a file shows that it holds traces.
 pub fn looks_like_traces(start: &[u8]) -> bool {
-    const KEYS: [&str; 5] =
-        ["\"resourceSpans\"", "\"resource_spans\"", "\"scopeSpans\"", "\"triggerExecution\"", "\"SparkListener"];
+    const KEYS: [&str; 6] = [
+        "\"resourceSpans\"",
+        "\"resource_spans\"",
+        "\"scopeSpans\"",
+        "\"triggerExecution\"",
+        "\"SparkListener",
+        "\"schemaURL\"",
+    ];
     let has = |key: &&str| memchr::memmem::find(start, key.as_bytes()).is_some();
     !start.starts_with(b"<") && KEYS.iter().any(has)
 }
@@ -70,6 +80,7 @@ pub struct Malformed {
 pub struct ValueReader {
     pub spans: SpanReader,
     names: SymbolCache,
+    events: EventReader,
     /// That of the value before. Trying it first saves a pass over nearly every value.
     likely: Option<Format>,
 }
@@ -82,27 +93,24 @@ impl ValueReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Result<(Value, usize), Malformed> {
-        let first_try = self.likely.map(|format| (format, self.read_as(format, text, origin, receiver)));
-        let first_try = match first_try {
-            Some((_, Ok(Some(read)))) => return Ok(read),
-            other => other,
-        };
-        let mut clue = None;
-        let length = outline(text.bytes, &mut clue).map_err(|error| Malformed {
-            is_of_known_format: clue.is_some_and(|clue| !clue.is_weak),
+        if let Some(Ok(Some(read))) = self.likely.map(|format| self.read_as(format, text, origin, receiver)) {
+            return Ok(read);
+        }
+        let mut clues = Vec::new();
+        let length = outline(text.bytes, &mut clues).map_err(|error| Malformed {
+            is_of_known_format: clues.iter().any(|clue| !clue.is_weak),
             lines: error.line(),
         })?;
-        let Some(Clue { format, is_weak }) = clue else { return Ok((Value::Unknown, length)) };
-        let result = match first_try {
-            Some((tried, result)) if tried == format => result,
-            _ => self.read_as(format, text, origin, receiver),
-        };
-        self.likely = Some(format).filter(|&format| format != Format::LogEntry);
-        Ok(match result {
-            Ok(Some(read)) => read,
-            Err(fault) if !is_weak => (Value::Broken(fault), length),
-            _ => (Value::Unknown, length),
-        })
+        clues.sort_by_key(|clue| (clue.is_weak, clue.format == Format::LogEntry));
+        for Clue { format, is_weak } in clues {
+            self.likely = Some(format).filter(|&format| format != Format::LogEntry);
+            match self.read_as(format, text, origin, receiver) {
+                Ok(Some(read)) => return Ok(read),
+                Err(fault) if !is_weak => return Ok((Value::Broken(fault), length)),
+                _ => {}
+            }
+        }
+        Ok((Value::Unknown, length))
     }
 
     /// Hands nothing over unless the whole value is of this format.
@@ -141,6 +149,17 @@ impl ValueReader {
                 }
                 Ok(Some((Value::Known, length)))
             }
+            Format::OpenLineage => {
+                let (event, length) = parse::<Event<'_>>(text).map_err(wrong("an OpenLineage event"))?;
+                if !event.is_openlineage() {
+                    return Ok(None);
+                }
+                match self.events.read(&event) {
+                    Ok(event) => receiver.piece(Piece::Lineage(event), origin),
+                    Err(cause) => receiver.faulty_piece(Kind::Openlineage, origin, &cause),
+                }
+                Ok(Some((Value::Known, length)))
+            }
             Format::LogEntry => {
                 let (entry, length) = parse::<LogEntry<'_>>(text).map_err(wrong("a log entry"))?;
                 if let Some(line) = entry.msg.as_text().filter(|line| line.ends_with("terminated with error")) {
@@ -174,9 +193,9 @@ struct FailureEntry<'a> {
     exception: LogEntry<'a>,
 }
 
-/// The length of the object. `clue` is the best among its keys, as far as they could be read.
-fn outline(text: &[u8], clue: &mut Option<Clue>) -> serde_json::Result<usize> {
-    struct Keys<'a>(&'a mut Option<Clue>);
+/// The length of the object. `clues` are those among its keys, as far as they could be read.
+fn outline(text: &[u8], clues: &mut Vec<Clue>) -> serde_json::Result<usize> {
+    struct Keys<'a>(&'a mut Vec<Clue>);
 
     impl<'de> de::Visitor<'de> for Keys<'_> {
         type Value = ();
@@ -187,9 +206,8 @@ fn outline(text: &[u8], clue: &mut Option<Clue>) -> serde_json::Result<usize> {
 
         fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
             while let Some(key) = object.next_key::<Scalar<'de>>()? {
-                if self.0.is_none_or(|clue| clue.is_weak) {
-                    *self.0 = key.as_text().and_then(Clue::of).or(*self.0);
-                }
+                let clue = key.as_text().and_then(Clue::of).filter(|clue| !self.0.contains(clue));
+                self.0.extend(clue);
                 object.next_value::<IgnoredAny>()?;
             }
             Ok(())
@@ -197,6 +215,6 @@ fn outline(text: &[u8], clue: &mut Option<Clue>) -> serde_json::Result<usize> {
     }
 
     let mut deserializer = serde_json::Deserializer::from_slice(text);
-    deserializer.deserialize_map(Keys(clue))?;
+    deserializer.deserialize_map(Keys(clues))?;
     Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
 }

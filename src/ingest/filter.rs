@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
+use crate::assembly::LineageScope;
 use crate::model::{Kind, Record, TaskId, timestamp, utc};
 
 /// An empty list accepts everything.
@@ -22,8 +23,8 @@ pub struct Filter {
 }
 
 /// The engine names a date directory in its own time zone, so the directory is believed before the record's time.
-pub fn record_date(record: &Record<'_>, directory_date: Option<Date>) -> Date {
-    directory_date.unwrap_or_else(|| utc(record.timeline.start_ns()).date())
+pub fn record_date(start_ns: u64, directory_date: Option<Date>) -> Date {
+    directory_date.unwrap_or_else(|| utc(start_ns).date())
 }
 
 impl Filter {
@@ -63,6 +64,12 @@ impl Filter {
         })
     }
 
+    pub fn accepts_run(&self, run: &LineageScope<'_>) -> bool {
+        (self.accepts_job(&run.job.name) || self.accepts_job(&run.root_job.name))
+            && (self.tables.is_empty() || self.tables.iter().any(|it| **it == *run.root_job.namespace))
+            && self.accepts_time(run.start_ns, run.date)
+    }
+
     #[inline(always)]
     pub fn accepts_job(&self, job: &str) -> bool {
         self.jobs.is_empty() || self.jobs.iter().any(|wanted| wanted == job)
@@ -70,11 +77,15 @@ impl Filter {
 
     #[inline(always)]
     pub fn accepts(&self, record: &Record<'_>, directory_date: Option<Date>) -> bool {
-        let start_ns = record.timeline.start_ns();
         (self.jobs.is_empty() || self.jobs.iter().any(|job| record.is_of_job(job)))
             && (self.tables.is_empty() || self.tables.iter().any(|table| table == record.table))
             && (self.tasks.is_empty() || self.tasks.contains(&record.task))
-            && (self.dates.is_empty() || self.dates.contains(&record_date(record, directory_date)))
+            && self.accepts_time(record.timeline.start_ns(), directory_date)
+    }
+
+    #[inline(always)]
+    fn accepts_time(&self, start_ns: u64, directory_date: Option<Date>) -> bool {
+        (self.dates.is_empty() || self.dates.contains(&record_date(start_ns, directory_date)))
             && self.since_ns.is_none_or(|since_ns| start_ns >= since_ns)
             && self.until_ns.is_none_or(|until_ns| start_ns < until_ns)
     }

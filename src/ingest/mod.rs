@@ -9,10 +9,11 @@ mod saved;
 mod worker;
 
 use std::collections::BTreeMap;
+use std::io::Read;
 use std::path::PathBuf;
 use std::sync::{Mutex, PoisonError};
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 
 use damage::DamageLog;
 pub use filter::Filter;
@@ -80,6 +81,22 @@ impl Input {
         let visit = Mutex::new(visit);
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
         one_thread.install(|| self.fold(|| Visitor { visit: &visit, goes_on: true })).map(|(_, reading)| reading)
+    }
+
+    /// Takes the `.sql` files out of the scan, and reads them.
+    pub fn take_sql(&mut self) -> Result<Vec<(PathBuf, String)>> {
+        const MOST_BYTES: u64 = 16 << 20;
+        let is_sql =
+            |file: &mut scan::InputFile| file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("sql"));
+        let texts = self.discovery.files.extract_if(.., is_sql).map(|file| {
+            let mut text = Vec::new();
+            let read = scan::open_whole(&file).and_then(|reader| reader.take(MOST_BYTES + 1).read_to_end(&mut text));
+            if read.with_context(|| format!("cannot read {}", file.path.display()))? as u64 > MOST_BYTES {
+                bail!("{} is longer than the limit of {} MiB", file.path.display(), MOST_BYTES >> 20);
+            }
+            Ok((file.path, String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').to_owned()))
+        });
+        texts.collect()
     }
 
     /// The files that no output may replace.

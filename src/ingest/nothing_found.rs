@@ -54,6 +54,7 @@ pub struct Rejected {
     starts_ns: Option<(u64, u64)>,
     latest_date: Option<Date>,
     failed_queries: Listing<String>,
+    untimed_runs: Listing<String>,
 }
 
 impl Rejected {
@@ -63,7 +64,7 @@ impl Rejected {
                 listing.extend([name.to_owned()]);
             }
         }
-        let date = record_date(record, directory_date);
+        let date = record_date(record.timeline.start_ns(), directory_date);
         if self.latest_date.replace(date) != Some(date) {
             self.dates.extend([date.to_string()]);
         }
@@ -75,7 +76,11 @@ impl Rejected {
         self.jobs.extend([job]);
     }
 
-    pub fn note_failures(&mut self, context: &Context) {
+    pub fn note_context(&mut self, context: &Context) {
+        self.untimed_runs.extend(context.lineage.untimed.iter().map(|run| {
+            let failure = run.failure.as_ref().map(|message| format!("; failed: {message}")).unwrap_or_default();
+            format!("{:.80} ({}{failure})", run.job.name, run.reason)
+        }));
         let failures = context.query_runs.iter().filter_map(|run| Some((run.label(), run.failure.as_ref()?)));
         self.failed_queries.extend(failures.map(|(query, failure)| format!("{query:.80} ({failure})")));
     }
@@ -108,6 +113,10 @@ impl Input {
         } else if !reading.rejected.failed_queries.0.is_empty() {
             let mut message = "no batch was finished".to_owned();
             reading.rejected.failed_queries.describe("failed queries", &mut message);
+            message
+        } else if reading.kind == Kind::Openlineage && reading.left_out.is_empty() && reading.damage.count() == 0 {
+            let mut message = "no root run has both a START and an end; `staintrace lineage` needs neither".to_owned();
+            reading.rejected.untimed_runs.describe("runs that are not timed", &mut message);
             message
         } else if !reading.left_out.is_empty() {
             let kinds: Vec<&str> = reading.left_out.keys().map(|kind| kind.name()).collect();

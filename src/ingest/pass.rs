@@ -8,7 +8,7 @@ use anyhow::Result;
 use super::damage::{DamageLog, Extent};
 use super::worker::{Part, Worker};
 use super::{Filter, Reading, accounts, saved};
-use crate::assembly::{self, Pieces};
+use crate::assembly::{self, LineageScope, Pieces, Request};
 use crate::formats::TextReader;
 use crate::model::{Kind, Map, Origin, Source};
 use crate::scan::{self, Discovery, InputFile};
@@ -60,7 +60,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         }
 
         for (of, log) in faults {
-            match kind.is_none_or(|it| it == of) {
+            match kind.is_none_or(|it| it == of) || of == Kind::Openlineage && F::NEEDS_LINEAGE {
                 true => reading.damage.absorb(log),
                 false => *reading.left_out.entry(of).or_default() += log.count(),
             }
@@ -114,7 +114,10 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
     fn assemble(&self, pieces: Vec<Pieces>, kind: Kind, whole: &Mutex<F>, reading: &mut Reading) {
         let lock = || whole.lock().unwrap_or_else(PoisonError::into_inner);
         let in_order = lock().needs_order();
-        let (shards, mut context) = assembly::assemble(pieces, kind, in_order);
+        // The filters are for the kind that is timed.
+        let accepts = |scope: &LineageScope<'_>| kind != Kind::Openlineage || self.filter.accepts_run(scope);
+        let lineage = F::NEEDS_LINEAGE.then_some(&accepts as &dyn Fn(&LineageScope<'_>) -> bool);
+        let (shards, mut context) = assembly::assemble(pieces, &Request { kind, in_order, lineage });
         let shards = Mutex::new(shards);
         let readings = rayon::broadcast(|_| {
             let (mut part, next) = (self.new_part(), || shards.lock().unwrap_or_else(PoisonError::into_inner).pop());
@@ -129,7 +132,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         readings.into_iter().for_each(|part| reading.absorb(part));
         context.kind = reading.kind;
         context.query_runs.retain(|run| self.filter.accepts_job(&run.query) || self.filter.accepts_job(run.label()));
-        reading.rejected.note_failures(&context);
+        reading.rejected.note_context(&context);
         lock().absorb_context(context);
     }
 }

@@ -116,7 +116,8 @@ impl<F: Fold> Receiver for Part<'_, F> {
     fn piece(&mut self, piece: Piece, origin: &Origin) {
         self.pieces.count(&piece);
         let has_rows = self.reading.records + self.reading.filtered > 0;
-        if self.filter.kind.map_or(!has_rows, |kind| kind == piece.kind()) {
+        // Lineage extends the graph of any kind.
+        if piece.kind() == Kind::Openlineage || self.filter.kind.map_or(!has_rows, |kind| kind == piece.kind()) {
             self.pieces.keep(piece, origin, self.file_date);
         }
     }

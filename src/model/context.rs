@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Kind, Merge};
+use super::{Kind, Lineage, Merge};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -13,6 +13,8 @@ pub struct Context {
     /// By query and run id.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub query_runs: Vec<QueryRun>,
+    #[serde(skip_serializing_if = "Lineage::is_empty")]
+    pub lineage: Lineage,
 }
 
 /// A streaming query, from one start to one stop.
@@ -48,7 +50,7 @@ impl QueryRun {
 
 impl Context {
     pub fn is_empty(&self) -> bool {
-        *self == Self { kind: self.kind, ..Self::default() }
+        self.query_runs.is_empty() && self.lineage.is_empty()
     }
 
     pub fn add_query_run(&mut self, run: &QueryRun) {
@@ -75,6 +77,7 @@ impl Context {
 impl Merge for Context {
     fn merge(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
+        self.lineage.merge(&other.lineage);
         other.query_runs.iter().for_each(|run| self.add_query_run(run));
     }
 }

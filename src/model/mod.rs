@@ -2,6 +2,7 @@
 
 mod batch;
 mod context;
+mod lineage;
 mod origin;
 mod piece;
 mod record;
@@ -15,8 +16,11 @@ mod timeline;
 
 pub use batch::{Batch, Operator, OperatorTime, PHASES, REMAINDER};
 pub use context::{Context, QueryRun};
+pub use lineage::{
+    ColumnEdge, Derived, ENGINE_NAMESPACE, JobFacts, Lineage, Name, Schema, TableEdge, Unresolved, UntimedRun, Usage,
+};
 pub use origin::{Origin, Source};
-pub use piece::{BatchPiece, Piece, SpanPiece};
+pub use piece::{BatchPiece, EventFacts, LineageEvent, Piece, SpanPiece, Sql, Transition};
 pub use record::{KeptRecord, Kind, Record, TraceId};
 pub use span::{Irregularities, Remarks, ShownSpan, Span, SpanEvent, Trace, message};
 pub use stage::{Component, PerStage, StageId};

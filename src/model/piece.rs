@@ -1,6 +1,9 @@
 //! What a reader finds that is not yet a record: it has to be joined with others, or may repeat one.
 
-use super::{Batch, Kind, QueryRun, Span, TraceId};
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use super::{Batch, ColumnEdge, Kind, Name, QueryRun, Schema, Span, TraceId};
 
 #[derive(Debug, PartialEq)]
 pub enum Piece {
@@ -8,6 +11,7 @@ pub enum Piece {
     Batch(Box<BatchPiece>),
     /// The start or the end of a run.
     QueryEvent(Box<QueryRun>),
+    Lineage(LineageEvent),
 }
 
 impl Piece {
@@ -15,6 +19,7 @@ impl Piece {
         match self {
             Self::Span(_) => Kind::Otlp,
             Self::Batch(_) | Self::QueryEvent(_) => Kind::Spark,
+            Self::Lineage(_) => Kind::Openlineage,
         }
     }
 }
@@ -44,4 +49,43 @@ pub struct BatchPiece {
     /// They sum to the trigger's time.
     pub phases_ns: Vec<(super::StageId, u64)>,
     pub batch: Batch,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct LineageEvent {
+    pub time_ns: u64,
+    /// Job and dataset events have none.
+    pub run: Option<TraceId>,
+    pub parent: Option<TraceId>,
+    pub transition: Transition,
+    pub error: Option<Box<str>>,
+    /// Shared by the events that say the same, as those of one job mostly do.
+    pub facts: Arc<EventFacts>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Transition {
+    Start,
+    Complete,
+    Fail,
+    Abort,
+    Other,
+}
+
+#[derive(Debug, Default, PartialEq)]
+pub struct EventFacts {
+    /// A hash of all the rest.
+    pub digest: u128,
+    pub job: Option<Name>,
+    pub inputs: BTreeSet<Name>,
+    pub outputs: BTreeSet<Name>,
+    pub schemas: Vec<(Name, Schema)>,
+    pub columns: Vec<ColumnEdge>,
+    pub sql: Option<Sql>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Sql {
+    pub text: Arc<str>,
+    pub dialect: Option<Arc<str>>,
 }

@@ -1,6 +1,7 @@
 //! Shows an analysis. Nothing is decided here.
 
 mod charts;
+pub mod dot;
 pub mod export;
 pub mod gate;
 pub mod html;

@@ -32,6 +32,9 @@ use crate::model::{Context, Map, Merge, Record, same_name};
 
 /// Anything that is computed from records in one pass, in parts that are then combined.
 pub trait Fold: Send {
+    /// Whether the context has to include the lineage, which can take parsing SQL.
+    const NEEDS_LINEAGE: bool = false;
+
     fn add(&mut self, record: &Record<'_>);
 
     fn absorb(&mut self, other: Self);
@@ -91,6 +94,8 @@ impl Summary {
 }
 
 impl Fold for Summary {
+    const NEEDS_LINEAGE: bool = true;
+
     #[inline]
     fn add(&mut self, record: &Record<'_>) {
         if self.jobs.get_index(self.latest_job).is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes())) {
@@ -120,8 +125,10 @@ impl Fold for Summary {
         Ok(())
     }
 
-    fn absorb_context(&mut self, context: Context) {
-        self.context.merge(&context);
+    fn absorb_context(&mut self, mut context: Context) {
+        // The new one is nearly always the larger.
+        context.merge(&self.context);
+        self.context = context;
     }
 
     fn is_large(&self) -> bool {

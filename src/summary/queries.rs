@@ -77,7 +77,8 @@ pub struct TraceQuery {
 
 impl TraceQuery {
     pub fn parse(text: &str) -> Option<Self> {
-        let digits = text.strip_prefix("0x").unwrap_or(text);
+        let run_id = uuid::Uuid::try_parse(text).map(|id| id.simple().to_string());
+        let digits = run_id.as_deref().unwrap_or(text.strip_prefix("0x").unwrap_or(text));
         let is_hex = digits.len() <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
         let prefix = u128::from_str_radix(digits, 16).ok().filter(|_| is_hex).map(|value| (value, digits.len() as u32));
         // SeaTunnel's page prints the low 64 bits as a signed number.

@@ -5,6 +5,7 @@ mod diagnosis;
 mod figures;
 mod filters;
 mod gate;
+mod lineage;
 mod outputs;
 mod page;
 mod real_files;

@@ -40,7 +40,13 @@ fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
     // A clock that is ahead adds latency that no row had. One that is behind hides some.
     let share = evidence.share(offset_ns as f64 * records as f64);
     let worker = evidence.shared_worker(&tasks);
-    Finding { cause: Cause::ClockSkew { tasks, worker, offset_ns, records }, stage: None, share, examples }
+    Finding {
+        downstream: Vec::new(),
+        cause: Cause::ClockSkew { tasks, worker, offset_ns, records },
+        stage: None,
+        share,
+        examples,
+    }
 }
 
 /// Rows leave the queue before they entered it. The row that waited least shows most of the offset.

@@ -41,6 +41,7 @@ pub fn find<'a>(
     let (whole, late_ns) = (total(&cells), blocks(&cells, 4).pop()?.time_ns);
     let excess_ns = whole.sum_ns() - contrast.usual_ns * whole.count as f64;
     Some(Finding {
+        downstream: Vec::new(),
         cause: Cause::Drift { contrast },
         stage: Some(stage.id),
         share: evidence.share(evidence.pipeline.latency_caused_by(stage, excess_ns)),

@@ -10,7 +10,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
     examples.sort_by_key(|record| record.table != *table);
     examples.truncate(EXAMPLES);
     let cause = Cause::Errors { table, in_table: worst.outcomes, in_job: summary.outcomes, tables: failing.len() };
-    Some(Finding { cause, stage: None, share: 0.0, examples })
+    Some(Finding { downstream: Vec::new(), cause, stage: None, share: 0.0, examples })
 }
 
 /// The span named is the one in which most of the sampled failures began.
@@ -21,5 +21,11 @@ pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
     let names: Vec<_> = failed.iter().map(|(_, span)| (span.service, span.name)).collect();
     failed.sort_by_key(|(_, span)| !names.iter().filter(|&&name| name == (span.service, span.name)).count());
     let cause = Cause::Failures { table, in_job, origin: failed.first()?.1 };
-    Some(Finding { cause, stage: None, share: 0.0, examples: failed.iter().take(EXAMPLES).map(|it| it.0).collect() })
+    Some(Finding {
+        downstream: Vec::new(),
+        cause,
+        stage: None,
+        share: 0.0,
+        examples: failed.iter().take(EXAMPLES).map(|it| it.0).collect(),
+    })
 }

@@ -94,7 +94,7 @@ pub fn find<'a>(
             time_ns.end = release_ns(&peaks, &time_ns).unwrap_or(time_ns.end);
         }
         let cause = Cause::Incident { time_ns, contrast, longest_wait_ns, from_start, to_end };
-        Some(Finding { cause, stage: Some(stage.id), share, examples })
+        Some(Finding { downstream: Vec::new(), cause, stage: Some(stage.id), share, examples })
     });
     findings.collect()
 }

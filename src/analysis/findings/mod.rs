@@ -32,6 +32,8 @@ pub struct Finding<'a> {
     /// The part of the job's latency that it explains, backlog included.
     pub share: f64,
     pub examples: Vec<&'a KeptRecord>,
+    /// The datasets that depend on its table or its job, the nearest first.
+    pub downstream: Vec<String>,
 }
 
 /// A stage's mean time where the finding applies, against elsewhere.

@@ -61,6 +61,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Fin
         } else if stalled_ns >= stage.sum_ns / 10.0 {
             let Rhythm { period_ns, hits, stall_ns, time_ns, .. } = rhythm;
             findings.push(Finding {
+                downstream: Vec::new(),
                 cause: Cause::Periodic { period_ns: period_ns as u64, stalls: hits + 1, stall_ns, time_ns },
                 stage: Some(stage.id),
                 share: evidence.share(stalled_ns),

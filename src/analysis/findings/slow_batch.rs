@@ -72,7 +72,13 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'
             _ => (Reason::Elsewhere, times_ns),
         };
         let cause = Cause::Streaming(Trouble::SlowBatch(SlowBatch { kept, typical_ns, reason, figures }));
-        Some(Finding { cause, stage: Some(phase), share: evidence.share(excess_ns as f64), examples: vec![record] })
+        Some(Finding {
+            downstream: Vec::new(),
+            cause,
+            stage: Some(phase),
+            share: evidence.share(excess_ns as f64),
+            examples: vec![record],
+        })
     });
     findings.take(MOST_FINDINGS).collect()
 }

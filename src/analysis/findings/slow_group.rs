@@ -70,6 +70,7 @@ fn slow_in_their_work<'a, 'b, K: Ord>(
 pub fn slow_tables<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
     let found = slow_in_their_work(evidence, &evidence.summary.tables.sorted()).into_iter().take(super::MOST_OF_A_KIND);
     let findings = found.map(|Outlier { key, stage, contrast, .. }| Finding {
+        downstream: Vec::new(),
         cause: Cause::SlowTable { table: key, contrast },
         stage: Some(stage.id),
         share: evidence.share(evidence.pipeline.latency_caused_by(stage, contrast.excess_ns())),
@@ -124,6 +125,7 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> V
     let findings = by_worker.into_iter().take(super::MOST_OF_A_KIND).map(|outliers| {
         let (tasks, worst): (Vec<TaskId>, _) = (outliers.iter().map(|it| *it.key).collect(), outliers[0]);
         Finding {
+            downstream: Vec::new(),
             stage: Some(worst.stage.id),
             share: evidence.share(outliers.iter().map(|it| excess_ns(it.group).max(it.contrast.excess_ns())).sum()),
             examples: evidence.examples(worst.stage.id, |record| tasks.contains(&record.task)),

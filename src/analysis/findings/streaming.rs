@@ -53,7 +53,13 @@ impl Trouble<'_> {
 
 /// The most urgent first.
 pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'a>> {
-    let finding = |trouble| Finding { cause: Cause::Streaming(trouble), stage: None, share: 0.0, examples: Vec::new() };
+    let finding = |trouble| Finding {
+        downstream: Vec::new(),
+        cause: Cause::Streaming(trouble),
+        stage: None,
+        share: 0.0,
+        examples: Vec::new(),
+    };
     let failed = query.runs.iter().rev().filter(|run| run.failure.is_some()).take(MOST_FAILURES);
     let urgent = failed.map(|run| Trouble::Failed(run)).chain(falling_behind(query));
     let of_state =

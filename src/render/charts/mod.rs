@@ -11,7 +11,7 @@ mod plot;
 mod stages;
 mod timeline;
 
-pub use backend::Svg;
+pub use backend::{Svg, text_width};
 pub use heatmap::{Heatmap, heatmap};
 pub use histogram::histogram;
 pub use over_time::latency_over_time;

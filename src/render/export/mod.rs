@@ -1,8 +1,9 @@
-//! Records in other tools' formats, one file for each. All but the interval log are written as the records are read.
+//! Records in other tools' formats, one file for each. All but the interval log and OpenLineage are written as the records are read.
 
 mod csv;
 pub mod interval_log;
 mod json_lines;
+pub mod openlineage;
 mod perfetto;
 
 use std::io;

@@ -8,10 +8,19 @@ macro_rules! joined {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../../../assets/", $name))),*) };
 }
 
-pub const STYLE: &str = joined!("theme.css", "page.css", "charts.css", "explorer.css");
+pub const STYLE: &str = joined!("theme.css", "page.css", "charts.css", "explorer.css", "lineage.css");
 /// They share one scope, and the last starts the others.
-pub const SCRIPT: &str =
-    joined!("common.js", "tooltip.js", "tables.js", "heatmap.js", "anatomy.js", "record.js", "explorer.js", "main.js");
+pub const SCRIPT: &str = joined!(
+    "common.js",
+    "tooltip.js",
+    "tables.js",
+    "heatmap.js",
+    "anatomy.js",
+    "record.js",
+    "explorer.js",
+    "lineage.js",
+    "main.js"
+);
 
 /// Lets the content security policy allow this one script and no other.
 pub fn script_hash() -> String {

@@ -4,6 +4,7 @@ mod assets;
 mod comparison;
 mod explorer;
 mod figures;
+mod lineage;
 mod listing;
 mod streaming;
 mod view;
@@ -32,12 +33,19 @@ struct Allowance {
     /// Tables and tasks, over all jobs.
     group_rows: usize,
     record_bytes: usize,
+    graph_bytes: usize,
     damage: usize,
 }
 
 impl Allowance {
-    const FULL: Self =
-        Self { listed_jobs: 1_000, job_views: 120, group_rows: 2_600, record_bytes: 600_000, damage: 50 };
+    const FULL: Self = Self {
+        listed_jobs: 1_000,
+        job_views: 120,
+        group_rows: 2_600,
+        record_bytes: 600_000,
+        graph_bytes: 900_000,
+        damage: 50,
+    };
 
     fn reduced(self) -> Self {
         let less = |count: usize| (count * 2).div_ceil(3).min(count.saturating_sub(1)).max(1);
@@ -46,6 +54,7 @@ impl Allowance {
             job_views: less(self.job_views),
             group_rows: less(self.group_rows),
             record_bytes: less(self.record_bytes),
+            graph_bytes: less(self.graph_bytes),
             damage: less(self.damage),
         }
     }
@@ -71,6 +80,7 @@ struct Page<'a> {
     /// Already markup.
     views: &'a [String],
     explorer: &'a explorer::Explorer,
+    lineage: Option<&'a lineage::Section>,
     components: Vec<(&'static str, &'static str)>,
     stamps: Vec<[String; 5]>,
     facts: Vec<(String, String)>,
@@ -104,7 +114,14 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
             },
         );
         let mut views = views?;
-        let render = |views: &[String]| Page::new(analysis, provenance, views, &explorer, allowance, lang).render();
+        // Without OpenLineage the graph only repeats the lists of tables and tasks, so it gets little room.
+        let graph_bytes =
+            if analysis.context.lineage.is_empty() { allowance.graph_bytes / 10 } else { allowance.graph_bytes };
+        let lineage = lineage::Section::of(analysis, graph_bytes, lang);
+        let render = |views: &[String]| {
+            Page { lineage: lineage.as_ref(), ..Page::new(analysis, provenance, views, &explorer, allowance, lang) }
+                .render()
+        };
         let length = render(&[])?.len() + views.iter().map(|view| view.len() + 1).sum::<usize>();
         if length > MOST_BYTES && allowance.record_bytes > 1 {
             allowance = allowance.reduced();
@@ -158,6 +175,7 @@ impl<'a> Page<'a> {
             is_one_job: jobs == 1,
             views,
             explorer,
+            lineage: None,
             components: components.into_iter().map(|component| (component.name(), lang.component(component))).collect(),
             stamps: stamps.collect(),
             facts: input_facts(provenance.reading, lang),

@@ -35,6 +35,8 @@ struct FindingReport<'a> {
     share: f64,
     #[serde(flatten)]
     own_keys: Value,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    downstream: Vec<String>,
     examples: Vec<Example<'a>>,
 }
 
@@ -90,6 +92,7 @@ impl<'a> FindingReport<'a> {
             advice: said.advice,
             stage: finding.stage.map(|stage| stage.to_string()),
             share: finding.share,
+            downstream: finding.downstream.clone(),
             own_keys: own_keys(&finding.cause, job.kind),
             examples: finding.examples.iter().map(|record| Example::of(&record.as_record())).collect(),
         }

@@ -1,6 +1,7 @@
 //! `report --json`. Scripts rely on these keys: add to them, and never rename or remove one.
 
 mod diagnosis;
+pub mod lineage;
 mod record;
 mod streaming;
 
@@ -44,6 +45,7 @@ pub fn report(
             .collect(),
         jobs: analysis.jobs.iter().map(|job| JobReport::of(job, lang)).collect(),
         comparison: super::gate::checks_json(checks),
+        untimed_runs: lineage::untimed_runs(&analysis.context.lineage),
         input: InputReport::of(reading),
     };
     let mut json = serde_json::to_vec_pretty(&report)?;
@@ -79,6 +81,8 @@ struct Report<'a> {
     jobs: Vec<JobReport<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     comparison: Vec<serde_json::Value>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    untimed_runs: Vec<serde_json::Value>,
     input: InputReport<'a>,
 }
 
@@ -134,7 +138,7 @@ impl Counts {
     }
 }
 
-struct LatencyReport(Option<Latency>);
+pub struct LatencyReport(pub Option<Latency>);
 
 impl Serialize for LatencyReport {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {

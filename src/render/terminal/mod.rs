@@ -1,6 +1,7 @@
 //! The summary on the terminal.
 
 mod anatomy;
+pub mod lineage;
 mod records;
 
 use std::fmt::Write;

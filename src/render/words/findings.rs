@@ -17,8 +17,12 @@ pub fn finding(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> FindingText 
     let sentence = if lang == Lang::English { capitalized(&sentence) } else { sentence };
     let share = units::percent(finding.share);
     let explains = say!(lang, "It explains {share} of the latency.", "它解释了 {share} 的延迟。");
-    let text =
-        lang.paragraph(&[&sentence, &evidence(finding, job, lang), if finding.share > 0.0 { &explains } else { "" }]);
+    let text = lang.paragraph(&[
+        &sentence,
+        &evidence(finding, job, lang),
+        if finding.share > 0.0 { &explains } else { "" },
+        &super::downstream(&finding.downstream, lang),
+    ]);
     FindingText { title: title(finding, lang), text, advice: advice(finding, job, lang).to_owned() }
 }
 

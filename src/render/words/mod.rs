@@ -1,6 +1,7 @@
 //! The diagnosis in sentences, in each language. The terminal, the JSON and the page all say the same thing.
 
 mod findings;
+pub mod graph;
 mod notes;
 mod spans;
 mod streaming;
@@ -107,6 +108,16 @@ fn capitalized(text: &str) -> String {
     let mut text = text.to_owned();
     text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
     text
+}
+
+/// Empty where nothing is.
+fn downstream(datasets: &[String], lang: Lang) -> String {
+    let names = lang.list(datasets.iter().map(|name| text::name(name)));
+    if datasets.is_empty() {
+        String::new()
+    } else {
+        say!(lang, "Downstream of it: {names}.", "其下游有：{names}。")
+    }
 }
 
 /// An error's message, to end a sentence.

@@ -42,6 +42,14 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 "查询 {query} 在完成任何批次之前失败：{message}。"
             )
         }
+        Note::UntimedRuns { runs, ref latest } => {
+            let (runs, latest) = (units::count(runs), lang.list(latest.iter().map(|it| text::name(it))));
+            say!(
+                lang,
+                "Runs that are listed but not timed: {runs}, the latest being {latest}. Runs under such a root are in no record.",
+                "仅列出而未计时的运行：{runs} 次，最近的是 {latest}。此类根运行之下的运行不属于任何记录。"
+            )
+        }
         Note::Irregular(counts) => {
             let parts = [
                 (

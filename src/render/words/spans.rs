@@ -59,5 +59,6 @@ pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
             "请查看最慢{record}的瀑布图。只有缩短关键路径上的时间才有效。"
         ),
     };
+    let evidence = lang.paragraph(&[&super::downstream(&job.downstream, lang), &evidence]);
     VerdictText { headline, evidence, advice }
 }

@@ -1,0 +1,268 @@
+//! What feeds what: datasets, their columns, and the jobs between them. The names of the fields are keys of saved
+//! summaries.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use super::Merge;
+
+/// The namespace of StainTrace's jobs and tables.
+pub const ENGINE_NAMESPACE: &str = "seatunnel";
+const MOST_UNTIMED: usize = 1_000;
+
+/// A dataset or a job. Two with one name and different namespaces are different.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct Name {
+    pub name: Arc<str>,
+    pub namespace: Arc<str>,
+}
+
+impl Name {
+    pub fn new(namespace: &str, name: &str) -> Self {
+        Self { name: name.into(), namespace: namespace.into() }
+    }
+
+    /// The names that `written` can stand for: those equal to it, or failing that in another case, or failing that with
+    /// more or fewer qualifiers.
+    pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {
+        let qualifies = |long: &str, short: &str| {
+            let parts = long.len().checked_sub(short.len()).and_then(|at| long.split_at_checked(at));
+            parts.is_some_and(|(head, tail)| head.ends_with('.') && tail.eq_ignore_ascii_case(short))
+        };
+        let distance = |name: &str| {
+            let tests = [
+                name == written,
+                name.eq_ignore_ascii_case(written),
+                qualifies(name, written),
+                qualifies(written, name),
+            ];
+            tests.iter().position(|&holds| holds)
+        };
+        let mut found: Vec<_> = known.into_iter().filter_map(|it| Some((distance(&it.name)?, it))).collect();
+        found.sort_unstable();
+        found.dedup();
+        found.iter().take_while(|it| it.0 == found[0].0).map(|it| it.1).collect()
+    }
+}
+
+/// How a column is used. Of two direct uses in a row, the greater describes both.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Usage {
+    Identity,
+    /// The producer did not say how, and nor did it for `Indirect`.
+    Direct,
+    Transformation,
+    Aggregation,
+    Join,
+    Filter,
+    Grouping,
+    Sort,
+    Window,
+    Conditional,
+    Indirect,
+}
+
+impl Usage {
+    /// Whether the value itself is carried over, and does not just decide which rows there are.
+    pub fn is_direct(self) -> bool {
+        self <= Self::Aggregation
+    }
+
+    /// This use of a column whose result is then used in another way.
+    pub fn then(self, later: Self) -> Self {
+        if later.is_direct() { self.max(later) } else { later }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Identity => "identity",
+            Self::Direct => "direct",
+            Self::Transformation => "transformation",
+            Self::Aggregation => "aggregation",
+            Self::Join => "join",
+            Self::Filter => "filter",
+            Self::Grouping => "grouping",
+            Self::Sort => "sort",
+            Self::Window => "window",
+            Self::Conditional => "conditional",
+            Self::Indirect => "indirect",
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+pub struct ColumnEdge {
+    pub to: Name,
+    /// `None` where it decides the rows, and so every column.
+    pub to_column: Option<Arc<str>>,
+    pub from: Name,
+    pub from_column: Arc<str>,
+    pub usage: Usage,
+    pub job: Name,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct TableEdge {
+    pub from: Name,
+    pub to: Name,
+    pub job: Name,
+}
+
+/// Whether an edge was derived from SQL and stated by no event.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Derived(pub bool);
+
+impl Merge for Derived {
+    fn merge(&mut self, other: &Self) {
+        self.0 &= other.0;
+    }
+}
+
+impl Default for Derived {
+    fn default() -> Self {
+        Self(true)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct JobFacts {
+    #[serde(with = "pairs")]
+    pub inputs: BTreeMap<Name, Derived>,
+    #[serde(with = "pairs")]
+    pub outputs: BTreeMap<Name, Derived>,
+    pub runs: u64,
+    pub timed: u64,
+    pub sum_ns: u64,
+    pub max_ns: u64,
+    pub failed: u64,
+    /// The latest, with its time. Its message may be empty.
+    pub failure: Option<(u64, String)>,
+}
+
+impl Merge for JobFacts {
+    fn merge(&mut self, other: &Self) {
+        merge_all(&mut self.inputs, &other.inputs);
+        merge_all(&mut self.outputs, &other.outputs);
+        self.runs.merge(&other.runs);
+        self.timed.merge(&other.timed);
+        self.sum_ns.merge(&other.sum_ns);
+        self.max_ns = self.max_ns.max(other.max_ns);
+        self.failed.merge(&other.failed);
+        self.failure = self.failure.take().max(other.failure.clone());
+    }
+}
+
+/// A dataset's columns in their order, where a schema or a query gives them.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Schema(pub Vec<Arc<str>>);
+
+/// Tables mostly gain columns, so the longer is taken for the later.
+impl Merge for Schema {
+    fn merge(&mut self, other: &Self) {
+        if (other.0.len(), &other.0) > (self.0.len(), &self.0) {
+            self.0.clone_from(&other.0);
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct UntimedRun {
+    pub time_ns: u64,
+    pub job: Name,
+    pub run: String,
+    /// Such as `no start`.
+    pub reason: String,
+    pub failure: Option<String>,
+    pub file: String,
+    pub line: Option<u64>,
+}
+
+/// Something in SQL that no edge could be derived from.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Unresolved {
+    pub job: Name,
+    pub cause: String,
+    pub file: String,
+    pub line: Option<u64>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Lineage {
+    #[serde(with = "pairs")]
+    pub jobs: BTreeMap<Name, JobFacts>,
+    #[serde(with = "pairs")]
+    pub datasets: BTreeMap<Name, Schema>,
+    #[serde(with = "pairs")]
+    pub edges: BTreeMap<TableEdge, Derived>,
+    #[serde(with = "pairs")]
+    pub columns: BTreeMap<ColumnEdge, Derived>,
+    pub unresolved: BTreeSet<Unresolved>,
+    /// The latest, and how many there are.
+    pub untimed: BTreeSet<UntimedRun>,
+    pub untimed_runs: u64,
+}
+
+impl Lineage {
+    pub fn is_empty(&self) -> bool {
+        self.jobs.is_empty() && self.datasets.is_empty() && self.unresolved.is_empty()
+    }
+
+    /// Each input feeds each output.
+    pub fn link(&mut self, job: &Name, inputs: &BTreeSet<Name>, outputs: &BTreeSet<Name>, derived: Derived) {
+        let facts = self.jobs.entry(job.clone()).or_default();
+        for (known, datasets) in [(&mut facts.inputs, inputs), (&mut facts.outputs, outputs)] {
+            for dataset in datasets {
+                known.entry(dataset.clone()).or_default().merge(&derived);
+                self.datasets.entry(dataset.clone()).or_default();
+            }
+        }
+        for (from, to) in inputs.iter().flat_map(|from| outputs.iter().map(move |to| (from.clone(), to.clone()))) {
+            self.edges.entry(TableEdge { from, to, job: job.clone() }).or_default().merge(&derived);
+        }
+    }
+
+    pub fn list_untimed(&mut self, run: UntimedRun) {
+        if self.untimed.insert(run) && self.untimed.len() > MOST_UNTIMED {
+            self.untimed.pop_first();
+        }
+    }
+}
+
+fn merge_all<K: Ord + Clone, V: Merge + Default>(own: &mut BTreeMap<K, V>, other: &BTreeMap<K, V>) {
+    other.iter().for_each(|(key, value)| own.entry(key.clone()).or_default().merge(value));
+}
+
+impl Merge for Lineage {
+    fn merge(&mut self, other: &Self) {
+        merge_all(&mut self.jobs, &other.jobs);
+        merge_all(&mut self.datasets, &other.datasets);
+        merge_all(&mut self.edges, &other.edges);
+        merge_all(&mut self.columns, &other.columns);
+        self.unresolved.extend(other.unresolved.iter().cloned());
+        other.untimed.iter().for_each(|run| self.list_untimed(run.clone()));
+        self.untimed_runs.merge(&other.untimed_runs);
+    }
+}
+
+/// A map as a list, since the keys of a JSON object are strings.
+mod pairs {
+    use std::collections::BTreeMap;
+
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<K: Serialize, V: Serialize, S: Serializer>(
+        map: &BTreeMap<K, V>,
+        out: S,
+    ) -> Result<S::Ok, S::Error> {
+        out.collect_seq(map)
+    }
+
+    pub fn deserialize<'de, K: Deserialize<'de> + Ord, V: Deserialize<'de>, D: Deserializer<'de>>(
+        list: D,
+    ) -> Result<BTreeMap<K, V>, D::Error> {
+        Vec::<(K, V)>::deserialize(list).map(BTreeMap::from_iter)
+    }
+}

@@ -1,0 +1,154 @@
+-- Each paragraph is a case. ">" lines are all of its column edges, where t.* stands for the rows of t.
+-- "!" lines are parts of all that it leaves unresolved.
+
+insert into clean (id, temp_c) select id, (temp_f - 32) * 5 / 9 from raw where temp_f is not null;
+-- > raw.id identity clean.id, raw.temp_f transformation clean.temp_c, raw.temp_f filter clean.*
+
+insert into clean select id, temp_f as temp from raw;
+-- > raw.id identity clean.id, raw.temp_f identity clean.temp
+-- ! clean has no schema
+
+create table o (x int, y int); insert into o select b, a from t;
+-- > t.b identity o.x, t.a identity o.y
+
+create table o (x int) partitioned by (dt string, hr int);
+insert overwrite table o partition (dt = '2026-03-02', hr) select a, hour(ts) from t;
+-- > t.a identity o.x, t.ts transformation o.hr
+
+insert overwrite o (x) select a from t;
+-- > t.a identity o.x
+
+create table o as select cast(a as bigint) as x, b::text as y, try_cast(c as date) z from t;
+-- > t.a transformation o.x, t.b transformation o.y, t.c transformation o.z
+
+create or replace view o (x, y) as select a, (b) from t;
+-- > t.a identity o.x, t.b identity o.y
+
+select a, b + 1 as c from t;
+-- output o
+-- > t.a identity o.a, t.b transformation o.c
+
+select a from t;
+-- output o, p
+-- ! one declared output
+
+select a from t;
+-- ! one declared output
+
+create table o as select l.a, r.b from t l left join u r on l.k = r.k and r.live;
+-- > t.a identity o.a, u.b identity o.b, t.k join o.*, u.k join o.*, u.live join o.*
+
+create table o as select k, t.a from t full join u using (k);
+-- > t.k identity o.k, u.k identity o.k, t.a identity o.a, t.k join o.*, u.k join o.*
+
+create table t (k int, a int); create table u (k int, b int); create table o as select * from t natural join u;
+-- > t.k identity o.k, t.a identity o.a, u.b identity o.b, t.k join o.*, u.k join o.*
+
+create table o as select e.name, m.name as boss from staff e join staff m on e.boss = m.id;
+-- > staff.name identity o.name, staff.name identity o.boss, staff.boss join o.*, staff.id join o.*
+
+create table o as select a from t left semi join u on t.k = u.k;
+-- > t.a identity o.a, t.k join o.*, u.k join o.*
+
+create table o as select a, t.b from t join u on t.k = u.k;
+-- > t.b identity o.b, t.k join o.*, u.k join o.*
+-- ! column a is ambiguous: it could be from t or u
+
+create table u (k int, a int); create table o as select a, b from t, u;
+-- > u.a identity o.a, t.b identity o.b
+
+create table o as select y from (select x * 2 as y, unused from (select a as x, unused from t where f > 0) i) m;
+-- > t.a transformation o.y, t.f filter o.*
+
+create table o as select a from (select * from t) s;
+-- > t.a identity o.a
+
+create table o as select a, (select max(u.b) from u where u.k = t.k) as top from t;
+-- > t.a identity o.a, u.b aggregation o.top, u.k filter o.*, t.k filter o.*
+
+create table o as select a from t where k in (select k from u) and exists (select v.z from v where v.k = t.k);
+-- > t.a identity o.a, t.k filter o.*, u.k filter o.*, v.k filter o.*
+
+create table o as select a as x, 1 as y from t union all select b, c from u union select d, null from v;
+-- > t.a identity o.x, u.b identity o.x, v.d identity o.x, u.c identity o.y
+
+create table o as select a from t except select b from u;
+-- > t.a identity o.a, u.b filter o.*
+
+create table o as select a, b from t union all by name select c as b from u;
+-- > t.a identity o.a, t.b identity o.b, u.c identity o.b
+
+create table o as select a from t union all select * from u;
+-- > t.a identity o.a
+-- ! no schema for u
+
+create table o as with s as (select k, sum(a) as total from t group by k), idle as (select z from u where y)
+select total / 2 as half, k from s;
+-- > t.a aggregation o.half, t.k identity o.k, t.k grouping o.*
+
+with t (x) as (select a from t) insert into o (y) select x from t;
+-- > t.a identity o.y
+
+create table o as with recursive up (id, depth) as (
+select id, 0 from node union all select n.parent, depth + n.weight from up join node n on n.id = up.id) select * from up;
+-- > node.id identity o.id, node.parent identity o.id, node.weight transformation o.depth, node.id join o.*, node.parent join o.*
+
+create table o as select sum(a) over (partition by k order by ts) as running, rank() over w as place from t window w as (order by b);
+-- > t.a aggregation o.running, t.k window o.running, t.ts window o.running, t.b transformation o.place
+
+create table o as select lag(a) over (order by ts) as before from t qualify row_number() over (partition by k) = 1;
+-- > t.a transformation o.before, t.ts window o.before, t.k filter o.*
+
+create table o as select lower(k) as key, count(*) as n, count(distinct a) filter (where ok) as m from t group by 1 having min(b) > 0;
+-- > t.k transformation o.key, t.a aggregation o.m, t.ok filter o.m, t.k grouping o.*, t.b filter o.*
+
+create table o as select year(ts) as y, max(a) + b as m from t group by y, b order by m limit 3;
+-- > t.ts transformation o.y, t.a aggregation o.m, t.b transformation o.m, t.ts grouping o.*, t.b grouping o.*, t.a sort o.*, t.b sort o.*
+
+create table o as select case when a > 0 then b else c end as x, case k when 1 then 'one' end as y from t;
+-- > t.a transformation o.x, t.b transformation o.x, t.c transformation o.x, t.k transformation o.y
+
+INSERT INTO Lake.Sales.O (X) SELECT lake.sales.T.A + sales.t.b + T.c FROM LAKE.sales.t;
+-- > lake.sales.t.a transformation lake.sales.o.x, lake.sales.t.b transformation lake.sales.o.x, lake.sales.t.c transformation lake.sales.o.x
+
+create table `My Db`.`订单` as select "Unit Price", `select` as "a.b" from "Raw"."T";
+-- > Raw.T.Unit Price identity My Db.订单.Unit Price, Raw.T.select identity My Db.订单.a.b
+
+create table o as select *, a + 1 as b from t;
+-- > t.a transformation o.b
+-- ! * cannot be expanded: there is no schema for t
+
+insert into o (x, y, z) select a, u.*, b from u;
+-- > u.a identity o.x
+-- ! no schema for u
+
+create table o as select s.* from s; create table s as select a from t;
+-- > t.a identity s.a, s.a identity o.a
+
+create table t (a int, b int, c int); create table o as select * except (b) replace (c * 2 as c) from t;
+-- > t.a identity o.a, t.c transformation o.c
+
+create table o as select item, s.price.amount as cost from t s lateral view explode(items) e as item;
+-- > t.items transformation o.item, t.price transformation o.cost
+
+create table o as select x from t cross join unnest(t.tags) as u (x);
+-- > t.tags transformation o.x
+
+create table o as select dateadd(day, 1, d) as due, day, transform(xs, x -> x + k) as ys, current_date as today from t;
+-- > t.d transformation o.due, t.day identity o.day, t.xs transformation o.ys, t.k transformation o.ys
+
+create table o as select a + b from t;
+-- ! has no name
+
+create table t (a int); create table o as select b from t;
+-- ! no table has a column b
+
+create table o (x int); insert into o select a, b from t;
+-- ! the query has 2 columns and o has 1
+
+selec oops from; create table o as select a, ';' as b from t; select 'unended
+-- > t.a identity o.a
+-- ! does not parse: Expected, does not parse: Unterminated
+
+merge into o using t on o.k = t.k when matched then update set a = t.a;
+-- ! MERGE
