@@ -94,7 +94,7 @@ function drawGraph(graph, shown, { chosen, upstream, downstream }, choose) {
   });
   const extent = (/** @type {number} */ axis) => Math.max(...[...places.values()].map((at) => at[axis])) + graph.box[axis] + 34;
   // It shrinks a little to fit before it scrolls.
-  const size = { viewBox: `0 0 ${extent(0)} ${extent(1)}`, style: `width: clamp(${extent(0) * 0.8}px, 100%, ${extent(0)}px)` };
+  const size = { viewBox: `0 0 ${extent(0)} ${extent(1)}`, style: `width: clamp(${extent(0) * 0.76}px, 100%, ${extent(0)}px)` };
   return shape("svg", { class: "graph", ...size }, ...edges, ...boxes);
 }
 

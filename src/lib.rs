@@ -3,6 +3,8 @@
 mod analysis;
 mod assembly;
 mod cli;
+#[cfg(feature = "collect")]
+mod collect;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzzing;

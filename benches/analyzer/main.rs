@@ -2,6 +2,7 @@
 //! Every target is a ratio within one run. It exits with 1 if one is missed.
 
 mod assembled;
+mod collect;
 mod data;
 mod measure;
 mod page;
@@ -16,7 +17,7 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 10] = [
+const SUITES: [(&str, Suite); 11] = [
     ("speed", speed::against_wc),
     ("peers", speed::against_peers),
     ("memory", speed::memory),
@@ -25,6 +26,7 @@ const SUITES: [(&str, Suite); 10] = [
     ("compressed", scale::compressed),
     ("spans", assembled::spans),
     ("lineage", assembled::lineage),
+    ("collect", collect::under_load),
     ("page", page::load_time),
     ("summary", speed::summary_size),
 ];

@@ -72,6 +72,9 @@ enum Command {
     Export(export::Arguments),
     /// Show which tables and columns feed which
     Lineage(lineage::Arguments),
+    /// Receive OTLP traces and OpenLineage events over HTTP, into files that the other commands read
+    #[cfg(feature = "collect")]
+    Collect(Box<crate::collect::Options>),
 }
 
 /// Runs the command that the process was started with.
@@ -116,6 +119,8 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Slowest(slowest)) => slowest::run(slowest),
         Some(Command::Show(show)) => show::run(show),
         Some(Command::Lineage(lineage)) => lineage::run(lineage),
+        #[cfg(feature = "collect")]
+        Some(Command::Collect(options)) => crate::collect::run(*options).map(|()| ExitCode::SUCCESS),
         Some(Command::Export(export)) => export::run(export),
         None if arguments.input == Path::new(DEFAULT_INPUT) && !arguments.input.exists() => {
             bail!("the default trace directory, {DEFAULT_INPUT}, does not exist; name yours: staintrace report DIR")

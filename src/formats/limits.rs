@@ -107,6 +107,13 @@ pub fn parse<'a, T: Deserialize<'a>>(text: Text<'a>) -> serde_json::Result<(T, u
     }
 }
 
+/// A whole text, for types that only serde_json can fill.
+#[cfg(feature = "collect")]
+pub fn from_str<'a, T: Deserialize<'a>>(json: &'a str) -> serde_json::Result<T> {
+    ROOM_BYTES.set(MOST_PARSED_BYTES);
+    serde_json::from_str(json)
+}
+
 /// An array, or null. All the lists of one value share a limit on their memory.
 #[derive(Hash)]
 pub struct List<T>(Vec<T>);

@@ -1,5 +1,7 @@
 //! Bytes to records, one module for each producer. Nothing is aggregated here.
 
+#[cfg(feature = "collect")]
+pub mod admission;
 mod digits;
 mod engine_layout;
 mod faults;

@@ -68,9 +68,7 @@ pub struct EventReader {
 impl EventReader {
     pub fn read(&mut self, event: &Event<'_>) -> Result<LineageEvent, String> {
         let (time_ns, run) = event.time_and_run()?;
-        let mut hasher = Xxh3Default::new();
-        (&event.job, &event.dataset, &event.inputs, &event.outputs).hash(&mut hasher);
-        let digest = hasher.digest128();
+        let digest = event.digest();
         let facts = match self.known.entry(digest) {
             indexmap::map::Entry::Occupied(known) => known.get().clone(),
             indexmap::map::Entry::Vacant(new) => new.insert(Arc::new(EventFacts { digest, ..event.facts()? })).clone(),
@@ -116,6 +114,18 @@ impl Event<'_> {
         let has_schema = self.schema_url.as_text().is_some_and(|url| url.contains("OpenLineage.json"));
         let has_subject = self.job.is_some() || self.dataset.is_some() || self.run.is_some();
         has_schema || has_subject && (self.event_time != Scalar::Missing || self.event_type != Scalar::Missing)
+    }
+
+    /// Whether it can be read.
+    #[cfg(feature = "collect")]
+    pub fn check(&self) -> Result<(), String> {
+        self.time_and_run().and_then(|_| self.facts()).map(drop)
+    }
+
+    fn digest(&self) -> u128 {
+        let mut hasher = Xxh3Default::new();
+        (&self.job, &self.dataset, &self.inputs, &self.outputs).hash(&mut hasher);
+        hasher.digest128()
     }
 
     fn time_and_run(&self) -> Result<(u64, Option<TraceId>), String> {

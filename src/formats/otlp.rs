@@ -46,7 +46,7 @@ pub struct ResourceSpans<'a> {
 
 impl<'a> ResourceSpans<'a> {
     pub fn job(&self) -> &Scalar<'a> {
-        self.resource.as_ref().map_or(&Scalar::Missing, |it| &it.attributes.0[0])
+        self.resource.as_ref().map_or(&Scalar::Missing, Resource::job)
     }
 
     pub fn service(&self) -> &Scalar<'a> {
@@ -62,9 +62,15 @@ impl<'a> ResourceSpans<'a> {
 
 #[derive(Deserialize)]
 #[serde(expecting = "a resource")]
-struct Resource<'a> {
+pub struct Resource<'a> {
     #[serde(borrow, default, deserialize_with = "resource_attributes")]
     attributes: Picked<'a, 2>,
+}
+
+impl<'a> Resource<'a> {
+    pub fn job(&self) -> &Scalar<'a> {
+        &self.attributes.0[0]
+    }
 }
 
 #[derive(Deserialize)]

@@ -11,7 +11,7 @@ use crate::model::{Remarks, Span, SpanEvent, SpanPiece, SymbolCache, TraceId, me
 const UNKNOWN_SERVICE: &str = "unknown_service";
 const KEPT_EVENTS: usize = 32;
 
-pub fn read_span(service: &Scalar<'_>, span: &otlp::Span<'_>, names: &mut SymbolCache) -> Result<SpanPiece, String> {
+pub fn times_ns(span: &otlp::Span<'_>) -> Result<[u64; 2], String> {
     let time = |value: &Scalar<'_>, key: &str| match (Time::of(value), value) {
         (Some(time), _) => Ok(time),
         (_, Scalar::Missing) => Err(format!("the span has no timestamps: {key} is missing")),
@@ -25,6 +25,11 @@ pub fn read_span(service: &Scalar<'_>, span: &otlp::Span<'_>, names: &mut Symbol
     if end_ns < start_ns {
         return Err(format!("the span ends {} ns before it starts", start_ns - end_ns));
     }
+    Ok([start_ns, end_ns])
+}
+
+pub fn read_span(service: &Scalar<'_>, span: &otlp::Span<'_>, names: &mut SymbolCache) -> Result<SpanPiece, String> {
+    let [start_ns, end_ns] = times_ns(span)?;
     let (service, name) = (service.as_name(), span.name.as_name().unwrap_or_default());
     let service = service.as_deref().filter(|name| !name.is_empty()).unwrap_or(UNKNOWN_SERVICE);
     let read = Span {

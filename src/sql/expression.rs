@@ -9,7 +9,7 @@ use sqlparser::ast::{
 };
 
 use super::query::Resolver;
-use super::relation::{Relation, Scope, Sources, find_column, identifier, parts, used_as};
+use super::relation::{Relation, Scope, Source, Sources, find_column, identifier, parts, used_as};
 use crate::model::Usage;
 
 /// SQL does not mark an aggregate, so it is known by its name, or by how its name starts.
@@ -133,13 +133,27 @@ impl Walk<'_, '_> {
             return;
         }
         let qualified = (1..names.len()).rev().find_map(|at| Some((at, self.scope.relation(&names[..at])?)));
-        let (at, found) = match qualified {
+        let (at, found, only) = match qualified {
             Some((at, relation)) => {
                 let found = find_column([relation].into_iter(), &names[at]);
-                (at, found.unwrap_or_else(|| Err(format!("{} has no column {}", names[at - 1], names[at]))))
+                (
+                    at,
+                    found.unwrap_or_else(|| Err(format!("{} has no column {}", names[at - 1], names[at]))),
+                    Some(relation),
+                )
             }
-            None => (0, self.scope.column(&names[0])),
+            None => (
+                0,
+                self.scope.column(&names[0]),
+                if let [(_, only)] = &self.scope.relations[..] { Some(only) } else { None },
+            ),
         };
+        // The SQL leaves no doubt which table it means, whatever that table's schema says.
+        let found = found.or_else(|cause| {
+            let table = only.and_then(|it| it.table.clone()).ok_or(cause)?;
+            self.resolver.doubt(format!("the schema of {} has no column {}", table.name, names[at]));
+            Ok([Source { table, column: names[at].clone(), usage: Usage::Identity }].into())
+        });
         let usage = if at + 1 < names.len() { Usage::Transformation.then(self.usage) } else { self.usage };
         self.found.extend(used_as(self.resolver.or_doubt(found), usage));
     }

@@ -158,6 +158,7 @@ impl Resolver<'_> {
         let Some(Schema(columns)) = self.schema(&table) else {
             return Relation { unlisted: vec![Unlisted::Of(table)], ..relation };
         };
+        relation.table = Some(table.clone());
         for column in columns {
             let source = Source { table: table.clone(), column: column.clone(), usage: Usage::Identity };
             relation.push(Column { name: Some(column), sources: [source].into() });

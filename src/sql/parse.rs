@@ -35,8 +35,12 @@ pub fn statements(sql: &Sql) -> Vec<(u64, Result<Statement, String>)> {
             return (line, Err(format!("the statement is longer than the limit of {MOST_TOKENS} tokens")));
         }
         // Most dialects read the arrow of a lambda as access to JSON, which has a literal after it.
-        let has_lambda = text.split("->").skip(1).any(|rest| rest.trim_start().starts_with(|it: char| it.is_alphabetic() || it == '('));
-        let with_lambdas = dialects.iter().filter(|it| has_lambda && sql.dialect.is_none() && it.supports_lambda_functions());
+        let has_lambda = text
+            .split("->")
+            .skip(1)
+            .any(|rest| rest.trim_start().starts_with(|it: char| it.is_alphabetic() || it == '('));
+        let with_lambdas =
+            dialects.iter().filter(|it| has_lambda && sql.dialect.is_none() && it.supports_lambda_functions());
         let mut attempts = with_lambdas.chain(&dialects).map(|dialect| parse(text, &**dialect));
         let first = attempts.next().unwrap_or(Err(ParserError::RecursionLimitExceeded));
         let parsed = first.or_else(|error| attempts.find_map(Result::ok).ok_or(error));

@@ -48,6 +48,8 @@ pub struct Relation {
     pub unlisted: Vec<Unlisted>,
     /// How many of the columns come before the first unlisted ones, and so have a known position.
     pub placed: usize,
+    /// For a table with a schema, which may be out of date.
+    pub table: Option<Name>,
     /// The columns that decide which rows there are.
     pub deciding: Sources,
     pub reads: BTreeSet<Name>,

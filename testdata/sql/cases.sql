@@ -141,6 +141,10 @@ create table o as select a + b from t;
 -- ! has no name
 
 create table t (a int); create table o as select b from t;
+-- > t.b identity o.b
+-- ! the schema of t has no column b
+
+create table t (a int); create table u (a int); create table o as select b from t, u;
 -- ! no table has a column b
 
 create table o (x int); insert into o select a, b from t;

@@ -1,6 +1,8 @@
 //! The binary, run as users run it. One test program, so that it is linked once.
 
 mod bad_input;
+#[cfg(all(unix, feature = "collect"))]
+mod collect;
 mod diagnosis;
 mod figures;
 mod filters;

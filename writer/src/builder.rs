@@ -2,15 +2,17 @@ use std::time::Duration;
 use std::{fmt, io};
 
 use crate::clock::Clock;
-use crate::delivery::{Delivery, NamedSink, Processor};
+use crate::delivery::{Delivery, Item, Load, NamedSink, Processor};
 use crate::files::FileSink;
 use crate::stream::StreamSink;
 use crate::{EngineSettings, Error, FinishedTrace, Guard, JobSettings, Sink, Tracer};
 
-const QUEUE_SLOTS: usize = 10_000;
+const CAPACITY: Load = Load { count: 10_000, bytes: u64::MAX };
 /// Long enough that waking the sinks costs almost nothing, and short enough that a slow sink never idles into a backlog.
 const LONGEST_BATCHING: Duration = Duration::from_millis(200);
 const LONGEST_JOB_ID: usize = 200;
+
+impl Item for FinishedTrace {}
 
 /// Sets up a [`Tracer`].
 #[must_use]
@@ -85,7 +87,7 @@ impl Builder {
         }
         sinks.retain(|_| settings.enabled);
         let longest_wait = LONGEST_BATCHING.min(Duration::from_secs(settings.file_flush_interval_seconds));
-        let delivery = Delivery::start(processor, sinks, QUEUE_SLOTS, longest_wait).map_err(Error::Start)?;
+        let delivery = Delivery::start(processor, sinks, CAPACITY, longest_wait).map_err(Error::Start)?;
         Ok(Tracer::new(job_id.into(), settings, clock, delivery))
     }
 }

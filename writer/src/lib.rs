@@ -7,6 +7,7 @@ mod delivery;
 mod error;
 mod files;
 mod line;
+mod rotation;
 mod sampler;
 mod settings;
 mod stamp;
@@ -23,3 +24,11 @@ pub use settings::{EngineSettings, JobSettings};
 pub use stamp::{Entry, Outcome, Stamp};
 pub use trace::{FinishedTrace, Trace};
 pub use tracer::{Counters, Guard, Tracer};
+
+/// For `staintrace collect` alone, which depends on this exact version. Any release may change it.
+#[cfg(feature = "relay")]
+#[doc(hidden)]
+pub mod relay {
+    pub use crate::delivery::{Delivery, Item, Load, NamedSink, Processor, Refusal};
+    pub use crate::rotation::{Appender, Layout, Rotation};
+}

@@ -36,8 +36,20 @@ fn row_names<N: std::fmt::Display>(stages: impl Iterator<Item = N>) -> (Vec<Stri
     (names, room)
 }
 
-/// The CSS class that gives a stage its colour. It depends on the name alone, so it is the same in every chart and
-/// every report.
+/// Names alone would give many spans one colour, so the largest stages of a run are given different ones.
+pub fn distinct_colours(stages: impl Iterator<Item = StageId>) -> String {
+    const BY_CONTRAST: [usize; 16] = [4, 3, 1, 5, 0, 2, 8, 7, 6, 9, 13, 11, 12, 14, 15, 10];
+    stages
+        .zip(BY_CONTRAST)
+        .map(|(stage, colour)| format!(".{}{{--colour:var(--s{colour})}}", own_class(stage)))
+        .collect()
+}
+
+fn own_class(stage: StageId) -> String {
+    format!("k{:x}", xxh3_64(stage.to_string().as_bytes()) as u32)
+}
+
+/// The CSS classes that give a stage its colour. They depend on the name alone, so they are the same in every chart.
 pub fn stage_class(stage: StageId) -> String {
     const SPARE_COLOURS: usize = 11;
     const PHASE_COLOURS: [usize; 7] = [0, 1, 2, 3, 4, 5, 10];
@@ -49,5 +61,10 @@ pub fn stage_class(stage: StageId) -> String {
     let spare = known
         .or(StageId::parse(stage.base_name()).basic_index())
         .unwrap_or_else(|| xxh3_64(stage.base_name().as_bytes()) as u16 as usize);
-    format!("s{}", stage.basic_index().unwrap_or(5 + (spare + 5 * stage.occurrence() as usize) % SPARE_COLOURS))
+    let colour = stage.basic_index().unwrap_or(5 + (spare + 5 * stage.occurrence() as usize) % SPARE_COLOURS);
+    if known.is_some() || StageId::parse(stage.base_name()).basic_index().is_some() {
+        format!("s{colour}")
+    } else {
+        format!("s{colour} {}", own_class(stage))
+    }
 }

@@ -14,8 +14,8 @@ use crate::render::{text, units};
 
 /// A larger graph is shown one neighbourhood at a time, which takes the script.
 const MOST_DRAWN: usize = 60;
-const BOX: (usize, usize) = (136, 40);
-const STEP: (usize, usize) = (170, 52);
+const BOX: (usize, usize) = (148, 40);
+const STEP: (usize, usize) = (178, 52);
 const LISTED: usize = 30;
 /// How many columns a dataset lists, and whether with their sources. The first that fits is taken.
 const DETAILS: [(usize, bool); 4] = [(300, true), (300, false), (30, false), (0, false)];
@@ -50,7 +50,7 @@ fn class(node: &Node<'_>) -> String {
 
 /// The end of a name tells most, so a long one loses its qualifiers first.
 fn lines(node: &Node<'_>, lang: Lang) -> [String; 2] {
-    let fits = |text: &str| text_width(text) as usize <= BOX.0 + 24;
+    let fits = |text: &str| text_width(text) as usize <= BOX.0 + 8;
     let fitted =
         |text: &str| (4..=24).rev().map(|most| text::clipped(text, most)).find(|it| fits(it)).unwrap_or_default();
     let name = text::name(&node.name.name);

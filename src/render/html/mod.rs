@@ -75,6 +75,8 @@ struct Page<'a> {
     terms: Terms,
     /// As JSON.
     glossary: String,
+    /// CSS that holds nothing from the input.
+    colours: String,
     title: String,
     is_one_job: bool,
     /// Already markup.
@@ -166,6 +168,9 @@ impl<'a> Page<'a> {
         Self {
             lang,
             terms,
+            colours: super::charts::distinct_colours(
+                analysis.run.ranking.stages.iter().map(|it| it.id).filter(|_| !terms.has_rows()),
+            ),
             glossary: assets::embedded_json(&terms.glossary()),
             title: if jobs == 1 {
                 text::name(&analysis.jobs[0].name)

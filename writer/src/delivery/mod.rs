@@ -65,51 +65,125 @@ pub struct SinkCounters {
     pub name: String,
 }
 
-pub(crate) type Processor<T> = Box<dyn Fn(T) -> Option<T> + Send + Sync>;
-pub(crate) type NamedSink<T> = (String, Box<dyn Sink<T>>);
-
-pub(crate) struct Delivery<T> {
-    processor: Option<Processor<T>>,
-    queues: Vec<Arc<Queue<T>>>,
+/// What an item counts for in a queue.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Load {
+    /// Of the things that the counters count.
+    pub count: u64,
+    /// In memory.
+    pub bytes: u64,
 }
 
-impl<T: Send + Sync + 'static> Delivery<T> {
-    /// `slots` is divided among the sinks. An item waits up to `longest_wait` for others to be written with.
-    pub(crate) fn start(
+/// What a delivery carries.
+pub trait Item: Send + Sync + 'static {
+    /// It must not change while the item is queued.
+    fn load(&self) -> Load {
+        Load { count: 1, bytes: 0 }
+    }
+
+    /// Whether the sink at this position gets it.
+    fn goes_to(&self, _sink: usize) -> bool {
+        true
+    }
+
+    /// Called on a sink's thread, once the counters have the result.
+    fn settled(&self, _sink: usize, _result: &io::Result<()>) {}
+}
+
+/// Why [`Delivery::offer`] queued nothing.
+#[cfg(feature = "relay")]
+#[derive(Debug)]
+pub enum Refusal {
+    /// The queue of this sink is 90% full, or the item does not fit in it.
+    Full(String),
+    /// Shutdown has begun, or the processor panicked.
+    Closed,
+}
+
+/// Returns `None` to filter an item out.
+pub type Processor<T> = Box<dyn Fn(T) -> Option<T> + Send + Sync>;
+/// The name is for counters and errors.
+pub type NamedSink<T> = (String, Box<dyn Sink<T>>);
+
+/// A processor, and then a queue and a thread for each sink.
+pub struct Delivery<T> {
+    processor: Option<Processor<T>>,
+    queues: Vec<Arc<Queue<T>>>,
+    /// Held from the check for room until every queue has the item.
+    #[cfg(feature = "relay")]
+    admission: std::sync::Mutex<()>,
+}
+
+impl<T: Item> Delivery<T> {
+    /// `capacity` is divided among the sinks. An item waits up to `longest_wait` for others to be written with.
+    pub fn start(
         processor: Option<Processor<T>>,
         sinks: Vec<NamedSink<T>>,
-        slots: usize,
+        capacity: Load,
         longest_wait: Duration,
     ) -> io::Result<Self> {
-        let capacity = (slots / sinks.len().max(1)).max(1);
-        let mut delivery = Self { processor, queues: Vec::new() };
-        for (name, sink) in sinks {
+        let share = |total: u64| (total / sinks.len().max(1) as u64).max(1);
+        let capacity = Load { count: share(capacity.count), bytes: share(capacity.bytes) };
+        let mut delivery = Self {
+            processor,
+            queues: Vec::new(),
+            #[cfg(feature = "relay")]
+            admission: std::sync::Mutex::default(),
+        };
+        for (position, (name, sink)) in sinks.into_iter().enumerate() {
             let queue = Arc::new(Queue::new(name, capacity, longest_wait));
             delivery.queues.push(queue.clone());
             let worker = thread::Builder::new().name("staintrace-sink".to_owned());
-            worker.spawn(move || worker::run(&queue, sink)).inspect_err(|_| _ = delivery.shutdown(Duration::ZERO))?;
+            worker
+                .spawn(move || worker::run(&queue, position, sink))
+                .inspect_err(|_| _ = delivery.shutdown(Duration::ZERO))?;
         }
         Ok(delivery)
     }
 
+    fn process(&self, item: T) -> io::Result<Option<Arc<T>>> {
+        let Some(process) = &self.processor else { return Ok(Some(Arc::new(item))) };
+        worker::without_panic("the processor before it", || Ok(process(item).map(Arc::new)))
+    }
+
+    /// A sink whose queue is full goes without.
     pub(crate) fn send(&self, item: T) {
-        let processed = match &self.processor {
-            Some(process) => worker::without_panic("the processor before it", || Ok(process(item))),
-            None => Ok(Some(item)),
-        };
-        match processed.map(|item| item.map(Arc::new)) {
+        match self.process(item) {
             Ok(Some(item)) => self.queues.iter().for_each(|queue| queue.push(&item)),
-            Ok(None) => self.queues.iter().for_each(|queue| queue.count_filtered()),
+            Ok(None) => self.queues.iter().for_each(|queue| queue.count_filtered(1)),
             Err(error) => self.queues.iter().for_each(|queue| queue.count_failed(io::Error::other(error.to_string()))),
         }
     }
 
-    pub(crate) fn counters(&self) -> Vec<SinkCounters> {
+    /// Whether an item of this size would be taken now.
+    #[cfg(feature = "relay")]
+    pub fn has_room_for(&self, load: Load) -> Result<(), Refusal> {
+        self.queues.iter().try_for_each(|queue| queue.has_room_for(load))
+    }
+
+    /// Every sink gets it or none does. Returns whether the processor left anything of it.
+    #[cfg(feature = "relay")]
+    pub fn offer(&self, item: T) -> Result<bool, Refusal> {
+        let (offered, item) = (item.load().count, self.process(item).map_err(|_| Refusal::Closed)?);
+        let load = item.as_deref().map(T::load).unwrap_or_default();
+        let _alone = self.admission.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        self.has_room_for(load)?;
+        for (position, queue) in self.queues.iter().enumerate() {
+            if offered > load.count {
+                queue.count_filtered(offered - load.count);
+            }
+            item.iter().filter(|item| item.goes_to(position)).for_each(|item| queue.push(item));
+        }
+        Ok(item.is_some())
+    }
+
+    /// In the order of the sinks.
+    pub fn counters(&self) -> Vec<SinkCounters> {
         self.queues.iter().map(|queue| queue.counters()).collect()
     }
 
     /// The sinks drain side by side, within one time limit. Returns each one's errors; a second call returns none.
-    pub(crate) fn shutdown(&self, time_limit: Duration) -> Vec<(String, io::Error)> {
+    pub fn shutdown(&self, time_limit: Duration) -> Vec<(String, io::Error)> {
         let start = Instant::now();
         self.queues.iter().for_each(|queue| queue.close());
         self.queues

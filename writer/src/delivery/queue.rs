@@ -8,7 +8,7 @@ use std::io;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use super::SinkCounters;
+use super::{Item, Load, SinkCounters};
 
 const FULL_BATCH: usize = 256;
 
@@ -17,6 +17,7 @@ pub(super) struct Queue<T> {
     work_arrived: Condvar,
     worker_ended: Condvar,
     full_batch: usize,
+    most_bytes: u64,
     longest_wait: Duration,
 }
 
@@ -25,6 +26,7 @@ struct State<T> {
     oldest_arrived: Instant,
     /// `queued` includes the batch that the worker holds.
     counters: SinkCounters,
+    queued_bytes: u64,
     first_error: Option<io::Error>,
     phase: Phase,
 }
@@ -37,13 +39,14 @@ enum Phase {
     Ended,
 }
 
-impl<T> Queue<T> {
-    pub(super) fn new(name: String, capacity: usize, longest_wait: Duration) -> Self {
-        let counters = SinkCounters { name, capacity: capacity as u64, ..SinkCounters::default() };
+impl<T: Item> Queue<T> {
+    pub(super) fn new(name: String, capacity: Load, longest_wait: Duration) -> Self {
+        let counters = SinkCounters { name, capacity: capacity.count, ..SinkCounters::default() };
         let state = State {
             waiting: VecDeque::new(),
             oldest_arrived: Instant::now(),
             counters,
+            queued_bytes: 0,
             first_error: None,
             phase: Phase::Open,
         };
@@ -51,7 +54,8 @@ impl<T> Queue<T> {
             state: Mutex::new(state),
             work_arrived: Condvar::new(),
             worker_ended: Condvar::new(),
-            full_batch: FULL_BATCH.min(capacity.div_ceil(4)),
+            full_batch: FULL_BATCH.min(capacity.count.div_ceil(4) as usize),
+            most_bytes: capacity.bytes,
             longest_wait,
         }
     }
@@ -61,13 +65,32 @@ impl<T> Queue<T> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
+    fn is_high(&self, state: &State<T>) -> bool {
+        let is_high = |used: u64, most: u64| u128::from(used) * 10 >= u128::from(most) * 9;
+        is_high(state.counters.queued, state.counters.capacity) || is_high(state.queued_bytes, self.most_bytes)
+    }
+
+    /// An empty queue takes an item of any size, which otherwise could never be delivered.
+    #[cfg(feature = "relay")]
+    pub(super) fn has_room_for(&self, load: Load) -> Result<(), super::Refusal> {
+        let state = self.lock();
+        let SinkCounters { queued, capacity, ref name, .. } = state.counters;
+        let fits = queued + load.count <= capacity && state.queued_bytes + load.bytes <= self.most_bytes;
+        match state.phase {
+            Phase::Open if queued == 0 || fits && !self.is_high(&state) => Ok(()),
+            Phase::Open => Err(super::Refusal::Full(name.clone())),
+            _ => Err(super::Refusal::Closed),
+        }
+    }
+
     pub(super) fn push(&self, item: &Arc<T>) {
-        let mut state = self.lock();
+        let (load, mut state) = (item.load(), self.lock());
         if state.phase != Phase::Open || state.counters.queued >= state.counters.capacity {
-            state.counters.dropped += 1;
+            state.counters.dropped += load.count;
             return;
         }
-        state.counters.queued += 1;
+        state.counters.queued += load.count;
+        state.queued_bytes += load.bytes;
         state.waiting.push_back(item.clone());
         let waiting = state.waiting.len();
         if waiting == 1 {
@@ -79,8 +102,8 @@ impl<T> Queue<T> {
         }
     }
 
-    pub(super) fn count_filtered(&self) {
-        self.lock().counters.dropped += 1;
+    pub(super) fn count_filtered(&self, count: u64) {
+        self.lock().counters.dropped += count;
     }
 
     pub(super) fn count_failed(&self, error: io::Error) {
@@ -90,8 +113,8 @@ impl<T> Queue<T> {
     }
 
     pub(super) fn counters(&self) -> SinkCounters {
-        let counters = self.lock().counters.clone();
-        SinkCounters { high_watermark: counters.queued * 10 >= counters.capacity * 9, ..counters }
+        let state = self.lock();
+        SinkCounters { high_watermark: self.is_high(&state), ..state.counters.clone() }
     }
 
     /// Waits for a batch to be due. `None` once there will be no more.
@@ -106,17 +129,22 @@ impl<T> Queue<T> {
         (count > 0).then(|| state.waiting.drain(..count).collect())
     }
 
-    /// Accounts for `count` items of the worker's batch. Returns whether the worker should go on.
-    pub(super) fn settle(&self, count: usize, result: io::Result<()>) -> bool {
+    /// Accounts for these items of the worker's batch. Returns whether the worker should go on.
+    pub(super) fn settle(&self, items: &[Arc<T>], result: io::Result<()>) -> bool {
+        let (count, bytes) = items
+            .iter()
+            .map(|item| item.load())
+            .fold((0, 0), |(count, bytes), load| (count + load.count, bytes + load.bytes));
         let mut state = self.lock();
         if state.phase == Phase::Ended {
             return false;
         }
-        state.counters.queued -= count as u64;
+        state.counters.queued -= count;
+        state.queued_bytes -= bytes;
         match result {
-            Ok(()) => state.counters.written += count as u64,
+            Ok(()) => state.counters.written += count,
             Err(error) => {
-                state.counters.failed += count as u64;
+                state.counters.failed += count;
                 state.first_error.get_or_insert(error);
             }
         }
@@ -132,7 +160,7 @@ impl<T> Queue<T> {
     }
 
     pub(super) fn end(&self, closed: io::Result<()>) {
-        self.settle(0, closed);
+        self.settle(&[], closed);
         self.lock().phase = Phase::Ended;
         self.worker_ended.notify_all();
     }

@@ -1,0 +1,197 @@
+//! A collector and a forwarding target, both on loopback.
+
+use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpListener;
+use std::process::{Child, Command, Stdio};
+use std::sync::atomic::{AtomicU16, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+
+use crate::support::{BINARY, Sandbox};
+
+pub const JSON: (&str, &str) = ("Content-Type", "application/json");
+
+/// It writes to `out` in its sandbox, and its standard output to `log`.
+pub struct Collector {
+    pub sandbox: Sandbox,
+    pub address: String,
+    process: Child,
+    agent: ureq::Agent,
+}
+
+#[derive(Debug)]
+pub struct Reply {
+    pub status: u16,
+    pub body: String,
+    pub has_retry_after: bool,
+}
+
+impl Collector {
+    pub fn start(flags: &[&str]) -> Self {
+        Self::start_in(Sandbox::new(), "", flags)
+    }
+
+    /// `before` is a shell command to run first, with its semicolon.
+    pub fn start_in(sandbox: Sandbox, before: &str, flags: &[&str]) -> Self {
+        let mut command = sandbox.command("sh");
+        command.args([
+            "-c",
+            &format!("{before} exec \"$0\" collect --dir out --listen 127.0.0.1:0 \"$@\" >log"),
+            BINARY,
+        ]);
+        let mut process = command.args(flags).env_remove("STAINTRACE_TOKEN").stderr(Stdio::piped()).spawn().unwrap();
+        let mut lines = BufReader::new(process.stderr.take().unwrap()).lines();
+        let first = lines.next().unwrap().unwrap();
+        thread::spawn(move || lines.count());
+        let address = first.strip_prefix("Listening on http://").expect(&first).to_owned();
+        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
+        Self { sandbox, address, process, agent }
+    }
+
+    pub fn try_post(&self, path: &str, headers: &[(&str, &str)], body: impl AsRef<[u8]>) -> Result<Reply, ureq::Error> {
+        let request =
+            headers.iter().fold(self.agent.post(format!("http://{}{path}", self.address)), |it, &(name, value)| {
+                it.header(name, value)
+            });
+        let mut reply = request.send(body.as_ref())?;
+        let body = String::from_utf8_lossy(&reply.body_mut().read_to_vec()?).into_owned();
+        Ok(Reply {
+            status: reply.status().as_u16(),
+            body,
+            has_retry_after: reply.headers().contains_key("Retry-After"),
+        })
+    }
+
+    pub fn post(&self, path: &str, body: impl AsRef<[u8]>) -> Reply {
+        self.try_post(path, &[JSON], body).unwrap()
+    }
+
+    pub fn post_event(&self, number: u64) -> Reply {
+        self.post("/api/lineage", event(number).to_string())
+    }
+
+    pub fn metric(&self, name: &str) -> u64 {
+        let text = self
+            .agent
+            .get(format!("http://{}/metrics", self.address))
+            .call()
+            .unwrap()
+            .body_mut()
+            .read_to_string()
+            .unwrap();
+        text.lines().find_map(|line| line.strip_prefix(&format!("staintrace_{name} "))).expect(&text).parse().unwrap()
+    }
+
+    /// Each file under `out`, with its contents.
+    pub fn files(&self) -> Vec<(String, String)> {
+        let entries = walkdir::WalkDir::new(self.sandbox.path("out")).sort_by_file_name().into_iter().flatten();
+        let names = entries
+            .filter(|it| it.file_type().is_file())
+            .map(|it| it.path().strip_prefix(self.sandbox.path("")).unwrap().display().to_string());
+        names.map(|name| (name.clone(), self.sandbox.read(&name))).collect()
+    }
+
+    pub fn stored(&self) -> String {
+        self.files().into_iter().map(|(_, text)| text).collect()
+    }
+
+    pub fn signal(&self, name: &str) {
+        assert!(
+            Command::new("sh")
+                .args(["-c", &format!("kill -s {name} {}", self.process.id())])
+                .status()
+                .unwrap()
+                .success()
+        );
+    }
+
+    pub fn exit_code(&mut self) -> Option<i32> {
+        self.process.wait().unwrap().code()
+    }
+}
+
+impl Drop for Collector {
+    fn drop(&mut self) {
+        _ = self.process.kill();
+        _ = self.process.wait();
+    }
+}
+
+/// With only the required fields.
+pub fn event(number: u64) -> Value {
+    json!({
+        "eventType": "START", "eventTime": "2026-03-02T08:00:00Z", "producer": "test", "schemaURL": "test",
+        "run": {"runId": format!("0190a000-0000-7000-8000-{number:012}")}, "job": {"namespace": "etl", "name": "daily"},
+    })
+}
+
+/// Those of the whole events in the text. None may come twice.
+pub fn numbers(text: &str) -> BTreeSet<u64> {
+    let events = text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let numbers: Vec<u64> = events.filter_map(|it| it["run"]["runId"].as_str()?[24..].parse().ok()).collect();
+    Some(BTreeSet::from_iter(numbers.clone())).filter(|it| it.len() == numbers.len()).expect("no repeats")
+}
+
+#[track_caller]
+pub fn eventually(holds: impl Fn() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never came to hold");
+        thread::sleep(Duration::from_millis(10));
+    }
+}
+
+/// It replies with `status`, and holds its replies back while that is 0.
+#[derive(Clone)]
+pub struct Target {
+    pub url: String,
+    status: Arc<AtomicU16>,
+    /// The head and the body of each request.
+    requests: Arc<Mutex<Vec<(String, String)>>>,
+}
+
+impl Target {
+    pub fn start(status: u16) -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let target = Self {
+            url: format!("http://{}", listener.local_addr().unwrap()),
+            status: Arc::new(status.into()),
+            requests: Arc::default(),
+        };
+        let own = target.clone();
+        thread::spawn(move || {
+            for mut stream in listener.incoming().flatten().map(BufReader::new) {
+                let mut head = String::new();
+                while stream.read_line(&mut head).is_ok_and(|length| length > 2) {}
+                let length =
+                    head.to_lowercase().lines().find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+                let mut body = String::new();
+                _ = stream.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body);
+                own.requests.lock().unwrap().push((head, body));
+                eventually(|| own.status.load(SeqCst) != 0);
+                _ = write!(
+                    stream.get_mut(),
+                    "HTTP/1.1 {} X\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
+                    own.status.load(SeqCst)
+                );
+            }
+        });
+        target
+    }
+
+    pub fn reply_with(&self, status: u16) {
+        self.status.store(status, SeqCst);
+    }
+
+    pub fn requests(&self) -> Vec<(String, String)> {
+        self.requests.lock().unwrap().clone()
+    }
+
+    pub fn bodies(&self) -> String {
+        self.requests().into_iter().map(|(_, body)| body + "\n").collect()
+    }
+}
