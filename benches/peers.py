@@ -37,15 +37,14 @@ ARRAY JOIN arrayPushBack(arrayPopFront(arrayMap(event -> event.name, events)), '
 GROUP BY ends_at ORDER BY ends_at
 """
 
-# Typed columns, which are the quicker way where lines hold many spans.
 ROOTS = """
-SELECT count(*), quantile_disc(span.endTimeUnixNano - span.startTimeUnixNano, [0.5, 0.95, 0.99])
+SELECT count(*), quantile_disc(
+    CAST(span ->> 'endTimeUnixNano' AS BIGINT) - CAST(span ->> 'startTimeUnixNano' AS BIGINT), [0.5, 0.95, 0.99])
 FROM (
-    SELECT unnest(resourceSpans[1].scopeSpans[1].spans) AS span
-    FROM read_ndjson('{files}', columns = {{resourceSpans: 'STRUCT(scopeSpans STRUCT(spans STRUCT(
-        parentSpanId VARCHAR, startTimeUnixNano BIGINT, endTimeUnixNano BIGINT)[])[])[]'}})
+    SELECT unnest(json_extract(json, '$.resourceSpans[*].scopeSpans[*].spans[*]')) AS span
+    FROM read_ndjson_objects('{files}')
 )
-WHERE span.parentSpanId IS NULL
+WHERE (span ->> 'parentSpanId') IS NULL
 """
 
 RUNS = """

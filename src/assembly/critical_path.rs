@@ -4,84 +4,105 @@ use std::cmp::Reverse;
 
 use crate::model::{ShownSpan, Span};
 
-const NO_PARENT: usize = usize::MAX;
+#[derive(Clone, Copy, Default)]
+struct Node {
+    parent: Option<usize>,
+    /// Children are chained with the one that ends last first.
+    first_child: Option<usize>,
+    next_sibling: Option<usize>,
+    critical_ns: u64,
+    is_shown: bool,
+}
 
 /// Holds its buffers from one trace to the next. Nothing recurses, since a trace can be any depth.
 #[derive(Default)]
 pub struct Tree {
-    /// Parent and child, by parent and then with the child that ends last first.
-    links: Vec<(usize, usize)>,
-    critical_ns: Vec<u64>,
-    is_shown: Vec<bool>,
+    nodes: Vec<Node>,
+    order: Vec<usize>,
+    /// Spans with their parts of the path.
+    to_walk: Vec<(usize, u64, u64)>,
+    /// Spans with their depths.
+    to_show: Vec<(usize, u32)>,
 }
 
 impl Tree {
-    /// `spans` are sorted by id. The rows come with the root first, and their critical times sum to its duration.
-    pub fn rows(&mut self, spans: &[&Span]) -> Vec<ShownSpan> {
-        self.links.clear();
-        self.links.extend(spans.iter().enumerate().map(|(index, span)| {
+    /// `spans` are sorted by id, and there is at least one. Returns the root's position among them, and rows that start
+    /// with the root, whose critical times sum to its duration.
+    pub fn rows(&mut self, spans: &[&Span]) -> (usize, Vec<ShownSpan>) {
+        self.nodes.clear();
+        self.nodes.extend(spans.iter().map(|span| {
             let parent = spans.partition_point(|other| other.id < span.parent);
             let is_there = span.parent != 0 && spans.get(parent).is_some_and(|it| it.id == span.parent);
-            (if is_there { parent } else { NO_PARENT }, index)
+            Node { parent: is_there.then_some(parent), ..Node::default() }
         }));
         // Failing a span that names no parent, one whose parent is missing; and failing that, one in a cycle.
-        let rank = |&(parent, index): &(usize, usize)| {
-            (
-                spans[index].parent != 0,
-                parent != NO_PARENT,
-                Reverse(spans[index].duration_ns()),
-                spans[index].start_ns,
-                index,
-            )
+        let rank = |nodes: &[Node], index: usize| {
+            let span = spans[index];
+            (span.parent != 0, nodes[index].parent.is_some(), Reverse(span.duration_ns()), span.start_ns, index)
         };
-        let mut tops = self.links.clone();
-        tops.sort_unstable_by_key(rank);
-        let root = tops[0].1;
-        self.links[root].0 = NO_PARENT;
-        self.links.sort_unstable_by_key(|&(parent, it)| (parent, Reverse(spans[it].end_ns), spans[it].start_ns, it));
+        let root = (0..spans.len()).min_by_key(|&index| rank(&self.nodes, index)).unwrap_or(0);
+        self.nodes[root].parent = None;
+        self.chain_children(spans);
         self.walk_back(spans, root);
 
-        self.is_shown.clear();
-        self.is_shown.resize(spans.len(), false);
-        let (mut rows, mut pending) = (Vec::with_capacity(spans.len()), Vec::new());
-        for (_, top) in tops {
-            pending.push((top, 0));
-            while let Some((index, depth)) = pending.pop() {
-                if std::mem::replace(&mut self.is_shown[index], true) {
-                    continue;
-                }
-                let (span, critical_ns) = (spans[index].clone(), self.critical_ns[index]);
-                rows.push(ShownSpan { span, depth, critical_ns, is_orphan: top != root });
-                let before = pending.len();
-                pending.extend(self.links[self.children(index)].iter().map(|&(_, child)| (child, depth + 1)));
-                pending[before..].sort_unstable_by_key(|&(child, _)| Reverse((spans[child].start_ns, child)));
-            }
-        }
-        rows
+        let mut rows = Vec::with_capacity(spans.len());
+        self.show(spans, root, &mut rows);
+        let mut orphans = Vec::from_iter((0..spans.len()).filter(|&index| !self.nodes[index].is_shown));
+        orphans.sort_unstable_by_key(|&index| rank(&self.nodes, index));
+        orphans.into_iter().for_each(|top| self.show(spans, top, &mut rows));
+        (root, rows)
     }
 
-    /// Their positions among the links.
-    fn children(&self, parent: usize) -> std::ops::Range<usize> {
-        self.links.partition_point(|link| link.0 < parent)..self.links.partition_point(|link| link.0 <= parent)
+    fn chain_children(&mut self, spans: &[&Span]) {
+        self.order.clear();
+        self.order.extend(0..spans.len());
+        self.order.sort_unstable_by_key(|&index| (spans[index].end_ns, !spans[index].start_ns, !index));
+        for &index in &self.order {
+            if let Some(parent) = self.nodes[index].parent {
+                self.nodes[index].next_sibling = self.nodes[parent].first_child.replace(index);
+            }
+        }
     }
 
     /// From the root's end to its start, each moment goes to the child that was running then and ended last, or else
     /// to the span itself. A child counts only within its parent's part of the path.
     fn walk_back(&mut self, spans: &[&Span], root: usize) {
-        self.critical_ns.clear();
-        self.critical_ns.resize(spans.len(), 0);
-        let mut pending = vec![(root, spans[root].start_ns, spans[root].end_ns)];
-        while let Some((index, from_ns, mut until_ns)) = pending.pop() {
-            for link in self.children(index) {
-                let child = self.links[link].1;
+        self.to_walk.push((root, spans[root].start_ns, spans[root].end_ns));
+        while let Some((index, from_ns, mut until_ns)) = self.to_walk.pop() {
+            let mut own_ns = 0;
+            for child in children(&self.nodes, index) {
                 let (start_ns, end_ns) = (spans[child].start_ns.max(from_ns), spans[child].end_ns.min(until_ns));
                 if start_ns < end_ns {
-                    self.critical_ns[index] += until_ns - end_ns;
-                    pending.push((child, start_ns, end_ns));
+                    own_ns += until_ns - end_ns;
+                    self.to_walk.push((child, start_ns, end_ns));
                     until_ns = start_ns;
                 }
             }
-            self.critical_ns[index] += until_ns - from_ns;
+            self.nodes[index].critical_ns = own_ns + until_ns - from_ns;
         }
     }
+
+    /// Adds a span and all under it, with siblings in the order in which they started.
+    fn show(&mut self, spans: &[&Span], top: usize, rows: &mut Vec<ShownSpan>) {
+        let is_orphan = !rows.is_empty();
+        self.to_show.push((top, 0));
+        while let Some((index, depth)) = self.to_show.pop() {
+            if std::mem::replace(&mut self.nodes[index].is_shown, true) {
+                continue;
+            }
+            rows.push(ShownSpan {
+                span: spans[index].clone(),
+                depth,
+                critical_ns: self.nodes[index].critical_ns,
+                is_orphan,
+            });
+            let before = self.to_show.len();
+            self.to_show.extend(children(&self.nodes, index).map(|child| (child, depth + 1)));
+            self.to_show[before..].sort_unstable_by_key(|&(child, _)| Reverse((spans[child].start_ns, child)));
+        }
+    }
+}
+
+fn children(nodes: &[Node], parent: usize) -> impl Iterator<Item = usize> {
+    std::iter::successors(nodes[parent].first_child, |&child| nodes[child].next_sibling)
 }

@@ -1,31 +1,35 @@
 //! What runs and job events say feeds what. Facets accumulate over a run's events.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use super::Placed;
 use super::runs::Run;
-use crate::model::{Derived, EventFacts, Lineage, LineageEvent, Merge, Name};
+use crate::model::{Derived, EventFacts, JobFacts, Lineage, LineageEvent, Map, Merge, Name};
 use crate::sql::{self, Script};
 
 /// `others` are the events that belong to no run.
 pub fn gather<'a>(
     runs: impl Iterator<Item = &'a Run<'a>>,
-    others: impl Iterator<Item = &'a Placed<LineageEvent>>,
+    others: impl Iterator<Item = &'a &'a Placed<LineageEvent>>,
 ) -> Lineage {
-    let (mut lineage, mut distinct) = (Lineage::default(), BTreeMap::<Vec<u128>, &[Placed<LineageEvent>]>::new());
-    for events in
-        runs.inspect(|run| run.count_in(&mut lineage)).map(|run| run.events).chain(others.map(std::slice::from_ref))
-    {
-        let digests = BTreeSet::from_iter(events.iter().map(|it| it.piece.facts.digest));
-        distinct.entry(Vec::from_iter(digests)).or_insert(events);
+    let (mut lineage, mut jobs) = (Lineage::default(), Map::<&Name, JobFacts>::default());
+    let runs = runs.inspect(|run| jobs.entry(run.job).or_default().merge(&run.count_in(&mut lineage)));
+    // Most runs of a job say the same as each other.
+    let mut distinct = Map::<Vec<u128>, &[&Placed<LineageEvent>]>::default();
+    for events in runs.map(|run| run.events).chain(others.map(std::slice::from_ref)) {
+        let mut digests = Vec::from_iter(events.iter().map(|it| it.piece.facts.digest));
+        digests.sort_unstable();
+        digests.dedup();
+        distinct.entry(digests).or_insert(events);
     }
+    lineage.jobs = jobs.into_iter().map(|(name, facts)| (name.clone(), facts)).collect();
     let scripts: Vec<Script> = distinct.into_values().filter_map(|events| add(events, &mut lineage)).collect();
     sql::derive(&scripts, &mut lineage);
     lineage
 }
 
 /// Returns the SQL, if it is all that there is to say where the columns come from.
-fn add(events: &[Placed<LineageEvent>], lineage: &mut Lineage) -> Option<Script> {
+fn add(events: &[&Placed<LineageEvent>], lineage: &mut Lineage) -> Option<Script> {
     let facts = || events.iter().map(|it| &*it.piece.facts);
     for (dataset, schema) in facts().flat_map(|it| &it.schemas) {
         lineage.datasets.entry(dataset.clone()).or_default().merge(schema);

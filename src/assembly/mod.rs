@@ -4,6 +4,7 @@ mod batches;
 mod critical_path;
 mod lineage;
 mod runs;
+mod span_store;
 #[cfg(test)]
 mod tests;
 mod traces;
@@ -11,11 +12,9 @@ mod traces;
 use std::collections::BTreeMap;
 
 use jiff::civil::Date;
+use rayon::prelude::*;
 
-use crate::model::{BatchPiece, Context, Kind, LineageEvent, Merge, Name, Origin, Piece, Record, SpanPiece};
-
-/// Traces are spread over this many lists, each of which one thread joins and then frees.
-const SHARDS: usize = 64;
+use crate::model::{BatchPiece, Context, Kind, LineageEvent, Merge, Name, Origin, Piece, Record};
 
 /// A piece, and where it was found.
 pub struct Placed<T> {
@@ -33,7 +32,7 @@ pub type Shard = Box<dyn FnOnce(Emit<'_>) + Send>;
 /// What one thread has found.
 #[derive(Default)]
 pub struct Pieces {
-    spans: Vec<Vec<Placed<SpanPiece>>>,
+    spans: span_store::SpanStore,
     batches: Vec<Placed<Box<BatchPiece>>>,
     events: Vec<Placed<LineageEvent>>,
     context: Context,
@@ -49,15 +48,13 @@ impl Pieces {
     }
 
     pub fn keep(&mut self, piece: Piece, origin: &Origin, date: Option<Date>) {
-        let origin = origin.clone();
+        fn placed<T>(piece: T, origin: &Origin, date: Option<Date>) -> Placed<T> {
+            Placed { piece, origin: origin.clone(), date }
+        }
         match piece {
-            Piece::Span(piece) => {
-                self.spans.resize_with(SHARDS, Vec::new);
-                let shard = (piece.trace[0] ^ piece.trace[1]).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-                self.spans[shard as usize % SHARDS].push(Placed { piece, origin, date });
-            }
-            Piece::Batch(piece) => self.batches.push(Placed { piece, origin, date }),
-            Piece::Lineage(piece) => self.events.push(Placed { piece, origin, date }),
+            Piece::Span(piece) => self.spans.add(piece, origin, date),
+            Piece::Batch(piece) => self.batches.push(placed(piece, origin, date)),
+            Piece::Lineage(piece) => self.events.push(placed(piece, origin, date)),
             Piece::QueryEvent(run) => self.context.add_query_run(&run),
         }
     }
@@ -83,11 +80,12 @@ pub struct LineageScope<'a> {
 /// The records of one kind, and their context.
 pub fn assemble(mut parts: Vec<Pieces>, &Request { kind, in_order, lineage }: &Request<'_>) -> (Vec<Shard>, Context) {
     let mut context = Context { kind, ..Context::default() };
-    let mut events: Vec<_> = parts.iter_mut().flat_map(|part| std::mem::take(&mut part.events)).collect();
-    let key = |it: &Placed<LineageEvent>| (it.piece.run, it.piece.time_ns);
-    events.sort_unstable_by(|a, b| {
-        (key(a), &a.origin, a.piece.facts.digest).cmp(&(key(b), &b.origin, b.piece.facts.digest))
+    let found: Vec<_> = parts.iter_mut().map(|part| std::mem::take(&mut part.events)).collect();
+    let mut keyed = Vec::from_iter(found.iter().flatten().map(|it| ((it.piece.run, it.piece.time_ns), it)));
+    keyed.par_sort_unstable_by(|(a_key, a), (b_key, b)| {
+        a_key.cmp(b_key).then_with(|| (&a.origin, a.piece.facts.digest).cmp(&(&b.origin, b.piece.facts.digest)))
     });
+    let events = Vec::from_iter(keyed.into_iter().map(|(_, event)| event));
     let runs = runs::runs(&events);
     if let Some(accepts) = lineage {
         let accepts = |job, root_job, first: &Placed<LineageEvent>| {
@@ -102,18 +100,12 @@ pub fn assemble(mut parts: Vec<Pieces>, &Request { kind, in_order, lineage }: &R
     }
     let shards = match kind {
         Kind::Staintrace => Vec::new(),
-        Kind::Openlineage => traces::assemble(vec![vec![runs::spans(&runs)]], kind),
+        Kind::Openlineage => traces::assemble(vec![runs::spans(&runs)], kind, in_order),
         Kind::Spark => {
             parts.iter().for_each(|part| context.merge(&part.context));
             vec![batches::assemble(parts.into_iter().flat_map(|part| part.batches).collect(), &mut context)]
         }
-        Kind::Otlp => {
-            let mut shards: Vec<Vec<_>> = (0..if in_order { 1 } else { SHARDS }).map(|_| Vec::new()).collect();
-            for (index, spans) in parts.iter_mut().flat_map(|part| part.spans.drain(..).enumerate()) {
-                shards[if in_order { 0 } else { index }].push(spans);
-            }
-            traces::assemble(shards, kind)
-        }
+        Kind::Otlp => traces::assemble(parts.into_iter().map(|part| part.spans).collect(), kind, in_order),
     };
     (shards, context)
 }

@@ -6,9 +6,9 @@ use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::Placed;
-use super::traces::Spans;
+use super::span_store::SpanStore;
 use crate::model::{
-    DAY_NS, JobFacts, Lineage, LineageEvent, Merge, Name, Remarks, Span, SpanPiece, SymbolCache, TraceId, Transition,
+    DAY_NS, JobFacts, Lineage, LineageEvent, Map, Name, Remarks, Span, SpanPiece, SymbolCache, TraceId, Transition,
     UntimedRun,
 };
 
@@ -16,7 +16,7 @@ const LONGEST_NS: u64 = 30 * DAY_NS;
 
 pub struct Run<'a> {
     /// In order of time. There is at least one.
-    pub events: &'a [Placed<LineageEvent>],
+    pub events: &'a [&'a Placed<LineageEvent>],
     pub job: &'a Name,
     id: TraceId,
     /// Positions among the runs.
@@ -25,15 +25,16 @@ pub struct Run<'a> {
 }
 
 /// By id. The events come sorted by run and then by time.
-pub fn runs(events: &[Placed<LineageEvent>]) -> Vec<Run<'_>> {
+pub fn runs<'a>(events: &'a [&'a Placed<LineageEvent>]) -> Vec<Run<'a>> {
     let runs = events.chunk_by(|a, b| a.piece.run == b.piece.run).filter_map(|events| {
         let first = events.iter().find(|it| it.piece.transition == Transition::Start).unwrap_or(&events[0]);
         Some(Run { events, job: first.piece.facts.job.as_ref()?, id: first.piece.run?, parent: None, root: usize::MAX })
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
-    for index in 0..runs.len() {
-        let parent = runs[index].events.iter().find_map(|it| it.piece.parent);
-        runs[index].parent = parent.and_then(|id| runs.binary_search_by_key(&id, |run| run.id).ok());
+    let positions: Map<u128, usize> = runs.iter().enumerate().map(|(index, run)| (run.id.0, index)).collect();
+    for run in &mut runs {
+        let parent = run.events.iter().find_map(|it| it.piece.parent);
+        run.parent = parent.and_then(|id| positions.get(&id.0).copied());
     }
     const ON_THE_PATH: usize = usize::MAX - 1;
     for start in 0..runs.len() {
@@ -57,11 +58,11 @@ pub fn runs(events: &[Placed<LineageEvent>]) -> Vec<Run<'_>> {
 
 impl Run<'_> {
     fn earliest(&self, wanted: impl Fn(Transition) -> bool) -> Option<&Placed<LineageEvent>> {
-        self.events.iter().find(|it| wanted(it.piece.transition))
+        self.events.iter().copied().find(|it| wanted(it.piece.transition))
     }
 
     pub fn first_event(&self) -> &Placed<LineageEvent> {
-        self.earliest(|it| it == Transition::Start).unwrap_or(&self.events[0])
+        self.earliest(|it| it == Transition::Start).unwrap_or(self.events[0])
     }
 
     /// Its start and end, or why it cannot be timed.
@@ -86,7 +87,8 @@ impl Run<'_> {
         Some((end.time_ns, message.unwrap_or(if end.transition == Transition::Abort { "aborted" } else { "" })))
     }
 
-    pub fn count_in(&self, lineage: &mut Lineage) {
+    /// Lists it if it cannot be timed, and returns what it adds to its job.
+    pub fn count_in(&self, lineage: &mut Lineage) -> JobFacts {
         let (times_ns, failure) = (self.times_ns(), self.failure().map(|(ns, message)| (ns, message.to_owned())));
         if let Err(reason) = times_ns {
             let Placed { piece, origin, .. } = self.first_event();
@@ -102,7 +104,7 @@ impl Run<'_> {
             });
         }
         let (timed, ns) = times_ns.map_or((0, 0), |(start_ns, end_ns)| (1, end_ns - start_ns));
-        let own = JobFacts {
+        JobFacts {
             runs: 1,
             timed,
             sum_ns: ns,
@@ -110,8 +112,7 @@ impl Run<'_> {
             failed: u64::from(failure.is_some()),
             failure,
             ..JobFacts::default()
-        };
-        lineage.jobs.entry(self.job.clone()).or_default().merge(&own);
+        }
     }
 
     fn span_id(&self) -> u64 {
@@ -120,7 +121,7 @@ impl Run<'_> {
 }
 
 /// The timed runs under timed roots. A run whose parent is not timed hangs from its nearest ancestor that is.
-pub fn spans(runs: &[Run<'_>]) -> Spans {
+pub fn spans(runs: &[Run<'_>]) -> SpanStore {
     let (mut names, is_timed) = (SymbolCache::default(), Vec::from_iter(runs.iter().map(|run| run.times_ns().is_ok())));
     let spans = runs.iter().filter(|run| is_timed[run.root]).filter_map(|run| {
         let (start_ns, end_ns) = run.times_ns().ok()?;
@@ -137,7 +138,9 @@ pub fn spans(runs: &[Run<'_>]) -> Spans {
                 .map(|(_, message)| Arc::new(Remarks { error: Some(message.into()), ..Remarks::default() })),
         };
         let Placed { origin, date, .. } = run.first_event();
-        Some(Placed { piece: SpanPiece::new(runs[run.root].id, span), origin: origin.clone(), date: *date })
+        Some((SpanPiece::new(runs[run.root].id, span), origin, *date))
     });
-    spans.collect()
+    let mut store = SpanStore::default();
+    spans.for_each(|(piece, origin, date)| store.add(piece, origin, date));
+    store
 }

@@ -3,10 +3,14 @@
 use std::cmp::Reverse;
 use std::sync::Arc;
 
+use jiff::civil::Date;
+
 use super::critical_path::Tree;
-use super::{Emit, Placed, Shard};
+use super::span_store::{SHARDS, SpanStore};
+use super::{Emit, Shard};
 use crate::model::{
-    Anatomy, Irregularities, Kind, Map, Record, ShownSpan, Span, SpanPiece, StageId, Symbol, TaskId, Timeline, Trace,
+    Anatomy, Irregularities, Kind, Map, Merge, Origin, Record, ShownSpan, Span, SpanPiece, StageId, Symbol, TaskId,
+    Timeline, Trace,
 };
 
 /// Names that hold an id have no end, and each stage costs memory in every window of time.
@@ -14,16 +18,30 @@ const MOST_STAGES: usize = 4_096;
 const OTHER_SPANS: &str = "(other spans)";
 const MOST_SHOWN_SPANS: usize = 500;
 
-pub type Spans = Vec<Placed<SpanPiece>>;
+type Place = (Origin, Option<Date>);
+type Found<'a> = (&'a SpanPiece, &'a Place);
 
-/// All the spans of a trace are in the lists of one shard.
-pub fn assemble(shards: Vec<Vec<Spans>>, kind: Kind) -> Vec<Shard> {
-    let stages = Arc::new(Stages::of(shards.iter().flatten().flatten().map(|it| &it.piece.span), kind));
-    let shard = |lists: Vec<Spans>| -> Shard {
+/// `in_order` gives a single shard.
+pub fn assemble(stores: Vec<SpanStore>, kind: Kind, in_order: bool) -> Vec<Shard> {
+    let stages = Arc::new(Stages::of(&stores, kind));
+    let mut shards: Vec<Vec<_>> = (0..if in_order { 1 } else { SHARDS }).map(|_| Vec::new()).collect();
+    for store in stores {
+        let places = Arc::new(store.places);
+        for (index, spans) in store.shards.into_iter().enumerate().filter(|(_, spans)| !spans.is_empty()) {
+            shards[if in_order { 0 } else { index }].push((spans, places.clone()));
+        }
+    }
+    let shards = shards.into_iter().filter(|lists| !lists.is_empty()).map(|lists| -> Shard {
         let stages = stages.clone();
-        Box::new(move |emit| join(&lists, &stages, emit))
-    };
-    shards.into_iter().map(shard).collect()
+        Box::new(move |emit| {
+            let found =
+                lists.iter().flat_map(|(spans, places)| spans.iter().map(|(piece, place)| (piece, &places[*place])));
+            let mut joiner =
+                Joiner { stages: &stages, tree: Tree::default(), times_ns: Map::default(), root_names: None };
+            for_each_trace(found, |trace| joiner.join(trace, emit));
+        })
+    });
+    shards.collect()
 }
 
 /// The stage of each service and name. Past the limit, those with the least time share one.
@@ -34,16 +52,17 @@ struct Stages {
 }
 
 impl Stages {
-    fn of<'a>(spans: impl Iterator<Item = &'a Span>, kind: Kind) -> Self {
-        let mut totals = Map::<_, (u64, &Span)>::default();
-        for span in spans {
-            let (total_ns, _) = totals.entry((span.service, span.name)).or_insert((0, span));
-            *total_ns = total_ns.saturating_add(span.duration_ns());
-        }
-        let mut totals: Vec<_> = totals.into_values().collect();
-        totals.sort_by_cached_key(|&(total_ns, span)| (Reverse(total_ns), span.service.as_str(), span.name.as_str()));
-        let named = totals.into_iter().take(MOST_STAGES);
-        let named = named.map(|(_, span)| ((span.service, span.name), StageId::parse(&kind.span_label(span))));
+    fn of(stores: &[SpanStore], kind: Kind) -> Self {
+        let mut totals_ns = Map::<_, u64>::default();
+        stores
+            .iter()
+            .flat_map(|store| &store.totals_ns)
+            .for_each(|(&key, ns)| totals_ns.entry(key).or_default().merge(ns));
+        totals_ns.sort_by_cached_key(|(service, name), &total_ns| (Reverse(total_ns), service.as_str(), name.as_str()));
+        let named = totals_ns
+            .into_keys()
+            .take(MOST_STAGES)
+            .map(|key| (key, StageId::parse(&kind.label(key.0.as_str(), key.1.as_str()))));
         Self { named: named.collect(), others: StageId::parse(OTHER_SPANS), kind }
     }
 
@@ -52,10 +71,37 @@ impl Stages {
     }
 }
 
-fn join(lists: &[Spans], stages: &Stages, emit: Emit<'_>) {
-    let mut sorted: Vec<_> = lists.iter().flatten().map(|it| ((it.piece.trace, it.piece.span.id), it)).collect();
-    sorted.sort_unstable_by(|(one_key, one), (other_key, other)| {
-        let fullness = |Placed { piece: SpanPiece { span, .. }, .. }: &Placed<SpanPiece>| {
+/// The earliest first. Each trace's spans are chained together, which is several times quicker than sorting them.
+fn for_each_trace<'a>(spans: impl Iterator<Item = Found<'a>>, mut visit: impl FnMut(&mut Vec<Found<'a>>)) {
+    let (mut chained, mut traces) = (Vec::new(), Map::<_, (u64, Option<usize>)>::default());
+    for found @ (piece, _) in spans {
+        // Spans with no trace id have nothing to be joined by.
+        let alone = if piece.trace == [0; 2] { chained.len() } else { 0 };
+        let (start_ns, last) = traces.entry((piece.trace, alone)).or_insert((u64::MAX, None));
+        *start_ns = piece.span.start_ns.min(*start_ns);
+        chained.push((found, last.replace(chained.len())));
+    }
+    let mut traces = Vec::from_iter(traces.into_iter().map(|((id, _), (start_ns, last))| (start_ns, id, last)));
+    traces.sort_unstable();
+    let mut trace = Vec::new();
+    for (_, _, last) in traces {
+        trace.clear();
+        trace.extend(std::iter::successors(last, |&index| chained[index].1).map(|index| chained[index].0));
+        visit(&mut trace);
+    }
+}
+
+struct Joiner<'a> {
+    stages: &'a Stages,
+    tree: Tree,
+    times_ns: Map<StageId, u64>,
+    /// Those of the root before, since looking a name up takes a lock.
+    root_names: Option<([Symbol; 2], [&'static str; 2])>,
+}
+
+impl Joiner<'_> {
+    fn join(&mut self, found: &mut Vec<Found<'_>>, emit: Emit<'_>) {
+        let fullness = |&(SpanPiece { span, .. }, _): &Found<'_>| {
             (
                 span.service.as_str(),
                 span.name.as_str(),
@@ -65,41 +111,34 @@ fn join(lists: &[Spans], stages: &Stages, emit: Emit<'_>) {
                 span.remarks.is_none(),
             )
         };
-        one_key.cmp(other_key).then_with(|| (fullness(one), &one.origin).cmp(&(fullness(other), &other.origin)))
-    });
-    // Spans with no trace id have nothing to be joined by.
-    let mut traces: Vec<_> = sorted.chunk_by(|(one, _), (other, _)| one.0 == other.0 && one.0 != [0; 2]).collect();
-    traces.sort_by_cached_key(|spans| spans.iter().map(|(_, it)| it.piece.span.start_ns).min());
-    let (mut tree, mut spans, mut times) = (Tree::default(), Vec::new(), Map::<StageId, u64>::default());
-    for placed in traces {
-        spans.clear();
-        spans.extend(placed.iter().map(|(_, it)| &it.piece.span));
-        spans.dedup_by(|next, first| is_repeat(next, first));
-        let rows = tree.rows(&spans);
-        let root = rows[0].span.clone();
-        let (_, home) = placed.iter().find(|(_, it)| it.piece.span == root).unwrap_or(&placed[0]);
+        found.sort_unstable_by(|a, b| {
+            a.0.span.id.cmp(&b.0.span.id).then_with(|| (fullness(a), &a.1.0).cmp(&(fullness(b), &b.1.0)))
+        });
+        let with_repeats = found.len();
+        found.dedup_by(|next, first| is_repeat(&next.0.span, &first.0.span));
+        let (root, rows) = self.tree.rows(&Vec::from_iter(found.iter().map(|(piece, _)| &piece.span)));
+        let (piece @ SpanPiece { span: root, .. }, (origin, date)) = found[root];
 
-        times.clear();
         for (index, row) in rows.iter().enumerate() {
             if row.critical_ns > 0 || index == 0 {
-                *times.entry(stages.of_span(&row.span)).or_default() += row.critical_ns;
+                *self.times_ns.entry(self.stages.of_span(&row.span)).or_default() += row.critical_ns;
             }
         }
-        let is_run = stages.kind == Kind::Openlineage;
+        let is_run = self.stages.kind == Kind::Openlineage;
         let irregularities = Irregularities {
             orphan_spans: rows.iter().filter(|row| row.is_orphan).count() as u64,
-            repeated_spans: (placed.len() - spans.len()) as u64,
-            rootless_traces: u64::from(root.parent != 0 && !is_run),
+            repeated_spans: (with_repeats - found.len()) as u64,
+            rootless_traces: u64::from(root.parent != 0),
         };
         let unshown = rows.len().saturating_sub(MOST_SHOWN_SPANS) as u64;
         let trace = Trace { spans: most_telling(rows), unshown, irregularities };
-        let (anatomy, job, table) = match is_run {
-            true => (Anatomy::Run(trace), root.name.as_str(), root.service.as_str()),
-            false => (Anatomy::Trace(trace), root.service.as_str(), root.name.as_str()),
-        };
-        let timeline = &Timeline::of_stages(root.start_ns, times.drain(..), Arc::new(anatomy));
-        let (trace_id, origin) = (home.piece.trace_id(), &home.origin);
-        emit(&Record { job, table, task: TaskId::UNKNOWN, trace_id, timeline, origin }, home.date);
+        let symbols = [root.service, root.name];
+        self.root_names.take_if(|(before, _)| *before != symbols);
+        let (_, [service, name]) = *self.root_names.get_or_insert_with(|| (symbols, symbols.map(Symbol::as_str)));
+        let (anatomy, job, table) =
+            if is_run { (Anatomy::Run(trace), name, service) } else { (Anatomy::Trace(trace), service, name) };
+        let timeline = &Timeline::of_stages(root.start_ns, self.times_ns.drain(..), Arc::new(anatomy));
+        emit(&Record { job, table, task: TaskId::UNKNOWN, trace_id: piece.trace_id(), timeline, origin }, *date);
     }
 }
 

@@ -1,6 +1,7 @@
 //! From a request to its reply.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use hyper::body::Incoming;
 use hyper::header::{self, HeaderMap, HeaderName, HeaderValue};
@@ -17,9 +18,13 @@ use super::protobuf;
 use super::reply::{JSON, PROTOBUF, Refusal, Reply, reply};
 use super::settings::Settings;
 use super::sinks::Plan;
+use tokio::sync::oneshot::error::TryRecvError;
 
 /// A larger body is decoded on another thread, so that it holds up no other request.
 const LARGEST_QUICK_BODY: usize = 64 << 10;
+
+/// Chosen with `cargo bench -- collect`.
+const LONGEST_POLLING: Duration = Duration::from_micros(150);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
@@ -44,6 +49,8 @@ pub struct Collector {
     plan: Arc<Plan>,
     metrics: Metrics,
     budget: Budget,
+    /// Each request that waits for its write holds a clone.
+    waiting: Arc<()>,
 }
 
 fn header_text(headers: &HeaderMap, name: HeaderName) -> &str {
@@ -56,7 +63,14 @@ fn media_type(headers: &HeaderMap) -> &str {
 
 impl Collector {
     pub fn new(settings: Settings, delivery: Delivery<Parcel>, plan: Plan) -> Self {
-        Self { budget: Budget::new(&settings), settings, delivery, plan: Arc::new(plan), metrics: Metrics::default() }
+        Self {
+            budget: Budget::new(&settings),
+            waiting: Arc::default(),
+            settings,
+            delivery,
+            plan: Arc::new(plan),
+            metrics: Metrics::default(),
+        }
     }
 
     pub async fn answer(self: &Arc<Self>, request: Request<Incoming>) -> Reply {
@@ -127,9 +141,24 @@ impl Collector {
         };
         drop(budget);
         if let Some(receipt) = receipt {
-            receipt.await.unwrap_or_else(|_| Err("the collector is stopping".to_owned())).map_err(unavailable)?;
+            self.wait_for(receipt).await.map_err(unavailable)?;
         }
         Ok(reply)
+    }
+
+    /// A lone client would otherwise wait longer for this thread to be woken than for the write.
+    async fn wait_for(&self, mut receipt: Receipt) -> Result<(), String> {
+        let stopping = || Err("the collector is stopping".to_owned());
+        let (start, _waiting) = (Instant::now(), self.waiting.clone());
+        while Arc::strong_count(&self.waiting) == 2 && !self.settings.fsync && start.elapsed() < LONGEST_POLLING {
+            match receipt.try_recv() {
+                Ok(result) => return result,
+                Err(TryRecvError::Closed) => return stopping(),
+                Err(TryRecvError::Empty) => std::thread::yield_now(),
+            }
+            tokio::task::yield_now().await;
+        }
+        receipt.await.unwrap_or_else(|_| stopping())
     }
 
     /// Digests are compared, so that the time taken says nothing about the token.

@@ -1,11 +1,11 @@
 //! OpenLineage run, job and dataset events, with the facets that are used.
 
-use std::hash::Hash;
+use std::hash::{Hash, Hasher};
 use std::sync::Arc;
 
 use serde::Deserialize;
 use uuid::Uuid;
-use xxhash_rust::xxh3::{Xxh3Default, xxh3_128};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::limits::{Entries, List, check_name, check_times};
 use super::scalar::Scalar;
@@ -63,12 +63,30 @@ objects! {
 #[derive(Default)]
 pub struct EventReader {
     known: Map<u128, Arc<EventFacts>>,
+    contents: Contents,
+}
+
+/// Gathers what is hashed, since one long input is hashed far more quickly than many short ones.
+#[derive(Default)]
+struct Contents(Vec<u8>);
+
+impl Hasher for Contents {
+    #[inline]
+    fn write(&mut self, bytes: &[u8]) {
+        self.0.extend_from_slice(bytes);
+    }
+
+    fn finish(&self) -> u64 {
+        xxh3_128(&self.0) as u64
+    }
 }
 
 impl EventReader {
     pub fn read(&mut self, event: &Event<'_>) -> Result<LineageEvent, String> {
         let (time_ns, run) = event.time_and_run()?;
-        let digest = event.digest();
+        self.contents.0.clear();
+        (&event.job, &event.dataset, &event.inputs, &event.outputs).hash(&mut self.contents);
+        let digest = xxh3_128(&self.contents.0);
         let facts = match self.known.entry(digest) {
             indexmap::map::Entry::Occupied(known) => known.get().clone(),
             indexmap::map::Entry::Vacant(new) => new.insert(Arc::new(EventFacts { digest, ..event.facts()? })).clone(),
@@ -120,12 +138,6 @@ impl Event<'_> {
     #[cfg(feature = "collect")]
     pub fn check(&self) -> Result<(), String> {
         self.time_and_run().and_then(|_| self.facts()).map(drop)
-    }
-
-    fn digest(&self) -> u128 {
-        let mut hasher = Xxh3Default::new();
-        (&self.job, &self.dataset, &self.inputs, &self.outputs).hash(&mut hasher);
-        hasher.digest128()
     }
 
     fn time_and_run(&self) -> Result<(u64, Option<TraceId>), String> {

@@ -189,22 +189,58 @@ impl<'de, const N: usize> de::Visitor<'de> for Picker<N> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-        #[derive(Default, Deserialize)]
-        #[serde(default, expecting = "an attribute")]
-        struct Attribute<'a> {
-            #[serde(borrow)]
-            key: Scalar<'a>,
-            #[serde(borrow)]
-            value: Scalar<'a>,
-        }
         let mut picked = Picked::default();
-        while let Some(Attribute { key, value }) = list.next_element()? {
-            let wanted = self.0.iter().position(|&name| key.as_text() == Some(name));
-            if let Some(index) = wanted.filter(|&index| picked.0[index] == Scalar::Missing) {
-                picked.0[index] = value;
+        while list.next_element_seed(Attribute { wanted: &self.0, picked: &mut picked.0 })?.is_some() {}
+        Ok(picked)
+    }
+}
+
+/// Its value is passed over unread once its key is known not to be wanted.
+struct Attribute<'p, 'a> {
+    wanted: &'p [&'static str],
+    picked: &'p mut [Scalar<'a>],
+}
+
+impl<'de> de::DeserializeSeed<'de> for Attribute<'_, 'de> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> de::Visitor<'de> for Attribute<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an attribute")
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, mut attribute: A) -> Result<(), A::Error> {
+        #[derive(Deserialize)]
+        #[serde(field_identifier, rename_all = "lowercase")]
+        enum Field {
+            Key,
+            Value,
+            #[serde(other)]
+            Unused,
+        }
+
+        let (mut position, mut value) = (None, Scalar::Missing);
+        while let Some(field) = attribute.next_key()? {
+            match field {
+                Field::Key => {
+                    let key: Scalar<'de> = attribute.next_value()?;
+                    position = Some(self.wanted.iter().position(|&name| key.as_text() == Some(name)));
+                }
+                Field::Value if position != Some(None) => value = attribute.next_value()?,
+                _ => _ = attribute.next_value::<de::IgnoredAny>()?,
             }
         }
-        Ok(picked)
+        if let Some(slot @ Scalar::Missing) = position.flatten().map(|index| &mut self.picked[index]) {
+            *slot = value;
+        }
+        Ok(())
     }
 }
 

@@ -56,6 +56,12 @@ impl Origin {
         Self { source, chunk: 0, line_in_chunk: 0 }
     }
 
+    /// As `==` for two places in one pass, without comparing their files' names.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.source, &other.source)
+            && (self.chunk, self.line_in_chunk) == (other.chunk, other.line_in_chunk)
+    }
+
     pub fn file(&self) -> &str {
         &self.source.name
     }

@@ -108,10 +108,11 @@ pub enum Anatomy {
 impl Kind {
     /// What a span's stage is called.
     pub fn span_label(self, span: &Span) -> String {
-        match self {
-            Self::Openlineage => span.name.as_str().to_owned(),
-            _ => format!("{}: {}", span.service.as_str(), span.name.as_str()),
-        }
+        self.label(span.service.as_str(), span.name.as_str())
+    }
+
+    pub fn label(self, service: &str, name: &str) -> String {
+        if self == Self::Openlineage { name.to_owned() } else { format!("{service}: {name}") }
     }
 }
 
@@ -131,7 +132,8 @@ pub struct Timeline {
 impl Timeline {
     /// Stages that are laid end to end. There is at least one, and no name comes twice.
     pub fn of_stages(start_ns: u64, stages: impl IntoIterator<Item = (StageId, u64)>, anatomy: Arc<Anatomy>) -> Self {
-        let mut timeline = Self::default();
+        let stages = stages.into_iter();
+        let mut timeline = Self { steps: Vec::with_capacity(1 + stages.size_hint().0), ..Self::default() };
         timeline.stamp(StampKind::SOURCE_EMIT, TaskId::UNKNOWN, start_ns);
         let mut time_ns = start_ns;
         for (StageId { name, occurrence }, duration_ns) in stages {

@@ -135,6 +135,10 @@ impl Section {
         Some(section)
     }
 
+    pub fn bytes(&self) -> usize {
+        self.json.len()
+    }
+
     fn draw(&mut self, graph: &Graph<'_>, places: &[Place]) {
         let at = |node: usize| (4 + places[node].layer * STEP.0, 4 + places[node].rank * STEP.1);
         for (index, node) in graph.nodes.iter().enumerate() {

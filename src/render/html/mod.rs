@@ -43,7 +43,7 @@ impl Allowance {
         job_views: 120,
         group_rows: 2_600,
         record_bytes: 600_000,
-        graph_bytes: 900_000,
+        graph_bytes: 700_000,
         damage: 50,
     };
 
@@ -100,6 +100,9 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
     let comparison =
         has_baseline.then(|| comparison::Comparison::of(&analysis.run, &provenance.baseline, lang).render());
     let comparison = comparison.transpose()?.unwrap_or_default();
+    // Without OpenLineage the graph only repeats the lists of tables and tasks, so it gets little room.
+    allowance.graph_bytes /= if analysis.context.lineage.is_empty() { 10 } else { 1 };
+    let mut lineage = None::<lineage::Section>;
     loop {
         let jobs = &ranked[..ranked.len().min(allowance.job_views)];
         let rows = listing::rows_for_each(jobs, allowance.group_rows);
@@ -107,7 +110,13 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
             view::of_job(jobs[index], index, (ranked.len() == 1).then_some(&*comparison), has_charts, rows, lang)
         };
         let (explorer, views) = rayon::join(
-            || explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang),
+            || {
+                lineage = lineage
+                    .take()
+                    .filter(|it| it.bytes() <= allowance.graph_bytes)
+                    .or_else(|| lineage::Section::of(analysis, allowance.graph_bytes, lang));
+                explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang)
+            },
             || {
                 let overview =
                     (ranked.len() > 1).then(|| view::overview(analysis, &ranked, &comparison, allowance, lang));
@@ -116,10 +125,6 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
             },
         );
         let mut views = views?;
-        // Without OpenLineage the graph only repeats the lists of tables and tasks, so it gets little room.
-        let graph_bytes =
-            if analysis.context.lineage.is_empty() { allowance.graph_bytes / 10 } else { allowance.graph_bytes };
-        let lineage = lineage::Section::of(analysis, graph_bytes, lang);
         let render = |views: &[String]| {
             Page { lineage: lineage.as_ref(), ..Page::new(analysis, provenance, views, &explorer, allowance, lang) }
                 .render()
