@@ -26,6 +26,16 @@ pub fn file(bytes: &[u8]) {
         let workers = Workers::default();
         let analysis = Analysis::of(&summary, &workers);
         terminal::summary(&analysis, &reading, Lang::English);
+        crate::render::html::report(
+            &analysis,
+            &crate::render::html::Provenance {
+                reading: &reading,
+                command: String::new(),
+                baseline: crate::render::html::Baseline { runs: &[], checks: &[] },
+            },
+            Lang::English,
+        )
+        .expect("the page renders");
         json::report(&analysis, &reading, &[], Lang::English).expect("the report is JSON");
     }
 }

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use serde_json::{Value, json};
 
 use crate::data::dataset;
-use crate::measure::{Scoreboard, median_of, report};
+use crate::measure::{Scoreboard, median, median_of, report};
 use crate::speed::peer_seconds;
 
 const START_NS: u64 = 1_772_438_400_000_000_000;
@@ -31,12 +31,13 @@ fn against_duckdb(name: &str, most_times: f64, scoreboard: &mut Scoreboard) -> R
         crate::data::scratch("report.html").metadata()?.len() as f64 / 1e6,
         2.0,
     );
-    let (ours, theirs) = (
-        median_of(5, || Ok(report(&input)?.seconds))?,
-        peer_seconds(if name == "events" { "runs" } else { "roots" }, &input)?,
-    );
-    scoreboard.figure(&format!("{name}: seconds"), ours);
-    scoreboard.at_most(&format!("{name}: times as long as DuckDB"), ours / theirs, most_times);
+    let query = if name == "events" { "runs" } else { "roots" };
+    let pairs = (0..5)
+        .map(|_| Ok((peer_seconds(query, &input)?, median_of(3, || Ok(report(&input)?.seconds))?)))
+        .collect::<Result<Vec<_>>>()?;
+    scoreboard.figure(&format!("{name}: seconds"), median(pairs.iter().map(|pair| pair.1).collect()));
+    let ratio = median(pairs.iter().map(|(theirs, ours)| ours / theirs).collect());
+    scoreboard.at_most(&format!("{name}: times as long as DuckDB"), ratio, most_times);
     Ok(())
 }
 

@@ -167,7 +167,7 @@ impl<'a> Job<'a> {
             _ => (Verdict::without_queues(kind, &pipeline, &scope, &findings), Vec::new()),
         };
         let mut notes = notes::of_job(kind, summary, &scope, &findings);
-        notes.splice(..0, query.iter().flat_map(notes::of_query));
+        notes.splice(..0, query.iter().flat_map(|query| notes::of_query(query, summary)));
         Self {
             id,
             name,

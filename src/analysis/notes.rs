@@ -58,6 +58,10 @@ pub enum Note {
         query: String,
         failure: String,
     },
+    /// Summaries cannot tell their batches apart, but a run has only so many ids.
+    CountedTwice {
+        batches: u64,
+    },
     Irregular(Irregularities),
     /// With the latest few, each as its job and what it lacks.
     UntimedRuns {
@@ -67,6 +71,11 @@ pub enum Note {
 }
 
 impl Note {
+    /// It comes before the verdict.
+    pub fn is_urgent(&self) -> bool {
+        matches!(self, Self::FailedBeforeAnyBatch { .. })
+    }
+
     pub fn kind(&self) -> &'static str {
         match self {
             Self::FewRecords { .. } => "few_records",
@@ -80,6 +89,7 @@ impl Note {
             Self::Restarted { .. } => "restart",
             Self::FailedBeforeAnyBatch { .. } => "query_failed",
             Self::UntimedRuns { .. } => "untimed_runs",
+            Self::CountedTwice { .. } => "counted_twice",
             Self::Irregular(_) => "irregular_traces",
         }
     }
@@ -124,8 +134,9 @@ pub fn of_job(kind: Kind, summary: &JobSummary, scope: &Scope<'_>, findings: &[F
     of_scope(scope, kind).into_iter().chain(own.into_iter().flatten()).collect()
 }
 
-pub fn of_query(query: &Query<'_>) -> Vec<Note> {
-    let firsts = query.batches.iter().filter(|it| it.batch.is_first_of_run()).take(MOST_OF_A_KIND);
+pub fn of_query(query: &Query<'_>, summary: &JobSummary) -> Vec<Note> {
+    let firsts =
+        query.batches.iter().filter(|it| it.batch.is_first_of_run() && !query.is_scheduled).take(MOST_OF_A_KIND);
     let typical_ns = query.typical_ns();
     let warm_ups = firsts.map(|it| Note::WarmUp { batch: it.batch.id, latency_ns: it.record.latency_ns(), typical_ns });
     let restart = query.runs.get(1..).and_then(|restarts| {
@@ -136,7 +147,12 @@ pub fn of_query(query: &Query<'_>) -> Vec<Note> {
             batch: latest.batches.map(|it| it.0),
         })
     });
-    restart.into_iter().chain(warm_ups).collect()
+    let surplus = query.runs.iter().filter_map(|run| {
+        let (first, last) = run.batches?;
+        summary.tables.get(&run.run)?.outcomes.records.checked_sub(last.checked_sub(first)? + 1)
+    });
+    let repeated = Some(surplus.sum()).filter(|&batches| batches > 0).map(|batches| Note::CountedTwice { batches });
+    repeated.into_iter().chain(restart).chain(warm_ups).collect()
 }
 
 /// What belongs to no job, since it has no record.

@@ -35,6 +35,8 @@ pub struct Query<'a> {
     pub batches: Vec<KeptBatch<'a>>,
     /// What a batch is compared with: sampled batches that had input and did not begin a run.
     pub peers: Vec<KeptBatch<'a>>,
+    /// Most batches begin a run, as with a scheduled `availableNow` job, so warm-up is part of a typical one.
+    pub is_scheduled: bool,
     pub operators: Vec<OperatorFigures<'a>>,
 }
 
@@ -58,7 +60,9 @@ impl<'a> Query<'a> {
         let kept = summary.sample.records().chain(summary.slowest.records());
         let batches = KeptBatch::all(kept.chain(section.latest.records()).chain(section.firsts.records()));
         let mut peers = KeptBatch::all(summary.sample.records());
-        peers.retain(|it| !it.batch.is_first_of_run());
+        let firsts = peers.iter().filter(|it| it.batch.is_first_of_run()).count();
+        let is_scheduled = firsts >= FEWEST_PEERS && 2 * firsts > peers.len();
+        peers.retain(|it| is_scheduled || !it.batch.is_first_of_run());
         if peers.iter().filter(|it| it.batch.input_rows > 0).count() >= FEWEST_PEERS {
             peers.retain(|it| it.batch.input_rows > 0);
         }
@@ -70,7 +74,7 @@ impl<'a> Query<'a> {
                 times,
             })
         });
-        Self { runs: context.runs_of(id), operators: operators.collect(), batches, peers }
+        Self { runs: context.runs_of(id), operators: operators.collect(), batches, peers, is_scheduled }
     }
 
     pub fn can_compare(&self) -> bool {

@@ -20,6 +20,7 @@ pub fn assemble(mut batches: Vec<Placed<Box<BatchPiece>>>, context: &mut Context
             run: first.run.clone(),
             name: first.batch.query_name.clone(),
             start_ns: Some(first.start_ns),
+            end_ns: Some(last.start_ns + last.phases_ns.iter().map(|&(_, ns)| ns).sum::<u64>()),
             batches: Some((first.batch.id, last.batch.id)),
             ..QueryRun::default()
         });

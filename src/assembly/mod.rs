@@ -66,8 +66,10 @@ pub struct Request<'a> {
     /// A single shard, whose records come by start time.
     pub in_order: bool,
     /// Which runs and job events the lineage is of, if it is needed.
-    pub lineage: Option<&'a dyn Fn(&LineageScope<'_>) -> bool>,
+    pub lineage: Option<Accepts<'a>>,
 }
+
+pub type Accepts<'a> = &'a (dyn Fn(&LineageScope<'_>) -> bool + Sync);
 
 /// A run by its root, or a job event.
 pub struct LineageScope<'a> {
@@ -87,20 +89,23 @@ pub fn assemble(mut parts: Vec<Pieces>, &Request { kind, in_order, lineage }: &R
     });
     let events = Vec::from_iter(keyed.into_iter().map(|(_, event)| event));
     let runs = runs::runs(&events);
-    if let Some(accepts) = lineage {
+    let gather = |accepts: Accepts<'_>| {
         let accepts = |job, root_job, first: &Placed<LineageEvent>| {
             accepts(&LineageScope { job, root_job, start_ns: first.piece.time_ns, date: first.date })
         };
         let accepted = runs.iter().filter(|run| accepts(run.job, runs[run.root].job, runs[run.root].first_event()));
         let others = events.iter().take_while(|it| it.piece.run.is_none());
-        context.lineage = lineage::gather(
+        lineage::gather(
             accepted,
             others.filter(|it| it.piece.facts.job.as_ref().is_none_or(|job| accepts(job, job, it))),
-        );
-    }
+        )
+    };
+    let (gathered, spans_of_runs) =
+        rayon::join(|| lineage.map(gather), || (kind == Kind::Openlineage).then(|| runs::spans(&runs)));
+    context.lineage = gathered.unwrap_or_default();
     let shards = match kind {
         Kind::Staintrace => Vec::new(),
-        Kind::Openlineage => traces::assemble(vec![runs::spans(&runs)], kind, in_order),
+        Kind::Openlineage => traces::assemble(Vec::from_iter(spans_of_runs), kind, in_order),
         Kind::Spark => {
             parts.iter().for_each(|part| context.merge(&part.context));
             vec![batches::assemble(parts.into_iter().flat_map(|part| part.batches).collect(), &mut context)]

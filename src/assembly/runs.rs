@@ -138,9 +138,11 @@ pub fn spans(runs: &[Run<'_>]) -> SpanStore {
                 .map(|(_, message)| Arc::new(Remarks { error: Some(message.into()), ..Remarks::default() })),
         };
         let Placed { origin, date, .. } = run.first_event();
-        Some((SpanPiece::new(runs[run.root].id, span), origin, *date))
+        // Each job's summary is then built by one thread, and needs no merge.
+        let key = xxh3_64(runs[run.root].job.name.as_bytes());
+        Some((key, SpanPiece::new(runs[run.root].id, span), origin, *date))
     });
     let mut store = SpanStore::default();
-    spans.for_each(|(piece, origin, date)| store.add(piece, origin, date));
+    spans.for_each(|(key, piece, origin, date)| store.add_with(key, piece, origin, date));
     store
 }

@@ -19,7 +19,14 @@ pub struct SpanStore {
 }
 
 impl SpanStore {
+    #[inline]
     pub fn add(&mut self, piece: SpanPiece, origin: &Origin, date: Option<Date>) {
+        self.add_with(piece.trace[0] ^ piece.trace[1], piece, origin, date);
+    }
+
+    /// Traces with the same `key` share a shard.
+    #[inline]
+    pub fn add_with(&mut self, key: u64, piece: SpanPiece, origin: &Origin, date: Option<Date>) {
         if !self.places.last().is_some_and(|(last, _)| last.is(origin)) {
             self.places.push((origin.clone(), date));
             self.shards.resize_with(SHARDS, Vec::new);
@@ -27,7 +34,7 @@ impl SpanStore {
         let Span { service, name, .. } = piece.span;
         let total_ns = self.totals_ns.entry((service, name)).or_default();
         *total_ns = total_ns.saturating_add(piece.span.duration_ns());
-        let shard = (piece.trace[0] ^ piece.trace[1]).wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let shard = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
         self.shards[shard as usize % SHARDS].push((piece, self.places.len() - 1));
     }
 }

@@ -65,6 +65,8 @@ fn not_a(expected: &str, error: &serde_json::Error) -> Refusal {
 struct Request<'a> {
     #[serde(borrow, default, alias = "resource_spans", alias = "batches")]
     resource_spans: List<ResourceSpans<'a>>,
+    /// Unknown keys are ignored, so an OpenLineage event would be acknowledged and lost.
+    event_time: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -97,6 +99,9 @@ pub fn spans(json: &str, most_bytes: usize) -> Result<Decoded, Refusal> {
         return Err(Refusal::malformed("not an OTLP trace export: it is not a JSON object".to_owned()));
     }
     let request: Request<'_> = from_str(json).map_err(|error| not_a("an OTLP trace export", &error))?;
+    if request.event_time.is_some() && request.resource_spans.is_empty() {
+        return Err(Refusal::malformed("this is an OpenLineage event; post it to /api/v1/lineage".to_owned()));
+    }
     let (mut decoded, mut room) = (Decoded::default(), MOST_GROWTH * most_bytes);
     for resource in request.resource_spans.iter() {
         let job = resource.resource.map_or(Ok(None), |it| job_of_resource(it.get())).map_err(Refusal::malformed)?;

@@ -7,7 +7,7 @@ use super::limits::Text;
 use super::spark::failure_in_log;
 use super::values::{Malformed, Value, ValueReader};
 use super::{Receiver, Stray};
-use crate::model::Origin;
+use crate::model::{Kind, Origin};
 
 /// These two keep the time spent on broken text in proportion to its length.
 const MOST_FAULTS_IN_A_LINE: usize = 16;
@@ -140,6 +140,10 @@ impl TextReader {
         let skipped = &text[line.at..object.unwrap_or(line.end)];
         if let Some(failure) = failure_in_log(skipped, &text[line.end..]) {
             receiver.piece(failure, origin);
+        }
+        if object.is_none() && skipped.trim_ascii_end().ends_with(b"made progress: {") {
+            let cause = "the progress report's lines do not follow it; if each has a prefix, remove that first";
+            receiver.faulty_piece(Kind::Spark, origin, &cause);
         }
         // What is left of a value that lost its start, as to log rotation.
         let is_fragment = memmem::find(skipped, b"\":").is_some() || skipped.trim_ascii_end().ends_with(b"]}");

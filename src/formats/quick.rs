@@ -128,6 +128,18 @@ impl<'a> Reader<'a> {
         }
     }
 
+    #[inline(always)]
+    fn skip_number(&mut self) -> Read<()> {
+        let rest = &self.text.as_bytes()[self.at..];
+        let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
+        let is_plain = (digits == 1 || digits > 1 && rest[0] != b'0') && matches!(rest.get(digits), Some(b',' | b'}'));
+        if !is_plain {
+            return self.number().map(drop);
+        }
+        self.at += digits;
+        Ok(())
+    }
+
     /// From an opening bracket to past the closing one.
     #[inline(always)]
     fn within<T>(&mut self, closing: u8, read: impl FnOnce(Items<'_, 'a>) -> Read<T>) -> Read<T> {
@@ -156,7 +168,7 @@ impl<'a> Reader<'a> {
             b't' => self.word("true"),
             b'f' => self.word("false"),
             b'n' => self.word("null"),
-            _ => self.number().map(drop),
+            _ => self.skip_number(),
         }
     }
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::limits::{check_name, check_times};
 use super::otlp::{self, Time};
 use super::scalar::Scalar;
-use crate::model::{Remarks, Span, SpanEvent, SpanPiece, SymbolCache, TraceId, message};
+use crate::model::{Remarks, Span, SpanEvent, SpanPiece, Symbol, SymbolCache, TraceId, message};
 
 /// OpenTelemetry's own name for it.
 const UNKNOWN_SERVICE: &str = "unknown_service";
@@ -28,14 +28,18 @@ pub fn times_ns(span: &otlp::Span<'_>) -> Result<[u64; 2], String> {
     Ok([start_ns, end_ns])
 }
 
-pub fn read_span(service: &Scalar<'_>, span: &otlp::Span<'_>, names: &mut SymbolCache) -> Result<SpanPiece, String> {
+pub fn read_service(service: &Scalar<'_>, names: &mut SymbolCache) -> Result<Symbol, String> {
+    let service = service.as_name().filter(|name| !name.is_empty());
+    Ok(names.intern(check_name(service.as_deref().unwrap_or(UNKNOWN_SERVICE), "the service's name")?))
+}
+
+pub fn read_span(service: Symbol, span: &otlp::Span<'_>, names: &mut SymbolCache) -> Result<SpanPiece, String> {
     let [start_ns, end_ns] = times_ns(span)?;
-    let (service, name) = (service.as_name(), span.name.as_name().unwrap_or_default());
-    let service = service.as_deref().filter(|name| !name.is_empty()).unwrap_or(UNKNOWN_SERVICE);
+    let name = span.name.as_name().unwrap_or_default();
     let read = Span {
         id: otlp::id::<8>(&span.span_id, "spanId")? as u64,
         parent: otlp::id::<8>(&span.parent_span_id, "parentSpanId")? as u64,
-        service: names.intern(check_name(service, "the service's name")?),
+        service,
         name: names.intern(check_name(&name, "the span's name")?),
         start_ns,
         end_ns,

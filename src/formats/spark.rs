@@ -117,6 +117,7 @@ impl Entry<'_> {
             name: name(&self.name, "name").ok(),
             has_start,
             start_ns: self.start_ns().ok(),
+            end_ns: None,
             batches: None,
             failure,
         })

@@ -8,7 +8,7 @@ use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 use super::faults::WrongShape;
 use super::limits::{Text, parse};
 use super::openlineage::{Event, EventReader};
-use super::otlp::Request;
+use super::otlp::{Request, ResourceSpans};
 use super::scalar::Scalar;
 use super::staintrace::{SpanReader, is_staintrace};
 use super::{Receiver, spans, spark};
@@ -113,6 +113,22 @@ impl ValueReader {
         Ok((Value::Unknown, length))
     }
 
+    fn read_resource(&mut self, resource: &ResourceSpans<'_>, origin: &Origin, receiver: &mut impl Receiver) {
+        let mut service = None;
+        for span in resource.spans() {
+            if !is_staintrace(span) {
+                let service =
+                    service.get_or_insert_with(|| spans::read_service(resource.service(), &mut self.names)).clone();
+                match service.and_then(|service| spans::read_span(service, span, &mut self.names)) {
+                    Ok(span) => receiver.piece(Piece::Span(span), origin),
+                    Err(cause) => receiver.faulty_piece(Kind::Otlp, origin, &cause),
+                }
+            } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver) {
+                receiver.damage(origin, &cause);
+            }
+        }
+    }
+
     /// Hands nothing over unless the whole value is of this format.
     fn read_as(
         &mut self,
@@ -126,16 +142,7 @@ impl ValueReader {
             Format::Otlp => {
                 let (request, length) = parse::<Request<'_>>(text).map_err(wrong("an OTLP trace export"))?;
                 let Some(resources) = request.resources() else { return Ok(None) };
-                for (resource, span) in resources.iter().flat_map(|it| it.spans().map(move |span| (it, span))) {
-                    if !is_staintrace(span) {
-                        match spans::read_span(resource.service(), span, &mut self.names) {
-                            Ok(span) => receiver.piece(Piece::Span(span), origin),
-                            Err(cause) => receiver.faulty_piece(Kind::Otlp, origin, &cause),
-                        }
-                    } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver) {
-                        receiver.damage(origin, &cause);
-                    }
-                }
+                resources.iter().for_each(|resource| self.read_resource(resource, origin, receiver));
                 Ok(Some((Value::Known, length)))
             }
             Format::Spark => {

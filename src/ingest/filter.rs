@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use jiff::civil::Date;
 
 use crate::assembly::LineageScope;
-use crate::model::{Kind, Record, TaskId, timestamp, utc};
+use crate::model::{Kind, QueryRun, Record, TaskId, timestamp, utc};
 
 /// An empty list accepts everything.
 #[derive(Clone, Debug, Default)]
@@ -62,6 +62,21 @@ impl Filter {
             let (wanted, applied) = (values(&self.words(), flag), values(applied, flag));
             !wanted.is_empty() && (applied.is_empty() || !applied.is_subset(&wanted))
         })
+    }
+
+    /// Returns whether the run is to be shown. A failure lies at its run's end, and goes if that does.
+    pub fn trim_query_run(&self, run: &mut QueryRun) -> bool {
+        let (start_ns, end_ns) = (run.start_ns, run.end_ns.or(run.start_ns));
+        run.failure.take_if(|_| end_ns.is_some_and(|ns| !self.accepts_time(ns, None)));
+        let overlaps = start_ns.zip(end_ns).is_none_or(|(start_ns, end_ns)| {
+            self.since_ns.is_none_or(|since_ns| end_ns >= since_ns)
+                && self.until_ns.is_none_or(|until_ns| start_ns < until_ns)
+                && (self.dates.is_empty()
+                    || self.dates.iter().any(|date| (utc(start_ns).date()..=utc(end_ns).date()).contains(date)))
+        });
+        overlaps
+            && (self.accepts_job(&run.query) || self.accepts_job(run.label()))
+            && (self.tables.is_empty() || self.tables.contains(&run.run))
     }
 
     pub fn accepts_run(&self, run: &LineageScope<'_>) -> bool {

@@ -116,7 +116,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         let in_order = lock().needs_order();
         // The filters are for the kind that is timed.
         let accepts = |scope: &LineageScope<'_>| kind != Kind::Openlineage || self.filter.accepts_run(scope);
-        let lineage = F::NEEDS_LINEAGE.then_some(&accepts as &dyn Fn(&LineageScope<'_>) -> bool);
+        let lineage = F::NEEDS_LINEAGE.then_some(&accepts as assembly::Accepts<'_>);
         let (shards, mut context) = assembly::assemble(pieces, &Request { kind, in_order, lineage });
         let shards = Mutex::new(shards);
         let readings = rayon::broadcast(|_| {
@@ -131,7 +131,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         });
         readings.into_iter().for_each(|part| reading.absorb(part));
         context.kind = reading.kind;
-        context.query_runs.retain(|run| self.filter.accepts_job(&run.query) || self.filter.accepts_job(run.label()));
+        context.query_runs.retain_mut(|run| self.filter.trim_query_run(run));
         reading.rejected.note_context(&context);
         lock().absorb_context(context);
     }

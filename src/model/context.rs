@@ -26,6 +26,8 @@ pub struct QueryRun {
     /// Spark's own event for its start was seen.
     pub has_start: bool,
     pub start_ns: Option<u64>,
+    /// When its last batch ended.
+    pub end_ns: Option<u64>,
     /// The first and the last id.
     pub batches: Option<(u64, u64)>,
     pub failure: Option<String>,
@@ -36,6 +38,7 @@ impl Merge for QueryRun {
         self.name = self.name.take().max(other.name.clone());
         self.has_start |= other.has_start;
         self.start_ns = self.start_ns.into_iter().chain(other.start_ns).min();
+        self.end_ns = self.end_ns.max(other.end_ns);
         self.batches = self.batches.into_iter().chain(other.batches).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
         self.failure =
             self.failure.take().into_iter().chain(other.failure.clone()).max_by_key(|it| (it.len(), it.clone()));

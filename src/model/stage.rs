@@ -85,8 +85,9 @@ impl StageId {
         (self.occurrence == 1 && index < BASIC_STAGES.len()).then_some(index)
     }
 
-    fn search_key(self) -> (u32, u32) {
-        (self.name.0, self.occurrence)
+    #[inline]
+    fn search_key(self) -> u64 {
+        u64::from(self.name.0) << 32 | u64::from(self.occurrence)
     }
 }
 

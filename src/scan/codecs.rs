@@ -1,12 +1,13 @@
 //! Compression and text encodings, each known by its first bytes.
 
-use std::io::{self, BufReader, Read};
+use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 use flate2::bufread::MultiGzDecoder;
 
 use super::blocks::MAX_VALUE_BYTES;
+use super::container_log;
 use super::java_codecs::{LZ4_MAGIC, SNAPPY_MAGIC, lz4_block, lzf_block, snappy_block};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -22,6 +23,7 @@ pub enum Codec {
     Lz4,
     Snappy,
     Lzf,
+    ContainerLog,
     Utf16(&'static Encoding),
 }
 
@@ -38,6 +40,7 @@ impl Codec {
             [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
             [0xff, 0xfe, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => Self::Utf16(UTF_16LE),
             [0xfe, 0xff, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => Self::Utf16(UTF_16BE),
+            _ if container_log::is_container_log(head) => Self::ContainerLog,
             _ => return None,
         })
     }
@@ -49,6 +52,7 @@ impl Codec {
             Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
             Self::Lz4 => Frames::decoder(packed, lz4_block),
             Self::Snappy => Frames::decoder(packed, snappy_block),
+            Self::ContainerLog => Frames::decoder(packed, container_log::lines),
             Self::Lzf => Frames::decoder(packed, lzf_block),
             Self::Utf16(encoding) => Decoder::Utf16(
                 DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(packed),
@@ -80,7 +84,7 @@ impl<R: Read> Read for Decoder<R> {
 }
 
 /// Appends the contents of the next frame. What it appended before an error still counts.
-type NextFrame = fn(&mut dyn Read, &mut Vec<u8>) -> io::Result<()>;
+type NextFrame = fn(&mut dyn BufRead, &mut Vec<u8>) -> io::Result<()>;
 
 /// A stream that is decoded one frame at a time.
 pub struct Frames<R> {
@@ -111,7 +115,7 @@ impl<R: Read> Read for Frames<R> {
             if let Some(failure) = self.failure.take() {
                 return Err(failure);
             }
-            if io::BufRead::fill_buf(&mut self.packed)?.is_empty() {
+            if self.packed.fill_buf()?.is_empty() {
                 return Ok(0);
             }
             self.frame.set_position(0);
@@ -121,7 +125,7 @@ impl<R: Read> Read for Frames<R> {
     }
 }
 
-pub(super) fn bytes<const N: usize>(packed: &mut dyn Read) -> io::Result<[u8; N]> {
+pub(super) fn bytes<const N: usize>(packed: &mut dyn BufRead) -> io::Result<[u8; N]> {
     let mut bytes = [0; N];
     packed.read_exact(&mut bytes).map(|()| bytes)
 }
@@ -136,13 +140,13 @@ pub(super) fn frame_length(length: usize) -> io::Result<usize> {
 }
 
 /// Memory grows with what is really there, whatever length is claimed.
-pub(super) fn copy(packed: &mut dyn Read, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
+pub(super) fn copy(packed: &mut dyn BufRead, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
     let count = packed.take(frame_length(length)? as u64).read_to_end(out)?;
     if count == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
 }
 
 /// Each record becomes a line. Compressed records stay compressed, so that one decoder can serve them all.
-fn length_prefixed_record(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
+fn length_prefixed_record(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     let length = u32::from_be_bytes(bytes(packed)?);
     copy(packed, length as usize, out)?;
     out.extend_from_slice(if out.starts_with(&ZSTD_MAGIC) { &ZSTD_NEWLINE } else { b"\n" });

@@ -1,6 +1,6 @@
 //! The framings that Spark's Java libraries put around LZ4, Snappy and LZF blocks. None is the codec's own file format.
 
-use std::io::{self, Read};
+use std::io::{self, BufRead};
 
 use xxhash_rust::xxh32::xxh32;
 
@@ -10,13 +10,13 @@ pub const LZ4_MAGIC: &[u8] = b"LZ4Block";
 pub const SNAPPY_MAGIC: &[u8] = b"\x82SNAPPY\0";
 const LZ4_CHECKSUM_SEED: u32 = 0x9747_b28c;
 
-fn block(packed: &mut dyn Read, length: usize) -> io::Result<Vec<u8>> {
+fn block(packed: &mut dyn BufRead, length: usize) -> io::Result<Vec<u8>> {
     let mut block = Vec::new();
     copy(packed, length, &mut block).map(|()| block)
 }
 
 /// lz4-java's `LZ4BlockOutputStream`.
-pub fn lz4_block(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
+pub fn lz4_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     if bytes::<8>(packed)? != LZ4_MAGIC {
         return Err(corrupt("an LZ4 block lacks its mark"));
     }
@@ -35,7 +35,7 @@ pub fn lz4_block(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
 }
 
 /// xerial's `SnappyOutputStream`. Its header comes again where two streams were joined.
-pub fn snappy_block(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
+pub fn snappy_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     let start: [u8; 4] = bytes(packed)?;
     if SNAPPY_MAGIC.starts_with(&start) {
         return bytes::<12>(packed).map(drop);
@@ -47,8 +47,8 @@ pub fn snappy_block(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> 
 }
 
 /// Ning's `LZFOutputStream`.
-pub fn lzf_block(packed: &mut dyn Read, out: &mut Vec<u8>) -> io::Result<()> {
-    let length = |packed: &mut dyn Read| bytes(packed).map(u16::from_be_bytes).map(usize::from);
+pub fn lzf_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
+    let length = |packed: &mut dyn BufRead| bytes(packed).map(u16::from_be_bytes).map(usize::from);
     match (&bytes(packed)?, length(packed)?) {
         (b"ZV\0", stored_length) => copy(packed, stored_length, out),
         (b"ZV\x01", packed_length) => {

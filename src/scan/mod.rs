@@ -5,6 +5,7 @@ mod archive;
 mod blocks;
 mod boundary;
 mod codecs;
+mod container_log;
 mod discover;
 mod expansion;
 mod feeder;

@@ -110,12 +110,14 @@ macro_rules! unpack {
             expansion: &Expansion,
             expectation: Expectation,
         ) -> io::Result<Unpacked<$reader<'a>>> {
+            let mut is_unwrapped = false;
             for layers in outer_layers..=MOST_LAYERS {
                 let rewound = Rewound::new(reader);
-                let Some(codec) = Codec::of(rewound.head.get_ref()) else {
+                let Some(codec) = Codec::of(rewound.head.get_ref()).filter(|_| !is_unwrapped) else {
                     let content = Content::of(rewound.head.get_ref(), expectation);
                     return Ok(Unpacked { content, reader: Box::new(rewound), layers });
                 };
+                is_unwrapped = matches!(codec, Codec::ContainerLog);
                 reader = Box::new(expansion.unpacked(codec.undo(rewound)?));
             }
             Err(too_many_layers())

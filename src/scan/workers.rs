@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::blocks::{Blocks, values_starting_in};
+use super::container_log::is_container_log;
 use super::expansion::Expansion;
 use super::feeder::{BlockConsumer, Document, Feeder, hand_over};
 use super::open::{Content, Reader, SharedReader, Unpacked, head_of, open_raw, unpack_file};
@@ -71,7 +72,10 @@ fn units_of((index, file): (usize, &InputFile)) -> Vec<Unit<'_>> {
     let source = Source::new(file.path.to_string_lossy().into_owned());
     let document = Document { source, date: file.date, expectation: file.expectation, file: index, is_member: false };
     let unit = |part| Unit { file, document: document.clone(), part };
-    let has_lines = || File::open(&file.path).is_ok_and(|file| head_of(file, 2) == b"{\"");
+    let has_lines = || {
+        File::open(&file.path)
+            .is_ok_and(|file| matches!(&head_of(file, 8)[..], head @ [b'{', b'"', ..] if !is_container_log(head)))
+    };
     match file.size.filter(|&size| size > 2 * RANGE_BYTES && has_lines()) {
         Some(size) => (0..size.div_ceil(RANGE_BYTES))
             .map(|chunk| unit(Part::Range(chunk as u32, chunk * RANGE_BYTES..size.min((chunk + 1) * RANGE_BYTES))))

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use std::sync::Arc;
+
 use super::Script;
 use crate::model::{Lineage, Map, Merge, Name, Schema};
 
@@ -9,6 +11,8 @@ pub struct Catalog {
     /// By the last part of the name, in lower case.
     declared: Map<String, Vec<Name>>,
     schemas: BTreeMap<Name, Schema>,
+    /// How events spell each column, by its name in lower case.
+    spellings: Map<(Name, String), Arc<str>>,
 }
 
 fn last_part(name: &str) -> String {
@@ -20,11 +24,26 @@ impl Catalog {
         let mut declared = Map::<String, Vec<Name>>::default();
         lineage.datasets.keys().for_each(|it| declared.entry(last_part(&it.name)).or_default().push(it.clone()));
         let schemas = lineage.datasets.iter().filter(|(_, schema)| !schema.0.is_empty());
-        Self { declared, schemas: schemas.map(|(name, schema)| (name.clone(), schema.clone())).collect() }
+        let of_edges = lineage
+            .columns
+            .keys()
+            .flat_map(|it| it.to_column.iter().map(|column| (&it.to, column)).chain([(&it.from, &it.from_column)]));
+        let columns = of_edges
+            .chain(schemas.clone().flat_map(|(table, schema)| schema.0.iter().map(move |column| (table, column))));
+        let spellings = columns
+            .filter(|(_, it)| it.contains(char::is_uppercase))
+            .map(|(table, it)| ((table.clone(), it.to_lowercase()), it.clone()))
+            .collect();
+        Self { declared, spellings, schemas: schemas.map(|(name, schema)| (name.clone(), schema.clone())).collect() }
     }
 
     pub fn schema(&self, table: &Name) -> Option<&Schema> {
         self.schemas.get(table)
+    }
+
+    pub fn spelling(&self, table: &Name, column: Arc<str>) -> Arc<str> {
+        let of_schema = || self.schema(table)?.0.iter().find(|it| **it == column);
+        of_schema().or_else(|| self.spellings.get(&(table.clone(), column.to_lowercase()))).cloned().unwrap_or(column)
     }
 
     /// Returns the tables that had no schema before.

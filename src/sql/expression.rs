@@ -17,6 +17,8 @@ const AGGREGATES: &str = "any any_value arbitrary arg_max arg_min argmax argmin 
     bitmap_union bool_and bool_or collect_list collect_set corr count count_if countif every first group_concat \
     grouparray histogram hll_union json_agg json_arrayagg jsonb_agg kurtosis last list listagg map_agg max max_by mean \
     median min min_by mode ndv skewness string_agg sum sumif variance";
+const CONSTANTS: &str =
+    "default sysdate systimestamp rownum current_user current_schema current_date current_timestamp";
 const AGGREGATE_STARTS: [&str; 8] = ["approx_", "covar_", "percentile", "quantile", "regr_", "stddev", "uniq", "var_"];
 /// `DATEADD(day, 1, d)` has a word that is no column: in the first place of some functions, and the last of others.
 const DATE_PARTS: &str = "year quarter month week day hour minute second millisecond microsecond nanosecond dayofweek \
@@ -127,12 +129,17 @@ impl Walk<'_, '_> {
     /// The longest start that names a table is the qualifier, and anything after the column is a field of it.
     fn column(&mut self, names: &[Ident]) {
         let is_variable = names[0].quote_style.is_none()
-            && (names[0].value.starts_with(['@', '$']) || names[0].value.eq_ignore_ascii_case("default"));
+            && (names[0].value.starts_with(['@', '$'])
+                || names.len() == 1 && is_among(CONSTANTS, &identifier(&names[0])));
         let names: Vec<Arc<str>> = names.iter().map(identifier).collect();
         if is_variable || self.parameters.contains(&names[0]) {
             return;
         }
         let qualified = (1..names.len()).rev().find_map(|at| Some((at, self.scope.relation(&names[..at])?)));
+        // An unnested element is named by its alias, and what follows is a field of it.
+        let qualified = qualified.filter(|(_, it)| {
+            it.table.is_some() || !matches!(&it.columns[..], [only] if only.is(&names[0]) && !only.is(&names[1]))
+        });
         let (at, found, only) = match qualified {
             Some((at, relation)) => {
                 let found = find_column([relation].into_iter(), &names[at]);
@@ -219,6 +226,7 @@ fn is_date_part(function: &str, index: usize, arguments: &[FunctionArg], argumen
         }
         "date_part" | "datepart" | "datename" | "datetrunc" => index == 0,
         "date_diff" | "timestamp_diff" | "datetime_diff" => index == 2 && !starts_with_a_literal,
+        "last_day" => index == 1,
         "date_trunc" | "timestamp_trunc" | "datetime_trunc" => !starts_with_a_literal,
         _ => false,
     };

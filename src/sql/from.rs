@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    JoinConstraint, JoinOperator, ObjectName, Select, TableAlias, TableFactor, TableWithJoins, Visit,
+    Ident, JoinConstraint, JoinOperator, ObjectName, Select, TableAlias, TableFactor, TableWithJoins, Visit,
 };
 
 use super::query::Resolver;
@@ -132,6 +132,11 @@ impl Resolver<'_> {
                 (Vec::new(), &None, opaque())
             }
         };
+        if name.last().is_some_and(|function| &**function == "flatten")
+            && matches!(relation.unlisted[..], [Unlisted::Computed(_)])
+        {
+            relation.rename(&["seq", "key", "path", "index", "value", "this"].map(Ident::new));
+        }
         let renamed = alias.iter().flat_map(|alias| &alias.columns).map(|column| &column.name);
         if renamed.clone().count() > relation.placed {
             self.doubt_stars(relation.unlisted.iter().filter(|it| matches!(it, Unlisted::Of(_))));
@@ -146,7 +151,7 @@ impl Resolver<'_> {
         Relation { unlisted: vec![Unlisted::Computed(sources)], ..Relation::default() }
     }
 
-    fn table(&mut self, name: &ObjectName) -> Relation {
+    pub fn table(&mut self, name: &ObjectName) -> Relation {
         if let [only] = &parts(name)[..]
             && let Some(index) = self.ctes.iter().rposition(|(cte, _)| same(cte, only))
         {
@@ -167,7 +172,27 @@ impl Resolver<'_> {
     }
 
     pub fn dataset(&mut self, name: &ObjectName, is_target: bool) -> Option<Name> {
-        self.catalog.dataset(&parts(name).join("."), self.script, is_target).map_err(|cause| self.doubt(cause)).ok()
+        if name.0.iter().any(|part| part.as_ident().is_none()) {
+            self.doubt(format!("a table's name is computed: {:.60}", name.to_string()));
+            return None;
+        }
+        let mut written = parts(name).join(".");
+        if self.temporary.contains(&written.to_lowercase()) {
+            return Some(Name::new(&format!("temporary in {}", self.script.job.name), &written.to_lowercase()));
+        }
+        if let Some(database) = self.database.as_ref().filter(|_| name.0.len() == 1) {
+            written = format!("{database}.{written}");
+        }
+        self.catalog.dataset(&written, self.script, is_target).map_err(|cause| self.doubt(cause)).ok()
+    }
+
+    /// A temporary table is its job's own, unless an event names it.
+    pub fn new_table(&mut self, name: &ObjectName, is_temporary: bool) -> Option<Name> {
+        let written = parts(name).join(".").to_lowercase();
+        if is_temporary && Name::closest(&written, &self.script.outputs).is_empty() {
+            self.temporary.insert(written);
+        }
+        self.dataset(name, true)
     }
 
     pub fn schema(&mut self, table: &Name) -> Option<Schema> {

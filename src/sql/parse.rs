@@ -1,7 +1,7 @@
 //! Text to statements. One that does not parse costs only itself.
 
 use sqlparser::ast::Statement;
-use sqlparser::dialect::{Dialect, dialect_from_str};
+use sqlparser::dialect::{Dialect, MySqlDialect, dialect_from_str};
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, TokenWithSpan, Tokenizer};
 
@@ -43,7 +43,9 @@ pub fn statements(sql: &Sql) -> Vec<(u64, Result<Statement, String>)> {
             dialects.iter().filter(|it| has_lambda && sql.dialect.is_none() && it.supports_lambda_functions());
         let mut attempts = with_lambdas.chain(&dialects).map(|dialect| parse(text, &**dialect));
         let first = attempts.next().unwrap_or(Err(ParserError::RecursionLimitExceeded));
-        let parsed = first.or_else(|error| attempts.find_map(Result::ok).ok_or(error));
+        let plainly =
+            || without_options(text).and_then(|text| dialects.iter().find_map(|dialect| parse(&text, &**dialect).ok()));
+        let parsed = first.or_else(|error| attempts.find_map(Result::ok).or_else(plainly).ok_or(error));
         (
             line,
             parsed.map_err(|error| {
@@ -58,6 +60,43 @@ fn parse(text: &str, dialect: &dyn Dialect) -> Result<Statement, ParserError> {
     let mut parser = Parser::new(dialect).with_recursion_limit(MOST_NESTING).try_with_sql(text)?;
     let statement = parser.parse_statement()?;
     parser.expect_token(&Token::EOF).map(|_| statement)
+}
+
+/// Every engine has its own clauses for storage, and lineage needs none: those between a new table's name or columns and
+/// its `AS`, and Doris's `WITH LABEL name`.
+fn without_options(text: &str) -> Option<String> {
+    let mut tokens = Tokenizer::new(&MySqlDialect {}, text).with_unescape(false).tokenize().ok()?;
+    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+    let is = |at: usize, word: &str| matches!(tokens.get(at), Some(Token::Word(it)) if it.quote_style.is_none() && it.value.eq_ignore_ascii_case(word));
+    let mut depth = 0;
+    let outside = Vec::from_iter((0..tokens.len()).filter(|&at| {
+        depth += i32::from(tokens[at] == Token::LParen) - i32::from(tokens[at] == Token::RParen);
+        depth == 0
+    }));
+    let options = if is(0, "create") {
+        let table = (1..5).find(|&at| is(at, "table"))?;
+        let mut after_name = table + if is(table + 1, "if") { 5 } else { 2 };
+        while tokens.get(after_name) == Some(&Token::Period) {
+            after_name += 2;
+        }
+        let has_columns = tokens.get(after_name) == Some(&Token::LParen);
+        let start = if has_columns { outside.iter().find(|&&at| at > after_name)? + 1 } else { after_name };
+        let starts_the_query = |&at: &usize| {
+            at >= start
+                && is(at, "as")
+                && (is(at + 1, "select") || is(at + 1, "with") || tokens.get(at + 1) == Some(&Token::LParen))
+        };
+        start..outside.iter().copied().find(starts_the_query).unwrap_or(tokens.len())
+    } else {
+        outside.into_iter().find(|&at| is(at, "with") && is(at + 1, "label")).map(|at| at..at + 3)?
+    };
+    let kept = tokens.get(..options.start)?.iter().chain(tokens.get(options.end..)?);
+    // Options alone may be a misspelt query, and must not turn into an empty table.
+    let has_query = options.end < tokens.len()
+        || options.start > 0
+            && tokens[options.start - 1] == Token::RParen
+            && !(options.start..options.end).any(|at| is(at, "select"));
+    has_query.then(|| kept.map(|token| format!("{token} ")).collect())
 }
 
 /// The text between semicolons, each with its line and how many tokens it has.

@@ -23,6 +23,9 @@ pub struct Resolver<'a> {
     pub catalog: &'a Catalog,
     /// The tables that the script has defined so far.
     pub defined: BTreeMap<Name, Schema>,
+    /// Its temporary tables, and the database that it has chosen with `USE`.
+    pub temporary: BTreeSet<String>,
+    pub database: Option<String>,
     /// The tables whose schema would have helped.
     pub lacked: BTreeSet<Name>,
     /// The innermost last.
@@ -155,6 +158,7 @@ impl Resolver<'_> {
         for item in &select.projection {
             self.add_item(item, &mut scope, &mut result);
         }
+        scope.is_past_select_list = true;
         let mut deciding = Sources::new();
         for condition in select.prewhere.iter().chain(&select.selection) {
             deciding.extend(used_as(self.sources(condition, &scope, &mut result), Usage::Filter));

@@ -95,6 +95,8 @@ pub struct Scope<'a> {
     pub shared: Vec<Column>,
     /// The select list so far.
     pub aliases: Vec<Column>,
+    /// A subquery's conditions often name the outer query's columns, and its select list hardly ever does.
+    pub is_past_select_list: bool,
     pub windows: &'a [NamedWindowDefinition],
     pub outer: Option<&'a Scope<'a>>,
 }
@@ -112,6 +114,19 @@ impl Scope<'_> {
     pub fn column(&self, name: &Arc<str>) -> Result<Sources, String> {
         if let Some(column) = self.shared.iter().rfind(|column| column.is(name)) {
             return Ok(column.sources.clone());
+        }
+        let is_listed =
+            |scope: &Scope<'_>| scope.relations.iter().any(|(_, it)| it.columns.iter().any(|column| column.is(name)));
+        let may_have_it = !is_listed(self) && self.relations.iter().any(|(_, it)| !it.unlisted.is_empty());
+        let is_computed_from_others = |it: &Column| {
+            it.sources.iter().all(|source| source.usage != Usage::Identity && !same(&source.column, name))
+        };
+        let has_rival = self.aliases.iter().any(|it| it.is(name) && is_computed_from_others(it))
+            || self.is_past_select_list && self.outer.is_some_and(is_listed);
+        if may_have_it && has_rival {
+            return Err(format!(
+                "column {name} is ambiguous: a table with no schema may have it, and so does an alias or the outer query"
+            ));
         }
         let alias = || self.aliases.iter().find(|column| column.is(name)).map(|column| Ok(column.sources.clone()));
         let found = find_column(self.relations.iter().map(|(_, relation)| relation), name).or_else(alias);
@@ -136,7 +151,9 @@ pub fn find_column<'a>(
     }
     candidates.dedup();
     if candidates.len() > 1 {
-        let tables = BTreeSet::from_iter(candidates.iter().flatten().map(|source| &*source.table.name));
+        let tables = candidates.iter().map(|it| {
+            it.first().filter(|it| same(&it.column, name)).map_or("a subquery or function", |it| &it.table.name)
+        });
         return Some(Err(format!(
             "column {name} is ambiguous: it could be from {}",
             Vec::from_iter(tables).join(" or ")

@@ -3,7 +3,10 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use sqlparser::ast::{CreateTable, Expr, HiveDistributionStyle, Insert, SetExpr, Statement, TableFactor, TableObject};
+use sqlparser::ast::{
+    AlterTableOperation, CreateTable, Delete, Expr, HiveDistributionStyle, Insert, ObjectName, RenameTableNameKind,
+    SetExpr, Statement, TableFactor, TableObject, Use,
+};
 
 use super::catalog::Catalog;
 use super::query::Resolver;
@@ -25,6 +28,8 @@ pub fn follow(script: &Script, catalog: &Catalog) -> (Outcome, BTreeSet<Name>) {
         script,
         catalog,
         defined: BTreeMap::new(),
+        temporary: BTreeSet::new(),
+        database: None,
         lacked: BTreeSet::new(),
         ctes: Vec::new(),
         doubts: BTreeSet::new(),
@@ -52,7 +57,7 @@ impl Resolver<'_> {
             Statement::Insert(insert) => self.insert(insert),
             Statement::CreateTable(create) => self.create_table(create),
             Statement::CreateView(view) => {
-                let (table, relation) = (self.dataset(&view.name, true)?, self.query(&view.query, None));
+                let (table, relation) = (self.new_table(&view.name, view.temporary)?, self.query(&view.query, None));
                 Some(self.define(table, relation, view.columns.iter().map(|it| identifier(&it.name)).collect()))
             }
             Statement::Query(query) => {
@@ -89,7 +94,22 @@ impl Resolver<'_> {
                     columns: Vec::new(),
                 })
             }
-            Statement::Update(_) | Statement::Directory { .. } => {
+            Statement::Cache { table_name, query: Some(query), .. } => {
+                let (relation, table) = (self.query(query, None), self.new_table(table_name, true)?);
+                Some(self.define(table, relation, Vec::new()))
+            }
+            Statement::AlterTable(alter) => {
+                alter.operations.iter().fold(None, |write, it| self.alter(&alter.name, it).or(write))
+            }
+            Statement::Use(Use::Object(name) | Use::Database(name) | Use::Schema(name)) => {
+                self.database = Some(parts(name).join("."));
+                None
+            }
+            Statement::Update(_)
+            | Statement::Directory { .. }
+            | Statement::CopyIntoSnowflake { .. }
+            | Statement::RenameTable(_)
+            | Statement::Delete(Delete { using: Some(_), .. }) => {
                 self.doubt(format!("this form of statement is not followed: {:.60}", statement.to_string()));
                 None
             }
@@ -97,8 +117,46 @@ impl Resolver<'_> {
         }
     }
 
+    fn alter(&mut self, name: &ObjectName, operation: &AlterTableOperation) -> Option<Write> {
+        if let AlterTableOperation::RenameTable {
+            table_name: RenameTableNameKind::As(new) | RenameTableNameKind::To(new),
+        } = operation
+        {
+            let (relation, table) = (self.table(name), self.dataset(new, true)?);
+            return Some(self.define(table, relation, Vec::new()));
+        }
+        let table = self.dataset(name, true)?;
+        let Schema(mut columns) = self.schema(&table)?;
+        match operation {
+            AlterTableOperation::AddColumn { column_def, column_position: None, .. } => {
+                let column = identifier(&column_def.name);
+                columns.extend((!columns.contains(&column)).then_some(column));
+            }
+            AlterTableOperation::DropColumn { column_names, .. } => {
+                columns.retain(|it| column_names.iter().all(|name| !same(it, &name.value)))
+            }
+            AlterTableOperation::AddColumn { .. }
+            | AlterTableOperation::RenameColumn { .. }
+            | AlterTableOperation::ChangeColumn { .. } => {
+                self.doubt(format!(
+                    "this change to the columns of {} is not followed: {:.60}",
+                    table.name,
+                    operation.to_string()
+                ));
+                return None;
+            }
+            _ => return None,
+        }
+        self.defined.insert(table.clone(), Schema(columns.clone()));
+        Some(Write { table, schema: Some(Schema(columns)), reads: BTreeSet::new(), columns: Vec::new() })
+    }
+
     fn create_table(&mut self, create: &CreateTable) -> Option<Write> {
-        let table = self.dataset(&create.name, true)?;
+        let table = self.new_table(&create.name, create.temporary || create.volatile)?;
+        if let Some(original) = &create.clone {
+            let relation = self.table(original);
+            return Some(self.define(table, relation, Vec::new()));
+        }
         let partitions = if let HiveDistributionStyle::PARTITIONED { columns } = &create.hive_distribution {
             &columns[..]
         } else {
@@ -185,15 +243,14 @@ impl Resolver<'_> {
             relation.columns.truncate(relation.placed);
             relation.columns.iter_mut().zip(names).for_each(|(column, name)| column.name = Some(name.clone()));
         }
-        let (spellings, job, mut columns) = (self.catalog.schema(&table), &self.script.job, Vec::new());
+        let (catalog, job, mut columns) = (self.catalog, &self.script.job, Vec::new());
         let mut add = |to_column: Option<Arc<str>>, sources: Sources| {
-            let to_column = to_column
-                .map(|name| spellings.and_then(|it| it.0.iter().find(|it| same(it, &name)).cloned()).unwrap_or(name));
+            let to_column = to_column.map(|name| catalog.spelling(&table, name));
             columns.extend(sources.into_iter().map(|it| ColumnEdge {
                 to: table.clone(),
                 to_column: to_column.clone(),
+                from_column: catalog.spelling(&it.table, it.column),
                 from: it.table,
-                from_column: it.column,
                 usage: it.usage,
                 job: job.clone(),
             }));

@@ -156,3 +156,38 @@ selec oops from; create table o as select a, ';' as b from t; select 'unended
 
 merge into o using t on o.k = t.k when matched then update set a = t.a;
 -- ! MERGE
+
+use db1; create table t as select a from s; use db2; create table t as select b from db1.s;
+-- > db1.s.a identity db1.t.a, db1.s.b identity db2.t.b
+
+create table s (a int, z int); alter table s add column b int; alter table s drop column z; alter table s rename to t;
+-- > s.a identity t.a, s.b identity t.b
+
+cache table c as select a from s; create table o clone c;
+-- > s.a identity c.a, c.a identity o.a
+
+create table c (id int); create table o as select (select max(amt) from p where cid = id) as m from c;
+-- > p.amt aggregation o.m, p.cid filter o.*
+-- ! column id is ambiguous
+
+create table o as select a + b as c, c * 2 as d, upper(n) as n, length(n) as l, sysdate as at from s;
+-- > s.a transformation o.c, s.b transformation o.c, s.n transformation o.n, s.n transformation o.l
+-- ! column c is ambiguous
+
+create table o as select i.sku from t, unnest(t.items) i;
+-- > t.items transformation o.sku
+
+create table o as select id, f.value as v from s, lateral flatten(input => s.arr) f;
+-- > s.id identity o.id, s.arr transformation o.v
+
+create table if not exists db.o using delta partitioned by (dt) as select a from s where b = 'it''s';
+insert into p with label l1 (x) select a from s;
+create table q properties ("replication_num" = "1") as select a from s;
+create table r (k int) duplicate key (k) distributed by hash (k) buckets 1; insert into r select a from s;
+-- > s.a identity db.o.a, s.b filter db.o.*, s.a identity p.x, s.a identity q.a, s.a identity r.k
+
+delete from t using s where t.id = s.id;
+-- ! not followed
+
+create table o as with s as (select k from t) select k from s where k in (select k from u);
+-- > t.k identity o.k, t.k filter o.*, u.k filter o.*

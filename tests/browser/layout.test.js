@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
 import axe from "axe-core";
-import { jobLines, launch, line, noise, report, withPage } from "./support.js";
+import { batchLines, jobLines, launch, line, noise, report, runLines, traceLine, withPage } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
@@ -18,6 +18,10 @@ const INPUTS = {
   "an incident": () => jobLines({ count: 3_000, incident: true }),
   "50 jobs": () => many(50, (job) => jobLines({ count: 400, job: `job_${job}`, incident: job % 7 === 3, firstId: job * 1_000 })).flat(),
   "2,000 tables": () => jobLines({ count: 12_000, tables: 2_000, lanes: 200 }),
+  "a query": () => batchLines({ count: 40, name: HOSTILE[0] }),
+  "a long query": () => batchLines({ count: 5_000 }),
+  traces: () => many(60, (id) => traceLine({ id: id + 1, name: HOSTILE[id % 5] })),
+  runs: () => many(5, (id) => runLines({ id: id + 1, job: HOSTILE[id], inputs: [HOSTILE[id]], output: HOSTILE[(id + 1) % 5] })).flat(),
   "hostile names": () => many(200, (id) => line({ id, atMs: id * 99, ms: [1, id, id % 5 === 3 ? 900 : 2], job: HOSTILE[id % 4], table: HOSTILE[id % 5], extra: HOSTILE[id % 5] })),
 };
 

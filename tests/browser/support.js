@@ -47,6 +47,39 @@ export function jobLines({ count, job = "orders", tables = 3, lanes = 2, inciden
   });
 }
 
+/** A query that is restarted after batch 20, and is slow in batch 7. */
+export function batchLines({ count, name = "orders" }) {
+  return Array.from({ length: count }, (_, batchId) => {
+    const addBatch = Math.round(300 + 60 * noise(batchId)) + (batchId === 7 ? 4_000 : 0);
+    const counts = { numRowsTotal: 900 * batchId, numRowsUpdated: 900, numRowsRemoved: 0, memoryUsedBytes: 81_234_567 };
+    const times = { allUpdatesTimeMs: 90, allRemovalsTimeMs: 5, commitTimeMs: 70, numShufflePartitions: 4, numStateStoreInstances: 4 };
+    return JSON.stringify({
+      ...{ id: "q", runId: batchId > 20 ? "b" : "a", name, batchId, timestamp: new Date(START_MS + batchId * 5_000) },
+      ...{ numInputRows: 900, inputRowsPerSecond: 180, processedRowsPerSecond: 9e5 / addBatch },
+      durationMs: { latestOffset: 40, queryPlanning: 50, addBatch, triggerExecution: addBatch + 95 },
+      stateOperators: [{ operatorName: name, ...counts, ...times }],
+    });
+  });
+}
+
+/** A root, a child, and a grandchild that has an event and fails. */
+export function traceLine({ id, name = "query" }) {
+  const time = (ms) => `${START_MS + id * 100 + ms}000000`;
+  const span = (spanId, spanName, from, to) => ({
+    ...{ traceId: id.toString(16), spanId: String(spanId), parentSpanId: String(spanId - 1), name: spanName },
+    ...{ startTimeUnixNano: time(from), endTimeUnixNano: time(to) },
+  });
+  const failing = { ...span(3, name, 5, 20 + id), status: { code: 2, message: name }, events: [{ name: "retry", timeUnixNano: time(9) }] };
+  return JSON.stringify({ resourceSpans: [{ scopeSpans: [{ spans: [span(1, "GET /", 0, 30 + id), span(2, "load", 2, 25 + id), failing] }] }] });
+}
+
+/** A run that reads some datasets and writes one. */
+export function runLines({ id, job = `make_${id}`, inputs, output }) {
+  const dataset = (name) => ({ namespace: "db", name, facets: { schema: { fields: [{ name: "id" }, { name: `of_${name}` }] } } });
+  const own = { run: { runId: `run-${id}` }, job: { namespace: "etl", name: job }, inputs: inputs.map(dataset), outputs: [dataset(output)] };
+  return ["START", "COMPLETE"].map((eventType, step) => JSON.stringify({ eventType, eventTime: new Date(START_MS + id * (1_000 + step)), ...own }));
+}
+
 /** The address of the report on these lines. */
 export function report(lines, ...flags) {
   const directory = mkdtempSync(join(scratch, "report-"));

@@ -149,7 +149,8 @@ fn edges_come_from_datasets_facets_and_sql() {
     assert_eq!(summary(&ask(&["--upstream", "mart.mean", "--direct"])["columns"]), columns[1..3]);
     let text = |flags: &[&str]| sandbox.run(&[&["lineage", "in/events"], flags].concat()).ok().stdout;
     assert_has(&text(&["--upstream", "db.mart.mean"]), &["5 upstream", "db.raw.temp_f", "db.raw.ok"]);
-    assert_has(&text(&["--downstream", "raw.ok"]), &["db.clean (its rows)", "db.board (its rows)"]);
+    assert_has(&text(&["--downstream", "raw.ok"]), &["db.clean (its rows)", "db.board (any column)"]);
+    assert_has(&text(&["--downstream", "raw.temp_f"]), &["3 downstream", "db.board (any column)"]);
     assert_has(&text(&[]), &["job load  Runs: 1; mean 15 s, max 15 s. 1 failed, the latest with “disk full”."]);
     sandbox.run(&["lineage", "in", "--upstream", "db.marts"]).refused(&["did you mean \"db.mart\""]);
 }
@@ -194,4 +195,20 @@ fn a_finding_about_a_table_says_what_is_downstream_and_an_export_reads_back() {
     assert_eq!(whole["run"]["facets"]["staintrace_latency"]["end_to_end"], report["end_to_end"]);
     let lineage = sandbox.pipe(export(&[]).as_bytes(), &["lineage", "-", "--json", "-", "--strict"]).json();
     assert_eq!(json!([lineage["jobs"][0]["runs"], list(&lineage["jobs"][0]["outputs"]).len()]), json!([1, job.tables]));
+}
+
+#[test]
+fn a_temporary_table_is_its_jobs_own_and_a_column_keeps_the_spelling_of_events() {
+    let sandbox = Sandbox::new();
+    for n in [1, 2] {
+        sandbox.write(
+            &format!("in/{n}.sql"),
+            format!("create temp view tmp as select a from s{n}; insert into t{n} (a) select a from tmp"),
+        );
+    }
+    let mut events = step(1, 0, "load", [0, 1], &["RAW"], &["S1"]);
+    events[1]["outputs"][0]["facets"] = json!({"columnLineage": {"fields": {"A": {"inputFields": [{"namespace": "pg", "name": "RAW", "field": "X"}]}}}});
+    sandbox.write("in/events", lines(&events));
+    let answer = sandbox.run(&["lineage", "in", "--downstream", "raw.x"]).ok().stdout;
+    assert!(answer.contains("3 downstream") && answer.contains("t1.a"), "{answer}");
 }

@@ -177,6 +177,10 @@ fn a_restart_and_a_failure_are_shown_and_survive_a_summary() {
         assert_eq!(json!([operator["rows_removed"], operator["commit"]["mean_for_each_task_ms"]]), json!([200, 50]));
     }
     assert_eq!(sandbox.json(&["saved"])["jobs"], sandbox.json(&["events"])["jobs"]);
+    for filter in [["--table", "run-2"], ["--since", "2026-03-02T08:00:12Z"], ["--until", "2026-03-02T08:00:05Z"]] {
+        assert_eq!(sandbox.json(&[&["events"], &filter[..]].concat())["jobs"][0]["findings"], json!([]));
+    }
+    assert_eq!(sandbox.json(&["events", "saved"])["jobs"][0]["notes"][0]["kind"], "counted_twice");
     let page = sandbox.run(&["report", "events", "-o", "-"]).ok().stdout;
     assert_has(&page, &["The query failed after batch 9.", "Batch duration by phase", "Time for each task"]);
     assert!(!page.contains("<b>disk"));
@@ -209,4 +213,42 @@ fn a_faulty_report_damages_itself_alone() {
         &["-:3: the progress report's timestamp is \"yesterday\"", "-:5: durationMs.addBatch is -5"],
     );
     assert_eq!(outcome.json()["records"], 4);
+}
+
+#[test]
+fn a_driver_log_reads_the_same_from_a_container() {
+    let (sandbox, log) = (
+        Sandbox::new(),
+        each(&query(300), |it| format!("INFO Other: text\nINFO Reporter: Streaming query made progress: {it:#}")),
+    );
+    let prefixes =
+        ["spark-1  | ", "[pod/driver/spark] 2026-03-02T08:00:00.123456789Z ", "2026-03-02T08:00:00.1+01:00 stderr F "];
+    let wrapped = |wrap: &dyn Fn(&str) -> String| log.lines().map(|line| wrap(line) + "\n").collect::<String>();
+    let docker = wrapped(&|line| json!({"log": format!("{line}\n"), "stream": "stderr"}).to_string());
+    sandbox.write("in/log", &log);
+    let plain = sandbox.json(&["in"]);
+    for text in prefixes.map(|prefix| wrapped(&|line| format!("{prefix}{line}"))).into_iter().chain([docker]) {
+        sandbox.write("in/log", text);
+        assert_eq!(sandbox.json(&["in", "--strict"])["jobs"], plain["jobs"]);
+    }
+    sandbox.write("in/log", wrapped(&|line| format!("Mar 02 host java[7]: {line}")));
+    sandbox.run(&["report", "in"]).refused(&["in/log:2", "if each has a prefix"]);
+}
+
+#[test]
+fn a_lasting_slowdown_and_a_slow_scheduled_run_are_found() {
+    let mut batches = query(50);
+    batches[20..].iter_mut().for_each(|batch| slow_down(batch, "walCommit", 3_000));
+    let finding = &job_of(&batches)["findings"][0];
+    assert_eq!(json!([finding["kind"], finding["since_batch"], finding["stage"]]), json!(["drift", 20, "walCommit"]));
+
+    let mut runs: Vec<Value> = (0..12).map(progress).collect();
+    runs.iter_mut().for_each(|batch| batch["runId"] = json!(format!("run-{}", batch["batchId"])));
+    slow_down(&mut runs[7], "addBatch", 9_000);
+    assert_eq!(job_of(&runs)["findings"][0]["batch"], 7);
+
+    let mut batches = query(40);
+    batches[6..=27].iter_mut().for_each(|batch| batch["inputRowsPerSecond"] = json!(300));
+    let finding = &job_of(&batches)["findings"][0];
+    assert_eq!(json!([finding["batches"], finding["ongoing"]]), json!([[6, 27], false]));
 }

@@ -8,7 +8,6 @@ use crate::model::{MILLISECOND_NS, OperatorTime};
 /// A little under 3, so that three times the median of all batches is found although the peers leave some out.
 const LEAST_RATIO: f64 = 2.75;
 const LEAST_EXCESS_NS: u64 = 100 * MILLISECOND_NS;
-const MOST_FINDINGS: usize = 20;
 /// The JVM is still compiling for this many batches, which slows every phase.
 const EARLY_BATCHES: u64 = 10;
 const SHARE_OF_ONE_CAUSE: f64 = 0.8;
@@ -46,6 +45,8 @@ pub struct SlowBatch<'a> {
     pub reason: Reason<'a>,
     /// What differed, in this batch and in a typical one: rows for input, and otherwise nanoseconds.
     pub figures: [u64; 2],
+    /// For the last that is listed, how many more there are among the 100 slowest.
+    pub unlisted: usize,
 }
 
 /// The slowest first.
@@ -61,7 +62,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'
                 (step.stage(), [step.duration_ns, query.typical(|peer| Some(peer.phase_ns(step.stage())))])
             });
         let (phase, times_ns) = phases.max_by_key(|&(_, times_ns)| excess(times_ns))?;
-        if is_warm_up(&kept, query, excess(times_ns) as f64 / excess_ns as f64) {
+        if !query.is_scheduled && is_warm_up(&kept, query, excess(times_ns) as f64 / excess_ns as f64) {
             return None;
         }
         let (reason, figures) = match phase.base_name() {
@@ -71,7 +72,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'
             name if name.contains("Offset") => (Reason::Offsets, times_ns),
             _ => (Reason::Elsewhere, times_ns),
         };
-        let cause = Cause::Streaming(Trouble::SlowBatch(SlowBatch { kept, typical_ns, reason, figures }));
+        let cause = Cause::Streaming(Trouble::SlowBatch(SlowBatch { kept, typical_ns, reason, figures, unlisted: 0 }));
         Some(Finding {
             downstream: Vec::new(),
             cause,
@@ -80,7 +81,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'
             examples: vec![record],
         })
     });
-    findings.take(MOST_FINDINGS).collect()
+    findings.collect()
 }
 
 fn excess([own, typical]: [u64; 2]) -> u64 {

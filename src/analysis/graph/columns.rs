@@ -85,7 +85,7 @@ impl Graph<'_> {
     }
 
     /// Adds what lies that way to the selection, and returns it, the nearest first. A column that decides a table's rows
-    /// leads to the whole table, and on from there.
+    /// leads to the whole table, and on from there; and so does a job that does not say where its columns come from.
     pub fn follow<'g>(
         &'g self,
         start: Subject<'g>,
@@ -95,9 +95,11 @@ impl Graph<'_> {
         let is_downstream = direction == Direction::Downstream;
         let ends = |from, to| if is_downstream { (from, to) } else { (to, from) };
         let mut steps = BTreeMap::<Subject<'g>, Vec<(Subject<'g>, Result<&ColumnEdge, &TableEdge>)>>::new();
-        for edge in self.lineage.edges.keys().filter(|_| is_downstream || start.1.is_none()) {
+        let described = BTreeSet::from_iter(self.lineage.columns.keys().map(|it| (&it.from, &it.to)));
+        let mut of_tables = BTreeMap::<&Name, Vec<_>>::new();
+        for edge in self.lineage.edges.keys() {
             let (near, far) = ends((&edge.from, None), (&edge.to, None));
-            steps.entry(near).or_default().push((far, Err(edge)));
+            of_tables.entry(near.0).or_default().push((far, edge));
         }
         for edge in self.lineage.columns.keys().filter(|_| start.1.is_some()) {
             let (near, far) = ends((&edge.from, Some(&*edge.from_column)), (&edge.to, edge.to_column.as_deref()));
@@ -111,6 +113,14 @@ impl Graph<'_> {
                 .iter()
                 .flat_map(|&(table, column)| [Some((table, column)), (!is_downstream).then_some((table, None))]);
             let mut found: Vec<_> = nears.flatten().filter_map(|near| steps.remove(&near)).flatten().collect();
+            for (table, column) in &frontier {
+                let is_open = |edge: &TableEdge| column.is_none() || !described.contains(&(&edge.from, &edge.to));
+                let taken = of_tables
+                    .get_mut(table)
+                    .into_iter()
+                    .flat_map(|edges| edges.extract_if(.., |(_, edge)| is_open(edge)).collect::<Vec<_>>());
+                found.extend(taken.map(|(far, edge)| (far, Err(edge))));
+            }
             found.sort_by_key(|(far, edge)| (edge.is_ok_and(|it| !it.usage.is_direct()), *far));
             frontier.clear();
             for (subject, edge) in found {

@@ -33,6 +33,10 @@ impl Forward {
     pub fn new(url: &str, token: Option<&str>, settings: &Settings) -> Result<Self> {
         let uri = url.parse::<Uri>().ok().filter(|uri| matches!(uri.scheme_str(), Some("http" | "https")));
         let uri = uri.with_context(|| format!("--forward {url} is not an http:// or https:// URL"))?;
+        ensure!(
+            !uri.path().ends_with("/lineage/batch"),
+            "--forward {url} is a batch route, and events are sent singly; leave /batch off"
+        );
         let ends = [("/lineage", Signal::Lineage), ("/v1/traces", Signal::Traces)];
         let only = ends.into_iter().find(|(end, _)| uri.path().trim_end_matches('/').ends_with(end)).map(|it| it.1);
         ensure!(only.is_some() || uri.query().is_none(), "--forward {url} is a base URL, which cannot have a query");

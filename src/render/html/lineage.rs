@@ -51,8 +51,13 @@ fn class(node: &Node<'_>) -> String {
 /// The end of a name tells most, so a long one loses its qualifiers first.
 fn lines(node: &Node<'_>, lang: Lang) -> [String; 2] {
     let fits = |text: &str| text_width(text) as usize <= BOX.0 + 8;
-    let fitted =
-        |text: &str| (4..=24).rev().map(|most| text::clipped(text, most)).find(|it| fits(it)).unwrap_or_default();
+    let fitted = |text: &str| {
+        (4..=text.len().clamp(4, 24))
+            .rev()
+            .map(|most| text::clipped(text, most))
+            .find(|it| fits(it))
+            .unwrap_or_default()
+    };
     let name = text::name(&node.name.name);
     let (qualifiers, last) =
         name.rsplit_once(['.', '/']).filter(|(_, last)| !fits(&name) && !last.is_empty()).unwrap_or(("", &name));
@@ -89,9 +94,11 @@ impl Section {
             .flat_map(|way| graph.reach(&[focus], way).into_iter().take(MOST_DRAWN));
         let mut kept: Vec<usize> =
             [focus].into_iter().chain(related.map(|it| it.0)).chain(others).filter(|&it| seen.insert(it)).collect();
-        kept.truncate((most_bytes / 100).max(1));
+        kept.truncate((most_bytes / 130).max(1));
         let json = loop {
-            let details = DETAILS.into_iter().skip(if kept.len() < graph.nodes.len() { 2 } else { 0 });
+            let is_hopeless = lineage.columns.len() * 50 + kept.len() * 130 > most_bytes;
+            let details =
+                DETAILS.into_iter().skip(if kept.len() < graph.nodes.len() { 2 } else { usize::from(is_hopeless) });
             match details
                 .map(|detail| data(graph, &kept, &places, detail, lang))
                 .find(|it| it.len() <= most_bytes || kept.len() == 1)

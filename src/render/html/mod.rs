@@ -22,6 +22,7 @@ use crate::model::Component;
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_CHARTED_JOBS: usize = 32;
+const FEWEST_CHART_BYTES: usize = 20_000;
 const MOST_STAMPS: usize = 100;
 
 /// How much of each open-ended part the page holds.
@@ -79,6 +80,7 @@ struct Page<'a> {
     colours: String,
     title: String,
     is_one_job: bool,
+    urgent_notes: Vec<String>,
     /// Already markup.
     views: &'a [String],
     explorer: &'a explorer::Explorer,
@@ -134,8 +136,9 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
             allowance = allowance.reduced();
             continue;
         }
-        let charted = (1..jobs.len().min(MOST_CHARTED_JOBS)).into_par_iter().map(|index| job_view(index, true));
         let mut room = MOST_BYTES.saturating_sub(length);
+        let most_charted = jobs.len().min(MOST_CHARTED_JOBS).min(1 + room / FEWEST_CHART_BYTES);
+        let charted = (1..most_charted).into_par_iter().map(|index| job_view(index, true));
         for (view, charted) in views.iter_mut().skip(2).zip(charted.collect::<askama::Result<Vec<_>>>()?) {
             let Some(left) = (room + view.len()).checked_sub(charted.len()) else { break };
             (room, *view) = (left, charted);
@@ -183,6 +186,12 @@ impl<'a> Page<'a> {
                 terms.apply(&say!(lang, "{jobs} jobs", "{jobs} 个作业"))
             },
             is_one_job: jobs == 1,
+            urgent_notes: analysis
+                .notes()
+                .iter()
+                .filter(|it| it.is_urgent())
+                .map(|it| super::words::note(it, lang))
+                .collect(),
             views,
             explorer,
             lineage: None,

@@ -269,7 +269,7 @@ fn finding_card(finding: &Finding<'_>, job: &Job<'_>, charts: Option<&String>, l
     let ms = |ns: u64| (ns / MILLISECOND_NS).to_string();
     let (chart, filters) = match &finding.cause {
         Cause::Failures { .. } => ("heatmap", vec![("keyword", "failed".to_owned())]),
-        Cause::Streaming(Trouble::SlowBatch(_)) => ("batches", Vec::new()),
+        Cause::Streaming(Trouble::SlowBatch(_) | Trouble::Slowdown { .. }) => ("batches", Vec::new()),
         Cause::Streaming(Trouble::Failed(run)) => ("runs", vec![("table", text::name(&run.run))]),
         Cause::Streaming(Trouble::FallingBehind { .. }) => ("rates", vec![("order", "earliest".to_owned())]),
         Cause::Streaming(_) => ("operators", vec![("order", "earliest".to_owned())]),

@@ -50,6 +50,10 @@ pub(super) fn own_keys(trouble: &Trouble<'_>) -> Value {
             "processed_rows_per_s": processed_rows_per_s,
             "ongoing": is_ongoing,
         }),
+        Trouble::Slowdown { since_batch, times_ns } => {
+            let [early_ms, late_ms] = times_ns.map(Milliseconds::of);
+            json!({"since_batch": since_batch, "early_ms": early_ms, "late_ms": late_ms})
+        }
         Trouble::GrowingState { batches, operator, first_rows } => {
             json!({"operator": operator.name, "batches": batches, "rows": [first_rows, operator.rows_total]})
         }

@@ -146,7 +146,11 @@ pub fn answer(
     }
     let rows = reached.iter().map(|it| {
         let job = graph.position(Role::Job, it.job).map(|job| words::graph::brief(&graph.nodes[job], Lang::English));
-        let whole = if column.is_some() && it.subject.1.is_none() { " (its rows)" } else { "" };
+        let whole = match (column, it.subject.1, it.column_edge) {
+            (Some(_), None, Some(_)) => " (its rows)",
+            (Some(_), None, None) => " (any column)",
+            _ => "",
+        };
         let usage = it.column_edge.map(|edge| format!("{}{}", edge.usage.name(), mark(graph.lineage.columns[edge].0)));
         [
             it.distance.to_string(),

@@ -73,7 +73,9 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
     });
     let (terms, most) =
         (english(analysis.kind), if analysis.kind == Kind::Spark { DIAGNOSED_QUERIES } else { DIAGNOSED_JOBS });
-    let mut out: String = diagnosed.take(most).map(|(_, job)| diagnosis(job, is_one_job, lang)).collect();
+    let failures = analysis.notes().into_iter().filter(Note::is_urgent).map(|note| words::note(&note, lang) + "\n\n");
+    let mut out: String =
+        failures.chain(diagnosed.take(most).map(|(_, job)| diagnosis(job, is_one_job, lang))).collect();
 
     let jobs = if is_one_job {
         format!("{} {}", terms.apply("job"), text::name(&analysis.jobs[0].name))
@@ -105,16 +107,25 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
     let remarks: Vec<String> = match &analysis.jobs[..] {
         [job] => {
             let what_if = job.what_ifs.first().map(|what_if| words::what_if(what_if, &job.scope, lang));
-            what_if.into_iter().chain(job.notes.iter().map(|note| words::note(note, lang))).collect()
+            what_if
+                .into_iter()
+                .chain(job.notes.iter().filter(|it| !it.is_urgent()).map(|note| words::note(note, lang)))
+                .collect()
         }
         jobs => {
             let of_queries = jobs.iter().flat_map(|job| job.notes.iter().map(move |note| (job, note)));
-            let of_queries = of_queries
-                .filter(|(_, note)| matches!(note, Note::Restarted { .. } | Note::WarmUp { .. } | Note::Irregular(_)));
+            let of_queries = of_queries.filter(|(_, note)| {
+                matches!(
+                    note,
+                    Note::CountedTwice { .. } | Note::Restarted { .. } | Note::WarmUp { .. } | Note::Irregular(_)
+                )
+            });
             let of_queries = of_queries
                 .take(LISTED_ROWS)
                 .map(|(job, note)| format!("{}: {}", text::name(&job.name), words::note(note, lang)));
-            of_queries.chain(analysis.notes().iter().map(|note| words::note(note, lang))).collect()
+            of_queries
+                .chain(analysis.notes().iter().filter(|it| !it.is_urgent()).map(|note| words::note(note, lang)))
+                .collect()
         }
     };
     if remarks.is_empty() { out } else { format!("{out}\n{}\n", remarks.join("\n")) }

@@ -50,6 +50,11 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 "仅列出而未计时的运行：{runs} 次，最近的是 {latest}。此类根运行之下的运行不属于任何记录。"
             )
         }
+        Note::CountedTwice { batches } => say!(
+            lang,
+            "At least {batches} batches are counted twice, since a summary holds them and so does another input. Summarize all the forms together.",
+            "至少有 {batches} 个批次被重复计数：摘要和其他输入都包含它们。请将所有形式的输入一起生成摘要。"
+        ),
         Note::Irregular(counts) => {
             let parts = [
                 (

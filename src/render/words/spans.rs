@@ -39,8 +39,12 @@ pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
         evidence += &say!(lang, " Of the tail: {tail}.", "占长尾最多的是：{tail}。");
     }
     let is_root = |stage: &StageFigures| {
-        let root = job.scope.slowest.first().and_then(|it| it.timeline.stages().first());
-        root.is_some_and(|root| root.stage() == stage.id)
+        let own = job
+            .scope
+            .slowest
+            .first()
+            .and_then(|it| Some((it.timeline.stages().first()?, it.timeline.trace()?.spans.first()?)));
+        own.is_some_and(|(step, root)| step.stage() == stage.id && 2 * root.critical_ns >= step.duration_ns)
     };
     let advice = match limit {
         Some(limit) if is_root(limit) && job.kind == Kind::Openlineage => say!(

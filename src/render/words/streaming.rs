@@ -54,7 +54,9 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 title: lang.pick("Failed query", "查询失败"),
                 clause: match run.batches {
                     Some((_, last)) => say!(lang, "the query failed after batch {last}", "查询在批次 {last} 之后失败"),
-                    None => say!(lang, "the query failed before it finished a batch", "查询在完成任何批次之前失败"),
+                    None => {
+                        say!(lang, "a run of the query failed in its first batch", "查询的一次运行在其第一个批次中失败")
+                    }
                 },
                 evidence: say!(lang, "Run {id} ended with {message}.", "运行 {id} 的结束原因：{message}。"),
                 advice: lang.pick(
@@ -82,6 +84,27 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 ),
             }
         }
+        Trouble::Slowdown { since_batch, times_ns } => {
+            let ([early, late], phase) =
+                (times_ns.map(units::duration), finding.stage.map(stage_name).unwrap_or_default());
+            Said {
+                title: lang.pick("Slowdown", "持续变慢"),
+                clause: say!(
+                    lang,
+                    "batches have slowed from {early} to {late}, mostly in {phase}",
+                    "批次耗时已从 {early} 增至 {late}，主要在 {phase}"
+                ),
+                evidence: say!(
+                    lang,
+                    "They have been clearly slower since batch {since_batch}.",
+                    "自批次 {since_batch} 起明显变慢。"
+                ),
+                advice: lang.pick(
+                    "Look for what changed or grew from then on: the input, the state, or the destination.",
+                    "请查找此后发生变化或持续增长的因素：输入、状态或目标端。",
+                ),
+            }
+        }
         Trouble::GrowingState { batches: [first, last], operator, first_rows } => {
             let (name, [from, to]) =
                 (text::name(&operator.name), [first_rows, operator.rows_total.unwrap_or(0)].map(units::count));
@@ -103,7 +126,7 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
             let (name, typical) = (text::name(operator), units::duration(typical_ns));
             Said {
                 title: lang.pick("Fruitless removal", "无效清理"),
-                clause: say!(lang, "{name} spends time on removal and removes nothing", "{name} 花时间清理状态，却没有删除任何行"),
+                clause: say!(lang, "removal in {name} takes time and removes nothing", "{name} 花时间清理状态，却没有删除任何行"),
                 evidence: say!(
                     lang,
                     "Its tasks spend {typical} a batch looking for expired rows, and have found none from batch {since_batch} on.",
@@ -156,6 +179,11 @@ fn slow_batch(slow: &SlowBatch<'_>, phase: &str, lang: Lang) -> Said {
         Reason::Operator(..) => {
             say!(lang, "That took {own} over all tasks, against {usual}.", "所有任务合计耗时 {own}，而通常为 {usual}。")
         }
+        Reason::Sink if slow.kept.batch.operators.iter().any(|it| it.update_ms.is_none()) => say!(
+            lang,
+            "{phase} took {own}, against {usual}. This Spark reports no operator times, so it may also be the state.",
+            "{phase} 耗时 {own}，而通常为 {usual}。此版本的 Spark 不报告算子耗时，因此也可能是状态所致。"
+        ),
         Reason::Sink => say!(
             lang,
             "{phase} took {own}, against {usual}, and the operators do not explain it.",
@@ -163,6 +191,13 @@ fn slow_batch(slow: &SlowBatch<'_>, phase: &str, lang: Lang) -> Said {
         ),
         _ => say!(lang, "{phase} took {own}, against {usual}.", "{phase} 耗时 {own}，而通常为 {usual}。"),
     };
+    let unlisted = slow.unlisted;
+    let more = say!(
+        lang,
+        "At least {unlisted} more batches are slow; `staintrace slowest` lists them.",
+        "另有至少 {unlisted} 个慢批次；可用 `staintrace slowest` 列出。"
+    );
+    let evidence = lang.paragraph(&[&evidence, if unlisted > 0 { &more } else { "" }]);
     let clause = say!(
         lang,
         "batch {id} took {took} instead of the typical {typical}, because of {why}",

@@ -90,6 +90,9 @@ impl Terms {
     /// For our own sentences only: it would change a name from the input as well.
     pub fn apply(self, mut text: &str) -> String {
         let (glossary, mut out) = (self.glossary(), String::new());
+        if glossary.is_empty() {
+            return text.to_owned();
+        }
         while let Some(first) = text.chars().next() {
             let is_inside_a_word = first.is_ascii() && out.ends_with(|it: char| it.is_ascii_alphabetic());
             let starts = |word: &str| text.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));

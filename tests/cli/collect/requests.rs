@@ -80,7 +80,7 @@ fn a_bad_request_gets_its_cause_and_stores_nothing() {
     let (good, large) = (event(1).to_string(), event(1).to_string() + &" ".repeat(3 << 20));
     let protobuf = ("Content-Type", "application/x-protobuf");
     let empty_spans = [&b"\x0a\x84\x80\x20\x12\x80\x80\x20"[..], &b"\x12\x00".repeat(1 << 18)].concat();
-    let cases: [(&str, &[_], Vec<u8>, u16, &str); 17] = [
+    let cases: [(&str, &[_], Vec<u8>, u16, &str); 18] = [
         ("/api/lineage", &[JSON], "{\"eventTime\":".into(), 400, "not valid JSON"),
         ("/api/lineage", &[JSON], good.repeat(2).into(), 400, "more follows"),
         ("/api/lineage", &[JSON], "[]".into(), 400, "not a JSON object"),
@@ -103,13 +103,14 @@ fn a_bad_request_gets_its_cause_and_stores_nothing() {
         ("/api/lineage", &[JSON], large.clone().into(), 413, "limit of 1 MiB"),
         ("/api/lineage", &[JSON, GZIP], gzip(large), 413, "once decompressed"),
         ("/v1/traces", &[protobuf], empty_spans, 413, "parts"),
+        ("/v1/traces", &[JSON], good.clone().into(), 400, "post it to /api/v1/lineage"),
         ("/v1/logs", &[JSON], "{}".into(), 404, "/v1/traces"),
     ];
     for (path, headers, body, status, cause) in cases {
         let reply = collector.try_post(path, headers, body).unwrap();
         assert!(reply.status == status && reply.body.contains(cause), "{cause}: {reply:?}");
     }
-    assert_eq!((collector.stored(), collector.metric("refused_total{status=\"400\"}")), (String::new(), 10));
+    assert_eq!((collector.stored(), collector.metric("refused_total{status=\"400\"}")), (String::new(), 11));
 }
 
 #[test]

@@ -1,0 +1,87 @@
+//! The logs of containers, which wrap every line and so tear a pretty-printed value apart.
+//!
+//! A line that continues a value loses its wrapping. Any other keeps a prefix, so that the text is still seen as a log.
+
+use std::io::{self, BufRead, Read};
+
+use serde::Deserialize;
+
+use super::blocks::MAX_VALUE_BYTES;
+
+const DOCKER_START: &[u8] = b"{\"log\":\"";
+const LONGEST_PREFIX: usize = 300;
+
+pub fn is_container_log(head: &[u8]) -> bool {
+    head.starts_with(DOCKER_START) || prefix_length(head) > 0
+}
+
+/// Of any of `name  | ` (Compose), `[pod/…] ` (kubectl), `2026-03-02T08:00:00.123456789Z ` (`--timestamps`) and
+/// `stdout F ` (the kubelet's files).
+fn prefix_length(line: &[u8]) -> usize {
+    let mut rest = &line[..line.len().min(LONGEST_PREFIX)];
+    let whole = rest.len();
+    while let Some(space) = memchr::memchr2(b' ', b'\n', rest).filter(|&at| at > 0 && rest[at] == b' ') {
+        let (word, after) = (&rest[..space], &rest[space + 1..]);
+        let is_name = word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
+        rest = match (word, after) {
+            ([b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', ..], _)
+                if word.len() >= 20 && !word.contains(&b'"') =>
+            {
+                after
+            }
+            ([b'[', b'p', b'o', b'd', b'/', .., b']'], _) => after,
+            (b"stdout" | b"stderr", [b'F', b' ', after @ ..]) => after,
+            _ => match after.trim_ascii_start() {
+                [b'|', b' ', after @ ..] if is_name => after,
+                _ => break,
+            },
+        };
+    }
+    whole - rest.len()
+}
+
+pub fn lines(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
+    const FRAME_BYTES: usize = 32 << 10;
+    let mut line = Vec::new();
+    while out.len() < FRAME_BYTES && read_line(packed, &mut line)? {
+        if line.starts_with(DOCKER_START) && unwrap_docker(packed, &mut line)? {
+            out.extend_from_slice(if continues_a_value(&line) { b"" } else { b"| " });
+            out.extend_from_slice(&line);
+        } else {
+            let rest = &line[prefix_length(&line)..];
+            out.extend_from_slice(if continues_a_value(rest) { rest } else { &line });
+        }
+    }
+    Ok(())
+}
+
+fn continues_a_value(line: &[u8]) -> bool {
+    matches!(line.trim_ascii_start(), [b'"' | b'}' | b']', ..])
+        || matches!(line, [b' ', ..] if !line.trim_ascii_start().starts_with(b"at "))
+}
+
+fn read_line(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    line.clear();
+    Ok(packed.take(MAX_VALUE_BYTES as u64).read_until(b'\n', line)? > 0)
+}
+
+/// Docker also cuts a long line into entries of 16 kB. Returns whether it was Docker's.
+fn unwrap_docker(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
+    #[derive(Deserialize)]
+    struct Entry {
+        log: String,
+        #[serde(rename = "stream")]
+        _stream: serde::de::IgnoredAny,
+    }
+
+    let Ok(Entry { log, .. }) = serde_json::from_slice(line) else { return Ok(false) };
+    let mut text = log.into_bytes();
+    while !text.ends_with(b"\n") && text.len() < MAX_VALUE_BYTES && read_line(packed, line)? {
+        match serde_json::from_slice::<Entry>(line) {
+            Ok(entry) => text.extend_from_slice(entry.log.as_bytes()),
+            Err(_) => text.extend_from_slice(line),
+        }
+    }
+    *line = text;
+    Ok(true)
+}
