@@ -82,7 +82,7 @@ function drawGraph(graph, shown, { chosen, upstream, downstream }, choose) {
     const hidden = [...node.upstream, ...node.downstream].filter((other) => !places.has(other)).length;
     const box = shape(
       "g",
-      { class: `node ${node.kind} ${way}`, transform: `translate(${x} ${y})`, role: "button", tabindex: 0, "aria-label": node.name },
+      { class: `node ${node.kind} ${way}`, transform: `translate(${x} ${y})`, role: "button", tabindex: 0, "data-name": node.name },
       shape("rect", { width, height }, shape("title", {}, `${node.name}\n${node.figures}`)),
       shape("text", { x: 8, y: 17 }, node.lines[0]),
       shape("text", { class: "minor", x: 8, y: 32 }, node.lines[1]),

@@ -6,7 +6,7 @@ import { batchLines, launch, report, runLines, traceLine, withPage } from "./sup
 const browser = await launch();
 after(() => browser.close());
 
-const labels = (page, selector) => page.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.ariaLabel).sort());
+const labels = (page, selector) => page.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.dataset.name).sort());
 
 test("a slow batch leads to its phases and operators", () =>
   withPage(browser, report(batchLines({ count: 30 })), {}, async (page) => {
@@ -25,7 +25,7 @@ test("choosing a node shows what is upstream and downstream, also in a cycle", (
   const runs = [[["raw"], "clean"], [["clean", "mart"], "mart"], [["other"], "side"]];
   const url = report(runs.flatMap(([inputs, output], index) => runLines({ id: index + 1, inputs, output })));
   return withPage(browser, url, {}, async (page) => {
-    await page.getByRole("button", { name: "clean", exact: true }).click();
+    await page.locator("[data-name=clean]").click();
     assert.deepEqual(await labels(page, ".node.upstream"), ["make_1", "raw"]);
     assert.deepEqual(await labels(page, ".node.downstream"), ["make_2", "mart"]);
     assert.match(await page.locator("#node").innerText(), /of_clean/);

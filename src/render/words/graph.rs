@@ -2,13 +2,23 @@
 
 use super::{Lang, quoted, say};
 use crate::analysis::graph::Node;
+use crate::model::Clock;
 use crate::render::units;
+
+/// On any clock, 0 is less than a millisecond.
+fn time(ns: u64) -> String {
+    units::measured(ns, Clock::Millisecond)
+}
 
 /// To go inside its box.
 pub fn brief(node: &Node<'_>, lang: Lang) -> String {
-    let time = node
-        .time_ns()
-        .map(|ns| format!("{}{}", if node.rows.is_some() { "p99 " } else { "" }, units::rough_duration(ns)));
+    let time = node.time_ns().map(|ns| {
+        format!(
+            "{}{}",
+            if node.rows.is_some() { "p99 " } else { "" },
+            if ns == 0 { time(0) } else { units::rough_duration(ns) }
+        )
+    });
     let failures = units::count(node.failures());
     let failures = (node.failures() > 0).then(|| say!(lang, "{failures} failed", "{failures} 次失败"));
     Vec::from_iter(time.into_iter().chain(failures)).join(" · ")
@@ -17,8 +27,7 @@ pub fn brief(node: &Node<'_>, lang: Lang) -> String {
 pub fn figures(node: &Node<'_>, lang: Lang) -> String {
     let mut sentences = Vec::new();
     if let Some((latency, outcomes)) = node.rows {
-        let ([p50, p99], records) =
-            ([latency.p50_ns, latency.p99_ns].map(units::duration), units::count(outcomes.records));
+        let ([p50, p99], records) = ([latency.p50_ns, latency.p99_ns].map(time), units::count(outcomes.records));
         sentences.push(say!(
             lang,
             "Sampled rows: {records}; p50 {p50}, p99 {p99}.",
