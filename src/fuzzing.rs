@@ -39,3 +39,12 @@ pub fn file(bytes: &[u8]) {
         json::report(&analysis, &reading, &[], Lang::English).expect("the report is JSON");
     }
 }
+
+/// Whatever a route of the collector accepts becomes single lines of sound JSON.
+#[cfg(feature = "collect")]
+pub fn request(bytes: &[u8]) {
+    for line in crate::collect::lines_of_any_route(bytes) {
+        assert!(!line.contains(['\n', '\r', '\u{85}', '\u{2028}']));
+        serde_json::from_str::<serde::de::IgnoredAny>(&line).expect("the line is JSON");
+    }
+}

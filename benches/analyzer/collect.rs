@@ -73,7 +73,7 @@ pub fn under_load(scoreboard: &mut Scoreboard) -> Result<()> {
     let ((collector, address), event) = (start(&[])?, post(600));
     for connections in [1, 4, CONNECTIONS] {
         let rate = |request: &str| requests_a_second(&address, request, connections, &["200", "201"]);
-        let pairs = (0..5)
+        let pairs = (0..9)
             .map(|_| Ok((rate("GET /health HTTP/1.1\r\nHost: x\r\n\r\n")?, rate(&event)?)))
             .collect::<Result<Vec<_>>>()?;
         scoreboard.figure(

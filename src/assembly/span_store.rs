@@ -4,7 +4,7 @@ use jiff::civil::Date;
 
 use crate::model::{Map, Origin, Span, SpanPiece, Symbol};
 
-/// Few enough spans are in each to be joined within a core's own cache. Chosen with `cargo bench -- spans`.
+/// Few enough spans are in each to be joined within a core's own cache. Chosen with `cargo bench --bench analyzer -- spans`.
 pub const SHARDS: usize = 256;
 
 /// One thread's spans. All those of a trace are in the same shard of each store.

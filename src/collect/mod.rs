@@ -11,6 +11,7 @@ mod routes;
 mod server;
 mod settings;
 mod sinks;
+mod waiting;
 
 use std::io::{self, Write};
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
@@ -60,4 +61,18 @@ pub fn run(options: Options) -> Result<()> {
 /// On standard error, since standard output may be a sink.
 fn say(line: &str) {
     _ = writeln!(io::stderr(), "{}", text::printable(line));
+}
+
+#[cfg(fuzzing)]
+pub fn lines_of_any_route(body: &[u8]) -> Vec<String> {
+    const MOST_BYTES: usize = 1 << 12;
+    let (json, of_protobuf) =
+        (decode::text(body).unwrap_or_default(), protobuf::to_json(body, MOST_BYTES).unwrap_or_default());
+    let decoded = [
+        decode::event(json),
+        decode::events(json),
+        decode::spans(json, MOST_BYTES),
+        decode::spans(&of_protobuf, MOST_BYTES),
+    ];
+    decoded.into_iter().flatten().flat_map(|it| it.lines).map(|line| line.json).collect()
 }

@@ -1,7 +1,6 @@
 //! From a request to its reply.
 
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use hyper::body::Incoming;
 use hyper::header::{self, HeaderMap, HeaderName, HeaderValue};
@@ -18,13 +17,10 @@ use super::protobuf;
 use super::reply::{JSON, PROTOBUF, Refusal, Reply, reply};
 use super::settings::Settings;
 use super::sinks::Plan;
-use tokio::sync::oneshot::error::TryRecvError;
+use super::waiting::Waiting;
 
 /// A larger body is decoded on another thread, so that it holds up no other request.
 const LARGEST_QUICK_BODY: usize = 64 << 10;
-
-/// Chosen with `cargo bench -- collect`.
-const LONGEST_POLLING: Duration = Duration::from_micros(150);
 
 #[derive(Clone, Copy, PartialEq)]
 enum Route {
@@ -49,8 +45,7 @@ pub struct Collector {
     plan: Arc<Plan>,
     metrics: Metrics,
     budget: Budget,
-    /// Each request that waits for its write holds a clone.
-    waiting: Arc<()>,
+    waiting: Waiting,
 }
 
 fn header_text(headers: &HeaderMap, name: HeaderName) -> &str {
@@ -65,7 +60,7 @@ impl Collector {
     pub fn new(settings: Settings, delivery: Delivery<Parcel>, plan: Plan) -> Self {
         Self {
             budget: Budget::new(&settings),
-            waiting: Arc::default(),
+            waiting: Waiting::default(),
             settings,
             delivery,
             plan: Arc::new(plan),
@@ -141,24 +136,9 @@ impl Collector {
         };
         drop(budget);
         if let Some(receipt) = receipt {
-            self.wait_for(receipt).await.map_err(unavailable)?;
+            self.waiting.until_written(receipt, !self.settings.fsync).await.map_err(unavailable)?;
         }
         Ok(reply)
-    }
-
-    /// A lone client would otherwise wait longer for this thread to be woken than for the write.
-    async fn wait_for(&self, mut receipt: Receipt) -> Result<(), String> {
-        let stopping = || Err("the collector is stopping".to_owned());
-        let (start, _waiting) = (Instant::now(), self.waiting.clone());
-        while Arc::strong_count(&self.waiting) == 2 && !self.settings.fsync && start.elapsed() < LONGEST_POLLING {
-            match receipt.try_recv() {
-                Ok(result) => return result,
-                Err(TryRecvError::Closed) => return stopping(),
-                Err(TryRecvError::Empty) => std::thread::yield_now(),
-            }
-            tokio::task::yield_now().await;
-        }
-        receipt.await.unwrap_or_else(|_| stopping())
     }
 
     /// Digests are compared, so that the time taken says nothing about the token.

@@ -49,7 +49,7 @@ objects! {
     "a job" Job { namespace: Scalar<'a>, name: Scalar<'a>, facets: Option<JobFacets<'a>> }
     "a job's facets" JobFacets { sql: Option<SqlFacet<'a>> }
     "an SQL facet" SqlFacet { query: Scalar<'a>, dialect: Scalar<'a> }
-    "a dataset" Dataset { namespace: Scalar<'a>, name: Scalar<'a>, facets: Option<DatasetFacets<'a>> }
+    "a dataset" Dataset { namespace: Scalar<'a>, name: Scalar<'a>, facets: Option<DatasetFacets<'a>>, output_facets: Option<DatasetFacets<'a>> }
     "a dataset's facets" DatasetFacets { schema: Option<SchemaFacet<'a>>, column_lineage: Option<ColumnLineage<'a>> }
     "a schema facet" SchemaFacet { fields: List<SchemaField<'a>> }
     "a schema's field" SchemaField { name: Scalar<'a> }
@@ -185,7 +185,11 @@ impl Dataset<'_> {
     }
 
     fn add_column_edges(&self, job: &Name, edges: &mut Vec<ColumnEdge>) -> Result<(), String> {
-        let Some(facet) = self.facets.as_ref().and_then(|it| it.column_lineage.as_ref()) else { return Ok(()) };
+        // It belongs among the facets, but the Python client's third argument is the output facets.
+        let Some(facet) = self.facets.iter().chain(&self.output_facets).find_map(|it| it.column_lineage.as_ref())
+        else {
+            return Ok(());
+        };
         let to = self.name()?;
         let mut add = |to_column: Option<Arc<str>>, inputs: &[InputField<'_>], unsaid: Usage| {
             inputs.iter().try_for_each(|input| {

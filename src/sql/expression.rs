@@ -1,13 +1,13 @@
 //! The columns that an expression uses, and how.
 
-use std::ops::ControlFlow;
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    Expr, Function, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, NamedWindowExpr, Query, Visit, Visitor,
-    WindowSpec, WindowType,
+    AccessExpr, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause, FunctionArguments, Ident,
+    InTarget, NamedWindowExpr, OrderByExpr, Query, WindowSpec, WindowType,
 };
 
+use super::operands::{argument, operands};
 use super::query::Resolver;
 use super::relation::{Relation, Scope, Source, Sources, find_column, identifier, parts, used_as};
 use crate::model::Usage;
@@ -30,104 +30,82 @@ fn is_among(words: &str, word: &str) -> bool {
 
 impl Resolver<'_> {
     /// What its subqueries read, and what decides their rows, is added to `result`.
-    pub fn sources(&mut self, expression: &impl Visit, scope: &Scope<'_>, result: &mut Relation) -> Sources {
-        let mut walk = Walk {
-            resolver: self,
-            scope,
-            result,
-            found: Sources::new(),
-            usage: Usage::Identity,
-            skipped_depth: 0,
-            parameters: Vec::new(),
-        };
-        _ = expression.visit(&mut walk);
+    pub fn sources(&mut self, expr: &Expr, scope: &Scope<'_>, result: &mut Relation) -> Sources {
+        let mut walk = Walk { resolver: self, scope, result, found: Sources::new(), parameters: Vec::new() };
+        walk.expression(expr, Usage::Identity);
         walk.found
     }
 }
 
+/// Each `usage` is what is done to any column that is found further in.
 struct Walk<'w, 'r> {
     resolver: &'w mut Resolver<'r>,
     scope: &'w Scope<'w>,
     result: &'w mut Relation,
     found: Sources,
-    /// What has been done so far to any column that is found further in.
-    usage: Usage,
-    /// A visitor cannot decline a node's children, so it counts its way through those that it has dealt with.
-    skipped_depth: usize,
-    /// Of the lambdas met so far.
+    /// Of the lambdas around the expression.
     parameters: Vec<Arc<str>>,
 }
 
-impl Visitor for Walk<'_, '_> {
-    type Break = ();
-
-    fn pre_visit_expr(&mut self, expr: &Expr) -> ControlFlow<()> {
-        if self.skipped_depth > 0 || self.deals_with(expr) {
-            self.skipped_depth += 1;
-        }
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_expr(&mut self, _: &Expr) -> ControlFlow<()> {
-        self.skipped_depth = self.skipped_depth.saturating_sub(1);
-        ControlFlow::Continue(())
-    }
-
-    fn pre_visit_query(&mut self, query: &Query) -> ControlFlow<()> {
-        if self.skipped_depth == 0 {
-            let subquery = self.subquery(query);
-            self.found.extend(used_as(subquery.all_sources(), self.usage));
-        }
-        self.skipped_depth += 1;
-        ControlFlow::Continue(())
-    }
-
-    fn post_visit_query(&mut self, _: &Query) -> ControlFlow<()> {
-        self.skipped_depth -= 1;
-        ControlFlow::Continue(())
-    }
-}
-
 impl Walk<'_, '_> {
-    fn deals_with(&mut self, expr: &Expr) -> bool {
+    fn expression(&mut self, expr: &Expr, usage: Usage) {
+        let computed = Usage::Transformation.then(usage);
         match expr {
-            Expr::Identifier(name) => self.column(std::slice::from_ref(name)),
-            Expr::CompoundIdentifier(names) => self.column(names),
-            Expr::Function(function) => self.function(function),
-            Expr::Exists { subquery, .. } => _ = self.subquery(subquery),
+            Expr::Identifier(name) => self.column(std::slice::from_ref(name), usage),
+            Expr::CompoundIdentifier(names) => self.column(names, usage),
+            Expr::Nested(inner) => self.expression(inner, usage),
+            Expr::Function(function) => self.function(function, usage),
+            Expr::Subquery(query) => self.subquery(query, Some(usage)),
+            Expr::Exists { subquery, .. } => self.subquery(subquery, None),
+            Expr::In { expr, target: InTarget::Subquery(query), .. } => {
+                self.expression(expr, computed);
+                self.subquery(query, Some(computed));
+            }
             Expr::CompoundFieldAccess { root, access_chain } => {
-                self.inside(root, Usage::Transformation);
-                for access in access_chain.iter().filter(|it| matches!(it, sqlparser::ast::AccessExpr::Subscript(_))) {
-                    self.inside(access, Usage::Transformation);
+                // The parser leaves `t.items[0]` as `t`, `.items` and `[0]`.
+                let dotted = access_chain
+                    .iter()
+                    .map_while(|it| if let AccessExpr::Dot(Expr::Identifier(name)) = it { Some(name) } else { None });
+                match &**root {
+                    Expr::Identifier(first) => {
+                        self.column(&Vec::from_iter([first].into_iter().chain(dotted).cloned()), computed)
+                    }
+                    root => self.expression(root, computed),
                 }
+                self.all(operands(expr).unwrap_or_default(), computed);
             }
-            Expr::Nested(_) | Expr::Subquery(_) => return false,
-            _ => {
-                if let Expr::Lambda(lambda) = expr {
-                    self.parameters.extend(lambda.params.iter().map(|it| identifier(&it.name)));
+            Expr::Lambda(lambda) => {
+                let around = self.parameters.len();
+                self.parameters.extend(lambda.params.iter().map(|it| identifier(&it.name)));
+                self.expression(&lambda.body, computed);
+                self.parameters.truncate(around);
+            }
+            _ => match operands(expr) {
+                Some(operands) => self.all(operands, computed),
+                None => {
+                    self.resolver.doubt(format!("this form of expression is not followed: {:.60}", expr.to_string()))
                 }
-                self.usage = self.usage.max(Usage::Transformation);
-                return false;
-            }
+            },
         }
-        true
     }
 
-    fn subquery(&mut self, query: &Query) -> Relation {
+    fn all<'e>(&mut self, expressions: impl IntoIterator<Item = &'e Expr>, usage: Usage) {
+        expressions.into_iter().for_each(|expr| self.expression(expr, usage));
+    }
+
+    fn keys(&mut self, keys: &[OrderByExpr], usage: Usage) {
+        self.all(keys.iter().map(|key| &key.expr), usage);
+    }
+
+    /// `EXISTS` makes no use of the columns.
+    fn subquery(&mut self, query: &Query, usage: Option<Usage>) {
         let subquery = self.resolver.query(query, Some(self.scope));
         self.result.depend_on(&subquery);
-        subquery
-    }
-
-    fn inside(&mut self, part: &impl Visit, usage: Usage) {
-        let around = self.usage;
-        self.usage = usage.then(around);
-        _ = part.visit(self);
-        self.usage = around;
+        self.found.extend(usage.into_iter().flat_map(|usage| used_as(subquery.all_sources(), usage)));
     }
 
     /// The longest start that names a table is the qualifier, and anything after the column is a field of it.
-    fn column(&mut self, names: &[Ident]) {
+    fn column(&mut self, names: &[Ident], usage: Usage) {
         let is_variable = names[0].quote_style.is_none()
             && (names[0].value.starts_with(['@', '$'])
                 || names.len() == 1 && is_among(CONSTANTS, &identifier(&names[0])));
@@ -161,35 +139,37 @@ impl Walk<'_, '_> {
             self.resolver.doubt(format!("the schema of {} has no column {}", table.name, names[at]));
             Ok([Source { table, column: names[at].clone(), usage: Usage::Identity }].into())
         });
-        let usage = if at + 1 < names.len() { Usage::Transformation.then(self.usage) } else { self.usage };
+        let usage = if at + 1 < names.len() { Usage::Transformation.then(usage) } else { usage };
         self.found.extend(used_as(self.resolver.or_doubt(found), usage));
     }
 
-    fn function(&mut self, function: &Function) {
+    fn function(&mut self, function: &Function, around: Usage) {
         let name = parts(&function.name).pop().unwrap_or_default().to_lowercase();
         let is_aggregate = is_among(AGGREGATES, &name) || AGGREGATE_STARTS.iter().any(|start| name.starts_with(start));
-        let usage = if is_aggregate { Usage::Aggregation } else { Usage::Transformation };
+        let usage = if is_aggregate { Usage::Aggregation } else { Usage::Transformation }.then(around);
         let mut has_arguments = true;
         match &function.args {
             FunctionArguments::List(list) => {
                 has_arguments = !list.args.is_empty() && name != "ntile";
-                for (index, argument) in list.args.iter().enumerate() {
-                    let (FunctionArg::Named { arg, .. }
-                    | FunctionArg::ExprNamed { arg, .. }
-                    | FunctionArg::Unnamed(arg)) = argument;
-                    if !is_date_part(&name, index, &list.args, arg) {
-                        self.inside(arg, usage);
+                let arguments = list.args.iter().enumerate().filter_map(|(index, it)| Some((index, argument(it)?)));
+                self.all(
+                    arguments.filter(|&(index, it)| !is_date_part(&name, index, &list.args, it)).map(|(_, it)| it),
+                    usage,
+                );
+                for clause in &list.clauses {
+                    if let FunctionArgumentClause::OrderBy(keys) = clause {
+                        self.keys(keys, Usage::Sort.then(around));
                     }
                 }
-                self.inside(&list.clauses, Usage::Sort);
             }
-            other => self.inside(other, usage),
+            FunctionArguments::Subquery(query) => self.subquery(query, Some(usage)),
+            FunctionArguments::None => {}
         }
         let orders_its_values = name.starts_with("percentile") || name == "mode";
-        self.inside(&function.within_group, if orders_its_values { usage } else { Usage::Sort });
-        self.inside(&function.filter, Usage::Filter);
+        self.keys(&function.within_group, if orders_its_values { usage } else { Usage::Sort.then(around) });
+        self.all(function.filter.as_deref(), Usage::Filter.then(around));
         // A rank has no other source than its window.
-        let usage = if has_arguments { Usage::Window } else { Usage::Transformation };
+        let usage = if has_arguments { Usage::Window } else { Usage::Transformation }.then(around);
         let (mut spec, mut named) = match &function.over {
             Some(WindowType::WindowSpec(spec)) => (Some(spec), spec.window_name.as_ref()),
             Some(WindowType::NamedWindow(name)) => (None, Some(name)),
@@ -198,8 +178,8 @@ impl Walk<'_, '_> {
         let windows = self.scope.windows;
         for _ in 0..=windows.len() {
             if let Some(WindowSpec { partition_by, order_by, .. }) = spec {
-                self.inside(partition_by, usage);
-                self.inside(order_by, usage);
+                self.all(partition_by, usage);
+                self.keys(order_by, usage);
             }
             (spec, named) = match named
                 .and_then(|name| windows.iter().find(|it| identifier(&it.0) == identifier(name)))
@@ -215,8 +195,8 @@ impl Walk<'_, '_> {
     }
 }
 
-fn is_date_part(function: &str, index: usize, arguments: &[FunctionArg], argument: &FunctionArgExpr) -> bool {
-    let FunctionArgExpr::Expr(Expr::Identifier(word @ Ident { quote_style: None, .. })) = argument else {
+fn is_date_part(function: &str, index: usize, arguments: &[FunctionArg], argument: &Expr) -> bool {
+    let Expr::Identifier(word @ Ident { quote_style: None, .. }) = argument else {
         return false;
     };
     let starts_with_a_literal = matches!(arguments[0], FunctionArg::Unnamed(FunctionArgExpr::Expr(Expr::Value(_))));

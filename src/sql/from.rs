@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    Ident, JoinConstraint, JoinOperator, ObjectName, Select, TableAlias, TableFactor, TableWithJoins, Visit,
+    Expr, Ident, JoinConstraint, JoinOperator, ObjectName, Select, TableAlias, TableFactor, TableWithJoins,
 };
 
+use super::operands::argument;
 use super::query::Resolver;
 use super::relation::{
     Column, Relation, Scope, Source, Sources, Unlisted, find_column, identifier, parts, same, used_as,
@@ -16,7 +17,7 @@ impl Resolver<'_> {
     pub fn read_from_clause(&mut self, select: &Select, scope: &mut Scope<'_>, result: &mut Relation) {
         select.from.iter().for_each(|tables| self.add_joined(tables, scope, result));
         for view in &select.lateral_views {
-            let mut relation = self.computed(&view.lateral_view, scope, result);
+            let mut relation = self.computed([&view.lateral_view], scope, result);
             relation.rename(&view.lateral_col_alias);
             scope.relations.push((parts(&view.lateral_view_name), relation));
         }
@@ -105,10 +106,12 @@ impl Resolver<'_> {
         let (name, alias, mut relation): (_, &Option<TableAlias>, _) = match factor {
             TableFactor::Table { name, alias, args: None, .. } => (parts(name), alias, self.table(name)),
             TableFactor::Table { name, alias, args: Some(arguments), .. } => {
-                (parts(name), alias, self.computed(&arguments.args, scope, result))
+                (parts(name), alias, self.computed(arguments.args.iter().filter_map(argument), scope, result))
             }
-            TableFactor::Function { name, alias, args, .. } => (parts(name), alias, self.computed(args, scope, result)),
-            TableFactor::TableFunction { expr, alias } => (Vec::new(), alias, self.computed(expr, scope, result)),
+            TableFactor::Function { name, alias, args, .. } => {
+                (parts(name), alias, self.computed(args.iter().filter_map(argument), scope, result))
+            }
+            TableFactor::TableFunction { expr, alias } => (Vec::new(), alias, self.computed([expr], scope, result)),
             TableFactor::UNNEST { alias, array_exprs, .. } => {
                 let mut relation = self.computed(array_exprs, scope, result);
                 relation.rename(alias.iter().filter(|it| it.columns.is_empty()).map(|it| &it.name));
@@ -146,8 +149,15 @@ impl Resolver<'_> {
         scope.relations.push((alias.as_ref().map_or(name, |alias| vec![identifier(&alias.name)]), relation));
     }
 
-    fn computed(&mut self, arguments: &impl Visit, scope: &Scope<'_>, result: &mut Relation) -> Relation {
-        let sources = used_as(self.sources(arguments, scope, result), Usage::Transformation).collect();
+    fn computed<'e>(
+        &mut self,
+        arguments: impl IntoIterator<Item = &'e Expr>,
+        scope: &Scope<'_>,
+        result: &mut Relation,
+    ) -> Relation {
+        let sources =
+            used_as(arguments.into_iter().flat_map(|it| self.sources(it, scope, result)), Usage::Transformation)
+                .collect();
         Relation { unlisted: vec![Unlisted::Computed(sources)], ..Relation::default() }
     }
 

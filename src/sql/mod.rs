@@ -3,6 +3,7 @@
 mod catalog;
 mod expression;
 mod from;
+mod operands;
 mod parse;
 mod query;
 mod relation;

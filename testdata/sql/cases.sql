@@ -191,3 +191,8 @@ delete from t using s where t.id = s.id;
 
 create table o as with s as (select k from t) select k from s where k in (select k from u);
 -- > t.k identity o.k, t.k filter o.*, u.k filter o.*
+
+create table o as select t.items[n].sku as sku, substring(a from b) as s, extract(year from d) as y, e between f and 9 as g from t
+where h like i and j in (1, k) group by rollup (l);
+-- > t.items transformation o.sku, t.n transformation o.sku, t.a transformation o.s, t.b transformation o.s, t.d transformation o.y
+-- > t.e transformation o.g, t.f transformation o.g, t.h filter o.*, t.i filter o.*, t.j filter o.*, t.k filter o.*, t.l grouping o.*

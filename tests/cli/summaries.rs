@@ -114,3 +114,23 @@ fn the_first_format_still_opens_whole() {
     };
     assert!(from_root(&["testdata/summaries/v1.summary"]) == from_root(&["testdata/demo", "testdata/edge"]));
 }
+
+/// As above, for the keys that the other kinds add.
+#[test]
+fn the_first_format_of_every_kind_still_opens_whole() {
+    let sandbox = Sandbox::new();
+    let from_root = |arguments: &[&str]| {
+        finish(sandbox.command(BINARY).current_dir(testdata("..")).args(arguments).args(["--json", "-"]), b"").json()
+    };
+    for (kind, input) in
+        [("spark", "testdata/spark/events"), ("otlp", "testdata/otlp"), ("openlineage", "testdata/openlineage")]
+    {
+        let saved = format!("testdata/summaries/v1-{kind}.summary");
+        let report = from_root(&["report", &saved]);
+        assert!(report["kind"] == kind && figures(report) == figures(from_root(&["report", input])), "{kind}");
+    }
+    assert_eq!(
+        from_root(&["lineage", "testdata/summaries/v1-openlineage.summary"]),
+        from_root(&["lineage", "testdata/openlineage"])
+    );
+}
