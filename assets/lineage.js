@@ -57,15 +57,17 @@ function neighbourhood(graph, chosen) {
 function placeNodes({ step }, shown) {
   const layers = [...new Set(shown.map((node) => node.layer))].sort((a, b) => a - b);
   const columns = layers.map((layer) => shown.filter((node) => node.layer === layer).sort((a, b) => a.rank - b.rank));
-  return new Map(columns.flatMap((nodes, x) => nodes.map((node, y) => [node, [4 + x * step[0], 4 + y * step[1]]])));
+  // Few layers leave room to tell the edges apart.
+  const across = Math.max(step[0], Math.min(1.7 * step[0], Math.floor((part("#graph").clientWidth - 8) / layers.length)));
+  return new Map(columns.flatMap((nodes, x) => nodes.map((node, y) => [node, [4 + x * across, 4 + y * step[1]]])));
 }
 
 /** An edge that closes a cycle runs back beneath its nodes.
  * @type {(from: number[], to: number[], box: number[]) => string} */
 function edgePath([x1, y1], [x2, y2], [width, height]) {
   if (x1 >= x2) return `M${x1 + width / 2} ${y1 + height}c0 18 ${x2 - x1} ${y2 - y1 + 18} ${x2 - x1} ${y2 - y1}m-4 5l4-5l4 5`;
-  const [start, end] = [y1 + height / 2, y2 + height / 2];
-  return `M${x1 + width} ${start}C${x1 + width + 17} ${start} ${x2 - 22} ${end} ${x2} ${end}m-5-4l5 4l-5 4`;
+  const [start, end, bend] = [y1 + height / 2, y2 + height / 2, Math.min((x2 - x1 - width) * 0.6, 90)];
+  return `M${x1 + width} ${start}C${x1 + width + bend} ${start} ${x2 - bend} ${end} ${x2} ${end}m-5-4l5 4l-5 4`;
 }
 
 /** @type {(graph: Graph, shown: GraphNode[], choice: Choice, choose: (node: GraphNode) => void) => SVGElement} */
@@ -93,8 +95,9 @@ function drawGraph(graph, shown, { chosen, upstream, downstream }, choose) {
     return box;
   });
   const extent = (/** @type {number} */ axis) => Math.max(...[...places.values()].map((at) => at[axis])) + graph.box[axis] + 34;
-  // It shrinks a little to fit before it scrolls.
-  const size = { viewBox: `0 0 ${extent(0)} ${extent(1)}`, style: `width: clamp(${extent(0) * 0.76}px, 100%, ${extent(0)}px)` };
+  // It shrinks a little if it then fits, and otherwise scrolls.
+  const room = part("#graph").clientWidth;
+  const size = { viewBox: `0 0 ${extent(0)} ${extent(1)}`, width: room < extent(0) && room > 0.75 * extent(0) ? room : extent(0) };
   return shape("svg", { class: "graph", ...size }, ...edges, ...boxes);
 }
 

@@ -93,7 +93,8 @@ def summarize(spark: SparkSession, path: str, summarizer: Summarizer, largest_wh
     is_whole = (files.length <= largest_whole_bytes) | files.path.rlike(ARCHIVES)
     parts = [files.where(is_whole).select("path", "content").rdd.mapPartitions(summarizer.of_files)]
     for file in files.where(~is_whole).select("path").collect():
-        lines = spark.sparkContext.textFile(literal_path(file.path), use_unicode=False)
+        # They are bytes, whatever pyspark's annotation says.
+        lines: Any = spark.sparkContext.textFile(literal_path(file.path), use_unicode=False)
         parts.append(lines.mapPartitions(summarizer.of_lines))
     summaries = spark.sparkContext.union(parts)
     if summaries.getNumPartitions() == 0:

@@ -1,5 +1,6 @@
 //! What every format is read into: records, their stamps and the stages between them. No I/O happens here.
 
+mod anatomy;
 mod batch;
 mod context;
 mod lineage;
@@ -14,6 +15,7 @@ mod task;
 mod time;
 mod timeline;
 
+pub use anatomy::Anatomy;
 pub use batch::{Batch, Operator, OperatorTime, PHASES, REMAINDER};
 pub use context::{Context, QueryRun};
 pub use lineage::{
@@ -28,7 +30,7 @@ pub use stamp::StampKind;
 pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
-pub use timeline::{Anatomy, Clock, Outcome, Step, Timeline};
+pub use timeline::{Clock, Outcome, Step, Timeline};
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.

@@ -2,9 +2,7 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
-use super::{Batch, Kind, MICROSECOND_NS, MILLISECOND_NS, Span, StageId, StampKind, TaskId, Trace};
+use super::{Anatomy, Batch, Kind, MICROSECOND_NS, MILLISECOND_NS, StageId, StampKind, TaskId, Trace};
 
 /// A stamp, and the stage that it ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,26 +91,6 @@ impl Clock {
             Self::Microsecond => MICROSECOND_NS,
             Self::Millisecond => MILLISECOND_NS,
         }
-    }
-}
-
-/// What there is to know of a record that is not a row. The names are keys of saved summaries.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Anatomy {
-    Batch(Batch),
-    Trace(Trace),
-    Run(Trace),
-}
-
-impl Kind {
-    /// What a span's stage is called.
-    pub fn span_label(self, span: &Span) -> String {
-        self.label(span.service.as_str(), span.name.as_str())
-    }
-
-    pub fn label(self, service: &str, name: &str) -> String {
-        if self == Self::Openlineage { name.to_owned() } else { format!("{service}: {name}") }
     }
 }
 

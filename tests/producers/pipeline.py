@@ -19,11 +19,20 @@ def emit_runs(client):
     for index, load_ms in enumerate(LOAD_MS):
         root = str(generate_new_uuid())
         parent = {"parent": parent_run.ParentRunFacet(parent_run.Run(root), parent_run.Job("etl", "daily"))}
-        error = {"errorMessage": error_message_run.ErrorMessageRunFacet("disk full", "python")} if index == FAILING else {}
+        error = (
+            {"errorMessage": error_message_run.ErrorMessageRunFacet("disk full", "python")} if index == FAILING else {}
+        )
         clean, load = Run(str(generate_new_uuid()), parent), Run(str(generate_new_uuid()), parent | error)
         mart = OutputDataset("pg", "db.mart", facets={"columnLineage": facet})
         steps = [
-            (clean, Job("etl", "clean", {"sql": sql}), 50, 250, [InputDataset("pg", "db.raw")], [OutputDataset("pg", "db.clean")]),
+            (
+                clean,
+                Job("etl", "clean", {"sql": sql}),
+                50,
+                250,
+                [InputDataset("pg", "db.raw")],
+                [OutputDataset("pg", "db.clean")],
+            ),
             (load, Job("etl", "load"), 250, 250 + load_ms, [InputDataset("pg", "db.clean")], [mart]),
             (Run(root), Job("etl", "daily"), 0, 300 + load_ms, [], []),
         ]

@@ -36,7 +36,9 @@ def test_the_figures_are_sparks_own(directory, form):
 @pytest.mark.parametrize("form", ["driver.log", "events"])
 def test_the_planted_trouble_is_found(directory, form):
     jobs = {job["name"]: job for job in report(directory / form)["jobs"]}
-    found = {name: [(it["kind"], it.get("batch"), it.get("reason")) for it in job["findings"]] for name, job in jobs.items()}
+    found = {
+        name: [(it["kind"], it.get("batch"), it.get("reason")) for it in job["findings"]] for name, job in jobs.items()
+    }
     assert ("slow_batch", 11, "sink_or_user_code") in found["sleepy"]
     assert ("growing_state", None, None) in found["sleepy"]
     assert ("slow_batch", 12, "input_burst") in found["bursty"]
