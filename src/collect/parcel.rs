@@ -2,6 +2,7 @@
 
 use std::io;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::Duration;
 
 use staintrace_writer::relay::{Item, Load};
 use tokio::sync::oneshot;
@@ -51,6 +52,9 @@ impl Parcel {
 }
 
 impl Item for Parcel {
+    /// Chosen with `cargo bench --bench analyzer -- collect`.
+    const LINGER: Duration = Duration::from_micros(200);
+
     fn load(&self) -> Load {
         let bytes = self.lines.iter().map(|line| line.json.capacity() + size_of::<Line>()).sum::<usize>();
         Load { count: self.lines.iter().map(|line| line.count).sum(), bytes: bytes as u64 }

@@ -76,6 +76,10 @@ pub struct Load {
 
 /// What a delivery carries.
 pub trait Item: Send + Sync + 'static {
+    /// How long a sink's thread stays awake for a next item. Where senders wait for the result, waking it is the
+    /// larger part of their wait.
+    const LINGER: Duration = Duration::ZERO;
+
     /// It must not change while the item is queued.
     fn load(&self) -> Load {
         Load { count: 1, bytes: 0 }

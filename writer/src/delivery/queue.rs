@@ -119,6 +119,10 @@ impl<T: Item> Queue<T> {
 
     /// Waits for a batch to be due. `None` once there will be no more.
     pub(super) fn next_batch(&self) -> Option<Vec<Arc<T>>> {
+        let start = Instant::now();
+        while start.elapsed() < T::LINGER && self.lock().waiting.is_empty() {
+            std::thread::yield_now();
+        }
         let is_idle = |state: &mut State<T>| state.phase == Phase::Open && state.waiting.is_empty();
         let state = self.work_arrived.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
         let wait = self.longest_wait.saturating_sub(state.oldest_arrived.elapsed());
