@@ -24,10 +24,14 @@ pub struct Run<'a> {
     pub root: usize,
 }
 
+fn start_or_first<'a>(events: &[&'a Placed<LineageEvent>]) -> &'a Placed<LineageEvent> {
+    events.iter().find(|it| it.piece.transition == Transition::Start).unwrap_or(&events[0])
+}
+
 /// By id. The events come sorted by run and then by time.
 pub fn runs<'a>(events: &'a [&'a Placed<LineageEvent>]) -> Vec<Run<'a>> {
     let runs = events.chunk_by(|a, b| a.piece.run == b.piece.run).filter_map(|events| {
-        let first = events.iter().find(|it| it.piece.transition == Transition::Start).unwrap_or(&events[0]);
+        let first = start_or_first(events);
         Some(Run { events, job: first.piece.facts.job.as_ref()?, id: first.piece.run?, parent: None, root: usize::MAX })
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
@@ -62,7 +66,7 @@ impl Run<'_> {
     }
 
     pub fn first_event(&self) -> &Placed<LineageEvent> {
-        self.earliest(|it| it == Transition::Start).unwrap_or(self.events[0])
+        start_or_first(self.events)
     }
 
     /// Its start and end, or why it cannot be timed.

@@ -9,6 +9,7 @@ use serde_json::value::RawValue;
 use super::parcel::{Line, Shelf, one_line};
 use super::reply::Refusal;
 use crate::formats::admission::{List, check_event, check_span, from_str, job_of_resource};
+use crate::scan::layout::is_spelled_as_a_job_id;
 
 /// Every line of spans starts and ends with these, so that lines can be joined into one request again.
 pub const SPANS_START: &str = "{\"resourceSpans\":[";
@@ -141,8 +142,7 @@ pub fn spans(json: &str, most_bytes: usize) -> Result<Decoded, Refusal> {
 
 /// The engine's own rule for a job id. No other part of a request reaches a path.
 fn is_safe_as_a_directory(id: &str) -> bool {
-    (1..=LONGEST_JOB_ID).contains(&id.len())
-        && id.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_-".contains(&byte))
+    (1..=LONGEST_JOB_ID).contains(&id.len()) && is_spelled_as_a_job_id(id)
 }
 
 fn wrap(resource: &ResourceSpans<'_>, scope: &ScopeSpans<'_>, spans: &[&str]) -> String {

@@ -24,6 +24,11 @@ impl Name {
         Self { name: name.into(), namespace: namespace.into() }
     }
 
+    /// In lower case. All the names that [`Self::closest`] can match share it, so it serves to index them.
+    pub fn last_part(name: &str) -> String {
+        name.rsplit('.').next().unwrap_or(name).to_lowercase()
+    }
+
     /// The names that `written` can stand for: those equal to it, or failing that in another case, or failing that with
     /// more or fewer qualifiers.
     pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {

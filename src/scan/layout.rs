@@ -19,13 +19,18 @@ pub fn directory_date(directory: &Path) -> Option<Date> {
     parse_date(name_of(directory)?)
 }
 
+/// `collect` relies on it to keep a request's job id from leaving its directory.
+pub fn is_spelled_as_a_job_id(text: &str) -> bool {
+    text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
+}
+
 /// The job that a date directory belongs to, where its path leaves no doubt: a wrong guess would prune records.
 pub fn directory_job(date_directory: &Path) -> Option<&str> {
     const SHORTEST_GENERATED_ID: usize = 15;
     let job_directory = date_directory.parent()?;
     let job = name_of(job_directory)?;
     let under_traces = job != "traces" && job_directory.parent().and_then(name_of) == Some("traces");
-    let is_id = job.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-');
+    let is_id = is_spelled_as_a_job_id(job);
     let is_generated_id = job.len() >= SHORTEST_GENERATED_ID && job.bytes().all(|byte| byte.is_ascii_digit());
     (under_traces && is_id || is_generated_id).then_some(job)
 }

@@ -11,7 +11,7 @@ mod expansion;
 mod feeder;
 mod identity;
 mod java_codecs;
-mod layout;
+pub mod layout;
 mod open;
 mod progress;
 mod workers;

@@ -1,7 +1,6 @@
 //! The datasets that a name in SQL can stand for, and their columns.
 
 use std::collections::{BTreeMap, BTreeSet};
-
 use std::sync::Arc;
 
 use super::Script;
@@ -15,14 +14,10 @@ pub struct Catalog {
     spellings: Map<(Name, String), Arc<str>>,
 }
 
-fn last_part(name: &str) -> String {
-    name.rsplit('.').next().unwrap_or(name).to_lowercase()
-}
-
 impl Catalog {
     pub fn of(lineage: &Lineage) -> Self {
         let mut declared = Map::<String, Vec<Name>>::default();
-        lineage.datasets.keys().for_each(|it| declared.entry(last_part(&it.name)).or_default().push(it.clone()));
+        lineage.datasets.keys().for_each(|it| declared.entry(Name::last_part(&it.name)).or_default().push(it.clone()));
         let schemas = lineage.datasets.iter().filter(|(_, schema)| !schema.0.is_empty());
         let of_edges = lineage
             .columns
@@ -75,7 +70,7 @@ impl Catalog {
             _ => {}
         }
         let namespaces = BTreeSet::from_iter(first.iter().chain(second).map(|it| &it.namespace));
-        let namesakes = self.declared.get(&last_part(written)).into_iter().flatten().filter(|it| {
+        let namesakes = self.declared.get(&Name::last_part(written)).into_iter().flatten().filter(|it| {
             it.name.eq_ignore_ascii_case(written) && (namespaces.is_empty() || namespaces.contains(&it.namespace))
         });
         Ok(match (&Vec::from_iter(namesakes)[..], namespaces.first().filter(|_| namespaces.len() == 1)) {

@@ -90,7 +90,7 @@ impl<'a> Graph<'a> {
             }
         }
         let mut by_last_part = BTreeMap::<String, Vec<&Name>>::new();
-        lineage.datasets.keys().for_each(|it| by_last_part.entry(last_part(&it.name)).or_default().push(it));
+        lineage.datasets.keys().for_each(|it| by_last_part.entry(Name::last_part(&it.name)).or_default().push(it));
         jobs.iter().filter(|job| job.kind == Kind::Staintrace).for_each(|job| graph.add_traced(job, &by_last_part));
         for &(from, to) in graph.edges.keys() {
             graph.nodes[from].neighbours[Direction::Downstream as usize].push(to);
@@ -130,7 +130,7 @@ impl<'a> Graph<'a> {
         }
         for table in &job.tables {
             let others = datasets
-                .get(&last_part(table.key))
+                .get(&Name::last_part(table.key))
                 .into_iter()
                 .flatten()
                 .filter(|it| &*it.namespace != ENGINE_NAMESPACE);
@@ -191,8 +191,4 @@ impl<'a> Graph<'a> {
             .take_while(|((role, it), _)| *role == Role::Job && &*it.name == name);
         self.datasets_downstream(&Vec::from_iter(namesakes.map(|(_, &node)| node)))
     }
-}
-
-fn last_part(name: &str) -> String {
-    name.rsplit('.').next().unwrap_or(name).to_lowercase()
 }
