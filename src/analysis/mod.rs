@@ -17,6 +17,8 @@ mod what_if;
 #[cfg(test)]
 mod tests;
 
+use compact_str::CompactString;
+use foldhash::HashSet;
 use rayon::prelude::*;
 
 pub use findings::{Cause, Contrast, Finding, Reason, SlowBatch, Trouble};
@@ -52,8 +54,10 @@ pub struct Job<'a> {
     pub summary: &'a JobSummary,
     pub scope: Scope<'a>,
     /// The highest p99 first.
-    pub tables: Vec<GroupFigures<'a, String>>,
+    pub tables: Vec<GroupFigures<'a, CompactString>>,
     pub tasks: Vec<GroupFigures<'a, TaskId>>,
+    /// The summary has no figures by task and table together, so these are the pairs that its records show.
+    tasks_of_tables: HashSet<(TaskId, &'a str)>,
     pub pipeline: Pipeline,
     pub verdict: Verdict,
     /// The one that explains the most latency first.
@@ -158,6 +162,9 @@ impl<'a> Job<'a> {
         let (tables, tasks) = (rank_groups(&summary.tables), rank_groups(&summary.tasks));
         let scope = Scope::of(&[summary]);
         let sample: Vec<&KeptRecord> = summary.sample.records().collect();
+        let groups = tables.iter().map(|it| it.group).chain(tasks.iter().map(|it| it.group));
+        let shown = groups.flat_map(|group| group.slowest.in_any_order()).chain(sample.iter().copied());
+        let tasks_of_tables = shown.map(|record| (record.task, &*record.table)).collect();
         let pipeline = Pipeline::of(summary, &scope.ranking, &sample);
         let (kind, name) = (context.kind, context.name_of(id).unwrap_or(id).to_owned());
         let query = (kind == Kind::Spark).then(|| Query::of(id, summary, context));
@@ -178,6 +185,7 @@ impl<'a> Job<'a> {
             scope,
             tables,
             tasks,
+            tasks_of_tables,
             pipeline,
             verdict,
             findings,

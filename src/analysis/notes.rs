@@ -149,7 +149,7 @@ pub fn of_query(query: &Query<'_>, summary: &JobSummary) -> Vec<Note> {
     });
     let surplus = query.runs.iter().filter_map(|run| {
         let (first, last) = run.batches?;
-        summary.tables.get(&run.run)?.outcomes.records.checked_sub(last.checked_sub(first)? + 1)
+        summary.tables.get(&run.run.as_str().into())?.outcomes.records.checked_sub(last.checked_sub(first)? + 1)
     });
     let repeated = Some(surplus.sum()).filter(|&batches| batches > 0).map(|batches| Note::CountedTwice { batches });
     repeated.into_iter().chain(restart).chain(warm_ups).collect()

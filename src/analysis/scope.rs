@@ -52,7 +52,7 @@ impl<'a> Scope<'a> {
         let median_ns = end_to_end.map_or(0, |latency| latency.p50_ns);
         let sampled = jobs.iter().flat_map(|job| job.sample.records());
         let mut typical: Vec<_> = sampled.filter(|record| record.timeline.latency_ns().is_some()).collect();
-        typical.sort_by_key(|record| record.latency_ns().abs_diff(median_ns));
+        typical.sort_by_cached_key(|record| record.latency_ns().abs_diff(median_ns));
         typical.truncate(TYPICAL_RECORDS);
 
         let windows = combined(jobs, |job| &job.windows);

@@ -19,7 +19,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::parser::ValueSource;
-use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::render::text;
 
@@ -86,8 +86,14 @@ pub fn run() -> ExitCode {
     })
 }
 
+/// Every command accepts `--bottleneck`, so that it can stand before `report`. Only `report` acts on it.
+fn command_line() -> clap::Command {
+    let hidden = clap::Arg::new("bottleneck").short('b').long("bottleneck").action(ArgAction::SetTrue).hide(true);
+    Arguments::command().mut_subcommands(|it| if it.get_name() == "report" { it } else { it.arg(hidden.clone()) })
+}
+
 fn parse_arguments() -> Arguments {
-    let mut command = Arguments::command();
+    let mut command = command_line();
     let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|mut error| {
         if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
             && Path::new(word).exists()

@@ -53,7 +53,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         bail!("{query} fits several traces; give more of the id. Among them:\n{}", ids.join("\n"));
     }
     let records = matches.slowest.records();
-    let mut parts: Vec<String> = records.map(|it| terminal::waterfall(it, &search.peers[&it.job], &workers)).collect();
+    let mut parts: Vec<String> = records.map(|it| terminal::waterfall(it, &search.peers[&*it.job], &workers)).collect();
     if matches.count > 1 {
         let shown = if matches.count > parts.len() as u64 {
             format!("The slowest {} follow.", parts.len())

@@ -3,17 +3,23 @@
 //! Three quarters of such a line is fixed text, so it is compared rather than parsed. If any byte differs this gives
 //! up, and serde_json reads the line. It never reports damage itself.
 
-use wide::u8x16;
-
-use super::digits::{decimal_value, hex_value, leading_number, outside, plain_bytes, sixteen_at, zero_bits};
+use super::cursor::{Cursor, KnownTask, require};
 use super::staintrace::SpanHead;
-use crate::model::{StampKind, TaskId, Timeline, TraceId, same_name};
+use crate::model::{Timeline, TraceId};
 
-/// Reads the line that `text` starts with, leaving its stamps in `timeline`. Returns the text after its line ending.
-///
-/// `likely_job` is a job id that this function returned before, or empty.
-#[inline(never)]
-pub fn read_line<'a>(text: &'a [u8], likely_job: &'a str, timeline: &mut Timeline) -> Option<(SpanHead<'a>, &'a [u8])> {
+/// The part of a line before its stamps.
+pub struct Head<'a> {
+    pub span: SpanHead<'a>,
+    /// The end of the key `startTimeUnixNano`, which a stamp's time shares, and the first three digits of that time.
+    pub start_text: &'a [u8; 16],
+    pub sink: Option<KnownTask>,
+    /// From the bracket that opens the stamps.
+    pub rest: &'a [u8],
+}
+
+/// Of the line that `text` starts with. `likely_job` is a job id that this function returned before, or empty.
+#[inline(always)]
+pub fn read_head<'a>(text: &'a [u8], likely_job: &'a str) -> Option<Head<'a>> {
     let mut line = Cursor::new(text);
     line.expect(br#"{"resourceSpans":[{"resource":{"attributes":[{"key":"service.name","value":{"stringValue":"seatunnel"}},{"key":"seatunnel.job_id","value":{"stringValue":""#)?;
     line.check()?;
@@ -23,7 +29,9 @@ pub fn read_line<'a>(text: &'a [u8], likely_job: &'a str, timeline: &mut Timelin
     let trace_id = TraceId(u128::from(line.hex()?) << 64 | u128::from(line.hex()?));
     line.expect(br#"","spanId":""#)?;
     line.hex()?;
-    line.expect(br#"","parentSpanId":"","name":"seatunnel.record","kind":1,"startTimeUnixNano":""#)?;
+    line.expect(br#"","parentSpanId":"","name":"seatunnel.record","kind":1,"startTi"#)?;
+    let start_text = line.peek()?;
+    line.expect(br#"meUnixNano":""#)?;
     line.time()?;
     line.expect(br#"","endTimeUnixNano":""#)?;
     line.time()?;
@@ -32,19 +40,19 @@ pub fn read_line<'a>(text: &'a [u8], likely_job: &'a str, timeline: &mut Timelin
     let table = line.plain_string()?;
     line.expect(br#""}},{"key":"seatunnel.sink_task_id","value":{"intValue":""#)?;
     line.check()?;
-    let task = line.integer()?;
-    line.expect(br#""}}],"events":[{"name":""#)?;
-    line.check()?;
-    let rest = read_stamps(line.rest, timeline)?;
-    Some((SpanHead { job, table, task: TaskId(task), trace_id }, rest))
+    let mut sink = None;
+    let task = line.task(&mut sink)?;
+    line.expect(br#""}}],"events":"#)?;
+    Some(Head { span: SpanHead { job, table, task, trace_id }, start_text, sink, rest: line.rest })
 }
 
-/// A function of its own, so that its few values stay in registers.
+/// Leaves the stamps in `timeline`, and returns the text after the line's ending.
 #[inline(never)]
-fn read_stamps<'a>(text: &'a [u8], timeline: &mut Timeline) -> Option<&'a [u8]> {
+pub fn read_stamps<'a>(text: &'a [u8], timeline: &mut Timeline) -> Option<&'a [u8]> {
     let mut line = Cursor::new(text);
-    // Neighbouring stamps mostly have one task, and comparing is cheaper than parsing.
-    let (mut task, mut task_text, mut task_length) = (0, u8x16::splat(0), 0);
+    // Neighbouring stamps mostly have one task.
+    let mut task = None;
+    line.expect(br#"[{"name":""#)?;
     timeline.clear();
     loop {
         let kind = line.stamp_name()?;
@@ -57,190 +65,21 @@ fn read_stamps<'a>(text: &'a [u8], timeline: &mut Timeline) -> Option<&'a [u8]> 
         line.has(68)?;
         line.expect(br#""}},{"key":"seatunnel.task_id","value":{"intValue":""#)?;
         line.check()?;
-        let text = u8x16::from_array(*line.peek()?);
-        if text == task_text && (1..16).contains(&task_length) {
-            line.rest = &line.rest[task_length..];
-        } else {
-            let before = line.rest.len();
-            task = line.integer()?;
-            (task_text, task_length) = (text, before - line.rest.len());
-        }
-        timeline.stamp(kind, TaskId(task), time_ns);
-        // The text that leads to another stamp, and the first letter of its name.
-        if zero_bits(u8x16::from_array(*line.peek()?) ^ u8x16::from_array(*br#""}}]},{"name":"?"#)) & 0x7fff != 0x7fff {
+        timeline.stamp(kind, line.task(&mut task)?, time_ns);
+        if !line.opens_a_stamp()? {
             break;
         }
         line.take::<15>()?;
     }
+    read_end(line.rest)
+}
+
+/// From the end of the last stamp's task.
+#[inline(always)]
+pub fn read_end(text: &[u8]) -> Option<&[u8]> {
+    let mut line = Cursor::new(text);
     line.expect(br#""}}]}],"status":{"code":1}}]}]}]}"#)?;
     line.check()?;
     require(line.skip(b"\n") || line.skip(b"\r\n"))?;
     Some(line.rest)
-}
-
-/// Without the hint the compiler takes each of the many checks for a coin toss, concludes that the end of a line is
-/// almost never reached, and stops optimizing it.
-#[cold]
-fn give_up<T>() -> Option<T> {
-    None
-}
-
-#[inline(always)]
-fn require(condition: bool) -> Option<()> {
-    if condition { Some(()) } else { give_up() }
-}
-
-/// Wrong bytes are collected sixteen at a time and tested together. So a value means nothing until
-/// [`check`](Self::check) has passed.
-struct Cursor<'a> {
-    rest: &'a [u8],
-    faults: u8x16,
-}
-
-impl<'a> Cursor<'a> {
-    #[inline(always)]
-    fn new(text: &'a [u8]) -> Self {
-        Self { rest: text, faults: u8x16::splat(0) }
-    }
-
-    /// Call it before any branch, or the compiler carries the unchecked bytes across in memory.
-    #[inline(always)]
-    fn check(&mut self) -> Option<()> {
-        require(zero_bits(std::mem::replace(&mut self.faults, u8x16::splat(0))) == 0xffff)
-    }
-
-    /// One check of the length lets the compiler drop those that follow.
-    #[inline(always)]
-    fn has(&self, bytes: usize) -> Option<()> {
-        require(self.rest.len() >= bytes)
-    }
-
-    #[inline(always)]
-    fn peek<const N: usize>(&self) -> Option<&'a [u8; N]> {
-        if let Some(head) = self.rest.first_chunk() { Some(head) } else { give_up() }
-    }
-
-    #[inline(always)]
-    fn take<const N: usize>(&mut self) -> Option<&'a [u8; N]> {
-        let head = self.peek()?;
-        self.rest = &self.rest[N..];
-        Some(head)
-    }
-
-    #[inline(always)]
-    fn expect<const N: usize>(&mut self, fixed: &[u8; N]) -> Option<()> {
-        let text = self.take::<N>()?;
-        let Some(last) = N.checked_sub(16) else { return require(text == fixed) };
-        let mut at = 0;
-        while at < last {
-            self.faults |= sixteen_at(text, at) ^ sixteen_at(fixed, at);
-            at += 16;
-        }
-        self.faults |= sixteen_at(text, last) ^ sixteen_at(fixed, last);
-        Some(())
-    }
-
-    /// Moves on if the text is there.
-    #[inline(always)]
-    fn skip<const N: usize>(&mut self, fixed: &[u8; N]) -> bool {
-        let is_there = self.rest.first_chunk() == Some(fixed);
-        if is_there {
-            self.rest = &self.rest[N..];
-        }
-        is_there
-    }
-
-    /// The contents of a string with no escapes, up to its closing quote.
-    #[inline(always)]
-    fn plain_string(&mut self) -> Option<&'a str> {
-        let text = self.rest;
-        loop {
-            let plain = plain_bytes(u8x16::from_array(*self.peek()?));
-            self.rest = &self.rest[plain..];
-            if plain < 16 {
-                break;
-            }
-        }
-        if let Ok(contents) = str::from_utf8(&text[..text.len() - self.rest.len()]) {
-            Some(contents)
-        } else {
-            give_up()
-        }
-    }
-
-    #[inline(always)]
-    fn string_that_may_be(&mut self, likely: &'a str) -> Option<&'a str> {
-        match self.rest.split_at_checked(likely.len()) {
-            Some((text, rest @ [b'"', ..])) if same_name(text, likely.as_bytes()) => self.rest = rest,
-            _ => return self.plain_string(),
-        }
-        Some(likely)
-    }
-
-    #[inline(always)]
-    fn hex(&mut self) -> Option<u64> {
-        let text = u8x16::from_array(*self.take()?);
-        self.faults |= outside(text, b'0', b'9').min(outside(text, b'a', b'f'));
-        Some(hex_value(text))
-    }
-
-    /// Nanoseconds since 1970 have 19 digits from 2001 to 2286.
-    #[inline(always)]
-    fn time(&mut self) -> Option<u64> {
-        let text = self.take::<19>()?;
-        self.faults |= outside(sixteen_at(text, 0), b'0', b'9') | outside(sixteen_at(text, 3), b'0', b'9');
-        let high = u64::from(text[0] & 0xf) * 100 + u64::from(text[1] & 0xf) * 10 + u64::from(text[2] & 0xf);
-        Some((high * 10_u64.pow(16)).wrapping_add(decimal_value(sixteen_at(text, 3))))
-    }
-
-    #[inline(always)]
-    fn integer(&mut self) -> Option<i64> {
-        let (value, length) = match leading_number(self.peek()?) {
-            Some((value, length)) => (value as i64, length),
-            None => any_integer(self.rest)?,
-        };
-        self.rest = &self.rest[length..];
-        Some(value)
-    }
-
-    /// The name already says which stamp it is, so the code only has to be a number.
-    #[inline(always)]
-    fn stage_code(&mut self) -> Option<()> {
-        match self.rest {
-            [b'0'..=b'9', b'"', ..] => self.rest = &self.rest[1..],
-            _ => self.rest = &self.rest[any_integer(self.rest)?.1..],
-        }
-        Some(())
-    }
-
-    /// The closing quote is checked with the fixed text that follows. No stamp's name starts with one of these.
-    #[inline(always)]
-    fn stamp_name(&mut self) -> Option<StampKind> {
-        let name = u8x16::from_array(*self.peek()?);
-        let starts_with =
-            |known: &[u8; 16], length: u32| zero_bits(name ^ u8x16::from_array(*known)).trailing_ones() >= length;
-        let (kind, length) = match self.rest[0] {
-            b'T' if starts_with(b"TRANSFORM_IN    ", 12) => (StampKind::TRANSFORM_IN, 12),
-            b'T' if starts_with(b"TRANSFORM_OUT   ", 13) => (StampKind::TRANSFORM_OUT, 13),
-            b'Q' if starts_with(b"QUEUE_IN        ", 8) => (StampKind::QUEUE_IN, 8),
-            b'Q' if starts_with(b"QUEUE_OUT       ", 9) => (StampKind::QUEUE_OUT, 9),
-            b'S' if starts_with(b"SOURCE_EMIT     ", 11) => (StampKind::SOURCE_EMIT, 11),
-            b'S' if starts_with(b"SINK_WRITE_DONE ", 15) => (StampKind::SINK_WRITE_DONE, 15),
-            _ => any_stamp_name(self.rest)?,
-        };
-        self.rest = &self.rest[length..];
-        Some(kind)
-    }
-}
-
-#[cold]
-fn any_integer(text: &[u8]) -> Option<(i64, usize)> {
-    let digits = Cursor::new(text).plain_string()?;
-    Some((digits.parse().ok()?, digits.len()))
-}
-
-#[cold]
-fn any_stamp_name(text: &[u8]) -> Option<(StampKind, usize)> {
-    let name = Cursor::new(text).plain_string()?;
-    Some((StampKind::from_name(name.as_bytes())?, name.len()))
 }

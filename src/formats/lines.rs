@@ -75,7 +75,7 @@ impl TextReader {
         Text::new(bytes)
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn read_engine_line<'a>(
         &mut self,
         text: &'a [u8],

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "collect")]
 pub mod admission;
+mod cursor;
 mod digits;
 mod engine_layout;
 mod faults;
@@ -10,6 +11,7 @@ mod lines;
 mod openlineage;
 mod otlp;
 mod quick;
+mod same_stamps;
 mod scalar;
 mod spans;
 mod spark;

@@ -3,8 +3,8 @@
 use super::limits::{check_name, check_times};
 use super::otlp::{self, Event, Span, Time};
 use super::scalar::Scalar;
-use super::{Receiver, engine_layout};
-use crate::model::{Origin, Record, StampKind, TaskId, Timeline, TraceId};
+use super::{Receiver, engine_layout, same_stamps};
+use crate::model::{Origin, Record, StampKind, Stamped, TaskId, Timeline, TraceId};
 
 /// The engine's default limit is 32. Finding a record's siblings takes time in the square of this.
 const MAX_STAMPS: usize = 4_096;
@@ -22,6 +22,8 @@ pub(super) struct SpanHead<'a> {
 #[derive(Default)]
 pub(super) struct SpanReader {
     timeline: Timeline,
+    /// Whether `timeline` holds a plain path, which the next line most likely shares.
+    is_plain: bool,
     times: Vec<Time>,
 }
 
@@ -35,9 +37,19 @@ impl SpanReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Option<&'a [u8]> {
-        let (head, rest) = engine_layout::read_line(text, job, &mut self.timeline)?;
-        *job = head.job;
-        if let Err(cause) = self.deliver(&head, origin, receiver) {
+        let head = engine_layout::read_head(text, job)?;
+        *job = head.span.job;
+        let (rest, outcome) = match self.is_plain.then(|| same_stamps::read(&head, &mut self.timeline)).flatten() {
+            Some(rest) => {
+                let (start_ns, latency_ns) = (self.timeline.start_ns(), self.timeline.latency_ns().unwrap_or(0));
+                (rest, check_times(start_ns, start_ns + latency_ns, "its stamps"))
+            }
+            None => {
+                self.is_plain = false;
+                (engine_layout::read_stamps(head.rest, &mut self.timeline)?, self.assemble(head.span.task))
+            }
+        };
+        if let Err(cause) = outcome.and_then(|()| self.deliver(&head.span, origin, receiver)) {
             receiver.damage(origin, &cause);
         }
         Some(rest)
@@ -60,6 +72,7 @@ impl SpanReader {
             }
         }
         Time::restore_ticks(&mut self.times);
+        self.is_plain = false;
         self.timeline.clear();
         for (event, time) in span.events.iter().zip(&self.times) {
             self.timeline.stamp(stamp_kind(event)?, task_id(event.task())?, time.ns);
@@ -67,19 +80,23 @@ impl SpanReader {
         let (job, table) = (job.as_name(), span.table().as_name().unwrap_or_default());
         let (task, trace_id) = (task_id(span.sink_task())?, TraceId(otlp::id::<16>(&span.trace_id, "traceId")?));
         let head = SpanHead { job: job.as_deref().unwrap_or(UNKNOWN_JOB), table: &table, task, trace_id };
+        self.assemble(task)?;
         self.deliver(&head, origin, receiver)
     }
 
-    #[inline]
-    fn deliver(&mut self, head: &SpanHead<'_>, origin: &Origin, receiver: &mut impl Receiver) -> Result<(), String> {
-        let (&SpanHead { job, table, task, trace_id }, stamps) = (head, self.timeline.stamps());
-        let (earliest, latest) =
-            stamps.iter().fold((u64::MAX, 0), |(low, high), stamp| (stamp.time_ns.min(low), stamp.time_ns.max(high)));
-        check_count(stamps.len())?;
-        check_times(earliest, latest, "its stamps")?;
+    #[inline(never)]
+    fn assemble(&mut self, sink_task: TaskId) -> Result<(), String> {
+        check_count(self.timeline.stamps().len())?;
+        let Stamped { earliest_ns, latest_ns, is_plain } = self.timeline.assemble(sink_task);
+        self.is_plain = is_plain;
+        check_times(earliest_ns, latest_ns, "its stamps")
+    }
+
+    #[inline(always)]
+    fn deliver(&self, head: &SpanHead<'_>, origin: &Origin, receiver: &mut impl Receiver) -> Result<(), String> {
+        let &SpanHead { job, table, task, trace_id } = head;
         check_name(job, "the job id")?;
         check_name(table, "the table's name")?;
-        self.timeline.assemble(task);
         receiver.record(&Record { job, table, task, trace_id, timeline: &self.timeline, origin });
         Ok(())
     }

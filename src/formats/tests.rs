@@ -2,6 +2,8 @@ use proptest::prelude::*;
 use staintrace_simulator::{Cause, Job, Shape, write_rows};
 
 use super::findings::{Found, read, read_with_serde_alone};
+use super::{engine_layout, same_stamps};
+use crate::model::Timeline;
 use crate::testing::seeded;
 
 fn engine_lines(shape: Shape, seed: u64, count: usize) -> String {
@@ -35,6 +37,62 @@ fn both_paths_agree_whichever_byte_is_wrong() {
             changed[at] = byte;
             assert_eq!(read(&changed).0, read_with_serde_alone(&changed), "{}", changed.escape_ascii());
         }
+    }
+}
+
+/// Two lines with the same six stamps, on a plain path.
+fn like_lines() -> (String, String) {
+    let job = Job { shape: Shape::TransformBeforeQueue, duration_s: 0.3, sample_interval: 3, ..Job::default() };
+    let line = |index: usize| {
+        let mut text = Vec::new();
+        write_rows(&job, &job.simulate()[index..=index], &mut text).unwrap();
+        String::from_utf8(text).unwrap()
+    };
+    (line(0), line(1))
+}
+
+fn is_read_by_its_likeness(first: &str, second: &str) -> bool {
+    let mut timeline = Timeline::default();
+    let head = engine_layout::read_head(first.as_bytes(), "").unwrap();
+    engine_layout::read_stamps(head.rest, &mut timeline).unwrap();
+    assert!(timeline.assemble(head.span.task).is_plain);
+    same_stamps::read(&engine_layout::read_head(second.as_bytes(), "").unwrap(), &mut timeline).is_some()
+}
+
+#[test]
+fn a_line_like_the_one_before_is_read_as_any_other_whichever_byte_is_wrong() {
+    let (first, second) = like_lines();
+    assert!(is_read_by_its_likeness(&first, &second));
+    for at in 0..second.len() {
+        for byte in *b"\"0139A,]" {
+            let mut changed = [&*first, &second, &second].concat().into_bytes();
+            changed[first.len() + at] = byte;
+            assert_eq!(read(&changed).0, read_with_serde_alone(&changed), "{}", changed.escape_ascii());
+        }
+    }
+}
+
+#[test]
+fn a_line_unlike_the_one_before_still_takes_the_fast_path() {
+    let (first, second) = like_lines();
+    let last_time = second.rfind("\"timeUnixNano\":\"177").unwrap();
+    let ending = |time: &str| format!("{}\"timeUnixNano\":\"{time}{}", &second[..last_time], &second[last_time + 35..]);
+    let unlike = [
+        // The clock steps back, and it passes into the next 10^16 ns.
+        ending("1772000000000000000"),
+        ending("1780000000000000000").replace("1772438", "1779999"),
+        // The queue leads to a sibling sink.
+        second.replacen("1000400010", "1000400020", 1),
+        second.replace("1000400000", "-"),
+        second.replace("TRANSFORM_OUT", "TRANSFORM_IN"),
+        second.replace("SINK_WRITE_DONE", "SINK_ERROR_ROUTED"),
+        engine_lines(Shape::NoTransform, 1, 1),
+        engine_lines(Shape::TwoQueues, 1, 1),
+    ];
+    for line in unlike {
+        assert!(!is_read_by_its_likeness(&first, &line), "{line}");
+        let text = [&*first, &line, &second, &line, &line].concat();
+        assert_eq!(read(text.as_bytes()), (read_with_serde_alone(text.as_bytes()), 5), "{line}");
     }
 }
 

@@ -88,7 +88,7 @@ fn judge_latency(Metric { stat, .. }: Metric, most_ns: u64, tally: &Tally) -> (S
 fn explain_no_match(rule: &Rule, analysis: &Analysis<'_>) -> String {
     let jobs =
         || analysis.jobs.iter().filter(|job| rule.job.as_deref().is_none_or(|id| id == job.id || id == job.name));
-    let tables = || jobs().flat_map(|job| &job.tables).map(|table| table.key.clone());
+    let tables = || jobs().flat_map(|job| &job.tables).map(|table| table.key.to_string());
     let cause = match (&rule.job, &rule.table, rule.limit) {
         (Some(job), ..) if jobs().next().is_none() => {
             nothing_matches("job", job, analysis.jobs.iter().map(|job| job.name.to_owned()))

@@ -29,6 +29,7 @@ pub struct Part<'a, F> {
     pub faults: BTreeMap<Kind, DamageLog>,
     filter: &'a Filter,
     warm_from_ns: Option<&'a Map<String, u64>>,
+    accepts_all: bool,
     file_date: Option<Date>,
 }
 
@@ -42,6 +43,7 @@ impl<'a, F> Part<'a, F> {
             faults: BTreeMap::new(),
             filter,
             warm_from_ns,
+            accepts_all: filter.words().is_empty() && warm_from_ns.is_none(),
             file_date: None,
         }
     }
@@ -91,7 +93,7 @@ impl<F: Fold> Part<'_, F> {
     pub fn offer(&mut self, record: &Record<'_>, date: Option<Date>) {
         let is_warm =
             |ends: &Map<String, u64>| ends.get(record.job).is_some_and(|&end| record.timeline.start_ns() >= end);
-        if self.filter.accepts(record, date) && self.warm_from_ns.is_none_or(is_warm) {
+        if self.accepts_all || self.filter.accepts(record, date) && self.warm_from_ns.is_none_or(is_warm) {
             self.reading.records += 1;
             self.fold.add(record);
         } else {
@@ -104,7 +106,7 @@ impl<F: Fold> Part<'_, F> {
 }
 
 impl<F: Fold> Receiver for Part<'_, F> {
-    #[inline]
+    #[inline(always)]
     fn record(&mut self, record: &Record<'_>) {
         if self.filter.kind.is_some_and(|kind| kind != Kind::Staintrace) {
             *self.reading.left_out.entry(Kind::Staintrace).or_default() += 1;

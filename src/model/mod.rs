@@ -30,7 +30,7 @@ pub use stamp::StampKind;
 pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
-pub use timeline::{Clock, Outcome, Step, Timeline};
+pub use timeline::{Clock, Outcome, Stamped, Step, Timeline};
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.
@@ -47,13 +47,13 @@ impl Merge for u64 {
 /// The hasher is seeded per process, so nothing shown to the user may follow this map's order.
 pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 
-/// `==`, without the call to `memcmp` for names as long as the engine's job ids, which are compared twice a record.
+/// `==`, without the call to `memcmp` for names as long as most jobs' and tables', which every record compares.
 #[inline(always)]
 pub fn same_name(one: &[u8], other: &[u8]) -> bool {
     match one.len() {
-        16..=32 if one.len() == other.len() => {
-            one.first_chunk::<16>() == other.first_chunk() && one.last_chunk::<16>() == other.last_chunk()
-        }
+        length if length != other.len() => false,
+        8..=16 => one.first_chunk::<8>() == other.first_chunk() && one.last_chunk::<8>() == other.last_chunk(),
+        17..=32 => one.first_chunk::<16>() == other.first_chunk() && one.last_chunk::<16>() == other.last_chunk(),
         _ => one == other,
     }
 }

@@ -56,6 +56,14 @@ impl Origin {
         Self { source, chunk: 0, line_in_chunk: 0 }
     }
 
+    /// As `clone_from`, without counting references when the file stays the same.
+    pub fn overwrite(&mut self, other: &Self) {
+        if !Arc::ptr_eq(&self.source, &other.source) {
+            self.source = other.source.clone();
+        }
+        (self.chunk, self.line_in_chunk) = (other.chunk, other.line_in_chunk);
+    }
+
     /// As `==` for two places in one pass, without comparing their files' names.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
@@ -74,7 +82,9 @@ impl Origin {
 
 impl Ord for Origin {
     fn cmp(&self, other: &Self) -> Ordering {
-        (self.file(), self.chunk, self.line_in_chunk).cmp(&(other.file(), other.chunk, other.line_in_chunk))
+        let by_file =
+            if Arc::ptr_eq(&self.source, &other.source) { Ordering::Equal } else { self.file().cmp(other.file()) };
+        by_file.then((self.chunk, self.line_in_chunk).cmp(&(other.chunk, other.line_in_chunk)))
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Origin, TaskId, Timeline};
+use compact_str::CompactString;
+
+use super::{Origin, TaskId, Timeline, same_name};
 
 /// The system that a record comes from. Kinds never share a percentile.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
@@ -80,8 +82,8 @@ impl<'a> Record<'a> {
 /// A record that outlives the scan, as an example.
 #[derive(Clone, Debug, PartialEq)]
 pub struct KeptRecord {
-    pub job: String,
-    pub table: String,
+    pub job: CompactString,
+    pub table: CompactString,
     pub task: TaskId,
     pub trace_id: TraceId,
     pub timeline: Timeline,
@@ -91,11 +93,15 @@ pub struct KeptRecord {
 impl KeptRecord {
     /// Reuses the allocations: while latency is rising, every record replaces one of the slowest.
     pub fn overwrite(&mut self, record: &Record<'_>) {
-        record.job.clone_into(&mut self.job);
-        record.table.clone_into(&mut self.table);
+        for (own, name) in [(&mut self.job, record.job), (&mut self.table, record.table)] {
+            if !same_name(own.as_bytes(), name.as_bytes()) {
+                own.clear();
+                own.push_str(name);
+            }
+        }
         (self.task, self.trace_id) = (record.task, record.trace_id);
         self.timeline.overwrite(record.timeline);
-        self.origin.clone_from(record.origin);
+        self.origin.overwrite(record.origin);
     }
 
     pub fn as_record(&self) -> Record<'_> {

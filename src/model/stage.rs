@@ -116,6 +116,7 @@ impl<T: Default> PerStage<T> {
         }
     }
 
+    #[cold]
     #[inline(never)]
     fn other_entry(&mut self, stage: StageId) -> &mut T {
         let index = self.find(stage).unwrap_or_else(|index| {

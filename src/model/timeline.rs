@@ -80,6 +80,16 @@ pub enum Clock {
 }
 
 impl Clock {
+    #[inline(always)]
+    fn of(steps: &[Step]) -> Self {
+        let ticks_by = |tick_ns: u64| steps.iter().all(|step| step.time_ns.is_multiple_of(tick_ns));
+        match ticks_by(MILLISECOND_NS) {
+            true => Self::Millisecond,
+            false if ticks_by(MICROSECOND_NS) => Self::Microsecond,
+            false => Self::Nanosecond,
+        }
+    }
+
     pub fn with_tick(tick_ns: u64) -> Option<Self> {
         [Self::Nanosecond, Self::Microsecond, Self::Millisecond].into_iter().find(|clock| clock.tick_ns() == tick_ns)
     }
@@ -92,6 +102,14 @@ impl Clock {
             Self::Millisecond => MILLISECOND_NS,
         }
     }
+}
+
+/// About a record's stamps as they were given, before any were dropped.
+pub struct Stamped {
+    pub earliest_ns: u64,
+    pub latest_ns: u64,
+    /// Whether the timeline can be [restamped](Timeline::restamp).
+    pub is_plain: bool,
 }
 
 /// A record's path. A reader reuses one: [`clear`](Self::clear), [`stamp`](Self::stamp) each event, then
@@ -124,7 +142,7 @@ impl Timeline {
                 occurrence,
             });
         }
-        timeline.measure_stages(TaskId::UNKNOWN);
+        timeline.measure_stages();
         timeline.anatomy = Some(anatomy);
         let has_failed = timeline.trace().is_some_and(|trace| trace.first_failure().is_some());
         timeline.outcome = if has_failed { Outcome::Failed } else { Outcome::Completed };
@@ -171,14 +189,67 @@ impl Timeline {
     }
 
     #[inline]
-    pub fn assemble(&mut self, sink_task: TaskId) {
-        if !self.measure_stages(sink_task) {
-            self.keep_own_path(sink_task);
-            self.measure_as_it_is();
-        }
+    pub fn assemble(&mut self, sink_task: TaskId) -> Stamped {
+        self.measure_plain_path(sink_task).unwrap_or_else(|| self.assemble_any_path(sink_task))
     }
 
+    /// Turns a plain path into that of another record with the same stamps. `next` gives each one's task and time, and
+    /// is told which is the last. After `None`, the timeline has to be cleared.
+    #[inline(always)]
+    pub fn restamp(
+        &mut self,
+        sink_task: TaskId,
+        mut next: impl FnMut(StampKind, bool) -> Option<(TaskId, u64)>,
+    ) -> Option<()> {
+        let (mut previous_ns, mut left) = (0, self.steps.len());
+        for step in &mut self.steps {
+            left -= 1;
+            (step.task, step.time_ns) = next(step.kind, left == 0)?;
+            step.duration_ns = step.time_ns.checked_sub(previous_ns)?;
+            previous_ns = step.time_ns;
+            if step.kind == StampKind::QUEUE_OUT && step.task != sink_task {
+                return None;
+            }
+        }
+        let first = self.steps.first_mut()?;
+        (first.duration_ns, self.total_ns) = (0, previous_ns - first.time_ns);
+        self.clock = Clock::of(&self.steps);
+        Some(())
+    }
+
+    /// Nearly every path is plain: the emit first, a final stamp last, no name twice, no queue that another task took
+    /// from, and no step back. It declines any other.
+    #[inline(always)]
+    fn measure_plain_path(&mut self, sink_task: TaskId) -> Option<Stamped> {
+        let [first, stages @ ..] = &mut self.steps[..] else { return None };
+        let outcome = Outcome::ended_by(stages.last()?.kind).filter(|_| first.kind == StampKind::SOURCE_EMIT)?;
+        let (start_ns, mut end_ns) = (first.time_ns, first.time_ns);
+        // One bit for each name, modulo 64. Two names that share a bit only cost the slower way.
+        let mut names_seen = 1_u64 << (StampKind::SOURCE_EMIT.stage.0 % 64);
+        for step in stages {
+            step.duration_ns = step.time_ns.checked_sub(end_ns)?;
+            let name = 1 << (step.kind.stage.0 % 64);
+            if names_seen & name != 0 || step.kind == StampKind::QUEUE_OUT && step.task != sink_task {
+                return None;
+            }
+            (end_ns, names_seen) = (step.time_ns, names_seen | name);
+        }
+        (self.total_ns, self.step_back_ns, self.outcome) = (end_ns - start_ns, 0, outcome);
+        self.clock = Clock::of(&self.steps);
+        Some(Stamped { earliest_ns: start_ns, latest_ns: end_ns, is_plain: true })
+    }
+
+    #[cold]
     #[inline(never)]
+    fn assemble_any_path(&mut self, sink_task: TaskId) -> Stamped {
+        let times_ns = self.steps.iter().map(|step| step.time_ns);
+        let (earliest_ns, latest_ns) =
+            times_ns.fold((u64::MAX, 0), |(earliest, latest), ns| (ns.min(earliest), ns.max(latest)));
+        self.keep_own_path(sink_task);
+        self.measure_as_it_is();
+        Stamped { earliest_ns, latest_ns, is_plain: false }
+    }
+
     fn keep_own_path(&mut self, sink_task: TaskId) {
         let is_emit = |step: &Step| step.kind == StampKind::SOURCE_EMIT;
         if !self.steps.first().is_some_and(is_emit) && self.steps.iter().any(is_emit) {
@@ -192,7 +263,7 @@ impl Timeline {
 
     /// For stamps that are already the record's own path.
     pub fn measure_as_it_is(&mut self) {
-        self.measure_stages(TaskId::UNKNOWN);
+        self.measure_stages();
         self.steps.iter_mut().for_each(|step| step.occurrence = 1);
         for index in 2..self.steps.len() {
             let same_name = self.steps[1..index].iter().rfind(|other| other.kind.stage == self.steps[index].kind.stage);
@@ -211,32 +282,16 @@ impl Timeline {
         self.steps.retain(|step| !siblings.contains(&step.task));
     }
 
-    /// Returns whether the stamps were a plain path, as nearly all are: the emit first, no name twice, and no queue
-    /// that another task took from. Otherwise [`keep_own_path`](Self::keep_own_path) has to come first.
-    #[inline(always)]
-    fn measure_stages(&mut self, sink_task: TaskId) -> bool {
-        let Some(&Step { kind: first_kind, time_ns: start_ns, .. }) = self.steps.first() else { return true };
-        let (mut previous_ns, mut total_ns, mut step_back_ns) = (start_ns, 0_u64, 0);
-        let (mut is_plain, mut whole_ms) = (first_kind == StampKind::SOURCE_EMIT, true);
-        // One bit for each name, modulo 64. Two names that share a bit only cost the slower way.
-        let mut names_seen = 0_u64;
+    fn measure_stages(&mut self) {
+        let (mut previous_ns, mut total_ns, mut step_back_ns) = (self.start_ns(), 0_u64, 0);
         for step in &mut self.steps {
             step.duration_ns = step.time_ns.saturating_sub(previous_ns);
             step_back_ns = step_back_ns.max(previous_ns.saturating_sub(step.time_ns));
             (previous_ns, total_ns) = (step.time_ns, total_ns.wrapping_add(step.duration_ns));
-            whole_ms &= step.time_ns.is_multiple_of(MILLISECOND_NS);
-            let name = 1 << (step.kind.stage.0 % 64);
-            is_plain &= (names_seen & name == 0) & ((step.kind != StampKind::QUEUE_OUT) | (step.task == sink_task));
-            names_seen |= name;
         }
         (self.total_ns, self.step_back_ns) = (total_ns, step_back_ns);
         self.outcome = self.steps.iter().rev().find_map(|step| Outcome::ended_by(step.kind)).unwrap_or_default();
-        self.clock = match whole_ms {
-            true => Clock::Millisecond,
-            false if self.steps.iter().all(|step| step.time_ns.is_multiple_of(MICROSECOND_NS)) => Clock::Microsecond,
-            false => Clock::Nanosecond,
-        };
-        is_plain
+        self.clock = Clock::of(&self.steps);
     }
 
     #[inline]

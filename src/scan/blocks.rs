@@ -6,10 +6,10 @@ use std::fs::File;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::ops::Range;
 
-use super::boundary::{Braces, LOOK_BEHIND, last_fresh_line, line_starts_afresh};
+use super::boundary::{Braces, LOOK_BEHIND, best_cut, last_fresh_line, line_starts_afresh};
 
 /// Small enough to be parsed while it is still in the core's own cache. Chosen with `cargo bench --bench analyzer`.
-const BLOCK_BYTES: usize = 128 << 10;
+const BLOCK_BYTES: usize = 64 << 10;
 /// Following braces costs about as much as parsing, so lines up to this long are spared it.
 const LONG_LINE_BYTES: usize = 2 << 20;
 pub const MAX_VALUE_BYTES: usize = 128 << 20;
@@ -56,7 +56,7 @@ impl<R: Read> Blocks<R> {
                 return if whole > 0 { Some(Block::Text(&buffer[..whole])) } else { self.next(buffer) };
             }
             let between_values = || (filled > LONG_LINE_BYTES).then(|| braces.last_gap(text))?;
-            if let Some(end) = last_fresh_line(text, searched).or_else(between_values) {
+            if let Some(end) = best_cut(text, searched).or_else(between_values) {
                 self.unfinished.extend_from_slice(&text[end..]);
                 return Some(Block::Text(&buffer[..end]));
             }
@@ -66,6 +66,22 @@ impl<R: Read> Blocks<R> {
             searched = filled - 1;
             buffer.resize(filled + BLOCK_BYTES, 0);
         }
+    }
+
+    /// A block for each buffer. It stops after a large one, so that a thread holds no more than one of those.
+    pub fn several<'a>(&mut self, first: &'a mut Vec<u8>, spares: &'a mut [Vec<u8>]) -> Vec<Block<'a>> {
+        const SMALL_BYTES: usize = 4 * BLOCK_BYTES;
+        spares.iter_mut().filter(|buffer| buffer.capacity() > SMALL_BYTES).for_each(|buffer| *buffer = Vec::new());
+        let mut blocks = Vec::new();
+        for buffer in std::iter::once(first).chain(spares) {
+            let Some(block) = self.next(buffer) else { break };
+            let is_small = matches!(block, Block::Text(text) if text.len() <= SMALL_BYTES);
+            blocks.push(block);
+            if !is_small {
+                break;
+            }
+        }
+        blocks
     }
 
     /// Fills all of `space` unless the stream ends, so that blocks do not depend on how a pipe delivers its bytes.
@@ -162,6 +178,30 @@ mod tests {
         let blocks: Vec<_> = blocks_of(&text[..]).into_iter().map(Result::unwrap).collect();
         assert!(blocks[..blocks.len() - 1].iter().all(|block| block.ends_with(b"\n")));
         assert_eq!(blocks.concat(), text);
+    }
+
+    #[test]
+    fn a_turn_gives_the_same_blocks_and_ends_with_a_large_one() {
+        let lengths = [[1_700; 200].as_slice(), &[9 * BLOCK_BYTES], &[1_700; 400], &[5 * BLOCK_BYTES]].concat();
+        let text = String::from_iter(lengths.into_iter().map(|length| "1".repeat(length) + "\n"));
+        let (mut blocks, mut first, mut spares) = (Blocks::new(text.as_bytes()), Vec::new(), vec![Vec::new(); 7]);
+        let mut all = Vec::new();
+        while let [earlier @ .., last] = &blocks.several(&mut first, &mut spares)[..] {
+            let owned = |block: &Block<'_>| if let Block::Text(text) = block { text.to_vec() } else { panic!() };
+            assert!(earlier.iter().all(|block| owned(block).len() < 2 * BLOCK_BYTES));
+            all.extend(earlier.iter().chain([last]).map(|block| Ok(owned(block))));
+        }
+        assert_eq!(all, blocks_of(text.as_bytes()));
+    }
+
+    #[test]
+    fn a_message_stays_with_its_exception() {
+        let entry = "26/03/02 ERROR Query terminated with error\r\norg.apache.spark.SparkException: (why)\n";
+        for padding in 0..entry.len() {
+            let text = "#".repeat(padding) + "\n" + &entry.repeat(2 * BLOCK_BYTES / entry.len());
+            let blocks = blocks_of(text.as_bytes());
+            assert!(blocks.len() > 1 && blocks.into_iter().all(|block| block.unwrap().ends_with(b")\n")), "{padding}");
+        }
     }
 
     #[test]

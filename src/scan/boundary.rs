@@ -12,10 +12,26 @@ pub fn line_starts_afresh(text: &[u8], newline: usize) -> bool {
     !text.get(newline + 1).is_none_or(continues) && !matches!(before.last(), Some(b',' | b'['))
 }
 
+/// Last first, among the line endings from `from` on.
+fn endings_before_fresh_lines(text: &[u8], from: usize) -> impl Iterator<Item = usize> {
+    let newlines = memchr::memrchr_iter(b'\n', &text[from..]).map(move |at| from + at);
+    newlines.filter(|&newline| line_starts_afresh(text, newline))
+}
+
 /// The start of the last such line, looking at the line endings from `from` on.
 pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
-    let mut newlines = memchr::memrchr_iter(b'\n', &text[from..]).map(|at| from + at);
-    newlines.find(|&newline| line_starts_afresh(text, newline)).map(|newline| newline + 1)
+    endings_before_fresh_lines(text, from).next().map(|newline| newline + 1)
+}
+
+/// As [`last_fresh_line`], but not between two words if that can be helped: a log's message ends in one, and its
+/// exception starts with one on the next line.
+pub fn best_cut(text: &[u8], from: usize) -> Option<usize> {
+    let is_between_words = |newline: usize| {
+        let before = text[..newline].strip_suffix(b"\r").unwrap_or(&text[..newline]);
+        [before.last(), text.get(newline + 1)].into_iter().all(|byte| byte.is_some_and(u8::is_ascii_alphabetic))
+    };
+    let clean = endings_before_fresh_lines(text, from).find(|&newline| !is_between_words(newline));
+    clean.map(|newline| newline + 1).or_else(|| last_fresh_line(text, from))
 }
 
 /// Follows the braces of text that has no fresh line: a long array, or values run together. Brackets are not counted,

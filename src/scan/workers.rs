@@ -1,7 +1,7 @@
 //! Shares the files out among the threads.
 //!
 //! A large plain file is cut into ranges that are read independently. Anything else is a stream: one thread starts on
-//! it, and threads with nothing left to start take turns at its next block. Chunks never depend on the thread count.
+//! it, and threads with nothing left to start take turns at its next blocks. Chunks never depend on the thread count.
 //! An archive is read by the thread that opens it.
 
 use std::fs::File;
@@ -19,6 +19,8 @@ use super::{Discovery, InputFile};
 use crate::model::{Origin, Source};
 
 const RANGE_BYTES: u64 = 8 << 20;
+/// Waking the next thread takes about as long as unpacking one block.
+const BLOCKS_IN_A_TURN: usize = 8;
 
 /// Reads every file on the current rayon pool, and returns each thread's consumer.
 pub fn scan<C: BlockConsumer>(discovery: &Discovery, new_consumer: impl Fn() -> C + Sync) -> Vec<C> {
@@ -99,6 +101,7 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
 
     fn read_stream(&mut self, unit: &Unit<'_>, stream: &Mutex<Stream<'a>>) {
         let Unit { file, document, .. } = unit;
+        let (mut spare_buffers, mut own_next_chunk) = (<[Vec<u8>; BLOCKS_IN_A_TURN - 1]>::default(), 0);
         while !self.feeder.consumer.is_finished() {
             let mut state = stream.lock().unwrap_or_else(PoisonError::into_inner);
             if matches!(*state, Stream::Unopened) {
@@ -120,14 +123,21 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
                 }
             }
             let Stream::Open { blocks, next_chunk } = &mut *state else { return };
-            let Some(block) = blocks.next(&mut self.feeder.buffer) else {
+            // A thread that has the stream to itself parses each block while it is in the cache.
+            let spares = if *next_chunk == own_next_chunk { &mut [][..] } else { &mut spare_buffers[..] };
+            let turn = blocks.several(&mut self.feeder.buffer, spares);
+            if turn.is_empty() {
                 *state = Stream::Finished;
                 return;
-            };
-            let mut origin = Origin { source: document.source.clone(), chunk: *next_chunk, line_in_chunk: 0 };
-            *next_chunk += 1;
+            }
+            let first_chunk = *next_chunk;
+            *next_chunk += turn.len() as u32;
+            own_next_chunk = *next_chunk;
             drop(state);
-            hand_over(&mut self.feeder.consumer, document, block, &mut origin);
+            for (chunk, block) in (first_chunk..).zip(turn) {
+                let mut origin = Origin { source: document.source.clone(), chunk, line_in_chunk: 0 };
+                hand_over(&mut self.feeder.consumer, document, block, &mut origin);
+            }
         }
     }
 }

@@ -1,6 +1,6 @@
 //! The best few records by some score.
 
-use std::cmp::{Ordering, Reverse};
+use std::cmp::Ordering;
 use std::collections::BinaryHeap;
 
 use crate::model::{KeptRecord, Merge, Record};
@@ -13,11 +13,13 @@ pub struct Examples<const LIMIT: usize> {
     limit: usize,
     /// No lower score can get in. Nearly every record is turned away by this one comparison.
     threshold: u64,
+    /// Nor can a record with just that score that starts later than this. On a coarse clock, many have it.
+    threshold_start_ns: u64,
 }
 
 impl<const LIMIT: usize> Default for Examples<LIMIT> {
     fn default() -> Self {
-        Self { heap: BinaryHeap::new(), limit: LIMIT, threshold: 0 }
+        Self { heap: BinaryHeap::new(), limit: LIMIT, threshold: 0, threshold_start_ns: u64::MAX }
     }
 }
 
@@ -31,9 +33,14 @@ impl<const LIMIT: usize> Examples<LIMIT> {
         self.ranked().into_iter().map(|(_, record)| record)
     }
 
+    pub fn in_any_order(&self) -> impl Iterator<Item = &KeptRecord> {
+        self.heap.iter().map(|scored| &*scored.record)
+    }
+
     #[inline]
     pub fn offer(&mut self, score: u64, record: &Record<'_>) {
-        if score >= self.threshold {
+        if score >= self.threshold && (score > self.threshold || record.timeline.start_ns() <= self.threshold_start_ns)
+        {
             self.consider(score, record);
         }
     }
@@ -57,16 +64,18 @@ impl<const LIMIT: usize> Examples<LIMIT> {
     #[cold]
     #[inline(never)]
     fn consider(&mut self, score: u64, record: &Record<'_>) {
+        let start_ns = record.timeline.start_ns();
         if self.heap.len() < self.limit {
             if self.limit == 1 {
                 // There is a list of one for every table and window, and a vector would make room for four.
                 self.heap.reserve_exact(1);
             }
-            self.heap.push(Scored { score, record: Box::new(record.keep()) });
+            self.heap.push(Scored { score, start_ns, record: Box::new(record.keep()) });
         } else if let Some(mut worst) = self.heap.peek_mut()
-            && (Reverse(score), record.tie_break()) < (Reverse(worst.score), worst.record.as_record().tie_break())
+            && (score > worst.score
+                || score == worst.score && record.tie_break() < worst.record.as_record().tie_break())
         {
-            worst.score = score;
+            (worst.score, worst.start_ns) = (score, start_ns);
             worst.record.overwrite(record);
         }
         self.raise_threshold();
@@ -74,14 +83,18 @@ impl<const LIMIT: usize> Examples<LIMIT> {
 
     fn raise_threshold(&mut self) {
         if self.heap.len() >= self.limit {
-            self.threshold = self.heap.peek().map_or(u64::MAX, |worst| worst.score);
+            (self.threshold, self.threshold_start_ns) =
+                self.heap.peek().map_or((u64::MAX, 0), |worst| (worst.score, worst.start_ns));
         }
     }
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        while self.heap.len() > self.limit {
-            self.heap.pop();
+        if self.heap.len() > self.limit {
+            let mut all = std::mem::take(&mut self.heap).into_vec();
+            all.select_nth_unstable(self.limit);
+            all.truncate(self.limit);
+            self.heap = all.into();
         }
         self.heap.shrink_to(self.limit);
         self.raise_threshold();
@@ -108,18 +121,34 @@ impl<const LIMIT: usize> Merge for Examples<LIMIT> {
 #[derive(Clone, Debug)]
 struct Scored {
     score: u64,
+    /// The record's, which settles most ties without a look at it.
+    start_ns: u64,
     /// Boxed, so that the heap moves and compares small things.
     record: Box<KeptRecord>,
 }
 
 impl Ord for Scored {
+    #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
-        let by_record = || self.record.as_record().tie_break().cmp(&other.record.as_record().tie_break());
-        other.score.cmp(&self.score).then_with(by_record)
+        self.rank().cmp(&other.rank()).then_with(|| self.cmp_records(other))
+    }
+}
+
+impl Scored {
+    /// One number, so that ties on a coarse clock do not make the comparison unpredictable.
+    #[inline(always)]
+    fn rank(&self) -> u128 {
+        u128::from(!self.score) << 64 | u128::from(self.start_ns)
+    }
+
+    #[cold]
+    fn cmp_records(&self, other: &Self) -> Ordering {
+        self.record.as_record().tie_break().cmp(&other.record.as_record().tie_break())
     }
 }
 
 impl PartialOrd for Scored {
+    #[inline(always)]
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }

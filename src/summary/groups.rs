@@ -1,13 +1,14 @@
 //! Figures by table and by task, never by their product.
 
-use std::borrow::Borrow;
 use std::fmt::Display;
 use std::hash::Hash;
 
+use compact_str::CompactString;
+use indexmap::Equivalent;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::{Examples, Histogram, Moments, Outcomes};
-use crate::model::{Map, Merge, PerStage, Record};
+use crate::model::{Map, Merge, PerStage, Record, same_name};
 
 /// For each job, of tables and of tasks.
 pub const MAX_GROUPS: usize = 50_000;
@@ -22,9 +23,8 @@ pub struct Group {
 }
 
 impl Group {
-    #[inline]
-    fn add(&mut self, record: &Record<'_>, stages: &PerStage<Moments>) {
-        self.stages.merge(stages);
+    #[inline(always)]
+    fn add(&mut self, record: &Record<'_>) {
         self.outcomes.add(record.timeline);
         if let Some(latency_ns) = record.timeline.latency_ns() {
             self.end_to_end.record(latency_ns);
@@ -51,6 +51,23 @@ pub struct Groups<K, const LIMIT: usize = MAX_GROUPS> {
     pub(super) cutoff: Option<u64>,
 }
 
+/// Finds a table's group without a call to `memcmp`.
+#[derive(Clone, Copy, Hash)]
+pub struct TableName<'a>(pub &'a str);
+
+impl Equivalent<CompactString> for TableName<'_> {
+    #[inline(always)]
+    fn equivalent(&self, key: &CompactString) -> bool {
+        same_name(self.0.as_bytes(), key.as_bytes())
+    }
+}
+
+impl From<TableName<'_>> for CompactString {
+    fn from(name: TableName<'_>) -> Self {
+        name.0.into()
+    }
+}
+
 impl<K, const LIMIT: usize> Default for Groups<K, LIMIT> {
     fn default() -> Self {
         Self { groups: Map::default(), cutoff: None }
@@ -62,16 +79,16 @@ fn stable_hash(key: &(impl Display + ?Sized)) -> u64 {
 }
 
 impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
-    /// `stages` are the record's own.
+    /// Adds all but the record's stages, and returns where they belong. `None` for a group that is past the limit.
     #[inline(always)]
-    pub fn add<Q>(&mut self, key: &Q, record: &Record<'_>, stages: &PerStage<Moments>)
+    pub fn add<Q>(&mut self, key: Q, record: &Record<'_>) -> Option<&mut PerStage<Moments>>
     where
-        Q: Hash + Eq + Display + ToOwned<Owned = K> + ?Sized,
-        K: Borrow<Q>,
+        Q: Hash + Equivalent<K> + Into<K>,
     {
-        if let Some(index) = self.groups.get_index_of(key).or_else(|| self.open(key.to_owned())) {
-            self.groups[index].add(record, stages);
-        }
+        let index = self.groups.get_index_of(&key).or_else(|| self.open(key.into()))?;
+        let group = &mut self.groups[index];
+        group.add(record);
+        Some(&mut group.stages)
     }
 
     #[cold]
@@ -141,11 +158,7 @@ mod tests {
         let kept = |parts: usize, stride: i64| {
             let mut groups = vec![Groups::<TaskId, 8>::default(); parts];
             for index in 0..300 {
-                groups[index as usize % parts].add(
-                    &TaskId(index * stride % 100),
-                    &record.as_record(),
-                    &PerStage::default(),
-                );
+                groups[index as usize % parts].add(TaskId(index * stride % 100), &record.as_record());
             }
             let mut whole = Groups::<TaskId, 8>::default();
             groups.iter().for_each(|part| whole.merge(part));

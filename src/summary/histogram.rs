@@ -3,18 +3,8 @@
 use std::cmp::Ordering;
 use std::ops::RangeInclusive;
 
-use hashbrown::HashTable;
-
+use super::counts::Counts;
 use crate::model::{MILLISECOND_NS, Merge};
-
-/// A bucket's number sits in the low bits of its entry and its count in the rest.
-const INDEX_BITS: u32 = 16;
-const INDEX_MASK: u64 = (1 << INDEX_BITS) - 1;
-
-#[inline(always)]
-fn hash(entry: &u64) -> u64 {
-    (entry & INDEX_MASK).wrapping_mul(0x9e37_79b9_7f4a_7c15).rotate_left(26)
-}
 
 /// A range of durations: one of `2^BITS` equal parts of a doubling.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -23,7 +13,18 @@ pub struct Bucket<const BITS: u32>(pub(super) u16);
 impl<const BITS: u32> Bucket<BITS> {
     #[inline]
     pub fn of(ns: u64) -> Self {
-        let shift = (ns | 1 << BITS).ilog2() - BITS;
+        if ns >> f64::MANTISSA_DIGITS != 0 {
+            return Self::of_huge(ns);
+        }
+        // A float's exponent and first mantissa bits are the bucket, without the slow scan for the highest bit.
+        let logarithmic = ((ns as i64 as f64).to_bits() >> (52 - BITS)).wrapping_sub((1_022 + u64::from(BITS)) << BITS);
+        Self(std::hint::select_unpredictable(ns < 1 << BITS, ns, logarithmic) as u16)
+    }
+
+    /// For durations that a float would round.
+    #[cold]
+    fn of_huge(ns: u64) -> Self {
+        let shift = ns.ilog2() - BITS;
         Self(((u64::from(shift) << BITS) + (ns >> shift)) as u16)
     }
 
@@ -52,7 +53,7 @@ impl<const BITS: u32> Bucket<BITS> {
 /// Count, minimum, sum and maximum are exact. A percentile is within one part in `2^BITS`.
 #[derive(Clone, Debug, Default)]
 pub struct Histogram<const BITS: u32> {
-    entries: HashTable<u64>,
+    counts: Counts,
     count: u64,
     /// Inverted, so that the default of 0 stands for no minimum.
     inverted_min_ns: u64,
@@ -68,7 +69,7 @@ impl<const BITS: u32> Histogram<BITS> {
     ) -> Self {
         let mut histogram = Self { max_ns: *range_ns.end(), sum_ns, ..Self::default() };
         for (bucket, count) in buckets {
-            histogram.add_to_bucket(bucket, count);
+            histogram.counts.add(bucket.0, count);
             histogram.count += count;
             histogram.inverted_min_ns = !range_ns.start();
         }
@@ -83,26 +84,15 @@ impl<const BITS: u32> Histogram<BITS> {
 
     #[inline(always)]
     pub fn record(&mut self, ns: u64) {
-        self.add_to_bucket(Bucket::of(ns), 1);
         self.count += 1;
+        if ns == 0 {
+            self.inverted_min_ns = !0;
+            return self.counts.add(0, 1);
+        }
+        self.counts.add(Bucket::<BITS>::of(ns).0, 1);
         self.inverted_min_ns = self.inverted_min_ns.max(!ns);
         self.max_ns = self.max_ns.max(ns);
         self.sum_ns += u128::from(ns);
-    }
-
-    #[inline(always)]
-    fn add_to_bucket(&mut self, bucket: Bucket<BITS>, count: u64) {
-        let index = u64::from(bucket.0);
-        match self.entries.find_mut(hash(&index), |entry| entry & INDEX_MASK == index) {
-            Some(entry) => *entry += count << INDEX_BITS,
-            None => self.open_bucket(count << INDEX_BITS | index),
-        }
-    }
-
-    #[cold]
-    #[inline(never)]
-    fn open_bucket(&mut self, entry: u64) {
-        self.entries.insert_unique(hash(&entry), entry, hash);
     }
 
     pub fn count(&self) -> u64 {
@@ -126,7 +116,7 @@ impl<const BITS: u32> Histogram<BITS> {
 
     /// In no fixed order.
     pub fn buckets(&self) -> impl Iterator<Item = (Bucket<BITS>, u64)> {
-        self.entries.iter().map(|entry| (Bucket((entry & INDEX_MASK) as u16), entry >> INDEX_BITS))
+        self.counts.iter().map(|(bucket, count)| (Bucket(bucket), count))
     }
 
     /// The duration that stands for a bucket of this histogram.
@@ -175,9 +165,7 @@ impl<const BITS: u32> Histogram<BITS> {
 
 impl<const BITS: u32> Merge for Histogram<BITS> {
     fn merge(&mut self, other: &Self) {
-        for (bucket, count) in other.buckets() {
-            self.add_to_bucket(bucket, count);
-        }
+        self.counts.add_all(&other.counts);
         self.count += other.count;
         self.inverted_min_ns = self.inverted_min_ns.max(other.inverted_min_ns);
         self.max_ns = self.max_ns.max(other.max_ns);
@@ -194,14 +182,28 @@ pub struct Ranks<'a, const BITS: u32> {
 impl<const BITS: u32> Ranks<'_, BITS> {
     /// The duration with this rank, from 1 for the shortest.
     pub fn at_rank(&self, rank: u64) -> u64 {
+        // Half a rank short, so that rounding in the library's floating point cannot reach the next rank.
+        self.at_rank_by(rank, || self.dense.value_at_quantile((rank as f64 - 0.5) / self.sparse.count as f64))
+    }
+
+    /// As [`at_rank`](Self::at_rank) for many ranks, which would each be a walk over the buckets.
+    pub fn lookup(&self) -> impl Fn(u64) -> u64 {
+        let mut through = 0;
+        let steps = Vec::from_iter(self.dense.iter_recorded().map(|step| {
+            through += step.count_at_value();
+            (through, step.value_iterated_to())
+        }));
+        move |rank| self.at_rank_by(rank, || steps[steps.partition_point(|&(through, _)| through < rank)].1)
+    }
+
+    /// `top_ns` gives the top of the rank's dense bucket.
+    fn at_rank_by(&self, rank: u64, top_ns: impl FnOnce() -> u64) -> u64 {
         if rank <= 1 {
             self.sparse.min_ns()
         } else if rank >= self.sparse.count {
             self.sparse.max_ns
         } else {
-            // Half a rank short, so that rounding in the library's floating point cannot reach the next rank.
-            let top = self.dense.value_at_quantile((rank as f64 - 0.5) / self.sparse.count as f64);
-            self.sparse.value_ns(Bucket::of(self.dense.lowest_equivalent(top)))
+            self.sparse.value_ns(Bucket::of(self.dense.lowest_equivalent(top_ns())))
         }
     }
 
@@ -232,6 +234,7 @@ mod tests {
         for per_mille in [1, 250, 500, 900, 950, 990, 999, 1_000] {
             let expected = values[(values.len() * per_mille).div_ceil(1_000) - 1];
             let found = ranks.per_mille(per_mille as u64);
+            assert_eq!(ranks.lookup()((values.len() * per_mille).div_ceil(1_000) as u64), found);
             assert!(found.abs_diff(expected) as f64 <= expected as f64 * tolerance, "{per_mille}: {found} {expected}");
         }
     }

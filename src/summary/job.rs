@@ -1,7 +1,9 @@
 //! Everything that is kept about one job.
 
+use compact_str::CompactString;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::groups::TableName;
 use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Section, Series, StampCounts};
 use crate::model::{Clock, KeptRecord, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
@@ -53,6 +55,13 @@ impl Outcomes {
     #[inline]
     pub fn add(&mut self, timeline: &Timeline) {
         self.records += 1;
+        if timeline.step_back_ns > 0 || timeline.outcome != Outcome::Written {
+            self.add_unusual(timeline);
+        }
+    }
+
+    #[cold]
+    fn add_unusual(&mut self, timeline: &Timeline) {
         if timeline.step_back_ns > 0 {
             self.stepped_back += 1;
             self.longest_step_back_ns = self.longest_step_back_ns.max(timeline.step_back_ns);
@@ -106,7 +115,7 @@ pub struct JobSummary {
     pub last_start_ns: u64,
     pub stamps: StampCounts,
     pub profile: Profile,
-    pub tables: Groups<String>,
+    pub tables: Groups<CompactString>,
     pub tasks: Groups<TaskId>,
     pub windows: Series<Window>,
     /// By when the stage began, not the record: behind a backlog, the two can be minutes apart.
@@ -168,50 +177,60 @@ impl JobSummary {
             self.stepped_back.offer(hash, record);
         }
 
-        let mut stages = PerStage::<Moments>::default();
         for step in timeline.stages() {
-            *stages.entry(step.stage()) = Moments::of(step.duration_ns, timeline.clock);
             self.extremes.entry(step.stage()).offer(step, record);
         }
-        self.tables.add(record.table, record, &stages);
-        if timeline.anatomy.is_none() {
-            self.tasks.add(&record.task, record, &stages);
-        }
+        self.add_to_groups_and_stage_windows(record);
 
         let Some(latency_ns) = timeline.latency_ns() else { return };
         self.profile.add(timeline, latency_ns);
         self.slowest.offer(latency_ns, record);
-        self.recent.add(record);
-        if timeline.step_back_ns == 0 && self.stage_windows.share_a_window(start_ns, start_ns + latency_ns) {
-            self.stage_windows.at(start_ns).merge(&stages);
-        } else {
-            for step in timeline.stages() {
-                self.stage_windows.at(step.start_ns()).entry(step.stage()).merge(stages.entry(step.stage()));
-            }
-        }
+        self.recent.add(record, latency_ns);
         let window = self.windows.at(start_ns);
         window.end_to_end.record(latency_ns);
         window.slowest.offer(latency_ns, record);
     }
 
+    #[inline(never)]
+    fn add_to_groups_and_stage_windows(&mut self, record: &Record<'_>) {
+        let (timeline, start_ns, windows) = (record.timeline, record.timeline.start_ns(), &mut self.stage_windows);
+        let table = self.tables.add(TableName(record.table), record);
+        let task = if timeline.anatomy.is_none() { self.tasks.add(record.task, record) } else { None };
+        let Some(latency_ns) = timeline.latency_ns() else { return };
+        let is_in_one_window = timeline.step_back_ns == 0 && windows.share_a_window(start_ns, start_ns + latency_ns);
+        match (table, task) {
+            (Some(table), Some(task)) if is_in_one_window => {
+                Moments::add_stages(timeline, [table, task, windows.at(start_ns)]);
+            }
+            (mut table, mut task) => {
+                for step in timeline.stages() {
+                    let moments = Moments::of(step.duration_ns, timeline.clock);
+                    windows.at(step.start_ns()).entry(step.stage()).merge(&moments);
+                    table.iter_mut().for_each(|stages| stages.entry(step.stage()).merge(&moments));
+                    task.iter_mut().for_each(|stages| stages.entry(step.stage()).merge(&moments));
+                }
+            }
+        }
+    }
+
     /// Every record that is kept, each once, in the order of their files and lines.
     pub fn kept_records(&self) -> Vec<&KeptRecord> {
-        let groups =
-            self.tables.groups.values().chain(self.tasks.groups.values()).flat_map(|group| group.slowest.records());
-        let mut kept: Vec<&KeptRecord> = (self.extremes.iter().flat_map(|(_, extremes)| extremes.records.records()))
-            .chain(groups)
-            .chain(self.windows.windows().into_iter().flat_map(|(_, window)| window.slowest.records()))
-            .chain(
-                self.slowest
-                    .records()
-                    .chain(self.sample.records())
-                    .chain(self.errors.records())
-                    .chain(self.section.latest.records())
-                    .chain(self.section.firsts.records())
-                    .chain(self.stepped_back.records()),
-            )
+        self.kept_records_where(|_| true)
+    }
+
+    pub fn kept_records_where(&self, is_wanted: impl Fn(&KeptRecord) -> bool) -> Vec<&KeptRecord> {
+        let groups = self.tables.groups.values().chain(self.tasks.groups.values()).map(|group| &group.slowest);
+        let windows = self.windows.windows().into_iter().map(|(_, window)| &window.slowest);
+        let mut kept: Vec<&KeptRecord> = (groups.chain(windows).flat_map(Examples::in_any_order))
+            .chain(self.extremes.iter().flat_map(|(_, extremes)| extremes.records.in_any_order()))
+            .chain(self.slowest.in_any_order().chain(self.sample.in_any_order()))
+            .chain(self.errors.in_any_order().chain(self.stepped_back.in_any_order()))
+            .chain(self.section.latest.in_any_order().chain(self.section.firsts.in_any_order()))
+            .filter(|record| is_wanted(record))
             .collect();
-        kept.sort_unstable_by_key(|record| (&record.origin, record.trace_id, record.task));
+        kept.sort_unstable_by_key(|it| {
+            (&it.origin, it.trace_id, it.task, it.timeline.start_ns(), it.latency_ns(), &it.table)
+        });
         kept.dedup();
         kept
     }

@@ -1,5 +1,6 @@
 //! A bounded fold of records. Nothing in it depends on the order of the records or on how they were shared out.
 
+mod counts;
 mod examples;
 mod extremes;
 mod groups;
@@ -84,6 +85,14 @@ impl Summary {
         jobs
     }
 
+    #[inline(never)]
+    fn turn_to_job(&mut self, id: &str) {
+        self.latest_job = self.jobs.get_index_of(id).unwrap_or_else(|| {
+            let job = JobSummary::new(Detail::for_jobs(self.jobs.len() + 1));
+            self.jobs.insert_full(id.into(), job).0
+        });
+    }
+
     /// Trims every part to its exact limit. Until then a part may hold more, by an amount that depends on order.
     pub fn settle(&mut self) {
         let detail = Detail::for_jobs(self.jobs.len());
@@ -96,13 +105,10 @@ impl Summary {
 impl Fold for Summary {
     const NEEDS_LINEAGE: bool = true;
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, record: &Record<'_>) {
         if self.jobs.get_index(self.latest_job).is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes())) {
-            self.latest_job = self.jobs.get_index_of(record.job).unwrap_or_else(|| {
-                let job = JobSummary::new(Detail::for_jobs(self.jobs.len() + 1));
-                self.jobs.insert_full(record.job.into(), job).0
-            });
+            self.turn_to_job(record.job);
         }
         self.jobs[self.latest_job].add(record);
         self.records += 1;

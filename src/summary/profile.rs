@@ -80,17 +80,27 @@ impl Profile {
         }
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn add(&mut self, timeline: &Timeline, latency_ns: u64) {
         self.end_to_end.record(latency_ns);
-        let band = self.bands.entry(Bucket::of(latency_ns)).or_default();
+        let bucket = Bucket::of(latency_ns);
+        let index = self.bands.get_index_of(&bucket).unwrap_or_else(|| self.open_band(bucket));
+        let band = &mut self.bands[index];
         band.records += 1;
         for (position, step) in timeline.stages().iter().enumerate() {
-            band.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns);
-            let stage = self.stages.entry(step.stage());
-            stage.durations.record(step.duration_ns);
+            let (id, duration_ns) = (step.stage(), step.duration_ns);
+            let stage = self.stages.entry(id);
             stage.position = stage.position.max(position);
+            stage.durations.record(duration_ns);
+            if duration_ns > 0 {
+                band.stage_sums_ns.entry(id).merge(&duration_ns);
+            }
         }
+    }
+
+    #[cold]
+    fn open_band(&mut self, bucket: Bucket<PRECISE>) -> usize {
+        self.bands.insert_full(bucket, Band::default()).0
     }
 }
 

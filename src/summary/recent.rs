@@ -56,10 +56,22 @@ impl Recent {
     }
 
     #[inline]
-    pub fn add(&mut self, record: &Record<'_>) {
+    pub fn add(&mut self, record: &Record<'_>, latency_ns: u64) {
+        let time_s = record.timeline.start_ns() / SECOND_NS;
+        match self.seconds.get_index_mut(self.latest) {
+            // No stage is longer than the whole, so most records need no search for their longest.
+            Some((&latest_s, second)) if latest_s == time_s && latency_ns < second.peak.duration_ns => {
+                second.records += 1
+            }
+            _ => self.add_with_peak(time_s, record),
+        }
+    }
+
+    #[inline]
+    fn add_with_peak(&mut self, time_s: u64, record: &Record<'_>) {
         if let Some(longest) = record.timeline.stages().iter().max_by_key(|step| step.duration_ns) {
             let second = Second { records: 1, peak: Peak::new(longest, record.task), stage: longest.stage() };
-            self.add_second(record.timeline.start_ns() / SECOND_NS, &second);
+            self.add_second(time_s, &second);
         }
     }
 

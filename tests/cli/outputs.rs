@@ -6,6 +6,17 @@ use staintrace_simulator::Job;
 
 use crate::support::*;
 
+#[test]
+fn only_report_offers_the_bottleneck_flag_and_the_others_still_accept_it() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", lines_taking_ms([5]));
+    let offers = |command| sandbox.run(&[command, "--help"]).ok().stdout.contains("--bottleneck");
+    assert_eq!(["report", "slowest", "check"].map(offers), [true, false, false]);
+    for arguments in [["slowest", "a.jsonl", "-b"], ["-b", "slowest", "a.jsonl"]] {
+        assert_has(&sandbox.run(&arguments).ok().stdout, &["5 ms"]);
+    }
+}
+
 fn with_input() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.write("in/traces/1039019685871353999/2026-03-02/a.jsonl", lines_taking_ms(1..=40));

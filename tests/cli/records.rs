@@ -70,6 +70,17 @@ fn csv_has_a_row_for_each_record_and_runs_no_formula() {
 }
 
 #[test]
+fn no_export_sends_a_terminal_control_characters() {
+    let sandbox = Sandbox::new();
+    sandbox.write("a.jsonl", lines_taking_ms([5]).replace("shop.orders", r"a\u001b[2J\t\r\u009b\u202eé"));
+    let printed = |format| sandbox.run(&["export", "a.jsonl", "--format", format]).ok().stdout;
+    assert_has(&printed("csv"), &["a\\u{1b}[2J\t\\r\\u{9b}\\u{202e}é"]);
+    for format in ["csv", "jsonl", "perfetto", "hlog", "openlineage"] {
+        assert!(!printed(format).contains(['\u{1b}', '\r']), "{format}");
+    }
+}
+
+#[test]
 fn json_lines_keep_the_order_and_the_lines_of_the_input() {
     let sandbox = Sandbox::new();
     sandbox.write("x.jsonl", lines_taking_ms(1..=700));

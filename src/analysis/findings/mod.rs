@@ -198,9 +198,8 @@ impl<'a> Evidence<'a, '_> {
 
     /// The kept records that `belongs` accepts, those with the longest time in the stage first.
     fn examples(&self, stage: StageId, belongs: impl Fn(&KeptRecord) -> bool) -> Vec<&'a KeptRecord> {
-        let mut examples = self.summary.kept_records();
-        examples.retain(|record| belongs(record));
-        examples.sort_by_key(|it| {
+        let mut examples = self.summary.kept_records_where(belongs);
+        examples.sort_by_cached_key(|it| {
             (!it.timeline.stage(stage).map_or(0, |step| step.duration_ns), it.as_record().tie_break())
         });
         examples.truncate(EXAMPLES);

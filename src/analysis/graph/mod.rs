@@ -89,9 +89,11 @@ impl<'a> Graph<'a> {
                 graph.edges.insert(edge, derived);
             }
         }
-        let mut by_last_part = BTreeMap::<String, Vec<&Name>>::new();
-        lineage.datasets.keys().for_each(|it| by_last_part.entry(Name::last_part(&it.name)).or_default().push(it));
-        jobs.iter().filter(|job| job.kind == Kind::Staintrace).for_each(|job| graph.add_traced(job, &by_last_part));
+        if jobs.first().is_some_and(|job| job.kind == Kind::Staintrace) {
+            let mut by_last_part = BTreeMap::<String, Vec<&Name>>::new();
+            lineage.datasets.keys().for_each(|it| by_last_part.entry(Name::last_part(&it.name)).or_default().push(it));
+            jobs.iter().for_each(|job| graph.add_traced(job, &by_last_part));
+        }
         for &(from, to) in graph.edges.keys() {
             graph.nodes[from].neighbours[Direction::Downstream as usize].push(to);
             graph.nodes[to].neighbours[Direction::Upstream as usize].push(from);
@@ -113,7 +115,6 @@ impl<'a> Graph<'a> {
         index
     }
 
-    /// The summary has no figures by task and table together, so those edges are the ones that its records show.
     fn add_traced(&mut self, job: &Job<'a>, datasets: &BTreeMap<String, Vec<&Name>>) {
         let own =
             self.timed_node(Role::Job, &Name::new(ENGINE_NAMESPACE, job.id), job.scope.end_to_end, job.scope.outcomes);
@@ -141,9 +142,8 @@ impl<'a> Graph<'a> {
             let node = self.timed_node(Role::Dataset, &name, table.latency, table.group.outcomes);
             self.tables.insert(table.key, node);
         }
-        let examples = job.tables.iter().map(|it| it.group).chain(job.tasks.iter().map(|it| it.group));
-        for record in examples.flat_map(|group| group.slowest.records()).chain(job.summary.sample.records()) {
-            if let (Some(&task), Some(&table)) = (tasks.get(&record.task), self.tables.get(&*record.table)) {
+        for &(task, table) in &job.tasks_of_tables {
+            if let (Some(&task), Some(&table)) = (tasks.get(&task), self.tables.get(table)) {
                 self.edges.entry((task, table)).or_default().merge(&Derived(false));
             }
         }

@@ -46,12 +46,13 @@ pub fn percentile_curve<const BITS: u32>(
     Frame::new((HALF_WIDTH, 250), x, scale.axis(9)).draw(description, |plot| {
         for (durations, class) in before.map(|before| (before, " before")).into_iter().chain([(durations, "")]) {
             let (Some(ranks), count) = (durations.ranks(), durations.count()) else { continue };
-            let at = |x: f64| ranks.at_rank(count - (count as f64 / 10_f64.powf(x)) as u64);
+            let at_rank = ranks.lookup();
+            let at = |x: f64| at_rank(count - (count as f64 / 10_f64.powf(x)) as u64);
             let curve = (0..=POINTS)
                 .map(|point| end * f64::from(point) / f64::from(POINTS))
                 .map(|x| (x, scale.position(at(x))));
             plot.line(curve.collect(), &format!("line{class}"))?;
-            let points = marked().map(|(name, one_in, x)| (name, ranks.at_rank(count - count / one_in), x));
+            let points = marked().map(|(name, one_in, x)| (name, at_rank(count - count / one_in), x));
             for (name, ns, x) in points.chain([("max", durations.max_ns(), end)]) {
                 plot.dot(
                     (x, scale.position(ns)),

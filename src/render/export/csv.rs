@@ -5,6 +5,7 @@ use std::io::{self, Write};
 
 use super::{Exporter, decimal};
 use crate::model::{MILLISECOND_NS, Record, timestamp};
+use crate::render::text;
 
 const HEADER: &str = "job,trace_id,table,task,start,outcome,latency_ms,\
     dispatch_ms,transform_ms,enqueue_ms,queue_ms,sink_ms,other_stages_ms,file,line";
@@ -22,11 +23,21 @@ impl<W: Write> Csv<W> {
 
 /// A spreadsheet would run a cell that starts like a formula. A leading apostrophe keeps it text.
 fn as_text(cell: &str) -> Cow<'_, str> {
-    if cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']) {
-        format!("'{cell}").into()
-    } else {
-        cell.into()
+    let is_like_a_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+    let cell = without_controls(cell);
+    if is_like_a_formula { format!("'{cell}").into() } else { cell }
+}
+
+/// The rows may go to a terminal. Tabs and line feeds are ordinary in a cell, and stay.
+fn without_controls(cell: &str) -> Cow<'_, str> {
+    if cell.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+        return cell.into();
     }
+    let shown = cell.split_inclusive(['\t', '\n']).flat_map(|part| {
+        let (words, separator) = part.split_at(part.trim_end_matches(['\t', '\n']).len());
+        [text::printable(words), separator.to_owned()]
+    });
+    String::from_iter(shown).into()
 }
 
 /// Keeps the kind of an I/O error, which the crate's own conversion hides: a closed pipe is not a failure.

@@ -32,7 +32,7 @@ pub fn write(jobs: &[Job<'_>], namespaces: &Namespaces<'_>, mut out: impl Write)
         let mut tables: Vec<_> =
             job.tables.iter().filter(|it| job.kind == Kind::Staintrace && !it.key.is_empty()).collect();
         tables.sort_by_key(|it| it.key);
-        let outputs = tables.iter().map(|it| json!({"namespace": namespaces.datasets, "name": it.key}));
+        let outputs = tables.iter().map(|it| json!({"namespace": namespaces.datasets, "name": it.key.as_str()}));
         let mut event = json!({
             "eventType": "START",
             "eventTime": timestamp(job.scope.first_start_ns).to_string(),

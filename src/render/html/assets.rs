@@ -1,5 +1,7 @@
 //! The style sheets and scripts in `assets/`, joined at compile time.
 
+use std::sync::LazyLock;
+
 use base64::Engine;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
@@ -23,14 +25,17 @@ pub const SCRIPT: &str = joined!(
 );
 
 /// Lets the content security policy allow this one script and no other.
-pub fn script_hash() -> String {
+pub fn script_hash() -> &'static str {
     // A browser hashes the script after turning its line endings into line feeds.
-    base64::prelude::BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace("\r\n", "\n")))
+    static HASH: LazyLock<String> =
+        LazyLock::new(|| base64::prelude::BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace("\r\n", "\n"))));
+    &HASH
 }
 
 /// JSON that can stand inside a `<script>` element, which ends at the first `</script` whatever quotes it is in.
 pub fn embedded_json(value: &impl Serialize) -> String {
-    serde_json::to_string(value).unwrap_or_default().replace('<', "\\u003c")
+    let json = serde_json::to_string(value).unwrap_or_default();
+    if json.contains('<') { json.replace('<', "\\u003c") } else { json }
 }
 
 /// An address in the record explorer. An empty value is left out.

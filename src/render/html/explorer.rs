@@ -33,12 +33,11 @@ impl<K: std::hash::Hash + Eq> Dictionary<K> {
     }
 
     fn index(&mut self, key: K, bytes: &mut usize, describe: impl FnOnce() -> serde_json::Value) -> usize {
-        let entry = self.entries.entry(key);
-        let index = entry.index();
-        entry.or_insert_with(|| {
-            Some(embedded_json(&describe())).inspect(|json| *bytes += json.len() + 1).unwrap_or_default()
-        });
-        index
+        self.entries.get_index_of(&key).unwrap_or_else(|| {
+            let json = embedded_json(&describe());
+            *bytes += json.len() + 1;
+            self.entries.insert_full(key, json).0
+        })
     }
 
     fn json(&self) -> String {
@@ -51,7 +50,8 @@ struct Packer<'a> {
     lang: Lang,
     names: Dictionary<&'a str>,
     files: Dictionary<&'a str>,
-    tasks: Dictionary<(&'a str, TaskId)>,
+    /// By the job's position.
+    tasks: Dictionary<(usize, TaskId)>,
     steps: Dictionary<(StampKind, StageId)>,
     /// The labels of spans, with their colours.
     spans: Dictionary<String>,
@@ -77,16 +77,18 @@ impl<'a> Packer<'a> {
     }
 
     fn add(&mut self, record: &'a KeptRecord) {
-        let (timeline, bytes, job) = (&record.timeline, &mut self.bytes, self.jobs[&*record.job]);
+        let (timeline, bytes) = (&record.timeline, &mut self.bytes);
+        let Some((job_index, _, &job)) = self.jobs.get_full(&*record.job) else { return };
         let (start_ns, tick_ns) = (timeline.start_ns(), timeline.clock.tick_ns());
         let mut task = |task: TaskId, bytes: &mut usize| {
             self.tasks
-                .index((job.id, task), bytes, || json!([task.to_string(), self.lang.task(task, job.worker(task))]))
+                .index((job_index, task), bytes, || json!([task.to_string(), self.lang.task(task, job.worker(task))]))
         };
         let sink_task = task(record.task, bytes);
         let steps = timeline.stamps().iter().flat_map(|step| {
-            let (name, stage) = (step.kind.name(), step.stage());
+            let stage = step.stage();
             let describe = || {
+                let name = step.kind.name();
                 json!([
                     if timeline.anatomy.is_none() { text::name(name) } else { String::new() },
                     Component::of_name(name).name(),
@@ -97,9 +99,10 @@ impl<'a> Packer<'a> {
             let (kind, task) = (self.steps.index((step.kind, stage), bytes, describe), task(step.task, bytes));
             [kind as i64, task as i64, (step.time_ns as i64 - start_ns as i64) / tick_ns as i64]
         });
-        let steps: Vec<i64> = steps.collect();
+        let mut numbers = Vec::with_capacity(3 * timeline.stamps().len());
+        steps.for_each(|number| numbers.push(number));
         let [job, table] =
-            [&job.name, &record.table].map(|name| self.names.index(name, bytes, || text::name(name).into()));
+            [&*job.name, &*record.table].map(|name| self.names.index(name, bytes, || text::name(name).into()));
         let file = self.files.index(record.origin.file(), bytes, || text::path(record.origin.file()).into());
         let (id, line, outcome) = (format!("{:x}", record.trace_id.0), record.origin.line(), timeline.outcome as u8);
         let anatomy = anatomy(timeline, &mut self.spans, bytes, self.lang);
@@ -113,7 +116,7 @@ impl<'a> Packer<'a> {
             outcome,
             (start_ns / tick_ns).to_string(),
             tick_ns,
-            steps,
+            numbers,
             anatomy,
         ));
         *bytes += json.len() + 1;

@@ -9,6 +9,8 @@ mod listing;
 mod streaming;
 mod view;
 
+use std::ops::Range;
+
 use askama::Template;
 use rayon::prelude::*;
 
@@ -22,6 +24,8 @@ use crate::model::Component;
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_CHARTED_JOBS: usize = 32;
+/// These nearly always have room, so their charts are drawn while the explorer's records are packed.
+const EARLY_CHARTED_JOBS: usize = 4;
 const FEWEST_CHART_BYTES: usize = 20_000;
 const MOST_STAMPS: usize = 100;
 
@@ -111,7 +115,11 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
         let job_view = |index: usize, has_charts| {
             view::of_job(jobs[index], index, (ranked.len() == 1).then_some(&*comparison), has_charts, rows, lang)
         };
-        let (explorer, views) = rayon::join(
+        let charted_views = |indexes: Range<usize>| {
+            indexes.into_par_iter().map(|index| job_view(index, true)).collect::<askama::Result<Vec<_>>>()
+        };
+        let early = jobs.len().min(EARLY_CHARTED_JOBS);
+        let (explorer, (views, early_charted)) = rayon::join(
             || {
                 lineage = lineage
                     .take()
@@ -123,27 +131,34 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
                 let overview =
                     (ranked.len() > 1).then(|| view::overview(analysis, &ranked, &comparison, allowance, lang));
                 let plain = (0..jobs.len()).into_par_iter().map(|index| job_view(index, index == 0));
-                overview.into_par_iter().chain(plain).collect::<askama::Result<Vec<String>>>()
+                (
+                    overview.into_par_iter().chain(plain).collect::<askama::Result<Vec<String>>>(),
+                    charted_views(1..early),
+                )
             },
         );
         let mut views = views?;
-        let render = |views: &[String]| {
+        let mut html = String::with_capacity(MOST_BYTES);
+        let mut render = |views: &[String]| {
+            html.clear();
             Page { lineage: lineage.as_ref(), ..Page::new(analysis, provenance, views, &explorer, allowance, lang) }
-                .render()
+                .render_into(&mut html)
+                .map(|()| html.len())
         };
-        let length = render(&[])?.len() + views.iter().map(|view| view.len() + 1).sum::<usize>();
+        let length = render(&[])? + views.iter().map(|view| view.len() + 1).sum::<usize>();
         if length > MOST_BYTES && allowance.record_bytes > 1 {
             allowance = allowance.reduced();
             continue;
         }
         let mut room = MOST_BYTES.saturating_sub(length);
         let most_charted = jobs.len().min(MOST_CHARTED_JOBS).min(1 + room / FEWEST_CHART_BYTES);
-        let charted = (1..most_charted).into_par_iter().map(|index| job_view(index, true));
-        for (view, charted) in views.iter_mut().skip(2).zip(charted.collect::<askama::Result<Vec<_>>>()?) {
+        let charted = early_charted?.into_iter().chain(charted_views(early..most_charted)?);
+        for (view, charted) in views.iter_mut().skip(2).zip(charted.take(most_charted.saturating_sub(1))) {
             let Some(left) = (room + view.len()).checked_sub(charted.len()) else { break };
             (room, *view) = (left, charted);
         }
-        return render(&views);
+        render(&views)?;
+        return Ok(html);
     }
 }
 

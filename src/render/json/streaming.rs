@@ -38,7 +38,7 @@ pub(super) fn own_keys(trouble: &Trouble<'_>) -> Value {
         Trouble::Failed(run) => json!({"run_id": run.run, "message": run.failure}),
         Trouble::SlowBatch(slow) => json!({
             "batch": slow.kept.batch.id,
-            "run_id": slow.kept.record.table,
+            "run_id": *slow.kept.record.table,
             "reason": slow.reason.name(),
             "operator": if let Reason::Operator(name, _) = slow.reason { Some(name) } else { None },
             "latency_ms": Milliseconds::of(slow.kept.record.latency_ns()),

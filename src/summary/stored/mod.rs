@@ -140,7 +140,7 @@ impl StoredJob {
             bands: by_stage(&profile.stages, |id, _| occurs(id).then(|| sums(id))),
             tables: StoredGroups::of(
                 job.tables.cutoff,
-                job.tables.sorted().into_iter().map(|(key, it)| (key.clone(), it)),
+                job.tables.sorted().into_iter().map(|(key, it)| (key.to_string(), it)),
                 files,
             ),
             tasks: StoredGroups::of(
@@ -203,7 +203,7 @@ impl StoredJob {
         }
         (job.tables.cutoff, job.tasks.cutoff) = (self.tables.cutoff, self.tasks.cutoff);
         for (table, group) in self.tables.groups {
-            job.tables.groups.insert(table, group.load(id, files)?);
+            job.tables.groups.insert(table.into(), group.load(id, files)?);
         }
         for (task, group) in self.tasks.groups {
             job.tasks.groups.insert(TaskId(task), group.load(id, files)?);

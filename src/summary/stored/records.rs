@@ -61,7 +61,7 @@ impl Files {
                 StoredRecord(
                     score,
                     format!("{:x}", trace_id.0),
-                    table.clone(),
+                    table.to_string(),
                     task.0,
                     file,
                     line,
