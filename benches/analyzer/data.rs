@@ -18,7 +18,7 @@ pub fn scratch(name: &str) -> PathBuf {
 pub fn dataset(name: &str) -> Result<PathBuf> {
     let directory = scratch(name);
     if !directory.exists() {
-        if ["2gb-file", "reordered", "gzip", "zstd"].contains(&name) {
+        if ["2gb-file", "reordered", "gzip", "zstd", "zstd-file"].contains(&name) {
             dataset("1gb")?;
         }
         eprintln!("generating {}", directory.display());
@@ -46,6 +46,7 @@ pub fn generate(name: &str) -> Result<()> {
         "reordered" => copy_each(&unfinished, "", sorted_keys)?,
         "gzip" => copy_each(&unfinished, ".gz", |path| output_of("gzip", path))?,
         "zstd" => copy_each(&unfinished, ".zst", |path| output_of("zstd", path))?,
+        "zstd-file" => one_zstd_file(&unfinished)?,
         _ => bail!("no data set is called {name}"),
     }
     fs::rename(unfinished, scratch(name))?;
@@ -129,8 +130,21 @@ pub fn files_in(directory: &Path) -> Vec<PathBuf> {
 
 /// The main input twice over.
 fn one_file(base: &Path) -> Result<()> {
-    let (files, mut whole) = (files_in(&scratch("1gb")), fs::File::create(base.join("all.jsonl"))?);
-    for file in files.iter().chain(&files) {
+    let files = files_in(&scratch("1gb"));
+    join(&[files.clone(), files].concat(), &base.join("all.jsonl"))
+}
+
+/// The main input as one stream, which only one thread at a time can unpack.
+fn one_zstd_file(base: &Path) -> Result<()> {
+    let (plain, files) = (base.join("all.jsonl"), files_in(&scratch("1gb")));
+    join(&files, &plain)?;
+    fs::write(base.join("all.jsonl.zst"), output_of("zstd", &plain)?)?;
+    Ok(fs::remove_file(plain)?)
+}
+
+fn join(files: &[PathBuf], target: &Path) -> Result<()> {
+    let mut whole = fs::File::create(target)?;
+    for file in files {
         std::io::copy(&mut fs::File::open(file)?, &mut whole)?;
     }
     Ok(())

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use crate::data::{SLOW_TABLE, dataset, files_in, wide};
 use crate::measure::{Scoreboard, median, median_of, on_two_cores, report};
-use crate::speed::fastest_peer_seconds;
+use crate::speed::{PAIRED_RUNS, fastest_peer_seconds};
 
 const MOST_MB: f64 = 256.0;
 /// Of the time for each byte or file, on an input that is up to ten times as large.
@@ -57,13 +57,15 @@ pub fn off_the_fast_path(scoreboard: &mut Scoreboard) -> Result<()> {
 }
 
 pub fn compressed(scoreboard: &mut Scoreboard) -> Result<()> {
-    for tool in [&["gzip", "-dc"], &["zstd", "-dc"]] {
-        let (name, input) = (tool[0], dataset(tool[0])?);
+    for (name, tool) in [("gzip", &["gzip", "-dc"]), ("zstd", &["zstd", "-dc"]), ("zstd-file", &["zstd", "-dc"])] {
+        let input = dataset(name)?;
         let decompress = on_two_cores(&input, tool)?;
-        let pairs = (0..9).map(|_| Ok((decompress()?.seconds, report(&input)?.seconds))).collect::<Result<Vec<_>>>()?;
-        scoreboard.figure(&format!("{name} -dc, seconds"), median(pairs.iter().map(|pair| pair.0).collect()));
+        let pairs = (0..PAIRED_RUNS)
+            .map(|_| Ok((decompress()?.seconds, report(&input)?.seconds)))
+            .collect::<Result<Vec<_>>>()?;
+        scoreboard.figure(&format!("{name}: the tool, seconds"), median(pairs.iter().map(|pair| pair.0).collect()));
         let ratio = median(pairs.iter().map(|(tool, ours)| ours / tool).collect());
-        scoreboard.at_most(&format!("times as long as {name}"), ratio, 1.5);
+        scoreboard.at_most(&format!("{name}: times as long as the tool"), ratio, 1.5);
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use anyhow::{Result, ensure};
 use crate::data::{dataset, scratch};
 use crate::measure::{Scoreboard, median, median_of, on_two_cores, report, run};
 
-const PAIRED_RUNS: usize = 21;
+pub const PAIRED_RUNS: usize = 21;
 
 pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
     let input = dataset("1gb")?;

@@ -49,8 +49,10 @@ pub fn read<'a>(head: &Head<'a>, timeline: &mut Timeline) -> Option<&'a [u8]> {
             let spelling = SPELLINGS.get(kind.catalog_index())?;
             let mut stamp = Cursor::new(rest.get(..STAMP_BYTES)?);
             stamp.expect_here(u8x16::from_array(spelling.name_onwards))?;
+            // The masks tell the compiler that the lengths fit, which spares a check at every step.
             stamp.advance(usize::from(spelling.name_length & 15))?;
             stamp.expect_here(u8x16::from_array(*br#"","timeUnixNano""#))?;
+            // The key's end is compared again, together with the time's first three digits.
             stamp.advance(5)?;
             stamp.expect_here(before_time)?;
             stamp.advance(16)?;

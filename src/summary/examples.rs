@@ -152,6 +152,12 @@ impl PartialOrd for Scored {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         Some(self.cmp(other))
     }
+
+    /// The heap asks only this, and a plain comparison takes half the instructions of an ordering.
+    #[inline(always)]
+    fn le(&self, other: &Self) -> bool {
+        if self.rank() == other.rank() { self.cmp_records(other).is_le() } else { self.rank() < other.rank() }
+    }
 }
 
 impl PartialEq for Scored {

@@ -1,5 +1,6 @@
 //! A bounded fold of records. Nothing in it depends on the order of the records or on how they were shared out.
 
+mod by_time;
 mod counts;
 mod examples;
 mod extremes;

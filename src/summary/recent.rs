@@ -3,7 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Peak;
-use crate::model::{Map, Merge, Record, SECOND_NS, StageId};
+use super::by_time::ByTime;
+use crate::model::{Merge, Record, SECOND_NS, StageId};
 
 /// The records that started in one second.
 #[derive(Clone, Copy, Debug)]
@@ -43,26 +44,22 @@ impl Second {
 /// The latest seconds that have records, so the sparser a job is sampled, the further back it reaches.
 #[derive(Clone, Debug)]
 pub struct Recent {
-    seconds: Map<u64, Second>,
+    seconds: ByTime<Second>,
     limit: usize,
     earliest_kept: u64,
-    /// The position of the second that was added to last, which is tried first.
-    latest: usize,
 }
 
 impl Recent {
     pub fn new(limit: usize) -> Self {
-        Self { seconds: Map::default(), limit, earliest_kept: 0, latest: 0 }
+        Self { seconds: ByTime::default(), limit, earliest_kept: 0 }
     }
 
     #[inline]
     pub fn add(&mut self, record: &Record<'_>, latency_ns: u64) {
         let time_s = record.timeline.start_ns() / SECOND_NS;
-        match self.seconds.get_index_mut(self.latest) {
+        match self.seconds.index_of(time_s).map(|index| &mut self.seconds.map[index]) {
             // No stage is longer than the whole, so most records need no search for their longest.
-            Some((&latest_s, second)) if latest_s == time_s && latency_ns < second.peak.duration_ns => {
-                second.records += 1
-            }
+            Some(second) if latency_ns < second.peak.duration_ns => second.records += 1,
             _ => self.add_with_peak(time_s, record),
         }
     }
@@ -77,20 +74,17 @@ impl Recent {
 
     #[inline(always)]
     pub(super) fn add_second(&mut self, time_s: u64, second: &Second) {
-        if self.seconds.get_index(self.latest).is_none_or(|(&latest_s, _)| latest_s != time_s) {
-            match self.seconds.get_index_of(&time_s) {
-                Some(index) => self.latest = index,
-                None => return self.open_second(time_s, second),
-            }
+        match self.seconds.index_of(time_s) {
+            Some(index) => self.seconds.map[index].merge(second),
+            None => self.open_second(time_s, second),
         }
-        self.seconds[self.latest].merge(second);
     }
 
     #[inline(never)]
     fn open_second(&mut self, time_s: u64, second: &Second) {
         if time_s >= self.earliest_kept {
-            self.seconds.insert(time_s, *second);
-            if self.seconds.len() > self.limit + self.limit / 2 {
+            self.seconds.map.insert(time_s, *second);
+            if self.seconds.map.len() > self.limit + self.limit / 2 {
                 self.limit_to(self.limit);
             }
         }
@@ -98,17 +92,18 @@ impl Recent {
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        if let Some(excess) = self.seconds.len().checked_sub(self.limit).filter(|&excess| excess > 0) {
-            let mut times: Vec<u64> = self.seconds.keys().copied().collect();
+        if let Some(excess) = self.seconds.map.len().checked_sub(self.limit).filter(|&excess| excess > 0) {
+            let mut times: Vec<u64> = self.seconds.map.keys().copied().collect();
             self.earliest_kept = *times.select_nth_unstable(excess).1;
-            self.seconds.retain(|&time_s, _| time_s >= self.earliest_kept);
-            self.seconds.shrink_to(self.limit + self.limit / 2 + 1);
+            self.seconds.map.retain(|&time_s, _| time_s >= self.earliest_kept);
+            self.seconds.map.shrink_to(self.limit + self.limit / 2 + 1);
         }
     }
 
     /// With their starts, in time order.
     pub fn seconds(&self) -> Vec<(u64, &Second)> {
-        let mut seconds: Vec<_> = self.seconds.iter().map(|(time_s, second)| (time_s * SECOND_NS, second)).collect();
+        let mut seconds: Vec<_> =
+            self.seconds.map.iter().map(|(time_s, second)| (time_s * SECOND_NS, second)).collect();
         seconds.sort_unstable_by_key(|&(start_ns, _)| start_ns);
         seconds
     }
@@ -116,7 +111,7 @@ impl Recent {
 
 impl Merge for Recent {
     fn merge(&mut self, other: &Self) {
-        for (&time_s, second) in &other.seconds {
+        for (&time_s, second) in &other.seconds.map {
             self.add_second(time_s, second);
         }
     }

@@ -1,5 +1,6 @@
 //! Cells over time, on one grid that every thread and job shares.
 
+use super::by_time::ByTime;
 use crate::model::{Map, Merge, SECOND_NS};
 
 /// Windows are this wide, times a power of two, and start at multiples of their width since the epoch.
@@ -9,24 +10,21 @@ const FINEST_WINDOW_NS: u64 = SECOND_NS / 512;
 /// another day costs one window and no detail.
 #[derive(Clone, Debug)]
 pub struct Series<C> {
-    cells: Map<u64, C>,
+    cells: ByTime<C>,
     doublings: u32,
     limit: usize,
-    latest_cell: usize,
 }
 
 impl<C: Default + Merge> Series<C> {
     pub fn new(limit: usize) -> Self {
-        Self { cells: Map::default(), doublings: 0, limit, latest_cell: 0 }
+        Self { cells: ByTime::default(), doublings: 0, limit }
     }
 
     #[inline(always)]
     pub fn at(&mut self, time_ns: u64) -> &mut C {
         let window = (time_ns / FINEST_WINDOW_NS) >> self.doublings;
-        if self.cells.get_index(self.latest_cell).is_none_or(|(&latest, _)| latest != window) {
-            self.latest_cell = self.cells.get_index_of(&window).unwrap_or_else(|| self.open_window(time_ns));
-        }
-        &mut self.cells[self.latest_cell]
+        let index = self.cells.index_of(window).unwrap_or_else(|| self.open_window(time_ns));
+        &mut self.cells.map[index]
     }
 
     #[inline]
@@ -38,8 +36,8 @@ impl<C: Default + Merge> Series<C> {
     fn open_window(&mut self, time_ns: u64) -> usize {
         loop {
             let window = time_ns / self.width_ns();
-            if self.cells.len() < self.limit || self.cells.contains_key(&window) {
-                let entry = self.cells.entry(window);
+            if self.cells.map.len() < self.limit || self.cells.map.contains_key(&window) {
+                let entry = self.cells.map.entry(window);
                 let index = entry.index();
                 entry.or_default();
                 return index;
@@ -50,17 +48,18 @@ impl<C: Default + Merge> Series<C> {
 
     fn double_width(&mut self) {
         self.doublings += 1;
-        for (window, cell) in std::mem::take(&mut self.cells) {
-            match self.cells.get_mut(&(window / 2)) {
+        let wider = Map::with_capacity_and_hasher(self.cells.map.len(), Default::default());
+        for (window, cell) in std::mem::replace(&mut self.cells.map, wider) {
+            match self.cells.map.get_mut(&(window / 2)) {
                 Some(neighbour) => neighbour.merge(&cell),
-                None => _ = self.cells.insert(window / 2, cell),
+                None => _ = self.cells.map.insert(window / 2, cell),
             }
         }
     }
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        while self.cells.len() > self.limit {
+        while self.cells.map.len() > self.limit {
             self.double_width();
         }
     }
@@ -89,7 +88,8 @@ impl<C: Default + Merge> Series<C> {
 
     /// The occupied windows and their starts, in time order.
     pub fn windows(&self) -> Vec<(u64, &C)> {
-        let mut windows: Vec<_> = self.cells.iter().map(|(window, cell)| (window * self.width_ns(), cell)).collect();
+        let mut windows: Vec<_> =
+            self.cells.map.iter().map(|(window, cell)| (window * self.width_ns(), cell)).collect();
         windows.sort_unstable_by_key(|&(start_ns, _)| start_ns);
         windows
     }
@@ -100,7 +100,7 @@ impl<C: Default + Merge> Merge for Series<C> {
         while self.doublings < other.doublings {
             self.double_width();
         }
-        for (window, cell) in &other.cells {
+        for (window, cell) in &other.cells.map {
             self.at(window * other.width_ns()).merge(cell);
         }
     }
