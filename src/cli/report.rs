@@ -1,5 +1,6 @@
 //! `staintrace report`
 
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -88,9 +89,9 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     output::refuse_shared_targets(outputs())?;
 
     let (summary, reading) = options.input.read(&input, Summary::default)?;
-    // It lives until the process ends, and freeing every example record first would add 1% to the time.
-    let summary = std::mem::ManuallyDrop::new(summary);
-    let analysis = Analysis::of(&summary, &workers);
+    // They live until the process ends, and freeing every example record first would add 1% to the time.
+    let summary = ManuallyDrop::new(summary);
+    let analysis = ManuallyDrop::new(Analysis::of(&summary, &workers));
     warn_of_unused(&workers, |id| analysis.jobs.iter().any(|job| job.id == id));
 
     let summaries = BaselineOptions::read(&earlier, &options.input)?;

@@ -9,7 +9,9 @@ use std::ops::Range;
 use super::boundary::{Braces, LOOK_BEHIND, best_cut, last_fresh_line, line_starts_afresh};
 
 /// Small enough to be parsed while it is still in the core's own cache. Chosen with `cargo bench --bench analyzer`.
-const BLOCK_BYTES: usize = 64 << 10;
+const BLOCK_BYTES: usize = 128 << 10;
+/// A decoder needs most of that cache for itself.
+const UNPACKED_BLOCK_BYTES: usize = 32 << 10;
 /// Following braces costs about as much as parsing, so lines up to this long are spared it.
 const LONG_LINE_BYTES: usize = 2 << 20;
 pub const MAX_VALUE_BYTES: usize = 128 << 20;
@@ -25,6 +27,7 @@ pub enum Block<'a> {
 
 pub struct Blocks<R> {
     reader: R,
+    block_bytes: usize,
     /// The start of a value whose end has not been read yet.
     unfinished: Vec<u8>,
     /// Held back until the text before it has been handed over.
@@ -34,7 +37,12 @@ pub struct Blocks<R> {
 
 impl<R: Read> Blocks<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, unfinished: Vec::new(), failure: None, ended: false }
+        Self { reader, block_bytes: BLOCK_BYTES, unfinished: Vec::new(), failure: None, ended: false }
+    }
+
+    /// For text that comes out of this many codecs.
+    pub fn through_layers(reader: R, layers: usize) -> Self {
+        Self { block_bytes: if layers == 0 { BLOCK_BYTES } else { UNPACKED_BLOCK_BYTES }, ..Self::new(reader) }
     }
 
     /// The buffer is the caller's, so that several threads can take turns at one stream.
@@ -43,7 +51,8 @@ impl<R: Read> Blocks<R> {
             return self.failure.take().map(Block::Failure);
         }
         let mut filled = self.unfinished.len();
-        buffer.resize(filled.next_multiple_of(BLOCK_BYTES).max(BLOCK_BYTES) + BLOCK_BYTES / 8, 0);
+        let size = self.block_bytes;
+        buffer.resize(filled.next_multiple_of(size).max(size) + size / 8, 0);
         buffer.shrink_to(4 * LONG_LINE_BYTES);
         buffer[..filled].copy_from_slice(&self.unfinished);
         self.unfinished.clear();

@@ -19,8 +19,8 @@ use super::{Discovery, InputFile};
 use crate::model::{Origin, Source};
 
 const RANGE_BYTES: u64 = 8 << 20;
-/// Waking the next thread takes about as long as unpacking one block.
-const BLOCKS_IN_A_TURN: usize = 8;
+/// Waking the next thread takes longer than unpacking one block.
+const BLOCKS_IN_A_TURN: usize = 16;
 
 /// Reads every file on the current rayon pool, and returns each thread's consumer.
 pub fn scan<C: BlockConsumer>(discovery: &Discovery, new_consumer: impl Fn() -> C + Sync) -> Vec<C> {
@@ -109,9 +109,10 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
                 let expansion = Expansion::default();
                 let raw = open_raw(file).map(|raw| Box::new(expansion.packed(self.progress.watch(raw))));
                 match raw.and_then(|raw| unpack_file(raw, 0, &expansion, file.expectation)) {
-                    Ok(Unpacked { content: Content::Text, reader, .. }) => {
+                    Ok(Unpacked { content: Content::Text, reader, layers }) => {
                         self.feeder.consumer.opened(document);
-                        *state = Stream::Open { blocks: Box::new(Blocks::new(reader)), next_chunk: 0 };
+                        *state =
+                            Stream::Open { blocks: Box::new(Blocks::through_layers(reader, layers)), next_chunk: 0 };
                     }
                     Ok(Unpacked { content, reader, layers }) => {
                         drop(state);

@@ -16,6 +16,8 @@ mod series;
 mod stamps;
 mod stored;
 
+use rayon::prelude::*;
+
 pub use examples::Examples;
 pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
@@ -94,11 +96,24 @@ impl Summary {
         });
     }
 
-    /// Trims every part to its exact limit. Until then a part may hold more, by an amount that depends on order.
+    #[cfg(test)]
     pub fn settle(&mut self) {
+        self.merge_and_settle(Vec::new());
+    }
+
+    /// Merges `more`, which is by the jobs' positions, and trims every part to its exact limit. Until then a part may hold
+    /// more, by an amount that depends on order.
+    fn merge_and_settle(&mut self, more: Vec<Option<Box<JobSummary>>>) {
         let detail = Detail::for_jobs(self.jobs.len());
-        for job in self.jobs.values_mut() {
+        let settle = |(job, more): (&mut JobSummary, Option<Box<JobSummary>>)| {
+            more.into_iter().for_each(|more| job.merge(&more));
             job.limit_to(detail);
+        };
+        let jobs = self.jobs.values_mut().zip(more.into_iter().chain(std::iter::repeat_with(|| None)));
+        // A thread of the pool holds a lock here, and must not take up other work that may want it.
+        match rayon::current_thread_index() {
+            Some(_) => jobs.for_each(settle),
+            None => Vec::from_iter(jobs).into_par_iter().for_each(settle),
         }
     }
 }
@@ -118,13 +133,14 @@ impl Fold for Summary {
     fn absorb(&mut self, other: Self) {
         self.records += other.records;
         self.context.merge(&other.context);
+        let mut more = vec![None; self.jobs.len()];
         for (id, job) in other.jobs {
-            match self.jobs.get_mut(&id) {
-                Some(known) => known.merge(&job),
+            match self.jobs.get_index_of(&id) {
+                Some(known) => more[known] = Some(Box::new(job)),
                 None => _ = self.jobs.insert(id, job),
             }
         }
-        self.settle();
+        self.merge_and_settle(more);
     }
 
     fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
