@@ -205,11 +205,14 @@ mod tests {
 
     #[test]
     fn a_message_stays_with_its_exception() {
-        let entry = "26/03/02 ERROR Query terminated with error\r\norg.apache.spark.SparkException: (why)\n";
-        for padding in 0..entry.len() {
-            let text = "#".repeat(padding) + "\n" + &entry.repeat(2 * BLOCK_BYTES / entry.len());
-            let blocks = blocks_of(text.as_bytes());
-            assert!(blocks.len() > 1 && blocks.into_iter().all(|block| block.unwrap().ends_with(b")\n")), "{padding}");
+        for (prefix, ending, exception_bytes) in [("", "\r\n", 9), ("| ", " \n", 9), ("1 F ", "\n", 2 * BLOCK_BYTES)] {
+            let why = "w".repeat(exception_bytes);
+            let entry = format!("{prefix}Query terminated with error{ending}{prefix}org.Exception: {why}!\n");
+            for padding in 0..80 {
+                let text = "#".repeat(padding) + "!\n" + &entry.repeat(2 + 2 * BLOCK_BYTES / entry.len());
+                let blocks = blocks_of(text.as_bytes());
+                assert!(blocks.len() > 1 && blocks.into_iter().all(|it| it.unwrap().ends_with(b"!\n")), "{padding}");
+            }
         }
     }
 

@@ -23,15 +23,10 @@ pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
     endings_before_fresh_lines(text, from).next().map(|newline| newline + 1)
 }
 
-/// As [`last_fresh_line`], but not between two words if that can be helped: a log's message ends in one, and its
-/// exception starts with one on the next line.
+/// As [`last_fresh_line`], but not after a log's message that ends in "error": its exception is on the next line.
 pub fn best_cut(text: &[u8], from: usize) -> Option<usize> {
-    let is_between_words = |newline: usize| {
-        let before = text[..newline].strip_suffix(b"\r").unwrap_or(&text[..newline]);
-        [before.last(), text.get(newline + 1)].into_iter().all(|byte| byte.is_some_and(u8::is_ascii_alphabetic))
-    };
-    let clean = endings_before_fresh_lines(text, from).find(|&newline| !is_between_words(newline));
-    clean.map(|newline| newline + 1).or_else(|| last_fresh_line(text, from))
+    let mut newlines = endings_before_fresh_lines(text, from);
+    newlines.find(|&newline| !text[..newline].trim_ascii_end().ends_with(b"error")).map(|newline| newline + 1)
 }
 
 /// Follows the braces of text that has no fresh line: a long array, or values run together. Brackets are not counted,

@@ -30,7 +30,7 @@ fn prefix_length(line: &[u8]) -> usize {
                 after
             }
             ([b'[', b'p', b'o', b'd', b'/', .., b']'], _) => after,
-            (b"stdout" | b"stderr", [b'F', b' ', after @ ..]) => after,
+            (b"stdout" | b"stderr", [b'F' | b'P', b' ', after @ ..]) => after,
             _ => match after.trim_ascii_start() {
                 [b'|', b' ', after @ ..] if is_name => after,
                 _ => break,
@@ -48,8 +48,11 @@ pub fn lines(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
             out.extend_from_slice(if continues_a_value(&line) { b"" } else { b"| " });
             out.extend_from_slice(&line);
         } else {
+            let joined = join_kubelet_parts(packed, &mut line)?;
             let rest = &line[prefix_length(&line)..];
             out.extend_from_slice(if continues_a_value(rest) { rest } else { &line });
+            // So that later lines keep their numbers.
+            out.resize(out.len() + joined, b'\n');
         }
     }
     Ok(())
@@ -63,6 +66,27 @@ fn continues_a_value(line: &[u8]) -> bool {
 fn read_line(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
     Ok(packed.take(MAX_VALUE_BYTES as u64).read_until(b'\n', line)? > 0)
+}
+
+/// The kubelet cuts a long line into parts, and marks all but the last with `P`. Returns how many it appended.
+fn join_kubelet_parts(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
+    let (mut goes_on, mut part, mut joined) = (kubelet_part(line).0, Vec::new(), 0);
+    while goes_on && line.len() < MAX_VALUE_BYTES && read_line(packed, &mut part)? {
+        let (is_partial, text) = kubelet_part(&part);
+        line.pop_if(|byte| *byte == b'\n');
+        line.extend_from_slice(text);
+        (goes_on, joined) = (is_partial, joined + 1);
+    }
+    Ok(joined)
+}
+
+/// Whether another part follows, and the text.
+fn kubelet_part(line: &[u8]) -> (bool, &[u8]) {
+    let mut fields = line.splitn(4, |&byte| byte == b' ').skip(1);
+    match (fields.next(), fields.next(), fields.next()) {
+        (Some(b"stdout" | b"stderr"), Some(tag @ (b"P" | b"F")), Some(text)) => (tag == b"P", text),
+        _ => (false, line),
+    }
 }
 
 /// Docker also cuts a long line into entries of 16 kB. Returns whether it was Docker's.

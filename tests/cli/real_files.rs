@@ -112,9 +112,26 @@ fn encodings_and_logs() {
         ("zeros", format!("{}{}\0\0", "\0".repeat(3 << 20), text.replacen('\n', "\n\0\0\0", 5)).into()),
         ("banner", format!("=== traces of \"prod\" ===\nby {{ops}}\n{text}").into()),
         ("timestamp", prefixed("2026-03-02T08:00:00Z stdout F ").into()),
+        ("kubelet parts", in_kubelet_parts(&text).into()),
         ("log", logged.into()),
         ("docker", text.lines().map(|line| format!("{}\n", json!({"log": line}))).collect::<String>().into()),
     ]);
+}
+
+fn in_kubelet_parts(text: &str) -> String {
+    let parts = text.split_inclusive('\n').flat_map(|line| line.as_bytes().chunks(500));
+    String::from_iter(parts.map(|part| str::from_utf8(part).unwrap()).map(|part| match part.strip_suffix('\n') {
+        Some(last) => format!("2026-03-02T08:00:00Z stdout F {last}\n"),
+        None => format!("2026-03-02T08:00:00Z stdout P {part}\n"),
+    }))
+}
+
+#[test]
+fn a_line_that_the_kubelet_cut_up_has_the_number_of_its_first_part() {
+    let sandbox = Sandbox::new();
+    let first = in_kubelet_parts(&lines_taking_ms([1]));
+    sandbox.write("0.log", first.clone() + &in_kubelet_parts(&lines_taking_ms([9])));
+    assert_eq!(sandbox.json(&["0.log"])["slowest"][0]["line"], first.lines().count() + 1);
 }
 
 #[test]
