@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_64;
 
@@ -30,16 +31,16 @@ fn start_or_first<'a>(events: &[&'a Placed<LineageEvent>]) -> &'a Placed<Lineage
 
 /// By id. The events come sorted by run and then by time.
 pub fn runs<'a>(events: &'a [&'a Placed<LineageEvent>]) -> Vec<Run<'a>> {
-    let runs = events.chunk_by(|a, b| a.piece.run == b.piece.run).filter_map(|events| {
+    let runs = events.par_chunk_by(|a, b| a.piece.run == b.piece.run).filter_map(|events| {
         let first = start_or_first(events);
         Some(Run { events, job: first.piece.facts.job.as_ref()?, id: first.piece.run?, parent: None, root: usize::MAX })
     });
     let mut runs: Vec<Run<'_>> = runs.collect();
     let positions: Map<u128, usize> = runs.iter().enumerate().map(|(index, run)| (run.id.0, index)).collect();
-    for run in &mut runs {
+    runs.par_iter_mut().for_each(|run| {
         let parent = run.events.iter().find_map(|it| it.piece.parent);
         run.parent = parent.and_then(|id| positions.get(&id.0).copied());
-    }
+    });
     const ON_THE_PATH: usize = usize::MAX - 1;
     for start in 0..runs.len() {
         let (mut path, mut at) = (Vec::new(), start);

@@ -40,7 +40,7 @@ impl Graph<'_> {
         let of_edges = self.lineage.columns.keys().flat_map(|edge| {
             edge.to_column.as_deref().map(|it| (&edge.to, it)).into_iter().chain([(&edge.from, &*edge.from_column)])
         });
-        let (mut columns, mut seen) = (BTreeMap::<&Name, Vec<&str>>::new(), BTreeSet::new());
+        let (mut columns, mut seen) = (BTreeMap::<&Name, Vec<&str>>::new(), foldhash::HashSet::default());
         schemas
             .chain(of_edges)
             .filter(|&it| seen.insert(it))

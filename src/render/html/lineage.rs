@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
+use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::assets::embedded_json;
@@ -191,7 +192,7 @@ fn data(
         );
         sources.entry((&edge.to, edge.to_column.as_deref())).or_default().push(source);
     }
-    let nodes = kept.iter().map(|&index| {
+    let nodes = kept.par_iter().map(|&index| {
         let (node, Place { layer, rank }) = (&graph.nodes[index], places[index]);
         let own = columns.get(&node.name).filter(|_| node.role == Role::Dataset).map_or(&[][..], |it| it);
         let listed =
@@ -204,7 +205,7 @@ fn data(
             from.map(|from| json!([name, from.join(", ")])).or(column.map(|_| json!(name)))
         });
         let (name, namespace) = (text::path(&node.name.name), text::name(&node.name.namespace));
-        json!([
+        embedded_json(&(
             class(node),
             name,
             namespace,
@@ -213,14 +214,14 @@ fn data(
             lines(node, lang),
             words::graph::figures(node, lang),
             Value::from_iter(listed),
-            own.len().saturating_sub(most_columns)
-        ])
+            own.len().saturating_sub(most_columns),
+        ))
     });
     let edges = graph
         .edges
         .iter()
         .filter_map(|((from, to), derived)| Some([*position.get(from)?, *position.get(to)?, usize::from(derived.0)]));
-    embedded_json(
-        &json!({"box": BOX, "step": STEP, "most": MOST_DRAWN, "nodes": Value::from_iter(nodes), "edges": Vec::from_iter(edges.flatten())}),
-    )
+    let (size, step, edges) = (json!(BOX), json!(STEP), embedded_json(&Vec::from_iter(edges.flatten())));
+    let nodes = nodes.collect::<Vec<_>>().join(",");
+    format!(r#"{{"box":{size},"edges":{edges},"most":{MOST_DRAWN},"nodes":[{nodes}],"step":{step}}}"#)
 }
