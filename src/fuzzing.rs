@@ -5,7 +5,7 @@ use std::io::Write;
 use crate::analysis::Analysis;
 use crate::formats::findings::{read, read_with_serde_alone};
 use crate::ingest::{Filter, Input};
-use crate::model::Workers;
+use crate::kinds::seatunnel::Dossier;
 use crate::render::words::Lang;
 use crate::render::{json, terminal};
 use crate::summary::Summary;
@@ -23,8 +23,8 @@ pub fn file(bytes: &[u8]) {
     let Ok((summary, reading)) = input.fold(Summary::default) else { return };
     terminal::warnings(&reading);
     if reading.records > 0 {
-        let workers = Workers::default();
-        let analysis = Analysis::of(&summary, &workers);
+        let dossier = Dossier::default();
+        let analysis = Analysis::of(&summary, &dossier);
         terminal::summary(&analysis, &reading, Lang::English);
         crate::render::html::report(
             &analysis,

@@ -10,6 +10,8 @@ mod formats;
 pub mod fuzzing;
 mod gate;
 mod ingest;
+mod kinds;
+mod language;
 mod model;
 mod render;
 mod scan;

@@ -9,7 +9,7 @@ mod pipeline;
 mod query;
 mod ranking;
 mod scope;
-mod statistics;
+pub mod statistics;
 mod suggest;
 mod verdict;
 mod what_if;
@@ -32,6 +32,7 @@ pub use suggest::nothing_matches;
 pub use verdict::Verdict;
 pub use what_if::WhatIf;
 
+use crate::kinds::seatunnel::{self, Diagnosis, Dossier, Evidence, JobConfig};
 use crate::model::{Component, Context, KeptRecord, Kind, Merge, StageId, TaskId, Workers};
 use crate::summary::{Group, Groups, JobSummary, StampCounts, Summary};
 
@@ -64,7 +65,10 @@ pub struct Job<'a> {
     pub findings: Vec<Finding<'a>>,
     /// The datasets that depend on the verdict's stage, where that is a job.
     pub downstream: Vec<String>,
+    /// Of the latency. Where the rates are known, those in `rates` stand in their place.
     pub what_ifs: Vec<WhatIf>,
+    pub rates: Diagnosis,
+    pub config: Option<&'a JobConfig>,
     pub notes: Vec<Note>,
 }
 
@@ -82,13 +86,13 @@ pub struct Gap<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn of(summary: &'a Summary, workers: &'a Workers) -> Self {
+    pub fn of(summary: &'a Summary, dossier: &'a Dossier) -> Self {
         let jobs = summary.jobs();
         let summaries: Vec<&JobSummary> = jobs.iter().map(|&(_, job)| job).collect();
         let context = &summary.context;
         let (run, mut jobs): (_, Vec<Job<'a>>) = rayon::join(
             || Scope::of(&summaries),
-            || jobs.par_iter().map(|&(id, job)| Job::of(id, job, context, workers)).collect(),
+            || jobs.par_iter().map(|&(id, job)| Job::of(id, job, context, dossier)).collect(),
         );
         let mut names = crate::model::Map::<String, usize>::default();
         jobs.iter().for_each(|job| *names.entry(job.name.clone()).or_default() += 1);
@@ -158,7 +162,9 @@ impl<'a> Analysis<'a> {
 }
 
 impl<'a> Job<'a> {
-    fn of(id: &'a str, summary: &'a JobSummary, context: &'a Context, workers: &'a Workers) -> Self {
+    fn of(id: &'a str, summary: &'a JobSummary, context: &'a Context, dossier: &'a Dossier) -> Self {
+        let workers = &dossier.workers;
+        let files = dossier.files_of(id);
         let (tables, tasks) = (rank_groups(&summary.tables), rank_groups(&summary.tasks));
         let scope = Scope::of(&[summary]);
         let sample: Vec<&KeptRecord> = summary.sample.records().collect();
@@ -168,12 +174,24 @@ impl<'a> Job<'a> {
         let pipeline = Pipeline::of(summary, &scope.ranking, &sample);
         let (kind, name) = (context.kind, context.name_of(id).unwrap_or(id).to_owned());
         let query = (kind == Kind::Spark).then(|| Query::of(id, summary, context));
-        let findings = findings::find(kind, query.as_ref(), summary, &pipeline, &sample, &|task| workers.get(id, task));
-        let (verdict, what_ifs) = match kind {
-            Kind::Staintrace => (Verdict::of(&pipeline, &findings), what_if::estimate(&scope, &sample)),
-            _ => (Verdict::without_queues(kind, &pipeline, &scope, &findings), Vec::new()),
+        let worker_of = |task| workers.get(id, task);
+        let mut findings = findings::find(kind, query.as_ref(), summary, &pipeline, &sample, &worker_of);
+        let mut verdict = match kind {
+            Kind::Staintrace => Verdict::of(&pipeline, &findings),
+            _ => Verdict::without_queues(kind, &pipeline, &scope, &findings),
         };
+        let mut rates = Diagnosis::default();
+        let mut what_ifs = Vec::new();
+        if kind == Kind::Staintrace {
+            let evidence = Evidence { summary, pipeline: &pipeline, sample: &sample, files, worker_of: &worker_of };
+            rates = Diagnosis::of(&evidence, &mut findings, verdict.component());
+            match rates.verdict {
+                Some(_) => verdict.follow_rates(&rates, &pipeline, &findings),
+                None => what_ifs = what_if::estimate(&scope, &sample),
+            }
+        }
         let mut notes = notes::of_job(kind, summary, &scope, &findings);
+        notes.extend((kind == Kind::Staintrace && rates.throughput.is_none()).then_some(Note::RatesUnknown));
         notes.splice(..0, query.iter().flat_map(|query| notes::of_query(query, summary)));
         Self {
             id,
@@ -191,6 +209,8 @@ impl<'a> Job<'a> {
             findings,
             downstream: Vec::new(),
             what_ifs,
+            rates,
+            config: files.config,
             notes,
         }
     }
@@ -201,11 +221,9 @@ impl<'a> Job<'a> {
         };
         self.downstream = of_step(self.verdict.limit.as_ref().map(|it| it.id)).unwrap_or_default();
         for finding in &mut self.findings {
-            finding.downstream = match finding.cause {
-                Cause::SlowTable { table, .. } | Cause::Errors { table, .. } => {
-                    graph.datasets_downstream(graph.table(table).as_slice())
-                }
-                Cause::Failures { origin, .. } if self.kind == Kind::Openlineage => {
+            finding.downstream = match (&finding.cause, finding.cause.table()) {
+                (_, Some(table)) => graph.datasets_downstream(graph.table(table).as_slice()),
+                (Cause::Failures { origin, .. }, _) if self.kind == Kind::Openlineage => {
                     graph.downstream_of_job(origin.name.as_str())
                 }
                 _ => of_step(finding.stage).unwrap_or_default(),
@@ -213,10 +231,37 @@ impl<'a> Job<'a> {
         }
     }
 
+    /// For StainTrace.
+    pub fn component(&self) -> Option<Component> {
+        match self.rates.verdict {
+            Some(_) => self.rates.component(),
+            None => self.verdict.component(),
+        }
+    }
+
+    /// The least that the p99 could be after a change: that of the stages which it leaves as they are.
+    pub fn p99_outside_limit_ns(&self, what_if: &seatunnel::WhatIf) -> u64 {
+        let is_changed = |stage: StageId| {
+            self.pipeline.stage(stage).is_some_and(|stage| stage.is_wait || Some(stage.owner) == self.component())
+        };
+        if what_if.adds_lanes {
+            return self.scope.end_to_end.map_or(0, |latency| latency.p99_ns);
+        }
+        let unchanged_ns = |record: &KeptRecord| {
+            let steps = record.timeline.stages().iter().filter(|step| !is_changed(step.stage()));
+            (steps.map(|step| step.duration_ns).sum::<u64>(), 1.0)
+        };
+        statistics::weighted_quantile(self.summary.sample.in_any_order().map(unchanged_ns).collect(), 0.99).unwrap_or(0)
+    }
+
+    pub fn pressure(&self) -> Pressure {
+        if self.rates.is_backed_up { Pressure::Chronic } else { self.verdict.pressure() }
+    }
+
     /// The source, the transform or the sink; or for the other kinds, a stage.
     pub fn limit_name(&self) -> Option<String> {
         match self.kind {
-            Kind::Staintrace => self.verdict.component().map(|component| component.name().to_owned()),
+            Kind::Staintrace => self.component().map(|component| component.name().to_owned()),
             _ => self.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
         }
     }

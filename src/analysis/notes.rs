@@ -62,6 +62,8 @@ pub enum Note {
     CountedTwice {
         batches: u64,
     },
+    /// The trace ids hold no row numbers, or the summary was saved without them.
+    RatesUnknown,
     Irregular(Irregularities),
     /// With the latest few, each as its job and what it lacks.
     UntimedRuns {
@@ -90,12 +92,16 @@ impl Note {
             Self::FailedBeforeAnyBatch { .. } => "query_failed",
             Self::UntimedRuns { .. } => "untimed_runs",
             Self::CountedTwice { .. } => "counted_twice",
+            Self::RatesUnknown => "rates_unknown",
             Self::Irregular(_) => "irregular_traces",
         }
     }
 }
 
 pub fn of_scope(scope: &Scope<'_>, kind: Kind) -> Vec<Note> {
+    if scope.outcomes.records == 0 {
+        return Vec::new();
+    }
     let records = scope.profile.end_to_end.count();
     let needed_for = |percentile: u64| RECORDS_BEYOND * 100 / (100 - percentile);
     let few = [50, 95, 99].into_iter().find(|&percentile| records < needed_for(percentile));

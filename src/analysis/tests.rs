@@ -8,7 +8,7 @@ use crate::model::{DAY_NS, SECOND_NS};
 use crate::testing::{add_rows, summary_of};
 
 fn diagnose<T>(job: &simulator::Job, rows: &[Row], look: impl FnOnce(&Job<'_>) -> T) -> T {
-    look(&Analysis::of(&summary_of(job, rows), &Workers::default()).jobs[0])
+    look(&Analysis::of(&summary_of(job, rows), &Dossier::default()).jobs[0])
 }
 
 fn kinds(job: &Job<'_>) -> Vec<&'static str> {
@@ -176,9 +176,9 @@ fn each_job_among_many_gets_its_own_diagnosis() {
     let mut summary = Summary::default();
     planted.iter().chain(&others).for_each(|job| add_rows(&mut summary, job, &job.simulate()));
     summary.settle();
-    let workers = Workers::default();
+    let dossier = Dossier::default();
     let judge = |job: &Job<'_>| mistake(planted.iter().chain(&others).find(|it| it.id == job.id).unwrap(), job);
-    let mistakes: Vec<String> = Analysis::of(&summary, &workers).jobs.iter().filter_map(judge).collect();
+    let mistakes: Vec<String> = Analysis::of(&summary, &dossier).jobs.iter().filter_map(judge).collect();
     println!("AmongMany: {} wrong, of {} and {} small healthy jobs", mistakes.len(), planted.len(), others.len());
     assert!(mistakes.len() * 20 <= planted.len(), "{}", mistakes.join("\n  "));
 }
@@ -275,7 +275,7 @@ fn a_straggler_that_drains_after_the_others_is_no_incident() {
     let (mut summary, jobs) = (Summary::default(), Vec::from_iter((0..20).map(straggler)));
     jobs.iter().for_each(|job| add_rows(&mut summary, job, &job.simulate()));
     summary.settle();
-    for job in Analysis::of(&summary, &Workers::default()).jobs {
+    for job in Analysis::of(&summary, &Dossier::default()).jobs {
         assert_eq!(kinds(&job), ["straggler"]);
     }
 }

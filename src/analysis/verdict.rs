@@ -2,6 +2,7 @@
 
 use super::pipeline::{Pipeline, Pressure, Queue, Stage};
 use super::{Cause, Finding, Scope};
+use crate::kinds::seatunnel::Diagnosis;
 use crate::model::{Component, Kind, MICROSECOND_NS, MILLISECOND_NS, StageId};
 
 /// Twice the engine's queue capacity. A wait worth more rows than this is for work that the sampled rows never met.
@@ -90,6 +91,19 @@ impl Verdict {
             is_of_tail: found.is_none() && of_tail.is_some(),
             caused_shares: ranking.stages.iter().map(|stage| (stage.id, stage.share)).collect(),
         }
+    }
+
+    /// Names the stage and the queue of the limit that the rates show.
+    pub fn follow_rates(&mut self, rates: &Diagnosis, pipeline: &Pipeline, findings: &[Finding<'_>]) {
+        let component = rates.component();
+        let own_stages = pipeline.work().filter(|stage| Some(stage.owner) == component && stage.owner != Component::Source);
+        self.limit = own_stages.max_by(|one, other| one.sum_ns.total_cmp(&other.sum_ns)).cloned();
+        let is_behind_a_queue = |finding: &Finding<'_>| {
+            finding.stage.and_then(|stage| pipeline.stage(stage)).is_some_and(|stage| stage.segment > 0)
+        };
+        // Without a finding to explain it, a passing backlog is start-up or an ordinary batch.
+        let is_explained = rates.is_backed_up || findings.iter().any(is_behind_a_queue);
+        self.backlog = self.backlog.take().filter(|_| is_explained).map(|queue| Queue { pressure: Pressure::Passing, ..queue });
     }
 
     /// For StainTrace.

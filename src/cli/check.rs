@@ -12,7 +12,7 @@ use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
 use crate::gate::{self, Every, Gate, Limit, Rule, Status};
 use crate::ingest::Input;
-use crate::model::Workers;
+use crate::kinds::seatunnel::Dossier;
 use crate::render::gate::{self as render, Line};
 use crate::scan::FileIdentity;
 
@@ -116,13 +116,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let outputs = [prepare(&arguments.json)?, prepare(&arguments.junit)?, prepare(&arguments.markdown)?];
     output::refuse_shared_targets(outputs.iter().flatten())?;
 
-    let ((gate, reading), workers) = (options.read(&input, || Gate::new(&rules))?, Workers::default());
+    let ((gate, reading), dossier) = (options.read(&input, || Gate::new(&rules))?, Dossier::default());
     if !earlier.is_empty() && reading.summaries > 0 && arguments.paths.len() > 1 {
         output::warn("note: a summary is part of the run being checked; each baseline needs a --baseline of its own\n");
     }
     let summaries = BaselineOptions::read(&earlier, options)?;
-    let baselines: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &workers)).collect();
-    let analysis = Analysis::of(&gate.summary, &workers);
+    let baselines: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &dossier)).collect();
+    let analysis = Analysis::of(&gate.summary, &dossier);
     let mut checks = gate::judge_limits(&gate, &analysis).map_err(|cause| anyhow!(cause))?;
     checks.extend(arguments.baseline.compare(&analysis, &baselines)?);
 

@@ -11,7 +11,8 @@ use super::input::InputOptions;
 use super::output::Output;
 use crate::analysis::Analysis;
 use crate::ingest::{Input, Reading};
-use crate::model::{ENGINE_NAMESPACE, Workers};
+use crate::kinds::seatunnel::Dossier;
+use crate::model::ENGINE_NAMESPACE;
 use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
 use crate::summary::{Intervals, Summary};
 
@@ -63,10 +64,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
         Format::Perfetto => stream(options, &input, &output, |out| Box::new(Perfetto::new(out)))?,
         Format::Openlineage => {
-            let ((summary, _), workers) = (options.read(&input, Summary::default)?, Workers::default());
+            let ((summary, _), dossier) = (options.read(&input, Summary::default)?, Dossier::default());
             let datasets = arguments.dataset_namespace.as_ref().unwrap_or(&arguments.namespace);
             let (jobs, namespaces) = (
-                Analysis::of(&summary, &workers).jobs,
+                Analysis::of(&summary, &dossier).jobs,
                 openlineage::Namespaces { jobs: &arguments.namespace, datasets },
             );
             output.write_with(|out| openlineage::write(&jobs, &namespaces, out))?.commit()?;

@@ -49,7 +49,7 @@ pub struct InputOptions {
 
     /// Fail on damaged input instead of skipping it
     #[arg(long)]
-    strict: bool,
+    pub strict: bool,
 
     /// How many threads read [default: one for each core]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1_024))]

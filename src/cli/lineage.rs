@@ -10,7 +10,8 @@ use super::input::InputOptions;
 use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
 use crate::analysis::graph::{Direction, Graph, Selection};
-use crate::model::{Kind, Name, Sql, Workers};
+use crate::kinds::seatunnel::Dossier;
+use crate::model::{Kind, Name, Sql};
 use crate::render::terminal::lineage as words;
 use crate::render::{dot, json};
 use crate::sql::{self, Script};
@@ -73,15 +74,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         summary.context.lineage.columns.retain(|edge, _| edge.usage.is_direct());
     }
     let has_rows = reading.kind == Kind::Staintrace && reading.records > 0;
-    let (lineage, reading, workers) =
-        (&summary.context.lineage, arguments.input.accept_damage(reading)?, Workers::default());
+    let (lineage, reading, dossier) =
+        (&summary.context.lineage, arguments.input.accept_damage(reading)?, Dossier::default());
     if lineage.is_empty() && !has_rows {
         let hint = if reading.filtered > 0 { " that passes the filters" } else { "" };
         bail!(
             "there is no lineage in the input{hint}: it takes OpenLineage events, SQL that writes a table, or StainTrace files"
         );
     }
-    let graph = if has_rows { Analysis::of(&summary, &workers).graph } else { Graph::of(lineage, &[]) };
+    let graph = if has_rows { Analysis::of(&summary, &dossier).graph } else { Graph::of(lineage, &[]) };
 
     let (mut selection, mut answers) = (Selection::default(), Vec::new());
     for (written, direction) in

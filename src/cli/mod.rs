@@ -4,6 +4,7 @@ mod baseline;
 mod check;
 mod export;
 mod input;
+mod job_files;
 mod lineage;
 mod output;
 mod report;
@@ -29,6 +30,8 @@ const EXAMPLES: &str = "\
 Examples:
   staintrace report /data/seatunnel/traces -o report.html
   staintrace report traces/ --job 1039019685871353999 --json -
+  staintrace report traces/ --job-config job.conf --job-log client.log
+  staintrace report client.log
   staintrace check traces/ --max p99=250ms --baseline main.summary
   staintrace slowest traces/ --table shop.orders
   staintrace show 6f6ce587 traces/

@@ -9,10 +9,12 @@ use clap::Args;
 
 use super::baseline::BaselineOptions;
 use super::input::InputOptions;
+use super::job_files::JobFileOptions;
 use super::output::{self, Output, Staged};
 use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
 use crate::ingest::Input;
+use crate::kinds::seatunnel::Dossier;
 use crate::render::words::Lang;
 use crate::render::{gate, html, json, terminal, text, units};
 use crate::scan::FileIdentity;
@@ -23,7 +25,7 @@ const DEFAULT_HTML: &str = "trace-report.html";
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Trace files or directories, or - for standard input
+    /// Trace files or directories, a SeaTunnel client's log, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 
@@ -46,6 +48,9 @@ pub struct Options {
     lang: Lang,
 
     #[command(flatten)]
+    job_files: JobFileOptions,
+
+    #[command(flatten)]
     task_names: TaskNames,
 
     #[command(flatten)]
@@ -61,6 +66,8 @@ fn command_line(paths: &[PathBuf], options: &Options) -> String {
     let paths = paths.iter().map(|path| path.to_string_lossy().into_owned());
     let paths = paths.map(|path| if path.len() > 1 && path.starts_with('-') { format!("./{path}") } else { path });
     let task_names = options.task_names.files.iter().map(|path| format!("--task-names={}", path.display()));
+    let config = options.job_files.config.iter().map(|path| format!("--job-config={}", path.display()));
+    let logs = options.job_files.logs.iter().map(|path| format!("--job-log={}", path.display()));
     let BaselineOptions { paths: baselines, metrics, tolerance } = &options.baseline;
     let mut comparison: Vec<String> = baselines.iter().map(|path| format!("--baseline={}", path.display())).collect();
     if !baselines.is_empty() {
@@ -69,7 +76,7 @@ fn command_line(paths: &[PathBuf], options: &Options) -> String {
     }
     let lang = (options.lang == Lang::Chinese).then(|| "--lang=zh".to_owned());
     let words =
-        paths.chain(options.input.filter().words()).chain(comparison).chain(task_names).chain(lang).map(|word| {
+        paths.chain(options.input.filter().words()).chain(comparison).chain(config).chain(logs).chain(task_names).chain(lang).map(|word| {
             let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
             format!(" {flag}{}", shlex::try_quote(value).unwrap_or_default())
         });
@@ -78,24 +85,34 @@ fn command_line(paths: &[PathBuf], options: &Options) -> String {
 
 pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<ExitCode> {
     let command = command_line(&paths, &options);
-    let (input, workers, lang) = (options.input.find(paths)?, options.task_names.load()?, options.lang);
+    let lang = options.lang;
+    let mut input = options.input.find(paths)?;
+    let mut dossier = Dossier { workers: options.task_names.load()?, ..Dossier::default() };
     let earlier = options.baseline.find(&options.input)?;
     let mut read_files: Vec<_> = earlier.iter().chain([&input]).flat_map(Input::files).collect();
-    read_files.extend(options.task_names.files.iter().filter_map(|path| FileIdentity::of(path)));
+    read_files.extend(options.task_names.files.iter().chain(options.job_files.paths()).filter_map(|path| FileIdentity::of(path)));
     let html_path = options.output.or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
     let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &read_files)).transpose();
     let (html_output, json_output) = (prepare(html_path)?, prepare(options.json)?);
     let outputs = || html_output.iter().chain(&json_output);
     output::refuse_shared_targets(outputs())?;
 
-    let (summary, reading) = options.input.read(&input, Summary::default)?;
+    let job_files = options.job_files.read(&mut input, options.input.strict)?;
+    let (mut summary, mut reading) = input.fold(Summary::default)?;
+    reading.files += job_files.log_files;
+    job_files.assign(&mut summary, &options.input.filter(), &mut dossier);
+    let reading = match summary.jobs().len() {
+        0 => options.input.accept(&input, reading)?,
+        _ => options.input.accept_damage(reading)?,
+    };
     // They live until the process ends, and freeing every example record first would add 1% to the time.
     let summary = ManuallyDrop::new(summary);
-    let analysis = ManuallyDrop::new(Analysis::of(&summary, &workers));
-    warn_of_unused(&workers, |id| analysis.jobs.iter().any(|job| job.id == id));
+    let analysis = ManuallyDrop::new(Analysis::of(&summary, &dossier));
+    warn_of_unused(&dossier.workers, |id| analysis.jobs.iter().any(|job| job.id == id));
 
     let summaries = BaselineOptions::read(&earlier, &options.input)?;
-    let runs: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &workers)).collect();
+    let no_files = Dossier::default();
+    let runs: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &no_files)).collect();
     let checks = options.baseline.compare(&analysis, &runs)?;
 
     let mut staged = Vec::new();

@@ -25,6 +25,12 @@ impl TaskNames {
             let mapping = read_task_mapping(&json);
             let (job, tasks) =
                 mapping.map_err(|cause| anyhow!("{} is not a task-mapping reply: {cause}", path.display()))?;
+            if tasks.is_empty() {
+                output::warn(&format!(
+                    "warning: {} names no worker. The engine answers so once a job has ended: save the reply while it runs\n",
+                    text::path(&path.to_string_lossy())
+                ));
+            }
             workers.0.entry(job).or_default().extend(tasks);
         }
         Ok(workers)

@@ -5,7 +5,7 @@ use staintrace_simulator::{Job, Row};
 
 use super::*;
 use crate::analysis::Analysis;
-use crate::model::Workers;
+use crate::kinds::seatunnel::Dossier;
 use crate::testing::summary_of;
 
 const PAIRS: u64 = 200;
@@ -39,12 +39,12 @@ fn stretch(rows: &mut [Row], from_ns: u64, factor: f64) {
 }
 
 fn status(current: &[Row], baselines: &[Vec<Row>], metrics: &[&str]) -> Status {
-    let (job, workers) = (Job::default(), Workers::default());
+    let (job, dossier) = (Job::default(), Dossier::default());
     let (current, baselines) =
         (summary_of(&job, current), Vec::from_iter(baselines.iter().map(|rows| summary_of(&job, rows))));
-    let baselines: Vec<_> = baselines.iter().map(|summary| Analysis::of(summary, &workers)).collect();
+    let baselines: Vec<_> = baselines.iter().map(|summary| Analysis::of(summary, &dossier)).collect();
     let metrics: Vec<Metric> = metrics.iter().map(|metric| metric.parse().unwrap()).collect();
-    let checks = compare(&Analysis::of(&current, &workers), &baselines, &metrics, 0.1).unwrap();
+    let checks = compare(&Analysis::of(&current, &dossier), &baselines, &metrics, 0.1).unwrap();
     checks.iter().map(|check| check.status).max().unwrap()
 }
 

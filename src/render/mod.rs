@@ -7,6 +7,6 @@ pub mod gate;
 pub mod html;
 pub mod json;
 pub mod terminal;
-pub mod text;
-pub mod units;
 pub mod words;
+
+pub use crate::language::{text, units};

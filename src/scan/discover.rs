@@ -54,6 +54,11 @@ pub struct InputFile {
 }
 
 impl InputFile {
+    /// A file that is read on its own, and not scanned.
+    pub fn named(path: &Path) -> Self {
+        Self::new(path.to_owned(), Some(0), Expectation::Named)
+    }
+
     pub(super) fn new(path: PathBuf, size: Option<u64>, expectation: Expectation) -> Self {
         Self { path, size, date: None, expectation, root: 0, peeked: Peeked::default() }
     }

@@ -21,5 +21,5 @@ pub use discover::{Discovery, Expectation, InputFile, Pruning, STDIN_PATH, disco
 pub use feeder::{BlockConsumer, Document, NotText};
 pub use identity::FileIdentity;
 pub use layout::parse_date;
-pub use open::{open_whole, start_of};
+pub use open::{open_whole, peek, start_of};
 pub use workers::scan;

@@ -135,7 +135,7 @@ pub fn open_whole(file: &InputFile) -> io::Result<SharedReader<'static>> {
 }
 
 /// The start of the contents. A pipe loses nothing by it.
-fn peek(file: &InputFile) -> Vec<u8> {
+pub fn peek(file: &InputFile) -> Vec<u8> {
     let Ok(mut raw) = open_raw(file) else { return Vec::new() };
     // A file is unpacked as far as it takes, since zstd gives nothing until it has a whole block.
     let raw_head = if file.size.is_none() { head_of(&mut raw, PEEKED_BYTES) } else { Vec::new() };
@@ -155,5 +155,5 @@ pub fn holds_summary(file: &InputFile) -> bool {
 
 /// The first few kilobytes of a file, unpacked.
 pub fn start_of(path: &Path) -> Vec<u8> {
-    peek(&InputFile::new(path.to_owned(), Some(0), Expectation::Named))
+    peek(&InputFile::named(path))
 }

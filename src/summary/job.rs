@@ -5,6 +5,7 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::groups::TableName;
 use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Section, Series, StampCounts};
+use crate::kinds::seatunnel::Progress;
 use crate::model::{Clock, KeptRecord, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
 const SLOWEST_RECORDS: usize = 100;
@@ -129,6 +130,7 @@ pub struct JobSummary {
     pub errors: Examples<UNUSUAL_RECORDS>,
     pub stepped_back: Examples<UNUSUAL_RECORDS>,
     pub section: Section,
+    pub progress: Progress,
 }
 
 impl JobSummary {
@@ -151,6 +153,7 @@ impl JobSummary {
             errors: Examples::default(),
             stepped_back: Examples::default(),
             section: Section::default(),
+            progress: Progress::new(detail.stage_windows),
         }
     }
 
@@ -160,6 +163,7 @@ impl JobSummary {
         self.outcomes.add(timeline);
         if timeline.anatomy.is_none() {
             self.stamps.add(timeline);
+            self.progress.add(record);
         } else {
             self.section.add(record);
             self.profile.add_measures(timeline);
@@ -240,6 +244,7 @@ impl JobSummary {
         self.stage_windows.limit_to(detail.stage_windows);
         self.recent.limit_to(detail.recent_seconds);
         self.sample.limit_to(detail.sampled_records);
+        self.progress.limit_to(detail.stage_windows);
         self.tables.trim();
         self.tasks.trim();
     }
@@ -264,6 +269,7 @@ impl Merge for JobSummary {
         self.errors.merge(&other.errors);
         self.stepped_back.merge(&other.stepped_back);
         self.section.merge(&other.section);
+        self.progress.merge(&other.progress);
     }
 }
 

@@ -14,7 +14,9 @@ mod recent;
 mod section;
 mod series;
 mod stamps;
-mod stored;
+pub mod stored;
+
+use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
@@ -86,6 +88,18 @@ impl Summary {
         let mut jobs: Vec<_> = self.jobs.iter().map(|(id, job)| (&**id, job)).collect();
         jobs.sort_unstable_by_key(|&(id, _)| id);
         jobs
+    }
+
+    pub fn has_job(&self, id: &str) -> bool {
+        self.jobs.contains_key(id)
+    }
+
+    /// A job that only its log tells of.
+    pub fn add_job_without_records(&mut self, id: &str, time_ns: RangeInclusive<u64>) {
+        self.turn_to_job(id);
+        let job = &mut self.jobs[self.latest_job];
+        job.first_start_ns = *time_ns.start();
+        job.last_start_ns = *time_ns.end();
     }
 
     #[inline(never)]

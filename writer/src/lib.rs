@@ -6,6 +6,7 @@ mod clock;
 mod delivery;
 mod error;
 mod files;
+mod id;
 mod line;
 mod rotation;
 mod sampler;

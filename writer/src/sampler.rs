@@ -1,13 +1,14 @@
 use std::fmt;
-use std::num::NonZeroU64;
 use std::sync::Arc;
 
 use crate::tracer::Job;
-use crate::{Stamp, Trace};
+use crate::Trace;
 
 /// Chooses which of a source task's rows are traced. Make one for each task with [`Tracer::sampler`](crate::Tracer::sampler).
 pub struct Sampler {
     rows_until_next: u64,
+    /// The number of the next row whose turn it is, from 1.
+    next_row: u64,
     task: i64,
     rng: fastrand::Rng,
     job: Arc<Job>,
@@ -17,12 +18,13 @@ impl Sampler {
     pub(crate) fn new(job: Arc<Job>, task: i64) -> Self {
         // fastrand seeds itself from the time and the thread, which processes started together can share.
         let seed = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), task);
-        let mut sampler = Self { rows_until_next: 0, task, rng: fastrand::Rng::with_seed(seed), job };
-        sampler.rows_until_next = sampler.next_interval();
+        let mut sampler = Self { rows_until_next: 0, next_row: 0, task, rng: fastrand::Rng::with_seed(seed), job };
+        sampler.choose_next_row();
         sampler
     }
 
-    /// Call it for every row that the source emits. A sampled row's trace starts with [`Stamp::SOURCE_EMIT`].
+    /// Call it for every row that the source emits. A sampled row's trace starts with [`SOURCE_EMIT`](crate::Stamp::SOURCE_EMIT),
+    /// and its id holds the row's number, from which the analyzer gets the rows a second.
     #[inline]
     pub fn sample(&mut self) -> Trace {
         self.rows_until_next -= 1;
@@ -31,15 +33,17 @@ impl Sampler {
 
     #[cold]
     fn start_trace(&mut self) -> Trace {
-        self.rows_until_next = self.next_interval();
+        let row = self.next_row;
+        self.choose_next_row();
         if !self.job.admits_another() {
             return Trace::default();
         }
-        let id = NonZeroU64::new(self.rng.u64(..)).unwrap_or(NonZeroU64::MIN);
-        // Room for the six basic stamps and a second queue, so that stamping rarely allocates.
-        let mut trace = Trace::new(self.job.clone(), id, Vec::with_capacity(8), false);
-        trace.stamp(Stamp::SOURCE_EMIT, self.task);
-        trace
+        Trace::emitted(self.job.clone(), self.task, row)
+    }
+
+    fn choose_next_row(&mut self) {
+        self.rows_until_next = self.next_interval();
+        self.next_row = self.next_row.wrapping_add(self.rows_until_next);
     }
 
     fn next_interval(&mut self) -> u64 {

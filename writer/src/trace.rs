@@ -4,7 +4,7 @@ use std::sync::atomic::Ordering;
 use std::{fmt, iter};
 
 use crate::tracer::Job;
-use crate::{Entry, Outcome, Stamp, wire};
+use crate::{Entry, Outcome, Stamp, id, wire};
 
 /// Travels with a row. For an unsampled row it is a null pointer, and every method is one branch.
 ///
@@ -34,6 +34,16 @@ struct Sampled {
 impl Trace {
     pub(crate) fn new(job: Arc<Job>, id: NonZeroU64, entries: Vec<Entry>, truncated: bool) -> Self {
         Self(Some(Box::new(Sampled { job, id, entries, truncated, latest_ns: 0 })))
+    }
+
+    /// The trace of a source task's row, with its first stamp.
+    pub(crate) fn emitted(job: Arc<Job>, task: i64, row: u64) -> Self {
+        let time_ns = job.clock.now_ns();
+        // Room for the six basic stamps and a second queue, so that stamping rarely allocates.
+        let entries = Vec::with_capacity(8);
+        let mut sampled = Sampled { job, id: id::of_row(task, row, time_ns), entries, truncated: false, latest_ns: time_ns };
+        sampled.add_entry(Stamp::SOURCE_EMIT, task);
+        Self(Some(Box::new(sampled)))
     }
 
     /// Whether this row is being traced.
@@ -88,6 +98,11 @@ impl Sampled {
     #[inline(never)]
     fn stamp(&mut self, stamp: Stamp, task: i64) {
         self.latest_ns = self.latest_ns.max(self.job.clock.now_ns());
+        self.add_entry(stamp, task);
+    }
+
+    #[inline]
+    fn add_entry(&mut self, stamp: Stamp, task: i64) {
         if self.entries.len() < self.job.settings.max_entries_per_trace {
             self.entries.push(Entry { stamp, task, time_ns: self.latest_ns });
         } else if !std::mem::replace(&mut self.truncated, true) {

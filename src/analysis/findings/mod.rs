@@ -18,6 +18,7 @@ pub use streaming::Trouble;
 
 use super::Query;
 use super::pipeline::{Pipeline, Stage};
+use crate::kinds::seatunnel::{RateFinding, Subject};
 use crate::model::{KeptRecord, Kind, Span, StageId, TaskId};
 use crate::summary::{JobSummary, Outcomes, Peak};
 
@@ -29,7 +30,7 @@ pub struct Finding<'a> {
     pub cause: Cause<'a>,
     /// Where it shows first. A wait, if no work stage shows it.
     pub stage: Option<StageId>,
-    /// The part of the job's latency that it explains, backlog included.
+    /// The part of the job's latency that it explains, backlog included; for one from rates, of the job's time.
     pub share: f64,
     pub examples: Vec<&'a KeptRecord>,
     /// The datasets that depend on its table or its job, the nearest first.
@@ -94,6 +95,7 @@ pub enum Cause<'a> {
         origin: &'a Span,
     },
     Streaming(Trouble<'a>),
+    Rate(Box<RateFinding>),
 }
 
 impl Cause<'_> {
@@ -107,6 +109,30 @@ impl Cause<'_> {
             Self::ClockSkew { .. } => "clock_skew",
             Self::Errors { .. } | Self::Failures { .. } => "errors",
             Self::Streaming(trouble) => trouble.kind(),
+            Self::Rate(finding) => finding.subject.kind(),
+        }
+    }
+
+    /// The table that it blames.
+    pub fn table(&self) -> Option<&str> {
+        match self {
+            Self::SlowTable { table, .. } | Self::Errors { table, .. } => Some(table),
+            Self::Rate(finding) => match &finding.subject {
+                Subject::SlowTable { table } => Some(table),
+                _ => None,
+            },
+            _ => None,
+        }
+    }
+
+    pub fn incident_ns(&self) -> Option<&Range<u64>> {
+        match self {
+            Self::Incident { time_ns, .. } => Some(time_ns),
+            Self::Rate(finding) => match &finding.subject {
+                Subject::Stall { time_ns, .. } => Some(time_ns),
+                _ => None,
+            },
+            _ => None,
         }
     }
 }

@@ -8,6 +8,7 @@ mod histogram;
 mod over_time;
 mod percentiles;
 mod plot;
+mod rates;
 mod stages;
 mod timeline;
 
@@ -17,6 +18,7 @@ pub use histogram::histogram;
 pub use over_time::latency_over_time;
 pub use percentiles::percentile_curve;
 pub use plot::{FULL_WIDTH, THIRD_WIDTH};
+pub use rates::{RateLine, rates};
 pub use stages::{stages_over_time, typical_against_slow};
 pub use timeline::timeline;
 

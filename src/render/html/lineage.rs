@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 use super::assets::embedded_json;
 use crate::analysis::graph::{Direction, Graph, Node, Place, Role};
-use crate::analysis::{Analysis, Cause};
+use crate::analysis::Analysis;
 use crate::render::charts::text_width;
 use crate::render::words::{self, Lang, say};
 use crate::render::{text, units};
@@ -73,10 +73,7 @@ fn lines(node: &Node<'_>, lang: Lang) -> [String; 2] {
 fn focus(analysis: &Analysis<'_>) -> Option<usize> {
     let graph = &analysis.graph;
     let of_finding =
-        analysis.jobs_by_p99().into_iter().flat_map(|job| &job.findings).find_map(|finding| match finding.cause {
-            Cause::SlowTable { table, .. } | Cause::Errors { table, .. } => graph.table(table),
-            _ => None,
-        });
+        analysis.jobs_by_p99().into_iter().flat_map(|job| &job.findings).find_map(|finding| graph.table(finding.cause.table()?));
     let interest = |node: &Node<'_>| {
         (node.neighbours.iter().any(|it| !it.is_empty()), node.failures() > 0, node.role == Role::Job, node.time_ns())
     };

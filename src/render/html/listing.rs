@@ -4,6 +4,7 @@ use askama::Template;
 
 use super::assets::records_link;
 use crate::analysis::{GroupFigures, Job, Latency};
+use crate::language::message;
 use crate::model::{Clock, Kind};
 use crate::render::words::{self, Lang, Terms, say};
 use crate::render::{text, units};
@@ -18,6 +19,8 @@ pub struct Listing {
     heading: String,
     /// Of the column of text, if there is one.
     remark_heading: &'static str,
+    /// Of the columns of rows and rows a second, where those are known.
+    rate_headings: Vec<String>,
     caption: String,
     rows: Vec<Row>,
 }
@@ -64,7 +67,21 @@ impl Listing {
             }
             false => say!(lang, "{all} in all, the highest p99 first.", "共 {all} 个，按 p99 从高到低排列。"),
         };
-        Self { lang, terms, title, heading, remark_heading, caption, rows }
+        Self { lang, terms, title, heading, remark_heading, rate_headings: Vec::new(), caption, rows }
+    }
+
+    /// Puts each row's rows and rows a second before its other figures.
+    fn with_rates(mut self, rates: Vec<(Option<u64>, Option<f64>)>) -> Self {
+        if rates.iter().all(|(rows, _)| rows.is_none()) {
+            return self;
+        }
+        self.rate_headings = vec![message!("heading-rows").text(self.lang), message!("heading-rate").text(self.lang)];
+        for (row, (rows, rows_per_s)) in self.rows.iter_mut().zip(rates) {
+            let rows = rows.map(|rows| (rows, units::count(rows)));
+            let rows_per_s = rows_per_s.map(|rate| (rate.round() as u64, units::rough_count(rate)));
+            row.numbers.splice(..0, [rows.unwrap_or_default(), rows_per_s.unwrap_or_default()]);
+        }
+        self
     }
 
     /// The first `viewed` lead to their views, and the others to their records.
@@ -75,6 +92,7 @@ impl Listing {
             let numbers = numbers(&job.scope.outcomes, job.scope.end_to_end, job.scope.clock);
             Row { name, link, remark: words::verdict(job, lang).headline, numbers }
         });
+        let throughputs = ranked.iter().take(listed).map(|job| job.rates.throughput.as_ref());
         let terms = Terms { lang, kind: ranked[0].kind };
         Self::new(
             terms,
@@ -83,6 +101,7 @@ impl Listing {
             ranked.len(),
             rows.collect(),
         )
+        .with_rates(throughputs.map(|job| (job.map(|job| job.rows), job.map(|job| job.rows_per_s))).collect())
     }
 
     pub fn of_tables(job: &Job<'_>, most: usize, lang: Lang) -> Self {
@@ -92,7 +111,9 @@ impl Listing {
             .take(most)
             .map(|table| group_row(job, table, "table", text::name(table.key), String::new()));
         let terms = Terms { lang, kind: job.kind };
+        let rates = job.tables.iter().take(most).map(|table| job.rates.throughput.as_ref()?.table(table.key));
         Self::new(terms, [terms.pick("Tables", &terms.table()), terms.table()], "", job.tables.len(), rows.collect())
+            .with_rates(rates.map(|table| (table.map(|table| table.rows), table.and_then(|table| table.rows_per_s))).collect())
     }
 
     pub fn of_tasks(job: &Job<'_>, most: usize, lang: Lang) -> Self {

@@ -6,6 +6,8 @@ mod explorer;
 mod figures;
 mod lineage;
 mod listing;
+mod pipeline;
+mod rates;
 mod streaming;
 mod view;
 
@@ -84,6 +86,7 @@ struct Page<'a> {
     colours: String,
     title: String,
     is_one_job: bool,
+    has_records: bool,
     urgent_notes: Vec<String>,
     /// Already markup.
     views: &'a [String],
@@ -124,7 +127,8 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
                 lineage = lineage
                     .take()
                     .filter(|it| it.bytes() <= allowance.graph_bytes)
-                    .or_else(|| lineage::Section::of(analysis, allowance.graph_bytes, lang));
+                    .or_else(|| lineage::Section::of(analysis, allowance.graph_bytes, lang))
+                    .filter(|_| analysis.run.outcomes.records > 0);
                 explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang)
             },
             || {
@@ -201,6 +205,7 @@ impl<'a> Page<'a> {
                 terms.apply(&say!(lang, "{jobs} jobs", "{jobs} 个作业"))
             },
             is_one_job: jobs == 1,
+            has_records: analysis.run.outcomes.records > 0,
             urgent_notes: analysis
                 .notes()
                 .iter()

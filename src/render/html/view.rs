@@ -6,16 +6,18 @@ use super::Allowance;
 use super::assets::records_link;
 use super::figures::Charts;
 use super::listing::Listing;
+use super::pipeline::{self, Node};
+use super::rates::Rates;
 use super::streaming::Streaming;
 use crate::analysis::{Analysis, Cause, Finding, Job, Pressure, Scope, StageFigures, Trouble};
-use crate::model::{Component, KeptRecord, Kind, MILLISECOND_NS};
+use crate::kinds::seatunnel::Subject;
+use crate::model::{KeptRecord, Kind, MILLISECOND_NS};
 use crate::render::charts::stage_class;
 use crate::render::words::{self, FindingText, Lang, Terms, VerdictText, say};
 use crate::render::{text, units};
 
 const MOST_STAGES: usize = 40;
 const NOTABLE_TAIL_SHARE: f64 = 0.05;
-const MOST_NODES: usize = 12;
 
 #[derive(Template)]
 #[template(path = "view.html")]
@@ -36,6 +38,7 @@ struct View {
     /// Name, value and exact value.
     figures: Vec<(&'static str, String, String)>,
     nodes: Vec<Node>,
+    rates: Option<Rates>,
     jobs: Option<Listing>,
     /// Already markup.
     comparison: String,
@@ -48,24 +51,14 @@ struct View {
     groups: Vec<Listing>,
 }
 
-/// A box of the pipeline diagram.
-struct Node {
-    name: &'static str,
-    class: String,
-    time: String,
-    shares: [Share; 2],
-    is_limit: bool,
-    badge: &'static str,
-}
-
-struct Share {
-    text: String,
+pub struct Share {
+    pub text: String,
     /// Of its bar, in percent.
-    width: f64,
+    pub width: f64,
 }
 
 impl Share {
-    fn of(share: f64) -> Self {
+    pub fn of(share: f64) -> Self {
         Self { text: units::percent(share), width: (share.clamp(0.0, 1.0) * 1_000.0).round() / 10.0 }
     }
 }
@@ -122,6 +115,7 @@ pub fn of_job(
         job: text::name(&job.name),
         job_id: text::name(job.id),
         streaming: job.query.as_ref().map(|query| Streaming::of(job, query, &id, has_charts, lang)),
+        rates: job.rates.throughput.as_ref().map(|throughput| Rates::of(job, throughput, &id, has_charts, lang)),
         has_overview: comparison.is_none(),
         comparison: comparison.unwrap_or_default().to_owned(),
         findings: job
@@ -134,6 +128,7 @@ pub fn of_job(
             .map(|latency| Charts::of(scope, &latency, &incidents(&[job], lang), &id, Terms { lang, kind: job.kind })),
         lacks_room_for_charts: !has_charts,
         groups: match job.kind {
+            _ if scope.outcomes.records == 0 => Vec::new(),
             Kind::Staintrace => vec![Listing::of_tables(job, rows, lang), Listing::of_tasks(job, rows, lang)],
             Kind::Spark => Vec::new(),
             _ => vec![Listing::of_tables(job, rows, lang)],
@@ -205,18 +200,16 @@ impl View {
             job_id: String::new(),
             job: String::new(),
             has_overview: false,
-            subtitle: format!("{} · {when}", terms.records(scope.outcomes.records)),
+            subtitle: match scope.outcomes.records {
+                0 => words::log_only(scope, lang),
+                records => format!("{} · {when}", terms.records(records)),
+            },
             worst_job: String::new(),
             verdict: words::verdict(job, lang),
-            tone: match job.verdict.pressure() {
-                Pressure::Chronic => "bad",
-                Pressure::None if (job.verdict.limit.is_none() || job.query.is_some()) && job.findings.is_empty() => {
-                    "good"
-                }
-                _ => "mixed",
-            },
+            tone: tone(job),
             figures: figures.map(|(name, (value, exact))| (name, value, exact)).collect(),
-            nodes: if terms.has_rows() { nodes(job, lang) } else { Vec::new() },
+            nodes: if terms.has_rows() { pipeline::nodes(job, lang) } else { Vec::new() },
+            rates: None,
             jobs: None,
             comparison: String::new(),
             findings: Vec::new(),
@@ -230,33 +223,27 @@ impl View {
     }
 }
 
-fn nodes(job: &Job<'_>, lang: Lang) -> Vec<Node> {
-    let nodes = job.parts().into_iter().take(MOST_NODES).map(|part| Node {
-        name: lang.component(part.component),
-        class: match (part.component, part.stage) {
-            (Component::Source, _) => "s0".to_owned(),
-            (Component::Transform, _) => "s1".to_owned(),
-            (Component::Queue, Some(stage)) => stage_class(stage),
-            _ => "s4".to_owned(),
-        },
-        time: units::mean(part.mean_ns, job.scope.clock),
-        shares: [part.spent_share, part.caused_share].map(Share::of),
-        is_limit: part.is_limit,
-        badge: match part.component {
-            _ if part.is_limit => lang.pick("the cause", "原因所在"),
-            _ if part.is_backed_up => lang.pick("backed up", "积压"),
-            Component::Source => lang.pick("reads not traced", "读取未追踪"),
-            _ => "",
-        },
-    });
-    nodes.collect()
+/// Every job has a limit, so a limit alone is no cause for alarm.
+fn tone(job: &Job<'_>) -> &'static str {
+    if let Some(verdict) = &job.rates.verdict {
+        return match job.findings.is_empty() {
+            true if verdict.keeps_up => "good",
+            true => "calm",
+            false => "mixed",
+        };
+    }
+    match job.verdict.pressure() {
+        Pressure::Chronic => "bad",
+        Pressure::None if (job.verdict.limit.is_none() || job.query.is_some()) && job.findings.is_empty() => "good",
+        _ => "mixed",
+    }
 }
 
 fn incidents(jobs: &[&Job<'_>], lang: Lang) -> Vec<(std::ops::Range<u64>, String)> {
     let findings = jobs.iter().flat_map(|job| &job.findings);
     let incidents = findings.filter_map(|finding| {
-        let (Cause::Incident { time_ns, .. }, Some(stage)) = (&finding.cause, finding.stage) else { return None };
-        let stage = text::clipped(&stage.to_string(), 20);
+        let time_ns = finding.cause.incident_ns()?;
+        let stage = text::clipped(&finding.stage?.to_string(), 20);
         Some((time_ns.clone(), say!(lang, "incident in {stage}", "{stage} 突发事件")))
     });
     let mut incidents: Vec<_> = incidents.take(20).collect();
@@ -268,6 +255,16 @@ fn incidents(jobs: &[&Job<'_>], lang: Lang) -> Vec<(std::ops::Range<u64>, String
 fn finding_card(finding: &Finding<'_>, job: &Job<'_>, charts: Option<&String>, lang: Lang) -> FindingCard {
     let ms = |ns: u64| (ns / MILLISECOND_NS).to_string();
     let (chart, filters) = match &finding.cause {
+        Cause::Rate(finding) => (
+            "rates",
+            match &finding.subject {
+                Subject::Straggler { tasks, .. } | Subject::SlowSink { tasks } => vec![("task", tasks[0].to_string())],
+                Subject::Skew { task, .. } => vec![("task", task.to_string())],
+                Subject::IdleLanes { .. } => vec![("order", "earliest".to_owned())],
+                Subject::SlowTable { table } => vec![("table", text::name(table))],
+                Subject::Stall { time_ns, .. } => vec![("from", ms(time_ns.start)), ("to", ms(time_ns.end + MILLISECOND_NS))],
+            },
+        ),
         Cause::Failures { .. } => ("heatmap", vec![("keyword", "failed".to_owned())]),
         Cause::Streaming(Trouble::SlowBatch(_) | Trouble::Slowdown { .. }) => ("batches", Vec::new()),
         Cause::Streaming(Trouble::Failed(run)) => ("runs", vec![("table", text::name(&run.run))]),
@@ -294,7 +291,10 @@ fn finding_card(finding: &Finding<'_>, job: &Job<'_>, charts: Option<&String>, l
     FindingCard {
         said: words::finding(finding, job, lang),
         chart: charts.map(|view| format!("#{view}-{chart}")),
-        records: records_link(&Vec::from_iter(filters.iter().map(|(key, value)| (*key, &**value)))),
+        records: match job.scope.outcomes.records {
+            0 => String::new(),
+            _ => records_link(&Vec::from_iter(filters.iter().map(|(key, value)| (*key, &**value)))),
+        },
         examples: finding.examples.iter().map(|record| RecordLink::of(record)).collect(),
     }
 }

@@ -5,13 +5,17 @@ use serde_json::{Value, json};
 
 use super::Milliseconds;
 use super::record::Example;
+use super::throughput::{AdviceReport, ThroughputReport, rounded};
 use crate::analysis::{Cause, Contrast, Finding, Job, Note, Pressure};
-use crate::model::{Kind, SECOND_NS, TaskId, timestamp};
+use crate::kinds::seatunnel::{Limit, Outlook, RateContrast, RateFinding, Subject};
+use crate::model::{Kind, MILLISECOND_NS, SECOND_NS, TaskId, timestamp};
 use crate::render::words::{self, Lang};
 
 #[derive(Serialize)]
 pub(super) struct Diagnosis<'a> {
     verdict: VerdictReport,
+    throughput: Option<ThroughputReport<'a>>,
+    advice: Vec<AdviceReport>,
     findings: Vec<FindingReport<'a>>,
     what_if: Vec<WhatIfReport>,
     notes: Vec<NoteReport>,
@@ -44,7 +48,16 @@ struct FindingReport<'a> {
 struct WhatIfReport {
     stage: String,
     p99_ms: Milliseconds,
+    #[serde(flatten)]
+    rate: Option<RateOutlook>,
     text: String,
+}
+
+#[derive(Serialize)]
+struct RateOutlook {
+    rows_per_s: Option<f64>,
+    at_most: bool,
+    next_limit: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -60,24 +73,37 @@ impl NoteReport {
 }
 
 impl<'a> Diagnosis<'a> {
-    pub fn of(job: &Job<'a>, lang: Lang) -> Self {
+    pub fn of(job: &'a Job<'_>, lang: Lang) -> Self {
         let verdict = VerdictReport {
             component: job.limit_name(),
-            backpressure: job.verdict.pressure() != Pressure::None,
-            chronic: job.verdict.pressure() == Pressure::Chronic,
+            backpressure: job.pressure() != Pressure::None,
+            chronic: job.pressure() == Pressure::Chronic,
             stage: job.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
             text: words::verdict(job, lang).whole(lang),
         };
         let what_if = job.what_ifs.iter().map(|it| WhatIfReport {
             stage: it.stage.to_string(),
             p99_ms: Milliseconds::of(it.p99_ns),
+            rate: None,
             text: words::what_if(it, &job.scope, lang),
+        });
+        let by_rates = job.rates.what_ifs.iter().zip(words::what_ifs(job, lang)).map(|(what_if, text)| WhatIfReport {
+            stage: job.limit_name().unwrap_or_else(|| Limit::SourceOrTransform.name().to_owned()),
+            p99_ms: Milliseconds::of(job.p99_outside_limit_ns(what_if)),
+            rate: Some(RateOutlook {
+                rows_per_s: what_if.outlook.rows_per_s().map(rounded),
+                at_most: matches!(what_if.outlook, Outlook::AtMost(_)),
+                next_limit: what_if.next_limit.map(Limit::name),
+            }),
+            text,
         });
         let findings = job.findings.iter().map(|finding| FindingReport::of(finding, job, lang));
         Self {
             verdict,
             findings: findings.collect(),
-            what_if: what_if.collect(),
+            throughput: job.rates.throughput.as_ref().map(ThroughputReport::of),
+            advice: words::advice(job, lang).into_iter().map(AdviceReport::from).collect(),
+            what_if: what_if.chain(by_rates).collect(),
             notes: NoteReport::all(&job.notes, lang),
         }
     }
@@ -99,6 +125,32 @@ impl<'a> FindingReport<'a> {
     }
 }
 
+/// The kinds that latency can also find keep its keys: a mean is then the time between one row and the next.
+fn rate_keys(finding: &RateFinding) -> Value {
+    let names = |tasks: &[TaskId]| Vec::from_iter(tasks.iter().map(TaskId::to_string));
+    let time = |ns: u64| timestamp(ns - ns % MILLISECOND_NS).to_string();
+    let mut keys = match &finding.subject {
+        Subject::Straggler { tasks, worker } => json!({"task": tasks[0].to_string(), "tasks": names(tasks), "worker": worker}),
+        Subject::Skew { task, lane, share_of_rows } => {
+            json!({"task": task.to_string(), "lane": lane.to_string(), "share_of_rows": rounded(*share_of_rows)})
+        }
+        Subject::IdleLanes { used, lanes } => json!({"lanes_used": used, "lanes": lanes}),
+        Subject::SlowTable { table } => json!({"table": table}),
+        Subject::SlowSink { tasks } => json!({"task": tasks[0].to_string(), "tasks": names(tasks)}),
+        Subject::Stall { time_ns, is_ongoing } => {
+            json!({"start": time(time_ns.start), "end": time(time_ns.end), "ongoing": is_ongoing})
+        }
+    };
+    if let Some(RateContrast { slow_rows_per_s, usual_rows_per_s, records }) = finding.contrast {
+        keys["rows_per_s"] = json!(rounded(slow_rows_per_s));
+        keys["usual_rows_per_s"] = json!(rounded(usual_rows_per_s));
+        keys["mean_ms"] = json!(rounded(1e3 / slow_rows_per_s));
+        keys["usual_mean_ms"] = json!(rounded(1e3 / usual_rows_per_s));
+        keys["records"] = json!(records);
+    }
+    keys
+}
+
 fn own_keys(cause: &Cause<'_>, kind: Kind) -> Value {
     let ms = |ns: f64| Milliseconds(ns.round() / 1e6);
     let with_contrast = |mut keys: Value, contrast: &Contrast| {
@@ -111,6 +163,7 @@ fn own_keys(cause: &Cause<'_>, kind: Kind) -> Value {
         json!({"task": tasks[0], "tasks": tasks, "worker": worker})
     };
     match cause {
+        Cause::Rate(finding) => rate_keys(finding),
         Cause::Streaming(trouble) => super::streaming::own_keys(trouble),
         Cause::Failures { table, in_job, origin } => {
             json!({"table": table, "failed": in_job.failed, "span": kind.span_label(origin), "message": origin.error()})

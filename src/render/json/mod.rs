@@ -4,6 +4,7 @@ mod diagnosis;
 pub mod lineage;
 mod record;
 mod streaming;
+mod throughput;
 
 use std::collections::BTreeMap;
 use std::fmt::Display;

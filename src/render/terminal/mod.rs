@@ -2,6 +2,7 @@
 
 mod anatomy;
 pub mod lineage;
+mod rates;
 mod records;
 
 use std::fmt::Write;
@@ -69,13 +70,20 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
     let (run, is_one_job) = (&analysis.run, analysis.jobs.len() == 1);
     let ranked = analysis.jobs_by_p99().into_iter().enumerate();
     let diagnosed = ranked.filter(|(rank, job)| {
-        *rank == 0 || job.verdict.limit.is_some() && job.query.is_none() || !job.findings.is_empty()
+        *rank == 0 || run.outcomes.records == 0 || job.verdict.limit.is_some() && job.query.is_none() || !job.findings.is_empty()
     });
     let (terms, most) =
         (english(analysis.kind), if analysis.kind == Kind::Spark { DIAGNOSED_QUERIES } else { DIAGNOSED_JOBS });
     let failures = analysis.notes().into_iter().filter(Note::is_urgent).map(|note| words::note(&note, lang) + "\n\n");
     let mut out: String =
         failures.chain(diagnosed.take(most).map(|(_, job)| diagnosis(job, is_one_job, lang))).collect();
+    if run.outcomes.records == 0 {
+        let sources = analysis.jobs.iter().map(|job| {
+            let noun = Terms { lang, kind: job.kind }.pick("Job", "作业");
+            format!("{noun} {} · {}\n", text::name(&job.name), words::log_only(&job.scope, lang))
+        });
+        return out + &sources.collect::<String>();
+    }
 
     let jobs = if is_one_job {
         format!("{} {}", terms.apply("job"), text::name(&analysis.jobs[0].name))
@@ -138,7 +146,9 @@ fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
     } else {
         format!("{} {}: ", Terms { lang, kind: job.kind }.pick("Job", "作业"), text::name(&job.name))
     };
-    let mut out = format!("{name}{}\n{}\n{}\n\n", verdict.headline, verdict.evidence, verdict.advice);
+    let mut out = format!("{name}{}\n{}\n{}", verdict.headline, verdict.evidence, verdict.advice).trim_end().to_owned() + "\n\n";
+    let throughput = job.rates.throughput.as_ref().filter(|_| job.rates.verdict.is_some());
+    out.extend(throughput.map(|throughput| rates::pictures(job, throughput, lang)));
     for finding in &job.findings {
         let said = words::finding(finding, job, lang);
         let advice = if said.advice == verdict.advice { "" } else { &said.advice };
@@ -153,7 +163,10 @@ fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
             );
         }
     }
-    if job.findings.is_empty() { out } else { out + "\n" }
+    if !job.findings.is_empty() {
+        out.push('\n');
+    }
+    out + &rates::next_steps(job, lang)
 }
 
 fn stages(analysis: &Analysis<'_>) -> String {
@@ -182,16 +195,20 @@ fn stages(analysis: &Analysis<'_>) -> String {
 fn job_table(analysis: &Analysis<'_>) -> String {
     let mut jobs = analysis.jobs_by_p99();
     jobs.sort_by_key(|job| job.findings.is_empty() && job.verdict.limit.is_none());
+    let has_rates = jobs.iter().any(|job| job.rates.throughput.is_some());
+    let mut headings = vec!["<job", "records", "rows/s", "p50", "p95", "p99", "max", "<limit", "<findings"];
+    headings.retain(|&heading| has_rates || heading != "rows/s");
     let rows = jobs.into_iter().take(LISTED_JOBS).map(|job| {
         let head = [text::name(&job.name), units::count(job.scope.outcomes.records)];
         let mut kinds: Vec<_> = job.findings.iter().map(|finding| finding.cause.kind()).collect();
         kinds.dedup();
         let tail = [job.limit_name().map(|name| text::name(&name)).unwrap_or_default(), kinds.join(", ")];
-        head.into_iter().chain(percentiles(job.scope.end_to_end, job.scope.clock)).chain(tail)
+        let rate = job.rates.throughput.as_ref().map(|throughput| units::rough_count(throughput.rows_per_s));
+        head.into_iter().chain(has_rates.then(|| rate.unwrap_or_default())).chain(percentiles(job.scope.end_to_end, job.scope.clock)).chain(tail)
     });
     let mut out = format!(
         "\n{}",
-        table_in(english(analysis.kind), &["<job", "records", "p50", "p95", "p99", "max", "<limit", "<findings"], rows)
+        table_in(english(analysis.kind), &headings, rows)
     );
     note_the_rest(&mut out, analysis.jobs.len(), LISTED_JOBS, "job", analysis.kind);
     out

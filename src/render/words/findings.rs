@@ -2,11 +2,13 @@
 
 use super::{Lang, Terms, capitalized, quoted, say, stage_name, streaming};
 use crate::analysis::{Cause, Contrast, Finding, Job};
+use crate::kinds::seatunnel::Subject;
+use crate::language::message;
 use crate::model::{Component, Kind, TaskId, utc};
 use crate::render::{text, units};
 
 pub struct FindingText {
-    pub title: &'static str,
+    pub title: String,
     /// What was found, and the evidence.
     pub text: String,
     pub advice: String,
@@ -20,14 +22,22 @@ pub fn finding(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> FindingText 
     let text = lang.paragraph(&[
         &sentence,
         &evidence(finding, job, lang),
-        if finding.share > 0.0 { &explains } else { "" },
+        if finding.share > 0.0 && !matches!(finding.cause, Cause::Rate(_)) { &explains } else { "" },
         &super::downstream(&finding.downstream, lang),
     ]);
-    FindingText { title: title(finding, lang), text, advice: advice(finding, job, lang).to_owned() }
+    FindingText { title: title(finding, lang), text, advice: advice(finding, job, lang) }
 }
 
-fn title(finding: &Finding<'_>, lang: Lang) -> &'static str {
-    match &finding.cause {
+fn title(finding: &Finding<'_>, lang: Lang) -> String {
+    let title = match &finding.cause {
+        Cause::Rate(finding) => match finding.subject {
+            Subject::Straggler { .. } => lang.pick("Straggler", "落后任务"),
+            Subject::SlowTable { .. } => lang.pick("Slow table", "慢表"),
+            Subject::Stall { .. } => lang.pick("Incident", "突发事件"),
+            Subject::Skew { .. } => return message!("title-skew").text(lang),
+            Subject::IdleLanes { .. } => return message!("title-idle-lanes").text(lang),
+            Subject::SlowSink { .. } => return message!("title-slow-sink").text(lang),
+        },
         Cause::Streaming(trouble) => streaming::trouble_text(trouble, finding, lang).title,
         Cause::Failures { .. } => lang.pick("Failures", "失败"),
         Cause::Straggler { .. } => lang.pick("Straggler", "落后任务"),
@@ -37,7 +47,8 @@ fn title(finding: &Finding<'_>, lang: Lang) -> &'static str {
         Cause::Drift { .. } => lang.pick("Drift", "逐渐变慢"),
         Cause::ClockSkew { .. } => lang.pick("Clock skew", "时钟偏差"),
         Cause::Errors { .. } => lang.pick("Errors", "错误行"),
-    }
+    };
+    title.to_owned()
 }
 
 fn is_in_a_wait(finding: &Finding<'_>, job: &Job<'_>) -> bool {
@@ -74,6 +85,7 @@ pub(super) fn clause(finding: &Finding<'_>, job: &Job<'_>, named: Option<Compone
         _ => format!("“{stage}”"),
     };
     match &finding.cause {
+        Cause::Rate(finding) => finding.clause.text(lang),
         Cause::Streaming(trouble) => streaming::trouble_text(trouble, finding, lang).clause,
         Cause::Failures { in_job, .. } => {
             let (failed, all) = (units::count(in_job.failed), terms.records(in_job.records));
@@ -156,6 +168,7 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
                 meaning.map(|it| say!(lang, "Task {task} is {it}.", "任务 {task} 即{it}。")).unwrap_or_default();
             lang.paragraph(&[&compared(contrast), &meaning])
         }
+        Cause::Rate(finding) => finding.evidence.text(lang),
         Cause::SlowTable { contrast, .. } => compared(contrast),
         Cause::Streaming(trouble) => streaming::trouble_text(trouble, finding, lang).evidence,
         Cause::Failures { origin, .. } => {
@@ -219,8 +232,9 @@ fn evidence(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
     }
 }
 
-fn advice(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> &'static str {
-    match finding.cause {
+fn advice(finding: &Finding<'_>, job: &Job<'_>, lang: Lang) -> String {
+    let advice = match finding.cause {
+Cause::Rate(ref finding) => return finding.advice.text.text(lang),
 Cause::Streaming(ref trouble) => streaming::trouble_text(trouble, finding, lang).advice,
 Cause::Failures { .. } => lang.pick("An example's waterfall shows each error where it happened.", "示例的瀑布图会标出每个错误发生的位置。"),
         Cause::Straggler { .. } => lang.pick(
@@ -256,5 +270,6 @@ Cause::Failures { .. } => lang.pick("An example's waterfall shows each error whe
             "The sink's log or its error destination says why those rows failed.",
             "写入端的日志或错误数据的去向会说明这些行失败的原因。",
         ),
-    }
+    };
+    advice.to_owned()
 }

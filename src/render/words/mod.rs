@@ -3,6 +3,7 @@
 mod findings;
 pub mod graph;
 mod notes;
+mod rates;
 mod spans;
 mod streaming;
 mod terms;
@@ -10,20 +11,16 @@ mod verdict;
 
 pub use findings::{FindingText, finding};
 pub use notes::{note, what_if};
+pub use rates::{AdviceText, advice, what_ifs};
 pub use terms::Terms;
 pub use verdict::{VerdictText, verdict};
 
-use super::text;
-use crate::model::{Component, StageId, TaskId};
+pub use crate::language::Lang;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Lang {
-    #[default]
-    #[value(name = "en")]
-    English,
-    #[value(name = "zh")]
-    Chinese,
-}
+use super::{text, units};
+use crate::analysis::Scope;
+use crate::language::message;
+use crate::model::{Component, StageId, TaskId};
 
 /// Formats one of two strings. Each translation stands beside its original, and the compiler checks both.
 macro_rules! say {
@@ -124,6 +121,12 @@ fn downstream(datasets: &[String], lang: Lang) -> String {
 pub fn quoted(message: &str, lang: Lang) -> String {
     let message = text::clipped(message, 400);
     if message.is_empty() { say!(lang, "no message", "无错误信息") } else { format!("“{message}”") }
+}
+
+/// Where a report with no records comes from, and its time.
+pub fn log_only(scope: &Scope<'_>, lang: Lang) -> String {
+    let time = units::local_time_range(scope.first_start_ns, scope.last_start_ns);
+    message!("label-log-only", time = time).text(lang)
 }
 
 pub fn stage_name(stage: StageId) -> String {

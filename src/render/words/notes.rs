@@ -2,6 +2,7 @@
 
 use super::{Lang, Terms, quoted, say, stage_name};
 use crate::analysis::{Note, Scope, WhatIf};
+use crate::language::message;
 use crate::model::Kind;
 use crate::render::{text, units};
 
@@ -55,6 +56,7 @@ pub fn note(note: &Note, lang: Lang) -> String {
             "At least {batches} batches are counted twice, since a summary holds them and so does another input. Summarize all the forms together.",
             "至少有 {batches} 个批次被重复计数：摘要和其他输入都包含它们。请将所有形式的输入一起生成摘要。"
         ),
+        Note::RatesUnknown => message!("rates-unknown").text(lang),
         Note::Irregular(counts) => {
             let parts = [
                 (
@@ -92,8 +94,8 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 (needed.div_ceil(records.max(1)), units::count(records), units::count(needed));
             say!(
                 lang,
-                "Too few timed records ({records}) to trust p{percentile} and above. A sound p99 needs {needed}: sample {denser} times as densely, or run that much longer.",
-                "计时记录太少（{records} 条），p{percentile} 及以上的分位数不可靠。可靠的 p99 需要 {needed} 条：请将采样密度或运行时长提高到 {denser} 倍。",
+                "Too few timed records ({records}) to trust p{percentile} and above. A sound p99 needs {needed}: run {denser} times as long, or lower sample_interval. Stay under 100 traces a second: the engine writes at most 1,000 in each flush, every 10 s by default, and loses the rest.",
+                "计时记录太少（{records} 条），p{percentile} 及以上的分位数不可靠。可靠的 p99 需要 {needed} 条：请将运行时长提高到 {denser} 倍，或调小 sample_interval。每秒的追踪数应低于 100：引擎每次刷写（默认每 10 秒一次）最多写入 1,000 条，其余会丢失。",
             )
         }
         Note::CoarseClock { clock, ref stages } => {
@@ -122,8 +124,8 @@ pub fn note(note: &Note, lang: Lang) -> String {
         }
         Note::RateCap { records_per_second } => say!(
             lang,
-            "Sampling looks held at its cap of {records_per_second} records a second, so busy moments are under-represented. Raise the sample interval, or stain-trace-max-traces-per-second-per-worker.",
-            "采样似乎被限制在每秒 {records_per_second} 条的上限，繁忙时段的样本偏少。请调大采样间隔或 stain-trace-max-traces-per-second-per-worker。",
+            "Sampling looks held at its cap of {records_per_second} records a second, so busy moments are under-represented in the latencies. Raise the sample interval.",
+            "采样似乎被限制在每秒 {records_per_second} 条的上限，繁忙时段的样本偏少。请调大采样间隔。",
         ),
         Note::FarInTime { records } => {
             let records = units::count(records);

@@ -1,7 +1,8 @@
 //! A job's verdict.
 
-use super::{Lang, findings, say, spans, stage_name, streaming};
+use super::{Lang, findings, rates, say, spans, stage_name, streaming};
 use crate::analysis::{Cause, Job, Pressure};
+use crate::language::message;
 use crate::model::{Component, Kind};
 use crate::render::units;
 
@@ -19,6 +20,9 @@ impl VerdictText {
 }
 
 pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
+    if let (Some(verdict), Some(throughput)) = (&job.rates.verdict, &job.rates.throughput) {
+        return rates::verdict(job, verdict, throughput, lang);
+    }
     match &job.query {
         Some(query) => return streaming::verdict(job, query, lang),
         None if job.kind != Kind::Staintrace => return spans::verdict(job, lang),
@@ -29,7 +33,10 @@ pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
         (Some(finding), _) => findings::finding(finding, job, lang).advice,
         (None, component) => advice(job, component, lang).to_owned(),
     };
-    let evidence = lang.paragraph(&[&backlog(job, lang), &time_caused(job, lang), untraced_source(job, lang)]);
+    let logged_rate = job.rates.throughput.as_ref().map(|logged| units::rough_count(logged.rows_per_s));
+    let logged_rate = logged_rate.map(|rate| message!("rate-from-log", rate = rate).text(lang)).unwrap_or_default();
+    let evidence =
+        lang.paragraph(&[&backlog(job, lang), &time_caused(job, lang), untraced_source(job, lang), &logged_rate]);
     VerdictText { headline: headline(job, lang), evidence, advice }
 }
 
@@ -149,8 +156,8 @@ fn untraced_source(job: &Job<'_>, lang: Lang) -> &'static str {
 fn advice(job: &Job<'_>, component: Option<Component>, lang: Lang) -> &'static str {
     match component {
         Some(_) if job.verdict.pressure() == Pressure::Passing => lang.pick(
-            "Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection; denser sampling may show a pattern.",
-            "请在热力图中找到积压的时段，并与检查点、刷写和垃圾回收的时间对比；提高采样密度可能会揭示规律。",
+            "Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection.",
+            "请在热力图中找到积压的时段，并与检查点、刷写和垃圾回收的时间对比。",
         ),
         Some(Component::Sink) if job.verdict.sink_buffers => lang.pick(
             "Look at how long the destination takes for a batch; try another batch size, or more parallelism.",
@@ -165,8 +172,8 @@ fn advice(job: &Job<'_>, component: Option<Component>, lang: Lang) -> &'static s
             "请检查其中是否有远程调用或开销大的表达式，或提高其并行度。",
         ),
         Some(_) => lang.pick(
-            "Rows wait inside the source's task, most often for the checkpoint lock: check how long checkpoints take.",
-            "数据在数据源任务内部等待，通常是在等检查点锁：请检查检查点的耗时。",
+            "Rows lose their time inside the source's task, before any queue: check that worker's CPU and garbage collection.",
+            "数据的时间耗在数据源任务内部、进入队列之前：请检查该节点的 CPU 和垃圾回收。",
         ),
         None => lang.pick(
             "If the job is slow, look at the source: its query, its rate limit and its parallelism.",

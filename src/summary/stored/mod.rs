@@ -10,12 +10,14 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::{Band, Bucket, Detail, Extremes, Fold, Group, JobSummary, OperatorTotals, Outcomes, Summary, Window};
+use crate::kinds::seatunnel::StoredProgress;
 use crate::model::{Clock, Context, Irregularities, Merge, StageId, StampKind, TaskId};
-use parts::{ByStage, StoredHistogram, StoredMoments, StoredPeak, StoredSeries, by_stage, load_stages};
+use parts::{ByStage, StoredHistogram, StoredMoments, StoredPeak, by_stage, load_stages};
+pub use parts::{StoredSeries, count, time_ns};
 use records::{Files, StoredExamples};
 
 /// What makes a file unusable although it is valid JSON.
-type Loaded<T> = Result<T, &'static str>;
+pub type Loaded<T> = Result<T, &'static str>;
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredSummary {
@@ -51,6 +53,8 @@ struct StoredJob {
     stepped_back: StoredExamples,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     section: Option<StoredSection>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    progress: Option<StoredProgress>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -163,6 +167,7 @@ impl StoredJob {
             sample: files.store(&job.sample),
             errors: files.store(&job.errors),
             stepped_back: files.store(&job.stepped_back),
+            progress: StoredProgress::of(&job.progress, origin_ns),
             section: job.sample.records().any(|record| record.timeline.anatomy.is_some()).then(|| StoredSection {
                 latest: files.store(&job.section.latest),
                 firsts: files.store(&job.section.firsts),
@@ -235,6 +240,9 @@ impl StoredJob {
         job.slowest = files.load(self.slowest, id)?;
         job.errors = files.load(self.errors, id)?;
         job.stepped_back = files.load(self.stepped_back, id)?;
+        if let Some(progress) = self.progress {
+            progress.load_into(&mut job.progress, self.first_start_ns)?;
+        }
         if let Some(StoredSection { latest, firsts, operators, irregularities, measures }) = self.section {
             job.section = super::Section {
                 latest: files.load(latest, id)?,

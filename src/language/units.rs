@@ -40,6 +40,23 @@ pub fn rate(value: f64) -> String {
     if value < 100.0 { significant(value, 3) } else { count(value.round() as u64) }
 }
 
+/// An estimate, to two digits below 1,000 and three above: `0.25`, `94`, `820`, `2,050`, `151,000`
+pub fn rough_count(value: f64) -> String {
+    if value < 99.5 {
+        return significant(value, 2);
+    }
+    let unit = 10_f64.powf((value.log10().floor() - 2.0).max(1.0));
+    count(((value / unit).round() * unit) as u64)
+}
+
+/// A share of 1 that is itself an estimate.
+pub fn whole_percent(share: f64) -> String {
+    match share * 100.0 {
+        percent if percent < 0.5 => "<1%".to_owned(),
+        percent => format!("{percent:.0}%"),
+    }
+}
+
 pub fn bytes(count: u64) -> String {
     let (unit, name) = [(1e9, "GB"), (1e6, "MB"), (1e3, "kB")]
         .into_iter()
@@ -113,11 +130,16 @@ pub fn time(ns: u64) -> String {
 
 /// `2026-03-02 08:00:00 – 08:12:00 UTC`
 pub fn time_range(start_ns: u64, end_ns: u64) -> String {
+    format!("{} UTC", local_time_range(start_ns, end_ns))
+}
+
+/// For times that came with no zone.
+pub fn local_time_range(start_ns: u64, end_ns: u64) -> String {
     let end_format = if start_ns / DAY_NS == end_ns / DAY_NS { "%T" } else { "%F %T" };
     if start_ns / SECOND_NS == end_ns / SECOND_NS {
-        time(start_ns)
+        utc(start_ns).strftime("%F %T").to_string()
     } else {
-        format!("{} – {} UTC", utc(start_ns).strftime("%F %T"), utc(end_ns).strftime(end_format))
+        format!("{} – {}", utc(start_ns).strftime("%F %T"), utc(end_ns).strftime(end_format))
     }
 }
 

@@ -1,0 +1,191 @@
+### Every sentence is whole here, with named arguments. Numbers, durations and names come ready formatted, except the small
+### counts that choose a plural form.
+
+## Parts of a SeaTunnel job
+
+the-source = the source
+the-transform = the transform
+the-sink = the sink
+the-rate-limit = the rate limit
+the-source-or-transform = the source or a transform
+something-else = something else
+lane = lane { $name }
+lanes-on-worker = { $others ->
+        [0] { $lane } on worker { $worker }
+       *[other] worker { $worker } ({ $lane } and { $others } more)
+    }
+rows-read = read
+rows-written = written
+rate = { $rate } rows/s
+
+## The verdict in rows a second. $limit is a part, with or without its reason.
+
+headline = { $rate } rows/s, limited by { $limit }.
+headline-with-key = { $rate } rows/s, limited by { $limit }; the first key to try is { $key }.
+headline-with-finding = { $rate } rows/s, limited by { $limit }: { $finding }.
+headline-with-finding-and-key = { $rate } rows/s, limited by { $limit }: { $finding }; the first key to try is { $key }.
+headline-with-other-finding = { $rate } rows/s, limited by { $limit }; also, { $finding }.
+headline-keeps-up = { $rate } rows/s, and healthy: the stream keeps up with its source.
+headline-keeps-up-but = { $rate } rows/s: the stream keeps up with its source, but { $finding }.
+headline-without-limit = { $rate } rows/s; this log cannot tell what limits them.
+limit-source = the source, which the rest of the job keeps up with
+limit-source-or-transform = the source or a transform, which the sink keeps up with
+limit-backed-up-sink = the sink, whose queue is backed up
+limit-busy = { $part }, which is busy { $busy } of the time
+limit-rows-a-lane = the rate limit of { $rows } rows/s a lane
+rows-in-time = { $lanes ->
+        [one] One lane read { $rows } rows in { $time }.
+       *[other] { $lanes } lanes read { $rows } rows in { $time }.
+    }
+no-queue = The rows cross no queue.
+queue-backed-up = On average { $rows } rows wait in the queue, which holds the source back.
+queue-empty = The queue is nearly always empty, so nothing behind it holds rows back.
+queue-keeps-up = On average only { $rows } rows wait in the queue, so nothing behind it holds rows back for long.
+transform-busy = The transform takes { $time } a row, which is { $busy } of its thread's time.
+transform-unseen = The transform is too quick for these samples to time.
+source-may-be-healthy = For a stream that is healthy: it moves all that arrives.
+restarted = { $times ->
+        [one] The job was restarted once; rows that it read again count again.
+       *[other] The job was restarted { $times } times; rows that it read again count again.
+    }
+rows-in-log = The log counts { $rows } rows read, and covers { $time }.
+log-backed-up = { $lanes ->
+        [one] About { $rows } rows are read and not yet written at a time, as when one lane's queue is full.
+       *[other] About { $rows } rows are read and not yet written at a time, as when the queues of { $lanes } lanes are full.
+    }
+log-keeps-up = Rows are written about as soon as they are read.
+log-keeps-up-with-one-sink = Rows are written about as soon as they are read. If the job has several sinks, the log counts only one of them.
+log-has-only-totals = It has no progress table from while the job ran, so it does not show whether rows waited for the sink; lower print-job-metrics-info-interval.
+log-has-several-sinks = The job has several sinks and the log counts only one, so another may be backed up unseen.
+log-counts-diverge = The rows read and written differ by more than the queues hold, as when a transform filters rows or there are several sinks.
+log-stall = No row was written for at least { $length } from { $start }, though some were waiting.
+log-cannot-tell = A log cannot tell a source from a transform, nor show lanes, tables or latency; traces can.
+rate-from-log = By the log, the job read { $rate } rows/s.
+rates-unknown = Rows a second are unknown, because these trace ids hold no row numbers or the summary was saved without them. The diagnosis rests on latency alone, which cannot see a slow source.
+
+## Findings from rates. Each has a clause that can stand inside a sentence, and its evidence.
+
+title-skew = Skewed splits
+title-idle-lanes = Idle lanes
+title-slow-sink = Slow sink
+straggler = { $who } is { $ratio } times slower than the other lanes
+straggler-in-stream = { $who } falls behind while the other lanes keep up
+straggler-evidence = It moves { $slow } rows/s, against { $usual } in a usual lane. Its sink is task { $task }.
+skew = { $lane } got { $share } of the rows
+skew-evidence = It read { $rows } rows, where an even share of { $lanes } lanes is { $even }.
+idle-lanes = { $used ->
+        [one] only 1 of { $lanes } lanes reads rows
+       *[other] only { $used } of { $lanes } lanes read rows
+    }
+idle-lanes-evidence = The others left no trace, though one row in { $interval } is sampled.
+idle-lanes-by-config = { $splits ->
+        [one] By its config, the source makes one split, and a split is read by one lane.
+       *[other] By its config, the source makes { $splits } splits, and a split is read by one lane.
+    }
+slow-table = table { $table } is { $ratio } times slower than the other tables
+slow-table-evidence = A lane moves { $slow } of its rows a second, against { $usual } of the others'. That cost about { $lost }.
+slow-sink = one of { $sinks } sinks (task { $task }) holds the source back
+slow-sink-evidence = On average { $queued } rows wait for it in a lane, against { $others } for the quickest sink.
+stalled = { $part } stalled for { $length } from { $start }
+slowed = { $part } was { $ratio } times slower for { $length } from { $start }
+slowed-for-good = { $part } was { $ratio } times slower from { $start } to the end
+stall-evidence = { $lanes ->
+        [one] Its lane moved { $slow } rows/s meanwhile, against { $usual } otherwise.
+       *[other] It held up { $lanes } lanes; the worst moved { $slow } rows/s meanwhile, against { $usual } otherwise.
+    }
+
+## Advice. $present is one of the "now" messages.
+
+now-value = now { $value }
+now-default = now the default, { $value }
+now-unset = now unset
+now-unknown = its present value is not known
+advice-give-config = Add --job-config with the job's config, or --job-log with the client's log: either shows the lanes, a rate limit and the keys' present values.
+advice-keeps-up = Nothing needs changing. If rows do pile up before the source, raise parallelism, as far as the source has partitions.
+advice-sink = Look at the destination: its indexes, triggers, locks and load decide what each row costs.
+advice-transform = Look in the transform for a remote call or a costly expression: it runs once for each row, one row at a time.
+advice-source = Look at the source's query and its database: a view, a join, a sort or a missing index can make each row slow to read.
+advice-rate-limit = Raise { $key } (now { $present }) to { $suggested }, or remove it, if the databases can take more: each lane runs at that limit.
+advice-variable-rate-limit = Raise { $key }, which a variable sets: the rate is as even as only a limiter makes it.
+advice-hidden-rate-limit = Look for read_limit.rows_per_second in the job's env: each lane runs at an even { $rate } rows/s, as a limiter makes it.
+advice-possible-bytes-limit = Check read_limit.bytes_per_second (now { $present }): if the rows of one lane add up to that, it is the limit.
+advice-fetch = Raise { $key } of the { $source } source ({ $present }) to { $suggested }: it makes a round trip for every { $rows ->
+        [one] row
+       *[other] { $rows } rows
+    }.
+advice-batch = Raise { $key } of the { $sink } sink ({ $present }) to { $suggested }: { $evidence }.
+advice-batch-of-any-sink = If the sink can write in batches (for JDBC, batch_size), try { $suggested } rows: { $evidence }.
+seen-writes = { $rows ->
+        [one] it writes one row at a time, and each write takes { $time }
+       *[other] it writes about { $rows } rows at a time, and each write takes { $time }
+    }
+small-batches = { $rows ->
+        [one] it pays for a round trip and a commit for each row
+       *[other] it pays for a round trip and a commit for every { $rows } rows
+    }
+advice-console-delay = Set log.print.delay.ms of the Console sink (now { $present }) to 0: it sleeps that many milliseconds after each row.
+advice-rewriting = Add { $key }=true to the sink's url ({ $present }): without it, the driver sends each row of a batch as its own statement.
+advice-rewriting-by-default = Add { $key }=true to the sink's url (now unset) if the release is older than 2.3.4; later ones set it. Without it, the driver sends each row of a batch on its own.
+advice-upsert = Set enable_upsert (now true) to false, if no key can arrive twice: the sink has primary_keys, so it looks each row up before it inserts it.
+advice-upsert-if-keyed = Set enable_upsert (now true) to false, if no key can arrive twice: where a table has a key, the sink looks each row up before it inserts it.
+advice-parallelism = Raise parallelism ({ $present }) to { $suggested }: each lane has its own source, transform and sink, so the rate grows with the lanes until a database or the CPU is full.
+advice-one-lane = Only one lane read rows. A JDBC query needs partition_column, an evenly spread numeric column, to use more, whatever parallelism says.
+advice-partition-column = Set partition_column of the source (now unset) to an evenly spread numeric column, such as the primary key: without it the query is one split, and only one of { $lanes } lanes would read.
+advice-partition-column-of-tables = Set partition_column (now unset) for each large table: one with no primary key or unique index is a single split, which one lane reads.
+advice-partition-num = Raise partition_num of the source ({ $present }) to at least { $suggested }: each split is read by one lane.
+advice-split-size = Lower split.size of the source ({ $present }) to { $suggested }, and check that partition_column is evenly spread: each split is read by one lane.
+advice-split-key = Lower { $key } of the { $source } source, so that it makes more splits: each is read by one lane.
+advice-splits-in-the-data = Give the { $source } source at least { $lanes } partitions or files of about one size: each is read by one lane.
+advice-splits-of-any-source = Make the source give at least { $lanes } splits (for JDBC, with partition_column and partition_num): each is read by one lane.
+advice-skew = Raise partition_num ({ $present }) to { $suggested }, or choose a partition_column whose values are evenly spread: splits are equal ranges of it, and one range holds most of the rows.
+advice-skew-of-any-source = Spread the rows over the splits: for JDBC, choose a partition_column whose values are evenly spread, or raise partition_num.
+advice-straggler = Look at { $who }: its worker (CPU, garbage collection, network), and what its rows meet in the destination, such as a hot partition.
+advice-slow-table-in-sink = Look at table { $table } in the destination (indexes, triggers, row size), or give it a job of its own with more lanes.
+advice-slow-table-in-source = Look at how the source reads table { $table } (a view, wide rows), or give it a job of its own with more lanes.
+advice-slow-sink = Speed up the sink of task { $task }, or move it to a job of its own: all sinks get each row, so the others wait for it.
+advice-stall-in-sink = Look in the destination's log for a lock, a failover or a backup at { $start }.
+advice-stall-in-source = Look in the logs of the source's database and of the workers for what happened at { $start }.
+advice-checkpoint-timeout = Raise checkpoint.timeout ({ $present }) to { $suggested }: { $reason }.
+checkpoint-expired = the log shows a checkpoint that expired before it completed
+checkpoint-at-risk = a checkpoint waits behind the queued rows, which take up to { $wait }
+
+## What-ifs. $change is one of the "if" messages, and $next a part.
+
+if-source-lifted = With a faster source
+if-transform-lifted = With a faster transform
+if-sink-lifted = With a faster sink
+if-rate-limit-lifted = Without the rate limit
+if-limit-lifted = With that limit lifted
+if-lanes-even = With even lanes
+if-all-lanes-read = With all { $lanes } lanes reading
+if-lanes-as-fast = With every lane as fast as the usual one
+if-table-as-fast = With table { $table } as fast as the others
+if-no-stall = Without the stall
+what-if-about = { $change }: about { $rate } rows/s ({ $gain } times as many), then limited by { $next }.
+what-if-at-most = { $change }: at most { $rate } rows/s ({ $gain } times as many), where { $next } would be the limit. The files do not show whether another part stops it sooner.
+what-if-more-lanes = { $change }: up to { $rate } rows/s ({ $gain } times as many), if the databases serve each lane as fast as today; still limited by { $next }.
+what-if-unknown = { $change }: unknown. The other parts spend their time waiting, and the files do not show how fast they could go.
+
+## Headings and labels
+
+heading-advice = What to try next
+heading-what-if = How fast it could go
+heading-rates = Rows a second
+heading-part = Part
+heading-busy = Busy
+heading-lane = Lane
+heading-rows = Rows
+heading-rate = Rows/s
+heading-queued = Queued
+heading-over-time = Over time, up to { $highest } rows/s
+label-limit = the limit
+label-busy = busy
+label-full = full
+label-not-seen = not seen
+label-rows-queued = { $rows } rows
+label-row-time = { $time } a row
+label-lane-figures = { $rows } rows at { $rate } rows/s
+label-all-lanes = all lanes
+label-local-time = the client's local time
+label-log-only = from the log alone · { $time }, the client's local time
+more-lanes = Lanes not shown: { $count }. The JSON output has them all.

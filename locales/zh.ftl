@@ -1,0 +1,163 @@
+### 与 en.ftl 的消息和参数一一对应。
+
+## SeaTunnel 作业的组成部分
+
+the-source = 数据源
+the-transform = 转换
+the-sink = 写入端
+the-rate-limit = 限速
+the-source-or-transform = 数据源或转换
+something-else = 其他环节
+lane = 通道 { $name }
+lanes-on-worker = { $others ->
+        [0] 节点 { $worker } 上的{ $lane }
+       *[other] 节点 { $worker }（{ $lane } 及另外 { $others } 个通道）
+    }
+rows-read = 读取
+rows-written = 写入
+rate = { $rate } 行/秒
+
+## 以每秒行数表述的结论
+
+headline = { $rate } 行/秒，受限于{ $limit }。
+headline-with-key = { $rate } 行/秒，受限于{ $limit }；首先可调整 { $key }。
+headline-with-finding = { $rate } 行/秒，受限于{ $limit }：{ $finding }。
+headline-with-finding-and-key = { $rate } 行/秒，受限于{ $limit }：{ $finding }；首先可调整 { $key }。
+headline-with-other-finding = { $rate } 行/秒，受限于{ $limit }；此外，{ $finding }。
+headline-keeps-up = { $rate } 行/秒，状态健康：流作业跟得上数据源。
+headline-keeps-up-but = { $rate } 行/秒：流作业跟得上数据源，但{ $finding }。
+headline-without-limit = { $rate } 行/秒；仅凭此日志无法判断限制因素。
+limit-source = 数据源，作业的其余部分都跟得上
+limit-source-or-transform = 数据源或转换，写入端跟得上
+limit-backed-up-sink = 写入端，其队列已积压
+limit-busy = { $part }，它有 { $busy } 的时间处于忙碌状态
+limit-rows-a-lane = 每通道 { $rows } 行/秒的限速
+rows-in-time = { $lanes } 个通道在 { $time } 内读取了 { $rows } 行。
+no-queue = 数据未经过队列。
+queue-backed-up = 队列中平均有 { $rows } 行在等待，数据源因此受阻。
+queue-empty = 队列几乎总是空的，因此其后没有环节阻塞数据。
+queue-keeps-up = 队列中平均只有 { $rows } 行在等待，因此其后没有环节长时间阻塞数据。
+transform-busy = 转换每行耗时 { $time }，占其线程时间的 { $busy }。
+transform-unseen = 转换太快，这些样本无法测出其耗时。
+source-may-be-healthy = 对流作业而言这是健康的：到达的数据都已处理。
+restarted = 作业重启过 { $times } 次；重复读取的行会重复计数。
+rows-in-log = 日志共记录读取 { $rows } 行，涵盖 { $time }。
+log-backed-up = 已读取而未写入的行保持在约 { $rows } 行，相当于 { $lanes } 个通道的队列已满。
+log-keeps-up = 数据几乎一读取就被写入。
+log-keeps-up-with-one-sink = 数据几乎一读取就被写入。若作业有多个写入端，日志只统计其中一个。
+log-has-only-totals = 其中没有作业运行期间的进度表，因此看不出数据是否在等待写入端；请调小 print-job-metrics-info-interval。
+log-has-several-sinks = 作业有多个写入端，而日志只统计其中一个，其他写入端可能积压而不可见。
+log-counts-diverge = 读取与写入的行数之差超过了队列容量，可能是转换过滤了数据，或存在多个写入端。
+log-stall = 从 { $start } 起至少 { $length } 内没有写入任何行，而当时有数据在等待。
+log-cannot-tell = 日志无法区分数据源与转换，也无法显示通道、表和延迟；追踪文件可以。
+rate-from-log = 据日志，作业每秒读取 { $rate } 行。
+rates-unknown = 每秒行数未知：这些追踪 ID 不含行号，或摘要保存时未包含行号。诊断仅依据延迟，因此看不出数据源是否缓慢。
+
+## 依据速率的发现
+
+title-skew = 分片倾斜
+title-idle-lanes = 空闲通道
+title-slow-sink = 慢写入端
+straggler = { $who } 比其他通道慢 { $ratio } 倍
+straggler-in-stream = { $who } 跟不上，而其他通道都跟得上
+straggler-evidence = 它每秒处理 { $slow } 行，而一般通道为 { $usual } 行。其写入端是任务 { $task }。
+skew = { $lane } 分到了 { $share } 的行
+skew-evidence = 它读取了 { $rows } 行，而 { $lanes } 个通道均分应为 { $even } 行。
+idle-lanes = { $lanes } 个通道中只有 { $used } 个在读取数据
+idle-lanes-evidence = 每 { $interval } 行采样一行，而其他通道没有留下任何追踪。
+idle-lanes-by-config = 据其配置，数据源只生成 { $splits } 个分片，而每个分片只由一个通道读取。
+slow-table = 表 { $table } 比其他表慢 { $ratio } 倍
+slow-table-evidence = 一个通道每秒处理该表 { $slow } 行，其他表为 { $usual } 行。因此多用了约 { $lost }。
+slow-sink = { $sinks } 个写入端中的一个（任务 { $task }）阻塞了数据源
+slow-sink-evidence = 每个通道平均有 { $queued } 行在等待它，而最快的写入端只有 { $others } 行。
+stalled = { $part }从 { $start } 起停顿了 { $length }
+slowed = { $part }从 { $start } 起的 { $length } 内慢了 { $ratio } 倍
+slowed-for-good = { $part }从 { $start } 起直到结束慢了 { $ratio } 倍
+stall-evidence = 它影响了 { $lanes } 个通道；其间最慢的通道每秒处理 { $slow } 行，平时为 { $usual } 行。
+
+## 建议
+
+now-value = 当前为 { $value }
+now-default = 当前为默认值 { $value }
+now-unset = 当前未设置
+now-unknown = 当前值未知
+advice-give-config = 请用 --job-config 提供作业配置，或用 --job-log 提供客户端日志：两者都能给出通道数、限速和各配置项的当前值。
+advice-keeps-up = 无需改动。若数据确实在数据源之前堆积，可在数据源分区数允许的范围内调大 parallelism。
+advice-sink = 请检查目标端：其索引、触发器、锁和负载决定了每行的开销。
+advice-transform = 请检查转换中是否有远程调用或开销大的表达式：它逐行执行，每行一次。
+advice-source = 请检查数据源的查询及其数据库：视图、连接、排序或缺少索引都会拖慢每行的读取。
+advice-rate-limit = 若数据库还能承受，请将 { $key }（当前为 { $present }）调大到 { $suggested } 或将其删除：每个通道都已达到该限速。
+advice-variable-rate-limit = 请调大由变量设置的 { $key }：速率如此均匀，只可能是限速所致。
+advice-hidden-rate-limit = 请检查作业的 env 中是否有 read_limit.rows_per_second：每个通道都均匀地保持 { $rate } 行/秒，像是限速所致。
+advice-possible-bytes-limit = 请检查 read_limit.bytes_per_second（当前为 { $present }）：若一个通道的数据量已达到该值，它就是限制因素。
+advice-fetch = 请将 { $source } 数据源的 { $key }（{ $present }）调大到 { $suggested }：它每读取 { $rows } 行就要往返一次。
+advice-batch = 请将 { $sink } 写入端的 { $key }（{ $present }）调大到 { $suggested }：{ $evidence }。
+advice-batch-of-any-sink = 若写入端支持批量写入（JDBC 为 batch_size），可尝试每批 { $suggested } 行：{ $evidence }。
+seen-writes = 它每次约写入 { $rows } 行，每次写入耗时 { $time }
+small-batches = 它每写入 { $rows } 行就要往返并提交一次
+advice-console-delay = 请将 Console 写入端的 log.print.delay.ms（当前为 { $present }）设为 0：它每写一行就休眠这么多毫秒。
+advice-rewriting = 请在写入端的 url 中加上 { $key }=true（{ $present }）：否则驱动会把批次中的每一行作为单独的语句发送。
+advice-rewriting-by-default = 若版本早于 2.3.4，请在写入端的 url 中加上 { $key }=true（当前未设置）；之后的版本会自动设置。否则驱动会逐行发送批次中的数据。
+advice-upsert = 若主键不会重复到达，请将 enable_upsert（当前为 true）设为 false：写入端设置了 primary_keys，插入每一行之前都要先查找。
+advice-upsert-if-keyed = 若主键不会重复到达，请将 enable_upsert（当前为 true）设为 false：对于有主键的表，写入端插入每一行之前都要先查找。
+advice-parallelism = 请将 parallelism（{ $present }）调大到 { $suggested }：每个通道都有自己的数据源、转换和写入端，因此速率随通道数增长，直到数据库或 CPU 饱和。
+advice-one-lane = 只有一个通道读取了数据。无论 parallelism 是多少，JDBC 查询都需要设置 partition_column（分布均匀的数值列）才能使用更多通道。
+advice-partition-column = 请将数据源的 partition_column（当前未设置）设为分布均匀的数值列，例如主键：否则查询只有一个分片，{ $lanes } 个通道中只有一个会读取。
+advice-partition-column-of-tables = 请为每张大表设置 partition_column（当前未设置）：没有主键或唯一索引的表只有一个分片，只由一个通道读取。
+advice-partition-num = 请将数据源的 partition_num（{ $present }）调大到至少 { $suggested }：每个分片只由一个通道读取。
+advice-split-size = 请将数据源的 split.size（{ $present }）调小到 { $suggested }，并确认 partition_column 分布均匀：每个分片只由一个通道读取。
+advice-split-key = 请调小 { $source } 数据源的 { $key }，使其生成更多分片：每个分片只由一个通道读取。
+advice-splits-in-the-data = 请为 { $source } 数据源提供至少 { $lanes } 个大小相近的分区或文件：每个只由一个通道读取。
+advice-splits-of-any-source = 请让数据源生成至少 { $lanes } 个分片（JDBC 用 partition_column 和 partition_num）：每个分片只由一个通道读取。
+advice-skew = 请将 partition_num（{ $present }）调大到 { $suggested }，或改用取值分布均匀的 partition_column：分片按该列等宽划分，而其中一段包含了大部分行。
+advice-skew-of-any-source = 请让数据均匀分布到各分片：对 JDBC，可改用取值分布均匀的 partition_column，或调大 partition_num。
+advice-straggler = 请检查{ $who }：其所在节点（CPU、垃圾回收、网络），以及它的数据在目标端遇到了什么，例如热点分区。
+advice-slow-table-in-sink = 请检查目标端的表 { $table }（索引、触发器、行大小），或把它拆到通道更多的单独作业中。
+advice-slow-table-in-source = 请检查数据源如何读取表 { $table }（视图、宽行），或把它拆到通道更多的单独作业中。
+advice-slow-sink = 请加快任务 { $task } 的写入端，或把它拆到单独的作业中：每一行都要送到所有写入端，因此其他写入端都在等它。
+advice-stall-in-sink = 请在目标端的日志中查找 { $start } 前后的锁、故障切换或备份。
+advice-stall-in-source = 请在数据源数据库和各节点的日志中查找 { $start } 发生了什么。
+advice-checkpoint-timeout = 请将 checkpoint.timeout（{ $present }）调大到 { $suggested }：{ $reason }。
+checkpoint-expired = 日志显示有检查点在完成之前超时
+checkpoint-at-risk = 检查点要排在队列中的数据之后，而这些数据最长需要 { $wait }
+
+## 假设分析
+
+if-source-lifted = 若数据源更快
+if-transform-lifted = 若转换更快
+if-sink-lifted = 若写入端更快
+if-rate-limit-lifted = 若取消限速
+if-limit-lifted = 若解除该限制
+if-lanes-even = 若各通道均衡
+if-all-lanes-read = 若 { $lanes } 个通道全部读取
+if-lanes-as-fast = 若每个通道都与一般通道一样快
+if-table-as-fast = 若表 { $table } 与其他表一样快
+if-no-stall = 若没有这次停顿
+what-if-about = { $change }：约 { $rate } 行/秒（{ $gain } 倍），届时受限于{ $next }。
+what-if-at-most = { $change }：至多 { $rate } 行/秒（{ $gain } 倍），届时{ $next }将成为限制。文件无法显示是否有其他环节更早成为限制。
+what-if-more-lanes = { $change }：若数据库对每个通道的速度不变，最高可达 { $rate } 行/秒（{ $gain } 倍）；仍受限于{ $next }。
+what-if-unknown = { $change }：未知。其他环节的时间都花在等待上，文件无法显示它们能有多快。
+
+## 标题与标签
+
+heading-advice = 其他建议
+heading-what-if = 还能多快
+heading-rates = 每秒行数
+heading-part = 组件
+heading-busy = 忙碌
+heading-lane = 通道
+heading-rows = 行数
+heading-rate = 行/秒
+heading-queued = 排队行数
+heading-over-time = 随时间变化，最高 { $highest } 行/秒
+label-limit = 限制所在
+label-busy = 忙碌
+label-full = 占用
+label-not-seen = 不可见
+label-rows-queued = { $rows } 行
+label-row-time = 每行 { $time }
+label-lane-figures = { $rows } 行，{ $rate } 行/秒
+label-all-lanes = 全部通道
+label-local-time = 客户端本地时间
+label-log-only = 仅依据日志 · { $time }，客户端本地时间
+more-lanes = 未显示的通道：{ $count } 个。JSON 输出包含全部。

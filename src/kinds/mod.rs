@@ -1,0 +1,3 @@
+//! All that is particular to one producer of records.
+
+pub mod seatunnel;

@@ -1,0 +1,105 @@
+//! Advice on lanes, and on the splits that feed them.
+
+use super::{Advice, Situation, described};
+use crate::kinds::seatunnel::connectors::{self, JDBC_PARTITION_NUM, JDBC_SPLIT_SIZE};
+use crate::kinds::seatunnel::job_files::Setting;
+use crate::kinds::seatunnel::{JobConfig, Subject};
+use crate::language::message;
+
+const PARTITION_COLUMN: &str = "partition_column";
+const PARTITION_NUM: &str = "partition_num";
+const PARALLELISM: &str = "parallelism";
+/// Splits are dealt out in turn, so with this many for each lane, a dense range of keys reaches all of them.
+const SPLITS_FOR_EACH_LANE: usize = 16;
+
+/// More lanes, and what the source needs to use them. Nothing while some of today's have too little to do.
+pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
+    let is_uneven =
+        |subject: &Subject| matches!(subject, Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. });
+    if situation.has_finding(is_uneven) {
+        return Vec::new();
+    }
+    let config = situation.files.config;
+    let seen = situation.throughput.map(|throughput| throughput.lanes.len()).filter(|&lanes| lanes > 0);
+    let configured = config.and_then(JobConfig::lanes);
+    let suggested = (2 * configured.or(seen).unwrap_or(1)).max(4);
+
+    let mut advice = Vec::new();
+    let jdbc = config.and_then(JobConfig::only_source).and_then(|source| source.jdbc).filter(|jdbc| !jdbc.reads_tables);
+    let has_too_few_splits = jdbc.is_some_and(|jdbc| {
+        !jdbc.has_partition_column || jdbc.partition_num.value().is_some_and(|splits| splits < suggested as u64)
+    });
+    if config.is_none() && seen == Some(1) {
+        advice.push(Advice::for_key(PARTITION_COLUMN, message!("advice-one-lane")));
+    }
+    let parallelism = {
+        let setting = config.map(|_| configured.map_or(Setting::Unknown, |lanes| Setting::Is(lanes as u64)));
+        let text = message!("advice-parallelism", present = described(setting, None), suggested = suggested);
+        Advice::for_key(PARALLELISM, text).changing(configured, suggested)
+    };
+    let splits = has_too_few_splits.then(|| for_more_splits(config, suggested));
+    // With no column to split by, more lanes would only stand idle.
+    if jdbc.is_some_and(|jdbc| !jdbc.has_partition_column) {
+        advice.extend(splits.into_iter().chain([parallelism]));
+    } else {
+        advice.extend([parallelism].into_iter().chain(splits));
+    }
+    advice
+}
+
+/// So that this many lanes all get rows.
+pub fn for_more_splits(config: Option<&JobConfig>, lanes: usize) -> Advice {
+    let Some(source) = config.and_then(JobConfig::only_source) else {
+        return Advice::for_key(PARTITION_COLUMN, message!("advice-splits-of-any-source", lanes = lanes));
+    };
+    match source.jdbc {
+        Some(jdbc) if !jdbc.has_partition_column && jdbc.reads_tables => {
+            Advice::for_key(PARTITION_COLUMN, message!("advice-partition-column-of-tables"))
+        }
+        Some(jdbc) if !jdbc.has_partition_column => {
+            Advice::for_key(PARTITION_COLUMN, message!("advice-partition-column", lanes = lanes))
+        }
+        Some(jdbc) if jdbc.reads_tables => smaller_jdbc_splits(source.setting(JDBC_SPLIT_SIZE.key)),
+        Some(jdbc) => {
+            let present = described(Some(jdbc.partition_num), Some(JDBC_PARTITION_NUM));
+            let text = message!("advice-partition-num", present = present, suggested = lanes);
+            Advice::for_key(PARTITION_NUM, text).changing(jdbc.partition_num.value(), lanes)
+        }
+        None => more_splits_of(&source.name, lanes),
+    }
+}
+
+pub fn against_skew(config: Option<&JobConfig>) -> Advice {
+    let Some(source) = config.and_then(JobConfig::only_source) else {
+        return Advice::for_key(PARTITION_COLUMN, message!("advice-skew-of-any-source"));
+    };
+    let lanes = config.and_then(JobConfig::lanes).unwrap_or(1);
+    match source.jdbc {
+        Some(jdbc) if jdbc.has_partition_column && !jdbc.reads_tables => {
+            let splits = jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM).unwrap_or(0);
+            let suggested = splits.saturating_mul(4).max((SPLITS_FOR_EACH_LANE * lanes) as u64);
+            let present = described(Some(jdbc.partition_num), Some(JDBC_PARTITION_NUM));
+            let text = message!("advice-skew", present = present, suggested = suggested.to_string());
+            Advice::for_key(PARTITION_NUM, text).changing(jdbc.partition_num.value(), suggested)
+        }
+        _ => for_more_splits(config, lanes),
+    }
+}
+
+fn smaller_jdbc_splits(setting: Setting) -> Advice {
+    let present = setting.or_default_of(JDBC_SPLIT_SIZE.default);
+    let suggested = (present.unwrap_or(JDBC_SPLIT_SIZE.default) / 4).max(1);
+    let text = message!(
+        "advice-split-size",
+        present = described(Some(setting), Some(JDBC_SPLIT_SIZE.default)),
+        suggested = suggested.to_string(),
+    );
+    Advice::for_key(JDBC_SPLIT_SIZE.key, text).changing(setting.value(), suggested)
+}
+
+fn more_splits_of(source: &str, lanes: usize) -> Advice {
+    match connectors::split_key(source) {
+        Some(key) => Advice::for_key(key, message!("advice-split-key", source = source, key = key)),
+        None => Advice::without_key(message!("advice-splits-in-the-data", source = source, lanes = lanes)),
+    }
+}

@@ -1,0 +1,82 @@
+//! Advice for a job whose sink is the limit.
+
+use super::{Advice, Situation, described};
+use crate::kinds::seatunnel::connectors::{self, CONSOLE_DELAY};
+use crate::kinds::seatunnel::job_files::{MYSQL_REWRITING, Plugin, Setting};
+use crate::language::{Message, message, units};
+use crate::model::{Component, SECOND_NS};
+
+/// From here on, a batch's fixed cost is a small part of its time.
+const LARGE_BATCH_ROWS: u64 = 1_000;
+const SMALL_BATCH_ROWS: u64 = 250;
+
+/// Settings that make each row cost the destination less, the surest first.
+pub fn cheaper_writes(situation: &Situation<'_>) -> Vec<Advice> {
+    let seen = seen_writes(situation);
+    let Some(config) = situation.files.config else {
+        let guess = seen.map(|seen| {
+            let text = message!("advice-batch-of-any-sink", evidence = seen, suggested = LARGE_BATCH_ROWS.to_string());
+            Advice::for_key("batch_size", text).changing(None::<u64>, LARGE_BATCH_ROWS)
+        });
+        return guess.into_iter().collect();
+    };
+    let sinks = || config.sinks.iter();
+    let mut advice: Vec<Advice> = sinks().filter_map(console_delay).collect();
+    advice.extend(sinks().filter_map(|sink| small_batch(sink, seen.clone())));
+    advice.extend(sinks().filter_map(rewriting));
+    advice.extend(sinks().filter_map(upsert));
+    advice.dedup_by(|one, other| one.text == other.text);
+    advice
+}
+
+/// Small batches fill the hidden queue so often that sampled rows wait for whole writes, which gives their size.
+fn seen_writes(situation: &Situation<'_>) -> Option<Message> {
+    let load = situation.load?;
+    let write_ns = load.part(Component::Sink).filter(|sink| sink.busy.is_some())?.write_ns?;
+    let rows = (load.lane_rows_per_s * write_ns / SECOND_NS as f64).round().max(1.0) as u64;
+    let time = units::rough_duration(write_ns as u64);
+    (rows <= SMALL_BATCH_ROWS).then(|| message!("seen-writes", rows = rows as usize, time = time))
+}
+
+fn console_delay(sink: &Plugin) -> Option<Advice> {
+    let delay_ms = sink.setting(CONSOLE_DELAY.key).value().filter(|&delay_ms| delay_ms > 0)?;
+    let text = message!("advice-console-delay", present = delay_ms.to_string());
+    Some(Advice::for_key(CONSOLE_DELAY.key, text).changing(Some(delay_ms), 0))
+}
+
+fn small_batch(sink: &Plugin, seen: Option<Message>) -> Option<Advice> {
+    let key = connectors::batch_key(&sink.name)?;
+    let setting = sink.setting(key.key);
+    let suggested = key.default.max(LARGE_BATCH_ROWS);
+    let evidence = match setting.or_default_of(key.default) {
+        Some(rows) if (1..=suggested / 2).contains(&rows) => seen.unwrap_or_else(|| message!("small-batches", rows = rows as usize)),
+        None => seen?,
+        Some(_) => return None,
+    };
+    let text = message!(
+        "advice-batch",
+        key = key.key,
+        sink = sink.name.as_str(),
+        present = described(Some(setting), Some(key.default)),
+        suggested = suggested.to_string(),
+        evidence = evidence,
+    );
+    Some(Advice::for_key(key.key, text).changing(setting.value(), suggested))
+}
+
+fn rewriting(sink: &Plugin) -> Option<Advice> {
+    let rewriting = sink.jdbc?.rewriting.filter(|rewriting| rewriting.is_on != Some(true))?;
+    let key = rewriting.key;
+    let text = match rewriting.is_on {
+        Some(_) => message!("advice-rewriting", key = key, present = message!("now-value", value = "false")),
+        None if key == MYSQL_REWRITING => message!("advice-rewriting-by-default", key = key),
+        None => message!("advice-rewriting", key = key, present = described(Some(Setting::Unset), None)),
+    };
+    Some(Advice::for_key(key, text).changing(rewriting.is_on, true))
+}
+
+fn upsert(sink: &Plugin) -> Option<Advice> {
+    let jdbc = sink.jdbc.filter(|jdbc| jdbc.may_upsert)?;
+    let text = if jdbc.has_primary_keys { message!("advice-upsert") } else { message!("advice-upsert-if-keyed") };
+    Some(Advice::for_key("enable_upsert", text).changing(Some(true), false))
+}

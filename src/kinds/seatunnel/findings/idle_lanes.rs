@@ -1,0 +1,62 @@
+//! Lanes that the job has and that read nothing, because the source made too few splits.
+
+use super::{RateFinding, Subject};
+use crate::kinds::seatunnel::connectors::JDBC_PARTITION_NUM;
+use crate::kinds::seatunnel::rates::{Lane, Lanes};
+use crate::kinds::seatunnel::{Evidence, JobConfig, JobFiles, WhatIf, advice};
+use crate::language::{Message, message, units};
+
+/// A lane with fewer samples than this says little about one with none.
+const FEWEST_SAMPLES: u64 = 3;
+
+/// With `has_skew`, lanes that left no trace are idle only if the config says that they got no split.
+pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
+    let config = evidence.files.config;
+    let configured = config.and_then(JobConfig::lanes);
+    if evidence.files.may_lack_lanes || could_fill_every_lane(evidence.files).is_some() || has_skew && configured.is_none() {
+        return None;
+    }
+    lanes.pipelines().find_map(|pipeline| {
+        let is_telling = |lane: &Lane<'_>| {
+            lane.is_seen_from_start && lanes.runs_to_the_end(lane) && lane.rows >= FEWEST_SAMPLES * lanes.sample_interval
+        };
+        // Lanes are numbered from 0, so the highest shows how many there are at least.
+        let numbers = pipeline.iter().filter_map(|lane| lane.task.parts()).map(|parts| parts.subtask as usize + 1);
+        let count = configured.or(numbers.max().filter(|_| lanes.is_engine))?;
+        let used = pipeline.len();
+        let evidence = message!("idle-lanes-evidence", interval = units::count(lanes.sample_interval));
+        (used < count && pipeline.iter().any(is_telling)).then(|| finding(used, count, lanes.rows_per_s(), evidence, config))
+    })
+}
+
+/// For a log, which has no lanes. `full_lanes` is how many queues its counts show to be full.
+pub fn from_config(config: &JobConfig, full_lanes: Option<usize>, rows_per_s: f64) -> Option<RateFinding> {
+    let count = config.lanes()?;
+    let used = jdbc_splits(config).filter(|&splits| splits < count && full_lanes.is_none_or(|full| full <= splits))?;
+    Some(finding(used, count, rows_per_s, message!("idle-lanes-by-config", splits = used), Some(config)))
+}
+
+/// The lanes of a job whose config gives each of them a split.
+pub fn could_fill_every_lane(files: JobFiles<'_>) -> Option<usize> {
+    let config = files.config.filter(|_| !files.may_lack_lanes)?;
+    config.lanes().filter(|&lanes| jdbc_splits(config).is_some_and(|splits| splits >= lanes))
+}
+
+/// Of a job whose only source is a JDBC query.
+fn jdbc_splits(config: &JobConfig) -> Option<usize> {
+    let jdbc = config.only_source()?.jdbc.filter(|jdbc| !jdbc.reads_tables)?;
+    if jdbc.has_partition_column { usize::try_from(jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM)?).ok() } else { Some(1) }
+}
+
+fn finding(used: usize, lanes: usize, rows_per_s: f64, evidence: Message, config: Option<&JobConfig>) -> RateFinding {
+    let possible_rows_per_s = rows_per_s * lanes as f64 / used.max(1) as f64;
+    RateFinding {
+        subject: Subject::IdleLanes { used, lanes },
+        component: None,
+        contrast: None,
+        clause: message!("idle-lanes", used = used, lanes = lanes),
+        evidence,
+        advice: advice::for_more_splits(config, lanes),
+        what_if: Some(WhatIf::with_more_lanes(message!("if-all-lanes-read", lanes = lanes), possible_rows_per_s)),
+    }
+}

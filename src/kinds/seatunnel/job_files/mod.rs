@@ -1,0 +1,19 @@
+//! What users hold beside the traces: the job's config and the client's log.
+
+mod client_log;
+mod config;
+mod dossier;
+mod hocon;
+
+pub use client_log::{ClientLog, JobLog, Progress as LoggedProgress, UNNAMED_JOB, may_be_client_log};
+pub use config::{JobConfig, MYSQL_REWRITING, Plugin, Setting};
+pub use dossier::Dossier;
+
+/// What is known of one job beyond its records.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct JobFiles<'a> {
+    pub config: Option<&'a JobConfig>,
+    pub log: Option<&'a JobLog>,
+    /// A filter on tasks or tables may have hidden whole lanes.
+    pub may_lack_lanes: bool,
+}

@@ -1,0 +1,219 @@
+//! SeaTunnel's part of a job's summary: how far each lane had got, over time.
+
+use serde::{Deserialize, Serialize};
+
+use super::trace_id::{MOST_ROWS, RowNumber, row_number};
+use crate::model::{Map, Merge, Record, TaskId};
+use crate::summary::stored::{self, Loaded, StoredSeries};
+use crate::summary::Series;
+
+/// A job with more has no rates.
+const MOST_ROUTES: usize = 4_096;
+const FEWEST_WINDOWS: usize = 8;
+const MOST_WINDOWS: usize = 256;
+
+/// The way from one source task to one sink task.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct RouteId {
+    pub source: TaskId,
+    pub sink: TaskId,
+}
+
+/// One sampled row. The order is that of time.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Mark {
+    pub emit_ns: u64,
+    pub row: u64,
+    pub latency_ns: u64,
+}
+
+impl Mark {
+    /// `None` where the trace id holds no row number.
+    #[inline]
+    pub fn of(record: &Record<'_>) -> Option<(RouteId, Self)> {
+        let RowNumber { source, row } = row_number(record)?;
+        let mark =
+            Self { emit_ns: record.timeline.start_ns(), row, latency_ns: record.timeline.latency_ns().unwrap_or(0) };
+        Some((RouteId { source, sink: record.task }, mark))
+    }
+}
+
+/// What is kept of the rows that were emitted in one window of time. An empty one has row 0.
+#[derive(Clone, Copy, Debug, Default)]
+struct Window {
+    first: Mark,
+    /// The last, unless the task was restored in this window: then it shows how far the task had got.
+    highest: Mark,
+    last: Mark,
+}
+
+impl Merge for Window {
+    #[inline]
+    fn merge(&mut self, other: &Self) {
+        if self.first.row == 0 || other.first < self.first {
+            self.first = other.first;
+        }
+        if (other.highest.row, other.highest) > (self.highest.row, self.highest) {
+            self.highest = other.highest;
+        }
+        if other.last > self.last {
+            self.last = other.last;
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct Progress {
+    /// The records whose ids hold a row number.
+    numbered_records: u64,
+    routes: Map<RouteId, Series<Window>>,
+    has_too_many_routes: bool,
+    /// The routes share these evenly.
+    total_windows: usize,
+}
+
+impl Progress {
+    pub fn new(total_windows: usize) -> Self {
+        Self { numbered_records: 0, routes: Map::default(), has_too_many_routes: false, total_windows }
+    }
+
+    #[inline]
+    pub fn add(&mut self, record: &Record<'_>) {
+        let Some((route, mark)) = Mark::of(record) else { return };
+        self.numbered_records += 1;
+        if let Some(series) = self.series_of(route) {
+            series.at(mark.emit_ns).merge(&Window { first: mark, highest: mark, last: mark });
+        }
+    }
+
+    #[inline]
+    fn series_of(&mut self, route: RouteId) -> Option<&mut Series<Window>> {
+        let index = self.routes.get_index_of(&route).or_else(|| self.open(route))?;
+        Some(&mut self.routes[index])
+    }
+
+    #[cold]
+    fn open(&mut self, route: RouteId) -> Option<usize> {
+        if self.has_too_many_routes || self.routes.len() == MOST_ROUTES {
+            self.give_up();
+            return None;
+        }
+        let index = self.routes.len();
+        self.routes.insert(route, Series::new(self.windows_for_each(index + 1)));
+        if index.is_power_of_two() {
+            self.limit_to(self.total_windows);
+        }
+        Some(index)
+    }
+
+    fn give_up(&mut self) {
+        self.has_too_many_routes = true;
+        self.routes.clear();
+    }
+
+    /// A part never has more routes than the whole, so it never merges windows that the whole would keep apart.
+    fn windows_for_each(&self, routes: usize) -> usize {
+        (self.total_windows / routes.next_power_of_two()).clamp(FEWEST_WINDOWS, MOST_WINDOWS)
+    }
+
+    pub fn limit_to(&mut self, total_windows: usize) {
+        self.total_windows = self.total_windows.min(total_windows);
+        let windows = self.windows_for_each(self.routes.len());
+        for series in self.routes.values_mut() {
+            series.limit_to(windows);
+        }
+    }
+
+    pub fn numbered_records(&self) -> u64 {
+        self.numbered_records
+    }
+
+    /// In no fixed order, and some more than once.
+    pub fn marks(&self) -> impl Iterator<Item = (RouteId, Mark)> {
+        self.routes.iter().flat_map(|(&route, series)| {
+            let windows = series.windows().into_iter();
+            windows.flat_map(move |(_, window)| [window.first, window.highest, window.last].map(|mark| (route, mark)))
+        })
+    }
+}
+
+impl Merge for Progress {
+    fn merge(&mut self, other: &Self) {
+        self.numbered_records += other.numbered_records;
+        if other.has_too_many_routes {
+            self.give_up();
+        }
+        for (&route, more) in &other.routes {
+            if let Some(series) = self.series_of(route) {
+                series.merge(more);
+            }
+        }
+    }
+}
+
+/// The form in a saved summary. The names are its keys.
+#[derive(Serialize, Deserialize)]
+pub struct StoredProgress {
+    numbered_records: u64,
+    has_too_many_routes: bool,
+    routes: Vec<StoredRoute>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRoute {
+    source: i64,
+    sink: i64,
+    /// The distinct marks of each window: the emit in nanoseconds after the job's start, the row, and the latency.
+    windows: StoredSeries<Vec<[u64; 3]>>,
+}
+
+impl StoredProgress {
+    /// `None` where no id held a row number.
+    pub fn of(progress: &Progress, job_start_ns: u64) -> Option<Self> {
+        let store_window = |window: &Window| {
+            let mut marks = vec![window.first, window.highest, window.last];
+            marks.dedup();
+            marks.into_iter().map(|mark| [mark.emit_ns - job_start_ns, mark.row, mark.latency_ns]).collect()
+        };
+        let mut routes: Vec<StoredRoute> = progress
+            .routes
+            .iter()
+            .map(|(route, series)| StoredRoute {
+                source: route.source.0,
+                sink: route.sink.0,
+                windows: StoredSeries::of(series, store_window),
+            })
+            .collect();
+        routes.sort_unstable_by_key(|route| (route.source, route.sink));
+        (progress.numbered_records > 0).then_some(Self {
+            numbered_records: progress.numbered_records,
+            has_too_many_routes: progress.has_too_many_routes,
+            routes,
+        })
+    }
+
+    pub fn load_into(self, progress: &mut Progress, job_start_ns: u64) -> Loaded<()> {
+        progress.numbered_records = stored::count(self.numbered_records)?;
+        progress.has_too_many_routes = self.has_too_many_routes;
+        for route in self.routes {
+            let id = RouteId { source: TaskId(route.source), sink: TaskId(route.sink) };
+            if let Some(series) = progress.series_of(id) {
+                route.windows.load_into(series, |marks| load_window(&marks, job_start_ns))?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn load_window(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Window> {
+    if marks.is_empty() || marks.iter().any(|[_, row, _]| !(1..MOST_ROWS).contains(row)) {
+        return Err("a row number is out of range");
+    }
+    let mut window = Window::default();
+    for &[after_ns, row, latency_ns] in marks {
+        let emit_ns = stored::time_ns(job_start_ns.saturating_add(after_ns))?;
+        let mark = Mark { emit_ns, row, latency_ns: stored::time_ns(latency_ns)? };
+        window.merge(&Window { first: mark, highest: mark, last: mark });
+    }
+    Ok(window)
+}

@@ -1,0 +1,220 @@
+//! A job's lanes: each source task, with its routes to the sinks.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::route::Route;
+use super::{Backlog, Basis, LaneRate, OverTime, Throughput, length_ns, mean, per_second, tables};
+use crate::kinds::seatunnel::Limit;
+use crate::kinds::seatunnel::progress::{Mark, RouteId};
+use crate::model::{Clock, KeptRecord, SECOND_NS, TaskId};
+use crate::summary::JobSummary;
+
+/// The queues' rows, and what the cap on traces can hide of a start.
+const UNSEEN_START_ROWS: f64 = 4_096.0;
+const UNSEEN_START_S: f64 = 3.0;
+
+#[derive(Debug)]
+pub struct Lane<'a> {
+    pub task: TaskId,
+    /// By sink task.
+    pub routes: Vec<Route<'a>>,
+    /// Whether each row goes to every sink. Otherwise the sink tasks share the rows out.
+    pub copies_rows: bool,
+    /// The route whose rows wait longest. Its sink sets the lane's pace, if any does.
+    slowest: usize,
+    /// From its first emit until its last row was done.
+    pub time_ns: Range<u64>,
+    pub rows: u64,
+    /// Otherwise a filter or a deleted file hides its first rows, and they are not counted.
+    pub is_seen_from_start: bool,
+}
+
+#[derive(Debug)]
+pub struct Lanes<'a> {
+    /// At least one, by task.
+    pub lanes: Vec<Lane<'a>>,
+    /// Only the engine's queues are of a known size.
+    pub is_engine: bool,
+    /// One row in this many was due to be traced.
+    pub sample_interval: u64,
+    pub time_ns: Range<u64>,
+    /// That time, without the pauses between runs.
+    pub running_ns: u64,
+}
+
+impl<'a> Lanes<'a> {
+    /// `None` where the rows cannot be known. `clock_lead_ns` is how far a sink task's clock is ahead.
+    pub fn of(summary: &JobSummary, sample: &[&'a KeptRecord], clock_lead_ns: impl Fn(TaskId) -> u64) -> Option<Self> {
+        if summary.progress.numbered_records() * 2 <= summary.outcomes.records {
+            return None;
+        }
+        let mut marks = BTreeMap::<RouteId, Vec<(Mark, Option<&'a str>)>>::new();
+        for (route, mark) in summary.progress.marks() {
+            marks.entry(route).or_default().push((mark, None));
+        }
+        for record in sample {
+            if let Some((route, mark)) = Mark::of(&record.as_record())
+                && let Some(known) = marks.get_mut(&route)
+            {
+                known.push((mark, Some(&record.table)));
+            }
+        }
+
+        let is_engine = Self::are_of_the_engine(summary);
+        let mut routes = BTreeMap::<TaskId, Vec<Route<'a>>>::new();
+        for (id, mut marks) in marks {
+            let lead_ns = clock_lead_ns(id.sink);
+            marks.iter_mut().for_each(|(mark, _)| mark.latency_ns = mark.latency_ns.saturating_sub(lead_ns));
+            routes.entry(id.source).or_default().push(Route::new(id, marks, is_engine)?);
+        }
+        let sample_interval = sample_interval(routes.values().flatten(), summary.outcomes.records);
+        let lanes: Vec<Lane<'a>> = routes.into_iter().map(|(task, routes)| Lane::new(task, routes, sample_interval)).collect();
+
+        let start_ns = lanes.iter().map(|lane| lane.time_ns.start).min()?;
+        let end_ns = lanes.iter().map(|lane| lane.time_ns.end).max()?;
+        let paused_ns = lanes.iter().map(Lane::paused_ns).max()?;
+        let running_ns = (end_ns - start_ns).saturating_sub(paused_ns);
+        let has_rate = running_ns > 0 && lanes.iter().any(|lane| !lane.slowest_route().steps.is_empty());
+        has_rate.then_some(Self { lanes, is_engine, sample_interval, time_ns: start_ns..end_ns, running_ns })
+    }
+
+    /// The engine's clock has milliseconds, and our writer's is finer.
+    pub fn are_of_the_engine(summary: &JobSummary) -> bool {
+        summary.clock == Clock::Millisecond
+    }
+
+    pub fn rows(&self) -> u64 {
+        self.lanes.iter().map(|lane| lane.rows).fold(0, u64::saturating_add)
+    }
+
+    /// The rows that passed between the job's first stamp and its last, over that time.
+    pub fn rows_per_s(&self) -> f64 {
+        let rows_in_time = |lane: &Lane<'_>| {
+            // A lane was already reading before its first known row, and went on after its last.
+            let rows_in = |ns: u64| lane.rows_per_s().unwrap_or(0.0) * ns as f64 / SECOND_NS as f64;
+            let before = rows_in(lane.time_ns.start - self.time_ns.start).min(lane.first_row() as f64);
+            let after = rows_in(self.time_ns.end - lane.time_ns.end).min(self.sample_interval as f64 - 1.0);
+            before + lane.rows_between_points() as f64 + after
+        };
+        per_second(self.lanes.iter().map(rows_in_time).sum(), self.running_ns)
+    }
+
+    /// The rate if the same rows had taken this long.
+    pub fn rows_per_s_within(&self, running_ns: u64) -> f64 {
+        self.rows_per_s() * self.running_ns as f64 / running_ns.max(1) as f64
+    }
+
+    /// Whether it was still at work in the job's last fifth. A lane that finishes early holds nothing up.
+    pub fn runs_to_the_end(&self, lane: &Lane<'_>) -> bool {
+        self.time_ns.end - lane.time_ns.end <= self.running_ns / 5
+    }
+
+    /// Lanes of different pipelines read different sources, and cannot be compared.
+    pub fn pipelines(&self) -> impl Iterator<Item = &[Lane<'a>]> {
+        self.lanes.chunk_by(|one, other| one.pipeline() == other.pipeline())
+    }
+
+    /// Its number, where that tells it from the others; else its task.
+    pub fn name_of(&self, lane: &Lane<'_>) -> String {
+        let number = |lane: &Lane<'_>| lane.task.parts().map(|parts| parts.subtask);
+        let is_unique = self.lanes.iter().filter(|other| number(other) == number(lane)).count() == 1;
+        number(lane).filter(|_| is_unique).map_or_else(|| lane.task.to_string(), |number| number.to_string())
+    }
+
+    pub fn backlog(&self, route: &Route<'_>) -> Backlog {
+        Backlog::of(route, route.steady_steps(), self.is_engine)
+    }
+
+    pub fn throughput(&self, summary: &JobSummary, limit: Limit, over_time: OverTime) -> Throughput {
+        let lane_rate = |lane: &Lane<'_>| LaneRate {
+            task: lane.task,
+            rows: lane.rows,
+            rows_per_s: lane.rows_per_s().unwrap_or_else(|| per_second(lane.rows as f64, self.running_ns)),
+            rows_queued: self.backlog(lane.slowest_route()).rows,
+            restarts: lane.slowest_route().restarts,
+        };
+        Throughput {
+            basis: Basis::Traces,
+            rows: self.rows(),
+            rows_per_s: self.rows_per_s(),
+            limit: Some(limit),
+            lanes: self.lanes.iter().map(lane_rate).collect(),
+            tables: tables::rates(self, summary),
+            over_time,
+        }
+    }
+}
+
+impl<'a> Lane<'a> {
+    /// `routes` are at least one.
+    fn new(task: TaskId, routes: Vec<Route<'a>>, sample_interval: u64) -> Self {
+        let latency = |route: &Route<'_>| mean(route.points.iter().map(|point| point.latency_ns as f64));
+        let slowest = (0..routes.len()).max_by(|&one, &other| latency(&routes[one]).total_cmp(&latency(&routes[other])));
+        let points = || routes.iter().flat_map(|route| &route.points);
+        let distinct_rows: BTreeSet<(u64, u64)> = points().map(|point| (point.emit_ns, point.row)).collect();
+        let start_ns = points().map(|point| point.emit_ns).min().unwrap_or(0);
+        let end_ns = points().map(|point| point.done_ns).max().unwrap_or(0);
+        let mut lane = Self {
+            task,
+            copies_rows: distinct_rows.len() < points().count(),
+            slowest: slowest.unwrap_or(0),
+            routes,
+            time_ns: start_ns..end_ns,
+            rows: 0,
+            is_seen_from_start: false,
+        };
+        let unseen_rows = UNSEEN_START_ROWS + UNSEEN_START_S * lane.rows_per_s().unwrap_or(0.0);
+        lane.is_seen_from_start = lane.first_row().saturating_sub(sample_interval) as f64 <= unseen_rows;
+        let first_rows = if lane.is_seen_from_start { lane.first_row() } else { sample_interval };
+        lane.rows = first_rows + lane.rows_between_points();
+        lane
+    }
+
+    pub fn slowest_route(&self) -> &Route<'a> {
+        &self.routes[self.slowest]
+    }
+
+    pub fn pipeline(&self) -> Option<i64> {
+        self.task.parts().map(|parts| parts.pipeline)
+    }
+
+    fn first_row(&self) -> u64 {
+        let firsts = self.routes.iter().map(Route::first);
+        firsts.min_by_key(|point| (point.emit_ns, point.row)).map_or(0, |point| point.row)
+    }
+
+    fn rows_between_points(&self) -> u64 {
+        let last_total = self.routes.iter().map(|route| route.last().total).max().unwrap_or(0);
+        last_total.saturating_sub(self.first_row())
+    }
+
+    fn paused_ns(&self) -> u64 {
+        self.slowest_route().pauses_ns.iter().map(length_ns).sum()
+    }
+
+    pub fn running_ns(&self) -> u64 {
+        length_ns(&self.time_ns).saturating_sub(self.paused_ns())
+    }
+
+    /// `None` where it has only one known row, or they all passed within one tick.
+    pub fn rows_per_s(&self) -> Option<f64> {
+        let rows = self.rows_between_points();
+        (rows > 0 && self.running_ns() > 0).then(|| per_second(rows as f64, self.running_ns()))
+    }
+}
+
+/// The engine traces every N-th row, so N divides them all. Our writer can vary the interval: then it is the mean.
+fn sample_interval<'a>(routes: impl Iterator<Item = &'a Route<'a>> + Clone, records: u64) -> u64 {
+    fn greatest_common_divisor(one: u64, other: u64) -> u64 {
+        if other == 0 { one } else { greatest_common_divisor(other, one % other) }
+    }
+    let rows = routes.clone().flat_map(|route| &route.points).map(|point| point.row);
+    match rows.fold(0, greatest_common_divisor) {
+        0 | 1 => {
+            let spans = routes.map(|route| route.last().total - route.first().total);
+            (spans.fold(0, u64::saturating_add) / records.max(1)).max(1)
+        }
+        interval => interval,
+    }
+}

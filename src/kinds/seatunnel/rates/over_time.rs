@@ -1,0 +1,110 @@
+//! Rates in equal columns of time.
+
+use std::ops::Range;
+
+use super::{Lane, Lanes, length_ns, median, per_second};
+use crate::language::{Message, message};
+
+const MOST_COLUMNS: usize = 40;
+
+#[derive(Clone, Debug)]
+pub struct OverTime {
+    pub start_ns: u64,
+    pub column_ns: u64,
+    /// The job's rows a second in each column.
+    pub total: Vec<f64>,
+    /// One for each lane, in their order; for a log, the rows read and the rows written.
+    pub lines: Vec<Line>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Line {
+    pub name: Message,
+    /// `None` before it began and after it ended.
+    pub rows_per_s: Vec<Option<f64>>,
+}
+
+/// How many rows had passed by some time.
+#[derive(Clone, Copy, Debug)]
+pub struct Count {
+    pub time_ns: u64,
+    pub rows: u64,
+}
+
+impl OverTime {
+    /// With no lines yet.
+    pub fn new(time_ns: &Range<u64>, most_columns: usize) -> Self {
+        let columns = most_columns.clamp(1, MOST_COLUMNS);
+        let column_ns = length_ns(time_ns).div_ceil(columns as u64).max(1);
+        Self { start_ns: time_ns.start, column_ns, total: vec![0.0; columns], lines: Vec::new() }
+    }
+
+    pub fn of_lanes(lanes: &Lanes<'_>) -> Self {
+        let most_steps = lanes.lanes.iter().map(|lane| lane.slowest_route().steps.len()).max().unwrap_or(0);
+        let mut over_time = Self::new(&lanes.time_ns, most_steps);
+        for lane in &lanes.lanes {
+            let counts = burst_starts(lane, over_time.column_ns);
+            over_time.add_line(message!("lane", name = lanes.name_of(lane)), &counts, true);
+        }
+        over_time
+    }
+
+    pub fn column(&self, index: usize) -> Range<u64> {
+        let start_ns = self.start_ns + index as u64 * self.column_ns;
+        start_ns..start_ns + self.column_ns
+    }
+
+    /// `counts` rise, in time and in rows.
+    pub fn add_line(&mut self, name: Message, counts: &[Count], adds_to_total: bool) {
+        let known_ns = counts.first().zip(counts.last()).map_or(0..0, |(first, last)| first.time_ns..last.time_ns);
+        let mut rows_per_s = Vec::new();
+        for index in 0..self.total.len() {
+            let column_ns = self.column(index);
+            let covered_ns = column_ns.start.max(known_ns.start)..column_ns.end.min(known_ns.end);
+            if covered_ns.is_empty() {
+                rows_per_s.push(None);
+                continue;
+            }
+            let rows = rows_by(counts, covered_ns.end) - rows_by(counts, covered_ns.start);
+            let rate = per_second(rows, self.column_ns);
+            self.total[index] += if adds_to_total { rate } else { 0.0 };
+            rows_per_s.push(Some(rate));
+        }
+        self.lines.push(Line { name, rows_per_s });
+    }
+
+    /// How far a typical column lies from the median one, as a part of it. `None` with too few columns to tell.
+    pub fn unevenness(&self) -> Option<f64> {
+        const FEWEST_COLUMNS: usize = 5;
+        let usual = median(self.total.iter().copied()).filter(|&rate| rate > 0.0 && self.total.len() >= FEWEST_COLUMNS)?;
+        median(self.total.iter().map(|rate| (rate / usual - 1.0).abs()))
+    }
+}
+
+/// Between two counts, rows are taken to pass evenly.
+fn rows_by(counts: &[Count], time_ns: u64) -> f64 {
+    let next = counts.partition_point(|count| count.time_ns <= time_ns);
+    let before = counts[next.saturating_sub(1)];
+    let since = counts.get(next).map_or(0.0, |after| {
+        let part = (time_ns - before.time_ns) as f64 / (after.time_ns - before.time_ns) as f64;
+        part * (after.rows - before.rows) as f64
+    });
+    before.rows as f64 + since
+}
+
+/// Rows leave in bursts, and columns that cut through them would show a steady job as a saw. The first row after each
+/// column's time mostly begins a burst, so the rates between such rows are those of whole bursts.
+fn burst_starts(lane: &Lane<'_>, column_ns: u64) -> Vec<Count> {
+    let route = lane.slowest_route();
+    let mut counts = vec![Count { time_ns: route.first().emit_ns, rows: route.first().total }];
+    for point in &route.points[1..] {
+        if point.done_ns >= counts[counts.len() - 1].time_ns + column_ns {
+            counts.push(Count { time_ns: point.done_ns, rows: point.total });
+        }
+    }
+    // A lane that is done within one column still shows.
+    if counts.len() == 1 {
+        counts.push(Count { time_ns: route.last().done_ns, rows: route.last().total });
+    }
+    counts
+}

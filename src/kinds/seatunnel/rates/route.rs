@@ -1,0 +1,207 @@
+//! The known rows on the way from one source task to one sink task, and the steps between them.
+
+use std::ops::Range;
+
+use super::{length_ns, per_second};
+use crate::kinds::seatunnel::progress::{Mark, RouteId};
+use crate::model::{MINUTE_NS, SECOND_NS};
+
+/// `MultiTableSinkWriter` holds this many rows after their last stamp.
+const HIDDEN_QUEUE_ROWS: u64 = 1_024;
+/// The two queues take this many rows before the sink holds any back.
+const START_UP_ROWS: u64 = 3_072;
+const LONGEST_START_UP_NS: u64 = 10 * SECOND_NS;
+/// A longer wait for a restart is no part of the job's time: it was stopped, and resumed or run again.
+const LONGEST_RESTART_NS: u64 = 5 * MINUTE_NS;
+
+/// A sampled row whose times are known.
+#[derive(Clone, Copy, Debug)]
+pub struct Point<'a> {
+    pub emit_ns: u64,
+    /// When it and all rows before it had left the pipeline.
+    pub done_ns: u64,
+    pub latency_ns: u64,
+    /// Its number since its task last started.
+    pub row: u64,
+    /// With the rows of the task's earlier runs.
+    pub total: u64,
+    /// Only the records in the summary's sample still have theirs.
+    pub table: Option<&'a str>,
+}
+
+/// From one point to the next of the same run.
+#[derive(Clone, Debug)]
+pub struct Step<'a> {
+    /// Between the times at which the two were done. The source's own times would show it filling the queues.
+    pub time_ns: Range<u64>,
+    pub rows: u64,
+    /// The mean of the two points'.
+    pub latency_ns: u64,
+    /// How much of the step its last row spent in the pipeline. For the rest, the source had not emitted it yet.
+    pub waiting_ns: u64,
+    /// The table that the time went to. `None` unless the tables take turns.
+    pub table: Option<&'a str>,
+    pub is_start_up: bool,
+}
+
+#[derive(Debug)]
+pub struct Route<'a> {
+    pub id: RouteId,
+    /// At least one, in the order of time.
+    pub points: Vec<Point<'a>>,
+    pub steps: Vec<Step<'a>>,
+    pub restarts: usize,
+    pub pauses_ns: Vec<Range<u64>>,
+}
+
+impl Step<'_> {
+    pub fn ns(&self) -> u64 {
+        length_ns(&self.time_ns)
+    }
+
+    /// Whether the time passed behind the source.
+    pub fn is_waiting(&self) -> bool {
+        self.waiting_ns * 2 > self.ns()
+    }
+}
+
+impl<'a> Route<'a> {
+    /// `None` where the rows are not those of one counter, as when two samplers share a task id.
+    pub fn new(id: RouteId, mut marks: Vec<(Mark, Option<&'a str>)>, has_hidden_queue: bool) -> Option<Self> {
+        // A failover repeats lines, and the sample repeats marks. The copy with a table stays.
+        marks.sort_unstable_by_key(|&(mark, table)| (mark.emit_ns, mark.row, table.is_none(), mark, table));
+        marks.dedup_by_key(|(mark, _)| (mark.emit_ns, mark.row));
+
+        let mut route = Self { id, points: Vec::new(), steps: Vec::new(), restarts: 0, pauses_ns: Vec::new() };
+        let rows_per_s = rough_rate(&marks);
+        for &(mark, table) in &marks {
+            route.add_point(mark, table, rows_per_s);
+        }
+        let irregular = route.restarts + marks.len() - route.points.len();
+        if route.points.is_empty() || irregular > 3 + marks.len() / 10 {
+            return None;
+        }
+        route.steps = route.find_steps(has_hidden_queue);
+        Some(route)
+    }
+
+    fn add_point(&mut self, mark: Mark, table: Option<&'a str>, rows_per_s: f64) {
+        let Mark { emit_ns, row, latency_ns } = mark;
+        let mut point = Point { emit_ns, done_ns: emit_ns + latency_ns, latency_ns, row, total: row, table };
+        if let Some(previous) = self.points.last() {
+            point.done_ns = point.done_ns.max(previous.done_ns);
+            if row > previous.row {
+                point.total = previous.total + (row - previous.row);
+            } else if could_be_read(row, emit_ns - previous.emit_ns, rows_per_s) {
+                point.total = previous.total + row;
+                self.restarts += 1;
+                if emit_ns.saturating_sub(previous.done_ns) > LONGEST_RESTART_NS {
+                    self.pauses_ns.push(previous.done_ns..emit_ns);
+                }
+            } else {
+                // Not a restart, but a clock that was set back.
+                return;
+            }
+        }
+        self.points.push(point);
+    }
+
+    pub fn first(&self) -> &Point<'a> {
+        &self.points[0]
+    }
+
+    pub fn last(&self) -> &Point<'a> {
+        &self.points[self.points.len() - 1]
+    }
+
+    /// Each from one start of the task.
+    pub fn runs(&self) -> impl Iterator<Item = &[Point<'a>]> {
+        self.points.chunk_by(|before, after| after.row > before.row)
+    }
+
+    fn find_steps(&self, has_hidden_queue: bool) -> Vec<Step<'a>> {
+        let turns = self.turns();
+        let table_at = |total: u64| {
+            let begun = turns.partition_point(|turn| turn.first_total <= total);
+            turns.get(begun.saturating_sub(1)).map(|turn| turn.table)
+        };
+        let mut steps = Vec::new();
+        for run in self.runs() {
+            let run_ns = run[run.len() - 1].done_ns - run[0].emit_ns;
+            let started_ns = run[0].emit_ns + LONGEST_START_UP_NS.min(run_ns / 5);
+            for (from, to) in run.iter().zip(&run[1..]) {
+                let mut step = Step {
+                    time_ns: from.done_ns..to.done_ns,
+                    rows: to.row - from.row,
+                    latency_ns: from.latency_ns.midpoint(to.latency_ns),
+                    waiting_ns: to.latency_ns.min(to.done_ns - from.done_ns),
+                    table: None,
+                    is_start_up: from.row < START_UP_ROWS && from.emit_ns < started_ns,
+                };
+                // A row that waits for the hidden queue waits for the writing of the rows at its far end.
+                let lag_rows = if has_hidden_queue && step.is_waiting() {
+                    HIDDEN_QUEUE_ROWS + step.rows.min(HIDDEN_QUEUE_ROWS / 2)
+                } else {
+                    0
+                };
+                step.table = table_at(to.total.saturating_sub(lag_rows));
+                steps.push(step);
+            }
+        }
+        steps
+    }
+
+    /// Empty where the tables' rows are mixed.
+    pub fn turns(&self) -> Vec<Turn<'a>> {
+        const FEWEST_POINTS: usize = 3;
+        let named: Vec<(u64, &str)> = self.points.iter().filter_map(|point| Some((point.total, point.table?))).collect();
+        let groups: Vec<&[(u64, &str)]> = named.chunk_by(|before, after| before.1 == after.1).collect();
+        let in_long_turns: usize = groups.iter().map(|group| group.len()).filter(|&count| count >= FEWEST_POINTS).sum();
+        let mut tables: Vec<&str> = groups.iter().map(|group| group[0].1).collect();
+        tables.sort_unstable();
+        tables.dedup();
+        let has_one_turn_each = groups.len() <= tables.len() * (1 + self.restarts);
+        if groups.len() > 1 && !(has_one_turn_each && in_long_turns * 2 >= named.len()) {
+            return Vec::new();
+        }
+        groups.iter().map(|group| Turn { table: group[0].1, first_total: group[0].0 }).collect()
+    }
+
+    /// The steps after start-up, or all of them in a run too short to have any.
+    pub fn steady_steps(&self) -> impl Iterator<Item = &Step<'a>> + Clone {
+        let has_steady_steps = self.steps.iter().any(|step| !step.is_start_up && step.ns() > 0);
+        self.steps.iter().filter(move |step| !(has_steady_steps && step.is_start_up))
+    }
+
+    /// How many rows had been emitted after this one by the time that it was done.
+    pub fn rows_behind(&self, point: &Point<'_>) -> f64 {
+        let next = self.points.partition_point(|other| other.emit_ns <= point.done_ns);
+        let before = &self.points[next.saturating_sub(1)];
+        let since = self.points.get(next).map_or(0.0, |after| {
+            let part = (point.done_ns - before.emit_ns) as f64 / (after.emit_ns - before.emit_ns) as f64;
+            part * (after.total - before.total) as f64
+        });
+        before.total.saturating_sub(point.total) as f64 + since
+    }
+}
+
+/// A stretch of a lane's rows that are all of one table.
+#[derive(Clone, Copy, Debug)]
+pub struct Turn<'a> {
+    pub table: &'a str,
+    /// Of its first known row.
+    pub first_total: u64,
+}
+
+/// The rows that the counter rose by, over the time in which it rose.
+fn rough_rate(marks: &[(Mark, Option<&str>)]) -> f64 {
+    let rises = || marks.windows(2).map(|pair| (pair[0].0, pair[1].0)).filter(|(from, to)| to.row > from.row);
+    let rows = rises().map(|(from, to)| (to.row - from.row) as f64).sum();
+    per_second(rows, rises().map(|(from, to)| to.emit_ns - from.emit_ns).sum())
+}
+
+/// Whether a task that started this long ago could have got to this row. It is generous: a start is a burst.
+fn could_be_read(row: u64, since_ns: u64, rows_per_s: f64) -> bool {
+    let seconds = since_ns as f64 / SECOND_NS as f64;
+    rows_per_s == 0.0 || row as f64 <= START_UP_ROWS as f64 + 10.0 * rows_per_s * seconds
+}

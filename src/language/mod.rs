@@ -1,0 +1,17 @@
+//! Everything that people read is made here: sentences from `locales/`, numbers with their units, and names from the input.
+
+mod message;
+pub mod text;
+pub mod units;
+
+pub use message::Message;
+pub(crate) use message::message;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Lang {
+    #[default]
+    #[value(name = "en")]
+    English,
+    #[value(name = "zh")]
+    Chinese,
+}

@@ -1,0 +1,76 @@
+//! The part of a job's view that is in rows a second.
+
+use askama::Template;
+
+use crate::analysis::Job;
+use crate::kinds::seatunnel::{Basis, Throughput};
+use crate::language::{Lang, message};
+use crate::render::charts::{self, RateLine, Svg};
+use crate::render::{units, words};
+
+/// More lines than this cannot be told apart.
+const MOST_LANES: usize = 8;
+const LANE_COLOURS: [usize; MOST_LANES] = [4, 3, 1, 0, 5, 2, 8, 7];
+
+#[derive(Template)]
+#[template(path = "rates.html")]
+pub struct Rates {
+    lang: Lang,
+    view_id: String,
+    clock: String,
+    /// `None` where the page has no room for this job's charts.
+    chart: Option<Svg>,
+    legend: Vec<LegendEntry>,
+    unlisted_lanes: usize,
+    /// All but the first, which stands with the verdict.
+    advice: Vec<String>,
+    what_ifs: Vec<String>,
+}
+
+struct LegendEntry {
+    name: String,
+    class: String,
+    figures: String,
+}
+
+impl askama::filters::HtmlSafe for Rates {}
+
+impl Rates {
+    pub fn of(job: &Job<'_>, throughput: &Throughput, view_id: &str, has_charts: bool, lang: Lang) -> Self {
+        let shown = throughput.notable_lines(MOST_LANES);
+        let lines: Vec<RateLine<'_>> = shown
+            .iter()
+            .zip(LANE_COLOURS)
+            .map(|(&index, colour)| {
+                let line = &throughput.over_time.lines[index];
+                RateLine { name: line.name.text(lang), class: format!("s{colour}"), rows_per_s: &line.rows_per_s }
+            })
+            .collect();
+        let legend = shown.iter().zip(&lines).map(|(&index, line)| {
+            let figures = throughput.lanes.get(index).map(|lane| {
+                let rows = units::count(lane.rows);
+                message!("label-lane-figures", rows = rows, rate = units::rough_count(lane.rows_per_s)).text(lang)
+            });
+            LegendEntry { name: line.name.clone(), class: line.class.clone(), figures: figures.unwrap_or_default() }
+        });
+        let total_name = (throughput.lanes.len() > 1).then(|| message!("label-all-lanes").text(lang));
+        let description = message!("heading-rates").text(lang);
+        Self {
+            lang,
+            view_id: view_id.to_owned(),
+            clock: match throughput.basis {
+                Basis::Traces => "UTC".to_owned(),
+                Basis::Log => message!("label-local-time").text(lang),
+            },
+            chart: has_charts.then(|| charts::rates(&throughput.over_time, &lines, total_name.as_deref(), &description)),
+            legend: legend.collect(),
+            unlisted_lanes: throughput.over_time.lines.len() - shown.len(),
+            advice: words::advice(job, lang).into_iter().skip(1).map(|advice| advice.text).collect(),
+            what_ifs: words::what_ifs(job, lang),
+        }
+    }
+
+    fn unlisted_note(&self) -> String {
+        message!("more-lanes", count = self.unlisted_lanes).text(self.lang)
+    }
+}
