@@ -4,10 +4,10 @@ use std::io::Write;
 
 use crate::analysis::Analysis;
 use crate::formats::findings::{read, read_with_serde_alone};
-use crate::ingest::{Filter, Input};
-use crate::kinds::seatunnel::Dossier;
+use crate::ingest::{Filter, Input, Reading};
+use crate::kinds::seatunnel::{ClientLog, Dossier, JobConfig};
 use crate::render::words::Lang;
-use crate::render::{json, terminal};
+use crate::render::{html, json, terminal};
 use crate::summary::Summary;
 
 /// Any text is read, and the fast path reads it as serde_json does.
@@ -23,21 +23,30 @@ pub fn file(bytes: &[u8]) {
     let Ok((summary, reading)) = input.fold(Summary::default) else { return };
     terminal::warnings(&reading);
     if reading.records > 0 {
-        let dossier = Dossier::default();
-        let analysis = Analysis::of(&summary, &dossier);
-        terminal::summary(&analysis, &reading, Lang::English);
-        crate::render::html::report(
-            &analysis,
-            &crate::render::html::Provenance {
-                reading: &reading,
-                command: String::new(),
-                baseline: crate::render::html::Baseline { runs: &[], checks: &[] },
-            },
-            Lang::English,
-        )
-        .expect("the page renders");
-        json::report(&analysis, &reading, &[], Lang::English).expect("the report is JSON");
+        render(&summary, &reading, &Dossier::default());
     }
+}
+
+/// Any text is read as a job's config and as a client's log, and what a log holds goes all the way to a report.
+pub fn job_file(bytes: &[u8]) {
+    _ = JobConfig::parse(&String::from_utf8_lossy(bytes));
+    let dossier = Dossier { logs: ClientLog::read(bytes).expect("a slice can be read").jobs, ..Dossier::default() };
+    let mut summary = Summary::default();
+    for (job, log) in &dossier.logs {
+        log.time_ns().into_iter().for_each(|time_ns| summary.add_job_without_records(job, time_ns));
+    }
+    if !summary.jobs().is_empty() {
+        render(&summary, &Reading::default(), &dossier);
+    }
+}
+
+fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
+    let analysis = Analysis::of(summary, dossier);
+    terminal::summary(&analysis, reading, Lang::English);
+    let baseline = html::Baseline { runs: &[], checks: &[] };
+    let provenance = html::Provenance { reading, command: String::new(), baseline };
+    html::report(&analysis, &provenance, Lang::English).expect("the page renders");
+    json::report(&analysis, reading, &[], Lang::English).expect("the report is JSON");
 }
 
 /// Whatever a route of the collector accepts becomes single lines of sound JSON.

@@ -16,6 +16,11 @@ pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
 }
 
+/// How many simulated jobs of each kind are scored.
+pub fn seeds() -> u64 {
+    std::env::var("STAINTRACE_SEEDS").map_or(16, |seeds| seeds.parse().unwrap())
+}
+
 pub fn record_taking_ms(ms: u64) -> KeptRecord {
     let mut timeline = Timeline::default();
     timeline.stamp(StampKind::SOURCE_EMIT, TaskId(1), START_NS);

@@ -74,11 +74,16 @@ fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
             tables: 24,
             duration_s: duration_s * held_back,
             sample_interval: sample_interval as u64,
-            ..Job::default()
+            ..numbered()
         };
         write_job(base, &job, &job.simulate()[..records_each], 10_000)?;
     }
     Ok(())
+}
+
+/// Its ids hold row numbers, as the engine's do, so that reading it includes the work on rates.
+fn numbered() -> Job {
+    Job { numbers_rows: true, ..Job::default() }
 }
 
 pub const SLOW_TABLE: usize = 1_234;
@@ -93,7 +98,7 @@ pub fn wide() -> Job {
         lanes: 200,
         rows_per_s: 5_000.0 / duration_s,
         sample_interval: 1,
-        ..Job::default()
+        ..numbered()
     }
 }
 
@@ -106,8 +111,7 @@ fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
     for seed in 0..jobs {
         let cause = if seed % 5 == 0 { Cause::SlowSink { factor: 15.0 } } else { Cause::None };
         let id = (1_039_019_685_871_353_000 + seed).to_string();
-        let job =
-            Job { id, seed, cause, lanes: 8, tables: 24, duration_s: 300.0, sample_interval: 100, ..Job::default() };
+        let job = Job { id, seed, cause, lanes: 8, tables: 24, duration_s: 300.0, sample_interval: 100, ..numbered() };
         write_job(base, &job, &job.simulate(), lines_in_a_file)?;
     }
     Ok(())
@@ -117,7 +121,7 @@ fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
 fn tiny_files(base: &Path, files: usize) -> Result<()> {
     for seed in 0..20 {
         let id = (1_039_019_685_871_353_000 + seed).to_string();
-        let job = Job { id, seed, duration_s: files as f64 / 300.0, sample_interval: 10, ..Job::default() };
+        let job = Job { id, seed, duration_s: files as f64 / 300.0, sample_interval: 10, ..numbered() };
         write_job(base, &job, &job.simulate()[..files / 10], 2)?;
     }
     Ok(())
@@ -178,7 +182,7 @@ fn one_large_job(base: &Path) -> Result<()> {
         sample_interval: 4,
         spread: 1.2,
         tick_ns: 1,
-        ..Job::default()
+        ..numbered()
     };
     Ok(write_job(base, &job, &job.simulate()[..1_000_000], 10_000)?)
 }

@@ -1,4 +1,4 @@
-//! What is simulated.
+//! A general pipeline, such as our writer's users build: any queue size, and a sink that works in its own thread.
 
 /// Where the transform runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -87,6 +87,8 @@ pub struct Job {
     pub tick_ns: u64,
     /// The sink's time passes between rows, where no stamp sees it, as it does for a sink that only buffers.
     pub hides_sink_work: bool,
+    /// Trace ids hold row numbers, as our writer's do. Otherwise they are random, as other producers' are.
+    pub numbers_rows: bool,
 }
 
 impl Default for Job {
@@ -109,6 +111,7 @@ impl Default for Job {
             spread: 0.5,
             tick_ns: 1_000_000,
             hides_sink_work: false,
+            numbers_rows: false,
         }
     }
 }

@@ -1,5 +1,9 @@
 //! Simulated StainTrace records with a known cause, for tests and benchmarks. The same seed gives the same records.
+//!
+//! [`engine`] behaves as SeaTunnel does. [`Job`] is a general pipeline, for other producers and for bulk data.
 
+mod dice;
+pub mod engine;
 mod files;
 mod job;
 mod model;

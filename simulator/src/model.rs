@@ -1,4 +1,4 @@
-//! The queueing model. Every row is simulated, and the sampled ones are kept. Times are seconds from the job's start.
+//! The general pipeline's queueing model. Every row is simulated, and the sampled ones are kept. Times are seconds from the job's start.
 
 use std::collections::VecDeque;
 
@@ -24,6 +24,16 @@ impl Row {
     pub fn latency_ns(&self) -> u64 {
         self.stamps.windows(2).map(|pair| pair[1].time_ns.saturating_sub(pair[0].time_ns)).sum()
     }
+}
+
+/// As the engine makes it, from a row's first stamp and its number in its source task.
+pub(crate) fn trace_id(emit: Stamp, row: u64) -> u64 {
+    let mut id = (emit.task as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        ^ row.wrapping_mul(0xC2B2_AE3D_27D4_EB4F)
+        ^ (emit.time_ns / 1_000_000);
+    id ^= id >> 33;
+    id = id.wrapping_mul(0xFF51_AFD7_ED55_8CCD);
+    (id ^ (id >> 33)) & (u64::MAX >> 1)
 }
 
 impl Job {
@@ -83,8 +93,10 @@ impl<'a> Lane<'a> {
             let table = self.rng.usize(..job.tables);
             self.carry_row(number, table, arrival_s);
             if number % job.sample_interval == phase {
-                let stamps = self.stamps.iter().map(|&stamp| self.recorded(stamp)).collect();
-                rows.push(Row { trace_id: self.rng.u64(1..), table, stamps });
+                let stamps: Vec<Stamp> = self.stamps.iter().map(|&stamp| self.recorded(stamp)).collect();
+                let random_id = self.rng.u64(1..);
+                let trace_id = if job.numbers_rows { trace_id(stamps[0], number + 1) } else { random_id };
+                rows.push(Row { trace_id, table, stamps });
             }
         }
         rows

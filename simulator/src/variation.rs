@@ -2,6 +2,7 @@
 
 use fastrand::Rng;
 
+use crate::dice::Dice;
 use crate::{Cause, Job, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,19 +29,6 @@ pub enum Scenario {
     /// The sink only buffers, so the cause shows in nothing but the wait.
     HiddenStraggler,
     HiddenIncident,
-}
-
-struct Dice(Rng);
-
-impl Dice {
-    /// Evenly spread on a logarithmic scale.
-    fn between(&mut self, low: f64, high: f64) -> f64 {
-        low * (high / low).powf(self.0.f64())
-    }
-
-    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
-        choices[self.0.usize(..choices.len())]
-    }
 }
 
 impl Scenario {

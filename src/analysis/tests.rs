@@ -1,11 +1,11 @@
-//! The diagnosis, scored on simulated jobs with a known cause. `STAINTRACE_SEEDS=1000` scores more of them.
+//! The diagnosis from latency, scored on simulated jobs with a known cause. `STAINTRACE_SEEDS=1000` scores more of them.
 
 use rayon::prelude::*;
 use staintrace_simulator::{self as simulator, Cause as Planted, Row, Scenario, Shape};
 
 use super::*;
 use crate::model::{DAY_NS, SECOND_NS};
-use crate::testing::{add_rows, summary_of};
+use crate::testing::{add_rows, seeds, summary_of};
 
 fn diagnose<T>(job: &simulator::Job, rows: &[Row], look: impl FnOnce(&Job<'_>) -> T) -> T {
     look(&Analysis::of(&summary_of(job, rows), &Dossier::default()).jobs[0])
@@ -57,7 +57,7 @@ fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
     };
     let (right, others): (Vec<_>, Vec<_>) =
         job.findings.iter().partition(|finding| is_planted(planted, &finding.cause));
-    let is_right = component.is_none_or(|_| component == job.verdict.component())
+    let is_right = (component.is_none() && needs_finding || component == job.verdict.component())
         && backpressure.is_none_or(|expected| expected == (job.verdict.pressure() != Pressure::None))
         && right.len() == usize::from(needs_finding)
         && others.iter().all(|finding| also_true.contains(&finding.cause.kind()))
@@ -65,10 +65,6 @@ fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
     let found: Vec<_> = job.findings.iter().map(|it| (it.stage.map(|stage| stage.to_string()), &it.cause)).collect();
     (!is_right)
         .then(|| format!("{planted:.2?}\n  -> {:?} {:?} {found:.0?}", job.verdict.component(), job.verdict.pressure()))
-}
-
-fn seeds() -> u64 {
-    std::env::var("STAINTRACE_SEEDS").map_or(16, |seeds| seeds.parse().unwrap())
 }
 
 fn assert_score(scenarios: &[Scenario], least_right: f64) {
@@ -253,7 +249,8 @@ fn notes_say_what_the_data_cannot_support() {
     let notes = |job: &simulator::Job, rows: &[Row]| {
         diagnose(job, rows, |job| job.notes.iter().map(Note::kind).collect::<Vec<_>>())
     };
-    let job = simulator::Job { duration_s: 30.0, sample_interval: 2, tick_ns: 1, ..Default::default() };
+    let job =
+        simulator::Job { duration_s: 30.0, sample_interval: 2, tick_ns: 1, numbers_rows: true, ..Default::default() };
     let mut rows = job.simulate();
     assert!(notes(&job, &rows).is_empty());
     assert_eq!(

@@ -96,14 +96,16 @@ impl Verdict {
     /// Names the stage and the queue of the limit that the rates show.
     pub fn follow_rates(&mut self, rates: &Diagnosis, pipeline: &Pipeline, findings: &[Finding<'_>]) {
         let component = rates.component();
-        let own_stages = pipeline.work().filter(|stage| Some(stage.owner) == component && stage.owner != Component::Source);
+        let own_stages =
+            pipeline.work().filter(|stage| Some(stage.owner) == component && stage.owner != Component::Source);
         self.limit = own_stages.max_by(|one, other| one.sum_ns.total_cmp(&other.sum_ns)).cloned();
         let is_behind_a_queue = |finding: &Finding<'_>| {
             finding.stage.and_then(|stage| pipeline.stage(stage)).is_some_and(|stage| stage.segment > 0)
         };
         // Without a finding to explain it, a passing backlog is start-up or an ordinary batch.
         let is_explained = rates.is_backed_up || findings.iter().any(is_behind_a_queue);
-        self.backlog = self.backlog.take().filter(|_| is_explained).map(|queue| Queue { pressure: Pressure::Passing, ..queue });
+        self.backlog =
+            self.backlog.take().filter(|_| is_explained).map(|queue| Queue { pressure: Pressure::Passing, ..queue });
     }
 
     /// For StainTrace.

@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 
 use super::output;
-use crate::ingest::{Filter, Input};
+use crate::ingest::{Filter, Input, Reading};
 use crate::kinds::seatunnel::{ClientLog, Dossier, JobConfig, JobLog, UNNAMED_JOB, may_be_client_log};
 use crate::language::text;
 use crate::model::Map;
@@ -33,7 +33,9 @@ pub struct JobFileContents {
     config: Option<JobConfig>,
     /// By job.
     logs: Map<String, JobLog>,
-    pub log_files: u64,
+    log_files: u64,
+    log_lines: u64,
+    log_bytes: u64,
     is_damaged: bool,
 }
 
@@ -51,7 +53,11 @@ impl JobFileOptions {
         for path in &self.logs {
             let log = read_log(&InputFile::named(path)).with_context(|| format!("cannot read {}", path.display()))?;
             if log.jobs.is_empty() {
-                contents.warn(path, None, "it has no config and no progress table, so it is not a SeaTunnel client's log");
+                contents.warn(
+                    path,
+                    None,
+                    "it has no config and no progress table, so it is not a SeaTunnel client's log",
+                );
             }
             contents.add_log(path, log);
         }
@@ -73,7 +79,11 @@ impl JobFileContents {
         let reader = scan::open_whole(&InputFile::named(path));
         let read = reader.and_then(|reader| reader.take(LONGEST_CONFIG_BYTES + 1).read_to_end(&mut bytes));
         if read.with_context(|| format!("cannot read {}", path.display()))? as u64 > LONGEST_CONFIG_BYTES {
-            self.warn(path, None, &format!("it is over {} MiB, so it is not a job's config", LONGEST_CONFIG_BYTES >> 20));
+            self.warn(
+                path,
+                None,
+                &format!("it is over {} MiB, so it is not a job's config", LONGEST_CONFIG_BYTES >> 20),
+            );
             return Ok(());
         }
         match JobConfig::parse(&String::from_utf8_lossy(&bytes)) {
@@ -104,6 +114,8 @@ impl JobFileContents {
 
     fn add_log(&mut self, path: &Path, log: ClientLog) {
         self.log_files += 1;
+        self.log_lines += log.lines;
+        self.log_bytes += log.bytes;
         for (line, cause) in &log.faults {
             self.warn(path, Some(*line), cause);
         }
@@ -118,6 +130,12 @@ impl JobFileContents {
         output::warn(&format!("warning: {}{line}: {}\n", text::path(&path.to_string_lossy()), text::printable(cause)));
     }
 
+    pub fn count_in(&self, reading: &mut Reading) {
+        reading.files += self.log_files;
+        reading.lines += self.log_lines;
+        reading.bytes += self.log_bytes;
+    }
+
     /// Gives each file to its job. Where there are no records, the logs' jobs are added to `summary`.
     pub fn assign(mut self, summary: &mut Summary, filter: &Filter, dossier: &mut Dossier) {
         self.name_the_unnamed(summary);
@@ -130,7 +148,7 @@ impl JobFileContents {
             }
             dossier.logs.insert(job, log);
         }
-        dossier.may_lack_lanes = !filter.tasks.is_empty() || !filter.tables.is_empty();
+        dossier.is_filtered = filter.looks_inside_jobs();
 
         let Some(config) = self.config else { return };
         let jobs = summary.jobs();
@@ -138,7 +156,9 @@ impl JobFileContents {
         match (&jobs[..], &logged[..]) {
             ([(job, _)], _) | (_, [(job, _)]) => _ = dossier.configs.insert((*job).to_owned(), config),
             ([], _) => {}
-            _ => output::warn("warning: --job-config is left out, because there are several jobs; choose one with --job\n"),
+            _ => output::warn(
+                "warning: --job-config is left out, because there are several jobs; choose one with --job\n",
+            ),
         }
     }
 

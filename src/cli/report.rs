@@ -75,8 +75,14 @@ fn command_line(paths: &[PathBuf], options: &Options) -> String {
         comparison.push(format!("--tolerance={}%", units::significant(tolerance * 100.0, 6)));
     }
     let lang = (options.lang == Lang::Chinese).then(|| "--lang=zh".to_owned());
-    let words =
-        paths.chain(options.input.filter().words()).chain(comparison).chain(config).chain(logs).chain(task_names).chain(lang).map(|word| {
+    let words = paths
+        .chain(options.input.filter().words())
+        .chain(comparison)
+        .chain(config)
+        .chain(logs)
+        .chain(task_names)
+        .chain(lang)
+        .map(|word| {
             let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
             format!(" {flag}{}", shlex::try_quote(value).unwrap_or_default())
         });
@@ -90,7 +96,9 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let mut dossier = Dossier { workers: options.task_names.load()?, ..Dossier::default() };
     let earlier = options.baseline.find(&options.input)?;
     let mut read_files: Vec<_> = earlier.iter().chain([&input]).flat_map(Input::files).collect();
-    read_files.extend(options.task_names.files.iter().chain(options.job_files.paths()).filter_map(|path| FileIdentity::of(path)));
+    read_files.extend(
+        options.task_names.files.iter().chain(options.job_files.paths()).filter_map(|path| FileIdentity::of(path)),
+    );
     let html_path = options.output.or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
     let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &read_files)).transpose();
     let (html_output, json_output) = (prepare(html_path)?, prepare(options.json)?);
@@ -99,7 +107,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
 
     let job_files = options.job_files.read(&mut input, options.input.strict)?;
     let (mut summary, mut reading) = input.fold(Summary::default)?;
-    reading.files += job_files.log_files;
+    job_files.count_in(&mut reading);
     job_files.assign(&mut summary, &options.input.filter(), &mut dossier);
     let reading = match summary.jobs().len() {
         0 => options.input.accept(&input, reading)?,

@@ -51,6 +51,10 @@ impl Filter {
         Self { tables: self.tables, tasks: self.tasks, kind: self.kind, warmup_ns: self.warmup_ns, ..Self::default() }
     }
 
+    pub fn looks_inside_jobs(&self) -> bool {
+        self.finer_than(&[]).is_some()
+    }
+
     /// A flag that a summary made with the flags `applied` cannot honour. It keeps only its jobs apart.
     pub fn finer_than(&self, applied: &[String]) -> Option<&'static str> {
         let values = |words: &[String], flag: &str| {

@@ -43,7 +43,9 @@ pub fn describe_text(text: &[u8]) -> &'static str {
     match head.trim_ascii_start() {
         _ if is_binary(head) && has(b"service.name") => "OTLP in protobuf; have it written as JSON",
         _ if is_binary(head) => "binary data",
-        _ if has(b"Read Count So Far") || has(b"seatunnel.home is") => "a SeaTunnel log; `report` reads a client's progress tables",
+        _ if has(b"Read Count So Far") || has(b"seatunnel.home is") => {
+            "a SeaTunnel log; `report` reads a client's progress tables"
+        }
         [b'<', ..] => "XML or HTML",
         [b'{', b'\'', ..] | [b'[', b'{', b'\'', ..] => "a printed Python dictionary; write it with json.dumps",
         [b'{', ..] if has(b"\"tail_share\"") || has(b"\"end_to_end\"") => "a JSON report by staintrace",

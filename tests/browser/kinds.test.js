@@ -1,12 +1,33 @@
-// What the page adds for batches, traces and lineage.
+// What the page adds for rates, batches, traces and lineage.
 import assert from "node:assert/strict";
 import { after, test } from "node:test";
-import { batchLines, launch, report, runLines, traceLine, withPage } from "./support.js";
+import { batchLines, engineReport, launch, report, runLines, traceLine, withPage } from "./support.js";
 
 const browser = await launch();
 after(() => browser.close());
 
 const labels = (page, selector) => page.locator(selector).evaluateAll((nodes) => nodes.map((node) => node.dataset.name).sort());
+
+test("the pipeline has rates and plugins, and a slow lane leads to its line and its records", () =>
+  withPage(browser, engineReport("straggler"), {}, async (page) => {
+    assert.match(await page.locator(".pipeline .limit").innerText(), /Sink\s+Jdbc\s+the limit\s+2,130 rows\/s/);
+    assert.equal(await page.locator("#job-1-rates .series").count(), 4);
+    await page.getByRole("link", { name: "See the records" }).click();
+    assert.equal(await page.locator("select[name=task]").inputValue(), "1000400010002");
+  }));
+
+test("a stall leads to the rows that waited for it", () =>
+  withPage(browser, engineReport("locked-table"), {}, async (page) => {
+    await page.getByRole("link", { name: "See the records" }).click();
+    assert.match(await page.locator("#record-list").innerText(), /^9\.\d+ s/);
+  }));
+
+test("a log alone makes a page with rates and no records", () =>
+  withPage(browser, engineReport("slow-sink", { hasTraces: false }), {}, async (page) => {
+    assert.match(await page.locator("h1").innerText(), /^830 rows\/s, limited by the sink/);
+    assert.equal(await page.locator(".series").count(), 2);
+    assert.ok(!(await page.locator("#records").isVisible()));
+  }));
 
 test("a slow batch leads to its phases and operators", () =>
   withPage(browser, report(batchLines({ count: 30 })), {}, async (page) => {

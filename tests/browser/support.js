@@ -89,6 +89,15 @@ export function report(lines, ...flags) {
   return pathToFileURL(join(directory, "report.html")).href;
 }
 
+/** The address of the report on a real SeaTunnel job: on its traces and its client's log, or on the log alone. */
+export function engineReport(job, { hasTraces = true, flags = [] } = {}) {
+  const file = (name) => fileURLToPath(new URL(`../../testdata/engine/${job}/${name}`, import.meta.url));
+  const output = join(mkdtempSync(join(scratch, "report-")), "report.html");
+  const traces = hasTraces ? [file("traces.jsonl.gz")] : [];
+  execFileSync(BINARY, ["report", ...traces, file("client.log"), "-o", output, ...flags], { stdio: "pipe" });
+  return pathToFileURL(output).href;
+}
+
 /** Runs `use` on the page, and fails on any error, dialog or request. */
 export async function withPage(browser, url, options, use) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });

@@ -81,6 +81,8 @@ fn a_task_mapping_names_the_slow_worker() {
     let [finding] = list(&report["jobs"][0]["findings"]) else { panic!() };
     assert_eq!((&finding["worker"], list(&finding["tasks"]).len()), (&json!("db-2:5801"), 2));
     assert_has(&sandbox.run(&["report", "in", "--task-names", "other.json"]).ok().stderr, &["is for job 7"]);
+    sandbox.write("ended.json", json!({"jobId": "1039019685871353999", "items": []}).to_string());
+    assert_has(&sandbox.run(&["report", "in", "--task-names", "ended.json"]).ok().stderr, &["names no worker"]);
     sandbox.run(&["report", "in", "--task-names", "in/x.jsonl"]).refused(&["not a task-mapping reply"]);
     sandbox
         .run(&["report", "in", "--task-names", "names.json", "--json", "names.json"])
@@ -103,6 +105,7 @@ fn causes_planted_in_the_writers_example_are_named() {
             .unwrap();
         let job = &sandbox.json(&["out", "--strict"])["jobs"][0];
         assert!(has(&job["verdict"], verdict), "{flag}: {}", job["verdict"]);
+        assert_eq!(job["throughput"]["limit"], verdict["component"], "{flag}");
         assert!(
             finding.is_null() || list(&job["findings"]).iter().any(|it| has(it, finding)),
             "{flag}: {}",

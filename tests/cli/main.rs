@@ -4,9 +4,11 @@ mod bad_input;
 #[cfg(all(unix, feature = "collect"))]
 mod collect;
 mod diagnosis;
+mod engine;
 mod figures;
 mod filters;
 mod gate;
+mod job_files;
 mod lineage;
 mod outputs;
 mod page;

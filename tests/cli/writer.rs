@@ -44,6 +44,23 @@ fn figures_come_back_exactly_and_on_the_fast_path() {
 }
 
 #[test]
+fn the_ids_give_the_rows_and_their_rate() {
+    let report = round_trip(|tracer, pass| {
+        let mut sampler = tracer.sampler(7);
+        for row in 1..=5_000 {
+            pass(2 * MS + 1);
+            let trace = sampler.sample();
+            if row % 10 == 0 {
+                trace.finish(Outcome::Written, "t", 7);
+            }
+        }
+    });
+    let throughput = &report["jobs"][0]["throughput"];
+    assert_eq!([&report["records"], &throughput["rows"]], [500, 5_000]);
+    assert_eq!((&throughput["rows_per_s"], &throughput["lanes"][0]["task"]), (&500.0.into(), &"7".into()));
+}
+
+#[test]
 fn awkward_table_names_survive() {
     let tables = ["say \"hi\" \\", "two\nlines\r\t\0", "销售.发票😀", ""];
     let report =

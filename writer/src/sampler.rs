@@ -1,8 +1,8 @@
 use std::fmt;
 use std::sync::Arc;
 
-use crate::tracer::Job;
 use crate::Trace;
+use crate::tracer::Job;
 
 /// Chooses which of a source task's rows are traced. Make one for each task with [`Tracer::sampler`](crate::Tracer::sampler).
 pub struct Sampler {

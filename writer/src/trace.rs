@@ -41,7 +41,8 @@ impl Trace {
         let time_ns = job.clock.now_ns();
         // Room for the six basic stamps and a second queue, so that stamping rarely allocates.
         let entries = Vec::with_capacity(8);
-        let mut sampled = Sampled { job, id: id::of_row(task, row, time_ns), entries, truncated: false, latest_ns: time_ns };
+        let mut sampled =
+            Sampled { job, id: id::of_row(task, row, time_ns), entries, truncated: false, latest_ns: time_ns };
         sampled.add_entry(Stamp::SOURCE_EMIT, task);
         Self(Some(Box::new(sampled)))
     }

@@ -4,7 +4,7 @@ use super::advice::Situation;
 use super::findings::{self, RateFinding, Subject};
 use super::limit::Load;
 use super::rates::{Lanes, Logged, OverTime};
-use super::{Advice, JobFiles, Limit, PartRate, RateVerdict, Throughput, WhatIf};
+use super::{Advice, JobConfig, JobFiles, Limit, PartRate, RateVerdict, Throughput, WhatIf};
 use crate::analysis::{Cause, Finding, Latency, Pipeline};
 use crate::model::{Component, KeptRecord, TaskId};
 use crate::summary::JobSummary;
@@ -40,7 +40,7 @@ impl Diagnosis {
         slowest_by_latency: Option<Component>,
     ) -> Self {
         let config = evidence.files.config;
-        if let Some(lanes) = Lanes::of(evidence.summary, evidence.sample, |task| clock_lead_ns(task, findings, evidence)) {
+        if let Some(lanes) = Lanes::of(evidence, |task| clock_lead_ns(task, findings, evidence)) {
             return Self::of_traces(&lanes, evidence, findings);
         }
         match evidence.files.log.and_then(|log| Logged::of(log, config)) {
@@ -61,8 +61,16 @@ impl Diagnosis {
         let mut by_rates = findings::find(lanes, evidence);
         let load = Load::of_job(lanes, &findings::past_stalls_ns(&by_rates), evidence);
         let over_time = OverTime::of_lanes(lanes);
-        let limit = load.limit(lanes.is_engine, config, &over_time);
-        let throughput = lanes.throughput(evidence.summary, limit, over_time);
+        let limit = load.limit(lanes.is_engine, config, &over_time.total);
+        let mut throughput = lanes.throughput(evidence.summary, limit, over_time);
+        if lanes.hides_lanes(config.and_then(JobConfig::lanes))
+            && !evidence.files.is_filtered
+            && let Some(logged) = evidence.files.log.and_then(|log| Logged::of(log, config))
+        {
+            // The log counts the hidden lanes too.
+            throughput.rows = throughput.rows.max(logged.throughput.rows);
+            throughput.rows_per_s = throughput.rows_per_s.max(logged.throughput.rows_per_s);
+        }
 
         findings.retain(|finding| findings::still_holds(finding, &by_rates, lanes, evidence.pipeline));
         // A rhythm or a drift tells more than the few of its stalls that stand out.
@@ -95,9 +103,11 @@ impl Diagnosis {
         let throughput = &logged.throughput;
         let is_backed_up = throughput.limit == Some(Limit::Sink);
         let full_lanes = is_backed_up.then(|| logged.full_lanes());
-        let idle = config.and_then(|config| findings::idle_lanes_from_config(config, full_lanes, throughput.rows_per_s));
+        let idle =
+            config.and_then(|config| findings::idle_lanes_from_config(config, full_lanes, throughput.rows_per_s));
         let by_rates: Vec<RateFinding> = idle.into_iter().collect();
-        let situation = Situation { throughput: Some(throughput), findings: &by_rates, ..situation(throughput.limit, evidence) };
+        let situation =
+            Situation { throughput: Some(throughput), findings: &by_rates, ..situation(throughput.limit, evidence) };
         let diagnosis = Self {
             verdict: Some(RateVerdict::of_log(&logged, config, situation.keeps_up())),
             is_backed_up,
@@ -150,7 +160,12 @@ fn what_ifs(situation: &Situation<'_>, throughput: &Throughput) -> Vec<WhatIf> {
 }
 
 /// Those from rates go before those from latency.
-fn list<'a>(by_rates: Vec<RateFinding>, throughput: &Throughput, evidence: &Evidence<'a, '_>, findings: &mut Vec<Finding<'a>>) {
+fn list<'a>(
+    by_rates: Vec<RateFinding>,
+    throughput: &Throughput,
+    evidence: &Evidence<'a, '_>,
+    findings: &mut Vec<Finding<'a>>,
+) {
     let limit = throughput.limit.and_then(Limit::component);
     findings.splice(..0, by_rates.into_iter().map(|finding| finding.listed(throughput.rows_per_s, limit, evidence)));
 }

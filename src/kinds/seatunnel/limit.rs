@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::job_files::Setting;
 use super::progress::Mark;
-use super::rates::{Backlog, Lane, Lanes, OverTime, Pace, mean, median, overlap, per_second};
+use super::rates::{Backlog, Lane, Lanes, Pace, mean, median, per_second, unevenness};
 use super::{Evidence, JobConfig};
 use crate::language::{Message, message};
 use crate::model::{Component, KeptRecord, SECOND_NS, StageId};
@@ -102,7 +102,7 @@ impl Load {
         let mut backlogs = Vec::new();
         for lane in chosen {
             let route = lane.slowest_route();
-            let steps = route.steady_steps().filter(|step| !stalls_ns.iter().any(|stall| overlap(stall, &step.time_ns)));
+            let steps = route.steady_steps().filter(|step| !step.meets_any(stalls_ns));
             paces.push(Pace::of(steps.clone()));
             backlogs.push(Backlog::of(route, steps, lanes.is_engine));
         }
@@ -115,7 +115,8 @@ impl Load {
         let backlog = Backlog::mean_of(backlogs.into_iter());
         let queues = &evidence.pipeline.queues;
         let longest_wait_ns = queues.iter().map(|queue| queue.stage.sum_ns).fold(0.0, f64::max);
-        let consumer = queues.iter().rfind(|queue| queue.stage.sum_ns >= longest_wait_ns / 4.0).map(|queue| queue.consumer);
+        let consumer =
+            queues.iter().rfind(|queue| queue.stage.sum_ns >= longest_wait_ns / 4.0).map(|queue| queue.consumer);
         Self { lane_rows_per_s, backlog, parts: parts(chosen, lanes, lane_rows_per_s, evidence), consumer }
     }
 
@@ -124,11 +125,11 @@ impl Load {
         self.backlog.is_full() || self.busiest(|part| part.segment == 0, ALWAYS_BUSY).is_some()
     }
 
-    pub fn limit(&self, is_engine: bool, config: Option<&JobConfig>, over_time: &OverTime) -> Limit {
+    pub fn limit(&self, is_engine: bool, config: Option<&JobConfig>, rates_over_time: &[f64]) -> Limit {
         let in_source_thread = |part: &Part| part.segment == 0;
         if self.backlog.is_full() {
             self.behind_the_queue()
-        } else if config.is_some_and(|config| reaches_rate_limit(config, self.lane_rows_per_s, over_time)) {
+        } else if config.is_some_and(|config| reaches_rate_limit(config, self.lane_rows_per_s, rates_over_time)) {
             Limit::RateLimit
         } else if let Some(part) = self.busiest(in_source_thread, ALWAYS_BUSY) {
             Limit::of_component(part.component)
@@ -138,7 +139,8 @@ impl Load {
             // Behind a queue of a few rows, there is no backlog to see.
             Limit::of_component(part.component)
         } else {
-            self.busiest(in_source_thread, MOSTLY_BUSY).map_or(Limit::Source, |part| Limit::of_component(part.component))
+            self.busiest(in_source_thread, MOSTLY_BUSY)
+                .map_or(Limit::Source, |part| Limit::of_component(part.component))
         }
     }
 
@@ -169,8 +171,8 @@ impl Load {
 }
 
 /// The size of the rows is not known, so a limit on bytes shows only in a rate that is as even as a clock.
-pub fn reaches_rate_limit(config: &JobConfig, lane_rows_per_s: f64, over_time: &OverTime) -> bool {
-    let is_even = over_time.unevenness().is_some_and(|unevenness| unevenness < 0.01);
+pub fn reaches_rate_limit(config: &JobConfig, lane_rows_per_s: f64, rates_over_time: &[f64]) -> bool {
+    let is_even = unevenness(rates_over_time).is_some_and(|unevenness| unevenness < 0.01);
     let reaches_rows = match config.rows_per_second {
         Setting::Is(limit) => (0.93..1.2).contains(&(lane_rows_per_s / limit as f64)),
         Setting::Unknown => is_even,

@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::trace_id::{MOST_ROWS, RowNumber, row_number};
 use crate::model::{Map, Merge, Record, TaskId};
-use crate::summary::stored::{self, Loaded, StoredSeries};
 use crate::summary::Series;
+use crate::summary::stored::{self, Loaded, StoredSeries};
 
 /// A job with more has no rates.
 const MOST_ROUTES: usize = 4_096;

@@ -59,12 +59,17 @@ impl RateVerdict {
         if let Some(transform) = load.part(Component::Transform) {
             let busy = units::whole_percent(transform.busy.unwrap_or(0.0));
             evidence.push(match transform.write_ns {
-                Some(_) => message!("transform-busy", time = units::rough_duration(transform.row_ns as u64), busy = busy),
+                Some(_) => {
+                    message!("transform-busy", time = units::rough_duration(transform.row_ns as u64), busy = busy)
+                }
                 None => message!("transform-unseen"),
             });
         }
         if limit == Limit::Source && config.is_none_or(|config| config.is_streaming.is_none()) {
             evidence.push(message!("source-may-be-healthy"));
+        }
+        if lanes.hides_lanes(config.and_then(JobConfig::lanes)) {
+            evidence.push(message!("cap-hides-lanes"));
         }
         let restarts = lanes.lanes.iter().map(|lane| lane.slowest_route().restarts).max().unwrap_or(0);
         evidence.extend((restarts > 0).then(|| message!("restarted", times = restarts)));
@@ -117,7 +122,8 @@ impl PartRate {
     pub fn of_traces(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
         // What a full queue or a limiter takes of the source's thread cannot be told from its reads.
         let is_source_seen = load.backlog.is_empty() && limit != Limit::RateLimit;
-        let source = Self { busy: is_source_seen.then(|| load.source_share()), ..Self::new(Component::Source, limit, config) };
+        let source =
+            Self { busy: is_source_seen.then(|| load.source_share()), ..Self::new(Component::Source, limit, config) };
         let mut parts = vec![source];
         let mut segment = 0;
         for part in &load.parts {

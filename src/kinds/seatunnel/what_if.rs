@@ -58,7 +58,8 @@ impl WhatIf {
         };
         let others = load.map(|load| other_parts(limit, load, config)).unwrap_or_default();
         let known = others.iter().filter_map(|&(part, busy)| Some((part, busy?)));
-        let next = known.filter(|&(_, busy)| busy >= LEAST_TELLING_BUSY).max_by(|(_, one), (_, other)| one.total_cmp(other));
+        let next =
+            known.filter(|&(_, busy)| busy >= LEAST_TELLING_BUSY).max_by(|(_, one), (_, other)| one.total_cmp(other));
         let outlook = match next {
             None => Outlook::Unknown,
             Some((_, busy)) if others.iter().all(|(_, busy)| busy.is_some()) => Outlook::About(rows_per_s / busy),
@@ -94,7 +95,9 @@ fn other_parts(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<(Li
         let is_seen = limit == Limit::Transform && load.backlog.is_empty() && load.source_share() >= LEAST_TELLING_BUSY;
         parts.push((Limit::Source, is_seen.then(|| load.source_share())));
     }
-    if let Some(rate_limit) = config.and_then(|config| config.rows_per_second.value()).filter(|_| limit != Limit::RateLimit) {
+    if let Some(rate_limit) =
+        config.and_then(|config| config.rows_per_second.value()).filter(|_| limit != Limit::RateLimit)
+    {
         parts.push((Limit::RateLimit, Some((load.lane_rows_per_s / rate_limit.max(1) as f64).min(1.0))));
     }
     parts

@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde_json::{Value, json};
 
 use super::assets::embedded_json;
-use crate::analysis::graph::{Direction, Graph, Node, Place, Role};
 use crate::analysis::Analysis;
+use crate::analysis::graph::{Direction, Graph, Node, Place, Role};
 use crate::render::charts::text_width;
 use crate::render::words::{self, Lang, say};
 use crate::render::{text, units};
@@ -72,8 +72,11 @@ fn lines(node: &Node<'_>, lang: Lang) -> [String; 2] {
 /// A table that a finding is about, or else a job that failed, or else the slowest.
 fn focus(analysis: &Analysis<'_>) -> Option<usize> {
     let graph = &analysis.graph;
-    let of_finding =
-        analysis.jobs_by_p99().into_iter().flat_map(|job| &job.findings).find_map(|finding| graph.table(finding.cause.table()?));
+    let of_finding = analysis
+        .jobs_by_p99()
+        .into_iter()
+        .flat_map(|job| &job.findings)
+        .find_map(|finding| graph.table(finding.cause.table()?));
     let interest = |node: &Node<'_>| {
         (node.neighbours.iter().any(|it| !it.is_empty()), node.failures() > 0, node.role == Role::Job, node.time_ns())
     };

@@ -113,7 +113,9 @@ impl Listing {
         let terms = Terms { lang, kind: job.kind };
         let rates = job.tables.iter().take(most).map(|table| job.rates.throughput.as_ref()?.table(table.key));
         Self::new(terms, [terms.pick("Tables", &terms.table()), terms.table()], "", job.tables.len(), rows.collect())
-            .with_rates(rates.map(|table| (table.map(|table| table.rows), table.and_then(|table| table.rows_per_s))).collect())
+            .with_rates(
+                rates.map(|table| (table.map(|table| table.rows), table.and_then(|table| table.rows_per_s))).collect(),
+            )
     }
 
     pub fn of_tasks(job: &Job<'_>, most: usize, lang: Lang) -> Self {

@@ -2,7 +2,7 @@
 
 use super::view::Share;
 use crate::analysis::Job;
-use crate::kinds::seatunnel::{PartRate, plugin_names};
+use crate::kinds::seatunnel::{Basis, PartRate, Throughput, plugin_names};
 use crate::language::{Lang, Message, message};
 use crate::model::Component;
 use crate::render::charts::stage_class;
@@ -32,7 +32,7 @@ pub struct Bar {
 pub fn nodes(job: &Job<'_>, lang: Lang) -> Vec<Node> {
     match &job.rates.throughput {
         Some(throughput) if job.rates.verdict.is_some() => {
-            job.rates.parts.iter().take(MOST_NODES).map(|part| by_rate(part, throughput.rows_per_s, lang)).collect()
+            job.rates.parts.iter().take(MOST_NODES).map(|part| by_rate(part, throughput, lang)).collect()
         }
         _ => by_latency(job, lang),
     }
@@ -48,12 +48,12 @@ fn class_of(component: Component) -> String {
     class.to_owned()
 }
 
-fn by_rate(part: &PartRate, rows_per_s: f64, lang: Lang) -> Node {
+fn by_rate(part: &PartRate, throughput: &Throughput, lang: Lang) -> Node {
     let say = |message: Message| message.text(lang);
     let is_queue = part.component == Component::Queue;
     let figure = match part.rows_queued {
         Some(rows) => message!("label-rows-queued", rows = units::rough_count(rows.round())),
-        None => message!("rate", rate = units::rough_count(rows_per_s)),
+        None => message!("rate", rate = units::rough_count(throughput.rows_per_s)),
     };
     let row_time = part.row_ns.map(|ns| message!("label-row-time", time = units::rough_duration(ns as u64)));
     let share = match part.busy {
@@ -67,7 +67,7 @@ fn by_rate(part: &PartRate, rows_per_s: f64, lang: Lang) -> Node {
         class: class_of(part.component),
         figure: say(figure),
         detail: row_time.map(say).unwrap_or_default(),
-        bars: vec![Bar { label, share, class: "" }],
+        bars: Vec::from_iter((throughput.basis == Basis::Traces).then_some(Bar { label, share, class: "" })),
         is_limit: part.is_limit,
         badge: if part.is_limit { say(message!("label-limit")) } else { String::new() },
     }

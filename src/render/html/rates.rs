@@ -62,7 +62,8 @@ impl Rates {
                 Basis::Traces => "UTC".to_owned(),
                 Basis::Log => message!("label-local-time").text(lang),
             },
-            chart: has_charts.then(|| charts::rates(&throughput.over_time, &lines, total_name.as_deref(), &description)),
+            chart: has_charts
+                .then(|| charts::rates(&throughput.over_time, &lines, total_name.as_deref(), &description)),
             legend: legend.collect(),
             unlisted_lanes: throughput.over_time.lines.len() - shown.len(),
             advice: words::advice(job, lang).into_iter().skip(1).map(|advice| advice.text).collect(),

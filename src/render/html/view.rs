@@ -262,7 +262,9 @@ fn finding_card(finding: &Finding<'_>, job: &Job<'_>, charts: Option<&String>, l
                 Subject::Skew { task, .. } => vec![("task", task.to_string())],
                 Subject::IdleLanes { .. } => vec![("order", "earliest".to_owned())],
                 Subject::SlowTable { table } => vec![("table", text::name(table))],
-                Subject::Stall { time_ns, .. } => vec![("from", ms(time_ns.start)), ("to", ms(time_ns.end + MILLISECOND_NS))],
+                Subject::Stall { time_ns, .. } => {
+                    vec![("from", ms(time_ns.start)), ("to", ms(time_ns.end + MILLISECOND_NS))]
+                }
             },
         ),
         Cause::Failures { .. } => ("heatmap", vec![("keyword", "failed".to_owned())]),

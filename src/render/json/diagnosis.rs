@@ -130,7 +130,9 @@ fn rate_keys(finding: &RateFinding) -> Value {
     let names = |tasks: &[TaskId]| Vec::from_iter(tasks.iter().map(TaskId::to_string));
     let time = |ns: u64| timestamp(ns - ns % MILLISECOND_NS).to_string();
     let mut keys = match &finding.subject {
-        Subject::Straggler { tasks, worker } => json!({"task": tasks[0].to_string(), "tasks": names(tasks), "worker": worker}),
+        Subject::Straggler { tasks, worker } => {
+            json!({"task": tasks[0].to_string(), "tasks": names(tasks), "worker": worker})
+        }
         Subject::Skew { task, lane, share_of_rows } => {
             json!({"task": task.to_string(), "lane": lane.to_string(), "share_of_rows": rounded(*share_of_rows)})
         }

@@ -70,7 +70,10 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
     let (run, is_one_job) = (&analysis.run, analysis.jobs.len() == 1);
     let ranked = analysis.jobs_by_p99().into_iter().enumerate();
     let diagnosed = ranked.filter(|(rank, job)| {
-        *rank == 0 || run.outcomes.records == 0 || job.verdict.limit.is_some() && job.query.is_none() || !job.findings.is_empty()
+        *rank == 0
+            || run.outcomes.records == 0
+            || job.verdict.limit.is_some() && job.query.is_none()
+            || !job.findings.is_empty()
     });
     let (terms, most) =
         (english(analysis.kind), if analysis.kind == Kind::Spark { DIAGNOSED_QUERIES } else { DIAGNOSED_JOBS });
@@ -146,7 +149,8 @@ fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
     } else {
         format!("{} {}: ", Terms { lang, kind: job.kind }.pick("Job", "作业"), text::name(&job.name))
     };
-    let mut out = format!("{name}{}\n{}\n{}", verdict.headline, verdict.evidence, verdict.advice).trim_end().to_owned() + "\n\n";
+    let mut out =
+        format!("{name}{}\n{}\n{}", verdict.headline, verdict.evidence, verdict.advice).trim_end().to_owned() + "\n\n";
     let throughput = job.rates.throughput.as_ref().filter(|_| job.rates.verdict.is_some());
     out.extend(throughput.map(|throughput| rates::pictures(job, throughput, lang)));
     for finding in &job.findings {
@@ -204,12 +208,12 @@ fn job_table(analysis: &Analysis<'_>) -> String {
         kinds.dedup();
         let tail = [job.limit_name().map(|name| text::name(&name)).unwrap_or_default(), kinds.join(", ")];
         let rate = job.rates.throughput.as_ref().map(|throughput| units::rough_count(throughput.rows_per_s));
-        head.into_iter().chain(has_rates.then(|| rate.unwrap_or_default())).chain(percentiles(job.scope.end_to_end, job.scope.clock)).chain(tail)
+        head.into_iter()
+            .chain(has_rates.then(|| rate.unwrap_or_default()))
+            .chain(percentiles(job.scope.end_to_end, job.scope.clock))
+            .chain(tail)
     });
-    let mut out = format!(
-        "\n{}",
-        table_in(english(analysis.kind), &headings, rows)
-    );
+    let mut out = format!("\n{}", table_in(english(analysis.kind), &headings, rows));
     note_the_rest(&mut out, analysis.jobs.len(), LISTED_JOBS, "job", analysis.kind);
     out
 }

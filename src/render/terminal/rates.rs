@@ -50,7 +50,8 @@ fn pipeline(parts: &[PartRate], throughput: &Throughput, lang: Lang) -> String {
             if part.is_limit { format!("← {}", message!("label-limit").text(lang)) } else { String::new() },
         ]
     };
-    let messages = [message!("heading-part"), message!("heading-rate"), message!("heading-busy"), message!("heading-queued")];
+    let messages =
+        [message!("heading-part"), message!("heading-rate"), message!("heading-busy"), message!("heading-queued")];
     let headings = headings(messages, &[0], lang);
     table(&Vec::from_iter(headings.iter().map(String::as_str).chain(["<"])), parts.iter().map(row))
 }
@@ -61,7 +62,8 @@ fn lanes(throughput: &Throughput, lang: Lang) -> String {
     let rates = shown.iter().flat_map(|&index| lines[index].rows_per_s.iter().flatten());
     let highest = rates.fold(0.0, |highest: f64, &rate| highest.max(rate));
     let row = |&index: &usize| {
-        let figures = throughput.lanes.get(index).map(|lane| [units::count(lane.rows), units::rough_count(lane.rows_per_s)]);
+        let figures =
+            throughput.lanes.get(index).map(|lane| [units::count(lane.rows), units::rough_count(lane.rows_per_s)]);
         let chart = sparkline(&lines[index].rows_per_s, highest);
         [lines[index].name.text(lang)].into_iter().chain(figures.into_iter().flatten()).chain([chart])
     };
@@ -69,7 +71,11 @@ fn lanes(throughput: &Throughput, lang: Lang) -> String {
     let headings = if throughput.lanes.is_empty() {
         headings([message!("heading-rows"), over_time], &[0, 1], lang)
     } else {
-        headings([message!("heading-lane"), message!("heading-rows"), message!("heading-rate"), over_time], &[0, 3], lang)
+        headings(
+            [message!("heading-lane"), message!("heading-rows"), message!("heading-rate"), over_time],
+            &[0, 3],
+            lang,
+        )
     };
     let mut out = table(&Vec::from_iter(headings.iter().map(String::as_str)), shown.iter().map(row));
     if shown.len() < lines.len() {

@@ -14,8 +14,9 @@ const SPLITS_FOR_EACH_LANE: usize = 16;
 
 /// More lanes, and what the source needs to use them. Nothing while some of today's have too little to do.
 pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
-    let is_uneven =
-        |subject: &Subject| matches!(subject, Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. });
+    let is_uneven = |subject: &Subject| {
+        matches!(subject, Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. })
+    };
     if situation.has_finding(is_uneven) {
         return Vec::new();
     }
@@ -26,9 +27,6 @@ pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
 
     let mut advice = Vec::new();
     let jdbc = config.and_then(JobConfig::only_source).and_then(|source| source.jdbc).filter(|jdbc| !jdbc.reads_tables);
-    let has_too_few_splits = jdbc.is_some_and(|jdbc| {
-        !jdbc.has_partition_column || jdbc.partition_num.value().is_some_and(|splits| splits < suggested as u64)
-    });
     if config.is_none() && seen == Some(1) {
         advice.push(Advice::for_key(PARTITION_COLUMN, message!("advice-one-lane")));
     }
@@ -37,12 +35,14 @@ pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
         let text = message!("advice-parallelism", present = described(setting, None), suggested = suggested);
         Advice::for_key(PARALLELISM, text).changing(configured, suggested)
     };
-    let splits = has_too_few_splits.then(|| for_more_splits(config, suggested));
-    // With no column to split by, more lanes would only stand idle.
     if jdbc.is_some_and(|jdbc| !jdbc.has_partition_column) {
-        advice.extend(splits.into_iter().chain([parallelism]));
-    } else {
-        advice.extend([parallelism].into_iter().chain(splits));
+        advice.push(Advice::for_key(PARTITION_COLUMN, message!("advice-partition-column-first")));
+    }
+    advice.push(parallelism);
+    if jdbc.is_some_and(|jdbc| {
+        jdbc.has_partition_column && jdbc.partition_num.value().is_some_and(|splits| splits < suggested as u64)
+    }) {
+        advice.push(for_more_splits(config, suggested));
     }
     advice
 }

@@ -62,8 +62,8 @@ impl Situation<'_> {
         match self.limit {
             _ if self.keeps_up() => advice.push(Advice::without_key(message!("advice-keeps-up"))),
             Some(Limit::Sink) => {
-                advice.extend(sink::cheaper_writes(self));
-                advice.extend(lanes::more(self));
+                let writes = sink::cheaper_writes(self);
+                advice.extend(writes.likely.into_iter().chain(lanes::more(self)).chain(writes.possible));
                 advice.push(Advice::without_key(message!("advice-sink")));
             }
             Some(Limit::Transform) => {
@@ -85,7 +85,8 @@ impl Situation<'_> {
     /// A stream whose source has no more to give.
     pub fn keeps_up(&self) -> bool {
         let Some(config) = self.files.config.filter(|config| config.is_streaming == Some(true)) else { return false };
-        self.limit == Some(Limit::Source) || self.limit == Some(Limit::SourceOrTransform) && config.transforms.is_empty()
+        self.limit == Some(Limit::Source)
+            || self.limit == Some(Limit::SourceOrTransform) && config.transforms.is_empty()
     }
 
     fn has_finding(&self, is_wanted: impl Fn(&Subject) -> bool) -> bool {

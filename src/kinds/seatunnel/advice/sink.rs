@@ -8,25 +8,53 @@ use crate::model::{Component, SECOND_NS};
 
 /// From here on, a batch's fixed cost is a small part of its time.
 const LARGE_BATCH_ROWS: u64 = 1_000;
-const SMALL_BATCH_ROWS: u64 = 250;
+const SMALL_BATCH_ROWS: u64 = 200;
+const FAST_LANE_ROWS_PER_S: f64 = 10_000.0;
 
-/// Settings that make each row cost the destination less, the surest first.
-pub fn cheaper_writes(situation: &Situation<'_>) -> Vec<Advice> {
+/// Settings that make each row cost the destination less.
+#[derive(Default)]
+pub struct CheaperWrites {
+    /// What they save is most of a row's time.
+    pub likely: Vec<Advice>,
+    /// They may help, but more lanes are the surer gain.
+    pub possible: Vec<Advice>,
+}
+
+impl CheaperWrites {
+    fn add(&mut self, advice: Option<Advice>, is_likely: bool) {
+        let list = if is_likely { &mut self.likely } else { &mut self.possible };
+        list.extend(advice.filter(|advice| list.iter().all(|known| known.text != advice.text)));
+    }
+}
+
+pub fn cheaper_writes(situation: &Situation<'_>) -> CheaperWrites {
+    let mut writes = CheaperWrites::default();
     let seen = seen_writes(situation);
     let Some(config) = situation.files.config else {
-        let guess = seen.map(|seen| {
-            let text = message!("advice-batch-of-any-sink", evidence = seen, suggested = LARGE_BATCH_ROWS.to_string());
-            Advice::for_key("batch_size", text).changing(None::<u64>, LARGE_BATCH_ROWS)
-        });
-        return guess.into_iter().collect();
+        writes.add(seen.map(batch_of_any_sink), true);
+        return writes;
     };
-    let sinks = || config.sinks.iter();
-    let mut advice: Vec<Advice> = sinks().filter_map(console_delay).collect();
-    advice.extend(sinks().filter_map(|sink| small_batch(sink, seen.clone())));
-    advice.extend(sinks().filter_map(rewriting));
-    advice.extend(sinks().filter_map(upsert));
-    advice.dedup_by(|one, other| one.text == other.text);
-    advice
+    let job_rows_per_s = situation.throughput.map_or(0.0, |throughput| throughput.rows_per_s);
+    let is_fast = job_rows_per_s / config.lanes().unwrap_or(1) as f64 >= FAST_LANE_ROWS_PER_S;
+    for sink in &config.sinks {
+        writes.add(console_delay(sink), true);
+        let batch_rows =
+            connectors::batch_key(&sink.name).and_then(|key| sink.setting(key.key).or_default_of(key.default));
+        writes.add(small_batch(sink, seen.clone()), batch_rows.is_none_or(|rows| rows <= SMALL_BATCH_ROWS));
+    }
+    for sink in &config.sinks {
+        // MySQL's driver otherwise waits for each row's reply. PostgreSQL's does not, so it saves only microseconds a row.
+        let is_mysql =
+            sink.jdbc.and_then(|jdbc| jdbc.rewriting).is_some_and(|rewriting| rewriting.key == MYSQL_REWRITING);
+        writes.add(rewriting(sink), is_mysql || is_fast);
+        writes.add(upsert(sink), sink.jdbc.is_some_and(|jdbc| jdbc.has_primary_keys));
+    }
+    writes
+}
+
+fn batch_of_any_sink(seen: Message) -> Advice {
+    let text = message!("advice-batch-of-any-sink", evidence = seen, suggested = LARGE_BATCH_ROWS.to_string());
+    Advice::for_key("batch_size", text).changing(None::<u64>, LARGE_BATCH_ROWS)
 }
 
 /// Small batches fill the hidden queue so often that sampled rows wait for whole writes, which gives their size.
@@ -49,7 +77,9 @@ fn small_batch(sink: &Plugin, seen: Option<Message>) -> Option<Advice> {
     let setting = sink.setting(key.key);
     let suggested = key.default.max(LARGE_BATCH_ROWS);
     let evidence = match setting.or_default_of(key.default) {
-        Some(rows) if (1..=suggested / 2).contains(&rows) => seen.unwrap_or_else(|| message!("small-batches", rows = rows as usize)),
+        Some(rows) if (1..=suggested / 2).contains(&rows) => {
+            seen.unwrap_or_else(|| message!("small-batches", rows = rows as usize))
+        }
         None => seen?,
         Some(_) => return None,
     };

@@ -4,6 +4,7 @@ use super::{Advice, Situation, described};
 use crate::kinds::seatunnel::Limit;
 use crate::kinds::seatunnel::connectors;
 use crate::kinds::seatunnel::job_files::{Plugin, Setting};
+use crate::kinds::seatunnel::rates::unevenness;
 use crate::language::{message, units};
 
 const ROWS_PER_SECOND: &str = "read_limit.rows_per_second";
@@ -62,7 +63,7 @@ fn hidden_rate_limit(situation: &Situation<'_>) -> Option<Advice> {
     let rate = situation.load?.lane_rows_per_s;
     let unit = 10_f64.powf(rate.log10().floor()) / 2.0;
     let round_rate = (rate / unit).round() * unit;
-    let is_even = situation.throughput?.over_time.unevenness()? < 0.005;
+    let is_even = unevenness(&situation.throughput?.over_time.total)? < 0.005;
     let text = message!("advice-hidden-rate-limit", rate = units::rough_count(round_rate));
     (is_even && (rate / round_rate - 1.0).abs() < 0.03).then(|| Advice::for_key(ROWS_PER_SECOND, text))
 }

@@ -1,8 +1,9 @@
 //! Which of the findings from latency still hold once the rates are known.
 
+use super::stall::LEAST_LOST_NS;
 use super::{RateFinding, Subject};
 use crate::analysis::{Cause, Finding, Pipeline};
-use crate::kinds::seatunnel::rates::{Lanes, overlap};
+use crate::kinds::seatunnel::rates::{Lanes, length_ns, overlap};
 use crate::model::{Component, MINUTE_NS};
 
 /// In a shorter run of the engine, the known rows lie close enough to show every stall themselves.
@@ -19,6 +20,8 @@ pub fn still_holds(finding: &Finding<'_>, by_rates: &[RateFinding], lanes: &Lane
         Cause::Incident { time_ns, from_start, .. } if *from_start || time_ns.start < start_up_end_ns(lanes) => {
             return false;
         }
+        // It cost no rows to speak of.
+        Cause::Incident { time_ns, .. } if lanes.is_engine && length_ns(time_ns) < LEAST_LOST_NS => return false,
         _ => {}
     }
     let Some(stage) = finding.stage.and_then(|stage| pipeline.stage(stage)) else { return true };
@@ -33,14 +36,18 @@ pub fn still_holds(finding: &Finding<'_>, by_rates: &[RateFinding], lanes: &Lane
     let is_backed_up = lanes.lanes.iter().any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
     let is_over_time = matches!(finding.cause, Cause::Incident { .. } | Cause::Periodic { .. });
     let has_other_cause = by_rates.iter().any(|other| matches!(other.subject, Subject::SlowTable { .. }));
-    is_over_time && !is_backed_up && !has_other_cause && (!lanes.is_engine || lanes.running_ns >= SHORTEST_RUN_FOR_WAITS_NS)
+    is_over_time
+        && !is_backed_up
+        && !has_other_cause
+        && (!lanes.is_engine || lanes.running_ns >= SHORTEST_RUN_FOR_WAITS_NS)
 }
 
 fn has_the_same_cause(cause: &Cause<'_>, subject: &Subject) -> bool {
     match (cause, subject) {
-        (Cause::Straggler { tasks, .. }, Subject::Straggler { tasks: others, .. } | Subject::SlowSink { tasks: others }) => {
-            tasks.iter().any(|task| others.contains(task))
-        }
+        (
+            Cause::Straggler { tasks, .. },
+            Subject::Straggler { tasks: others, .. } | Subject::SlowSink { tasks: others },
+        ) => tasks.iter().any(|task| others.contains(task)),
         (Cause::Incident { time_ns, .. }, Subject::Stall { time_ns: other_ns, .. }) => overlap(time_ns, other_ns),
         (Cause::SlowTable { .. } | Cause::Incident { .. } | Cause::Drift { .. }, Subject::SlowTable { .. }) => true,
         _ => false,
@@ -49,6 +56,9 @@ fn has_the_same_cause(cause: &Cause<'_>, subject: &Subject) -> bool {
 
 /// When the last lane's queues had filled.
 fn start_up_end_ns(lanes: &Lanes<'_>) -> u64 {
-    let first_steps = lanes.lanes.iter().filter_map(|lane| lane.slowest_route().steps.iter().take_while(|step| step.is_start_up).last());
+    let first_steps = lanes
+        .lanes
+        .iter()
+        .filter_map(|lane| lane.slowest_route().steps.iter().take_while(|step| step.is_start_up).last());
     first_steps.map(|step| step.time_ns.end).max().unwrap_or(0)
 }

@@ -13,39 +13,48 @@ const FEWEST_SAMPLES: u64 = 3;
 pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
     let config = evidence.files.config;
     let configured = config.and_then(JobConfig::lanes);
-    if evidence.files.may_lack_lanes || could_fill_every_lane(evidence.files).is_some() || has_skew && configured.is_none() {
+    if evidence.files.is_filtered || could_fill_every_lane(evidence.files).is_some() || has_skew && configured.is_none()
+    {
         return None;
+    }
+    if lanes.is_crowded {
+        return from_config(config?, Some(lanes.lanes.len()), lanes.rows_per_s());
     }
     lanes.pipelines().find_map(|pipeline| {
         let is_telling = |lane: &Lane<'_>| {
-            lane.is_seen_from_start && lanes.runs_to_the_end(lane) && lane.rows >= FEWEST_SAMPLES * lanes.sample_interval
+            lane.is_seen_from_start
+                && lanes.runs_to_the_end(lane)
+                && lane.rows >= FEWEST_SAMPLES * lanes.sample_interval
         };
-        // Lanes are numbered from 0, so the highest shows how many there are at least.
-        let numbers = pipeline.iter().filter_map(|lane| lane.task.parts()).map(|parts| parts.subtask as usize + 1);
-        let count = configured.or(numbers.max().filter(|_| lanes.is_engine))?;
+        let count = configured.or(Lane::fewest_in(pipeline).filter(|_| lanes.is_engine))?;
         let used = pipeline.len();
         let evidence = message!("idle-lanes-evidence", interval = units::count(lanes.sample_interval));
-        (used < count && pipeline.iter().any(is_telling)).then(|| finding(used, count, lanes.rows_per_s(), evidence, config))
+        (used < count && pipeline.iter().any(is_telling))
+            .then(|| finding(used, count, lanes.rows_per_s(), evidence, config))
     })
 }
 
-/// For a log, which has no lanes. `full_lanes` is how many queues its counts show to be full.
-pub fn from_config(config: &JobConfig, full_lanes: Option<usize>, rows_per_s: f64) -> Option<RateFinding> {
+/// Where the lanes cannot be counted. `busy_lanes` are known to work, and the config must not contradict that.
+pub fn from_config(config: &JobConfig, busy_lanes: Option<usize>, rows_per_s: f64) -> Option<RateFinding> {
     let count = config.lanes()?;
-    let used = jdbc_splits(config).filter(|&splits| splits < count && full_lanes.is_none_or(|full| full <= splits))?;
+    let used = jdbc_splits(config).filter(|&splits| splits < count && busy_lanes.is_none_or(|busy| busy <= splits))?;
     Some(finding(used, count, rows_per_s, message!("idle-lanes-by-config", splits = used), Some(config)))
 }
 
 /// The lanes of a job whose config gives each of them a split.
 pub fn could_fill_every_lane(files: JobFiles<'_>) -> Option<usize> {
-    let config = files.config.filter(|_| !files.may_lack_lanes)?;
+    let config = files.config.filter(|_| !files.is_filtered)?;
     config.lanes().filter(|&lanes| jdbc_splits(config).is_some_and(|splits| splits >= lanes))
 }
 
 /// Of a job whose only source is a JDBC query.
 fn jdbc_splits(config: &JobConfig) -> Option<usize> {
     let jdbc = config.only_source()?.jdbc.filter(|jdbc| !jdbc.reads_tables)?;
-    if jdbc.has_partition_column { usize::try_from(jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM)?).ok() } else { Some(1) }
+    if jdbc.has_partition_column {
+        usize::try_from(jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM)?).ok()
+    } else {
+        Some(1)
+    }
 }
 
 fn finding(used: usize, lanes: usize, rows_per_s: f64, evidence: Message, config: Option<&JobConfig>) -> RateFinding {

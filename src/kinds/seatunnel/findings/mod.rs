@@ -26,13 +26,30 @@ const EXAMPLES: usize = 3;
 #[derive(Clone, Debug)]
 pub enum Subject {
     /// Several tasks only where they share a worker. The slowest is first.
-    Straggler { tasks: Vec<TaskId>, worker: Option<String> },
-    Skew { task: TaskId, lane: TaskId, share_of_rows: f64 },
-    IdleLanes { used: usize, lanes: usize },
-    SlowTable { table: String },
+    Straggler {
+        tasks: Vec<TaskId>,
+        worker: Option<String>,
+    },
+    Skew {
+        task: TaskId,
+        lane: TaskId,
+        share_of_rows: f64,
+    },
+    IdleLanes {
+        used: usize,
+        lanes: usize,
+    },
+    SlowTable {
+        table: String,
+    },
     /// The tasks of one sink, in all lanes.
-    SlowSink { tasks: Vec<TaskId> },
-    Stall { time_ns: Range<u64>, is_ongoing: bool },
+    SlowSink {
+        tasks: Vec<TaskId>,
+    },
+    Stall {
+        time_ns: Range<u64>,
+        is_ongoing: bool,
+    },
 }
 
 /// A lane's rows a second where the finding applies, and elsewhere.

@@ -22,15 +22,20 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, evidence: &Evidence<'_,
     if heaviest.rows < FEWEST_SAMPLES * lanes.sample_interval || !lanes.runs_to_the_end(heaviest) {
         return None;
     }
+    if pipeline.iter().any(|lane| lane.is_starved) {
+        return None;
+    }
     // A lane that got a split and left no trace got fewer rows than the interval.
-    let filled_lanes = could_fill_every_lane(evidence.files).filter(|_| heaviest.is_seen_from_start);
+    let filled_lanes =
+        could_fill_every_lane(evidence.files).filter(|_| heaviest.is_seen_from_start && !lanes.is_crowded);
     let count = pipeline.len().max(filled_lanes.unwrap_or(0));
     let rows: f64 = pipeline.iter().map(|lane| lane.rows as f64).sum();
     let most_unseen_rows = (count - 1) as f64 * lanes.sample_interval as f64 / 2.0;
     let least_ratio = heaviest.rows as f64 * count as f64 / (rows + most_unseen_rows);
 
     let ends_early = |lane: &Lane<'_>| {
-        (lane.time_ns.end.saturating_sub(heaviest.time_ns.start) as f64) <= LONGEST_LIGHT_LANE * heaviest.running_ns() as f64
+        (lane.time_ns.end.saturating_sub(heaviest.time_ns.start) as f64)
+            <= LONGEST_LIGHT_LANE * heaviest.running_ns() as f64
     };
     let others_end_early = count > pipeline.len() || pipeline.iter().any(ends_early);
     // Uneven lanes do a stream no harm while the heaviest keeps up.

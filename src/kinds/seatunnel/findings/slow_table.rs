@@ -1,9 +1,10 @@
 //! A table whose turn is slow, in a job that copies one table after another.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::kinds::seatunnel::rates::{Lanes, Pace, Step};
+use crate::kinds::seatunnel::rates::{Lanes, Pace, Step, overlap};
 use crate::kinds::seatunnel::{Advice, WhatIf};
 use crate::language::{message, text, units};
 use crate::model::{Component, SECOND_NS};
@@ -21,6 +22,7 @@ pub struct SlowTable<'a> {
     is_in_sink: bool,
     /// How many lanes shared its rows.
     lanes: usize,
+    time_ns: Range<u64>,
 }
 
 pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
@@ -32,12 +34,14 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
                 steps.entry(table).or_default().push(step);
             }
         }
-        let mut paces: Vec<(&str, Pace)> = steps.iter().map(|(&table, steps)| (table, Pace::of(steps.iter().copied()))).collect();
+        let mut paces: Vec<(&str, Pace)> =
+            steps.iter().map(|(&table, steps)| (table, Pace::of(steps.iter().copied()))).collect();
         paces.sort_by(|(_, one), (_, other)| other.rows_per_s().total_cmp(&one.rows_per_s()));
 
         // The suspects are those that stand clear of the faster half, so that several do not hide each other.
         let faster_half: Pace = paces[..paces.len().div_ceil(2)].iter().map(|&(_, pace)| pace).sum();
-        let (suspects, peers): (Vec<_>, Vec<_>) = paces.into_iter().partition(|(_, pace)| is_slower(pace, &faster_half));
+        let (suspects, peers): (Vec<_>, Vec<_>) =
+            paces.into_iter().partition(|(_, pace)| is_slower(pace, &faster_half));
         let usual: Pace = peers.into_iter().map(|(_, pace)| pace).sum();
         for (name, pace) in suspects {
             let waiting_ns: u64 = steps[name].iter().map(|step| step.waiting_ns).sum();
@@ -45,7 +49,9 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
             let lanes_of_table = pipeline.iter().filter(|lane| has_table(&lane.slowest_route().steps));
             let is_backed_up = lanes_of_table.clone().any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
             let is_in_sink = waiting_ns * 2 > pace.ns || is_backed_up;
-            let table = SlowTable { name, pace, usual, is_in_sink, lanes: lanes_of_table.count() };
+            let times_ns = steps[name].iter().flat_map(|step| [step.time_ns.start, step.time_ns.end]);
+            let time_ns = times_ns.clone().min().unwrap_or(0)..times_ns.max().unwrap_or(0);
+            let table = SlowTable { name, pace, usual, is_in_sink, lanes: lanes_of_table.count(), time_ns };
             let least_lost_ns = LEAST_LOST_NS.max((LEAST_LOST_SHARE * lanes.running_ns as f64) as u64);
             if is_slower(&pace, &usual) && table.lost_ns() >= least_lost_ns {
                 found.push(table);
@@ -67,6 +73,12 @@ impl SlowTable<'_> {
         self.pace.lost_ns(self.usual.rows_per_s()) / self.lanes as u64
     }
 
+    /// A batch can hold the rows of two tables, so a table's first and last writes may be timed as its neighbours'.
+    pub fn borders_on(&self, time_ns: &Range<u64>) -> bool {
+        let batch_ns = self.pace.longest_step_ns();
+        overlap(&(self.time_ns.start.saturating_sub(batch_ns)..self.time_ns.end + batch_ns), time_ns)
+    }
+
     pub fn finding(&self, lanes: &Lanes<'_>) -> RateFinding {
         let contrast = RateContrast {
             slow_rows_per_s: self.pace.rows_per_s(),
@@ -75,9 +87,10 @@ impl SlowTable<'_> {
         };
         let table = text::name(self.name);
         // The other lanes still need their time.
-        let other_lanes = lanes.lanes.iter().filter(|lane| {
-            lane.slowest_route().steps.iter().all(|step| step.table != Some(self.name))
-        });
+        let other_lanes = lanes
+            .lanes
+            .iter()
+            .filter(|lane| lane.slowest_route().steps.iter().all(|step| step.table != Some(self.name)));
         let least_ns = other_lanes.map(|lane| lane.running_ns()).max().unwrap_or(0);
         let possible_ns = lanes.running_ns.saturating_sub(self.lost_ns()).max(least_ns);
         let possible_rows_per_s = lanes.rows_per_s_within(possible_ns);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::slow_table::SlowTable;
 use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::analysis::statistics::best_run;
+use crate::analysis::statistics::{best_run, weighted_quantile};
 use crate::kinds::seatunnel::rates::{Lanes, Pace, Route, Step, length_ns, mean, overlap};
 use crate::kinds::seatunnel::{Advice, Evidence, WhatIf};
 use crate::language::{message, units};
@@ -15,7 +15,7 @@ const CANDIDATE_RATIO: f64 = 1.25;
 const LEAST_RATIO: f64 = 2.5;
 /// Where a backlog appears with it, there is no doubt that the rows were held back.
 const LEAST_RATIO_WITH_BACKLOG: f64 = 1.4;
-const LEAST_LOST_NS: u64 = 3 * SECOND_NS / 2;
+pub const LEAST_LOST_NS: u64 = 3 * SECOND_NS / 2;
 /// Every batch is a pause. A stall has to lose this many times more than the longest of the ordinary ones.
 const LEAST_RATIO_TO_PAUSES: f64 = 2.75;
 /// Of a lane's time. With less, there is no usual rate to compare with.
@@ -36,7 +36,10 @@ pub fn find(lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>], evidence: &Evidenc
     let source_can_stall = evidence.files.config.is_some_and(|config| config.is_streaming == Some(false));
     let mut stalls = Vec::new();
     for lane in &lanes.lanes {
-        let in_routes = lane.routes.iter().flat_map(|route| of_route(route, lanes, slow_tables, source_can_stall));
+        // Behind one full queue, the other sinks only repeat its pauses.
+        let slowest = lane.slowest_route();
+        let routes = if lanes.backlog(slowest).is_mostly_full() { std::slice::from_ref(slowest) } else { &lane.routes };
+        let in_routes = routes.iter().flat_map(|route| of_route(route, lanes, slow_tables, source_can_stall));
         stalls.extend(joined(in_routes.collect()).into_iter().map(|stall| Stall { lanes: 1, ..stall }));
     }
     let mut stalls = joined(stalls);
@@ -46,7 +49,8 @@ pub fn find(lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>], evidence: &Evidenc
 
 fn of_route(route: &Route<'_>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>], source_can_stall: bool) -> Vec<Stall> {
     let is_of_slow_table = |step: &&Step<'_>| slow_tables.iter().any(|table| step.table == Some(table.name));
-    let steps: Vec<&Step<'_>> = route.steps.iter().filter(|step| !step.is_start_up && !is_of_slow_table(step)).collect();
+    let steps: Vec<&Step<'_>> =
+        route.steps.iter().filter(|step| !step.is_start_up && !is_of_slow_table(step)).collect();
     let whole = Pace::of(steps.iter().copied());
     let pace_of = |run: &Range<usize>| Pace::of(steps[run.clone()].iter().copied());
     // Sparse samples seldom meet a stall, but behind a full queue it is the sink's anyway.
@@ -59,7 +63,8 @@ fn of_route(route: &Route<'_>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>],
     runs.retain(|run| source_can_stall || is_in_sink(run));
     let lost_ns = |run: &Range<usize>| pace_of(run).lost_ns(whole.rows_per_s()) as f64;
     runs.sort_by(|one, other| lost_ns(other).total_cmp(&lost_ns(one)));
-    let stands_clear = |&count: &usize| lost_ns(&runs[count - 1]) >= LEAST_RATIO_TO_PAUSES * runs.get(count).map_or(0.0, lost_ns);
+    let stands_clear =
+        |&count: &usize| lost_ns(&runs[count - 1]) >= LEAST_RATIO_TO_PAUSES * runs.get(count).map_or(0.0, lost_ns);
     let count = (1..=runs.len().min(MOST_OF_A_KIND)).find(stands_clear).unwrap_or(0);
     runs.truncate(count);
 
@@ -69,13 +74,20 @@ fn of_route(route: &Route<'_>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>],
     if (usual.ns as f64) < LEAST_CALM_SHARE * whole.ns as f64 {
         return Vec::new();
     }
+    // The cap on traces hides some pauses within longer steps, so that the others would seem to stand out.
+    let by_time = calm.iter().map(|step| (step.ns(), step.ns() as f64)).collect();
+    let shortest_ns = LEAST_RATIO_TO_PAUSES * weighted_quantile(by_time, 0.5).unwrap_or(0) as f64;
     let latency_ns = |steps: &[&Step<'_>]| mean(steps.iter().map(|step| step.latency_ns as f64));
     let mut stalls = Vec::new();
     for run in &runs {
         let pace = pace_of(run);
-        let contrast =
-            RateContrast { slow_rows_per_s: pace.rows_per_s(), usual_rows_per_s: usual.rows_per_s(), records: pace.steps };
-        let brings_backlog = !is_backed_up && is_in_sink(run) && latency_ns(&steps[run.clone()]) > 3.0 * latency_ns(&calm);
+        let contrast = RateContrast {
+            slow_rows_per_s: pace.rows_per_s(),
+            usual_rows_per_s: usual.rows_per_s(),
+            records: pace.steps,
+        };
+        let brings_backlog =
+            !is_backed_up && is_in_sink(run) && latency_ns(&steps[run.clone()]) > 3.0 * latency_ns(&calm);
         let least_ratio = if brings_backlog { LEAST_RATIO_WITH_BACKLOG } else { LEAST_RATIO };
         let stall = Stall {
             time_ns: steps[run.start].time_ns.start..steps[run.end - 1].time_ns.end,
@@ -86,7 +98,10 @@ fn of_route(route: &Route<'_>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>],
             lanes: 1,
         };
         // One that is slow from the start is still warming up, or shares the destination with lanes that finish later.
-        if run.start > 0 && contrast.ratio() >= least_ratio && stall.lost_ns >= LEAST_LOST_NS {
+        let is_start_up = run.start == 0;
+        let is_large =
+            contrast.ratio() >= least_ratio && stall.lost_ns >= LEAST_LOST_NS && pace.ns as f64 >= shortest_ns;
+        if is_large && !is_start_up && !slow_tables.iter().any(|table| table.borders_on(&stall.time_ns)) {
             stalls.push(stall);
         }
     }
@@ -96,7 +111,8 @@ fn of_route(route: &Route<'_>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>],
 /// The runs of steps that lose the most time against the whole. There is one more than can be reported, to compare with.
 fn slow_runs(steps: &[&Step<'_>], whole: &Pace) -> Vec<Range<usize>> {
     let allowed_ns_per_row = CANDIDATE_RATIO * whole.ns as f64 / whole.rows as f64;
-    let mut scores: Vec<f64> = steps.iter().map(|step| step.ns() as f64 - allowed_ns_per_row * step.rows as f64).collect();
+    let mut scores: Vec<f64> =
+        steps.iter().map(|step| step.ns() as f64 - allowed_ns_per_row * step.rows as f64).collect();
     let mut runs = Vec::new();
     while runs.len() <= MOST_OF_A_KIND
         && let Some(run) = best_run(scores.iter().copied())

@@ -6,7 +6,7 @@ use std::ops::Range;
 use super::slow_table::SlowTable;
 use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
 use crate::kinds::seatunnel::limit::Load;
-use crate::kinds::seatunnel::rates::{Lane, Lanes, Pace, median, overlap};
+use crate::kinds::seatunnel::rates::{Lane, Lanes, Pace, median};
 use crate::kinds::seatunnel::{Advice, Evidence, WhatIf};
 use crate::language::{message, text, units};
 use crate::model::{SECOND_NS, TaskId};
@@ -35,7 +35,8 @@ pub fn find(
     let mut found: Vec<Straggler<'_, '_>> =
         lanes.pipelines().flat_map(|pipeline| in_pipeline(pipeline, lanes, stalls_ns, evidence)).collect();
     found.retain(|straggler| {
-        let tables: BTreeSet<&str> = straggler.lane.slowest_route().steps.iter().filter_map(|step| step.table).collect();
+        let tables: BTreeSet<&str> =
+            straggler.lane.slowest_route().steps.iter().filter_map(|step| step.table).collect();
         let slow = slow_tables.iter().filter(|table| tables.contains(table.name)).count();
         let is_the_lane = slow == 0 || slow > 1 && slow == tables.len();
         slow_tables.retain(|table| !(is_the_lane && tables.contains(table.name)));
@@ -63,7 +64,7 @@ fn in_pipeline<'a, 'b>(
 ) -> Vec<Straggler<'a, 'b>> {
     let pace_of = |lane: &Lane<'_>| {
         let steps = lane.slowest_route().steps.iter();
-        Pace::of(steps.filter(|step| !step.is_start_up && !stalls_ns.iter().any(|stall| overlap(stall, &step.time_ns))))
+        Pace::of(steps.filter(|step| !step.is_start_up && !step.meets_any(stalls_ns)))
     };
     let mut timed: Vec<(&Lane<'a>, Pace)> = pipeline.iter().map(|lane| (lane, pace_of(lane))).collect();
     timed.retain(|(_, pace)| pace.steps >= FEWEST_STEPS && pace.ns as f64 >= SHORTEST_PEER * lanes.running_ns as f64);
@@ -103,7 +104,12 @@ impl Straggler<'_, '_> {
 }
 
 /// `group` are on one worker, the slowest first.
-fn finding(group: &[&Straggler<'_, '_>], worker: Option<&str>, all: &[Straggler<'_, '_>], lanes: &Lanes<'_>) -> RateFinding {
+fn finding(
+    group: &[&Straggler<'_, '_>],
+    worker: Option<&str>,
+    all: &[Straggler<'_, '_>],
+    lanes: &Lanes<'_>,
+) -> RateFinding {
     let Straggler { lane, contrast, peers_have_room } = group[0];
     let name = message!("lane", name = lanes.name_of(lane));
     let who = match worker.map(text::name) {

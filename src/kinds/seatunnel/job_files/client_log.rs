@@ -32,6 +32,8 @@ pub struct ClientLog {
     pub faults: Vec<(u64, String)>,
     /// It is a log with traces in it, such as a Spark driver's.
     pub has_traces: bool,
+    pub lines: u64,
+    pub bytes: u64,
 }
 
 /// Times are the client's local ones, taken as if they were UTC.
@@ -53,6 +55,12 @@ pub struct Progress {
     /// When the table before it was made, and the engine's own rate since then.
     pub previous_ns: Option<u64>,
     pub read_per_s: Option<u64>,
+}
+
+impl Progress {
+    pub fn unwritten(&self) -> f64 {
+        self.read as f64 - self.written as f64
+    }
 }
 
 /// The `Job Statistic Information` table.
@@ -78,7 +86,8 @@ impl ClientLog {
         while text.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
             reader.log.has_traces |= line.contains(&b'{') && looks_like_traces(&line);
             reader.read_line(&String::from_utf8_lossy(&line));
-            reader.lines_read += u64::from(line.ends_with(b"\n"));
+            reader.log.bytes += line.len() as u64;
+            reader.log.lines += u64::from(line.ends_with(b"\n"));
             line.clear();
         }
         Ok(reader.finish())
@@ -144,7 +153,6 @@ const LABELS: [(&str, Label); 11] = [
 #[derive(Default)]
 struct Reader {
     log: ClientLog,
-    lines_read: u64,
     job_id: Option<String>,
     /// What has been read since the job was last named, or since a config began the next.
     job: JobLog,
@@ -166,7 +174,7 @@ impl Reader {
         if let Some((_, rest)) = line.split_once(CONFIG_FOLLOWS) {
             self.end_config();
             self.end_job();
-            self.config = Some(ConfigText { first_line: self.lines_read + 1, json: String::new(), indentation: None });
+            self.config = Some(ConfigText { first_line: self.log.lines + 1, json: String::new(), indentation: None });
             self.read_config_line(rest);
         } else if let Some((label, value)) = labelled_value(line) {
             self.end_config();
@@ -216,7 +224,9 @@ impl Reader {
                 self.table.clear();
                 return self.name_job(text);
             }
-            Label::PreviousTime | Label::Time | Label::Start | Label::End => text.get(..19).and_then(parse_time_ns).filter(|&time_ns| time_ns < 1 << 62),
+            Label::PreviousTime | Label::Time | Label::Start | Label::End => {
+                text.get(..19).and_then(parse_time_ns).filter(|&time_ns| time_ns < 1 << 62)
+            }
             // A rate is negative after a restart.
             Label::ReadRate if text.starts_with('-') => return,
             _ => text.trim_end_matches("/s").parse().ok().filter(|&count| count <= MOST_ROWS),
@@ -229,7 +239,7 @@ impl Reader {
             None => {
                 let name = LABELS.iter().find(|(_, known)| *known == label).map_or("", |(name, _)| name);
                 self.table.swap_remove(&label);
-                self.note_fault(self.lines_read + 1, format!("the value of \"{name}\" cannot be read"));
+                self.note_fault(self.log.lines + 1, format!("the value of \"{name}\" cannot be read"));
             }
         }
         match label {
@@ -242,9 +252,17 @@ impl Reader {
     fn end_progress_table(&mut self) {
         let table = std::mem::take(&mut self.table);
         let value = |label| table.get(&label).copied();
-        if let (Some(time_ns), Some(read), Some(written)) = (value(Label::Time), value(Label::Read), value(Label::Written)) {
+        if let (Some(time_ns), Some(read), Some(written)) =
+            (value(Label::Time), value(Label::Read), value(Label::Written))
+        {
             let previous_ns = value(Label::PreviousTime).filter(|&previous_ns| previous_ns < time_ns);
-            self.job.progress.push(Progress { time_ns, read, written, previous_ns, read_per_s: value(Label::ReadRate) });
+            self.job.progress.push(Progress {
+                time_ns,
+                read,
+                written,
+                previous_ns,
+                read_per_s: value(Label::ReadRate),
+            });
         }
     }
 

@@ -137,7 +137,8 @@ impl JobConfig {
             Setting::Unset => of_job,
             own => own.value(),
         });
-        let lanes = of_sources.next().unwrap_or(of_job).filter(|&lanes| of_sources.all(|other| other == Some(lanes)))?;
+        let lanes =
+            of_sources.next().unwrap_or(of_job).filter(|&lanes| of_sources.all(|other| other == Some(lanes)))?;
         // A task id has four digits for its lane.
         (1..10_000).contains(&lanes).then_some(lanes as usize)
     }
@@ -192,7 +193,9 @@ impl Jdbc {
             has_partition_column,
             partition_num: Setting::of(block, "partition_num"),
             rewriting: Rewriting::of(block),
-            may_upsert: block.get("query").is_none() && is("generate_sink_sql", "true") && !is("enable_upsert", "false"),
+            may_upsert: block.get("query").is_none()
+                && is("generate_sink_sql", "true")
+                && !is("enable_upsert", "false"),
             has_primary_keys: block.get("primary_keys").is_some(),
         }
     }
@@ -244,7 +247,8 @@ mod tests {
             assert_eq!(config.sources[0].setting("snapshot.fetch.size"), Setting::Unknown);
             let batch_sizes: Vec<_> = config.sinks.iter().map(|sink| sink.setting("batch_size")).collect();
             assert_eq!(batch_sizes, [Setting::Is(10), Setting::Unset]);
-            let rewriting: Vec<_> = config.sinks.iter().map(|sink| sink.jdbc.unwrap().rewriting.unwrap().is_on).collect();
+            let rewriting: Vec<_> =
+                config.sinks.iter().map(|sink| sink.jdbc.unwrap().rewriting.unwrap().is_on).collect();
             assert_eq!(rewriting, [Some(false), Some(true)]);
         }
     }

@@ -10,13 +10,13 @@ pub struct Dossier {
     pub logs: Map<String, JobLog>,
     /// By job. One given here is used in place of the copy in the job's log.
     pub configs: Map<String, JobConfig>,
-    pub may_lack_lanes: bool,
+    pub is_filtered: bool,
 }
 
 impl Dossier {
     pub fn files_of(&self, job: &str) -> JobFiles<'_> {
         let log = self.logs.get(job);
         let logged_config = log.and_then(|log| log.config.as_ref());
-        JobFiles { config: self.configs.get(job).or(logged_config), log, may_lack_lanes: self.may_lack_lanes }
+        JobFiles { config: self.configs.get(job).or(logged_config), log, is_filtered: self.is_filtered }
     }
 }

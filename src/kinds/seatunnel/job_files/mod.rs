@@ -14,6 +14,6 @@ pub use dossier::Dossier;
 pub struct JobFiles<'a> {
     pub config: Option<&'a JobConfig>,
     pub log: Option<&'a JobLog>,
-    /// A filter on tasks or tables may have hidden whole lanes.
-    pub may_lack_lanes: bool,
+    /// A filter chose among the job's records, and may have left out whole lanes.
+    pub is_filtered: bool,
 }

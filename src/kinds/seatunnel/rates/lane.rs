@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::route::Route;
-use super::{Backlog, Basis, LaneRate, OverTime, Throughput, length_ns, mean, per_second, tables};
-use crate::kinds::seatunnel::Limit;
+use super::{Backlog, Basis, LaneRate, OverTime, Throughput, crowding, length_ns, mean, per_second, tables};
 use crate::kinds::seatunnel::progress::{Mark, RouteId};
-use crate::model::{Clock, KeptRecord, SECOND_NS, TaskId};
+use crate::kinds::seatunnel::{Evidence, Limit};
+use crate::model::{Clock, SECOND_NS, TaskId};
 use crate::summary::JobSummary;
 
 /// The queues' rows, and what the cap on traces can hide of a start.
@@ -28,6 +28,8 @@ pub struct Lane<'a> {
     pub rows: u64,
     /// Otherwise a filter or a deleted file hides its first rows, and they are not counted.
     pub is_seen_from_start: bool,
+    /// The cap on traces hid its end, and it is taken to have run on like the others.
+    pub is_starved: bool,
 }
 
 #[derive(Debug)]
@@ -41,11 +43,14 @@ pub struct Lanes<'a> {
     pub time_ns: Range<u64>,
     /// That time, without the pauses between runs.
     pub running_ns: u64,
+    /// The cap on traces may have hidden whole lanes.
+    pub is_crowded: bool,
 }
 
 impl<'a> Lanes<'a> {
     /// `None` where the rows cannot be known. `clock_lead_ns` is how far a sink task's clock is ahead.
-    pub fn of(summary: &JobSummary, sample: &[&'a KeptRecord], clock_lead_ns: impl Fn(TaskId) -> u64) -> Option<Self> {
+    pub fn of(evidence: &Evidence<'a, '_>, clock_lead_ns: impl Fn(TaskId) -> u64) -> Option<Self> {
+        let summary = evidence.summary;
         if summary.progress.numbered_records() * 2 <= summary.outcomes.records {
             return None;
         }
@@ -53,7 +58,7 @@ impl<'a> Lanes<'a> {
         for (route, mark) in summary.progress.marks() {
             marks.entry(route).or_default().push((mark, None));
         }
-        for record in sample {
+        for record in evidence.sample {
             if let Some((route, mark)) = Mark::of(&record.as_record())
                 && let Some(known) = marks.get_mut(&route)
             {
@@ -69,14 +74,36 @@ impl<'a> Lanes<'a> {
             routes.entry(id.source).or_default().push(Route::new(id, marks, is_engine)?);
         }
         let sample_interval = sample_interval(routes.values().flatten(), summary.outcomes.records);
-        let lanes: Vec<Lane<'a>> = routes.into_iter().map(|(task, routes)| Lane::new(task, routes, sample_interval)).collect();
+        let lanes: Vec<Lane<'a>> = routes
+            .into_iter()
+            .map(|(task, routes)| Lane::new(task, routes, sample_interval, summary.first_start_ns))
+            .collect();
 
         let start_ns = lanes.iter().map(|lane| lane.time_ns.start).min()?;
         let end_ns = lanes.iter().map(|lane| lane.time_ns.end).max()?;
         let paused_ns = lanes.iter().map(Lane::paused_ns).max()?;
         let running_ns = (end_ns - start_ns).saturating_sub(paused_ns);
         let has_rate = running_ns > 0 && lanes.iter().any(|lane| !lane.slowest_route().steps.is_empty());
-        has_rate.then_some(Self { lanes, is_engine, sample_interval, time_ns: start_ns..end_ns, running_ns })
+        let time_ns = start_ns..end_ns;
+        has_rate.then(|| {
+            Self { lanes, is_engine, sample_interval, time_ns, running_ns, is_crowded: false }
+                .allowing_for_the_cap(evidence)
+        })
+    }
+
+    fn allowing_for_the_cap(mut self, evidence: &Evidence<'_, '_>) -> Self {
+        self.is_crowded = crowding::is_crowded(&self, evidence);
+        if self.is_crowded {
+            let starved = crowding::starved_lanes(&self, evidence.summary);
+            self.lanes.iter_mut().zip(starved).for_each(|(lane, is_starved)| lane.is_starved = is_starved);
+        }
+        self
+    }
+
+    /// Whether the cap seems to have hidden a lane, in part or whole.
+    pub fn hides_lanes(&self, configured: Option<usize>) -> bool {
+        let lacks_lanes = |pipeline: &[Lane<'_>]| configured.or(Lane::fewest_in(pipeline)) > Some(pipeline.len());
+        self.is_crowded && (self.lanes.iter().any(|lane| lane.is_starved) || self.pipelines().any(lacks_lanes))
     }
 
     /// The engine's clock has milliseconds, and our writer's is finer.
@@ -91,6 +118,10 @@ impl<'a> Lanes<'a> {
     /// The rows that passed between the job's first stamp and its last, over that time.
     pub fn rows_per_s(&self) -> f64 {
         let rows_in_time = |lane: &Lane<'_>| {
+            if lane.is_starved {
+                return lane.rows as f64 * self.running_ns as f64
+                    / (lane.time_ns.end - self.time_ns.start).max(1) as f64;
+            }
             // A lane was already reading before its first known row, and went on after its last.
             let rows_in = |ns: u64| lane.rows_per_s().unwrap_or(0.0) * ns as f64 / SECOND_NS as f64;
             let before = rows_in(lane.time_ns.start - self.time_ns.start).min(lane.first_row() as f64);
@@ -107,7 +138,7 @@ impl<'a> Lanes<'a> {
 
     /// Whether it was still at work in the job's last fifth. A lane that finishes early holds nothing up.
     pub fn runs_to_the_end(&self, lane: &Lane<'_>) -> bool {
-        self.time_ns.end - lane.time_ns.end <= self.running_ns / 5
+        lane.is_starved || self.time_ns.end - lane.time_ns.end <= self.running_ns / 5
     }
 
     /// Lanes of different pipelines read different sources, and cannot be compared.
@@ -148,9 +179,10 @@ impl<'a> Lanes<'a> {
 
 impl<'a> Lane<'a> {
     /// `routes` are at least one.
-    fn new(task: TaskId, routes: Vec<Route<'a>>, sample_interval: u64) -> Self {
+    fn new(task: TaskId, routes: Vec<Route<'a>>, sample_interval: u64, job_start_ns: u64) -> Self {
         let latency = |route: &Route<'_>| mean(route.points.iter().map(|point| point.latency_ns as f64));
-        let slowest = (0..routes.len()).max_by(|&one, &other| latency(&routes[one]).total_cmp(&latency(&routes[other])));
+        let slowest =
+            (0..routes.len()).max_by(|&one, &other| latency(&routes[one]).total_cmp(&latency(&routes[other])));
         let points = || routes.iter().flat_map(|route| &route.points);
         let distinct_rows: BTreeSet<(u64, u64)> = points().map(|point| (point.emit_ns, point.row)).collect();
         let start_ns = points().map(|point| point.emit_ns).min().unwrap_or(0);
@@ -163,8 +195,10 @@ impl<'a> Lane<'a> {
             time_ns: start_ns..end_ns,
             rows: 0,
             is_seen_from_start: false,
+            is_starved: false,
         };
-        let unseen_rows = UNSEEN_START_ROWS + UNSEEN_START_S * lane.rows_per_s().unwrap_or(0.0);
+        let unseen_s = UNSEEN_START_S + start_ns.saturating_sub(job_start_ns) as f64 / SECOND_NS as f64;
+        let unseen_rows = UNSEEN_START_ROWS + unseen_s * lane.rows_per_s().unwrap_or(0.0);
         lane.is_seen_from_start = lane.first_row().saturating_sub(sample_interval) as f64 <= unseen_rows;
         let first_rows = if lane.is_seen_from_start { lane.first_row() } else { sample_interval };
         lane.rows = first_rows + lane.rows_between_points();
@@ -173,6 +207,16 @@ impl<'a> Lane<'a> {
 
     pub fn slowest_route(&self) -> &Route<'a> {
         &self.routes[self.slowest]
+    }
+
+    /// How many sinks get each of its rows.
+    pub fn copies(&self) -> usize {
+        if self.copies_rows { self.routes.len() } else { 1 }
+    }
+
+    /// The engine numbers a pipeline's lanes from 0, so the highest number shows how many it has at least.
+    pub fn fewest_in(pipeline: &[Self]) -> Option<usize> {
+        pipeline.iter().filter_map(|lane| lane.task.parts()).map(|parts| parts.subtask as usize + 1).max()
     }
 
     pub fn pipeline(&self) -> Option<i64> {

@@ -45,17 +45,18 @@ impl Logged {
             return None;
         }
         let rows_per_s = per_second((last.rows - first.rows) as f64, length_ns(&time_ns));
-        let rates = read.windows(2).map(|pair| per_second((pair[1].rows - pair[0].rows) as f64, pair[1].time_ns - pair[0].time_ns));
-        let usual_rows_per_s = median(rates).unwrap_or(rows_per_s);
+        let rate_between =
+            |pair: &[Count]| per_second((pair[1].rows - pair[0].rows) as f64, pair[1].time_ns - pair[0].time_ns);
+        let rates: Vec<f64> = read.windows(2).map(rate_between).collect();
 
         let mut over_time = OverTime::new(&time_ns, read.len() - 1);
         over_time.add_line(message!("rows-read"), &read, true);
         over_time.add_line(message!("rows-written"), &written, false);
 
         let running = while_running(log);
-        let rows_queued = median(running.iter().map(|table| table.read as f64 - table.written as f64));
+        let rows_queued = median(running.iter().map(LoggedProgress::unwritten));
         let limit = limit_of(running, rows_queued, config).map(|limit| match limit {
-            Limit::SourceOrTransform if is_rate_limited(usual_rows_per_s, &over_time, config) => Limit::RateLimit,
+            Limit::SourceOrTransform if is_rate_limited(&rates, config) => Limit::RateLimit,
             limit => limit,
         });
         let throughput = Throughput {
@@ -131,7 +132,8 @@ fn limit_of(tables: &[LoggedProgress], rows_queued: Option<f64>, config: Option<
     let has_several_sinks = config.is_some_and(|config| config.sinks.len() > 1);
     let most_lanes = config.and_then(|config| Some(config.lanes()? * config.sources.len().max(1)));
     let is_too_many = match most_lanes {
-        Some(lanes) => rows_queued > SLACK * FULL_LANE_ROWS * lanes as f64,
+        // The rows that were queued when a task failed stay in the difference for good, but do not add to it.
+        Some(lanes) => rows_queued > SLACK * FULL_LANE_ROWS * lanes as f64 && !has_levelled_off(tables),
         None => keeps_growing(tables),
     };
     if is_too_many || rows_queued < -FULL_LANE_ROWS {
@@ -145,10 +147,15 @@ fn limit_of(tables: &[LoggedProgress], rows_queued: Option<f64>, config: Option<
     }
 }
 
+fn has_levelled_off(tables: &[LoggedProgress]) -> bool {
+    let [.., before, last] = tables else { return false };
+    last.read > before.read && (last.unwritten() - before.unwritten()).abs() < FULL_LANE_ROWS / 10.0
+}
+
 /// Whether the difference between the counts is not a queue's, but rows that a transform filters out.
 fn keeps_growing(tables: &[LoggedProgress]) -> bool {
     const MOST_LIKELY_LANES: f64 = 64.0;
-    let gaps: Vec<f64> = tables.iter().map(|table| table.read as f64 - table.written as f64).collect();
+    let gaps: Vec<f64> = tables.iter().map(LoggedProgress::unwritten).collect();
     let [.., before, last] = gaps[..] else {
         return gaps.iter().any(|&gap| gap > MOST_LIKELY_LANES * FULL_LANE_ROWS);
     };
@@ -157,10 +164,11 @@ fn keeps_growing(tables: &[LoggedProgress]) -> bool {
 }
 
 /// The log does not say how many lanes are reading, so the rate has to be close to that of all, or of one.
-fn is_rate_limited(rows_per_s: f64, over_time: &OverTime, config: Option<&JobConfig>) -> bool {
+fn is_rate_limited(rates: &[f64], config: Option<&JobConfig>) -> bool {
+    let rows_per_s = median(rates.iter().copied()).unwrap_or(0.0);
     config.is_some_and(|config| {
         let lanes = [1, config.lanes().unwrap_or(1)];
-        lanes.into_iter().any(|lanes| reaches_rate_limit(config, rows_per_s / lanes as f64, over_time))
+        lanes.into_iter().any(|lanes| reaches_rate_limit(config, rows_per_s / lanes as f64, rates))
     })
 }
 

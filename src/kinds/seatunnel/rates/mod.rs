@@ -1,5 +1,6 @@
 //! Rows a second, from the row numbers in the traces or from the counts in a log.
 
+mod crowding;
 mod lane;
 mod logged;
 mod over_time;
@@ -102,6 +103,13 @@ pub fn quantile(values: impl IntoIterator<Item = f64>, part: f64) -> Option<f64>
 /// The higher of the two middle values.
 pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
     quantile(values, 0.5)
+}
+
+/// How far a typical rate lies from the median one, as a part of it. `None` with too few to tell.
+pub fn unevenness(rates: &[f64]) -> Option<f64> {
+    const FEWEST_RATES: usize = 5;
+    let usual = median(rates.iter().copied()).filter(|&rate| rate > 0.0 && rates.len() >= FEWEST_RATES)?;
+    median(rates.iter().map(|rate| (rate / usual - 1.0).abs()))
 }
 
 /// 0 for no values.

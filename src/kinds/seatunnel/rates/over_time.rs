@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Lane, Lanes, length_ns, median, per_second};
+use super::{Lane, Lanes, length_ns, per_second};
 use crate::language::{Message, message};
 
 const MOST_COLUMNS: usize = 40;
@@ -71,13 +71,6 @@ impl OverTime {
             rows_per_s.push(Some(rate));
         }
         self.lines.push(Line { name, rows_per_s });
-    }
-
-    /// How far a typical column lies from the median one, as a part of it. `None` with too few columns to tell.
-    pub fn unevenness(&self) -> Option<f64> {
-        const FEWEST_COLUMNS: usize = 5;
-        let usual = median(self.total.iter().copied()).filter(|&rate| rate > 0.0 && self.total.len() >= FEWEST_COLUMNS)?;
-        median(self.total.iter().map(|rate| (rate / usual - 1.0).abs()))
     }
 }
 

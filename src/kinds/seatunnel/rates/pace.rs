@@ -39,6 +39,10 @@ impl Pace {
         per_second(self.rows as f64, self.ns - self.longest_step_ns)
     }
 
+    pub fn longest_step_ns(&self) -> u64 {
+        self.longest_step_ns
+    }
+
     /// How much longer these rows took than they would have at another rate.
     pub fn lost_ns(&self, usual_rows_per_s: f64) -> u64 {
         let usual_ns = self.rows as f64 / usual_rows_per_s * SECOND_NS as f64;
@@ -106,5 +110,5 @@ impl Backlog {
 /// For queues of an unknown size: about the most that they were seen to hold.
 fn seen_capacity(route: &Route<'_>) -> f64 {
     let held = route.points.iter().map(|point| route.rows_behind(point));
-    quantile(held, 0.9).unwrap_or(0.0).max(FEWEST_BACKLOG_ROWS)
+    quantile(held, 0.995).unwrap_or(0.0).max(FEWEST_BACKLOG_ROWS)
 }

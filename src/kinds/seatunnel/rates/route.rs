@@ -2,14 +2,14 @@
 
 use std::ops::Range;
 
-use super::{length_ns, per_second};
+use super::{length_ns, overlap, per_second};
 use crate::kinds::seatunnel::progress::{Mark, RouteId};
 use crate::model::{MINUTE_NS, SECOND_NS};
 
 /// `MultiTableSinkWriter` holds this many rows after their last stamp.
 const HIDDEN_QUEUE_ROWS: u64 = 1_024;
 /// The two queues take this many rows before the sink holds any back.
-const START_UP_ROWS: u64 = 3_072;
+pub const START_UP_ROWS: u64 = 3_072;
 const LONGEST_START_UP_NS: u64 = 10 * SECOND_NS;
 /// A longer wait for a restart is no part of the job's time: it was stopped, and resumed or run again.
 const LONGEST_RESTART_NS: u64 = 5 * MINUTE_NS;
@@ -57,6 +57,12 @@ pub struct Route<'a> {
 impl Step<'_> {
     pub fn ns(&self) -> u64 {
         length_ns(&self.time_ns)
+    }
+
+    /// Whether its rows were in the pipeline during any of these stalls.
+    pub fn meets_any(&self, stalls_ns: &[Range<u64>]) -> bool {
+        let in_pipeline_ns = self.time_ns.start.saturating_sub(self.latency_ns)..self.time_ns.end + 1;
+        stalls_ns.iter().any(|stall_ns| overlap(stall_ns, &in_pipeline_ns))
     }
 
     /// Whether the time passed behind the source.
@@ -154,7 +160,8 @@ impl<'a> Route<'a> {
     /// Empty where the tables' rows are mixed.
     pub fn turns(&self) -> Vec<Turn<'a>> {
         const FEWEST_POINTS: usize = 3;
-        let named: Vec<(u64, &str)> = self.points.iter().filter_map(|point| Some((point.total, point.table?))).collect();
+        let named: Vec<(u64, &str)> =
+            self.points.iter().filter_map(|point| Some((point.total, point.table?))).collect();
         let groups: Vec<&[(u64, &str)]> = named.chunk_by(|before, after| before.1 == after.1).collect();
         let in_long_turns: usize = groups.iter().map(|group| group.len()).filter(|&count| count >= FEWEST_POINTS).sum();
         let mut tables: Vec<&str> = groups.iter().map(|group| group[0].1).collect();

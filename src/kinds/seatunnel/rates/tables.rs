@@ -9,9 +9,9 @@ use crate::summary::JobSummary;
 pub fn rates(lanes: &Lanes<'_>, summary: &JobSummary) -> Vec<TableRate> {
     let turns = turns_of(lanes);
     let copies = copies_of(lanes);
-    let route_rows = lanes.lanes.iter().map(|lane| lane.rows as f64 * copies_in(lane) as f64).sum::<f64>();
+    let route_rows = lanes.lanes.iter().map(|lane| lane.rows as f64 * lane.copies() as f64).sum::<f64>();
     let rows_per_record = route_rows / summary.outcomes.records as f64;
-    let usual_copies = lanes.lanes.iter().map(copies_in).max().unwrap_or(1);
+    let usual_copies = lanes.lanes.iter().map(Lane::copies).max().unwrap_or(1);
     let rate_per_row = lanes.rows_per_s() / lanes.rows() as f64;
 
     let mut rates = Vec::new();
@@ -70,10 +70,6 @@ fn turns_of<'a>(lanes: &Lanes<'a>) -> Option<BTreeMap<&'a str, Turns>> {
         }
     }
     Some(tables)
-}
-
-fn copies_in(lane: &Lane<'_>) -> usize {
-    if lane.copies_rows { lane.routes.len() } else { 1 }
 }
 
 /// How many sinks write each of the sampled tables.
