@@ -60,7 +60,14 @@ log-has-only-totals = It has no progress table from while the job ran, so it doe
 log-has-several-sinks = The job has several sinks and the log counts only one, so another may be backed up unseen.
 log-counts-diverge = The rows read and written differ by more than the queues hold, as when a transform filters rows or there are several sinks.
 log-stall = No row was written for at least { $length } from { $start }, though some were waiting.
-log-cannot-tell = A log cannot tell a source from a transform, nor show lanes, tables or latency; traces can.
+log-lanes-with-room = { $lanes ->
+        [one] The other lane is idle, done or faster.
+       *[other] The other { $lanes } lanes are idle, done or faster.
+    }
+log-cannot-tell = A log cannot tell a source from a transform, nor time a lane, a table or a row; traces can.
+log-cannot-show = A log cannot time a lane, a table or a row; traces can.
+job-failed = The job ended in the state FAILED.
+filtered = This is only of the records that the filter kept; the job's limit may lie in others.
 rate-from-log = By the log, the job read { $rate } rows/s.
 rates-unknown = Rows a second are unknown, because these trace ids hold no row numbers or the summary was saved without them. The diagnosis rests on latency alone, which cannot see a slow source.
 
@@ -85,7 +92,7 @@ idle-lanes-by-config = { $splits ->
     }
 slow-table = table { $table } is { $ratio } times slower than the other tables
 slow-table-evidence = A lane moves { $slow } of its rows a second, against { $usual } of the others'. That cost about { $lost }.
-slow-sink = one of { $sinks } sinks (task { $task }) holds the source back
+slow-sink = the sink of task { $task }, one of { $sinks }, holds the source back
 slow-sink-evidence = On average { $queued } rows wait for it in a lane, against { $others } for the quickest sink.
 stalled = { $part } stalled for { $length } from { $start }
 slowed = { $part } was { $ratio } times slower for { $length } from { $start }
@@ -101,7 +108,7 @@ now-value = now { $value }
 now-default = now the default, { $value }
 now-unset = now unset
 now-unknown = its present value is not known
-advice-give-config = Add --job-config with the job's config, or --job-log with the client's log: either shows the lanes, a rate limit and the keys' present values.
+advice-give-config = Add --job-config with the job's config, or --job-log with the client's log from its start: either shows the lanes, a rate limit and the keys' present values.
 advice-keeps-up = Nothing needs changing. If rows do pile up before the source, raise parallelism, as far as the source has partitions.
 advice-sink = Look at the destination: its indexes, triggers, locks and load decide what each row costs.
 advice-transform = Look in the transform for a remote call or a costly expression: it runs once for each row, one row at a time.

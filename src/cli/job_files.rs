@@ -46,12 +46,21 @@ impl JobFileOptions {
 
     /// Takes the clients' logs out of `input`. A file that is missing is an error; one that is damaged, a warning.
     pub fn read(&self, input: &mut Input, is_strict: bool) -> Result<JobFileContents> {
+        for path in self.paths().filter(|path| path.as_os_str() != scan::STDIN_PATH) {
+            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        }
         let mut contents = JobFileContents::default();
         if let Some(path) = &self.config {
-            contents.read_config(path)?;
+            contents.read_config(path);
         }
         for path in &self.logs {
-            let log = read_log(&InputFile::named(path)).with_context(|| format!("cannot read {}", path.display()))?;
+            let log = match read_log(&InputFile::named(path)) {
+                Ok(log) => log,
+                Err(error) => {
+                    contents.warn(path, None, &format!("it cannot be read: {error}"));
+                    continue;
+                }
+            };
             if log.jobs.is_empty() {
                 contents.warn(
                     path,
@@ -74,23 +83,23 @@ fn read_log(file: &InputFile) -> io::Result<ClientLog> {
 }
 
 impl JobFileContents {
-    fn read_config(&mut self, path: &Path) -> Result<()> {
+    fn read_config(&mut self, path: &Path) {
         let mut bytes = Vec::new();
         let reader = scan::open_whole(&InputFile::named(path));
-        let read = reader.and_then(|reader| reader.take(LONGEST_CONFIG_BYTES + 1).read_to_end(&mut bytes));
-        if read.with_context(|| format!("cannot read {}", path.display()))? as u64 > LONGEST_CONFIG_BYTES {
-            self.warn(
+        if let Err(error) = reader.and_then(|reader| reader.take(LONGEST_CONFIG_BYTES + 1).read_to_end(&mut bytes)) {
+            return self.warn(path, None, &format!("it cannot be read: {error}"));
+        }
+        if bytes.len() as u64 > LONGEST_CONFIG_BYTES {
+            return self.warn(
                 path,
                 None,
                 &format!("it is over {} MiB, so it is not a job's config", LONGEST_CONFIG_BYTES >> 20),
             );
-            return Ok(());
         }
         match JobConfig::parse(&String::from_utf8_lossy(&bytes)) {
             Ok(config) => self.config = Some(config),
             Err(error) => self.warn(path, error.line(), &format!("{error}; the config is left out")),
         }
-        Ok(())
     }
 
     /// A file that turns out to be something else is left to the scan. A pipe cannot be given back.
@@ -130,6 +139,7 @@ impl JobFileContents {
         output::warn(&format!("warning: {}{line}: {}\n", text::path(&path.to_string_lossy()), text::printable(cause)));
     }
 
+    /// Where the logs are all that was read.
     pub fn count_in(&self, reading: &mut Reading) {
         reading.files += self.log_files;
         reading.lines += self.log_lines;
@@ -148,18 +158,23 @@ impl JobFileContents {
             }
             dossier.logs.insert(job, log);
         }
-        dossier.is_filtered = filter.looks_inside_jobs();
-
-        let Some(config) = self.config else { return };
-        let jobs = summary.jobs();
-        let logged: Vec<_> = jobs.iter().filter(|(job, _)| dossier.logs.contains_key(*job)).collect();
-        match (&jobs[..], &logged[..]) {
-            ([(job, _)], _) | (_, [(job, _)]) => _ = dossier.configs.insert((*job).to_owned(), config),
-            ([], _) => {}
-            _ => output::warn(
-                "warning: --job-config is left out, because there are several jobs; choose one with --job\n",
-            ),
+        if !has_records && !dossier.logs.is_empty() && filter.looks_inside_jobs() {
+            output::warn("warning: of the filters, only --job applies to a log\n");
         }
+        if let Some(config) = self.config {
+            assign_config(config, summary, dossier);
+        }
+    }
+
+    /// Why logs that are all of the input give no job. `None` where there is no log.
+    pub fn explain_no_job(&self) -> Option<String> {
+        let counted: Vec<&str> =
+            self.logs.iter().filter(|(_, log)| log.has_counts()).map(|(job, _)| job.as_str()).collect();
+        (self.log_files > 0).then(|| match counted.is_empty() {
+            true => "no log has a progress table; the client prints one every print-job-metrics-info-interval seconds"
+                .to_owned(),
+            false => format!("--job matched nothing. The logs have jobs: {}", counted.join(", ")),
+        })
     }
 
     /// A fragment that names no job is of the only job that there is.
@@ -174,4 +189,25 @@ impl JobFileContents {
             self.logs.entry(only.clone()).or_default().absorb(log);
         }
     }
+}
+
+/// To the only job, or to the only one with a log.
+fn assign_config(config: JobConfig, summary: &Summary, dossier: &mut Dossier) {
+    let jobs: Vec<&str> = summary.jobs().into_iter().map(|(job, _)| job).collect();
+    let logged: Vec<&str> = jobs.iter().copied().filter(|job| dossier.logs.contains_key(*job)).collect();
+    let job = match (&jobs[..], &logged[..]) {
+        ([job], _) | (_, [job]) => *job,
+        ([], _) => return,
+        _ => {
+            return output::warn(
+                "warning: --job-config is left out, because there are several jobs; choose one with --job\n",
+            );
+        }
+    };
+    if dossier.files_of(job).config.is_some_and(|logged| logged.contradicts(&config)) {
+        output::warn(
+            "warning: --job-config is used, though the log shows that the job ran with other lanes or limits\n",
+        );
+    }
+    dossier.configs.insert(job.to_owned(), config);
 }

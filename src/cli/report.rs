@@ -4,7 +4,7 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::baseline::BaselineOptions;
@@ -107,10 +107,15 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
 
     let job_files = options.job_files.read(&mut input, options.input.strict)?;
     let (mut summary, mut reading) = input.fold(Summary::default)?;
-    job_files.count_in(&mut reading);
+    let no_job_in_logs = job_files.explain_no_job().filter(|_| reading.files == 0);
+    if reading.files == 0 {
+        job_files.count_in(&mut reading);
+    }
+    dossier.is_filtered = options.input.filter().looks_inside_jobs() || reading.has_partial_summary;
     job_files.assign(&mut summary, &options.input.filter(), &mut dossier);
-    let reading = match summary.jobs().len() {
-        0 => options.input.accept(&input, reading)?,
+    let reading = match (summary.jobs().len(), no_job_in_logs) {
+        (0, Some(cause)) => bail!(cause),
+        (0, None) => options.input.accept(&input, reading)?,
         _ => options.input.accept_damage(reading)?,
     };
     // They live until the process ends, and freeing every example record first would add 1% to the time.

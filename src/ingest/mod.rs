@@ -54,6 +54,8 @@ pub struct Reading {
     pub engine_layout_lines: u64,
     pub records: u64,
     pub filtered: u64,
+    /// A summary was made with a filter that chose among its jobs' records.
+    pub has_partial_summary: bool,
     /// Values of the kinds that this run does not time.
     pub left_out: BTreeMap<Kind, u64>,
     pub damage: DamageLog,

@@ -112,6 +112,8 @@ impl Opened {
         let loaded = saved.summary.load(|job| filter.accepts_job(job));
         let (summary, others) = loaded.map_err(|cause| anyhow!("the summary {name} is damaged: {cause}"))?;
         reading.summaries += 1;
+        let chooses_whole_jobs = |flag: &String| flag.starts_with("--job=") || flag.starts_with("--kind=");
+        reading.has_partial_summary |= !saved.filters.iter().all(chooses_whole_jobs);
         reading.records += summary.records();
         for (job, records) in others {
             reading.filtered = reading.filtered.saturating_add(records);

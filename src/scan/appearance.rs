@@ -44,7 +44,7 @@ pub fn describe_text(text: &[u8]) -> &'static str {
         _ if is_binary(head) && has(b"service.name") => "OTLP in protobuf; have it written as JSON",
         _ if is_binary(head) => "binary data",
         _ if has(b"Read Count So Far") || has(b"seatunnel.home is") => {
-            "a SeaTunnel log; `report` reads a client's progress tables"
+            "a SeaTunnel log, which can only be a PATH or a --job-log of `report`"
         }
         [b'<', ..] => "XML or HTML",
         [b'{', b'\'', ..] | [b'[', b'{', b'\'', ..] => "a printed Python dictionary; write it with json.dumps",

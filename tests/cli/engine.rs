@@ -150,6 +150,12 @@ fn a_stored_summary_keeps_its_rates_and_one_without_says_that_they_are_unknown()
 fn a_filter_does_not_make_lanes_look_idle() {
     let job = only_job(&[&traces("slow-sink-x4"), "--job-log", &client_log("slow-sink-x4"), "--task", "1000500010003"]);
     assert_eq!((kinds(&job), list(&job["throughput"]["lanes"]).len()), (vec![], 1));
+
+    let sandbox = Sandbox::new();
+    sandbox.run(&["summarize", &traces("slow-sink-x4"), "--task", "1000500010003", "-o", "one.summary"]).ok();
+    let saved = &sandbox.json(&["one.summary", "--job-log", &client_log("slow-sink-x4")])["jobs"][0];
+    assert_eq!(saved["verdict"], job["verdict"]);
+    assert_has(job["verdict"]["text"].as_str().unwrap(), &["that the filter kept"]);
 }
 
 fn gunzip(path: &str) -> String {

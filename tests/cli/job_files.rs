@@ -104,6 +104,7 @@ fn a_bad_file_is_a_warning_and_the_traces_still_count() {
         assert_has(&run.stderr, &[warning]);
         assert_has(&run.stdout, &["limited by the sink"]);
     }
+    sandbox.run(&["report", "other.log", "--job", "8"]).refused(&["The logs have jobs: 7"]);
     sandbox.run(&["report", "in", "--job-config", "cut.conf", "--strict"]).refused(&["--strict"]);
     sandbox.run(&["report", "in", "--job-config", "missing.conf"]).refused(&["cannot read missing.conf"]);
     sandbox.run(&["report", "in", "--job-log", "other.log", "-o", "other.log"]).refused(&["one of the inputs"]);
@@ -127,7 +128,7 @@ fn a_log_is_read_from_a_pipe_packed_with_crlf_or_as_one_pasted_table() {
     assert_eq!((&totals["rows_per_s"], &totals["limit"]), (&json!(833.3), &Value::Null));
 
     let printed = sandbox.run(&["report", &client_log("slow-sink")]).ok().stdout;
-    assert_has(&printed, &["830 rows/s, limited by the sink", "A log cannot tell", "local time"]);
+    assert_has(&printed, &["830 rows/s, limited by the sink", "A log cannot time", "local time"]);
     assert!(!printed.contains("UTC"));
 }
 

@@ -69,7 +69,11 @@ impl Diagnosis {
         {
             // The log counts the hidden lanes too.
             throughput.rows = throughput.rows.max(logged.throughput.rows);
-            throughput.rows_per_s = throughput.rows_per_s.max(logged.throughput.rows_per_s);
+            let factor = (logged.throughput.rows_per_s / throughput.rows_per_s).max(1.0);
+            throughput.rows_per_s *= factor;
+            for finding in &mut by_rates {
+                finding.what_if = finding.what_if.take().map(|what_if| what_if.scaled(factor));
+            }
         }
 
         findings.retain(|finding| findings::still_holds(finding, &by_rates, lanes, evidence.pipeline));
@@ -86,7 +90,7 @@ impl Diagnosis {
             ..situation(Some(limit), evidence)
         };
         let mut diagnosis = Self {
-            verdict: Some(RateVerdict::of_traces(limit, &load, lanes, config, situation.keeps_up())),
+            verdict: Some(RateVerdict::of_traces(limit, &load, lanes, evidence.files, situation.keeps_up())),
             is_backed_up: load.backlog.is_mostly_full() && matches!(limit, Limit::Sink | Limit::Transform),
             parts: PartRate::of_traces(limit, &load, config),
             advice: situation.advice(),
@@ -106,10 +110,14 @@ impl Diagnosis {
         let idle =
             config.and_then(|config| findings::idle_lanes_from_config(config, full_lanes, throughput.rows_per_s));
         let by_rates: Vec<RateFinding> = idle.into_iter().collect();
-        let situation =
-            Situation { throughput: Some(throughput), findings: &by_rates, ..situation(throughput.limit, evidence) };
+        let situation = Situation {
+            throughput: Some(throughput),
+            findings: &by_rates,
+            has_lanes_with_room: logged.lanes_with_room(config).is_some(),
+            ..situation(throughput.limit, evidence)
+        };
         let diagnosis = Self {
-            verdict: Some(RateVerdict::of_log(&logged, config, situation.keeps_up())),
+            verdict: Some(RateVerdict::of_log(&logged, evidence.files, situation.keeps_up())),
             is_backed_up,
             parts: PartRate::of_log(&logged, config),
             advice: situation.advice(),
@@ -129,7 +137,15 @@ impl Diagnosis {
 /// With no rates and no findings yet.
 fn situation<'b>(limit: Option<Limit>, evidence: &Evidence<'_, 'b>) -> Situation<'b> {
     let latency_ns = Latency::of(&evidence.summary.profile.end_to_end).map_or(0, |latency| latency.p99_ns);
-    Situation { limit, throughput: None, load: None, findings: &[], files: evidence.files, latency_ns }
+    Situation {
+        limit,
+        throughput: None,
+        load: None,
+        findings: &[],
+        files: evidence.files,
+        has_lanes_with_room: false,
+        latency_ns,
+    }
 }
 
 /// The engine takes all of a row's stamps on one clock, and ours are the only other ids with row numbers.

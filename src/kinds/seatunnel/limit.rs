@@ -11,9 +11,11 @@ use crate::model::{Component, KeptRecord, SECOND_NS, StageId};
 
 /// A part this busy leaves its thread no time to be held back by anything else.
 const ALWAYS_BUSY: f64 = 0.85;
+/// Behind a queue of a few rows, as our writer's users may have, this is all there is to see of a limit.
+const NEVER_RESTING: f64 = 0.95;
 const MOSTLY_BUSY: f64 = 0.5;
 /// With fewer sampled records in the deciding lanes, those of all lanes are used.
-const FEWEST_RECORDS: usize = 20;
+const FEWEST_RECORDS: usize = 6;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Limit {
@@ -135,8 +137,7 @@ impl Load {
             Limit::of_component(part.component)
         } else if self.backlog.is_mostly_full() {
             self.behind_the_queue()
-        } else if let Some(part) = self.busiest(|_| !is_engine, 0.95) {
-            // Behind a queue of a few rows, there is no backlog to see.
+        } else if let Some(part) = self.busiest(|_| true, NEVER_RESTING).filter(|_| !is_engine) {
             Limit::of_component(part.component)
         } else {
             self.busiest(in_source_thread, MOSTLY_BUSY)

@@ -9,6 +9,8 @@ use crate::summary::stored::{self, Loaded, StoredSeries};
 
 /// A job with more has no rates.
 const MOST_ROUTES: usize = 4_096;
+/// A prime, so that the evenly spaced ids of a job's tasks do not share one.
+const FRONTS: usize = 61;
 const FEWEST_WINDOWS: usize = 8;
 const MOST_WINDOWS: usize = 256;
 
@@ -47,8 +49,13 @@ struct Window {
     last: Mark,
 }
 
+impl Window {
+    fn of(mark: Mark) -> Self {
+        Self { first: mark, highest: mark, last: mark }
+    }
+}
+
 impl Merge for Window {
-    #[inline]
     fn merge(&mut self, other: &Self) {
         if self.first.row == 0 || other.first < self.first {
             self.first = other.first;
@@ -62,11 +69,37 @@ impl Merge for Window {
     }
 }
 
+/// A route's latest row, which its window does not have yet. Nearly every row follows the one before in the same
+/// window, and then only this changes. Going to the window for each would add a twentieth to the time of a scan.
+#[derive(Clone, Copy, Debug)]
+struct Front {
+    route: RouteId,
+    window_end_ns: u64,
+    latest: Mark,
+}
+
+impl Front {
+    const NONE: Self = Self {
+        route: RouteId { source: TaskId::UNKNOWN, sink: TaskId::UNKNOWN },
+        window_end_ns: 0,
+        latest: Mark { emit_ns: 0, row: 0, latency_ns: 0 },
+    };
+
+    #[inline]
+    fn is_advanced_by(&self, route: RouteId, mark: Mark) -> bool {
+        self.route == route
+            && mark.row > self.latest.row
+            && (self.latest.emit_ns..self.window_end_ns).contains(&mark.emit_ns)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Progress {
     /// The records whose ids hold a row number.
     numbered_records: u64,
     routes: Map<RouteId, Series<Window>>,
+    /// By the sink task's id, modulo their number. Empty once the summary has settled.
+    fronts: Vec<Front>,
     has_too_many_routes: bool,
     /// The routes share these evenly.
     total_windows: usize,
@@ -74,19 +107,47 @@ pub struct Progress {
 
 impl Progress {
     pub fn new(total_windows: usize) -> Self {
-        Self { numbered_records: 0, routes: Map::default(), has_too_many_routes: false, total_windows }
+        Self {
+            numbered_records: 0,
+            routes: Map::default(),
+            fronts: Vec::new(),
+            has_too_many_routes: false,
+            total_windows,
+        }
     }
 
     #[inline]
     pub fn add(&mut self, record: &Record<'_>) {
         let Some((route, mark)) = Mark::of(record) else { return };
         self.numbered_records += 1;
-        if let Some(series) = self.series_of(route) {
-            series.at(mark.emit_ns).merge(&Window { first: mark, highest: mark, last: mark });
+        let slot = route.sink.0 as usize % FRONTS;
+        match self.fronts.get_mut(slot) {
+            Some(front) if front.is_advanced_by(route, mark) => front.latest = mark,
+            _ => self.replace_front(slot, route, mark),
         }
     }
 
-    #[inline]
+    #[inline(never)]
+    fn replace_front(&mut self, slot: usize, route: RouteId, mark: Mark) {
+        self.fronts.resize(FRONTS, Front::NONE);
+        self.add_front(self.fronts[slot]);
+        let window_end_ns = self.add_mark(route, mark).unwrap_or(0);
+        self.fronts[slot] = Front { route, window_end_ns, latest: mark };
+    }
+
+    fn add_front(&mut self, front: Front) {
+        if front.window_end_ns > 0 {
+            self.add_mark(front.route, front.latest);
+        }
+    }
+
+    /// Returns when its window ends.
+    fn add_mark(&mut self, route: RouteId, mark: Mark) -> Option<u64> {
+        let series = self.series_of(route)?;
+        series.at(mark.emit_ns).merge(&Window::of(mark));
+        Some((mark.emit_ns / series.width_ns() + 1) * series.width_ns())
+    }
+
     fn series_of(&mut self, route: RouteId) -> Option<&mut Series<Window>> {
         let index = self.routes.get_index_of(&route).or_else(|| self.open(route))?;
         Some(&mut self.routes[index])
@@ -101,7 +162,7 @@ impl Progress {
         let index = self.routes.len();
         self.routes.insert(route, Series::new(self.windows_for_each(index + 1)));
         if index.is_power_of_two() {
-            self.limit_to(self.total_windows);
+            self.share_windows();
         }
         Some(index)
     }
@@ -118,6 +179,13 @@ impl Progress {
 
     pub fn limit_to(&mut self, total_windows: usize) {
         self.total_windows = self.total_windows.min(total_windows);
+        for front in std::mem::take(&mut self.fronts) {
+            self.add_front(front);
+        }
+        self.share_windows();
+    }
+
+    fn share_windows(&mut self) {
         let windows = self.windows_for_each(self.routes.len());
         for series in self.routes.values_mut() {
             series.limit_to(windows);
@@ -147,6 +215,9 @@ impl Merge for Progress {
             if let Some(series) = self.series_of(route) {
                 series.merge(more);
             }
+        }
+        for &front in &other.fronts {
+            self.add_front(front);
         }
     }
 }
@@ -213,7 +284,7 @@ fn load_window(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Window> {
     for &[after_ns, row, latency_ns] in marks {
         let emit_ns = stored::time_ns(job_start_ns.saturating_add(after_ns))?;
         let mark = Mark { emit_ns, row, latency_ns: stored::time_ns(latency_ns)? };
-        window.merge(&Window { first: mark, highest: mark, last: mark });
+        window.merge(&Window::of(mark));
     }
     Ok(window)
 }

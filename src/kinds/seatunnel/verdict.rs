@@ -3,7 +3,7 @@
 use super::job_files::Plugin;
 use super::limit::Load;
 use super::rates::{Doubt, Lanes, Logged, length_ns};
-use super::{JobConfig, Limit};
+use super::{JobConfig, JobFiles, Limit};
 use crate::language::{Message, message, units};
 use crate::model::{Component, utc};
 
@@ -33,7 +33,8 @@ pub struct PartRate {
 }
 
 impl RateVerdict {
-    pub fn of_traces(limit: Limit, load: &Load, lanes: &Lanes<'_>, config: Option<&JobConfig>, keeps_up: bool) -> Self {
+    pub fn of_traces(limit: Limit, load: &Load, lanes: &Lanes<'_>, files: JobFiles<'_>, keeps_up: bool) -> Self {
+        let config = files.config;
         let busy_of = |component| load.part(component).and_then(|part| part.busy);
         let is_backed_up = load.backlog.is_mostly_full();
         let reason = match (limit, limit.component().and_then(busy_of)) {
@@ -53,7 +54,7 @@ impl RateVerdict {
         evidence.push(match load.consumer {
             None => message!("no-queue"),
             Some(_) if is_backed_up && limit != Limit::RateLimit => message!("queue-backed-up", rows = queued),
-            Some(_) if load.backlog.rows < 1.0 => message!("queue-empty"),
+            Some(_) if load.backlog.rows < 2.0 => message!("queue-empty"),
             Some(_) => message!("queue-keeps-up", rows = queued),
         });
         if let Some(transform) = load.part(Component::Transform) {
@@ -71,12 +72,15 @@ impl RateVerdict {
         if lanes.hides_lanes(config.and_then(JobConfig::lanes)) {
             evidence.push(message!("cap-hides-lanes"));
         }
+        evidence.extend(files.is_filtered.then(|| message!("filtered")));
+        evidence.extend(failure(files));
         let restarts = lanes.lanes.iter().map(|lane| lane.slowest_route().restarts).max().unwrap_or(0);
         evidence.extend((restarts > 0).then(|| message!("restarted", times = restarts)));
         Self { reason: Some(reason), evidence, keeps_up }
     }
 
-    pub fn of_log(logged: &Logged, config: Option<&JobConfig>, keeps_up: bool) -> Self {
+    pub fn of_log(logged: &Logged, files: JobFiles<'_>, keeps_up: bool) -> Self {
+        let config = files.config;
         let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
         let reason = logged.throughput.limit.map(|limit| match limit {
             Limit::Sink => message!("limit-backed-up-sink"),
@@ -104,9 +108,15 @@ impl RateVerdict {
             let start = utc(stall_ns.start).strftime("%T").to_string();
             evidence.push(message!("log-stall", start = start, length = units::rough_duration(length_ns(stall_ns))));
         }
-        evidence.push(message!("log-cannot-tell"));
+        evidence.extend(logged.lanes_with_room(config).map(|lanes| message!("log-lanes-with-room", lanes = lanes)));
+        evidence.extend(failure(files));
+        evidence.push(if has_no_transform { message!("log-cannot-show") } else { message!("log-cannot-tell") });
         Self { reason, evidence, keeps_up }
     }
+}
+
+fn failure(files: JobFiles<'_>) -> Option<Message> {
+    files.log.filter(|log| log.has_failed).map(|_| message!("job-failed"))
 }
 
 fn rate_limit(config: Option<&JobConfig>) -> Message {

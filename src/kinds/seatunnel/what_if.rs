@@ -68,9 +68,17 @@ impl WhatIf {
         Self { change, outlook, next_limit: next.map(|(part, _)| part), adds_lanes: false }
     }
 
+    /// For a job whose rate turned out to be this many times what its traces show.
+    pub fn scaled(mut self, factor: f64) -> Self {
+        if let Outlook::About(rate) | Outlook::AtMost(rate) = &mut self.outlook {
+            *rate *= factor;
+        }
+        self
+    }
+
     pub fn text(&self, rows_per_s_now: f64) -> Message {
         let change = self.change.clone();
-        let Some(rows_per_s) = self.outlook.rows_per_s() else {
+        let Some(rows_per_s) = self.outlook.rows_per_s().filter(|_| rows_per_s_now > 0.0) else {
             return message!("what-if-unknown", change = change);
         };
         let rate = units::rough_count(rows_per_s);

@@ -12,12 +12,13 @@ const PARALLELISM: &str = "parallelism";
 /// Splits are dealt out in turn, so with this many for each lane, a dense range of keys reaches all of them.
 const SPLITS_FOR_EACH_LANE: usize = 16;
 
-/// More lanes, and what the source needs to use them. Nothing while some of today's have too little to do.
+/// More lanes, and what the source needs to use them. Nothing while some of today's have too little to do, or a
+/// filter may hide them.
 pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
     let is_uneven = |subject: &Subject| {
         matches!(subject, Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. })
     };
-    if situation.has_finding(is_uneven) {
+    if situation.has_finding(is_uneven) || situation.has_lanes_with_room || situation.files.is_filtered {
         return Vec::new();
     }
     let config = situation.files.config;

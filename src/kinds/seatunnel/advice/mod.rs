@@ -47,6 +47,8 @@ pub struct Situation<'a> {
     pub load: Option<&'a Load>,
     pub findings: &'a [RateFinding],
     pub files: JobFiles<'a>,
+    /// A log shows fewer full queues than the job has lanes.
+    pub has_lanes_with_room: bool,
     /// The p99 of the rows' latency.
     pub latency_ns: u64,
 }

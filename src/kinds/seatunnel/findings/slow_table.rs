@@ -44,11 +44,11 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
             paces.into_iter().partition(|(_, pace)| is_slower(pace, &faster_half));
         let usual: Pace = peers.into_iter().map(|(_, pace)| pace).sum();
         for (name, pace) in suspects {
-            let waiting_ns: u64 = steps[name].iter().map(|step| step.waiting_ns).sum();
+            let waiting_ns: f64 = steps[name].iter().map(|step| step.waiting_ns as f64).sum();
             let has_table = |steps: &[Step<'_>]| steps.iter().any(|step| step.table == Some(name));
             let lanes_of_table = pipeline.iter().filter(|lane| has_table(&lane.slowest_route().steps));
             let is_backed_up = lanes_of_table.clone().any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
-            let is_in_sink = waiting_ns * 2 > pace.ns || is_backed_up;
+            let is_in_sink = waiting_ns * 2.0 > pace.ns as f64 || is_backed_up;
             let times_ns = steps[name].iter().flat_map(|step| [step.time_ns.start, step.time_ns.end]);
             let time_ns = times_ns.clone().min().unwrap_or(0)..times_ns.max().unwrap_or(0);
             let table = SlowTable { name, pace, usual, is_in_sink, lanes: lanes_of_table.count(), time_ns };

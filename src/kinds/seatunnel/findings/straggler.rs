@@ -34,14 +34,9 @@ pub fn find(
 ) -> Vec<RateFinding> {
     let mut found: Vec<Straggler<'_, '_>> =
         lanes.pipelines().flat_map(|pipeline| in_pipeline(pipeline, lanes, stalls_ns, evidence)).collect();
-    found.retain(|straggler| {
-        let tables: BTreeSet<&str> =
-            straggler.lane.slowest_route().steps.iter().filter_map(|step| step.table).collect();
-        let slow = slow_tables.iter().filter(|table| tables.contains(table.name)).count();
-        let is_the_lane = slow == 0 || slow > 1 && slow == tables.len();
-        slow_tables.retain(|table| !(is_the_lane && tables.contains(table.name)));
-        is_the_lane
-    });
+    let all_slow_tables: BTreeSet<&str> = slow_tables.iter().map(|table| table.name).collect();
+    slow_tables.retain(|table| !found.iter().any(|straggler| straggler.explains(table, &all_slow_tables)));
+    found.retain(|straggler| slow_tables.iter().all(|table| !straggler.tables().contains(table.name)));
     found.sort_by(|one, other| other.contrast.ratio().total_cmp(&one.contrast.ratio()));
 
     let worker_of = |straggler: &Straggler<'_, '_>| (evidence.worker_of)(straggler.task());
@@ -98,6 +93,16 @@ fn in_pipeline<'a, 'b>(
 }
 
 impl Straggler<'_, '_> {
+    fn tables(&self) -> BTreeSet<&str> {
+        self.lane.slowest_route().steps.iter().filter_map(|step| step.table).collect()
+    }
+
+    /// Whether the table is slow only for being in this lane, where every one of several tables is.
+    fn explains(&self, table: &SlowTable<'_>, slow_tables: &BTreeSet<&str>) -> bool {
+        let own = self.tables();
+        own.len() > 1 && own.contains(table.name) && own.is_subset(slow_tables)
+    }
+
     fn task(&self) -> TaskId {
         self.lane.slowest_route().id.sink
     }

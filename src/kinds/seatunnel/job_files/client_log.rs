@@ -9,12 +9,12 @@ use std::ops::RangeInclusive;
 use memchr::memmem;
 
 use super::config::JobConfig;
+use super::logged_config::LoggedConfig;
 use crate::formats::looks_like_traces;
 use crate::model::{Map, SECOND_NS, parse_time_ns};
 
 /// The rest of a longer line is read as further lines. None that matters is a tenth of this.
 const LONGEST_LINE_BYTES: u64 = 1 << 20;
-const LONGEST_CONFIG_BYTES: usize = 4 << 20;
 const MOST_FAULTS: usize = 10;
 /// Far above anything real, so that no sum of counts overflows.
 const MOST_ROWS: u64 = 1 << 50;
@@ -44,6 +44,7 @@ pub struct JobLog {
     pub progress: Vec<Progress>,
     pub totals: Option<Totals>,
     pub has_expired_checkpoint: bool,
+    pub has_failed: bool,
 }
 
 /// A `Job Progress Information` table.
@@ -107,10 +108,13 @@ impl JobLog {
     pub fn absorb(&mut self, other: Self) {
         self.config = other.config.or(self.config.take());
         self.totals = other.totals.or(self.totals);
+        self.has_failed |= other.has_failed;
         self.has_expired_checkpoint |= other.has_expired_checkpoint;
-        self.progress.extend(other.progress);
-        self.progress.sort_by_key(|progress| progress.time_ns);
-        self.progress.dedup_by_key(|progress| progress.time_ns);
+        for table in other.progress {
+            if let Err(index) = self.progress.binary_search_by_key(&table.time_ns, |known| known.time_ns) {
+                self.progress.insert(index, table);
+            }
+        }
     }
 
     /// From its first table to its last.
@@ -158,15 +162,7 @@ struct Reader {
     job: JobLog,
     /// The values of the table being read.
     table: Map<Label, u64>,
-    config: Option<ConfigText>,
-}
-
-/// The JSON after `Parsed config file:`, as far as it has been read.
-struct ConfigText {
-    first_line: u64,
-    json: String,
-    /// Of the opening brace's line. The closing brace stands after the same.
-    indentation: Option<usize>,
+    config: Option<LoggedConfig>,
 }
 
 impl Reader {
@@ -174,7 +170,7 @@ impl Reader {
         if let Some((_, rest)) = line.split_once(CONFIG_FOLLOWS) {
             self.end_config();
             self.end_job();
-            self.config = Some(ConfigText { first_line: self.log.lines + 1, json: String::new(), indentation: None });
+            self.config = Some(LoggedConfig::starting_at(self.log.lines + 1));
             self.read_config_line(rest);
         } else if let Some((label, value)) = labelled_value(line) {
             self.end_config();
@@ -185,36 +181,23 @@ impl Reader {
             self.job.has_expired_checkpoint = true;
         } else if let Some((_, rest)) = line.split_once("submit job, job id: ") {
             self.name_job(rest.split(',').next().unwrap_or(rest).trim());
-        } else if let Some((before, _)) = line.split_once(") end with ") {
+        } else if let Some((before, state)) = line.split_once(") end with ") {
             self.name_job(before.rsplit('(').next().unwrap_or(before));
+            self.job.has_failed |= state.starts_with("state FAILED");
         }
     }
 
     fn read_config_line(&mut self, line: &str) {
-        let Some(config) = &mut self.config else { return };
-        // Mail and issue trackers quote with `>`.
-        let text = line.trim_start_matches(|character: char| character.is_whitespace() || character == '>');
-        let indentation = line.len() - text.len();
-        if text.is_empty() {
-            return;
-        }
-        config.json += text;
-        config.indentation.get_or_insert(indentation);
-        let may_be_whole = text.trim_end().ends_with('}') && config.indentation >= Some(indentation);
-        let is_whole = may_be_whole && serde_json::from_str::<serde::de::IgnoredAny>(&config.json).is_ok();
-        if is_whole || !config.json.starts_with('{') || config.json.len() > LONGEST_CONFIG_BYTES {
+        if self.config.as_mut().is_some_and(|config| config.add_line(line).is_break()) {
             self.end_config();
         }
     }
 
     fn end_config(&mut self) {
-        let Some(text) = self.config.take() else { return };
-        // Where the closing brace was missed, other lines of the log follow it.
-        let mut values = serde_json::Deserializer::from_str(&text.json).into_iter::<serde::de::IgnoredAny>();
-        let is_whole = values.next().is_some_and(|value| value.is_ok());
-        match JobConfig::parse(&text.json[..values.byte_offset()]) {
-            Ok(config) if is_whole => self.job.config = Some(config),
-            _ => self.note_fault(text.first_line, "the config that starts here is cut off or damaged".to_owned()),
+        let Some(logged) = self.config.take() else { return };
+        match logged.parse() {
+            Some(config) => self.job.config = Some(config),
+            None => self.note_fault(logged.first_line, "the config that starts here is cut off or damaged".to_owned()),
         }
     }
 
@@ -359,6 +342,13 @@ Current Statistic Time    : 2026-03-02 08:00:05
         let log = read(&format!("{first}{TABLE}{second}{}", TABLE.replace("7312", "9")));
         let lanes: Vec<_> = log.jobs.values().map(|job| job.config.as_ref().unwrap().lanes()).collect();
         assert_eq!(lanes, [Some(3), Some(5)]);
+    }
+
+    #[test]
+    fn a_config_is_read_behind_a_prefix_on_every_line() {
+        let lines = ["Parsed config file: ", "{", "  \"env\" : { \"a\" : \"\\\"}\",", "  \"parallelism\" : 3 }", "}"];
+        let log = read(&lines.map(|line| format!("[INFO] 08:00:05 - {line}\n")).concat());
+        assert_eq!((log.jobs[0].config.as_ref().unwrap().lanes(), log.faults), (Some(3), vec![]));
     }
 
     #[test]

@@ -33,8 +33,16 @@ pub enum Setting {
 }
 
 impl Setting {
+    /// Of a plugin.
     fn of(block: &Value, key: &str) -> Self {
-        match block.text(key) {
+        match Self::at(block, key) {
+            Self::Unset if block.has_include() => Self::Unknown,
+            setting => setting,
+        }
+    }
+
+    fn at(block: &Value, path: &str) -> Self {
+        match block.text(path) {
             None => Self::Unset,
             Some(text) => text.trim().parse().map_or(Self::Unknown, Self::Is),
         }
@@ -111,19 +119,19 @@ impl JobConfig {
             Some(mode) => Some(mode.eq_ignore_ascii_case("STREAMING")),
             None => has_env.then_some(false),
         };
-        let parallelism = match Setting::of(&root, "env.parallelism") {
+        let parallelism = match Setting::at(&root, "env.parallelism") {
             Setting::Unset if !has_env => Setting::Unknown,
             // The name before 2.3.4.
-            Setting::Unset => Setting::of(&root, "env.execution.parallelism"),
+            Setting::Unset => Setting::at(&root, "env.execution.parallelism"),
             setting => setting,
         };
         Ok(Self {
             is_streaming,
             parallelism,
-            rows_per_second: Setting::of(&root, "env.read_limit.rows_per_second"),
-            bytes_per_second: Setting::of(&root, "env.read_limit.bytes_per_second"),
-            checkpoint_interval_ms: Setting::of(&root, "env.checkpoint.interval"),
-            checkpoint_timeout_ms: Setting::of(&root, "env.checkpoint.timeout"),
+            rows_per_second: Setting::at(&root, "env.read_limit.rows_per_second"),
+            bytes_per_second: Setting::at(&root, "env.read_limit.bytes_per_second"),
+            checkpoint_interval_ms: Setting::at(&root, "env.checkpoint.interval"),
+            checkpoint_timeout_ms: Setting::at(&root, "env.checkpoint.timeout"),
             sources: plugins(&root, "source"),
             transforms: plugins(&root, "transform"),
             sinks: plugins(&root, "sink"),
@@ -141,6 +149,16 @@ impl JobConfig {
             of_sources.next().unwrap_or(of_job).filter(|&lanes| of_sources.all(|other| other == Some(lanes)))?;
         // A task id has four digits for its lane.
         (1..10_000).contains(&lanes).then_some(lanes as usize)
+    }
+
+    /// Whether two configs cannot be of one run.
+    pub fn contradicts(&self, other: &Self) -> bool {
+        let differ =
+            |one: Setting, other: Setting| one != other && one != Setting::Unknown && other != Setting::Unknown;
+        let lanes_differ = self.lanes().zip(other.lanes()).is_some_and(|(one, other)| one != other);
+        lanes_differ
+            || differ(self.rows_per_second, other.rows_per_second)
+            || differ(self.bytes_per_second, other.bytes_per_second)
     }
 
     pub fn only_source(&self) -> Option<&Plugin> {
@@ -168,9 +186,9 @@ impl Plugin {
         let is_a_name = name.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
         Self {
             name: if is_a_name && (1..=40).contains(&name.len()) { name.to_owned() } else { "?".to_owned() },
-            parallelism: Setting::of(block, "parallelism"),
+            parallelism: Setting::at(block, "parallelism"),
             sizes: connectors::keys_of(name).map(|key| (key, Setting::of(block, key))).collect(),
-            jdbc: name.eq_ignore_ascii_case("Jdbc").then(|| Jdbc::of(block)),
+            jdbc: (name.eq_ignore_ascii_case("Jdbc") && !block.has_include()).then(|| Jdbc::of(block)),
         }
     }
 

@@ -32,7 +32,7 @@ impl From<hocon::ParseError> for SyntaxError {
 pub const VARIABLE: &str = "${";
 
 pub fn parse(text: &str) -> Result<Value, SyntaxError> {
-    let tokens = hocon::tokenize(text)?;
+    let tokens = hocon::tokenize(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
     Ok(Value::of(parse_tokens(&tokens)?))
 }
 
@@ -40,8 +40,7 @@ impl Value {
     fn of(node: AstNode) -> Self {
         match node {
             AstNode::Object { fields, .. } => {
-                // An include is a field with no key.
-                let fields = fields.into_iter().filter(|field| !field.key.is_empty());
+                let fields = fields.into_iter();
                 Self::Block(fields.map(|field| (field.key.join("."), Self::of(field.value))).collect())
             }
             AstNode::Array { items, .. } => Self::List(items.into_iter().map(Self::of).collect()),
@@ -69,6 +68,11 @@ impl Value {
             Self::Block(fields) => fields,
             _ => &[],
         }
+    }
+
+    /// An include is a field with no key. It may set anything that the block does not.
+    pub fn has_include(&self) -> bool {
+        self.fields().iter().any(|(key, _)| key.is_empty())
     }
 
     /// The last value of `a.b`, which may also be written `a { b = ... }`.

@@ -4,6 +4,7 @@ mod client_log;
 mod config;
 mod dossier;
 mod hocon;
+mod logged_config;
 
 pub use client_log::{ClientLog, JobLog, Progress as LoggedProgress, UNNAMED_JOB, may_be_client_log};
 pub use config::{JobConfig, MYSQL_REWRITING, Plugin, Setting};

@@ -38,7 +38,9 @@ pub struct Logged {
 impl Logged {
     /// `None` for a log with no counts.
     pub fn of(log: &JobLog, config: Option<&JobConfig>) -> Option<Self> {
-        let [read, written] = counts(log);
+        let readings = readings(log);
+        let read = rising(&readings, |reading| reading.read);
+        let written = rising(&readings, |reading| reading.written);
         let (first, last) = read.first().zip(read.last())?;
         let time_ns = first.time_ns..last.time_ns;
         if time_ns.is_empty() {
@@ -72,50 +74,67 @@ impl Logged {
         Some(Self { throughput, time_ns, rows_queued, doubt: limit.err(), stall_ns })
     }
 
+    /// Of the lanes in the config, where the sink holds back only some.
+    pub fn lanes_with_room(&self, config: Option<&JobConfig>) -> Option<usize> {
+        let lanes = config?.lanes().filter(|_| self.throughput.limit == Some(Limit::Sink))?;
+        (self.full_lanes() * 2 <= lanes).then(|| lanes - self.full_lanes())
+    }
+
     /// How many lanes' queues the waiting rows would fill.
     pub fn full_lanes(&self) -> usize {
         (self.rows_queued.unwrap_or(0.0) / FULL_LANE_ROWS).round().max(1.0) as usize
     }
 }
 
-/// The rows read and the rows written, over time. A restart sets the engine's counts back, and these go on rising.
-fn counts(log: &JobLog) -> [Vec<Count>; 2] {
-    let mut tables: Vec<(u64, [u64; 2])> =
-        log.progress.iter().map(|table| (table.time_ns, [table.read, table.written])).collect();
-    if let Some(before) = log.progress.first().and_then(table_before) {
-        tables.insert(0, before);
-    }
+/// The engine's two counts at one time.
+#[derive(Clone, Copy)]
+struct Reading {
+    time_ns: u64,
+    read: u64,
+    written: u64,
+}
+
+/// In the order of time, from the start of what the log covers to its end.
+fn readings(log: &JobLog) -> Vec<Reading> {
+    let before_first = log.progress.first().and_then(reading_before);
+    let of_tables =
+        log.progress.iter().map(|table| Reading { time_ns: table.time_ns, read: table.read, written: table.written });
+    let mut readings: Vec<Reading> = before_first.into_iter().chain(of_tables).collect();
     if let Some(totals) = log.totals {
-        if tables.is_empty() {
-            tables.push((totals.start_ns, [0, 0]));
+        if readings.is_empty() {
+            readings.push(Reading { time_ns: totals.start_ns, read: 0, written: 0 });
         }
-        match tables.last_mut() {
-            Some((time_ns, counts)) if *time_ns >= totals.end_ns => *counts = [totals.read, totals.written],
-            _ => tables.push((totals.end_ns, [totals.read, totals.written])),
-        }
+        // The last table can be of the same second as the totals.
+        let replaced = readings.pop_if(|last| last.time_ns >= totals.end_ns);
+        let time_ns = replaced.map_or(totals.end_ns, |last| last.time_ns);
+        readings.push(Reading { time_ns, read: totals.read, written: totals.written });
     }
-    [0, 1].map(|column| {
-        let mut counts: Vec<Count> = Vec::new();
-        let mut previous = 0;
-        for &(time_ns, values) in &tables {
-            let so_far = counts.last().map_or(0, |count| count.rows);
-            let more = values[column].checked_sub(previous).unwrap_or(values[column]);
-            counts.push(Count { time_ns, rows: so_far.saturating_add(more) });
-            previous = values[column];
-        }
-        counts
-    })
+    readings
 }
 
 /// The counts at the time of the table before this one, which a fragment or the start of a job does not have.
-fn table_before(table: &LoggedProgress) -> Option<(u64, [u64; 2])> {
+fn reading_before(table: &LoggedProgress) -> Option<Reading> {
     let time_ns = table.previous_ns?;
     let seconds = (table.time_ns - time_ns) / SECOND_NS;
     let read_per_s = table.read_per_s?;
     // The engine rounds its rate down, and its seconds too. So a first table can seem to follow a few rows.
     let is_first = table.read <= read_per_s.saturating_add(1).saturating_mul(seconds + 1);
     let read_since = if is_first { table.read } else { read_per_s.saturating_mul(seconds) };
-    Some((time_ns, [table.read - read_since, table.written.saturating_sub(read_since)]))
+    Some(Reading { time_ns, read: table.read - read_since, written: table.written.saturating_sub(read_since) })
+}
+
+/// One of the counts over time. Where a restart sets the engine's back, this goes on rising.
+fn rising(readings: &[Reading], count_of: impl Fn(&Reading) -> u64) -> Vec<Count> {
+    let mut counts = Vec::new();
+    let mut rows = 0_u64;
+    let mut previous = 0;
+    for reading in readings {
+        let count = count_of(reading);
+        rows = rows.saturating_add(count.checked_sub(previous).unwrap_or(count));
+        counts.push(Count { time_ns: reading.time_ns, rows });
+        previous = count;
+    }
+    counts
 }
 
 /// Without the tables from before the first row, and from after the last was written.

@@ -32,7 +32,7 @@ impl Pace {
     }
 
     pub fn at_least(&self) -> f64 {
-        per_second(self.rows as f64, self.ns + self.longest_step_ns)
+        per_second(self.rows as f64, self.ns.saturating_add(self.longest_step_ns))
     }
 
     pub fn at_most(&self) -> f64 {

@@ -65,9 +65,12 @@ impl Step<'_> {
         stalls_ns.iter().any(|stall_ns| overlap(stall_ns, &in_pipeline_ns))
     }
 
-    /// Whether the time passed behind the source.
-    pub fn is_waiting(&self) -> bool {
-        self.waiting_ns * 2 > self.ns()
+    /// How far its last row is from those that its time went to. A row that waits for room in the hidden queue waits for
+    /// the writing of the rows at that queue's far end. The pause lies somewhere within the step: in a short one it is
+    /// put at the start, which keeps a table's last batch with that table, and in a long one within half a queue of the end.
+    fn rows_until_written(&self) -> u64 {
+        let is_waiting = self.waiting_ns > self.ns() / 2;
+        if is_waiting { HIDDEN_QUEUE_ROWS + self.rows.min(HIDDEN_QUEUE_ROWS / 2) } else { 0 }
     }
 }
 
@@ -144,12 +147,7 @@ impl<'a> Route<'a> {
                     table: None,
                     is_start_up: from.row < START_UP_ROWS && from.emit_ns < started_ns,
                 };
-                // A row that waits for the hidden queue waits for the writing of the rows at its far end.
-                let lag_rows = if has_hidden_queue && step.is_waiting() {
-                    HIDDEN_QUEUE_ROWS + step.rows.min(HIDDEN_QUEUE_ROWS / 2)
-                } else {
-                    0
-                };
+                let lag_rows = if has_hidden_queue { step.rows_until_written() } else { 0 };
                 step.table = table_at(to.total.saturating_sub(lag_rows));
                 steps.push(step);
             }
