@@ -19,8 +19,11 @@ pub fn text(bytes: &[u8]) {
 pub fn file(bytes: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
     file.write_all(bytes).expect("room for a temporary file");
-    let input = Input::find(vec![file.path().to_owned()], Filter::default()).expect("the file exists");
-    let Ok((summary, reading)) = input.fold(Summary::default) else { return };
+    let input =
+        Input::find(vec![file.path().to_owned()], Filter::default()).expect("the file exists");
+    let Ok((summary, reading)) = input.fold(Summary::default) else {
+        return;
+    };
     terminal::warnings(&reading);
     if reading.records > 0 {
         render(&summary, &reading, &Dossier::default());
@@ -30,10 +33,15 @@ pub fn file(bytes: &[u8]) {
 /// Any text is read as a job's config and as a client's log, and what a log holds goes all the way to a report.
 pub fn job_file(bytes: &[u8]) {
     _ = JobConfig::parse(&String::from_utf8_lossy(bytes));
-    let dossier = Dossier { logs: ClientLog::read(bytes).expect("a slice can be read").jobs, ..Dossier::default() };
+    let dossier = Dossier {
+        logs: ClientLog::read(bytes).expect("a slice can be read").jobs,
+        ..Dossier::default()
+    };
     let mut summary = Summary::default();
     for (job, log) in &dossier.logs {
-        log.time_ns().into_iter().for_each(|time_ns| summary.add_job_without_records(job, time_ns));
+        log.time_ns()
+            .into_iter()
+            .for_each(|time_ns| summary.add_job_without_records(job, time_ns));
     }
     if !summary.jobs().is_empty() {
         render(&summary, &Reading::default(), &dossier);
@@ -43,8 +51,15 @@ pub fn job_file(bytes: &[u8]) {
 fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
     let analysis = Analysis::of(summary, dossier);
     terminal::summary(&analysis, reading, Lang::English);
-    let baseline = html::Baseline { runs: &[], checks: &[] };
-    let provenance = html::Provenance { reading, command: String::new(), baseline };
+    let baseline = html::Baseline {
+        runs: &[],
+        checks: &[],
+    };
+    let provenance = html::Provenance {
+        reading,
+        command: String::new(),
+        baseline,
+    };
     html::report(&analysis, &provenance, Lang::English).expect("the page renders");
     json::report(&analysis, reading, &[], Lang::English).expect("the report is JSON");
 }

@@ -3,7 +3,8 @@
 use proptest::test_runner::{Config, RngSeed};
 
 use crate::model::{
-    KeptRecord, MILLISECOND_NS, Origin, Record, SECOND_NS, Source, StampKind, TaskId, Timeline, TraceId,
+    KeptRecord, MILLISECOND_NS, Origin, Record, SECOND_NS, Source, StampKind, TaskId, Timeline,
+    TraceId,
 };
 
 use crate::summary::{Fold, Summary};
@@ -13,7 +14,12 @@ use staintrace_simulator::{Job, Row};
 pub const START_NS: u64 = 1_772_438_400 * SECOND_NS;
 
 pub fn seeded(cases: u32) -> Config {
-    Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
+    Config {
+        cases,
+        rng_seed: RngSeed::Fixed(7),
+        failure_persistence: None,
+        ..Config::default()
+    }
 }
 
 /// How many simulated jobs of each kind are scored.
@@ -24,24 +30,52 @@ pub fn seeds() -> u64 {
 pub fn record_taking_ms(ms: u64) -> KeptRecord {
     let mut timeline = Timeline::default();
     timeline.stamp(StampKind::SOURCE_EMIT, TaskId(1), START_NS);
-    timeline.stamp(StampKind::SINK_WRITE_DONE, TaskId(1), START_NS + ms * MILLISECOND_NS);
+    timeline.stamp(
+        StampKind::SINK_WRITE_DONE,
+        TaskId(1),
+        START_NS + ms * MILLISECOND_NS,
+    );
     timeline.assemble(TaskId(1));
     let origin = Origin::whole_file(Source::new("test".into()));
-    KeptRecord { job: "job".into(), table: "table".into(), task: TaskId(1), trace_id: TraceId(1), timeline, origin }
+    KeptRecord {
+        job: "job".into(),
+        table: "table".into(),
+        task: TaskId(1),
+        trace_id: TraceId(1),
+        timeline,
+        origin,
+    }
 }
 
 pub fn add_rows(summary: &mut Summary, job: &Job, rows: &[Row]) {
-    let (mut timeline, mut origin) = (Timeline::default(), Origin::whole_file(Source::new("simulated".into())));
+    let (mut timeline, mut origin) = (
+        Timeline::default(),
+        Origin::whole_file(Source::new("simulated".into())),
+    );
     for row in rows {
         origin.line_in_chunk += 1;
         timeline.clear();
         for stamp in &row.stamps {
-            timeline.stamp(StampKind::from_code(stamp.code.into()).unwrap(), TaskId(stamp.task), stamp.time_ns);
+            timeline.stamp(
+                StampKind::from_code(stamp.code.into()).unwrap(),
+                TaskId(stamp.task),
+                stamp.time_ns,
+            );
         }
-        let (table, task) = (job.table_name(row.table), TaskId(row.stamps[row.stamps.len() - 1].task));
+        let (table, task) = (
+            job.table_name(row.table),
+            TaskId(row.stamps[row.stamps.len() - 1].task),
+        );
         timeline.assemble(task);
         let trace_id = TraceId(row.trace_id.into());
-        summary.add(&Record { job: &job.id, table: &table, task, trace_id, timeline: &timeline, origin: &origin });
+        summary.add(&Record {
+            job: &job.id,
+            table: &table,
+            task,
+            trace_id,
+            timeline: &timeline,
+            origin: &origin,
+        });
     }
 }
 

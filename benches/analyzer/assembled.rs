@@ -33,11 +33,23 @@ fn against_duckdb(name: &str, most_times: f64, scoreboard: &mut Scoreboard) -> R
     );
     let query = if name == "events" { "runs" } else { "roots" };
     let pairs = (0..5)
-        .map(|_| Ok((peer_seconds(query, &input)?, median_of(3, || Ok(report(&input)?.seconds))?)))
+        .map(|_| {
+            Ok((
+                peer_seconds(query, &input)?,
+                median_of(3, || Ok(report(&input)?.seconds))?,
+            ))
+        })
         .collect::<Result<Vec<_>>>()?;
-    scoreboard.figure(&format!("{name}: seconds"), median(pairs.iter().map(|pair| pair.1).collect()));
+    scoreboard.figure(
+        &format!("{name}: seconds"),
+        median(pairs.iter().map(|pair| pair.1).collect()),
+    );
     let ratio = median(pairs.iter().map(|(theirs, ours)| ours / theirs).collect());
-    scoreboard.at_most(&format!("{name}: times as long as DuckDB"), ratio, most_times);
+    scoreboard.at_most(
+        &format!("{name}: times as long as DuckDB"),
+        ratio,
+        most_times,
+    );
     Ok(())
 }
 
@@ -62,8 +74,11 @@ pub fn write_spans(base: &Path, names: u64) -> Result<()> {
         .collect::<Result<Vec<_>, _>>()?;
     let (mut waiting, traces): ([Vec<Value>; 3], _) = (Default::default(), 125_000);
     for trace in 1..=traces {
-        let (trace_id, ids, unit_ns) =
-            (rng.u128(..), [(); 8].map(|()| rng.u64(1..)), (5e5 / rng.f64().max(1e-3).sqrt()) as u64);
+        let (trace_id, ids, unit_ns) = (
+            rng.u128(..),
+            [(); 8].map(|()| rng.u64(1..)),
+            (5e5 / rng.f64().max(1e-3).sqrt()) as u64,
+        );
         for (index, (parent, service, name, start, length)) in SHAPE.into_iter().enumerate() {
             let start_ns = START_NS + trace * 20_000_000 + start * unit_ns;
             let mut span = json!({
@@ -79,8 +94,7 @@ pub fn write_spans(base: &Path, names: u64) -> Result<()> {
         }
         for service in 0..3 {
             if waiting[service].len() >= 512 || trace == traces {
-                let resource =
-                    json!({"attributes": [{"key": "service.name", "value": {"stringValue": services[service]}}]});
+                let resource = json!({"attributes": [{"key": "service.name", "value": {"stringValue": services[service]}}]});
                 let spans = std::mem::take(&mut waiting[service]);
                 writeln!(
                     files[service],
@@ -95,40 +109,53 @@ pub fn write_spans(base: &Path, names: u64) -> Result<()> {
 
 /// 100 pipelines of nine steps, each run 50 times, over 1,000 datasets. Every other step has SQL in place of a facet.
 pub fn write_events(base: &Path) -> Result<()> {
-    let (mut out, mut rng) = (BufWriter::new(File::create(base.join("events.jsonl"))?), Rng::with_seed(1));
+    let (mut out, mut rng) = (
+        BufWriter::new(File::create(base.join("events.jsonl"))?),
+        Rng::with_seed(1),
+    );
     let facet = |mut keys: Value| {
-        (keys["_producer"], keys["_schemaURL"]) =
-            (json!("https://example.org/producer/1.0"), json!("https://openlineage.io/spec/facets/1-0-0/Facet.json"));
+        (keys["_producer"], keys["_schemaURL"]) = (
+            json!("https://example.org/producer/1.0"),
+            json!("https://openlineage.io/spec/facets/1-0-0/Facet.json"),
+        );
         keys
     };
     let columns = Vec::from_iter((0..8).map(|index| format!("column_{index}")));
     for run in 0..5_000_u64 {
-        let (pipeline, root, mut at_ns) =
-            (run % 100, uuid::Uuid::from_u128(rng.u128(..)).to_string(), START_NS + run * 60_000_000_000);
-        let dataset =
-            |step: u64| json!({"namespace": "postgres://db", "name": format!("mart_{pipeline}.table_{step}")});
+        let (pipeline, root, mut at_ns) = (
+            run % 100,
+            uuid::Uuid::from_u128(rng.u128(..)).to_string(),
+            START_NS + run * 60_000_000_000,
+        );
+        let dataset = |step: u64| json!({"namespace": "postgres://db", "name": format!("mart_{pipeline}.table_{step}")});
         let mut write = |mut event: Value, kind: &str, ns: u64| -> Result<()> {
-            (event["eventType"], event["eventTime"]) =
-                (json!(kind), json!(jiff::Timestamp::from_nanosecond(ns.into())?.to_string()));
+            (event["eventType"], event["eventTime"]) = (
+                json!(kind),
+                json!(jiff::Timestamp::from_nanosecond(ns.into())?.to_string()),
+            );
             (event["producer"], event["schemaURL"]) = (
                 json!("https://example.org/producer/1.0"),
                 json!("https://openlineage.io/spec/2-0-2/OpenLineage.json"),
             );
             Ok(writeln!(out, "{event}")?)
         };
-        let whole =
-            json!({"run": {"runId": root}, "job": {"namespace": "etl", "name": format!("pipeline_{pipeline}")}});
+        let whole = json!({"run": {"runId": root}, "job": {"namespace": "etl", "name": format!("pipeline_{pipeline}")}});
         write(whole.clone(), "START", at_ns)?;
         for step in 0..9 {
             let (input, mut output) = (dataset(step), dataset(step + 1));
-            let mut job = json!({"namespace": "etl", "name": format!("pipeline_{pipeline}.step_{step}")});
+            let mut job =
+                json!({"namespace": "etl", "name": format!("pipeline_{pipeline}.step_{step}")});
             output["facets"] = json!({"schema": facet(json!({"fields": Value::from_iter(columns.iter().map(|it| json!({"name": it, "type": "TEXT"})))}))});
             if step % 2 == 0 {
                 let source = |column| json!({"inputFields": [{"namespace": input["namespace"], "name": input["name"], "field": column}]});
-                output["facets"]["columnLineage"] =
-                    facet(json!({"fields": Value::from_iter(columns.iter().map(|it| (it.clone(), source(it))))}));
+                output["facets"]["columnLineage"] = facet(
+                    json!({"fields": Value::from_iter(columns.iter().map(|it| (it.clone(), source(it))))}),
+                );
             } else {
-                let query = format!("SELECT {} FROM table_{step} WHERE column_0 > 0", columns.join(", "));
+                let query = format!(
+                    "SELECT {} FROM table_{step} WHERE column_0 > 0",
+                    columns.join(", ")
+                );
                 job["facets"] = json!({"sql": facet(json!({"query": query}))});
             }
             let run = json!({"runId": uuid::Uuid::from_u128(rng.u128(..)).to_string(), "facets": {"parent": facet(whole.clone())}});

@@ -18,10 +18,19 @@ const ROUND: Duration = Duration::from_secs(1);
 
 fn start(flags: &[&str]) -> Result<(Child, String)> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_staintrace"));
-    command.args(["collect", "--listen", "127.0.0.1:0", "--dir"]).arg(scratch("collected")).args(flags);
+    command
+        .args(["collect", "--listen", "127.0.0.1:0", "--dir"])
+        .arg(scratch("collected"))
+        .args(flags);
     let (mut collector, mut line) = (command.stderr(Stdio::piped()).spawn()?, String::new());
     BufReader::new(collector.stderr.as_mut().context("no standard error")?).read_line(&mut line)?;
-    Ok((collector, line.trim().strip_prefix("Listening on http://").context(line.clone())?.to_owned()))
+    Ok((
+        collector,
+        line.trim()
+            .strip_prefix("Listening on http://")
+            .context(line.clone())?
+            .to_owned(),
+    ))
 }
 
 fn peak_mb(mut collector: Child) -> Result<f64> {
@@ -47,17 +56,32 @@ fn post(padding_bytes: usize) -> String {
 }
 
 /// Each connection waits for a reply before it sends again. Every status has to be among those expected.
-fn requests_a_second(address: &str, request: &str, connections: usize, expected: &[&str]) -> Result<f64> {
+fn requests_a_second(
+    address: &str,
+    request: &str,
+    connections: usize,
+    expected: &[&str],
+) -> Result<f64> {
     let client = || {
-        let (mut stream, mut line, start, mut count) =
-            (BufReader::new(TcpStream::connect(address)?), String::new(), Instant::now(), 0);
+        let (mut stream, mut line, start, mut count) = (
+            BufReader::new(TcpStream::connect(address)?),
+            String::new(),
+            Instant::now(),
+            0,
+        );
         stream.get_ref().set_nodelay(true)?;
         while start.elapsed() < ROUND {
             stream.get_mut().write_all(request.as_bytes())?;
             line.clear();
             while stream.read_line(&mut line)? > 2 {}
-            ensure!(line.get(9..12).is_some_and(|status| expected.contains(&status)), "{line}");
-            let length = line.lines().find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+            ensure!(
+                line.get(9..12)
+                    .is_some_and(|status| expected.contains(&status)),
+                "{line}"
+            );
+            let length = line
+                .lines()
+                .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
             stream.read_exact(&mut vec![0; length.unwrap_or(0)])?;
             count += 1;
         }
@@ -65,29 +89,53 @@ fn requests_a_second(address: &str, request: &str, connections: usize, expected:
     };
     thread::scope(|scope| {
         let clients: Vec<_> = (0..connections).map(|_| scope.spawn(client)).collect();
-        clients.into_iter().map(|it| it.join().ok().context("a client panicked")?).sum()
+        clients
+            .into_iter()
+            .map(|it| it.join().ok().context("a client panicked")?)
+            .sum()
     })
 }
 
 pub fn under_load(scoreboard: &mut Scoreboard) -> Result<()> {
     let ((collector, address), event) = (start(&[])?, post(600));
     for connections in [1, 4, CONNECTIONS] {
-        let rate = |request: &str| requests_a_second(&address, request, connections, &["200", "201"]);
+        let rate =
+            |request: &str| requests_a_second(&address, request, connections, &["200", "201"]);
         let pairs = (0..9)
-            .map(|_| Ok((rate("GET /health HTTP/1.1\r\nHost: x\r\n\r\n")?, rate(&event)?)))
+            .map(|_| {
+                Ok((
+                    rate("GET /health HTTP/1.1\r\nHost: x\r\n\r\n")?,
+                    rate(&event)?,
+                ))
+            })
             .collect::<Result<Vec<_>>>()?;
         scoreboard.figure(
             &format!("{connections} connections: events a second"),
             median(pairs.iter().map(|pair| pair.1).collect()),
         );
-        let ratio = median(pairs.iter().map(|(health, events)| events / health).collect());
-        scoreboard.at_least(&format!("{connections} connections: against the health route"), ratio, 0.5);
+        let ratio = median(
+            pairs
+                .iter()
+                .map(|(health, events)| events / health)
+                .collect(),
+        );
+        scoreboard.at_least(
+            &format!("{connections} connections: against the health route"),
+            ratio,
+            0.5,
+        );
     }
     scoreboard.at_most("peak, MB", peak_mb(collector)?, 100.0);
 
     let stalled = TcpListener::bind("127.0.0.1:0")?;
     let (collector, address) = start(&["--forward", &format!("http://{}", stalled.local_addr()?)])?;
-    (0..5).try_for_each(|_| requests_a_second(&address, &post(100_000), CONNECTIONS, &["201", "429"]).map(drop))?;
-    scoreboard.at_most("peak with a stalled target and 100 kB events, MB", peak_mb(collector)?, 100.0);
+    (0..5).try_for_each(|_| {
+        requests_a_second(&address, &post(100_000), CONNECTIONS, &["201", "429"]).map(drop)
+    })?;
+    scoreboard.at_most(
+        "peak with a stalled target and 100 kB events, MB",
+        peak_mb(collector)?,
+        100.0,
+    );
     Ok(())
 }

@@ -22,7 +22,12 @@ pub fn dataset(name: &str) -> Result<PathBuf> {
             dataset("1gb")?;
         }
         eprintln!("generating {}", directory.display());
-        ensure!(Command::new(std::env::current_exe()?).args([GENERATE_FLAG, name]).status()?.success());
+        ensure!(
+            Command::new(std::env::current_exe()?)
+                .args([GENERATE_FLAG, name])
+                .status()?
+                .success()
+        );
     }
     Ok(directory)
 }
@@ -62,8 +67,21 @@ fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
     let causes = [
         (Cause::None, 1.02),
         (Cause::SlowSink { factor: 15.0 }, 1.55),
-        (Cause::Incident { start_s: duration_s / 3.0, end_s: duration_s / 3.0 + 90.0, factor: 18.0 }, 1.05),
-        (Cause::Straggler { lane: 3, factor: 15.0 }, 1.08),
+        (
+            Cause::Incident {
+                start_s: duration_s / 3.0,
+                end_s: duration_s / 3.0 + 90.0,
+                factor: 18.0,
+            },
+            1.05,
+        ),
+        (
+            Cause::Straggler {
+                lane: 3,
+                factor: 15.0,
+            },
+            1.08,
+        ),
     ];
     for (seed, (cause, held_back)) in (1..).zip(causes) {
         let job = Job {
@@ -83,14 +101,23 @@ fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
 
 /// Its ids hold row numbers, as the engine's do, so that reading it includes the work on rates.
 fn numbered() -> Job {
-    Job { numbers_rows: true, ..Job::default() }
+    Job {
+        numbers_rows: true,
+        ..Job::default()
+    }
 }
 
 pub const SLOW_TABLE: usize = 1_234;
 
 /// 2,000 tables by 200 tasks over 30 days, in a million records. One table is slow.
 pub fn wide() -> Job {
-    let (cause, duration_s) = (Cause::SlowTable { table: SLOW_TABLE, factor: 6.0 }, 30.0 * 86_400.0);
+    let (cause, duration_s) = (
+        Cause::SlowTable {
+            table: SLOW_TABLE,
+            factor: 6.0,
+        },
+        30.0 * 86_400.0,
+    );
     Job {
         cause,
         duration_s,
@@ -109,9 +136,22 @@ fn wide_job(base: &Path) -> Result<()> {
 /// About 2,400 records each. Every fifth job is backed up.
 fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
     for seed in 0..jobs {
-        let cause = if seed % 5 == 0 { Cause::SlowSink { factor: 15.0 } } else { Cause::None };
+        let cause = if seed % 5 == 0 {
+            Cause::SlowSink { factor: 15.0 }
+        } else {
+            Cause::None
+        };
         let id = (1_039_019_685_871_353_000 + seed).to_string();
-        let job = Job { id, seed, cause, lanes: 8, tables: 24, duration_s: 300.0, sample_interval: 100, ..numbered() };
+        let job = Job {
+            id,
+            seed,
+            cause,
+            lanes: 8,
+            tables: 24,
+            duration_s: 300.0,
+            sample_interval: 100,
+            ..numbered()
+        };
         write_job(base, &job, &job.simulate(), lines_in_a_file)?;
     }
     Ok(())
@@ -121,15 +161,27 @@ fn many_jobs(base: &Path, jobs: u64, lines_in_a_file: usize) -> Result<()> {
 fn tiny_files(base: &Path, files: usize) -> Result<()> {
     for seed in 0..20 {
         let id = (1_039_019_685_871_353_000 + seed).to_string();
-        let job = Job { id, seed, duration_s: files as f64 / 300.0, sample_interval: 10, ..numbered() };
+        let job = Job {
+            id,
+            seed,
+            duration_s: files as f64 / 300.0,
+            sample_interval: 10,
+            ..numbered()
+        };
         write_job(base, &job, &job.simulate()[..files / 10], 2)?;
     }
     Ok(())
 }
 
 pub fn files_in(directory: &Path) -> Vec<PathBuf> {
-    let entries = WalkDir::new(directory).sort_by_file_name().into_iter().flatten();
-    entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path).collect()
+    let entries = WalkDir::new(directory)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path)
+        .collect()
 }
 
 /// The main input twice over.
@@ -157,23 +209,45 @@ fn join(files: &[PathBuf], target: &Path) -> Result<()> {
 /// Each file of the main input, in another form.
 fn copy_each(base: &Path, suffix: &str, convert: impl Fn(&Path) -> Result<Vec<u8>>) -> Result<()> {
     let mut files = files_in(&scratch("1gb")).into_iter().enumerate();
-    files.try_for_each(|(index, file)| Ok(fs::write(base.join(format!("{index:03}.jsonl{suffix}")), convert(&file)?)?))
+    files.try_for_each(|(index, file)| {
+        Ok(fs::write(
+            base.join(format!("{index:03}.jsonl{suffix}")),
+            convert(&file)?,
+        )?)
+    })
 }
 
 fn output_of(compressor: &str, path: &Path) -> Result<Vec<u8>> {
-    let output = Command::new(compressor).arg("-c").arg(path).output().context(format!("cannot run {compressor}"))?;
+    let output = Command::new(compressor)
+        .arg("-c")
+        .arg(path)
+        .output()
+        .context(format!("cannot run {compressor}"))?;
     ensure!(output.status.success(), "{compressor} failed");
     Ok(output.stdout)
 }
 
 fn sorted_keys(path: &Path) -> Result<Vec<u8>> {
-    let sorted = |line: &str| Ok(format!("{}\n", serde_json::from_str::<serde_json::Value>(line)?));
-    Ok(fs::read_to_string(path)?.lines().map(sorted).collect::<Result<String>>()?.into_bytes())
+    let sorted = |line: &str| {
+        Ok(format!(
+            "{}\n",
+            serde_json::from_str::<serde_json::Value>(line)?
+        ))
+    };
+    Ok(fs::read_to_string(path)?
+        .lines()
+        .map(sorted)
+        .collect::<Result<String>>()?
+        .into_bytes())
 }
 
 /// The hardest case for a summary's size: a nanosecond clock, and latencies from microseconds to a minute.
 fn one_large_job(base: &Path) -> Result<()> {
-    let cause = Cause::Incident { start_s: 1_000.0, end_s: 2_000.0, factor: 20.0 };
+    let cause = Cause::Incident {
+        start_s: 1_000.0,
+        end_s: 2_000.0,
+        factor: 20.0,
+    };
     let job = Job {
         cause,
         lanes: 8,

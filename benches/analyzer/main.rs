@@ -32,14 +32,23 @@ const SUITES: [(&str, Suite); 11] = [
 ];
 
 fn main() -> Result<ExitCode> {
-    let words: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    let words: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| word != "--bench")
+        .collect();
     if let [flag, name] = &words[..]
         && flag == data::GENERATE_FLAG
     {
         return data::generate(name).map(|()| ExitCode::SUCCESS);
     }
-    if let Some(unknown) = words.iter().find(|word| SUITES.iter().all(|(name, _)| name != word)) {
-        bail!("no suite is called {unknown}; there are {}", SUITES.map(|(name, _)| name).join(", "));
+    if let Some(unknown) = words
+        .iter()
+        .find(|word| SUITES.iter().all(|(name, _)| name != word))
+    {
+        bail!(
+            "no suite is called {unknown}; there are {}",
+            SUITES.map(|(name, _)| name).join(", ")
+        );
     }
     let mut scoreboard = Scoreboard::default();
     for (name, suite) in SUITES {

@@ -20,21 +20,41 @@ pub fn run(command: &mut Command) -> Result<Run> {
     let usage = command.stdout(Stdio::null()).spawn()?.wait4()?;
     let seconds = start.elapsed().as_secs_f64();
     ensure!(usage.status.success(), "{command:?} failed");
-    Ok(Run { seconds, peak_mb: usage.rusage.maxrss as f64 / 1e6 })
+    Ok(Run {
+        seconds,
+        peak_mb: usage.rusage.maxrss as f64 / 1e6,
+    })
 }
 
 /// The whole command on two threads, HTML included.
 pub fn report(input: &Path) -> Result<Run> {
     let mut command = Command::new(env!("CARGO_BIN_EXE_staintrace"));
-    run(command.args(["report", "--threads", "2", "-o"]).arg(scratch("report.html")).arg(input))
+    run(command
+        .args(["report", "--threads", "2", "-o"])
+        .arg(scratch("report.html"))
+        .arg(input))
 }
 
 /// Runs a tool on every file of the input, half of them in each of two processes.
-pub fn on_two_cores(input: &Path, tool: &'static [&str]) -> Result<impl Fn() -> Result<Run> + use<>> {
+pub fn on_two_cores(
+    input: &Path,
+    tool: &'static [&str],
+) -> Result<impl Fn() -> Result<Run> + use<>> {
     let (files, list) = (files_in(input), scratch("files"));
-    fs::write(&list, files.iter().map(|file| format!("{}\0", file.display())).collect::<String>())?;
+    fs::write(
+        &list,
+        files
+            .iter()
+            .map(|file| format!("{}\0", file.display()))
+            .collect::<String>(),
+    )?;
     let half = files.len().div_ceil(2).to_string();
-    Ok(move || run(Command::new("xargs").args(["-0", "-P2", "-n", &half]).args(tool).stdin(File::open(&list)?)))
+    Ok(move || {
+        run(Command::new("xargs")
+            .args(["-0", "-P2", "-n", &half])
+            .args(tool)
+            .stdin(File::open(&list)?))
+    })
 }
 
 pub fn median(mut values: Vec<f64>) -> f64 {
@@ -65,7 +85,10 @@ impl Scoreboard {
     }
 
     fn judge(&mut self, name: &str, value: f64, target: &str, met: bool) {
-        println!("  {name:<56}{value:>10.3}   {target:<14}{}", if met { "met" } else { "MISSED" });
+        println!(
+            "  {name:<56}{value:>10.3}   {target:<14}{}",
+            if met { "met" } else { "MISSED" }
+        );
         self.missed |= !met;
     }
 

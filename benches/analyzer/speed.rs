@@ -16,11 +16,27 @@ pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
     let wc = on_two_cores(&input, &["wc", "-l"])?;
     // Brings the files into the page cache.
     wc()?;
-    let pairs = (0..PAIRED_RUNS).map(|_| Ok((wc()?.seconds, report(&input)?.seconds))).collect::<Result<Vec<_>>>()?;
-    scoreboard.figure("wc -l, seconds", median(pairs.iter().map(|pair| pair.0).collect()));
-    scoreboard.figure("staintrace, seconds", median(pairs.iter().map(|pair| pair.1).collect()));
-    scoreboard.at_most("times as long as wc -l", median(pairs.iter().map(|(wc, ours)| ours / wc).collect()), 3.0);
-    scoreboard.at_most("page, MB", fs::metadata(scratch("report.html"))?.len() as f64 / 1e6, 2.0);
+    let pairs = (0..PAIRED_RUNS)
+        .map(|_| Ok((wc()?.seconds, report(&input)?.seconds)))
+        .collect::<Result<Vec<_>>>()?;
+    scoreboard.figure(
+        "wc -l, seconds",
+        median(pairs.iter().map(|pair| pair.0).collect()),
+    );
+    scoreboard.figure(
+        "staintrace, seconds",
+        median(pairs.iter().map(|pair| pair.1).collect()),
+    );
+    scoreboard.at_most(
+        "times as long as wc -l",
+        median(pairs.iter().map(|(wc, ours)| ours / wc).collect()),
+        3.0,
+    );
+    scoreboard.at_most(
+        "page, MB",
+        fs::metadata(scratch("report.html"))?.len() as f64 / 1e6,
+        2.0,
+    );
     Ok(())
 }
 
@@ -28,7 +44,11 @@ pub fn against_peers(scoreboard: &mut Scoreboard) -> Result<()> {
     let input = dataset("1gb")?;
     let fastest_peer = fastest_peer_seconds(&input, scoreboard)?;
     let ours = median_of(5, || Ok(report(&input)?.seconds))?;
-    scoreboard.at_least("times as fast as the faster of them", fastest_peer / ours, 6.0);
+    scoreboard.at_least(
+        "times as fast as the faster of them",
+        fastest_peer / ours,
+        6.0,
+    );
     Ok(())
 }
 
@@ -47,19 +67,39 @@ pub fn peer_seconds(query: &str, input: &Path) -> Result<f64> {
     let python = python_with_peers()?;
     median_of(3, || {
         let script = concat!(env!("CARGO_MANIFEST_DIR"), "/benches/peers.py");
-        let output = Command::new(&python).args([script, query]).arg(input).output()?;
-        ensure!(output.status.success(), "{query}: {}", String::from_utf8_lossy(&output.stderr));
-        Ok(String::from_utf8(output.stdout)?.lines().last().unwrap_or_default().parse()?)
+        let output = Command::new(&python)
+            .args([script, query])
+            .arg(input)
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "{query}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(String::from_utf8(output.stdout)?
+            .lines()
+            .last()
+            .unwrap_or_default()
+            .parse()?)
     })
 }
 
 fn python_with_peers() -> Result<PathBuf> {
     let environment = scratch("peers-venv");
     if !environment.exists() {
-        run(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+        run(Command::new("python3")
+            .args(["-m", "venv"])
+            .arg(&environment))?;
     }
     let python = environment.join("bin/python");
-    run(Command::new(&python).args(["-m", "pip", "install", "--disable-pip-version-check", "duckdb", "chdb"]))?;
+    run(Command::new(&python).args([
+        "-m",
+        "pip",
+        "install",
+        "--disable-pip-version-check",
+        "duckdb",
+        "chdb",
+    ]))?;
     Ok(python)
 }
 
@@ -69,13 +109,25 @@ pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
     let large_mb = median_of(3, || Ok(report(&large)?.peak_mb))?;
     scoreboard.at_most("peak on 600,000 records, MB", small_mb, 100.0);
     scoreboard.figure("peak on 6,000,000 records, MB", large_mb);
-    scoreboard.at_most("growth with ten times the records", large_mb / small_mb, 1.5);
+    scoreboard.at_most(
+        "growth with ten times the records",
+        large_mb / small_mb,
+        1.5,
+    );
     Ok(())
 }
 
 pub fn summary_size(scoreboard: &mut Scoreboard) -> Result<()> {
     let (input, saved) = (dataset("million")?, scratch("million.summary"));
-    run(Command::new(env!("CARGO_BIN_EXE_staintrace")).arg("summarize").arg(input).arg("-o").arg(&saved))?;
-    scoreboard.at_most("a million records in 24 tables, MB", fs::metadata(saved)?.len() as f64 / 1e6, 1.0);
+    run(Command::new(env!("CARGO_BIN_EXE_staintrace"))
+        .arg("summarize")
+        .arg(input)
+        .arg("-o")
+        .arg(&saved))?;
+    scoreboard.at_most(
+        "a million records in 24 tables, MB",
+        fs::metadata(saved)?.len() as f64 / 1e6,
+        1.0,
+    );
     Ok(())
 }

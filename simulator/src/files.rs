@@ -62,10 +62,18 @@ pub fn write_job(base: &Path, job: &Job, rows: &[Row], most_lines: usize) -> io:
                 write_rows(job, &day[lines..=lines], &mut contents)?;
                 lines += 1;
             }
-            let opened = Timestamp::from_nanosecond(end_ns(first).into()).map_err(io::Error::other)?;
-            let directory = base.join("traces").join(&job.id).join(opened.strftime("%F").to_string());
+            let opened =
+                Timestamp::from_nanosecond(end_ns(first).into()).map_err(io::Error::other)?;
+            let directory = base
+                .join("traces")
+                .join(&job.id)
+                .join(opened.strftime("%F").to_string());
             fs::create_dir_all(&directory)?;
-            let name = format!("traces-{}-{:08x}.jsonl", opened.strftime("%H-%M-%S"), first.trace_id as u32);
+            let name = format!(
+                "traces-{}-{:08x}.jsonl",
+                opened.strftime("%H-%M-%S"),
+                first.trace_id as u32
+            );
             fs::write(directory.join(name), contents)?;
             day = &day[lines..];
         }

@@ -118,8 +118,17 @@ impl Default for Job {
 
 impl Job {
     pub fn table_name(&self, table: usize) -> String {
-        const NAMES: [&str; 5] = ["shop.orders", "shop.customers", "shop.payments", "仓库.shipments", "shop.refunds"];
-        NAMES.get(table).map_or_else(|| format!("shop.events_{table:04}"), |name| (*name).to_owned())
+        const NAMES: [&str; 5] = [
+            "shop.orders",
+            "shop.customers",
+            "shop.payments",
+            "仓库.shipments",
+            "shop.refunds",
+        ];
+        NAMES.get(table).map_or_else(
+            || format!("shop.events_{table:04}"),
+            |name| (*name).to_owned(),
+        )
     }
 
     /// Index 0 is the source; each higher one consumes a queue.

@@ -22,7 +22,10 @@ pub struct Row {
 
 impl Row {
     pub fn latency_ns(&self) -> u64 {
-        self.stamps.windows(2).map(|pair| pair[1].time_ns.saturating_sub(pair[0].time_ns)).sum()
+        self.stamps
+            .windows(2)
+            .map(|pair| pair[1].time_ns.saturating_sub(pair[0].time_ns))
+            .sum()
     }
 }
 
@@ -40,7 +43,9 @@ impl Job {
     /// The sampled rows, in the order in which the engine would write them.
     pub fn simulate(&self) -> Vec<Row> {
         let mut rng = Rng::with_seed(self.seed);
-        let mut rows: Vec<Row> = (0..self.lanes).flat_map(|index| Lane::new(self, index, rng.fork()).run()).collect();
+        let mut rows: Vec<Row> = (0..self.lanes)
+            .flat_map(|index| Lane::new(self, index, rng.fork()).run())
+            .collect();
         rows.sort_by_key(|row| row.stamps.last().map(|stamp| stamp.time_ns));
         rows
     }
@@ -93,10 +98,22 @@ impl<'a> Lane<'a> {
             let table = self.rng.usize(..job.tables);
             self.carry_row(number, table, arrival_s);
             if number % job.sample_interval == phase {
-                let stamps: Vec<Stamp> = self.stamps.iter().map(|&stamp| self.recorded(stamp)).collect();
+                let stamps: Vec<Stamp> = self
+                    .stamps
+                    .iter()
+                    .map(|&stamp| self.recorded(stamp))
+                    .collect();
                 let random_id = self.rng.u64(1..);
-                let trace_id = if job.numbers_rows { trace_id(stamps[0], number + 1) } else { random_id };
-                rows.push(Row { trace_id, table, stamps });
+                let trace_id = if job.numbers_rows {
+                    trace_id(stamps[0], number + 1)
+                } else {
+                    random_id
+                };
+                rows.push(Row {
+                    trace_id,
+                    table,
+                    stamps,
+                });
             }
         }
         rows
@@ -110,14 +127,21 @@ impl<'a> Lane<'a> {
             self.transform();
         }
         self.cross_queue();
-        if matches!(self.job.shape, Shape::TransformAfterQueue | Shape::TwoQueues) {
+        if matches!(
+            self.job.shape,
+            Shape::TransformAfterQueue | Shape::TwoQueues
+        ) {
             self.transform();
         }
         if self.job.shape == Shape::TwoQueues {
             self.cross_queue();
         }
         let cost_ms = self.job.sink_ms * self.sink_factor(number, table);
-        self.work(if self.job.hides_sink_work { self.job.sink_ms / 100.0 } else { cost_ms });
+        self.work(if self.job.hides_sink_work {
+            self.job.sink_ms / 100.0
+        } else {
+            cost_ms
+        });
         let dropped = matches!(self.job.cause, Cause::DroppedRows { table: bad, share } if bad == table && self.rng.f64() < share);
         self.stamp(if dropped { 222 } else { 6 });
         if self.job.hides_sink_work {
@@ -131,14 +155,19 @@ impl<'a> Lane<'a> {
     }
 
     fn work(&mut self, mean_ms: f64) {
-        let normal = (-2.0 * (1.0 - self.rng.f64()).ln()).sqrt() * (std::f64::consts::TAU * self.rng.f64()).cos();
+        let normal = (-2.0 * (1.0 - self.rng.f64()).ln()).sqrt()
+            * (std::f64::consts::TAU * self.rng.f64()).cos();
         let spread = self.job.spread;
         self.now_s += mean_ms / 1e3 * (spread * normal - spread * spread / 2.0).exp();
     }
 
     fn transform(&mut self) {
         self.stamp(4);
-        let factor = if let Cause::SlowTransform { factor } = self.job.cause { factor } else { 1.0 };
+        let factor = if let Cause::SlowTransform { factor } = self.job.cause {
+            factor
+        } else {
+            1.0
+        };
         self.work(self.job.transform_ms * factor);
         self.stamp(5);
     }
@@ -147,7 +176,9 @@ impl<'a> Lane<'a> {
         self.stamp(2);
         let queue = &mut self.queues[self.task];
         if queue.taken_s.len() == self.job.queue_capacity {
-            self.now_s = self.now_s.max(queue.taken_s.pop_front().unwrap_or_default());
+            self.now_s = self
+                .now_s
+                .max(queue.taken_s.pop_front().unwrap_or_default());
         }
         let put_s = self.now_s;
         self.now_s = self.now_s.max(queue.consumer_free_s);
@@ -169,12 +200,25 @@ impl<'a> Lane<'a> {
     fn sink_factor(&self, number: u64, table: usize) -> f64 {
         match self.job.cause {
             Cause::SlowSink { factor } => factor,
-            Cause::BatchFlush { rows, factor } if (number + 1).is_multiple_of(rows) => factor * rows as f64,
+            Cause::BatchFlush { rows, factor } if (number + 1).is_multiple_of(rows) => {
+                factor * rows as f64
+            }
             Cause::BatchFlush { .. } => 0.02,
             Cause::Straggler { lane, factor } if lane == self.index => factor,
-            Cause::SlowTable { table: slow, factor } if slow == table => factor,
-            Cause::Incident { start_s, end_s, factor } if (start_s..end_s).contains(&self.now_s) => factor,
-            Cause::SlowSpells { period_s, spell_s, factor } if self.now_s % period_s < spell_s => factor,
+            Cause::SlowTable {
+                table: slow,
+                factor,
+            } if slow == table => factor,
+            Cause::Incident {
+                start_s,
+                end_s,
+                factor,
+            } if (start_s..end_s).contains(&self.now_s) => factor,
+            Cause::SlowSpells {
+                period_s,
+                spell_s,
+                factor,
+            } if self.now_s % period_s < spell_s => factor,
             Cause::Drift { factor } => 1.0 + (factor - 1.0) * self.now_s / self.job.duration_s,
             _ => 1.0,
         }
@@ -183,10 +227,19 @@ impl<'a> Lane<'a> {
     fn recorded(&self, (code, task, time_s): (u8, usize, f64)) -> Stamp {
         let task = self.job.task_id(self.index, task);
         let offset_ms = match self.job.cause {
-            Cause::ClockSkew { lane, offset_ms } if task == self.job.sink_task_id(lane) => offset_ms,
+            Cause::ClockSkew { lane, offset_ms } if task == self.job.sink_task_id(lane) => {
+                offset_ms
+            }
             _ => 0.0,
         };
-        let time_ns = self.job.start_ns.saturating_add_signed((time_s * 1e9 + offset_ms * 1e6) as i64);
-        Stamp { code, task, time_ns: time_ns - time_ns % self.job.tick_ns }
+        let time_ns = self
+            .job
+            .start_ns
+            .saturating_add_signed((time_s * 1e9 + offset_ms * 1e6) as i64);
+        Stamp {
+            code,
+            task,
+            time_ns: time_ns - time_ns % self.job.tick_ns,
+        }
     }
 }

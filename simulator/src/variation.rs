@@ -62,40 +62,75 @@ impl Scenario {
         let (lane, table) = (dice.0.usize(..job.lanes), dice.0.usize(..job.tables));
         let mut records = dice.between(700.0, 8_000.0);
         let start_s = job.duration_s * dice.between(0.15, 0.7);
-        let incident = Cause::Incident { start_s, end_s: start_s + job.duration_s * dice.between(0.06, 0.2), factor };
+        let incident = Cause::Incident {
+            start_s,
+            end_s: start_s + job.duration_s * dice.between(0.06, 0.2),
+            factor,
+        };
         let period_s = job.duration_s / dice.between(5.0, 30.0);
         let offset_ms = dice.between(30.0, 2_000.0) * cost;
         job.hides_sink_work = matches!(self, Self::HiddenStraggler | Self::HiddenIncident);
         job.cause = match self {
             Self::SlowSink => Cause::SlowSink { factor },
             Self::SlowTransformBeforeQueue | Self::SlowTransformAfterQueue => {
-                Cause::SlowTransform { factor: 2.0 * factor }
+                Cause::SlowTransform {
+                    factor: 2.0 * factor,
+                }
             }
-            Self::BatchFlush => Cause::BatchFlush { rows: dice.0.u64(100..500), factor },
+            Self::BatchFlush => Cause::BatchFlush {
+                rows: dice.0.u64(100..500),
+                factor,
+            },
             Self::Straggler | Self::HiddenStraggler => Cause::Straggler { lane, factor },
-            Self::SlowTable => Cause::SlowTable { table, factor: factor * job.tables as f64 },
+            Self::SlowTable => Cause::SlowTable {
+                table,
+                factor: factor * job.tables as f64,
+            },
             Self::Incident | Self::HiddenIncident => incident,
-            Self::PeriodicStall => Cause::PeriodicStall { period_s, stall_s: period_s * dice.between(0.03, 0.12) },
-            Self::SlowSpells => Cause::SlowSpells { period_s, spell_s: period_s * dice.between(0.08, 0.15), factor },
-            Self::Drift => Cause::Drift { factor: dice.between(2.5, 0.85 / load) },
-            Self::ClockBehind => Cause::ClockSkew { lane, offset_ms: -offset_ms },
+            Self::PeriodicStall => Cause::PeriodicStall {
+                period_s,
+                stall_s: period_s * dice.between(0.03, 0.12),
+            },
+            Self::SlowSpells => Cause::SlowSpells {
+                period_s,
+                spell_s: period_s * dice.between(0.08, 0.15),
+                factor,
+            },
+            Self::Drift => Cause::Drift {
+                factor: dice.between(2.5, 0.85 / load),
+            },
+            Self::ClockBehind => Cause::ClockSkew {
+                lane,
+                offset_ms: -offset_ms,
+            },
             Self::ClockAhead => Cause::ClockSkew { lane, offset_ms },
-            Self::DroppedRows => Cause::DroppedRows { table, share: dice.between(0.05, 0.5) },
+            Self::DroppedRows => Cause::DroppedRows {
+                table,
+                share: dice.between(0.05, 0.5),
+            },
             _ => Cause::None,
         };
         match self {
             Self::HealthyHeavyTail => job.spread = dice.between(1.0, 1.4),
             Self::HealthyBusy => {
-                job.rows_per_s *=
-                    dice.between(0.5, 0.8) / load / if job.shape == TransformAfterQueue { 1.5 } else { 1.0 }
+                job.rows_per_s *= dice.between(0.5, 0.8)
+                    / load
+                    / if job.shape == TransformAfterQueue {
+                        1.5
+                    } else {
+                        1.0
+                    }
             }
             Self::HealthyManyTables => (job.tables, job.spread) = (200, dice.between(0.4, 1.3)),
             Self::HealthyFewRecords => (records, job.spread) = (50.0, dice.between(0.4, 1.3)),
             Self::SlowTransformBeforeQueue => job.shape = TransformBeforeQueue,
-            Self::SlowTransformAfterQueue => job.shape = dice.pick(&[TransformAfterQueue, TwoQueues]),
+            Self::SlowTransformAfterQueue => {
+                job.shape = dice.pick(&[TransformAfterQueue, TwoQueues])
+            }
             _ => {}
         }
-        job.sample_interval = (job.rows_per_s * job.duration_s * job.lanes as f64 / records).ceil() as u64;
+        job.sample_interval =
+            (job.rows_per_s * job.duration_s * job.lanes as f64 / records).ceil() as u64;
         job
     }
 }

@@ -35,6 +35,11 @@ impl Latency {
 
     /// The four figures that every table shows, with their names.
     pub fn headline(&self) -> [(&'static str, u64); 4] {
-        [("p50", self.p50_ns), ("p95", self.p95_ns), ("p99", self.p99_ns), ("max", self.max_ns)]
+        [
+            ("p50", self.p50_ns),
+            ("p95", self.p95_ns),
+            ("p99", self.p99_ns),
+            ("max", self.max_ns),
+        ]
     }
 }

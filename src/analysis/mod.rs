@@ -92,10 +92,15 @@ impl<'a> Analysis<'a> {
         let context = &summary.context;
         let (run, mut jobs): (_, Vec<Job<'a>>) = rayon::join(
             || Scope::of(&summaries),
-            || jobs.par_iter().map(|&(id, job)| Job::of(id, job, context, dossier)).collect(),
+            || {
+                jobs.par_iter()
+                    .map(|&(id, job)| Job::of(id, job, context, dossier))
+                    .collect()
+            },
         );
         let mut names = crate::model::Map::<String, usize>::default();
-        jobs.iter().for_each(|job| *names.entry(job.name.clone()).or_default() += 1);
+        jobs.iter()
+            .for_each(|job| *names.entry(job.name.clone()).or_default() += 1);
         for job in jobs.iter_mut().filter(|job| names[&job.name] > 1) {
             job.name = format!("{} ({:.8})", job.name, job.id);
         }
@@ -104,18 +109,34 @@ impl<'a> Analysis<'a> {
         }
         let graph = graph::Graph::of(&context.lineage, &jobs);
         if !context.lineage.is_empty() {
-            jobs.iter_mut().for_each(|job| job.find_what_is_downstream(&graph));
+            jobs.iter_mut()
+                .for_each(|job| job.find_what_is_downstream(&graph));
         }
-        Self { kind: context.kind, context, run, graph, jobs }
+        Self {
+            kind: context.kind,
+            context,
+            run,
+            graph,
+            jobs,
+        }
     }
 
     /// As [`Job::caused_share`], over all jobs.
     pub fn caused_share(&self, stage: StageId) -> f64 {
         if self.kind != Kind::Staintrace {
-            return self.run.ranking.stages.iter().find(|it| it.id == stage).map_or(0.0, |it| it.share);
+            return self
+                .run
+                .ranking
+                .stages
+                .iter()
+                .find(|it| it.id == stage)
+                .map_or(0.0, |it| it.share);
         }
         let time_ns = |scope: &Scope<'_>| scope.profile.end_to_end.sum_ns() as f64;
-        self.jobs.iter().map(|job| job.caused_share(stage) * time_ns(&job.scope)).sum::<f64>()
+        self.jobs
+            .iter()
+            .map(|job| job.caused_share(stage) * time_ns(&job.scope))
+            .sum::<f64>()
             / time_ns(&self.run).max(1.0)
     }
 
@@ -126,12 +147,17 @@ impl<'a> Analysis<'a> {
 
     pub fn stamps(&self) -> StampCounts {
         let mut stamps = StampCounts::default();
-        self.jobs.iter().for_each(|job| stamps.merge(&job.summary.stamps));
+        self.jobs
+            .iter()
+            .for_each(|job| stamps.merge(&job.summary.stamps));
         stamps
     }
 
     pub fn notes(&self) -> Vec<Note> {
-        notes::of_scope(&self.run, self.kind).into_iter().chain(notes::of_context(self.context)).collect()
+        notes::of_scope(&self.run, self.kind)
+            .into_iter()
+            .chain(notes::of_context(self.context))
+            .collect()
     }
 
     /// The highest p99 first. Warm-up often decides that of a query, so queries with findings come before the others.
@@ -153,29 +179,59 @@ impl<'a> Analysis<'a> {
         let lists = self.jobs.iter().flat_map(|job| job.summary.extremes.iter());
         let mut gaps: Vec<Gap<'a>> = lists
             .flat_map(|(stage, list)| {
-                list.records.ranked().into_iter().map(move |(duration_ns, record)| Gap { duration_ns, stage, record })
+                list.records
+                    .ranked()
+                    .into_iter()
+                    .map(move |(duration_ns, record)| Gap {
+                        duration_ns,
+                        stage,
+                        record,
+                    })
             })
             .collect();
-        gaps.sort_by_cached_key(|gap| (!gap.duration_ns, gap.record.as_record().tie_break(), gap.stage.to_string()));
+        gaps.sort_by_cached_key(|gap| {
+            (
+                !gap.duration_ns,
+                gap.record.as_record().tie_break(),
+                gap.stage.to_string(),
+            )
+        });
         gaps
     }
 }
 
 impl<'a> Job<'a> {
-    fn of(id: &'a str, summary: &'a JobSummary, context: &'a Context, dossier: &'a Dossier) -> Self {
+    fn of(
+        id: &'a str,
+        summary: &'a JobSummary,
+        context: &'a Context,
+        dossier: &'a Dossier,
+    ) -> Self {
         let workers = &dossier.workers;
         let files = dossier.files_of(id);
         let (tables, tasks) = (rank_groups(&summary.tables), rank_groups(&summary.tasks));
         let scope = Scope::of(&[summary]);
         let sample: Vec<&KeptRecord> = summary.sample.records().collect();
-        let groups = tables.iter().map(|it| it.group).chain(tasks.iter().map(|it| it.group));
-        let shown = groups.flat_map(|group| group.slowest.in_any_order()).chain(sample.iter().copied());
+        let groups = tables
+            .iter()
+            .map(|it| it.group)
+            .chain(tasks.iter().map(|it| it.group));
+        let shown = groups
+            .flat_map(|group| group.slowest.in_any_order())
+            .chain(sample.iter().copied());
         let tasks_of_tables = shown.map(|record| (record.task, &*record.table)).collect();
         let pipeline = Pipeline::of(summary, &scope.ranking, &sample);
         let (kind, name) = (context.kind, context.name_of(id).unwrap_or(id).to_owned());
         let query = (kind == Kind::Spark).then(|| Query::of(id, summary, context));
         let worker_of = |task| workers.get(id, task);
-        let mut findings = findings::find(kind, query.as_ref(), summary, &pipeline, &sample, &worker_of);
+        let mut findings = findings::find(
+            kind,
+            query.as_ref(),
+            summary,
+            &pipeline,
+            &sample,
+            &worker_of,
+        );
         let mut verdict = match kind {
             Kind::Staintrace => Verdict::of(&pipeline, &findings),
             _ => Verdict::without_queues(kind, &pipeline, &scope, &findings),
@@ -183,7 +239,13 @@ impl<'a> Job<'a> {
         let mut rates = Diagnosis::default();
         let mut what_ifs = Vec::new();
         if kind == Kind::Staintrace {
-            let evidence = Evidence { summary, pipeline: &pipeline, sample: &sample, files, worker_of: &worker_of };
+            let evidence = Evidence {
+                summary,
+                pipeline: &pipeline,
+                sample: &sample,
+                files,
+                worker_of: &worker_of,
+            };
             rates = Diagnosis::of(&evidence, &mut findings, verdict.component());
             match rates.verdict {
                 Some(_) => verdict.follow_rates(&rates, &pipeline, &findings),
@@ -191,8 +253,15 @@ impl<'a> Job<'a> {
             }
         }
         let mut notes = notes::of_job(kind, summary, &scope, &findings);
-        notes.extend((kind == Kind::Staintrace && rates.throughput.is_none()).then_some(Note::RatesUnknown));
-        notes.splice(..0, query.iter().flat_map(|query| notes::of_query(query, summary)));
+        notes.extend(
+            (kind == Kind::Staintrace && rates.throughput.is_none()).then_some(Note::RatesUnknown),
+        );
+        notes.splice(
+            ..0,
+            query
+                .iter()
+                .flat_map(|query| notes::of_query(query, summary)),
+        );
         Self {
             id,
             name,
@@ -217,7 +286,9 @@ impl<'a> Job<'a> {
 
     fn find_what_is_downstream(&mut self, graph: &graph::Graph<'_>) {
         let of_step = |stage: Option<StageId>| {
-            stage.filter(|_| self.kind == Kind::Openlineage).map(|it| graph.downstream_of_job(&it.to_string()))
+            stage
+                .filter(|_| self.kind == Kind::Openlineage)
+                .map(|it| graph.downstream_of_job(&it.to_string()))
         };
         self.downstream = of_step(self.verdict.limit.as_ref().map(|it| it.id)).unwrap_or_default();
         for finding in &mut self.findings {
@@ -242,38 +313,74 @@ impl<'a> Job<'a> {
     /// The least that the p99 could be after a change: that of the stages which it leaves as they are.
     pub fn p99_outside_limit_ns(&self, what_if: &seatunnel::WhatIf) -> u64 {
         let is_changed = |stage: StageId| {
-            self.pipeline.stage(stage).is_some_and(|stage| stage.is_wait || Some(stage.owner) == self.component())
+            self.pipeline
+                .stage(stage)
+                .is_some_and(|stage| stage.is_wait || Some(stage.owner) == self.component())
         };
         if what_if.adds_lanes {
             return self.scope.end_to_end.map_or(0, |latency| latency.p99_ns);
         }
         let unchanged_ns = |record: &KeptRecord| {
-            let steps = record.timeline.stages().iter().filter(|step| !is_changed(step.stage()));
+            let steps = record
+                .timeline
+                .stages()
+                .iter()
+                .filter(|step| !is_changed(step.stage()));
             (steps.map(|step| step.duration_ns).sum::<u64>(), 1.0)
         };
-        statistics::weighted_quantile(self.summary.sample.in_any_order().map(unchanged_ns).collect(), 0.99).unwrap_or(0)
+        statistics::weighted_quantile(
+            self.summary
+                .sample
+                .in_any_order()
+                .map(unchanged_ns)
+                .collect(),
+            0.99,
+        )
+        .unwrap_or(0)
     }
 
     pub fn pressure(&self) -> Pressure {
-        if self.rates.is_backed_up { Pressure::Chronic } else { self.verdict.pressure() }
+        if self.rates.is_backed_up {
+            Pressure::Chronic
+        } else {
+            self.verdict.pressure()
+        }
     }
 
     /// The source, the transform or the sink; or for the other kinds, a stage.
     pub fn limit_name(&self) -> Option<String> {
         match self.kind {
-            Kind::Staintrace => self.component().map(|component| component.name().to_owned()),
-            _ => self.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
+            Kind::Staintrace => self
+                .component()
+                .map(|component| component.name().to_owned()),
+            _ => self
+                .verdict
+                .limit
+                .as_ref()
+                .map(|stage| stage.id.to_string()),
         }
     }
 
     /// Who does a stage's work, or whom its wait is for. `suspect` is a stage that is known to have slowed down.
     pub fn component_behind(&self, stage: StageId, suspect: Option<StageId>) -> Option<Component> {
-        let (pipeline, stage) = (&self.pipeline, self.pipeline.stage(stage).filter(|_| self.kind == Kind::Staintrace)?);
-        let Some(queue) = pipeline.queues.iter().find(|queue| stage.is_wait && queue.consumer == stage.segment) else {
+        let (pipeline, stage) = (
+            &self.pipeline,
+            self.pipeline
+                .stage(stage)
+                .filter(|_| self.kind == Kind::Staintrace)?,
+        );
+        let Some(queue) = pipeline
+            .queues
+            .iter()
+            .find(|queue| stage.is_wait && queue.consumer == stage.segment)
+        else {
             return Some(stage.owner);
         };
-        let suspect = suspect.and_then(|id| pipeline.stage(id)).or(self.verdict.limit.as_ref());
-        verdict::culprit(pipeline, pipeline.pressure_source(queue).consumer, suspect).map(|stage| stage.owner)
+        let suspect = suspect
+            .and_then(|id| pipeline.stage(id))
+            .or(self.verdict.limit.as_ref());
+        verdict::culprit(pipeline, pipeline.pressure_source(queue).consumer, suspect)
+            .map(|stage| stage.owner)
     }
 
     pub fn worker(&self, task: TaskId) -> Option<&'a str> {
@@ -282,12 +389,22 @@ impl<'a> Job<'a> {
 
     /// The stage's part of all the time, with each wait moved to the stage that was waited for.
     pub fn caused_share(&self, stage: StageId) -> f64 {
-        self.verdict.caused_shares.iter().find(|(other, _)| *other == stage).map_or(0.0, |&(_, share)| share)
+        self.verdict
+            .caused_shares
+            .iter()
+            .find(|(other, _)| *other == stage)
+            .map_or(0.0, |&(_, share)| share)
     }
 }
 
-fn rank_groups<K: std::hash::Hash + Ord + std::fmt::Display + Clone>(groups: &Groups<K>) -> Vec<GroupFigures<'_, K>> {
-    let figures = |(key, group)| GroupFigures { key, group, latency: Latency::of(&group.end_to_end) };
+fn rank_groups<K: std::hash::Hash + Ord + std::fmt::Display + Clone>(
+    groups: &Groups<K>,
+) -> Vec<GroupFigures<'_, K>> {
+    let figures = |(key, group)| GroupFigures {
+        key,
+        group,
+        latency: Latency::of(&group.end_to_end),
+    };
     let mut ranked: Vec<GroupFigures<'_, K>> = groups.sorted().into_iter().map(figures).collect();
     ranked.sort_by_key(|group| std::cmp::Reverse(group.latency.map(|latency| latency.p99_ns)));
     ranked

@@ -104,47 +104,85 @@ pub fn of_scope(scope: &Scope<'_>, kind: Kind) -> Vec<Note> {
     }
     let records = scope.profile.end_to_end.count();
     let needed_for = |percentile: u64| RECORDS_BEYOND * 100 / (100 - percentile);
-    let few = [50, 95, 99].into_iter().find(|&percentile| records < needed_for(percentile));
+    let few = [50, 95, 99]
+        .into_iter()
+        .find(|&percentile| records < needed_for(percentile));
 
     // A stage that is too quick for the clock matters only where the whole latency is a few ticks.
-    let is_quick = scope.end_to_end.is_some_and(|latency| latency.p50_ns < 10 * scope.clock.tick_ns());
+    let is_quick = scope
+        .end_to_end
+        .is_some_and(|latency| latency.p50_ns < 10 * scope.clock.tick_ns());
     let unseen = scope
         .ranking
         .in_pipeline_order()
         .into_iter()
-        .filter(|stage| stage.latency.p50_ns == 0 && stage.latency.p99_ns < 10 * scope.clock.tick_ns());
+        .filter(|stage| {
+            stage.latency.p50_ns == 0 && stage.latency.p99_ns < 10 * scope.clock.tick_ns()
+        });
     let stages: Vec<StageId> = unseen.map(|stage| stage.id).collect();
     let is_coarse = is_quick && scope.clock != Clock::Nanosecond && !stages.is_empty();
 
     let truncated = scope.outcomes.truncated;
     let notes = [
-        few.map(|percentile| Note::FewRecords { records, percentile, needed: needed_for(99), kind }),
-        is_coarse.then_some(Note::CoarseClock { clock: scope.clock, stages }),
+        few.map(|percentile| Note::FewRecords {
+            records,
+            percentile,
+            needed: needed_for(99),
+            kind,
+        }),
+        is_coarse.then_some(Note::CoarseClock {
+            clock: scope.clock,
+            stages,
+        }),
         (truncated > 0).then_some(Note::Truncated { records: truncated }),
-        (scope.uncharted_records > 0).then_some(Note::FarInTime { records: scope.uncharted_records }),
+        (scope.uncharted_records > 0).then_some(Note::FarInTime {
+            records: scope.uncharted_records,
+        }),
     ];
     notes.into_iter().flatten().collect()
 }
 
-pub fn of_job(kind: Kind, summary: &JobSummary, scope: &Scope<'_>, findings: &[Finding<'_>]) -> Vec<Note> {
-    let has_skew = findings.iter().any(|finding| matches!(finding.cause, Cause::ClockSkew { .. }));
+pub fn of_job(
+    kind: Kind,
+    summary: &JobSummary,
+    scope: &Scope<'_>,
+    findings: &[Finding<'_>],
+) -> Vec<Note> {
+    let has_skew = findings
+        .iter()
+        .any(|finding| matches!(finding.cause, Cause::ClockSkew { .. }));
     let stepped_back = summary.outcomes.stepped_back;
     let own = [
-        (stepped_back > 0 && !has_skew).then_some(Note::ClockSteppedBack { records: stepped_back }),
+        (stepped_back > 0 && !has_skew).then_some(Note::ClockSteppedBack {
+            records: stepped_back,
+        }),
         held_rate(summary)
             .filter(|_| kind == Kind::Staintrace)
             .map(|records_per_second| Note::RateCap { records_per_second }),
-        Some(summary.section.irregularities).filter(|it| *it != Irregularities::default()).map(Note::Irregular),
-        (summary.tables.is_capped() || summary.tasks.is_capped()).then_some(Note::GroupsCapped { limit: MAX_GROUPS }),
+        Some(summary.section.irregularities)
+            .filter(|it| *it != Irregularities::default())
+            .map(Note::Irregular),
+        (summary.tables.is_capped() || summary.tasks.is_capped())
+            .then_some(Note::GroupsCapped { limit: MAX_GROUPS }),
     ];
-    of_scope(scope, kind).into_iter().chain(own.into_iter().flatten()).collect()
+    of_scope(scope, kind)
+        .into_iter()
+        .chain(own.into_iter().flatten())
+        .collect()
 }
 
 pub fn of_query(query: &Query<'_>, summary: &JobSummary) -> Vec<Note> {
-    let firsts =
-        query.batches.iter().filter(|it| it.batch.is_first_of_run() && !query.is_scheduled).take(MOST_OF_A_KIND);
+    let firsts = query
+        .batches
+        .iter()
+        .filter(|it| it.batch.is_first_of_run() && !query.is_scheduled)
+        .take(MOST_OF_A_KIND);
     let typical_ns = query.typical_ns();
-    let warm_ups = firsts.map(|it| Note::WarmUp { batch: it.batch.id, latency_ns: it.record.latency_ns(), typical_ns });
+    let warm_ups = firsts.map(|it| Note::WarmUp {
+        batch: it.batch.id,
+        latency_ns: it.record.latency_ns(),
+        typical_ns,
+    });
     let restart = query.runs.get(1..).and_then(|restarts| {
         let latest = restarts.last()?;
         Some(Note::Restarted {
@@ -155,26 +193,50 @@ pub fn of_query(query: &Query<'_>, summary: &JobSummary) -> Vec<Note> {
     });
     let surplus = query.runs.iter().filter_map(|run| {
         let (first, last) = run.batches?;
-        summary.tables.get(&run.run.as_str().into())?.outcomes.records.checked_sub(last.checked_sub(first)? + 1)
+        summary
+            .tables
+            .get(&run.run.as_str().into())?
+            .outcomes
+            .records
+            .checked_sub(last.checked_sub(first)? + 1)
     });
-    let repeated = Some(surplus.sum()).filter(|&batches| batches > 0).map(|batches| Note::CountedTwice { batches });
-    repeated.into_iter().chain(restart).chain(warm_ups).collect()
+    let repeated = Some(surplus.sum())
+        .filter(|&batches| batches > 0)
+        .map(|batches| Note::CountedTwice { batches });
+    repeated
+        .into_iter()
+        .chain(restart)
+        .chain(warm_ups)
+        .collect()
 }
 
 /// What belongs to no job, since it has no record.
 pub fn of_context(context: &Context) -> Vec<Note> {
     let queries = context.query_runs.chunk_by(|a, b| a.query == b.query);
-    let without_batches = queries.filter(|runs| runs.iter().all(|run| run.batches.is_none())).flatten();
+    let without_batches = queries
+        .filter(|runs| runs.iter().all(|run| run.batches.is_none()))
+        .flatten();
     let failed = without_batches.filter_map(|run| {
-        Some(Note::FailedBeforeAnyBatch { query: run.label().to_owned(), failure: run.failure.clone()? })
+        Some(Note::FailedBeforeAnyBatch {
+            query: run.label().to_owned(),
+            failure: run.failure.clone()?,
+        })
     });
-    let latest = context.lineage.untimed.iter().rev().take(3).map(|run| format!("{} ({})", run.job.name, run.reason));
+    let latest = context
+        .lineage
+        .untimed
+        .iter()
+        .rev()
+        .take(3)
+        .map(|run| format!("{} ({})", run.job.name, run.reason));
     let runs = context.lineage.untimed_runs;
     failed
         .take(MOST_OF_A_KIND)
         .chain(
-            (runs > 0 && context.kind == Kind::Openlineage)
-                .then(|| Note::UntimedRuns { runs, latest: latest.collect() }),
+            (runs > 0 && context.kind == Kind::Openlineage).then(|| Note::UntimedRuns {
+                runs,
+                latest: latest.collect(),
+            }),
         )
         .collect()
 }
@@ -182,9 +244,13 @@ pub fn of_context(context: &Context) -> Vec<Note> {
 /// A multiple of the cap that nearly every second has. Uncapped counts wander further than this.
 fn held_rate(summary: &JobSummary) -> Option<u64> {
     let seconds = summary.recent.seconds();
-    let whole_seconds = seconds.get(1..seconds.len().checked_sub(1)?).filter(|seconds| seconds.len() >= 5)?;
+    let whole_seconds = seconds
+        .get(1..seconds.len().checked_sub(1)?)
+        .filter(|seconds| seconds.len() >= 5)?;
     let counts = || whole_seconds.iter().map(|(_, second)| second.records);
     let rate = (median(counts())? + RATE_CAP / 2) / RATE_CAP * RATE_CAP;
-    let held = counts().filter(|&count| count <= rate && count + rate / RATE_CAP >= rate).count();
+    let held = counts()
+        .filter(|&count| count <= rate && count + rate / RATE_CAP >= rate)
+        .count();
     (rate > 0 && held * 10 >= whole_seconds.len() * 7).then_some(rate)
 }

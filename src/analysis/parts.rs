@@ -34,9 +34,14 @@ impl Job<'_> {
         let mut stages: Vec<&Stage> = pipeline.stages.iter().collect();
         stages.sort_by_key(|stage| (stage.segment, !stage.is_wait));
         for stage in stages {
-            let component = if stage.is_wait { Component::Queue } else { stage.owner };
-            let known =
-                parts.iter().position(|(segment, part)| (*segment, part.component) == (stage.segment, component));
+            let component = if stage.is_wait {
+                Component::Queue
+            } else {
+                stage.owner
+            };
+            let known = parts.iter().position(|(segment, part)| {
+                (*segment, part.component) == (stage.segment, component)
+            });
             let index = known.unwrap_or(parts.len());
             parts.extend(known.is_none().then(|| (stage.segment, empty(component))));
             let part = &mut parts[index].1;
@@ -44,9 +49,16 @@ impl Job<'_> {
             part.mean_ns += stage.sum_ns / self.scope.profile.end_to_end.count() as f64;
             part.spent_share += stage.sum_ns / pipeline.total_ns.max(1.0);
             part.caused_share += self.caused_share(stage.id);
-            part.is_limit |= self.verdict.limit.as_ref().is_some_and(|limit| limit.id == stage.id);
+            part.is_limit |= self
+                .verdict
+                .limit
+                .as_ref()
+                .is_some_and(|limit| limit.id == stage.id);
             part.is_backed_up |= self.verdict.backlog.is_some()
-                && pipeline.queues.iter().any(|queue| queue.stage.id == stage.id && queue.pressure != Pressure::None);
+                && pipeline
+                    .queues
+                    .iter()
+                    .any(|queue| queue.stage.id == stage.id && queue.pressure != Pressure::None);
         }
         parts.into_iter().map(|(_, part)| part).collect()
     }

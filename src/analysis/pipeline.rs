@@ -56,16 +56,39 @@ pub struct Pipeline {
 
 impl Pipeline {
     pub fn of(summary: &JobSummary, ranking: &Ranking, sample: &[&KeptRecord]) -> Self {
-        let rare = summary.extremes.iter().filter_map(|(_, extremes)| extremes.records.records().next());
-        let places = usual_places(sample.iter().copied().step_by(sample.len() / 200 + 1).chain(rare));
+        let rare = summary
+            .extremes
+            .iter()
+            .filter_map(|(_, extremes)| extremes.records.records().next());
+        let places = usual_places(
+            sample
+                .iter()
+                .copied()
+                .step_by(sample.len() / 200 + 1)
+                .chain(rare),
+        );
         let stages = ranking.in_pipeline_order().into_iter().map(|figures| {
             let (segment, is_wait) = places.get(&figures.id).copied().unwrap_or_default();
             let sum_ns = figures.latency.mean_ns * figures.latency.count as f64;
-            Stage { id: figures.id, latency: figures.latency, sum_ns, segment, is_wait, owner: Component::Other }
+            Stage {
+                id: figures.id,
+                latency: figures.latency,
+                sum_ns,
+                segment,
+                is_wait,
+                owner: Component::Other,
+            }
         });
         let (clock, total_ns) = (summary.clock, summary.profile.end_to_end.sum_ns() as f64);
-        let mut pipeline = Self { stages: stages.collect(), queues: Vec::new(), clock, total_ns };
-        pipeline.stages.sort_by_key(|stage| (stage.segment, !stage.is_wait));
+        let mut pipeline = Self {
+            stages: stages.collect(),
+            queues: Vec::new(),
+            clock,
+            total_ns,
+        };
+        pipeline
+            .stages
+            .sort_by_key(|stage| (stage.segment, !stage.is_wait));
         let segments = pipeline.stages.last().map_or(0, |stage| stage.segment);
         // Backwards, because a blocked put belongs to the queue that follows it and not to its own segment's work.
         for consumer in (1..=segments).rev() {
@@ -77,13 +100,24 @@ impl Pipeline {
     }
 
     fn add_queue(&mut self, consumer: usize, summary: &JobSummary) {
-        let waits = self.stages.iter().filter(|stage| stage.is_wait && stage.segment == consumer);
-        let Some(stage) = waits.max_by(|a, b| a.sum_ns.total_cmp(&b.sum_ns)).cloned() else { return };
-        let service_ns = self.work_in(consumer).map(|work| work.sum_ns).sum::<f64>() / stage.latency.count as f64;
+        let waits = self
+            .stages
+            .iter()
+            .filter(|stage| stage.is_wait && stage.segment == consumer);
+        let Some(stage) = waits.max_by(|a, b| a.sum_ns.total_cmp(&b.sum_ns)).cloned() else {
+            return;
+        };
+        let service_ns = self.work_in(consumer).map(|work| work.sum_ns).sum::<f64>()
+            / stage.latency.count as f64;
         let backlog_ns = (BACKLOG_ROWS * service_ns).max(self.least_notable_ns());
-        let backlogged = summary.profile.stages.get(stage.id).map_or(0, |it| it.durations.above(backlog_ns as u64).0);
+        let backlogged = summary
+            .profile
+            .stages
+            .get(stage.id)
+            .map_or(0, |it| it.durations.above(backlog_ns as u64).0);
         // In a job whose records take several paths, one or two on a path of their own say nothing about the job.
-        let is_rare = stage.latency.count < FEWEST_WAITING_RECORDS.min(summary.profile.end_to_end.count());
+        let is_rare =
+            stage.latency.count < FEWEST_WAITING_RECORDS.min(summary.profile.end_to_end.count());
         let pressure = if stage.latency.p50_ns as f64 > backlog_ns && !is_rare {
             Pressure::Chronic
         } else if stage.latency.mean_ns > backlog_ns && backlogged >= FEWEST_WAITING_RECORDS {
@@ -92,12 +126,22 @@ impl Pipeline {
             Pressure::None
         };
         // With the Disruptor queue, QUEUE_IN is stamped after the put, so the wait for room shows up before it.
-        let puts = self.stages.iter_mut().filter(|put| put.segment == consumer - 1 && put.id.base_name() == "enqueue");
+        let puts = self
+            .stages
+            .iter_mut()
+            .filter(|put| put.segment == consumer - 1 && put.id.base_name() == "enqueue");
         for put in puts.filter(|_| pressure != Pressure::None) {
             (put.segment, put.is_wait) = (consumer, true);
         }
         let backlogged_share = backlogged as f64 / stage.latency.count as f64;
-        self.queues.push(Queue { consumer, stage, service_ns, backlog_ns, pressure, backlogged_share });
+        self.queues.push(Queue {
+            consumer,
+            stage,
+            service_ns,
+            backlog_ns,
+            pressure,
+            backlogged_share,
+        });
     }
 
     /// A stage that names no owner belongs to whatever comes next in its task.
@@ -105,10 +149,14 @@ impl Pipeline {
         let mut next: Option<(usize, Component)> = None;
         for stage in self.stages.iter_mut().rev() {
             let (name, in_source_task) = (stage.id.base_name(), stage.segment == 0);
-            let following = next.filter(|&(segment, _)| segment == stage.segment).map(|(_, owner)| owner);
+            let following = next
+                .filter(|&(segment, _)| segment == stage.segment)
+                .map(|(_, owner)| owner);
             stage.owner = match Component::of_name(name) {
                 owner @ (Component::Source | Component::Transform | Component::Sink) => owner,
-                Component::Checkpoint | Component::FlowControl if in_source_task => Component::Source,
+                Component::Checkpoint | Component::FlowControl if in_source_task => {
+                    Component::Source
+                }
                 // The gap after SOURCE_EMIT is the wait for the checkpoint lock.
                 _ if in_source_task && matches!(name, "dispatch" | "enqueue") => Component::Source,
                 _ if in_source_task => following.unwrap_or(Component::Source),
@@ -133,29 +181,51 @@ impl Pipeline {
 
     /// The queue at which the pressure on `queue` ends: the last of an unbroken line that is as backed up as it is.
     pub fn pressure_source<'a>(&'a self, queue: &'a Queue) -> &'a Queue {
-        let later = self.queues.iter().filter(|later| later.consumer > queue.consumer);
-        later.take_while(|later| later.pressure >= queue.pressure.max(Pressure::Passing)).last().unwrap_or(queue)
+        let later = self
+            .queues
+            .iter()
+            .filter(|later| later.consumer > queue.consumer);
+        later
+            .take_while(|later| later.pressure >= queue.pressure.max(Pressure::Passing))
+            .last()
+            .unwrap_or(queue)
     }
 
     /// The waits that are for this segment, directly or through other queues.
     pub fn waits_for(&self, segment: usize) -> impl Iterator<Item = &Stage> {
         let leads_here = move |wait: &&Stage| {
-            let queue = self.queues.iter().find(|queue| queue.consumer == wait.segment);
-            wait.is_wait && queue.map_or(wait.segment, |queue| self.pressure_source(queue).consumer) == segment
+            let queue = self
+                .queues
+                .iter()
+                .find(|queue| queue.consumer == wait.segment);
+            wait.is_wait
+                && queue.map_or(wait.segment, |queue| self.pressure_source(queue).consumer)
+                    == segment
         };
         self.stages.iter().filter(leads_here)
     }
 
     /// The latency that follows from this much work in a stage: itself, and its part of the wait for its task.
     pub fn latency_caused_by(&self, stage: &Stage, work_ns: f64) -> f64 {
-        let total = |stages: &mut dyn Iterator<Item = &Stage>| stages.map(|stage| stage.sum_ns).sum::<f64>();
-        let wait_ns = if stage.is_wait { 0.0 } else { total(&mut self.waits_for(stage.segment)) };
+        let total = |stages: &mut dyn Iterator<Item = &Stage>| {
+            stages.map(|stage| stage.sum_ns).sum::<f64>()
+        };
+        let wait_ns = if stage.is_wait {
+            0.0
+        } else {
+            total(&mut self.waits_for(stage.segment))
+        };
         work_ns * (1.0 + wait_ns / total(&mut self.work_in(stage.segment)).max(1.0))
     }
 
     /// What an ordinary record spends in all its work stages: the yardstick for whether a slowdown matters.
     pub fn usual_work_ns(&self) -> f64 {
-        let usual = |stage: &Stage| stage.latency.mean_ns.min((stage.latency.p50_ns + self.clock.tick_ns() / 2) as f64);
+        let usual = |stage: &Stage| {
+            stage
+                .latency
+                .mean_ns
+                .min((stage.latency.p50_ns + self.clock.tick_ns() / 2) as f64)
+        };
         self.work().map(usual).sum()
     }
 
@@ -175,12 +245,16 @@ fn usual_places<'a>(records: impl Iterator<Item = &'a KeptRecord>) -> Map<StageI
             // Between the two ends of a queue, only a gap that a stamp closes, such as serialization, is work.
             let is_wait = leaves_queue || in_queue && !step.stage().base_name().ends_with("_end");
             if index > 0 {
-                *votes.entry((step.stage(), (segment + usize::from(is_wait), is_wait))).or_default() += 1;
+                *votes
+                    .entry((step.stage(), (segment + usize::from(is_wait), is_wait)))
+                    .or_default() += 1;
             }
             segment += usize::from(leaves_queue);
             in_queue = (in_queue || step.kind == StampKind::QUEUE_IN) && !leaves_queue;
         }
     }
-    votes.sort_by(|(_, one_place), one, (_, other_place), other| (one, one_place).cmp(&(other, other_place)));
+    votes.sort_by(|(_, one_place), one, (_, other_place), other| {
+        (one, one_place).cmp(&(other, other_place))
+    });
     votes.into_keys().collect()
 }

@@ -16,15 +16,29 @@ pub struct KeptBatch<'a> {
 
 impl<'a> KeptBatch<'a> {
     pub fn all(records: impl IntoIterator<Item = &'a KeptRecord>) -> Vec<Self> {
-        let batches = records.into_iter().filter_map(|record| Some(Self { record, batch: record.timeline.batch()? }));
+        let batches = records.into_iter().filter_map(|record| {
+            Some(Self {
+                record,
+                batch: record.timeline.batch()?,
+            })
+        });
         let mut batches: Vec<Self> = batches.collect();
-        batches.sort_by_key(|it| (it.record.timeline.start_ns(), it.batch.id, it.record.trace_id));
+        batches.sort_by_key(|it| {
+            (
+                it.record.timeline.start_ns(),
+                it.batch.id,
+                it.record.trace_id,
+            )
+        });
         batches.dedup_by_key(|it| it.record.trace_id);
         batches
     }
 
     pub fn phase_ns(&self, phase: StageId) -> u64 {
-        self.record.timeline.stage(phase).map_or(0, |step| step.duration_ns)
+        self.record
+            .timeline
+            .stage(phase)
+            .map_or(0, |step| step.duration_ns)
     }
 }
 
@@ -50,7 +64,10 @@ pub struct OperatorFigures<'a> {
 
 impl OperatorFigures<'_> {
     pub fn mean_for_each_task_ns(&self, time: OperatorTime) -> Option<f64> {
-        Some(self.times[time as usize]?.mean_ns / self.latest.shuffle_partitions.filter(|&count| count > 0)? as f64)
+        Some(
+            self.times[time as usize]?.mean_ns
+                / self.latest.shuffle_partitions.filter(|&count| count > 0)? as f64,
+        )
     }
 }
 
@@ -58,7 +75,10 @@ impl<'a> Query<'a> {
     pub fn of(id: &str, summary: &'a JobSummary, context: &'a Context) -> Self {
         let section = &summary.section;
         let kept = summary.sample.records().chain(summary.slowest.records());
-        let batches = KeptBatch::all(kept.chain(section.latest.records()).chain(section.firsts.records()));
+        let batches = KeptBatch::all(
+            kept.chain(section.latest.records())
+                .chain(section.firsts.records()),
+        );
         let mut peers = KeptBatch::all(summary.sample.records());
         let firsts = peers.iter().filter(|it| it.batch.is_first_of_run()).count();
         let is_scheduled = firsts >= FEWEST_PEERS && 2 * firsts > peers.len();
@@ -67,14 +87,24 @@ impl<'a> Query<'a> {
             peers.retain(|it| it.batch.input_rows > 0);
         }
         let operators = section.operators.iter().filter_map(|(name, &totals)| {
-            let times = OperatorTime::ALL.map(|time| Latency::of(summary.profile.measures.get(time.measure(name))?));
+            let times = OperatorTime::ALL
+                .map(|time| Latency::of(summary.profile.measures.get(time.measure(name))?));
             Some(OperatorFigures {
-                latest: batches.iter().rev().find_map(|it| it.batch.operator(name))?,
+                latest: batches
+                    .iter()
+                    .rev()
+                    .find_map(|it| it.batch.operator(name))?,
                 totals,
                 times,
             })
         });
-        Self { runs: context.runs_of(id), operators: operators.collect(), batches, peers, is_scheduled }
+        Self {
+            runs: context.runs_of(id),
+            operators: operators.collect(),
+            batches,
+            peers,
+            is_scheduled,
+        }
     }
 
     pub fn can_compare(&self) -> bool {

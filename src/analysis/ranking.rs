@@ -51,31 +51,47 @@ impl Ranking {
         let part = |part: f64, whole: f64| if whole > 0.0 { part / whole } else { 0.0 };
 
         let mut stages: Vec<_> = profile.stages.iter().collect();
-        stages.sort_by_cached_key(|(id, stage)| (Reverse(stage.durations.sum_ns()), id.to_string()));
+        stages
+            .sort_by_cached_key(|(id, stage)| (Reverse(stage.durations.sum_ns()), id.to_string()));
         let stages = stages.into_iter().filter_map(|(id, stage)| {
             Some(StageFigures {
                 id,
                 name: id.to_string(),
                 latency: Latency::of(&stage.durations)?,
-                share: part(stage.durations.sum_ns() as f64, profile.end_to_end.sum_ns() as f64),
+                share: part(
+                    stage.durations.sum_ns() as f64,
+                    profile.end_to_end.sum_ns() as f64,
+                ),
                 tail_share: part(excess(id) as f64, total_excess as f64),
                 typical_mean_ns: typical.mean_ns(id),
                 slow_mean_ns: slow.mean_ns(id),
                 position: stage.position,
             })
         });
-        Self { stages: stages.collect(), slow_percentile, slow_records: slow.records }
+        Self {
+            stages: stages.collect(),
+            slow_percentile,
+            slow_records: slow.records,
+        }
     }
 
     /// With the share of the time that each causes, the largest first.
     pub fn by_cause(&self, caused_share: impl Fn(StageId) -> f64) -> Vec<(&StageFigures, f64)> {
-        let mut stages: Vec<_> = self.stages.iter().map(|stage| (stage, caused_share(stage.id))).collect();
+        let mut stages: Vec<_> = self
+            .stages
+            .iter()
+            .map(|stage| (stage, caused_share(stage.id)))
+            .collect();
         stages.sort_by(|a, b| b.1.total_cmp(&a.1));
         stages
     }
 
     pub fn first_in_the_tail(&self) -> Option<&StageFigures> {
-        self.stages.iter().rev().max_by(|a, b| a.tail_share.total_cmp(&b.tail_share)).filter(|it| it.tail_share > 0.0)
+        self.stages
+            .iter()
+            .rev()
+            .max_by(|a, b| a.tail_share.total_cmp(&b.tail_share))
+            .filter(|it| it.tail_share > 0.0)
     }
 
     pub fn in_pipeline_order(&self) -> Vec<&StageFigures> {

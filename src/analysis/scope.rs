@@ -31,7 +31,10 @@ pub struct Scope<'a> {
 }
 
 /// The merge of one part of each job. A single job is not copied.
-fn combined<'a, T: Merge + Clone>(jobs: &[&'a JobSummary], part: impl Fn(&'a JobSummary) -> &'a T) -> Cow<'a, T> {
+fn combined<'a, T: Merge + Clone>(
+    jobs: &[&'a JobSummary],
+    part: impl Fn(&'a JobSummary) -> &'a T,
+) -> Cow<'a, T> {
     let mut whole = Cow::Borrowed(part(jobs[0]));
     for job in &jobs[1..] {
         whole.to_mut().merge(part(job));
@@ -46,12 +49,15 @@ impl<'a> Scope<'a> {
         let end_to_end = Latency::of(&profile.end_to_end);
 
         let mut slowest: Vec<_> = jobs.iter().flat_map(|job| job.slowest.records()).collect();
-        slowest.sort_by_key(|record| (Reverse(record.latency_ns()), record.as_record().tie_break()));
+        slowest
+            .sort_by_key(|record| (Reverse(record.latency_ns()), record.as_record().tie_break()));
         slowest.truncate(SLOWEST_RECORDS);
 
         let median_ns = end_to_end.map_or(0, |latency| latency.p50_ns);
         let sampled = jobs.iter().flat_map(|job| job.sample.records());
-        let mut typical: Vec<_> = sampled.filter(|record| record.timeline.latency_ns().is_some()).collect();
+        let mut typical: Vec<_> = sampled
+            .filter(|record| record.timeline.latency_ns().is_some())
+            .collect();
         typical.sort_by_cached_key(|record| record.latency_ns().abs_diff(median_ns));
         typical.truncate(TYPICAL_RECORDS);
 
@@ -67,7 +73,9 @@ impl<'a> Scope<'a> {
             last_start_ns: jobs.iter().map(|job| job.last_start_ns).max().unwrap_or(0),
             windows,
             stage_windows: combined(jobs, |job| &job.stage_windows),
-            ranking: end_to_end.map(|latency| Ranking::of(&profile, &latency)).unwrap_or_default(),
+            ranking: end_to_end
+                .map(|latency| Ranking::of(&profile, &latency))
+                .unwrap_or_default(),
             profile,
             end_to_end,
             slowest,
@@ -86,7 +94,10 @@ impl<'a> Scope<'a> {
     /// A series, widened until its whole span, gaps included, is at most `columns` windows.
     pub fn across<C: Default + Merge>(&self, series: &Series<C>, columns: usize) -> Series<C> {
         let windows = series.windows();
-        let span_ns = windows.last().zip(windows.first()).map_or(0, |(last, first)| last.0 - first.0);
+        let span_ns = windows
+            .last()
+            .zip(windows.first())
+            .map_or(0, |(last, first)| last.0 - first.0);
         // Narrower windows than this would mostly hold one record, and show noise.
         let columns = columns.min((self.outcomes.records as usize / 10).max(12));
         series.widened_to(span_ns.div_ceil(columns as u64 - 2))
@@ -96,7 +107,11 @@ impl<'a> Scope<'a> {
 /// The time that is left without stragglers at either end: at most 1% of the records, or two, that lie further from the
 /// rest than ten times its length and than an hour. Also returns how many they are.
 fn main_stretch(series: &Series<Window>) -> (Range<u64>, u64) {
-    let windows: Vec<(u64, u64)> = series.windows().iter().map(|(ns, it)| (*ns, it.end_to_end.count())).collect();
+    let windows: Vec<(u64, u64)> = series
+        .windows()
+        .iter()
+        .map(|(ns, it)| (*ns, it.end_to_end.count()))
+        .collect();
     let count = |part: &[(u64, u64)]| part.iter().map(|&(_, records)| records).sum::<u64>();
     let spare = (count(&windows) / 100).max(2).min(count(&windows) / 10);
     let (Some(first), Some(last)) = (
@@ -105,8 +120,15 @@ fn main_stretch(series: &Series<Window>) -> (Range<u64>, u64) {
     ) else {
         return (0..u64::MAX, 0);
     };
-    let reach_ns = (windows[last].0 - windows[first].0 + series.width_ns()).saturating_mul(10).max(HOUR_NS);
-    let stretch = windows[first].0.saturating_sub(reach_ns)..windows[last].0.saturating_add(reach_ns);
-    let outside = windows.iter().filter(|(start_ns, _)| !stretch.contains(start_ns)).map(|it| it.1).sum();
+    let reach_ns = (windows[last].0 - windows[first].0 + series.width_ns())
+        .saturating_mul(10)
+        .max(HOUR_NS);
+    let stretch =
+        windows[first].0.saturating_sub(reach_ns)..windows[last].0.saturating_add(reach_ns);
+    let outside = windows
+        .iter()
+        .filter(|(start_ns, _)| !stretch.contains(start_ns))
+        .map(|it| it.1)
+        .sum();
     (stretch, outside)
 }

@@ -15,7 +15,9 @@ pub fn separation(slow: &Moments, usual: &Moments) -> f64 {
 pub fn separation_given(slow: &Moments, usual: &Moments, usual_variance: f64) -> f64 {
     let usual_variance = usual_variance.max(LEAST_LEVEL_VARIANCE);
     let slow_variance = slow.level_variance().max(usual_variance);
-    let error = (slow_variance / slow.count.max(1) as f64 + usual_variance / usual.count.max(1) as f64).sqrt();
+    let error = (slow_variance / slow.count.max(1) as f64
+        + usual_variance / usual.count.max(1) as f64)
+        .sqrt();
     (slow.level() - usual.level()) / error
 }
 
@@ -61,8 +63,18 @@ pub fn best_run(scores: impl IntoIterator<Item = f64>) -> Option<std::ops::Range
 /// An upper bound on the chance of `hits` or more in `trials`, each with this chance (Chernoff's).
 pub fn chance_of_hits(hits: usize, trials: usize, chance: f64) -> f64 {
     let rate = hits as f64 / trials.max(1) as f64;
-    let term = |seen: f64, expected: f64| if seen > 0.0 { seen * (seen / expected).ln() } else { 0.0 };
-    if rate <= chance { 1.0 } else { (-(trials as f64) * (term(rate, chance) + term(1.0 - rate, 1.0 - chance))).exp() }
+    let term = |seen: f64, expected: f64| {
+        if seen > 0.0 {
+            seen * (seen / expected).ln()
+        } else {
+            0.0
+        }
+    };
+    if rate <= chance {
+        1.0
+    } else {
+        (-(trials as f64) * (term(rate, chance) + term(1.0 - rate, 1.0 - chance))).exp()
+    }
 }
 
 #[cfg(test)]
@@ -71,11 +83,19 @@ mod tests {
 
     #[test]
     fn known_answers() {
-        assert_eq!(best_run([-1.0, 2.0, -3.0, 2.0, -1.0, 2.0, -0.5]), Some(3..6));
+        assert_eq!(
+            best_run([-1.0, 2.0, -3.0, 2.0, -1.0, 2.0, -0.5]),
+            Some(3..6)
+        );
         assert_eq!(best_run([-1.0, 0.0]), None);
-        assert_eq!(weighted_quantile((1..=100).map(|value| (value, 1.0)).collect(), 0.99), Some(99));
+        assert_eq!(
+            weighted_quantile((1..=100).map(|value| (value, 1.0)).collect(), 0.99),
+            Some(99)
+        );
         assert_eq!(weighted_quantile(vec![(7, 1.0), (3, 9.0)], 0.9), Some(3));
         assert_eq!((median([9, 1, 5, 7]), median([])), (Some(5), None));
-        assert!((chance_of_hits(5, 5, 0.1) - 1e-5).abs() < 1e-12 && chance_of_hits(1, 10, 0.1) == 1.0);
+        assert!(
+            (chance_of_hits(5, 5, 0.1) - 1e-5).abs() < 1e-12 && chance_of_hits(1, 10, 0.1) == 1.0
+        );
     }
 }

@@ -12,18 +12,24 @@ fn diagnose<T>(job: &simulator::Job, rows: &[Row], look: impl FnOnce(&Job<'_>) -
 }
 
 fn kinds(job: &Job<'_>) -> Vec<&'static str> {
-    job.findings.iter().map(|finding| finding.cause.kind()).collect()
+    job.findings
+        .iter()
+        .map(|finding| finding.cause.kind())
+        .collect()
 }
 
 fn is_planted(planted: &simulator::Job, found: &Cause<'_>) -> bool {
-    let is_near = |time_ns: u64, s: f64| ((time_ns - planted.start_ns) as f64 / 1e9 - s).abs() <= 30.0;
+    let is_near =
+        |time_ns: u64, s: f64| ((time_ns - planted.start_ns) as f64 / 1e9 - s).abs() <= 30.0;
     match (planted.cause, found) {
         (Planted::Straggler { lane, .. }, Cause::Straggler { tasks, .. })
         | (Planted::ClockSkew { lane, .. }, Cause::ClockSkew { tasks, .. }) => {
             *tasks == [TaskId(planted.sink_task_id(lane))]
         }
         (Planted::SlowTable { table, .. }, Cause::SlowTable { table: name, .. })
-        | (Planted::DroppedRows { table, .. }, Cause::Errors { table: name, .. }) => *name == planted.table_name(table),
+        | (Planted::DroppedRows { table, .. }, Cause::Errors { table: name, .. }) => {
+            *name == planted.table_name(table)
+        }
         (Planted::Incident { start_s, end_s, .. }, Cause::Incident { time_ns, .. }) => {
             is_near(time_ns.start, start_s) && is_near(time_ns.end, end_s)
         }
@@ -40,7 +46,9 @@ fn is_planted(planted: &simulator::Job, found: &Cause<'_>) -> bool {
 /// queue that is filling does drift, and batches are periodic.
 fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
     let (sink, transform) = (Some(Component::Sink), Some(Component::Transform));
-    let (component, backpressure, needs_finding, also_true): (_, _, _, &[&str]) = match planted.cause {
+    let (component, backpressure, needs_finding, also_true): (_, _, _, &[&str]) = match planted
+        .cause
+    {
         Planted::None => (None, Some(false), false, &[]),
         Planted::SlowSink { .. } => (sink, Some(true), false, &["drift"]),
         Planted::SlowTransform { .. } if planted.shape == Shape::TransformBeforeQueue => {
@@ -55,16 +63,33 @@ fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
         | Planted::PeriodicStall { .. } => (sink, None, true, &[]),
         Planted::ClockSkew { .. } | Planted::DroppedRows { .. } => (None, Some(false), true, &[]),
     };
-    let (right, others): (Vec<_>, Vec<_>) =
-        job.findings.iter().partition(|finding| is_planted(planted, &finding.cause));
+    let (right, others): (Vec<_>, Vec<_>) = job
+        .findings
+        .iter()
+        .partition(|finding| is_planted(planted, &finding.cause));
     let is_right = (component.is_none() && needs_finding || component == job.verdict.component())
-        && backpressure.is_none_or(|expected| expected == (job.verdict.pressure() != Pressure::None))
+        && backpressure
+            .is_none_or(|expected| expected == (job.verdict.pressure() != Pressure::None))
         && right.len() == usize::from(needs_finding)
-        && others.iter().all(|finding| also_true.contains(&finding.cause.kind()))
-        && job.findings.iter().all(|finding| !finding.examples.is_empty());
-    let found: Vec<_> = job.findings.iter().map(|it| (it.stage.map(|stage| stage.to_string()), &it.cause)).collect();
-    (!is_right)
-        .then(|| format!("{planted:.2?}\n  -> {:?} {:?} {found:.0?}", job.verdict.component(), job.verdict.pressure()))
+        && others
+            .iter()
+            .all(|finding| also_true.contains(&finding.cause.kind()))
+        && job
+            .findings
+            .iter()
+            .all(|finding| !finding.examples.is_empty());
+    let found: Vec<_> = job
+        .findings
+        .iter()
+        .map(|it| (it.stage.map(|stage| stage.to_string()), &it.cause))
+        .collect();
+    (!is_right).then(|| {
+        format!(
+            "{planted:.2?}\n  -> {:?} {:?} {found:.0?}",
+            job.verdict.component(),
+            job.verdict.pressure()
+        )
+    })
 }
 
 fn assert_score(scenarios: &[Scenario], least_right: f64) {
@@ -76,8 +101,14 @@ fn assert_score(scenarios: &[Scenario], least_right: f64) {
             diagnose(&planted, &planted.simulate(), |job| mistake(&planted, job))
         };
         let wrong: Vec<String> = (0..seeds).into_par_iter().filter_map(try_seed).collect();
-        println!("{scenario:?}: {} of {seeds} right", seeds - wrong.len() as u64);
-        wrong.iter().take(3).for_each(|mistake| println!("  {mistake}"));
+        println!(
+            "{scenario:?}: {} of {seeds} right",
+            seeds - wrong.len() as u64
+        );
+        wrong
+            .iter()
+            .take(3)
+            .for_each(|mistake| println!("  {mistake}"));
         mistakes.extend(wrong);
     }
     assert!(
@@ -90,25 +121,55 @@ fn assert_score(scenarios: &[Scenario], least_right: f64) {
 #[test]
 fn healthy_jobs_raise_no_alarm() {
     use Scenario::*;
-    assert_score(&[Healthy, HealthyHeavyTail, HealthyBusy, HealthyManyTables, HealthyFewRecords], 0.98);
+    assert_score(
+        &[
+            Healthy,
+            HealthyHeavyTail,
+            HealthyBusy,
+            HealthyManyTables,
+            HealthyFewRecords,
+        ],
+        0.98,
+    );
 }
 
 #[test]
 fn the_limiting_component_is_named() {
     use Scenario::*;
-    assert_score(&[SlowSink, SlowTransformBeforeQueue, SlowTransformAfterQueue, BatchFlush], 0.95);
+    assert_score(
+        &[
+            SlowSink,
+            SlowTransformBeforeQueue,
+            SlowTransformAfterQueue,
+            BatchFlush,
+        ],
+        0.95,
+    );
 }
 
 #[test]
 fn planted_groups_are_found() {
     use Scenario::*;
-    assert_score(&[Straggler, HiddenStraggler, SlowTable, ClockBehind, ClockAhead, DroppedRows], 0.95);
+    assert_score(
+        &[
+            Straggler,
+            HiddenStraggler,
+            SlowTable,
+            ClockBehind,
+            ClockAhead,
+            DroppedRows,
+        ],
+        0.95,
+    );
 }
 
 #[test]
 fn planted_changes_over_time_are_found() {
     use Scenario::*;
-    assert_score(&[Incident, HiddenIncident, PeriodicStall, SlowSpells, Drift], 0.95);
+    assert_score(
+        &[Incident, HiddenIncident, PeriodicStall, SlowSpells, Drift],
+        0.95,
+    );
 }
 
 #[track_caller]
@@ -122,15 +183,33 @@ fn assert_right(planted: &simulator::Job, rows: &[Row]) {
 fn a_run_of_ten_seconds_is_enough() {
     let causes = [
         Planted::SlowSink { factor: 15.0 },
-        Planted::Straggler { lane: 1, factor: 15.0 },
-        Planted::SlowTable { table: 2, factor: 70.0 },
-        Planted::Incident { start_s: 4.0, end_s: 5.5, factor: 15.0 },
-        Planted::PeriodicStall { period_s: 1.2, stall_s: 0.15 },
+        Planted::Straggler {
+            lane: 1,
+            factor: 15.0,
+        },
+        Planted::SlowTable {
+            table: 2,
+            factor: 70.0,
+        },
+        Planted::Incident {
+            start_s: 4.0,
+            end_s: 5.5,
+            factor: 15.0,
+        },
+        Planted::PeriodicStall {
+            period_s: 1.2,
+            stall_s: 0.15,
+        },
         Planted::Drift { factor: 5.0 },
     ];
     for cause in causes {
-        let job =
-            simulator::Job { cause, duration_s: 10.0, sample_interval: 3, queue_capacity: 64, ..Default::default() };
+        let job = simulator::Job {
+            cause,
+            duration_s: 10.0,
+            sample_interval: 3,
+            queue_capacity: 64,
+            ..Default::default()
+        };
         assert_right(&job, &job.simulate());
     }
 }
@@ -138,30 +217,67 @@ fn a_run_of_ten_seconds_is_enough() {
 /// Sparse enough to simulate quickly, and still half a million records.
 fn month(cause: Planted) -> simulator::Job {
     let duration_s = (30 * DAY_NS / SECOND_NS) as f64;
-    simulator::Job { cause, duration_s, lanes: 2, rows_per_s: 0.1, sample_interval: 1, ..Default::default() }
+    simulator::Job {
+        cause,
+        duration_s,
+        lanes: 2,
+        rows_per_s: 0.1,
+        sample_interval: 1,
+        ..Default::default()
+    }
 }
 
 #[test]
 fn a_run_of_thirty_days_hides_nothing() {
     let causes = [
         Planted::None,
-        Planted::Incident { start_s: 1_000_000.0, end_s: 1_000_300.0, factor: 2_000.0 },
-        Planted::Incident { start_s: 700_000.0, end_s: 708_000.0, factor: 12.0 },
-        Planted::PeriodicStall { period_s: 45.0, stall_s: 2.5 },
-        Planted::PeriodicStall { period_s: 21_600.0, stall_s: 120.0 },
+        Planted::Incident {
+            start_s: 1_000_000.0,
+            end_s: 1_000_300.0,
+            factor: 2_000.0,
+        },
+        Planted::Incident {
+            start_s: 700_000.0,
+            end_s: 708_000.0,
+            factor: 12.0,
+        },
+        Planted::PeriodicStall {
+            period_s: 45.0,
+            stall_s: 2.5,
+        },
+        Planted::PeriodicStall {
+            period_s: 21_600.0,
+            stall_s: 120.0,
+        },
         Planted::Drift { factor: 3.0 },
     ];
-    causes.into_par_iter().map(month).for_each(|job| assert_right(&job, &job.simulate()));
+    causes
+        .into_par_iter()
+        .map(month)
+        .for_each(|job| assert_right(&job, &job.simulate()));
 }
 
 /// With this many jobs, each keeps the least detail that any does.
 #[test]
 fn each_job_among_many_gets_its_own_diagnosis() {
     use Scenario::*;
-    let scenarios =
-        [Healthy, SlowSink, SlowTransformAfterQueue, Straggler, SlowTable, Incident, PeriodicStall, Drift, ClockBehind];
-    let planted = (0..seeds().div_ceil(3))
-        .flat_map(|seed| scenarios.map(|it| simulator::Job { id: format!("{it:?}{seed}"), ..it.job(seed) }));
+    let scenarios = [
+        Healthy,
+        SlowSink,
+        SlowTransformAfterQueue,
+        Straggler,
+        SlowTable,
+        Incident,
+        PeriodicStall,
+        Drift,
+        ClockBehind,
+    ];
+    let planted = (0..seeds().div_ceil(3)).flat_map(|seed| {
+        scenarios.map(|it| simulator::Job {
+            id: format!("{it:?}{seed}"),
+            ..it.job(seed)
+        })
+    });
     let planted: Vec<_> = planted.collect();
     let others = Vec::from_iter((0..400).map(|seed| simulator::Job {
         id: seed.to_string(),
@@ -170,57 +286,124 @@ fn each_job_among_many_gets_its_own_diagnosis() {
         ..Default::default()
     }));
     let mut summary = Summary::default();
-    planted.iter().chain(&others).for_each(|job| add_rows(&mut summary, job, &job.simulate()));
+    planted
+        .iter()
+        .chain(&others)
+        .for_each(|job| add_rows(&mut summary, job, &job.simulate()));
     summary.settle();
     let dossier = Dossier::default();
-    let judge = |job: &Job<'_>| mistake(planted.iter().chain(&others).find(|it| it.id == job.id).unwrap(), job);
-    let mistakes: Vec<String> = Analysis::of(&summary, &dossier).jobs.iter().filter_map(judge).collect();
-    println!("AmongMany: {} wrong, of {} and {} small healthy jobs", mistakes.len(), planted.len(), others.len());
-    assert!(mistakes.len() * 20 <= planted.len(), "{}", mistakes.join("\n  "));
+    let judge = |job: &Job<'_>| {
+        mistake(
+            planted
+                .iter()
+                .chain(&others)
+                .find(|it| it.id == job.id)
+                .unwrap(),
+            job,
+        )
+    };
+    let mistakes: Vec<String> = Analysis::of(&summary, &dossier)
+        .jobs
+        .iter()
+        .filter_map(judge)
+        .collect();
+    println!(
+        "AmongMany: {} wrong, of {} and {} small healthy jobs",
+        mistakes.len(),
+        planted.len(),
+        others.len()
+    );
+    assert!(
+        mistakes.len() * 20 <= planted.len(),
+        "{}",
+        mistakes.join("\n  ")
+    );
 }
 
 #[test]
 fn a_slow_table_with_a_task_to_itself_is_one_finding() {
-    let job = simulator::Job { cause: Planted::Straggler { lane: 1, factor: 5.0 }, ..Default::default() };
+    let job = simulator::Job {
+        cause: Planted::Straggler {
+            lane: 1,
+            factor: 5.0,
+        },
+        ..Default::default()
+    };
     let mut rows = job.simulate();
     let slow_task = job.sink_task_id(1);
-    rows.iter_mut().for_each(|row| row.table = usize::from(row.stamps[5].task == slow_task));
+    rows.iter_mut()
+        .for_each(|row| row.table = usize::from(row.stamps[5].task == slow_task));
     assert_eq!(diagnose(&job, &rows, kinds), ["slow_table"]);
     // With several tables on that task, no one of them explains it.
-    rows.iter_mut().for_each(|row| row.table = row.table * 2 + row.trace_id as usize % 2);
+    rows.iter_mut()
+        .for_each(|row| row.table = row.table * 2 + row.trace_id as usize % 2);
     assert_eq!(diagnose(&job, &rows, kinds), ["straggler"]);
 }
 
 #[test]
 fn two_separate_causes_are_two_findings_in_order_of_weight() {
-    let slow = simulator::Job { cause: Planted::SlowTable { table: 2, factor: 8.0 }, ..Default::default() };
+    let slow = simulator::Job {
+        cause: Planted::SlowTable {
+            table: 2,
+            factor: 8.0,
+        },
+        ..Default::default()
+    };
     let incident = simulator::Job {
-        cause: Planted::Incident { start_s: 20.0, end_s: 80.0, factor: 20.0 },
+        cause: Planted::Incident {
+            start_s: 20.0,
+            end_s: 80.0,
+            factor: 20.0,
+        },
         duration_s: 100.0,
         ..slow.clone()
     };
     let mut rows = slow.simulate();
-    rows.extend(simulator::Job { start_ns: slow.start_ns + 600 * SECOND_NS, ..incident }.simulate());
+    rows.extend(
+        simulator::Job {
+            start_ns: slow.start_ns + 600 * SECOND_NS,
+            ..incident
+        }
+        .simulate(),
+    );
     assert_eq!(diagnose(&slow, &rows, kinds), ["incident", "slow_table"]);
 }
 
 #[test]
 fn a_step_that_lasts_is_an_incident_and_not_a_drift() {
     for start_s in [150.0, 300.0, 480.0] {
-        let job =
-            simulator::Job { cause: Planted::Incident { start_s, end_s: 600.0, factor: 5.0 }, ..Default::default() };
+        let job = simulator::Job {
+            cause: Planted::Incident {
+                start_s,
+                end_s: 600.0,
+                factor: 5.0,
+            },
+            ..Default::default()
+        };
         assert_right(&job, &job.simulate());
     }
 }
 
 #[test]
 fn the_wait_is_charged_to_the_consumer() {
-    let job =
-        simulator::Job { cause: Planted::SlowSink { factor: 15.0 }, shape: Shape::TwoQueues, ..Default::default() };
+    let job = simulator::Job {
+        cause: Planted::SlowSink { factor: 15.0 },
+        shape: Shape::TwoQueues,
+        ..Default::default()
+    };
     diagnose(&job, &job.simulate(), |job| {
         let (stage, caused) = job.scope.ranking.by_cause(|stage| job.caused_share(stage))[0];
         assert!(stage.name == "sink" && stage.share < 0.01 && caused > 0.99);
-        assert!((job.verdict.caused_shares.iter().map(|(_, share)| share).sum::<f64>() - 1.0).abs() < 1e-9);
+        assert!(
+            (job.verdict
+                .caused_shares
+                .iter()
+                .map(|(_, share)| share)
+                .sum::<f64>()
+                - 1.0)
+                .abs()
+                < 1e-9
+        );
     });
 }
 
@@ -237,40 +420,73 @@ fn the_what_if_is_close_to_recomputing_every_record() {
     let rows = job.simulate();
     let sink_ns = |row: &Row| row.stamps[5].time_ns - row.stamps[4].time_ns;
     let median_ns = statistics::median(rows.iter().map(sink_ns)).unwrap();
-    let changed = rows.iter().map(|row| (row.latency_ns() - sink_ns(row) + median_ns, 1.0)).collect();
+    let changed = rows
+        .iter()
+        .map(|row| (row.latency_ns() - sink_ns(row) + median_ns, 1.0))
+        .collect();
     let true_ns = statistics::weighted_quantile(changed, 0.99).unwrap() as f64;
-    let estimate =
-        diagnose(&job, &rows, |job| job.what_ifs.iter().find(|it| it.stage.to_string() == "sink").unwrap().p99_ns);
-    assert!((estimate as f64 / true_ns - 1.0).abs() < 0.25, "{estimate} {true_ns}");
+    let estimate = diagnose(&job, &rows, |job| {
+        job.what_ifs
+            .iter()
+            .find(|it| it.stage.to_string() == "sink")
+            .unwrap()
+            .p99_ns
+    });
+    assert!(
+        (estimate as f64 / true_ns - 1.0).abs() < 0.25,
+        "{estimate} {true_ns}"
+    );
 }
 
 #[test]
 fn notes_say_what_the_data_cannot_support() {
     let notes = |job: &simulator::Job, rows: &[Row]| {
-        diagnose(job, rows, |job| job.notes.iter().map(Note::kind).collect::<Vec<_>>())
+        diagnose(job, rows, |job| {
+            job.notes.iter().map(Note::kind).collect::<Vec<_>>()
+        })
     };
-    let job =
-        simulator::Job { duration_s: 30.0, sample_interval: 2, tick_ns: 1, numbers_rows: true, ..Default::default() };
+    let job = simulator::Job {
+        duration_s: 30.0,
+        sample_interval: 2,
+        tick_ns: 1,
+        numbers_rows: true,
+        ..Default::default()
+    };
     let mut rows = job.simulate();
     assert!(notes(&job, &rows).is_empty());
     assert_eq!(
         diagnose(&job, &rows[..150], |job| job.notes.clone()),
-        [Note::FewRecords { records: 150, percentile: 95, needed: 1_000, kind: crate::model::Kind::Staintrace }]
+        [Note::FewRecords {
+            records: 150,
+            percentile: 95,
+            needed: 1_000,
+            kind: crate::model::Kind::Staintrace
+        }]
     );
-    let coarse = simulator::Job { tick_ns: 1_000_000, ..job.clone() };
+    let coarse = simulator::Job {
+        tick_ns: 1_000_000,
+        ..job.clone()
+    };
     assert_eq!(notes(&coarse, &coarse.simulate()), ["coarse_clock"]);
     rows.sort_by_key(|row| row.stamps[0].time_ns);
-    let seconds = rows.chunk_by(|a, b| a.stamps[0].time_ns / SECOND_NS == b.stamps[0].time_ns / SECOND_NS);
-    let mut capped: Vec<Row> = seconds.flat_map(|second| second.iter().take(50).cloned()).collect();
+    let seconds =
+        rows.chunk_by(|a, b| a.stamps[0].time_ns / SECOND_NS == b.stamps[0].time_ns / SECOND_NS);
+    let mut capped: Vec<Row> = seconds
+        .flat_map(|second| second.iter().take(50).cloned())
+        .collect();
     capped[7].stamps.truncate(5);
     assert_eq!(notes(&job, &capped), ["truncated", "rate_cap"]);
 }
 
 #[test]
 fn a_straggler_that_drains_after_the_others_is_no_incident() {
-    let straggler = |seed| simulator::Job { id: format!("job{seed}"), ..Scenario::Straggler.job(seed) };
+    let straggler = |seed| simulator::Job {
+        id: format!("job{seed}"),
+        ..Scenario::Straggler.job(seed)
+    };
     let (mut summary, jobs) = (Summary::default(), Vec::from_iter((0..20).map(straggler)));
-    jobs.iter().for_each(|job| add_rows(&mut summary, job, &job.simulate()));
+    jobs.iter()
+        .for_each(|job| add_rows(&mut summary, job, &job.simulate()));
     summary.settle();
     for job in Analysis::of(&summary, &Dossier::default()).jobs {
         assert_eq!(kinds(&job), ["straggler"]);
@@ -279,7 +495,10 @@ fn a_straggler_that_drains_after_the_others_is_no_incident() {
 
 #[test]
 fn the_first_flush_of_a_short_run_is_no_incident() {
-    let cause = Planted::BatchFlush { rows: 300, factor: 15.0 };
+    let cause = Planted::BatchFlush {
+        rows: 300,
+        factor: 15.0,
+    };
     let job = simulator::Job {
         cause,
         lanes: 1,
@@ -294,7 +513,13 @@ fn the_first_flush_of_a_short_run_is_no_incident() {
 
 #[test]
 fn a_clock_that_is_ahead_is_told_from_the_waits_of_a_busy_sink() {
-    let job =
-        simulator::Job { cause: Planted::ClockSkew { lane: 2, offset_ms: 120.0 }, sink_ms: 7.0, ..Default::default() };
+    let job = simulator::Job {
+        cause: Planted::ClockSkew {
+            lane: 2,
+            offset_ms: 120.0,
+        },
+        sink_ms: 7.0,
+        ..Default::default()
+    };
     assert_right(&job, &job.simulate());
 }

@@ -28,17 +28,37 @@ pub fn assemble(mut batches: Vec<Placed<Box<BatchPiece>>>, context: &mut Context
     for run in batches.chunk_by_mut(|a, b| a.piece.run == b.piece.run) {
         let first_id = run[0].piece.batch.id;
         if starts_its_run(&run[0].piece, context) {
-            run.iter_mut().for_each(|it| it.piece.batch.nth_in_run = Some(it.piece.batch.id - first_id));
+            run.iter_mut()
+                .for_each(|it| it.piece.batch.nth_in_run = Some(it.piece.batch.id - first_id));
         }
     }
     batches.sort_by_key(|it| it.piece.start_ns);
     Box::new(move |emit| {
-        for Placed { piece, origin, date } in batches {
-            let BatchPiece { query, run, start_ns, phases_ns, batch } = *piece;
+        for Placed {
+            piece,
+            origin,
+            date,
+        } in batches
+        {
+            let BatchPiece {
+                query,
+                run,
+                start_ns,
+                phases_ns,
+                batch,
+            } = *piece;
             let trace_id = TraceId(xxh3_128_with_seed(run.as_bytes(), batch.id));
-            let timeline = &Timeline::of_stages(start_ns, phases_ns, Arc::new(Anatomy::Batch(batch)));
+            let timeline =
+                &Timeline::of_stages(start_ns, phases_ns, Arc::new(Anatomy::Batch(batch)));
             emit(
-                &Record { job: &query, table: &run, task: TaskId::UNKNOWN, trace_id, timeline, origin: &origin },
+                &Record {
+                    job: &query,
+                    table: &run,
+                    task: TaskId::UNKNOWN,
+                    trace_id,
+                    timeline,
+                    origin: &origin,
+                },
                 date,
             );
         }
@@ -48,8 +68,12 @@ pub fn assemble(mut batches: Vec<Placed<Box<BatchPiece>>>, context: &mut Context
 /// `recentProgress` and a rotated log begin in the middle of a run. Spark gives a run's first batch no input rate.
 fn starts_its_run(earliest: &BatchPiece, context: &Context) -> bool {
     let (batch, runs) = (&earliest.batch, context.runs_of(&earliest.query));
-    let follows = |run: &QueryRun| run.run != earliest.run && run.batches.is_some_and(|(_, last)| last + 1 == batch.id);
+    let follows = |run: &QueryRun| {
+        run.run != earliest.run && run.batches.is_some_and(|(_, last)| last + 1 == batch.id)
+    };
     batch.id == 0
         || batch.input_rows > 0 && batch.input_rows_per_s.is_none_or(|rate| rate == 0.0)
-        || runs.into_iter().any(|run| follows(run) || run.run == earliest.run && run.has_start)
+        || runs
+            .into_iter()
+            .any(|run| follows(run) || run.run == earliest.run && run.has_start)
 }

@@ -32,31 +32,47 @@ impl Tree {
         self.nodes.clear();
         self.nodes.extend(spans.iter().map(|span| {
             let parent = spans.partition_point(|other| other.id < span.parent);
-            let is_there = span.parent != 0 && spans.get(parent).is_some_and(|it| it.id == span.parent);
-            Node { parent: is_there.then_some(parent), ..Node::default() }
+            let is_there =
+                span.parent != 0 && spans.get(parent).is_some_and(|it| it.id == span.parent);
+            Node {
+                parent: is_there.then_some(parent),
+                ..Node::default()
+            }
         }));
         // Failing a span that names no parent, one whose parent is missing; and failing that, one in a cycle.
         let rank = |nodes: &[Node], index: usize| {
             let span = spans[index];
-            (span.parent != 0, nodes[index].parent.is_some(), Reverse(span.duration_ns()), span.start_ns, index)
+            (
+                span.parent != 0,
+                nodes[index].parent.is_some(),
+                Reverse(span.duration_ns()),
+                span.start_ns,
+                index,
+            )
         };
-        let root = (0..spans.len()).min_by_key(|&index| rank(&self.nodes, index)).unwrap_or(0);
+        let root = (0..spans.len())
+            .min_by_key(|&index| rank(&self.nodes, index))
+            .unwrap_or(0);
         self.nodes[root].parent = None;
         self.chain_children(spans);
         self.walk_back(spans, root);
 
         let mut rows = Vec::with_capacity(spans.len());
         self.show(spans, root, &mut rows);
-        let mut orphans = Vec::from_iter((0..spans.len()).filter(|&index| !self.nodes[index].is_shown));
+        let mut orphans =
+            Vec::from_iter((0..spans.len()).filter(|&index| !self.nodes[index].is_shown));
         orphans.sort_unstable_by_key(|&index| rank(&self.nodes, index));
-        orphans.into_iter().for_each(|top| self.show(spans, top, &mut rows));
+        orphans
+            .into_iter()
+            .for_each(|top| self.show(spans, top, &mut rows));
         (root, rows)
     }
 
     fn chain_children(&mut self, spans: &[&Span]) {
         self.order.clear();
         self.order.extend(0..spans.len());
-        self.order.sort_unstable_by_key(|&index| (spans[index].end_ns, !spans[index].start_ns, !index));
+        self.order
+            .sort_unstable_by_key(|&index| (spans[index].end_ns, !spans[index].start_ns, !index));
         for &index in &self.order {
             if let Some(parent) = self.nodes[index].parent {
                 self.nodes[index].next_sibling = self.nodes[parent].first_child.replace(index);
@@ -67,11 +83,15 @@ impl Tree {
     /// From the root's end to its start, each moment goes to the child that was running then and ended last, or else
     /// to the span itself. A child counts only within its parent's part of the path.
     fn walk_back(&mut self, spans: &[&Span], root: usize) {
-        self.to_walk.push((root, spans[root].start_ns, spans[root].end_ns));
+        self.to_walk
+            .push((root, spans[root].start_ns, spans[root].end_ns));
         while let Some((index, from_ns, mut until_ns)) = self.to_walk.pop() {
             let mut own_ns = 0;
             for child in children(&self.nodes, index) {
-                let (start_ns, end_ns) = (spans[child].start_ns.max(from_ns), spans[child].end_ns.min(until_ns));
+                let (start_ns, end_ns) = (
+                    spans[child].start_ns.max(from_ns),
+                    spans[child].end_ns.min(until_ns),
+                );
                 if start_ns < end_ns {
                     own_ns += until_ns - end_ns;
                     self.to_walk.push((child, start_ns, end_ns));
@@ -97,12 +117,16 @@ impl Tree {
                 is_orphan,
             });
             let before = self.to_show.len();
-            self.to_show.extend(children(&self.nodes, index).map(|child| (child, depth + 1)));
-            self.to_show[before..].sort_unstable_by_key(|&(child, _)| Reverse((spans[child].start_ns, child)));
+            self.to_show
+                .extend(children(&self.nodes, index).map(|child| (child, depth + 1)));
+            self.to_show[before..]
+                .sort_unstable_by_key(|&(child, _)| Reverse((spans[child].start_ns, child)));
         }
     }
 }
 
 fn children(nodes: &[Node], parent: usize) -> impl Iterator<Item = usize> {
-    std::iter::successors(nodes[parent].first_child, |&child| nodes[child].next_sibling)
+    std::iter::successors(nodes[parent].first_child, |&child| {
+        nodes[child].next_sibling
+    })
 }

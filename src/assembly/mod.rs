@@ -49,7 +49,11 @@ impl Pieces {
 
     pub fn keep(&mut self, piece: Piece, origin: &Origin, date: Option<Date>) {
         fn placed<T>(piece: T, origin: &Origin, date: Option<Date>) -> Placed<T> {
-            Placed { piece, origin: origin.clone(), date }
+            Placed {
+                piece,
+                origin: origin.clone(),
+                date,
+            }
         }
         match piece {
             Piece::Span(piece) => self.spans.add(piece, origin, date),
@@ -80,37 +84,79 @@ pub struct LineageScope<'a> {
 }
 
 /// The records of one kind, and their context.
-pub fn assemble(mut parts: Vec<Pieces>, &Request { kind, in_order, lineage }: &Request<'_>) -> (Vec<Shard>, Context) {
-    let mut context = Context { kind, ..Context::default() };
-    let found: Vec<_> = parts.iter_mut().map(|part| std::mem::take(&mut part.events)).collect();
-    let mut keyed = Vec::from_iter(found.iter().flatten().map(|it| ((it.piece.run, it.piece.time_ns), it)));
+pub fn assemble(
+    mut parts: Vec<Pieces>,
+    &Request {
+        kind,
+        in_order,
+        lineage,
+    }: &Request<'_>,
+) -> (Vec<Shard>, Context) {
+    let mut context = Context {
+        kind,
+        ..Context::default()
+    };
+    let found: Vec<_> = parts
+        .iter_mut()
+        .map(|part| std::mem::take(&mut part.events))
+        .collect();
+    let mut keyed = Vec::from_iter(
+        found
+            .iter()
+            .flatten()
+            .map(|it| ((it.piece.run, it.piece.time_ns), it)),
+    );
     keyed.par_sort_unstable_by(|(a_key, a), (b_key, b)| {
-        a_key.cmp(b_key).then_with(|| (&a.origin, a.piece.facts.digest).cmp(&(&b.origin, b.piece.facts.digest)))
+        a_key
+            .cmp(b_key)
+            .then_with(|| (&a.origin, a.piece.facts.digest).cmp(&(&b.origin, b.piece.facts.digest)))
     });
     let events = Vec::from_iter(keyed.into_iter().map(|(_, event)| event));
     let runs = runs::runs(&events);
     let gather = |accepts: Accepts<'_>| {
         let accepts = |job, root_job, first: &Placed<LineageEvent>| {
-            accepts(&LineageScope { job, root_job, start_ns: first.piece.time_ns, date: first.date })
+            accepts(&LineageScope {
+                job,
+                root_job,
+                start_ns: first.piece.time_ns,
+                date: first.date,
+            })
         };
-        let accepted = runs.iter().filter(|run| accepts(run.job, runs[run.root].job, runs[run.root].first_event()));
+        let accepted = runs
+            .iter()
+            .filter(|run| accepts(run.job, runs[run.root].job, runs[run.root].first_event()));
         let others = events.iter().take_while(|it| it.piece.run.is_none());
         lineage::gather(
             accepted,
-            others.filter(|it| it.piece.facts.job.as_ref().is_none_or(|job| accepts(job, job, it))),
+            others.filter(|it| {
+                it.piece
+                    .facts
+                    .job
+                    .as_ref()
+                    .is_none_or(|job| accepts(job, job, it))
+            }),
         )
     };
-    let (gathered, spans_of_runs) =
-        rayon::join(|| lineage.map(gather), || (kind == Kind::Openlineage).then(|| runs::spans(&runs)));
+    let (gathered, spans_of_runs) = rayon::join(
+        || lineage.map(gather),
+        || (kind == Kind::Openlineage).then(|| runs::spans(&runs)),
+    );
     context.lineage = gathered.unwrap_or_default();
     let shards = match kind {
         Kind::Staintrace => Vec::new(),
         Kind::Openlineage => traces::assemble(Vec::from_iter(spans_of_runs), kind, in_order),
         Kind::Spark => {
             parts.iter().for_each(|part| context.merge(&part.context));
-            vec![batches::assemble(parts.into_iter().flat_map(|part| part.batches).collect(), &mut context)]
+            vec![batches::assemble(
+                parts.into_iter().flat_map(|part| part.batches).collect(),
+                &mut context,
+            )]
         }
-        Kind::Otlp => traces::assemble(parts.into_iter().map(|part| part.spans).collect(), kind, in_order),
+        Kind::Otlp => traces::assemble(
+            parts.into_iter().map(|part| part.spans).collect(),
+            kind,
+            in_order,
+        ),
     };
     (shards, context)
 }

@@ -9,8 +9,8 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::Placed;
 use super::span_store::SpanStore;
 use crate::model::{
-    DAY_NS, JobFacts, Lineage, LineageEvent, Map, Name, Remarks, Span, SpanPiece, SymbolCache, TraceId, Transition,
-    UntimedRun,
+    DAY_NS, JobFacts, Lineage, LineageEvent, Map, Name, Remarks, Span, SpanPiece, SymbolCache,
+    TraceId, Transition, UntimedRun,
 };
 
 const LONGEST_NS: u64 = 30 * DAY_NS;
@@ -26,17 +26,32 @@ pub struct Run<'a> {
 }
 
 fn start_or_first<'a>(events: &[&'a Placed<LineageEvent>]) -> &'a Placed<LineageEvent> {
-    events.iter().find(|it| it.piece.transition == Transition::Start).unwrap_or(&events[0])
+    events
+        .iter()
+        .find(|it| it.piece.transition == Transition::Start)
+        .unwrap_or(&events[0])
 }
 
 /// By id. The events come sorted by run and then by time.
 pub fn runs<'a>(events: &'a [&'a Placed<LineageEvent>]) -> Vec<Run<'a>> {
-    let runs = events.par_chunk_by(|a, b| a.piece.run == b.piece.run).filter_map(|events| {
-        let first = start_or_first(events);
-        Some(Run { events, job: first.piece.facts.job.as_ref()?, id: first.piece.run?, parent: None, root: usize::MAX })
-    });
+    let runs = events
+        .par_chunk_by(|a, b| a.piece.run == b.piece.run)
+        .filter_map(|events| {
+            let first = start_or_first(events);
+            Some(Run {
+                events,
+                job: first.piece.facts.job.as_ref()?,
+                id: first.piece.run?,
+                parent: None,
+                root: usize::MAX,
+            })
+        });
     let mut runs: Vec<Run<'_>> = runs.collect();
-    let positions: Map<u128, usize> = runs.iter().enumerate().map(|(index, run)| (run.id.0, index)).collect();
+    let positions: Map<u128, usize> = runs
+        .iter()
+        .enumerate()
+        .map(|(index, run)| (run.id.0, index))
+        .collect();
     runs.par_iter_mut().for_each(|run| {
         let parent = run.events.iter().find_map(|it| it.piece.parent);
         run.parent = parent.and_then(|id| positions.get(&id.0).copied());
@@ -51,8 +66,11 @@ pub fn runs<'a>(events: &'a [&'a Placed<LineageEvent>]) -> Vec<Run<'a>> {
         }
         // The path has met itself, at a run with no parent or in a cycle, where the earliest run counts as the root.
         if let Some(cycle) = path.iter().position(|&run| run == at) {
-            at =
-                path[cycle..].iter().copied().min_by_key(|&run| (runs[run].events[0].piece.time_ns, run)).unwrap_or(at);
+            at = path[cycle..]
+                .iter()
+                .copied()
+                .min_by_key(|&run| (runs[run].events[0].piece.time_ns, run))
+                .unwrap_or(at);
             (runs[at].root, runs[at].parent) = (at, None);
         }
         let root = runs[at].root;
@@ -63,7 +81,10 @@ pub fn runs<'a>(events: &'a [&'a Placed<LineageEvent>]) -> Vec<Run<'a>> {
 
 impl Run<'_> {
     fn earliest(&self, wanted: impl Fn(Transition) -> bool) -> Option<&Placed<LineageEvent>> {
-        self.events.iter().copied().find(|it| wanted(it.piece.transition))
+        self.events
+            .iter()
+            .copied()
+            .find(|it| wanted(it.piece.transition))
     }
 
     pub fn first_event(&self) -> &Placed<LineageEvent> {
@@ -73,28 +94,56 @@ impl Run<'_> {
     /// Its start and end, or why it cannot be timed.
     fn times_ns(&self) -> Result<(u64, u64), &'static str> {
         let start = self.earliest(|it| it == Transition::Start);
-        let end = self.earliest(|it| matches!(it, Transition::Complete | Transition::Fail | Transition::Abort));
-        match (start.map(|it| it.piece.time_ns), end.map(|it| it.piece.time_ns)) {
+        let end = self.earliest(|it| {
+            matches!(
+                it,
+                Transition::Complete | Transition::Fail | Transition::Abort
+            )
+        });
+        match (
+            start.map(|it| it.piece.time_ns),
+            end.map(|it| it.piece.time_ns),
+        ) {
             (None, None) => Err("no start or end"),
             (None, _) => Err("no start"),
             (_, None) => Err("no end"),
-            (Some(start_ns), Some(end_ns)) if end_ns < start_ns => Err("its end is before its start"),
-            (Some(start_ns), Some(end_ns)) if end_ns - start_ns > LONGEST_NS => Err("longer than 30 days"),
+            (Some(start_ns), Some(end_ns)) if end_ns < start_ns => {
+                Err("its end is before its start")
+            }
+            (Some(start_ns), Some(end_ns)) if end_ns - start_ns > LONGEST_NS => {
+                Err("longer than 30 days")
+            }
             (Some(start_ns), Some(end_ns)) => Ok((start_ns, end_ns)),
         }
     }
 
     /// Some producers send a `COMPLETE` as well as the `FAIL`.
     fn failure(&self) -> Option<(u64, &str)> {
-        let end = &self.earliest(|it| matches!(it, Transition::Fail | Transition::Abort))?.piece;
-        let message =
-            end.error.as_deref().or_else(|| self.events.iter().rev().find_map(|it| it.piece.error.as_deref()));
-        Some((end.time_ns, message.unwrap_or(if end.transition == Transition::Abort { "aborted" } else { "" })))
+        let end = &self
+            .earliest(|it| matches!(it, Transition::Fail | Transition::Abort))?
+            .piece;
+        let message = end.error.as_deref().or_else(|| {
+            self.events
+                .iter()
+                .rev()
+                .find_map(|it| it.piece.error.as_deref())
+        });
+        Some((
+            end.time_ns,
+            message.unwrap_or(if end.transition == Transition::Abort {
+                "aborted"
+            } else {
+                ""
+            }),
+        ))
     }
 
     /// Lists it if it cannot be timed, and returns what it adds to its job.
     pub fn count_in(&self, lineage: &mut Lineage) -> JobFacts {
-        let (times_ns, failure) = (self.times_ns(), self.failure().map(|(ns, message)| (ns, message.to_owned())));
+        let (times_ns, failure) = (
+            self.times_ns(),
+            self.failure().map(|(ns, message)| (ns, message.to_owned())),
+        );
         if let Err(reason) = times_ns {
             let Placed { piece, origin, .. } = self.first_event();
             lineage.untimed_runs += 1;
@@ -127,26 +176,37 @@ impl Run<'_> {
 
 /// The timed runs under timed roots. A run whose parent is not timed hangs from its nearest ancestor that is.
 pub fn spans(runs: &[Run<'_>]) -> SpanStore {
-    let (mut names, is_timed) = (SymbolCache::default(), Vec::from_iter(runs.iter().map(|run| run.times_ns().is_ok())));
-    let spans = runs.iter().filter(|run| is_timed[run.root]).filter_map(|run| {
-        let (start_ns, end_ns) = run.times_ns().ok()?;
-        let mut ancestors = std::iter::successors(run.parent, |&parent| runs[parent].parent);
-        let span = Span {
-            id: run.span_id(),
-            parent: ancestors.find(|&it| is_timed[it]).map_or(0, |parent| runs[parent].span_id()),
-            service: names.intern(&run.job.namespace),
-            name: names.intern(&run.job.name),
-            start_ns,
-            end_ns,
-            remarks: run
-                .failure()
-                .map(|(_, message)| Arc::new(Remarks { error: Some(message.into()), ..Remarks::default() })),
-        };
-        let Placed { origin, date, .. } = run.first_event();
-        // Each job's summary is then built by one thread, and needs no merge.
-        let key = xxh3_64(runs[run.root].job.name.as_bytes());
-        Some((key, SpanPiece::new(runs[run.root].id, span), origin, *date))
-    });
+    let (mut names, is_timed) = (
+        SymbolCache::default(),
+        Vec::from_iter(runs.iter().map(|run| run.times_ns().is_ok())),
+    );
+    let spans = runs
+        .iter()
+        .filter(|run| is_timed[run.root])
+        .filter_map(|run| {
+            let (start_ns, end_ns) = run.times_ns().ok()?;
+            let mut ancestors = std::iter::successors(run.parent, |&parent| runs[parent].parent);
+            let span = Span {
+                id: run.span_id(),
+                parent: ancestors
+                    .find(|&it| is_timed[it])
+                    .map_or(0, |parent| runs[parent].span_id()),
+                service: names.intern(&run.job.namespace),
+                name: names.intern(&run.job.name),
+                start_ns,
+                end_ns,
+                remarks: run.failure().map(|(_, message)| {
+                    Arc::new(Remarks {
+                        error: Some(message.into()),
+                        ..Remarks::default()
+                    })
+                }),
+            };
+            let Placed { origin, date, .. } = run.first_event();
+            // Each job's summary is then built by one thread, and needs no merge.
+            let key = xxh3_64(runs[run.root].job.name.as_bytes());
+            Some((key, SpanPiece::new(runs[run.root].id, span), origin, *date))
+        });
     let mut store = SpanStore::default();
     spans.for_each(|(key, piece, origin, date)| store.add_with(key, piece, origin, date));
     store

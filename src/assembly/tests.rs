@@ -8,15 +8,34 @@ use crate::testing::{START_NS, seeded};
 type Row = (u64, u64, u64, u64);
 
 fn trace_of(rows: &[Row]) -> KeptRecord {
-    let (mut pieces, origin) = (Pieces::default(), Origin::whole_file(Source::new("test".into())));
+    let (mut pieces, origin) = (
+        Pieces::default(),
+        Origin::whole_file(Source::new("test".into())),
+    );
     for &(id, parent, start, end) in rows {
         let (service, name) = (Symbol::intern("s"), Symbol::intern(&id.to_string()));
-        let span =
-            Span { id, parent, service, name, start_ns: START_NS + start, end_ns: START_NS + end, remarks: None };
+        let span = Span {
+            id,
+            parent,
+            service,
+            name,
+            start_ns: START_NS + start,
+            end_ns: START_NS + end,
+            remarks: None,
+        };
         pieces.keep(Piece::Span(SpanPiece::new(TraceId(7), span)), &origin, None);
     }
     let mut records = Vec::new();
-    for shard in assemble(vec![pieces], &Request { kind: Kind::Otlp, in_order: false, lineage: None }).0 {
+    for shard in assemble(
+        vec![pieces],
+        &Request {
+            kind: Kind::Otlp,
+            in_order: false,
+            lineage: None,
+        },
+    )
+    .0
+    {
         shard(&mut |record, _| records.push(record.keep()));
     }
     assert_eq!(records.len(), 1);
@@ -26,33 +45,77 @@ fn trace_of(rows: &[Row]) -> KeptRecord {
 #[track_caller]
 fn check(rows: &[Row], expected: &str) {
     let record = trace_of(rows);
-    let stages = record.timeline.stages().iter().map(|step| format!("{}={}", step.stage(), step.duration_ns));
-    assert_eq!(stages.collect::<Vec<_>>().join(" ").replace("s: ", ""), expected);
+    let stages = record
+        .timeline
+        .stages()
+        .iter()
+        .map(|step| format!("{}={}", step.stage(), step.duration_ns));
+    assert_eq!(
+        stages.collect::<Vec<_>>().join(" ").replace("s: ", ""),
+        expected
+    );
 }
 
 #[test]
 fn children_in_turn_leave_the_gaps_to_their_parent() {
-    check(&[(1, 0, 0, 100), (2, 1, 10, 40), (3, 1, 50, 90), (4, 3, 60, 70)], "1=30 2=30 3=30 4=10");
+    check(
+        &[
+            (1, 0, 0, 100),
+            (2, 1, 10, 40),
+            (3, 1, 50, 90),
+            (4, 3, 60, 70),
+        ],
+        "1=30 2=30 3=30 4=10",
+    );
 }
 
 #[test]
 fn of_concurrent_children_the_last_to_end_counts() {
-    check(&[(1, 0, 0, 100), (2, 1, 10, 40), (3, 1, 10, 90), (4, 1, 20, 50)], "1=20 3=80");
-    check(&[(1, 0, 0, 100), (2, 1, 10, 60), (3, 1, 30, 90)], "1=20 2=20 3=60");
+    check(
+        &[
+            (1, 0, 0, 100),
+            (2, 1, 10, 40),
+            (3, 1, 10, 90),
+            (4, 1, 20, 50),
+        ],
+        "1=20 3=80",
+    );
+    check(
+        &[(1, 0, 0, 100), (2, 1, 10, 60), (3, 1, 30, 90)],
+        "1=20 2=20 3=60",
+    );
 }
 
 #[test]
 fn a_child_counts_only_within_its_parent() {
-    check(&[(1, 0, 10, 100), (2, 1, 70, 500), (3, 1, 0, 20), (4, 1, 200, 300)], "1=50 3=10 2=30");
+    check(
+        &[
+            (1, 0, 10, 100),
+            (2, 1, 70, 500),
+            (3, 1, 0, 20),
+            (4, 1, 200, 300),
+        ],
+        "1=50 3=10 2=30",
+    );
 }
 
 #[test]
 fn orphans_repeats_and_cycles_change_nothing() {
-    let rows =
-        [(1, 0, 0, 100), (2, 1, 0, 40), (2, 1, 0, 40), (3, 99, 0, 900), (4, 5, 0, 9), (5, 4, 0, 9), (6, 6, 0, 9)];
+    let rows = [
+        (1, 0, 0, 100),
+        (2, 1, 0, 40),
+        (2, 1, 0, 40),
+        (3, 99, 0, 900),
+        (4, 5, 0, 9),
+        (5, 4, 0, 9),
+        (6, 6, 0, 9),
+    ];
     check(&rows, "1=60 2=40");
     let irregularities = trace_of(&rows).timeline.trace().unwrap().irregularities;
-    assert_eq!((irregularities.orphan_spans, irregularities.repeated_spans), (4, 1));
+    assert_eq!(
+        (irregularities.orphan_spans, irregularities.repeated_spans),
+        (4, 1)
+    );
 }
 
 #[test]
@@ -63,8 +126,16 @@ fn without_a_root_the_longest_span_stands_in() {
 
 #[test]
 fn a_trace_can_be_any_depth() {
-    let record = trace_of(&Vec::from_iter((1..=100_000).map(|id| (id, id - 1, id, 300_000 - id))));
-    assert_eq!((record.latency_ns(), record.timeline.trace().unwrap().unshown), (299_998, 99_500));
+    let record = trace_of(&Vec::from_iter(
+        (1..=100_000).map(|id| (id, id - 1, id, 300_000 - id)),
+    ));
+    assert_eq!(
+        (
+            record.latency_ns(),
+            record.timeline.trace().unwrap().unshown
+        ),
+        (299_998, 99_500)
+    );
 }
 
 proptest! {

@@ -30,24 +30,44 @@ pub struct BaselineOptions {
 fn comparable(text: &str) -> Result<Metric, String> {
     let metric: Metric = text.parse()?;
     match metric.stat {
-        Stat::Min | Stat::Max => {
-            Err("one record decides it, so it has no confidence interval; limit it with --max".to_owned())
-        }
+        Stat::Min | Stat::Max => Err(
+            "one record decides it, so it has no confidence interval; limit it with --max"
+                .to_owned(),
+        ),
         _ => Ok(metric),
     }
 }
 
 impl BaselineOptions {
     pub fn find(&self, options: &InputOptions) -> Result<Vec<Input>> {
-        self.paths.iter().map(|path| Input::find(vec![path.clone()], options.filter().for_another_run())).collect()
+        self.paths
+            .iter()
+            .map(|path| Input::find(vec![path.clone()], options.filter().for_another_run()))
+            .collect()
     }
 
     pub fn read(inputs: &[Input], options: &InputOptions) -> Result<Vec<Summary>> {
-        inputs.iter().map(|input| Ok(options.read(input, Summary::default).context("in the baseline")?.0)).collect()
+        inputs
+            .iter()
+            .map(|input| {
+                Ok(options
+                    .read(input, Summary::default)
+                    .context("in the baseline")?
+                    .0)
+            })
+            .collect()
     }
 
-    pub fn compare<'a>(&'a self, run: &Analysis<'a>, baselines: &[Analysis<'_>]) -> Result<Vec<Check<'a>>> {
-        let metrics = if baselines.is_empty() { &[] } else { &self.metrics[..] };
+    pub fn compare<'a>(
+        &'a self,
+        run: &Analysis<'a>,
+        baselines: &[Analysis<'_>],
+    ) -> Result<Vec<Check<'a>>> {
+        let metrics = if baselines.is_empty() {
+            &[]
+        } else {
+            &self.metrics[..]
+        };
         gate::compare(run, baselines, metrics, self.tolerance).map_err(|cause| anyhow!(cause))
     }
 }

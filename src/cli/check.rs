@@ -81,19 +81,29 @@ impl Arguments {
             self.max_error_rate.map(Limit::ErrorRate),
         ];
         let limits = self.max.iter().copied().chain(counts.into_iter().flatten());
-        let mut rules: Vec<Rule> =
-            limits.map(|limit| Rule { limit, job: None, table: None, every: self.every }).collect();
+        let mut rules: Vec<Rule> = limits
+            .map(|limit| Rule {
+                limit,
+                job: None,
+                table: None,
+                every: self.every,
+            })
+            .collect();
         if rules.is_empty() && self.every.is_some() {
             bail!("--every applies to the limits given as flags, and there are none");
         }
         if let Some(path) = &self.rules {
-            let toml = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let toml = std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             rules.extend(
-                gate::parse_rules(&toml).map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", path.display()))?,
+                gate::parse_rules(&toml)
+                    .map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", path.display()))?,
             );
         }
         if rules.is_empty() && self.baseline.paths.is_empty() {
-            bail!("there is nothing to check; give --max p99=250ms, --rules FILE or --baseline PATH");
+            bail!(
+                "there is nothing to check; give --max p99=250ms, --rules FILE or --baseline PATH"
+            );
         }
         Ok(rules)
     }
@@ -101,27 +111,56 @@ impl Arguments {
 
 /// GitHub's step summary is shared by all the commands of a step, so it is added to.
 fn step_summary_so_far(markdown: Option<&Path>) -> Vec<u8> {
-    let is_step_summary =
-        |path: &&Path| std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|it| it == path.as_os_str());
-    let so_far = markdown.filter(is_step_summary).and_then(|path| std::fs::read(path).ok()).filter(|it| !it.is_empty());
-    so_far.map(|text| [text, b"\n".to_vec()].concat()).unwrap_or_default()
+    let is_step_summary = |path: &&Path| {
+        std::env::var_os("GITHUB_STEP_SUMMARY").is_some_and(|it| it == path.as_os_str())
+    };
+    let so_far = markdown
+        .filter(is_step_summary)
+        .and_then(|path| std::fs::read(path).ok())
+        .filter(|it| !it.is_empty());
+    so_far
+        .map(|text| [text, b"\n".to_vec()].concat())
+        .unwrap_or_default()
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (rules, options) = (arguments.rules()?, &arguments.options);
-    let (input, earlier) = (options.find(arguments.paths.clone())?, arguments.baseline.find(options)?);
-    let mut read_files: Vec<_> = earlier.iter().chain([&input]).flat_map(Input::files).collect();
+    let (input, earlier) = (
+        options.find(arguments.paths.clone())?,
+        arguments.baseline.find(options)?,
+    );
+    let mut read_files: Vec<_> = earlier
+        .iter()
+        .chain([&input])
+        .flat_map(Input::files)
+        .collect();
     read_files.extend(arguments.rules.as_deref().and_then(FileIdentity::of));
-    let prepare = |path: &Option<PathBuf>| path.as_ref().map(|path| Output::prepare(path, &read_files)).transpose();
-    let outputs = [prepare(&arguments.json)?, prepare(&arguments.junit)?, prepare(&arguments.markdown)?];
+    let prepare = |path: &Option<PathBuf>| {
+        path.as_ref()
+            .map(|path| Output::prepare(path, &read_files))
+            .transpose()
+    };
+    let outputs = [
+        prepare(&arguments.json)?,
+        prepare(&arguments.junit)?,
+        prepare(&arguments.markdown)?,
+    ];
     output::refuse_shared_targets(outputs.iter().flatten())?;
 
-    let ((gate, reading), dossier) = (options.read(&input, || Gate::new(&rules))?, Dossier::default());
+    let ((gate, reading), dossier) = (
+        options.read(&input, || Gate::new(&rules))?,
+        Dossier::default(),
+    );
     if !earlier.is_empty() && reading.summaries > 0 && arguments.paths.len() > 1 {
-        output::warn("note: a summary is part of the run being checked; each baseline needs a --baseline of its own\n");
+        output::warn(
+            "note: a summary is part of the run being checked; each baseline needs a --baseline of its own\n",
+        );
     }
     let summaries = BaselineOptions::read(&earlier, options)?;
-    let baselines: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &dossier)).collect();
+    let baselines: Vec<_> = summaries
+        .iter()
+        .map(|summary| Analysis::of(summary, &dossier))
+        .collect();
     let analysis = Analysis::of(&gate.summary, &dossier);
     let mut checks = gate::judge_limits(&gate, &analysis).map_err(|cause| anyhow!(cause))?;
     checks.extend(arguments.baseline.compare(&analysis, &baselines)?);
@@ -130,10 +169,20 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let contents = [
         render::json(&checks, reading.records, reading.damage.count())?,
         render::junit(&lines, arguments.allow_inconclusive)?.into_bytes(),
-        [step_summary_so_far(arguments.markdown.as_deref()), render::markdown(&lines).into_bytes()].concat(),
+        [
+            step_summary_so_far(arguments.markdown.as_deref()),
+            render::markdown(&lines).into_bytes(),
+        ]
+        .concat(),
     ];
-    let staged = outputs.iter().zip(&contents).filter_map(|(output, contents)| Some(output.as_ref()?.write(contents)));
-    staged.collect::<Result<Vec<_>>>()?.into_iter().try_for_each(Staged::commit)?;
+    let staged = outputs
+        .iter()
+        .zip(&contents)
+        .filter_map(|(output, contents)| Some(output.as_ref()?.write(contents)));
+    staged
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .try_for_each(Staged::commit)?;
     if outputs.iter().flatten().any(Output::is_stdout) {
         output::warn(&render::text(&lines));
     } else {

@@ -64,23 +64,39 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
         Format::Perfetto => stream(options, &input, &output, |out| Box::new(Perfetto::new(out)))?,
         Format::Openlineage => {
-            let ((summary, _), dossier) = (options.read(&input, Summary::default)?, Dossier::default());
-            let datasets = arguments.dataset_namespace.as_ref().unwrap_or(&arguments.namespace);
+            let ((summary, _), dossier) =
+                (options.read(&input, Summary::default)?, Dossier::default());
+            let datasets = arguments
+                .dataset_namespace
+                .as_ref()
+                .unwrap_or(&arguments.namespace);
             let (jobs, namespaces) = (
                 Analysis::of(&summary, &dossier).jobs,
-                openlineage::Namespaces { jobs: &arguments.namespace, datasets },
+                openlineage::Namespaces {
+                    jobs: &arguments.namespace,
+                    datasets,
+                },
             );
-            output.write_with(|out| openlineage::write(&jobs, &namespaces, out))?.commit()?;
+            output
+                .write_with(|out| openlineage::write(&jobs, &namespaces, out))?
+                .commit()?;
         }
         Format::Hlog => {
             let (intervals, _) = options.read(&input, Intervals::default)?;
-            output.write_with(|out| interval_log::write(&intervals, out))?.commit()?;
+            output
+                .write_with(|out| interval_log::write(&intervals, out))?
+                .commit()?;
         }
     }
     Ok(ExitCode::SUCCESS)
 }
 
-fn stream(options: &InputOptions, input: &Input, output: &Output, new_exporter: NewExporter) -> Result<()> {
+fn stream(
+    options: &InputOptions,
+    input: &Input,
+    output: &Output,
+    new_exporter: NewExporter,
+) -> Result<()> {
     // It stays `None` if the reader of the output leaves early.
     let mut reading: Option<Result<Reading>> = None;
     let staged = output.write_with(|out| {
@@ -93,6 +109,8 @@ fn stream(options: &InputOptions, input: &Input, output: &Output, new_exporter: 
         reading = Some(read);
         exporter.finish()
     })?;
-    reading.map(|reading| options.accept(input, reading?)).transpose()?;
+    reading
+        .map(|reading| options.accept(input, reading?))
+        .transpose()?;
     staged.commit()
 }

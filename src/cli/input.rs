@@ -60,7 +60,8 @@ impl InputOptions {
     /// Starts the threads and lists the files. Call it once.
     pub fn find(&self, paths: Vec<PathBuf>) -> Result<Input> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.map_or(0, usize::from));
-        pool.build_global().context("cannot start the threads; try a smaller --threads")?;
+        pool.build_global()
+            .context("cannot start the threads; try a smaller --threads")?;
         Input::find(paths, self.filter())
     }
 
@@ -77,7 +78,11 @@ impl InputOptions {
         }
     }
 
-    pub fn read<F: Fold>(&self, input: &Input, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
+    pub fn read<F: Fold>(
+        &self,
+        input: &Input,
+        new_fold: impl Fn() -> F + Sync,
+    ) -> Result<(F, Reading)> {
         let (fold, reading) = input.fold(new_fold)?;
         Ok((fold, self.accept(input, reading)?))
     }

@@ -8,7 +8,9 @@ use clap::Args;
 
 use super::output;
 use crate::ingest::{Filter, Input, Reading};
-use crate::kinds::seatunnel::{ClientLog, Dossier, JobConfig, JobLog, UNNAMED_JOB, may_be_client_log};
+use crate::kinds::seatunnel::{
+    ClientLog, Dossier, JobConfig, JobLog, UNNAMED_JOB, may_be_client_log,
+};
 use crate::language::text;
 use crate::model::Map;
 use crate::scan::{self, InputFile};
@@ -46,8 +48,12 @@ impl JobFileOptions {
 
     /// Takes the clients' logs out of `input`. A file that is missing is an error; one that is damaged, a warning.
     pub fn read(&self, input: &mut Input, is_strict: bool) -> Result<JobFileContents> {
-        for path in self.paths().filter(|path| path.as_os_str() != scan::STDIN_PATH) {
-            path.metadata().with_context(|| format!("cannot read {}", path.display()))?;
+        for path in self
+            .paths()
+            .filter(|path| path.as_os_str() != scan::STDIN_PATH)
+        {
+            path.metadata()
+                .with_context(|| format!("cannot read {}", path.display()))?;
         }
         let mut contents = JobFileContents::default();
         if let Some(path) = &self.config {
@@ -70,7 +76,10 @@ impl JobFileOptions {
             }
             contents.add_log(path, log);
         }
-        input.discovery.files.retain(|file| !contents.takes_as_log(file));
+        input
+            .discovery
+            .files
+            .retain(|file| !contents.takes_as_log(file));
         if is_strict && contents.is_damaged {
             bail!("the job's config or log is damaged, and --strict is set");
         }
@@ -86,19 +95,30 @@ impl JobFileContents {
     fn read_config(&mut self, path: &Path) {
         let mut bytes = Vec::new();
         let reader = scan::open_whole(&InputFile::named(path));
-        if let Err(error) = reader.and_then(|reader| reader.take(LONGEST_CONFIG_BYTES + 1).read_to_end(&mut bytes)) {
+        if let Err(error) = reader.and_then(|reader| {
+            reader
+                .take(LONGEST_CONFIG_BYTES + 1)
+                .read_to_end(&mut bytes)
+        }) {
             return self.warn(path, None, &format!("it cannot be read: {error}"));
         }
         if bytes.len() as u64 > LONGEST_CONFIG_BYTES {
             return self.warn(
                 path,
                 None,
-                &format!("it is over {} MiB, so it is not a job's config", LONGEST_CONFIG_BYTES >> 20),
+                &format!(
+                    "it is over {} MiB, so it is not a job's config",
+                    LONGEST_CONFIG_BYTES >> 20
+                ),
             );
         }
         match JobConfig::parse(&String::from_utf8_lossy(&bytes)) {
             Ok(config) => self.config = Some(config),
-            Err(error) => self.warn(path, error.line(), &format!("{error}; the config is left out")),
+            Err(error) => self.warn(
+                path,
+                error.line(),
+                &format!("{error}; the config is left out"),
+            ),
         }
     }
 
@@ -109,8 +129,16 @@ impl JobFileContents {
         }
         let is_pipe = file.size.is_none();
         let log = match read_log(file) {
-            Ok(log) if is_pipe || !log.has_traces && (!log.jobs.is_empty() || !log.faults.is_empty()) => log,
-            Err(error) if is_pipe => ClientLog { faults: vec![(1, error.to_string())], ..ClientLog::default() },
+            Ok(log)
+                if is_pipe
+                    || !log.has_traces && (!log.jobs.is_empty() || !log.faults.is_empty()) =>
+            {
+                log
+            }
+            Err(error) if is_pipe => ClientLog {
+                faults: vec![(1, error.to_string())],
+                ..ClientLog::default()
+            },
             _ => return false,
         };
         if !log.has_counts() {
@@ -136,7 +164,11 @@ impl JobFileContents {
     fn warn(&mut self, path: &Path, line: Option<u64>, cause: &str) {
         self.is_damaged = true;
         let line = line.map(|line| format!(":{line}")).unwrap_or_default();
-        output::warn(&format!("warning: {}{line}: {}\n", text::path(&path.to_string_lossy()), text::printable(cause)));
+        output::warn(&format!(
+            "warning: {}{line}: {}\n",
+            text::path(&path.to_string_lossy()),
+            text::printable(cause)
+        ));
     }
 
     /// Where the logs are all that was read.
@@ -150,9 +182,15 @@ impl JobFileContents {
     pub fn assign(mut self, summary: &mut Summary, filter: &Filter, dossier: &mut Dossier) {
         self.name_the_unnamed(summary);
         let has_records = summary.records() > 0;
-        for (job, log) in self.logs.into_iter().filter(|(job, _)| filter.accepts_job(job)) {
+        for (job, log) in self
+            .logs
+            .into_iter()
+            .filter(|(job, _)| filter.accepts_job(job))
+        {
             if has_records && !summary.has_job(&job) {
-                output::warn(&format!("warning: a log is of job {job}, which has no records here; it is left out\n"));
+                output::warn(&format!(
+                    "warning: a log is of job {job}, which has no records here; it is left out\n"
+                ));
             } else if let Some(time_ns) = log.time_ns().filter(|_| !has_records) {
                 summary.add_job_without_records(&job, time_ns);
             }
@@ -168,8 +206,12 @@ impl JobFileContents {
 
     /// Why logs that are all of the input give no job. `None` where there is no log.
     pub fn explain_no_job(&self) -> Option<String> {
-        let counted: Vec<&str> =
-            self.logs.iter().filter(|(_, log)| log.has_counts()).map(|(job, _)| job.as_str()).collect();
+        let counted: Vec<&str> = self
+            .logs
+            .iter()
+            .filter(|(_, log)| log.has_counts())
+            .map(|(job, _)| job.as_str())
+            .collect();
         (self.log_files > 0).then(|| match counted.is_empty() {
             true => "no log has a progress table; the client prints one every print-job-metrics-info-interval seconds"
                 .to_owned(),
@@ -179,7 +221,11 @@ impl JobFileContents {
 
     /// A fragment that names no job is of the only job that there is.
     fn name_the_unnamed(&mut self, summary: &Summary) {
-        let mut known: Vec<String> = summary.jobs().into_iter().map(|(job, _)| job.to_owned()).collect();
+        let mut known: Vec<String> = summary
+            .jobs()
+            .into_iter()
+            .map(|(job, _)| job.to_owned())
+            .collect();
         if known.is_empty() {
             known.extend(self.logs.keys().filter(|job| *job != UNNAMED_JOB).cloned());
         }
@@ -194,7 +240,11 @@ impl JobFileContents {
 /// To the only job, or to the only one with a log.
 fn assign_config(config: JobConfig, summary: &Summary, dossier: &mut Dossier) {
     let jobs: Vec<&str> = summary.jobs().into_iter().map(|(job, _)| job).collect();
-    let logged: Vec<&str> = jobs.iter().copied().filter(|job| dossier.logs.contains_key(*job)).collect();
+    let logged: Vec<&str> = jobs
+        .iter()
+        .copied()
+        .filter(|job| dossier.logs.contains_key(*job))
+        .collect();
     let job = match (&jobs[..], &logged[..]) {
         ([job], _) | (_, [job]) => *job,
         ([], _) => return,
@@ -204,7 +254,11 @@ fn assign_config(config: JobConfig, summary: &Summary, dossier: &mut Dossier) {
             );
         }
     };
-    if dossier.files_of(job).config.is_some_and(|logged| logged.contradicts(&config)) {
+    if dossier
+        .files_of(job)
+        .config
+        .is_some_and(|logged| logged.contradicts(&config))
+    {
         output::warn(
             "warning: --job-config is used, though the log shows that the job ran with other lanes or limits\n",
         );

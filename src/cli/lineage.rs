@@ -53,50 +53,93 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut input = arguments.input.find(arguments.paths.clone())?;
-    let prepare = |path: &Option<PathBuf>| path.as_ref().map(|path| Output::prepare(path, &input.files())).transpose();
+    let prepare = |path: &Option<PathBuf>| {
+        path.as_ref()
+            .map(|path| Output::prepare(path, &input.files()))
+            .transpose()
+    };
     let (json_output, dot_output) = (prepare(&arguments.json)?, prepare(&arguments.dot)?);
     output::refuse_shared_targets(json_output.iter().chain(&dot_output))?;
     let scripts = input.take_sql()?.into_iter().map(|(path, text)| Script {
-        sql: Sql { text: text.into(), dialect: arguments.dialect.as_deref().map(Into::into) },
-        job: Name::new(SQL_NAMESPACE, &path.file_stem().unwrap_or_default().to_string_lossy()),
+        sql: Sql {
+            text: text.into(),
+            dialect: arguments.dialect.as_deref().map(Into::into),
+        },
+        job: Name::new(
+            SQL_NAMESPACE,
+            &path.file_stem().unwrap_or_default().to_string_lossy(),
+        ),
         inputs: [].into(),
         outputs: [].into(),
         file: path.to_string_lossy().into_owned(),
         line: None,
     });
     let filter = arguments.input.filter();
-    let scripts: Vec<Script> = scripts.filter(|script| filter.accepts_job(&script.job.name)).collect();
+    let scripts: Vec<Script> = scripts
+        .filter(|script| filter.accepts_job(&script.job.name))
+        .collect();
 
     let (mut summary, mut reading) = input.fold(Summary::default)?;
     reading.left_out.remove(&Kind::Openlineage);
     sql::derive(&scripts, &mut summary.context.lineage);
     if arguments.direct {
-        summary.context.lineage.columns.retain(|edge, _| edge.usage.is_direct());
+        summary
+            .context
+            .lineage
+            .columns
+            .retain(|edge, _| edge.usage.is_direct());
     }
     let has_rows = reading.kind == Kind::Staintrace && reading.records > 0;
-    let (lineage, reading, dossier) =
-        (&summary.context.lineage, arguments.input.accept_damage(reading)?, Dossier::default());
+    let (lineage, reading, dossier) = (
+        &summary.context.lineage,
+        arguments.input.accept_damage(reading)?,
+        Dossier::default(),
+    );
     if lineage.is_empty() && !has_rows {
-        let hint = if reading.filtered > 0 { " that passes the filters" } else { "" };
+        let hint = if reading.filtered > 0 {
+            " that passes the filters"
+        } else {
+            ""
+        };
         bail!(
             "there is no lineage in the input{hint}: it takes OpenLineage events, SQL that writes a table, or StainTrace files"
         );
     }
-    let graph = if has_rows { Analysis::of(&summary, &dossier).graph } else { Graph::of(lineage, &[]) };
+    let graph = if has_rows {
+        Analysis::of(&summary, &dossier).graph
+    } else {
+        Graph::of(lineage, &[])
+    };
 
     let (mut selection, mut answers) = (Selection::default(), Vec::new());
-    for (written, direction) in
-        [(&arguments.upstream, Direction::Upstream), (&arguments.downstream, Direction::Downstream)]
-    {
+    for (written, direction) in [
+        (&arguments.upstream, Direction::Upstream),
+        (&arguments.downstream, Direction::Downstream),
+    ] {
         let Some(written) = written else { continue };
-        let subject = graph.find(written, arguments.namespace.as_deref()).map_err(|cause| anyhow!(cause))?;
-        answers.push(words::answer(&graph, subject, direction, &graph.follow(subject, direction, &mut selection)));
+        let subject = graph
+            .find(written, arguments.namespace.as_deref())
+            .map_err(|cause| anyhow!(cause))?;
+        answers.push(words::answer(
+            &graph,
+            subject,
+            direction,
+            &graph.follow(subject, direction, &mut selection),
+        ));
     }
-    let selection = if answers.is_empty() { graph.everything() } else { selection };
+    let selection = if answers.is_empty() {
+        graph.everything()
+    } else {
+        selection
+    };
 
     let mut staged = Vec::new();
     if let Some(output) = &json_output {
-        staged.push(output.write(&json::lineage::report(&graph, &selection, reading.damage.count())?)?);
+        staged.push(output.write(&json::lineage::report(
+            &graph,
+            &selection,
+            reading.damage.count(),
+        )?)?);
     }
     if let Some(output) = &dot_output {
         staged.push(output.write(dot::graph(&graph, &selection).as_bytes())?);
@@ -105,7 +148,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if json_output.iter().chain(&dot_output).any(Output::is_stdout) {
         output::warn(words::unresolved(lineage).trim_start());
     } else {
-        let text = if answers.is_empty() { words::graph(&graph) } else { answers.join("\n") };
+        let text = if answers.is_empty() {
+            words::graph(&graph)
+        } else {
+            answers.join("\n")
+        };
         output::print(&(text + &words::unresolved(lineage)))?;
     }
     Ok(ExitCode::SUCCESS)

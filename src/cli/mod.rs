@@ -91,30 +91,60 @@ pub fn run() -> ExitCode {
 
 /// Every command accepts `--bottleneck`, so that it can stand before `report`. Only `report` acts on it.
 fn command_line() -> clap::Command {
-    let hidden = clap::Arg::new("bottleneck").short('b').long("bottleneck").action(ArgAction::SetTrue).hide(true);
-    Arguments::command().mut_subcommands(|it| if it.get_name() == "report" { it } else { it.arg(hidden.clone()) })
+    let hidden = clap::Arg::new("bottleneck")
+        .short('b')
+        .long("bottleneck")
+        .action(ArgAction::SetTrue)
+        .hide(true);
+    Arguments::command().mut_subcommands(|it| {
+        if it.get_name() == "report" {
+            it
+        } else {
+            it.arg(hidden.clone())
+        }
+    })
 }
 
 fn parse_arguments() -> Arguments {
     let mut command = command_line();
-    let matches = command.try_get_matches_from_mut(std::env::args_os()).unwrap_or_else(|mut error| {
-        if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
-            && Path::new(word).exists()
-        {
-            let tip = format!("to read that path, run `staintrace report {}`", text::printable(word));
-            error.insert(ContextKind::Suggested, ContextValue::StyledStrs(vec![tip.into()]));
-        }
-        error.exit()
-    });
+    let matches = command
+        .try_get_matches_from_mut(std::env::args_os())
+        .unwrap_or_else(|mut error| {
+            if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+                && Path::new(word).exists()
+            {
+                let tip = format!(
+                    "to read that path, run `staintrace report {}`",
+                    text::printable(word)
+                );
+                error.insert(
+                    ContextKind::Suggested,
+                    ContextValue::StyledStrs(vec![tip.into()]),
+                );
+            }
+            error.exit()
+        });
     // clap would accept the flags of the form with no command before a command too, and then they would do nothing.
     if let Some(name) = matches.subcommand_name() {
         let given = |flag: &&clap::Arg| {
             let id = flag.get_id().as_str();
-            matches.ids().any(|known| known == id) && matches.value_source(id) == Some(ValueSource::CommandLine)
+            matches.ids().any(|known| known == id)
+                && matches.value_source(id) == Some(ValueSource::CommandLine)
         };
-        let misplaced = command.get_arguments().filter(|flag| !flag.is_global_set()).find(given);
-        if let Some(flag) = misplaced.and_then(|flag| flag.get_long()).map(str::to_owned) {
-            command.error(ErrorKind::ArgumentConflict, format!("--{flag} cannot come before `{name}`")).exit();
+        let misplaced = command
+            .get_arguments()
+            .filter(|flag| !flag.is_global_set())
+            .find(given);
+        if let Some(flag) = misplaced
+            .and_then(|flag| flag.get_long())
+            .map(str::to_owned)
+        {
+            command
+                .error(
+                    ErrorKind::ArgumentConflict,
+                    format!("--{flag} cannot come before `{name}`"),
+                )
+                .exit();
         }
     }
     Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
@@ -129,13 +159,20 @@ fn dispatch(arguments: Arguments) -> Result<ExitCode> {
         Some(Command::Show(show)) => show::run(show),
         Some(Command::Lineage(lineage)) => lineage::run(lineage),
         #[cfg(feature = "collect")]
-        Some(Command::Collect(options)) => crate::collect::run(*options).map(|()| ExitCode::SUCCESS),
+        Some(Command::Collect(options)) => {
+            crate::collect::run(*options).map(|()| ExitCode::SUCCESS)
+        }
         Some(Command::Export(export)) => export::run(export),
         None if arguments.input == Path::new(DEFAULT_INPUT) && !arguments.input.exists() => {
-            bail!("the default trace directory, {DEFAULT_INPUT}, does not exist; name yours: staintrace report DIR")
+            bail!(
+                "the default trace directory, {DEFAULT_INPUT}, does not exist; name yours: staintrace report DIR"
+            )
         }
         None => {
-            let report = report::Arguments { paths: vec![arguments.input], options: arguments.report };
+            let report = report::Arguments {
+                paths: vec![arguments.input],
+                options: arguments.report,
+            };
             report::run(report, arguments.bottleneck)
         }
     }
@@ -152,8 +189,15 @@ mod tests {
         command.build();
         let flags = command.find_subcommand("report").unwrap().get_arguments();
         let script = include_str!("../../analyze-traces.sh");
-        for switch in flags.filter(|flag| !flag.get_action().takes_values()).filter_map(|flag| flag.get_long()) {
-            assert!(script.contains(&format!("--{switch})")) || script.contains(&format!("--{switch} |")), "{switch}");
+        for switch in flags
+            .filter(|flag| !flag.get_action().takes_values())
+            .filter_map(|flag| flag.get_long())
+        {
+            assert!(
+                script.contains(&format!("--{switch})"))
+                    || script.contains(&format!("--{switch} |")),
+                "{switch}"
+            );
         }
     }
 }

@@ -40,7 +40,10 @@ pub struct Staged<'a>(Option<(NamedTempFile, &'a Path)>);
 
 impl Output {
     pub fn stdout() -> Self {
-        Self { name: "-".into(), target: Target::Stdout }
+        Self {
+            name: "-".into(),
+            target: Target::Stdout,
+        }
     }
 
     /// Checks all that can be checked before the input is read, so that a long run does not end in a typing mistake.
@@ -48,8 +51,12 @@ impl Output {
         if name.as_os_str() == "-" || name == Path::new("/dev/stdout") {
             return Ok(Self::stdout());
         }
-        let target = Self::target_of(name, inputs).with_context(|| format!("cannot write {}", name.display()))?;
-        Ok(Self { name: name.to_owned(), target })
+        let target = Self::target_of(name, inputs)
+            .with_context(|| format!("cannot write {}", name.display()))?;
+        Ok(Self {
+            name: name.to_owned(),
+            target,
+        })
     }
 
     fn target_of(name: &Path, inputs: &[FileIdentity]) -> Result<Target> {
@@ -67,11 +74,17 @@ impl Output {
                 }
                 path
             }
-            Err(_) if name.as_os_str().as_encoded_bytes().ends_with(b"/") => bail!("it names a directory"),
+            Err(_) if name.as_os_str().as_encoded_bytes().ends_with(b"/") => {
+                bail!("it names a directory")
+            }
             Err(_) => {
-                let directory = name.parent().filter(|parent| !parent.as_os_str().is_empty()).unwrap_or(Path::new("."));
-                let directory =
-                    directory.canonicalize().with_context(|| format!("directory {}", directory.display()))?;
+                let directory = name
+                    .parent()
+                    .filter(|parent| !parent.as_os_str().is_empty())
+                    .unwrap_or(Path::new("."));
+                let directory = directory
+                    .canonicalize()
+                    .with_context(|| format!("directory {}", directory.display()))?;
                 directory.join(name.file_name().context("it has no file name")?)
             }
         };
@@ -87,7 +100,10 @@ impl Output {
         self.write_with(|writer| writer.write_all(contents))
     }
 
-    pub fn write_with(&self, produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>) -> Result<Staged<'_>> {
+    pub fn write_with(
+        &self,
+        produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> Result<Staged<'_>> {
         let fill = |writer: &mut (dyn Write + Send)| {
             let mut writer = BufWriter::new(writer);
             match produce(&mut writer).and_then(|()| writer.flush()) {
@@ -98,20 +114,25 @@ impl Output {
         };
         let staged = match &self.target {
             Target::Stdout => fill(&mut io::stdout()).map(|()| None),
-            Target::Special => {
-                OpenOptions::new().write(true).open(&self.name).and_then(|mut it| fill(&mut it)).map(|()| None)
-            }
-            Target::File(path) => {
-                temporary_beside(path).and_then(|mut file| fill(file.as_file_mut()).map(|()| Some((file, &**path))))
-            }
+            Target::Special => OpenOptions::new()
+                .write(true)
+                .open(&self.name)
+                .and_then(|mut it| fill(&mut it))
+                .map(|()| None),
+            Target::File(path) => temporary_beside(path)
+                .and_then(|mut file| fill(file.as_file_mut()).map(|()| Some((file, &**path)))),
         };
-        staged.map(Staged).with_context(|| format!("cannot write {}", self.name.display()))
+        staged
+            .map(Staged)
+            .with_context(|| format!("cannot write {}", self.name.display()))
     }
 }
 
 impl Staged<'_> {
     pub fn commit(self) -> Result<()> {
-        let Some((file, path)) = self.0 else { return Ok(()) };
+        let Some((file, path)) = self.0 else {
+            return Ok(());
+        };
         file.persist(path)
             .map(drop)
             .map_err(|error| error.error)
@@ -120,9 +141,15 @@ impl Staged<'_> {
 }
 
 pub fn refuse_shared_targets<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result<()> {
-    let outputs: Vec<_> = outputs.into_iter().filter(|output| output.target != Target::Special).collect();
+    let outputs: Vec<_> = outputs
+        .into_iter()
+        .filter(|output| output.target != Target::Special)
+        .collect();
     for (index, output) in outputs.iter().enumerate() {
-        if outputs[..index].iter().any(|earlier| earlier.target == output.target) {
+        if outputs[..index]
+            .iter()
+            .any(|earlier| earlier.target == output.target)
+        {
             bail!("two outputs cannot both go to {}", output.name.display());
         }
     }
@@ -131,8 +158,15 @@ pub fn refuse_shared_targets<'a>(outputs: impl IntoIterator<Item = &'a Output>) 
 
 /// In the same directory, because only there is a rename atomic. It has the permissions that the result should have.
 fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let create = |temporary: &Path| OpenOptions::new().write(true).create_new(true).open(temporary);
-    let file = tempfile::Builder::new().prefix(".staintrace-").make_in(path.parent().unwrap_or(path), create)?;
+    let create = |temporary: &Path| {
+        OpenOptions::new()
+            .write(true)
+            .create_new(true)
+            .open(temporary)
+    };
+    let file = tempfile::Builder::new()
+        .prefix(".staintrace-")
+        .make_in(path.parent().unwrap_or(path), create)?;
     if let Ok(replaced) = fs::metadata(path) {
         file.as_file().set_permissions(replaced.permissions())?;
     }

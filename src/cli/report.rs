@@ -64,15 +64,43 @@ pub struct Options {
 fn command_line(paths: &[PathBuf], options: &Options) -> String {
     const MOST_CHARS: usize = 20_000;
     let paths = paths.iter().map(|path| path.to_string_lossy().into_owned());
-    let paths = paths.map(|path| if path.len() > 1 && path.starts_with('-') { format!("./{path}") } else { path });
-    let task_names = options.task_names.files.iter().map(|path| format!("--task-names={}", path.display()));
-    let config = options.job_files.config.iter().map(|path| format!("--job-config={}", path.display()));
-    let logs = options.job_files.logs.iter().map(|path| format!("--job-log={}", path.display()));
-    let BaselineOptions { paths: baselines, metrics, tolerance } = &options.baseline;
-    let mut comparison: Vec<String> = baselines.iter().map(|path| format!("--baseline={}", path.display())).collect();
+    let paths = paths.map(|path| {
+        if path.len() > 1 && path.starts_with('-') {
+            format!("./{path}")
+        } else {
+            path
+        }
+    });
+    let task_names = options
+        .task_names
+        .files
+        .iter()
+        .map(|path| format!("--task-names={}", path.display()));
+    let config = options
+        .job_files
+        .config
+        .iter()
+        .map(|path| format!("--job-config={}", path.display()));
+    let logs = options
+        .job_files
+        .logs
+        .iter()
+        .map(|path| format!("--job-log={}", path.display()));
+    let BaselineOptions {
+        paths: baselines,
+        metrics,
+        tolerance,
+    } = &options.baseline;
+    let mut comparison: Vec<String> = baselines
+        .iter()
+        .map(|path| format!("--baseline={}", path.display()))
+        .collect();
     if !baselines.is_empty() {
         comparison.extend(metrics.iter().map(|metric| format!("--metric={metric}")));
-        comparison.push(format!("--tolerance={}%", units::significant(tolerance * 100.0, 6)));
+        comparison.push(format!(
+            "--tolerance={}%",
+            units::significant(tolerance * 100.0, 6)
+        ));
     }
     let lang = (options.lang == Lang::Chinese).then(|| "--lang=zh".to_owned());
     let words = paths
@@ -83,24 +111,48 @@ fn command_line(paths: &[PathBuf], options: &Options) -> String {
         .chain(task_names)
         .chain(lang)
         .map(|word| {
-            let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
+            let (flag, value) = word.split_at(
+                word.find('=')
+                    .filter(|_| word.starts_with("--"))
+                    .map_or(0, |at| at + 1),
+            );
             format!(" {flag}{}", shlex::try_quote(value).unwrap_or_default())
         });
-    text::clipped(&format!("staintrace report{}", words.collect::<String>()), MOST_CHARS)
+    text::clipped(
+        &format!("staintrace report{}", words.collect::<String>()),
+        MOST_CHARS,
+    )
 }
 
 pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<ExitCode> {
     let command = command_line(&paths, &options);
     let lang = options.lang;
     let mut input = options.input.find(paths)?;
-    let mut dossier = Dossier { workers: options.task_names.load()?, ..Dossier::default() };
+    let mut dossier = Dossier {
+        workers: options.task_names.load()?,
+        ..Dossier::default()
+    };
     let earlier = options.baseline.find(&options.input)?;
-    let mut read_files: Vec<_> = earlier.iter().chain([&input]).flat_map(Input::files).collect();
+    let mut read_files: Vec<_> = earlier
+        .iter()
+        .chain([&input])
+        .flat_map(Input::files)
+        .collect();
     read_files.extend(
-        options.task_names.files.iter().chain(options.job_files.paths()).filter_map(|path| FileIdentity::of(path)),
+        options
+            .task_names
+            .files
+            .iter()
+            .chain(options.job_files.paths())
+            .filter_map(|path| FileIdentity::of(path)),
     );
-    let html_path = options.output.or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
-    let prepare = |path: Option<PathBuf>| path.map(|path| Output::prepare(&path, &read_files)).transpose();
+    let html_path = options
+        .output
+        .or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
+    let prepare = |path: Option<PathBuf>| {
+        path.map(|path| Output::prepare(&path, &read_files))
+            .transpose()
+    };
     let (html_output, json_output) = (prepare(html_path)?, prepare(options.json)?);
     let outputs = || html_output.iter().chain(&json_output);
     output::refuse_shared_targets(outputs())?;
@@ -121,17 +173,28 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     // They live until the process ends, and freeing every example record first would add 1% to the time.
     let summary = ManuallyDrop::new(summary);
     let analysis = ManuallyDrop::new(Analysis::of(&summary, &dossier));
-    warn_of_unused(&dossier.workers, |id| analysis.jobs.iter().any(|job| job.id == id));
+    warn_of_unused(&dossier.workers, |id| {
+        analysis.jobs.iter().any(|job| job.id == id)
+    });
 
     let summaries = BaselineOptions::read(&earlier, &options.input)?;
     let no_files = Dossier::default();
-    let runs: Vec<_> = summaries.iter().map(|summary| Analysis::of(summary, &no_files)).collect();
+    let runs: Vec<_> = summaries
+        .iter()
+        .map(|summary| Analysis::of(summary, &no_files))
+        .collect();
     let checks = options.baseline.compare(&analysis, &runs)?;
 
     let mut staged = Vec::new();
     if let Some(output) = &html_output {
-        let provenance =
-            html::Provenance { reading: &reading, command, baseline: html::Baseline { runs: &runs, checks: &checks } };
+        let provenance = html::Provenance {
+            reading: &reading,
+            command,
+            baseline: html::Baseline {
+                runs: &runs,
+                checks: &checks,
+            },
+        };
         staged.push(output.write(html::report(&analysis, &provenance, lang)?.as_bytes())?);
     }
     if let Some(output) = &json_output {
@@ -139,13 +202,23 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     }
     staged.into_iter().try_for_each(Staged::commit)?;
 
-    let gaps = if list_gaps { terminal::longest_gaps(&analysis) } else { String::new() };
+    let gaps = if list_gaps {
+        terminal::longest_gaps(&analysis)
+    } else {
+        String::new()
+    };
     if outputs().any(Output::is_stdout) {
         output::warn(&gaps);
     } else {
-        let written: Vec<_> = outputs().map(|output| text::printable(&output.name.to_string_lossy())).collect();
+        let written: Vec<_> = outputs()
+            .map(|output| text::printable(&output.name.to_string_lossy()))
+            .collect();
         let lines: Vec<_> = checks.iter().map(gate::Line::of).collect();
-        let comparison = if lines.is_empty() { String::new() } else { format!("\n{}", gate::text(&lines)) };
+        let comparison = if lines.is_empty() {
+            String::new()
+        } else {
+            format!("\n{}", gate::text(&lines))
+        };
         output::print(&format!(
             "{}{comparison}{gaps}\nWrote {}\n",
             terminal::summary(&analysis, &reading, lang),

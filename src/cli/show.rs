@@ -35,8 +35,13 @@ fn trace_query(text: &str) -> Result<TraceQuery, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (input, workers) = (arguments.input.find(arguments.paths)?, arguments.task_names.load()?);
-    let (search, reading) = arguments.input.read(&input, || TraceSearch::new(&arguments.trace))?;
+    let (input, workers) = (
+        arguments.input.find(arguments.paths)?,
+        arguments.task_names.load()?,
+    );
+    let (search, reading) = arguments
+        .input
+        .read(&input, || TraceSearch::new(&arguments.trace))?;
     warn_of_unused(&workers, |job| search.peers.contains_key(job));
     let (matches, query) = (search.matches(), &arguments.trace.text);
     if matches.count == 0 && reading.summaries > 0 {
@@ -50,10 +55,15 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     if matches.ids.len() > 1 {
         let ids: Vec<String> = matches.ids.iter().map(|id| format!("  {id}")).collect();
-        bail!("{query} fits several traces; give more of the id. Among them:\n{}", ids.join("\n"));
+        bail!(
+            "{query} fits several traces; give more of the id. Among them:\n{}",
+            ids.join("\n")
+        );
     }
     let records = matches.slowest.records();
-    let mut parts: Vec<String> = records.map(|it| terminal::waterfall(it, &search.peers[&*it.job], &workers)).collect();
+    let mut parts: Vec<String> = records
+        .map(|it| terminal::waterfall(it, &search.peers[&*it.job], &workers))
+        .collect();
     if matches.count > 1 {
         let shown = if matches.count > parts.len() as u64 {
             format!("The slowest {} follow.", parts.len())
@@ -62,7 +72,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         };
         parts.insert(
             0,
-            format!("{} records share this id, one for each sink or split. {shown}\n", units::count(matches.count)),
+            format!(
+                "{} records share this id, one for each sink or split. {shown}\n",
+                units::count(matches.count)
+            ),
         );
     }
     output::print(&parts.join("\n"))?;

@@ -31,9 +31,17 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (input, workers) = (arguments.input.find(arguments.paths)?, arguments.task_names.load()?);
-    let (Slowest(slowest), reading) =
-        arguments.input.read(&input, || Slowest(Examples::limited_to(arguments.count as usize)))?;
-    output::print(&terminal::slowest(slowest.records(), reading.kind, &workers))?;
+    let (input, workers) = (
+        arguments.input.find(arguments.paths)?,
+        arguments.task_names.load()?,
+    );
+    let (Slowest(slowest), reading) = arguments.input.read(&input, || {
+        Slowest(Examples::limited_to(arguments.count as usize))
+    })?;
+    output::print(&terminal::slowest(
+        slowest.records(),
+        reading.kind,
+        &workers,
+    ))?;
     Ok(ExitCode::SUCCESS)
 }

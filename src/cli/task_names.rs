@@ -21,10 +21,12 @@ impl TaskNames {
     pub fn load(&self) -> Result<Workers> {
         let mut workers = Workers::default();
         for path in &self.files {
-            let json = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let json =
+                std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
             let mapping = read_task_mapping(&json);
-            let (job, tasks) =
-                mapping.map_err(|cause| anyhow!("{} is not a task-mapping reply: {cause}", path.display()))?;
+            let (job, tasks) = mapping.map_err(|cause| {
+                anyhow!("{} is not a task-mapping reply: {cause}", path.display())
+            })?;
             if tasks.is_empty() {
                 output::warn(&format!(
                     "warning: {} names no worker. The engine answers so once a job has ended: save the reply while it runs\n",
@@ -42,6 +44,9 @@ pub fn warn_of_unused(workers: &Workers, has_job: impl Fn(&str) -> bool) {
     let mut unused: Vec<_> = workers.0.keys().filter(|job| !has_job(job)).collect();
     unused.sort();
     for job in unused {
-        output::warn(&format!("warning: --task-names is for job {}, which has no records here\n", text::name(job)));
+        output::warn(&format!(
+            "warning: --task-names is for job {}, which has no records here\n",
+            text::name(job)
+        ));
     }
 }

@@ -30,12 +30,22 @@ impl Budget {
         let (mut bytes, mut held) = (Vec::new(), None::<SemaphorePermit<'_>>);
         let receive = async {
             while bytes.len() as u64 + body.size_hint().lower() <= settings.body_bytes as u64 {
-                let Some(frame) = body.frame().await else { return Ok(()) };
-                let frame = frame.map_err(|error| Refusal::malformed(format!("the body cannot be read: {error}")))?;
-                let Some(data) = frame.data_ref() else { continue };
+                let Some(frame) = body.frame().await else {
+                    return Ok(());
+                };
+                let frame = frame.map_err(|error| {
+                    Refusal::malformed(format!("the body cannot be read: {error}"))
+                })?;
+                let Some(data) = frame.data_ref() else {
+                    continue;
+                };
                 let permit = self.0.try_acquire_many(data.len() as u32);
-                let permit = permit
-                    .map_err(|_| Refusal::new(settings.busy_status, "too many large requests are on their way in"))?;
+                let permit = permit.map_err(|_| {
+                    Refusal::new(
+                        settings.busy_status,
+                        "too many large requests are on their way in",
+                    )
+                })?;
                 match &mut held {
                     Some(held) => held.merge(permit),
                     None => held = Some(permit),
@@ -45,21 +55,36 @@ impl Budget {
             Err(Refusal::too_large("as it is", settings.body_bytes))
         };
         let received = tokio::time::timeout(settings.timeout, receive).await;
-        received.unwrap_or_else(|_| Err(Refusal::new(StatusCode::REQUEST_TIMEOUT, "the body came too slowly")))?;
+        received.unwrap_or_else(|_| {
+            Err(Refusal::new(
+                StatusCode::REQUEST_TIMEOUT,
+                "the body came too slowly",
+            ))
+        })?;
         Ok((bytes, held))
     }
 }
 
 /// Closing on a client that is still sending resets the connection, and it would never see the reply.
 pub async fn discard(body: &mut Incoming, settings: &Settings) {
-    _ = tokio::time::timeout(settings.timeout, async { while let Some(Ok(_)) = body.frame().await {} }).await;
+    _ = tokio::time::timeout(settings.timeout, async {
+        while let Some(Ok(_)) = body.frame().await {}
+    })
+    .await;
 }
 
 pub fn gunzip(packed: &[u8], most_bytes: usize) -> Result<Vec<u8>, Refusal> {
     let mut bytes = Vec::new();
-    match MultiGzDecoder::new(packed).take(most_bytes as u64 + 1).read_to_end(&mut bytes) {
-        Ok(length) if length > most_bytes => Err(Refusal::too_large("once decompressed", most_bytes)),
+    match MultiGzDecoder::new(packed)
+        .take(most_bytes as u64 + 1)
+        .read_to_end(&mut bytes)
+    {
+        Ok(length) if length > most_bytes => {
+            Err(Refusal::too_large("once decompressed", most_bytes))
+        }
         Ok(_) => Ok(bytes),
-        Err(error) => Err(Refusal::malformed(format!("the body is not valid gzip: {error}"))),
+        Err(error) => Err(Refusal::malformed(format!(
+            "the body is not valid gzip: {error}"
+        ))),
     }
 }

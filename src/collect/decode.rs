@@ -26,29 +26,45 @@ pub struct Decoded {
 }
 
 fn now_ns() -> u64 {
-    SystemTime::now().duration_since(UNIX_EPOCH).map_or(0, |since| since.as_nanos() as u64)
+    SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .map_or(0, |since| since.as_nanos() as u64)
 }
 
 pub fn text(body: &[u8]) -> Result<&str, Refusal> {
-    let text = str::from_utf8(body).map_err(|error| Refusal::malformed(format!("the body is not UTF-8: {error}")))?;
+    let text = str::from_utf8(body)
+        .map_err(|error| Refusal::malformed(format!("the body is not UTF-8: {error}")))?;
     Ok(text.trim_start_matches('\u{feff}'))
 }
 
 fn event_line(json: &str) -> Result<Line, String> {
-    check_event(json).map(|()| Line { shelf: Shelf::Events, time_ns: now_ns(), json: one_line(json), count: 1 })
+    check_event(json).map(|()| Line {
+        shelf: Shelf::Events,
+        time_ns: now_ns(),
+        json: one_line(json),
+        count: 1,
+    })
 }
 
 pub fn event(json: &str) -> Result<Decoded, Refusal> {
-    Ok(Decoded { lines: vec![event_line(json).map_err(Refusal::malformed)?], rejected: None })
+    Ok(Decoded {
+        lines: vec![event_line(json).map_err(Refusal::malformed)?],
+        rejected: None,
+    })
 }
 
 pub fn events(json: &str) -> Result<Decoded, Refusal> {
-    let events: List<&RawValue> = from_str(json).map_err(|error| not_a("an array of OpenLineage events", &error))?;
-    let lines = events
-        .iter()
-        .zip(1..)
-        .map(|(event, nth)| event_line(event.get()).map_err(|cause| format!("event {nth}: {cause}")));
-    Ok(Decoded { lines: lines.collect::<Result<_, _>>().map_err(Refusal::malformed)?, rejected: None })
+    let events: List<&RawValue> =
+        from_str(json).map_err(|error| not_a("an array of OpenLineage events", &error))?;
+    let lines = events.iter().zip(1..).map(|(event, nth)| {
+        event_line(event.get()).map_err(|cause| format!("event {nth}: {cause}"))
+    });
+    Ok(Decoded {
+        lines: lines
+            .collect::<Result<_, _>>()
+            .map_err(Refusal::malformed)?,
+        rejected: None,
+    })
 }
 
 fn not_a(expected: &str, error: &serde_json::Error) -> Refusal {
@@ -86,7 +102,11 @@ struct ResourceSpans<'a> {
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a scope with its spans")]
 struct ScopeSpans<'a> {
-    #[serde(borrow, alias = "instrumentationLibrary", alias = "instrumentation_library")]
+    #[serde(
+        borrow,
+        alias = "instrumentationLibrary",
+        alias = "instrumentation_library"
+    )]
     scope: Option<&'a RawValue>,
     #[serde(default)]
     spans: List<&'a RawValue>,
@@ -97,16 +117,26 @@ struct ScopeSpans<'a> {
 /// A line for each StainTrace record, as the engine writes them, and one for the other spans of each scope.
 pub fn spans(json: &str, most_bytes: usize) -> Result<Decoded, Refusal> {
     if !json.trim_start().starts_with('{') {
-        return Err(Refusal::malformed("not an OTLP trace export: it is not a JSON object".to_owned()));
+        return Err(Refusal::malformed(
+            "not an OTLP trace export: it is not a JSON object".to_owned(),
+        ));
     }
-    let request: Request<'_> = from_str(json).map_err(|error| not_a("an OTLP trace export", &error))?;
+    let request: Request<'_> =
+        from_str(json).map_err(|error| not_a("an OTLP trace export", &error))?;
     if request.event_time.is_some() && request.resource_spans.is_empty() {
-        return Err(Refusal::malformed("this is an OpenLineage event; post it to /api/v1/lineage".to_owned()));
+        return Err(Refusal::malformed(
+            "this is an OpenLineage event; post it to /api/v1/lineage".to_owned(),
+        ));
     }
     let (mut decoded, mut room) = (Decoded::default(), MOST_GROWTH * most_bytes);
     for resource in request.resource_spans.iter() {
-        let job = resource.resource.map_or(Ok(None), |it| job_of_resource(it.get())).map_err(Refusal::malformed)?;
-        let of_records = job.filter(|id| is_safe_as_a_directory(id)).map_or(Shelf::Spans, |id| Shelf::Job(id.into()));
+        let job = resource
+            .resource
+            .map_or(Ok(None), |it| job_of_resource(it.get()))
+            .map_err(Refusal::malformed)?;
+        let of_records = job
+            .filter(|id| is_safe_as_a_directory(id))
+            .map_or(Shelf::Spans, |id| Shelf::Job(id.into()));
         let scopes = if resource.scope_spans.is_empty() {
             &resource.instrumentation_library_spans
         } else {
@@ -116,15 +146,22 @@ pub fn spans(json: &str, most_bytes: usize) -> Result<Decoded, Refusal> {
             let mut others = Vec::new();
             let mut add = |shelf: &Shelf, time_ns, spans: &[&str]| {
                 let json = one_line(&wrap(resource, scope, spans));
-                room = room
-                    .checked_sub(json.len())
-                    .ok_or_else(|| Refusal::too_large("once written as lines", MOST_GROWTH * most_bytes))?;
-                decoded.lines.push(Line { shelf: shelf.clone(), time_ns, json, count: spans.len() as u64 });
+                room = room.checked_sub(json.len()).ok_or_else(|| {
+                    Refusal::too_large("once written as lines", MOST_GROWTH * most_bytes)
+                })?;
+                decoded.lines.push(Line {
+                    shelf: shelf.clone(),
+                    time_ns,
+                    json,
+                    count: spans.len() as u64,
+                });
                 Ok(())
             };
             for span in scope.spans.iter().map(|span| span.get()) {
                 match check_span(span) {
-                    Ok(Some(time_ns)) if of_records != Shelf::Spans => add(&of_records, time_ns, &[span])?,
+                    Ok(Some(time_ns)) if of_records != Shelf::Spans => {
+                        add(&of_records, time_ns, &[span])?
+                    }
                     Ok(_) => others.push(span),
                     Err(cause) => decoded.rejected.get_or_insert((0, cause)).0 += 1,
                 }
@@ -146,9 +183,15 @@ fn is_safe_as_a_directory(id: &str) -> bool {
 }
 
 fn wrap(resource: &ResourceSpans<'_>, scope: &ScopeSpans<'_>, spans: &[&str]) -> String {
-    let key =
-        |name: &str, value: Option<&RawValue>| value.map(|it| format!("\"{name}\":{},", it.get())).unwrap_or_default();
+    let key = |name: &str, value: Option<&RawValue>| {
+        value
+            .map(|it| format!("\"{name}\":{},", it.get()))
+            .unwrap_or_default()
+    };
     let of_resource = key("resource", resource.resource) + &key("schemaUrl", resource.schema_url);
     let of_scope = key("scope", scope.scope) + &key("schemaUrl", scope.schema_url);
-    format!("{SPANS_START}{{{of_resource}\"scopeSpans\":[{{{of_scope}\"spans\":[{}]}}]}}{SPANS_END}", spans.join(","))
+    format!(
+        "{SPANS_START}{{{of_resource}\"scopeSpans\":[{{{of_scope}\"spans\":[{}]}}]}}{SPANS_END}",
+        spans.join(",")
+    )
 }

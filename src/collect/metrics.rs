@@ -25,27 +25,52 @@ impl Metrics {
     }
 
     pub fn count_refused(&self, status: StatusCode) {
-        *self.refused.lock().unwrap_or_else(PoisonError::into_inner).entry(status.as_u16()).or_default() += 1;
+        *self
+            .refused
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(status.as_u16())
+            .or_default() += 1;
     }
 
     pub fn text(&self, sinks: &[SinkCounters], busy_status: StatusCode) -> String {
         let mut out = String::new();
         let mut family = |name: &str, help: &str, values: Vec<(String, u64)>| {
-            let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-            _ = writeln!(out, "# HELP staintrace_{name} {help}\n# TYPE staintrace_{name} {kind}");
-            values.iter().for_each(|(labels, value)| _ = writeln!(out, "staintrace_{name}{labels} {value}"));
+            let kind = if name.ends_with("_total") {
+                "counter"
+            } else {
+                "gauge"
+            };
+            _ = writeln!(
+                out,
+                "# HELP staintrace_{name} {help}\n# TYPE staintrace_{name} {kind}"
+            );
+            values
+                .iter()
+                .for_each(|(labels, value)| _ = writeln!(out, "staintrace_{name}{labels} {value}"));
         };
         let received = ["lineage", "traces"]
             .iter()
             .zip(&self.received)
             .map(|(name, count)| (format!("{{signal=\"{name}\"}}"), count.load(Relaxed)));
-        family("received_total", "Events and spans that were queued or filtered out.", received.collect());
-        let mut refused = self.refused.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        family(
+            "received_total",
+            "Events and spans that were queued or filtered out.",
+            received.collect(),
+        );
+        let mut refused = self
+            .refused
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
         refused.entry(busy_status.as_u16()).or_default();
         family(
             "refused_total",
             "Requests that were refused.",
-            refused.iter().map(|(status, &count)| (format!("{{status=\"{status}\"}}"), count)).collect(),
+            refused
+                .iter()
+                .map(|(status, &count)| (format!("{{status=\"{status}\"}}"), count))
+                .collect(),
         );
         family(
             "rejected_spans_total",
@@ -53,16 +78,40 @@ impl Metrics {
             vec![(String::new(), self.rejected_spans.load(Relaxed))],
         );
         let each = |value: fn(&SinkCounters) -> u64| {
-            Vec::from_iter(sinks.iter().map(|it| (format!("{{sink=\"{}\"}}", it.name), value(it))))
+            Vec::from_iter(
+                sinks
+                    .iter()
+                    .map(|it| (format!("{{sink=\"{}\"}}", it.name), value(it))),
+            )
         };
-        family("written_total", "Events and spans that a sink has written.", each(|it| it.written));
+        family(
+            "written_total",
+            "Events and spans that a sink has written.",
+            each(|it| it.written),
+        );
         let dropped = sinks.iter().flat_map(|it| {
-            [("filtered", it.dropped), ("failed", it.failed)]
-                .map(|(reason, count)| (format!("{{sink=\"{}\",reason=\"{reason}\"}}", it.name), count))
+            [("filtered", it.dropped), ("failed", it.failed)].map(|(reason, count)| {
+                (
+                    format!("{{sink=\"{}\",reason=\"{reason}\"}}", it.name),
+                    count,
+                )
+            })
         });
-        family("dropped_total", "Events and spans that a sink will never write.", dropped.collect());
-        family("queue_depth", "Events and spans that wait for a sink.", each(|it| it.queued));
-        family("queue_capacity", "How many can wait.", each(|it| it.capacity));
+        family(
+            "dropped_total",
+            "Events and spans that a sink will never write.",
+            dropped.collect(),
+        );
+        family(
+            "queue_depth",
+            "Events and spans that wait for a sink.",
+            each(|it| it.queued),
+        );
+        family(
+            "queue_capacity",
+            "How many can wait.",
+            each(|it| it.capacity),
+        );
         out
     }
 }

@@ -30,9 +30,12 @@ use settings::{Settings, TOKEN_VARIABLE};
 pub fn run(options: Options) -> Result<()> {
     let settings = Settings::of(options)?;
     let addresses = settings.listen.to_socket_addrs();
-    let addresses: Vec<SocketAddr> =
-        addresses.with_context(|| format!("--listen {} is not HOST:PORT", settings.listen))?.collect();
-    let is_loopback = addresses.iter().all(|address| address.ip().to_canonical().is_loopback());
+    let addresses: Vec<SocketAddr> = addresses
+        .with_context(|| format!("--listen {} is not HOST:PORT", settings.listen))?
+        .collect();
+    let is_loopback = addresses
+        .iter()
+        .all(|address| address.ip().to_canonical().is_loopback());
     if !is_loopback && settings.token.is_none() && !settings.allow_unauthenticated {
         bail!(
             "other machines can reach {}, so it needs a bearer token: give --token-file or set {TOKEN_VARIABLE}, or else \
@@ -41,13 +44,19 @@ pub fn run(options: Options) -> Result<()> {
         );
     }
     let (sinks, plan) = sinks::all(&settings)?;
-    let listener =
-        TcpListener::bind(&addresses[..]).with_context(|| format!("cannot listen on {}", settings.listen))?;
-    let capacity = Load { count: settings.queue_events, bytes: settings.queue_bytes };
+    let listener = TcpListener::bind(&addresses[..])
+        .with_context(|| format!("cannot listen on {}", settings.listen))?;
+    let capacity = Load {
+        count: settings.queue_events,
+        bytes: settings.queue_bytes,
+    };
     let delivery = Delivery::start(processor::of(&settings), sinks, capacity, Duration::ZERO)?;
     let collector = Arc::new(Collector::new(settings, delivery, plan));
 
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().max_blocking_threads(1).build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .max_blocking_threads(1)
+        .build()?;
     runtime.block_on(server::serve(listener, &collector))?;
     runtime.shutdown_background();
     for (sink, error) in collector.delivery.shutdown(collector.settings.timeout) {
@@ -66,13 +75,20 @@ fn say(line: &str) {
 #[cfg(fuzzing)]
 pub fn lines_of_any_route(body: &[u8]) -> Vec<String> {
     const MOST_BYTES: usize = 1 << 12;
-    let (json, of_protobuf) =
-        (decode::text(body).unwrap_or_default(), protobuf::to_json(body, MOST_BYTES).unwrap_or_default());
+    let (json, of_protobuf) = (
+        decode::text(body).unwrap_or_default(),
+        protobuf::to_json(body, MOST_BYTES).unwrap_or_default(),
+    );
     let decoded = [
         decode::event(json),
         decode::events(json),
         decode::spans(json, MOST_BYTES),
         decode::spans(&of_protobuf, MOST_BYTES),
     ];
-    decoded.into_iter().flatten().flat_map(|it| it.lines).map(|line| line.json).collect()
+    decoded
+        .into_iter()
+        .flatten()
+        .flat_map(|it| it.lines)
+        .map(|line| line.json)
+        .collect()
 }

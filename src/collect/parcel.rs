@@ -47,7 +47,15 @@ impl Parcel {
     /// The receipt says what became of it in the files, if there are any.
     pub fn new(signal: Signal, lines: Vec<Line>, plan: &Arc<Plan>) -> (Self, Option<Receipt>) {
         let (sender, receipt) = plan.files.map(|_| oneshot::channel()).unzip();
-        (Self { signal, lines, plan: plan.clone(), receipt: Mutex::new(sender) }, receipt)
+        (
+            Self {
+                signal,
+                lines,
+                plan: plan.clone(),
+                receipt: Mutex::new(sender),
+            },
+            receipt,
+        )
     }
 }
 
@@ -56,8 +64,15 @@ impl Item for Parcel {
     const LINGER: Duration = Duration::from_micros(200);
 
     fn load(&self) -> Load {
-        let bytes = self.lines.iter().map(|line| line.json.capacity() + size_of::<Line>()).sum::<usize>();
-        Load { count: self.lines.iter().map(|line| line.count).sum(), bytes: bytes as u64 }
+        let bytes = self
+            .lines
+            .iter()
+            .map(|line| line.json.capacity() + size_of::<Line>())
+            .sum::<usize>();
+        Load {
+            count: self.lines.iter().map(|line| line.count).sum(),
+            bytes: bytes as u64,
+        }
     }
 
     fn goes_to(&self, sink: usize) -> bool {
@@ -69,10 +84,19 @@ impl Item for Parcel {
             self.plan.warn(sink, error);
         }
         if self.plan.files == Some(sink)
-            && let Some(receipt) = self.receipt.lock().unwrap_or_else(PoisonError::into_inner).take()
+            && let Some(receipt) = self
+                .receipt
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .take()
         {
             // The client hears the kind of failure, and the operator the path.
-            _ = receipt.send(result.as_ref().copied().map_err(|error| error.kind().to_string()));
+            _ = receipt.send(
+                result
+                    .as_ref()
+                    .copied()
+                    .map_err(|error| error.kind().to_string()),
+            );
         }
     }
 }
@@ -80,14 +104,20 @@ impl Item for Parcel {
 /// Valid JSON on one line, for every reader's idea of a line and safe on a terminal. Values keep their bytes.
 pub fn one_line(json: &str) -> String {
     let is_suspect = |byte: u8| byte < b' ' || byte == 0x7f || byte == 0xc2 || byte == 0xe2;
-    if !json.bytes().fold(false, |found, byte| found | is_suspect(byte)) {
+    if !json
+        .bytes()
+        .fold(false, |found, byte| found | is_suspect(byte))
+    {
         return json.trim_ascii().to_owned();
     }
-    let (mut line, mut in_string, mut is_escaped) = (String::with_capacity(json.len()), false, false);
+    let (mut line, mut in_string, mut is_escaped) =
+        (String::with_capacity(json.len()), false, false);
     for character in json.chars() {
         match character {
             ' ' | '\t' | '\n' | '\r' if !in_string => continue,
-            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => line += &format!("\\u{:04x}", u32::from(character)),
+            '\u{7f}'..='\u{9f}' | '\u{2028}' | '\u{2029}' => {
+                line += &format!("\\u{:04x}", u32::from(character))
+            }
             _ => line.push(character),
         }
         in_string ^= character == '"' && !is_escaped;

@@ -28,14 +28,24 @@ impl FromStr for Selector {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        match text.split_once('=').filter(|(_, pattern)| !pattern.is_empty()) {
+        match text
+            .split_once('=')
+            .filter(|(_, pattern)| !pattern.is_empty())
+        {
             Some(("job", pattern)) => Ok(Self::Job(WildMatch::new(pattern))),
             Some(("namespace", pattern)) => Ok(Self::Namespace(WildMatch::new(pattern))),
             Some(("attribute", pattern)) => {
-                let (key, value) = pattern.split_once('=').map_or((pattern, None), |(key, value)| (key, Some(value)));
-                Ok(Self::Attribute(WildMatch::new(key), value.map(WildMatch::new)))
+                let (key, value) = pattern
+                    .split_once('=')
+                    .map_or((pattern, None), |(key, value)| (key, Some(value)));
+                Ok(Self::Attribute(
+                    WildMatch::new(key),
+                    value.map(WildMatch::new),
+                ))
             }
-            _ => Err(format!("\"{text}\" is not job=PATTERN, namespace=PATTERN or attribute=KEY[=PATTERN]")),
+            _ => Err(format!(
+                "\"{text}\" is not job=PATTERN, namespace=PATTERN or attribute=KEY[=PATTERN]"
+            )),
         }
     }
 }
@@ -49,7 +59,10 @@ impl TryFrom<String> for Selector {
 }
 
 pub fn of(settings: &Settings) -> Option<Processor<Parcel>> {
-    let rules = Rules { drop: settings.drop.clone(), redact: settings.redact.clone() };
+    let rules = Rules {
+        drop: settings.drop.clone(),
+        redact: settings.redact.clone(),
+    };
     (!rules.drop.is_empty() || !rules.redact.is_empty()).then(|| -> Processor<Parcel> {
         Box::new(move |mut parcel| {
             let signal = parcel.signal;
@@ -73,14 +86,21 @@ struct Owner {
 impl Rules {
     fn keeps(&self, line: &mut Line, signal: Signal) -> bool {
         // What cannot be looked into cannot be redacted.
-        let Ok(mut value) = serde_json::from_str::<Value>(&line.json) else { return false };
+        let Ok(mut value) = serde_json::from_str::<Value>(&line.json) else {
+            return false;
+        };
         let (owner, count_before) = (Owner::of(&mut value, signal), line.count);
-        let is_dropped = |part: &mut Value| self.drop.iter().any(|selector| selects(selector, part, signal));
+        let is_dropped = |part: &mut Value| {
+            self.drop
+                .iter()
+                .any(|selector| selects(selector, part, signal))
+        };
         if self.drop.iter().any(|selector| owner.is(selector)) {
             return false;
         }
-        if let Some(Value::Array(spans)) =
-            value.pointer_mut("/resourceSpans/0/scopeSpans/0/spans").filter(|_| signal == Signal::Traces)
+        if let Some(Value::Array(spans)) = value
+            .pointer_mut("/resourceSpans/0/scopeSpans/0/spans")
+            .filter(|_| signal == Signal::Traces)
         {
             spans.retain_mut(|span| !is_dropped(span));
             line.count = spans.len() as u64;
@@ -89,17 +109,28 @@ impl Rules {
         if line.count == 0 || is_dropped(&mut value) {
             return false;
         }
-        let (is_private, mut is_changed) =
-            (self.redact.iter().any(|selector| owner.is(selector)), line.count != count_before);
+        let (is_private, mut is_changed) = (
+            self.redact.iter().any(|selector| owner.is(selector)),
+            line.count != count_before,
+        );
         visit_attributes(&mut value, signal, &mut |path, value| {
             let is_structural = match signal {
                 Signal::Lineage => STRUCTURAL_FACETS.contains(&path[0]),
-                Signal::Traces => STRUCTURAL_ATTRIBUTES.iter().any(|start| path[0].starts_with(start)),
+                Signal::Traces => STRUCTURAL_ATTRIBUTES
+                    .iter()
+                    .any(|start| path[0].starts_with(start)),
             };
-            if is_private && !is_structural || self.redact.iter().any(|selector| matches(selector, path, value)) {
+            if is_private && !is_structural
+                || self
+                    .redact
+                    .iter()
+                    .any(|selector| matches(selector, path, value))
+            {
                 is_changed = true;
                 match signal {
-                    Signal::Traces if value.is_object() => *value = serde_json::json!({"stringValue": REDACTED}),
+                    Signal::Traces if value.is_object() => {
+                        *value = serde_json::json!({"stringValue": REDACTED})
+                    }
                     _ => blank(value),
                 }
             }
@@ -113,11 +144,18 @@ impl Rules {
 
 impl Owner {
     fn of(value: &mut Value, signal: Signal) -> Self {
-        let mut owner = Self { jobs: Vec::new(), namespaces: Vec::new() };
+        let mut owner = Self {
+            jobs: Vec::new(),
+            namespaces: Vec::new(),
+        };
         if signal == Signal::Lineage {
             let subject = value.get("job").filter(|it| it.is_object());
-            owner.jobs.extend(subject.and_then(|job| plain(&job["name"])));
-            owner.namespaces.extend(plain(&subject.unwrap_or(&value["dataset"])["namespace"]));
+            owner
+                .jobs
+                .extend(subject.and_then(|job| plain(&job["name"])));
+            owner
+                .namespaces
+                .extend(plain(&subject.unwrap_or(&value["dataset"])["namespace"]));
         } else if let Some(resource) = value.pointer_mut("/resourceSpans/0/resource") {
             visit_attributes(resource, signal, &mut |path, value| match path {
                 ["seatunnel.job_id" | "service.name"] => owner.jobs.extend(plain(value)),
@@ -131,7 +169,10 @@ impl Owner {
     fn is(&self, selector: &Selector) -> bool {
         match selector {
             Selector::Job(pattern) => self.jobs.iter().any(|job| pattern.matches(job)),
-            Selector::Namespace(pattern) => self.namespaces.iter().any(|namespace| pattern.matches(namespace)),
+            Selector::Namespace(pattern) => self
+                .namespaces
+                .iter()
+                .any(|namespace| pattern.matches(namespace)),
             Selector::Attribute(..) => false,
         }
     }
@@ -142,23 +183,30 @@ fn plain(value: &Value) -> Option<String> {
     match value {
         Value::String(text) => Some(text.clone()),
         Value::Number(_) | Value::Bool(_) => Some(value.to_string()),
-        Value::Object(any) if any.len() == 1 => {
-            any.iter().find(|(key, _)| key.ends_with("alue")).and_then(|(_, it)| plain(it))
-        }
+        Value::Object(any) if any.len() == 1 => any
+            .iter()
+            .find(|(key, _)| key.ends_with("alue"))
+            .and_then(|(_, it)| plain(it)),
         _ => None,
     }
 }
 
 /// A key can be the last part of a path, or its last few joined by dots: `query` and `sql.query`.
 fn matches(selector: &Selector, path: &[&str], value: &Value) -> bool {
-    let Selector::Attribute(key, wanted) = selector else { return false };
+    let Selector::Attribute(key, wanted) = selector else {
+        return false;
+    };
     (0..path.len()).any(|from| key.matches(&path[from..].join(".")))
-        && wanted.as_ref().is_none_or(|wanted| plain(value).is_some_and(|text| wanted.matches(&text)))
+        && wanted
+            .as_ref()
+            .is_none_or(|wanted| plain(value).is_some_and(|text| wanted.matches(&text)))
 }
 
 fn selects(selector: &Selector, part: &mut Value, signal: Signal) -> bool {
     let mut is_selected = false;
-    visit_attributes(part, signal, &mut |path, value| is_selected |= matches(selector, path, value));
+    visit_attributes(part, signal, &mut |path, value| {
+        is_selected |= matches(selector, path, value)
+    });
     is_selected
 }
 
@@ -167,14 +215,23 @@ type Visit<'v> = &'v mut dyn FnMut(&[&str], &mut Value);
 /// A span's attributes are its key-value pairs and its status message. An event's are its facets and all within them.
 fn visit_attributes(value: &mut Value, signal: Signal, visit: Visit<'_>) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| visit_attributes(item, signal, visit)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| visit_attributes(item, signal, visit)),
         Value::Object(object) => {
-            let key = object.get("key").and_then(plain).filter(|_| signal == Signal::Traces);
+            let key = object
+                .get("key")
+                .and_then(plain)
+                .filter(|_| signal == Signal::Traces);
             for (name, inner) in object {
                 match (&**name, &key) {
                     ("value", Some(key)) => visit(&[key], inner),
-                    ("message", None) if signal == Signal::Traces => visit(&["status.message"], inner),
-                    ("facets" | "inputFacets" | "outputFacets", _) => visit_facets(inner, &[], visit),
+                    ("message", None) if signal == Signal::Traces => {
+                        visit(&["status.message"], inner)
+                    }
+                    ("facets" | "inputFacets" | "outputFacets", _) => {
+                        visit_facets(inner, &[], visit)
+                    }
                     _ => {}
                 }
                 visit_attributes(inner, signal, visit);
@@ -186,12 +243,18 @@ fn visit_attributes(value: &mut Value, signal: Signal, visit: Visit<'_>) {
 
 fn visit_facets(value: &mut Value, path: &[&str], visit: Visit<'_>) {
     match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| visit_facets(item, path, visit)),
+        Value::Array(items) => items
+            .iter_mut()
+            .for_each(|item| visit_facets(item, path, visit)),
         Value::Object(object) => {
             // Tags and environment variables are lists of pairs.
             let key = object.get("key").or(object.get("name")).and_then(plain);
             for (name, inner) in object.iter_mut().filter(|(name, _)| !is_bookkeeping(name)) {
-                let path = [path, &[key.as_deref().filter(|_| name == "value").unwrap_or(name)]].concat();
+                let path = [
+                    path,
+                    &[key.as_deref().filter(|_| name == "value").unwrap_or(name)],
+                ]
+                .concat();
                 visit(&path, inner);
                 visit_facets(inner, &path, visit);
             }
@@ -210,9 +273,10 @@ fn blank(value: &mut Value) {
         Value::String(text) => REDACTED.clone_into(text),
         Value::Number(_) => *value = 0.into(),
         Value::Array(items) => items.iter_mut().for_each(blank),
-        Value::Object(object) => {
-            object.iter_mut().filter(|(key, _)| !is_bookkeeping(key)).for_each(|(_, it)| blank(it))
-        }
+        Value::Object(object) => object
+            .iter_mut()
+            .filter(|(key, _)| !is_bookkeeping(key))
+            .for_each(|(_, it)| blank(it)),
         Value::Bool(_) | Value::Null => {}
     }
 }

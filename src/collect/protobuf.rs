@@ -156,8 +156,8 @@ pub fn to_json(body: &[u8], most_bytes: usize) -> Result<String, Refusal> {
             format!("the body has more than the limit of {most_fields} parts"),
         ));
     }
-    let request =
-        Request::decode(body).map_err(|error| Refusal::malformed(format!("not an OTLP trace export: {error}")))?;
+    let request = Request::decode(body)
+        .map_err(|error| Refusal::malformed(format!("not an OTLP trace export: {error}")))?;
     serde_json::to_string(&request).map_err(|error| Refusal::malformed(error.to_string()))
 }
 
@@ -173,7 +173,9 @@ fn nested_fields(mut bytes: &[u8], depth: u32) -> usize {
             WireType::ThirtyTwoBit => Ok(4),
             WireType::StartGroup | WireType::EndGroup => Ok(0),
         };
-        let Some((field, rest)) = length.ok().and_then(|length| bytes.split_at_checked(usize::try_from(length).ok()?))
+        let Some((field, rest)) = length
+            .ok()
+            .and_then(|length| bytes.split_at_checked(usize::try_from(length).ok()?))
         else {
             break;
         };
@@ -186,12 +188,18 @@ fn nested_fields(mut bytes: &[u8], depth: u32) -> usize {
 }
 
 fn encoded(message: &(impl Message + Serialize), is_protobuf: bool) -> Vec<u8> {
-    if is_protobuf { message.encode_to_vec() } else { serde_json::to_vec(message).unwrap_or_default() }
+    if is_protobuf {
+        message.encode_to_vec()
+    } else {
+        serde_json::to_vec(message).unwrap_or_default()
+    }
 }
 
 pub fn response(rejected: Option<(u64, String)>, is_protobuf: bool) -> Vec<u8> {
-    let partial_success =
-        rejected.map(|(rejected_spans, error_message)| PartialSuccess { rejected_spans, error_message });
+    let partial_success = rejected.map(|(rejected_spans, error_message)| PartialSuccess {
+        rejected_spans,
+        error_message,
+    });
     encoded(&Response { partial_success }, is_protobuf)
 }
 

@@ -15,7 +15,9 @@ pub type Reply = Response<Full<Bytes>>;
 pub fn reply(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Reply {
     let mut reply = Response::new(Full::new(body.into()));
     *reply.status_mut() = status;
-    reply.headers_mut().insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
+    reply
+        .headers_mut()
+        .insert(header::CONTENT_TYPE, HeaderValue::from_static(content_type));
     reply
 }
 
@@ -26,7 +28,10 @@ pub struct Refusal {
 
 impl Refusal {
     pub fn new(status: StatusCode, cause: impl Into<String>) -> Self {
-        Self { status, cause: cause.into() }
+        Self {
+            status,
+            cause: cause.into(),
+        }
     }
 
     pub fn malformed(cause: String) -> Self {
@@ -36,20 +41,30 @@ impl Refusal {
     pub fn too_large(when: &str, most_bytes: usize) -> Self {
         Self::new(
             StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the body is over the limit of {} MiB {when}", most_bytes >> 20),
+            format!(
+                "the body is over the limit of {} MiB {when}",
+                most_bytes >> 20
+            ),
         )
     }
 
     pub fn into_reply(self, is_protobuf: bool) -> Reply {
-        let mut reply =
-            reply(self.status, if is_protobuf { PROTOBUF } else { JSON }, protobuf::failure(self.cause, is_protobuf));
+        let mut reply = reply(
+            self.status,
+            if is_protobuf { PROTOBUF } else { JSON },
+            protobuf::failure(self.cause, is_protobuf),
+        );
         let (name, value) = match self.status {
-            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => (header::RETRY_AFTER, "1"),
+            StatusCode::TOO_MANY_REQUESTS | StatusCode::SERVICE_UNAVAILABLE => {
+                (header::RETRY_AFTER, "1")
+            }
             StatusCode::UNAUTHORIZED => (header::WWW_AUTHENTICATE, "Bearer"),
             StatusCode::REQUEST_TIMEOUT => (header::CONNECTION, "close"),
             _ => return reply,
         };
-        reply.headers_mut().insert(name, HeaderValue::from_static(value));
+        reply
+            .headers_mut()
+            .insert(name, HeaderValue::from_static(value));
         reply
     }
 }

@@ -49,11 +49,17 @@ pub struct Collector {
 }
 
 fn header_text(headers: &HeaderMap, name: HeaderName) -> &str {
-    headers.get(name).map_or("", |value| value.to_str().unwrap_or("?"))
+    headers
+        .get(name)
+        .map_or("", |value| value.to_str().unwrap_or("?"))
 }
 
 fn media_type(headers: &HeaderMap) -> &str {
-    header_text(headers, header::CONTENT_TYPE).split(';').next().unwrap_or_default().trim()
+    header_text(headers, header::CONTENT_TYPE)
+        .split(';')
+        .next()
+        .unwrap_or_default()
+        .trim()
 }
 
 impl Collector {
@@ -72,9 +78,13 @@ impl Collector {
         let (head, mut body) = request.into_parts();
         let is_read = matches!(head.method, Method::GET | Method::HEAD);
         let (route, allowed) = match head.uri.path().trim_end_matches('/') {
-            "/health" | "/healthz" if is_read => return reply(StatusCode::OK, JSON, "{\"status\":\"ok\"}"),
+            "/health" | "/healthz" if is_read => {
+                return reply(StatusCode::OK, JSON, "{\"status\":\"ok\"}");
+            }
             "/metrics" if is_read => {
-                let text = self.metrics.text(&self.delivery.counters(), self.settings.busy_status);
+                let text = self
+                    .metrics
+                    .text(&self.delivery.counters(), self.settings.busy_status);
                 return reply(StatusCode::OK, "text/plain; version=0.0.4", text);
             }
             "/health" | "/healthz" | "/metrics" => (None, Some("GET")),
@@ -84,14 +94,17 @@ impl Collector {
             "/v1/traces" => (Some(Route::Traces), Some("POST")),
             _ => (None, None),
         };
-        let is_protobuf = route == Some(Route::Traces) && media_type(&head.headers).eq_ignore_ascii_case(PROTOBUF);
+        let is_protobuf = route == Some(Route::Traces)
+            && media_type(&head.headers).eq_ignore_ascii_case(PROTOBUF);
         let outcome = match (route, allowed) {
             (Some(route), _) if head.method == Method::POST => {
-                self.receive(route, is_protobuf, &head.headers, &mut body).await
+                self.receive(route, is_protobuf, &head.headers, &mut body)
+                    .await
             }
-            (_, Some(method)) => {
-                Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, format!("this route takes {method}")))
-            }
+            (_, Some(method)) => Err(Refusal::new(
+                StatusCode::METHOD_NOT_ALLOWED,
+                format!("this route takes {method}"),
+            )),
             _ => Err(Refusal::new(
                 StatusCode::NOT_FOUND,
                 "post to /api/lineage, /api/v1/lineage, /api/v1/lineage/batch or /v1/traces",
@@ -103,12 +116,16 @@ impl Collector {
         };
         self.metrics.count_refused(refusal.status);
         // A client that expects to be told to go on has sent nothing yet.
-        if refusal.status != StatusCode::REQUEST_TIMEOUT && !head.headers.contains_key(header::EXPECT) {
+        if refusal.status != StatusCode::REQUEST_TIMEOUT
+            && !head.headers.contains_key(header::EXPECT)
+        {
             body::discard(&mut body, &self.settings).await;
         }
         let mut reply = refusal.into_reply(is_protobuf);
         if let Some(method) = allowed.filter(|_| reply.status() == StatusCode::METHOD_NOT_ALLOWED) {
-            reply.headers_mut().insert(header::ALLOW, HeaderValue::from_static(method));
+            reply
+                .headers_mut()
+                .insert(header::ALLOW, HeaderValue::from_static(method));
         }
         reply
     }
@@ -122,64 +139,93 @@ impl Collector {
     ) -> Result<Reply, Refusal> {
         self.authenticate(headers)?;
         let form = Form::of(route, is_protobuf, headers)?;
-        self.delivery.has_room_for(Load::default()).map_err(|refusal| self.explain(refusal))?;
+        self.delivery
+            .has_room_for(Load::default())
+            .map_err(|refusal| self.explain(refusal))?;
         let (bytes, budget) = self.budget.read(body, &self.settings).await?;
-        let unavailable = |cause| Refusal::new(StatusCode::SERVICE_UNAVAILABLE, format!("nothing was stored: {cause}"));
-        // A small gzip body can be a large one.
-        let Admitted(receipt, reply) = if bytes.len() <= LARGEST_QUICK_BODY >> (5 * u32::from(form.is_gzip)) {
-            self.admit(form, bytes)?
-        } else {
-            let collector = self.clone();
-            tokio::task::spawn_blocking(move || collector.admit(form, bytes))
-                .await
-                .map_err(|error| unavailable(error.to_string()))??
+        let unavailable = |cause| {
+            Refusal::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                format!("nothing was stored: {cause}"),
+            )
         };
+        // A small gzip body can be a large one.
+        let Admitted(receipt, reply) =
+            if bytes.len() <= LARGEST_QUICK_BODY >> (5 * u32::from(form.is_gzip)) {
+                self.admit(form, bytes)?
+            } else {
+                let collector = self.clone();
+                tokio::task::spawn_blocking(move || collector.admit(form, bytes))
+                    .await
+                    .map_err(|error| unavailable(error.to_string()))??
+            };
         drop(budget);
         if let Some(receipt) = receipt {
-            self.waiting.until_written(receipt, !self.settings.fsync).await.map_err(unavailable)?;
+            self.waiting
+                .until_written(receipt, !self.settings.fsync)
+                .await
+                .map_err(unavailable)?;
         }
         Ok(reply)
     }
 
     /// Digests are compared, so that the time taken says nothing about the token.
     fn authenticate(&self, headers: &HeaderMap) -> Result<(), Refusal> {
-        let Some(token) = &self.settings.token else { return Ok(()) };
+        let Some(token) = &self.settings.token else {
+            return Ok(());
+        };
         match header_text(headers, header::AUTHORIZATION).split_once(' ') {
             Some((scheme, given))
-                if scheme.eq_ignore_ascii_case("bearer") && Sha256::digest(given.trim()) == Sha256::digest(token) =>
+                if scheme.eq_ignore_ascii_case("bearer")
+                    && Sha256::digest(given.trim()) == Sha256::digest(token) =>
             {
                 Ok(())
             }
-            _ => {
-                Err(Refusal::new(StatusCode::UNAUTHORIZED, "send the collector's token as Authorization: Bearer TOKEN"))
-            }
+            _ => Err(Refusal::new(
+                StatusCode::UNAUTHORIZED,
+                "send the collector's token as Authorization: Bearer TOKEN",
+            )),
         }
     }
 
     fn explain(&self, refusal: relay::Refusal) -> Refusal {
         match refusal {
-            relay::Refusal::Full(sink) => {
-                Refusal::new(self.settings.busy_status, format!("the queue of sink {sink} is full; nothing was stored"))
-            }
-            relay::Refusal::Closed => {
-                Refusal::new(StatusCode::SERVICE_UNAVAILABLE, "the collector is stopping; nothing was stored")
-            }
+            relay::Refusal::Full(sink) => Refusal::new(
+                self.settings.busy_status,
+                format!("the queue of sink {sink} is full; nothing was stored"),
+            ),
+            relay::Refusal::Closed => Refusal::new(
+                StatusCode::SERVICE_UNAVAILABLE,
+                "the collector is stopping; nothing was stored",
+            ),
         }
     }
 
     fn admit(&self, form: Form, bytes: Vec<u8>) -> Result<Admitted, Refusal> {
         let Decoded { lines, rejected } = form.decode(bytes, self.settings.body_bytes)?;
-        let signal = if form.route == Route::Traces { Signal::Traces } else { Signal::Lineage };
+        let signal = if form.route == Route::Traces {
+            Signal::Traces
+        } else {
+            Signal::Lineage
+        };
         let (parcel, receipt) = Parcel::new(signal, lines, &self.plan);
         let count = parcel.load().count;
-        let is_queued = count > 0 && self.delivery.offer(parcel).map_err(|refusal| self.explain(refusal))?;
-        self.metrics.count_received(signal, count, rejected.as_ref().map_or(0, |it| it.0));
+        let is_queued = count > 0
+            && self
+                .delivery
+                .offer(parcel)
+                .map_err(|refusal| self.explain(refusal))?;
+        self.metrics
+            .count_received(signal, count, rejected.as_ref().map_or(0, |it| it.0));
         let reply = match form.route {
             Route::Event(status) => reply(status, JSON, "{}"),
             Route::Batch => {
-                let summary =
-                    json!({"received": count, "successful": count, "failed": 0, "retriable": 0, "non_retriable": 0});
-                reply(StatusCode::OK, JSON, json!({"status": "success", "summary": summary}).to_string())
+                let summary = json!({"received": count, "successful": count, "failed": 0, "retriable": 0, "non_retriable": 0});
+                reply(
+                    StatusCode::OK,
+                    JSON,
+                    json!({"status": "success", "summary": summary}).to_string(),
+                )
             }
             Route::Traces => reply(
                 StatusCode::OK,
@@ -193,8 +239,12 @@ impl Collector {
 
 impl Form {
     fn of(route: Route, is_protobuf: bool, headers: &HeaderMap) -> Result<Self, Refusal> {
-        let (media, encoding) =
-            (media_type(headers), header_text(headers, header::CONTENT_ENCODING).trim().to_ascii_lowercase());
+        let (media, encoding) = (
+            media_type(headers),
+            header_text(headers, header::CONTENT_ENCODING)
+                .trim()
+                .to_ascii_lowercase(),
+        );
         // `curl -d` calls anything a form. So can a web page, which must not be able to post here, and cannot pass for curl.
         let is_plain_curl = route != Route::Traces
             && media == "application/x-www-form-urlencoded"
@@ -202,13 +252,29 @@ impl Form {
             && !headers.contains_key(header::ORIGIN);
         let unsupported = |cause| Err(Refusal::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, cause));
         if !is_protobuf && !media.eq_ignore_ascii_case(JSON) && !is_plain_curl {
-            let also = if route == Route::Traces { format!(" or {PROTOBUF}") } else { String::new() };
-            return unsupported(format!("Content-Type is \"{media:.80}\", and has to be {JSON}{also}"));
+            let also = if route == Route::Traces {
+                format!(" or {PROTOBUF}")
+            } else {
+                String::new()
+            };
+            return unsupported(format!(
+                "Content-Type is \"{media:.80}\", and has to be {JSON}{also}"
+            ));
         }
         match &*encoding {
-            "" | "identity" => Ok(Self { route, is_protobuf, is_gzip: false }),
-            "gzip" | "x-gzip" => Ok(Self { route, is_protobuf, is_gzip: true }),
-            _ => unsupported(format!("Content-Encoding is \"{encoding:.80}\", and only gzip is known")),
+            "" | "identity" => Ok(Self {
+                route,
+                is_protobuf,
+                is_gzip: false,
+            }),
+            "gzip" | "x-gzip" => Ok(Self {
+                route,
+                is_protobuf,
+                is_gzip: true,
+            }),
+            _ => unsupported(format!(
+                "Content-Encoding is \"{encoding:.80}\", and only gzip is known"
+            )),
         }
     }
 

@@ -27,10 +27,17 @@ const LONGEST_SILENCE: u32 = 6;
 pub async fn serve(listener: std::net::TcpListener, collector: &Arc<Collector>) -> io::Result<()> {
     listener.set_nonblocking(true)?;
     let (listener, limit) = (TcpListener::from_std(listener)?, collector.settings.timeout);
-    let (slots, connections, mut stop) =
-        (Arc::new(Semaphore::new(MOST_CONNECTIONS)), GracefulShutdown::new(), pin!(stop_signal()?));
+    let (slots, connections, mut stop) = (
+        Arc::new(Semaphore::new(MOST_CONNECTIONS)),
+        GracefulShutdown::new(),
+        pin!(stop_signal()?),
+    );
     let mut builder = http1::Builder::new();
-    builder.timer(TokioTimer::new()).header_read_timeout(limit).max_buf_size(BUFFER_BYTES).half_close(true);
+    builder
+        .timer(TokioTimer::new())
+        .header_read_timeout(limit)
+        .max_buf_size(BUFFER_BYTES)
+        .half_close(true);
     say(&format!("Listening on http://{}", listener.local_addr()?));
     loop {
         let (slot, accepted) = tokio::select! {
@@ -56,8 +63,11 @@ pub async fn serve(listener: std::net::TcpListener, collector: &Arc<Collector>) 
         let connection = connections.watch(builder.serve_connection(TokioIo::new(stream), service));
         tokio::spawn(async move {
             let (mut connection, _slot) = (pin!(connection), slot);
-            while timeout(limit * LONGEST_SILENCE, &mut connection).await.is_err() && has_replied.swap(false, Relaxed) {
-            }
+            while timeout(limit * LONGEST_SILENCE, &mut connection)
+                .await
+                .is_err()
+                && has_replied.swap(false, Relaxed)
+            {}
         });
     }
     drop(listener);
@@ -71,7 +81,10 @@ fn stop_signal() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
     // SIGXFSZ. Once it is handled, a write past `ulimit -f` fails in place of ending the process.
     _ = signal(SignalKind::from_raw(25))?;
-    let (mut terminate, mut interrupt) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let (mut terminate, mut interrupt) = (
+        signal(SignalKind::terminate())?,
+        signal(SignalKind::interrupt())?,
+    );
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -45,7 +45,12 @@ pub struct Options {
     #[arg(long, value_name = "URL", help_heading = "Sinks")]
     forward: Vec<Target>,
     /// The bearer token for the --forward flags
-    #[arg(long, value_name = "FILE", requires = "forward", help_heading = "Sinks")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "forward",
+        help_heading = "Sinks"
+    )]
     #[serde(skip)]
     forward_token_file: Option<PathBuf>,
     /// The certificate authorities to trust, in PEM, in place of the public ones
@@ -85,10 +90,17 @@ pub struct Options {
 }
 
 #[derive(Clone, Deserialize)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a URL, or a table with url and token_file")]
+#[serde(
+    untagged,
+    deny_unknown_fields,
+    expecting = "expected a URL, or a table with url and token_file"
+)]
 pub enum Target {
     Url(String),
-    Table { url: String, token_file: Option<PathBuf> },
+    Table {
+        url: String,
+        token_file: Option<PathBuf>,
+    },
 }
 
 impl From<String> for Target {
@@ -129,14 +141,22 @@ fn token(text: &str, source: &dyn std::fmt::Display) -> Result<String> {
 }
 
 fn token_in(path: &Path) -> Result<String> {
-    token(&std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?, &path.display())
+    token(
+        &std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read {}", path.display()))?,
+        &path.display(),
+    )
 }
 
 fn read_file(path: &Path) -> Result<Options> {
-    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    let text =
+        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
     toml::from_str(&text).map_err(|error: toml::de::Error| {
-        let line =
-            1 + text.bytes().take(error.span().map_or(0, |span| span.start)).filter(|&byte| byte == b'\n').count();
+        let line = 1 + text
+            .bytes()
+            .take(error.span().map_or(0, |span| span.start))
+            .filter(|&byte| byte == b'\n')
+            .count();
         anyhow!("{}:{line}: {}", path.display(), error.message())
     })
 }
@@ -144,48 +164,98 @@ fn read_file(path: &Path) -> Result<Options> {
 impl Settings {
     /// A flag overrides the file, or adds to it where it can be repeated.
     pub fn of(flags: Options) -> Result<Self> {
-        let file = flags.config.as_deref().map(read_file).transpose()?.unwrap_or_default();
+        let file = flags
+            .config
+            .as_deref()
+            .map(read_file)
+            .transpose()?
+            .unwrap_or_default();
         let number = |flag: &str, given: Option<u64>, default: u64, most: u64| {
             let value = given.unwrap_or(default);
-            ensure!((1..=most).contains(&value), "{flag} has to be from 1 to {most}");
+            ensure!(
+                (1..=most).contains(&value),
+                "{flag} has to be from 1 to {most}"
+            );
             Ok(value)
         };
-        let of_flags = flags.forward.into_iter().map(|target| (target, flags.forward_token_file.clone()));
-        let forward = file.forward.into_iter().map(|target| (target, None)).chain(of_flags).map(|(target, of_flag)| {
-            let (url, token_file) = match target {
-                Target::Url(url) => (url, of_flag),
-                Target::Table { url, token_file } => (url, token_file),
-            };
-            Ok((url, token_file.as_deref().map(token_in).transpose()?))
-        });
-        let timeout_ns = parse_duration_ns(flags.timeout.or(file.timeout).as_deref().unwrap_or("10s"))
-            .map_err(|cause| anyhow!("--timeout: {cause}"))?;
-        ensure!((1..=crate::model::HOUR_NS).contains(&timeout_ns), "--timeout has to be above 0 and at most 1h");
-        let from_variable =
-            || std::env::var(TOKEN_VARIABLE).ok().filter(|it| !it.is_empty()).map(|it| token(&it, &TOKEN_VARIABLE));
+        let of_flags = flags
+            .forward
+            .into_iter()
+            .map(|target| (target, flags.forward_token_file.clone()));
+        let forward = file
+            .forward
+            .into_iter()
+            .map(|target| (target, None))
+            .chain(of_flags)
+            .map(|(target, of_flag)| {
+                let (url, token_file) = match target {
+                    Target::Url(url) => (url, of_flag),
+                    Target::Table { url, token_file } => (url, token_file),
+                };
+                Ok((url, token_file.as_deref().map(token_in).transpose()?))
+            });
+        let timeout_ns =
+            parse_duration_ns(flags.timeout.or(file.timeout).as_deref().unwrap_or("10s"))
+                .map_err(|cause| anyhow!("--timeout: {cause}"))?;
+        ensure!(
+            (1..=crate::model::HOUR_NS).contains(&timeout_ns),
+            "--timeout has to be above 0 and at most 1h"
+        );
+        let from_variable = || {
+            std::env::var(TOKEN_VARIABLE)
+                .ok()
+                .filter(|it| !it.is_empty())
+                .map(|it| token(&it, &TOKEN_VARIABLE))
+        };
         let settings = Self {
             directory: flags.dir.or(file.dir),
-            listen: flags.listen.or(file.listen).unwrap_or_else(|| "127.0.0.1:4318".to_owned()),
+            listen: flags
+                .listen
+                .or(file.listen)
+                .unwrap_or_else(|| "127.0.0.1:4318".to_owned()),
             fsync: flags.fsync || file.fsync,
-            file_lines: number("--file-lines", flags.file_lines.or(file.file_lines), 10_000, 1 << 40)?,
-            file_bytes: number("--file-mb", flags.file_mb.or(file.file_mb), 10, 1 << 20)? * MEBIBYTE,
+            file_lines: number(
+                "--file-lines",
+                flags.file_lines.or(file.file_lines),
+                10_000,
+                1 << 40,
+            )?,
+            file_bytes: number("--file-mb", flags.file_mb.or(file.file_mb), 10, 1 << 20)?
+                * MEBIBYTE,
             log: flags.log || file.log,
             forward: forward.collect::<Result<_>>()?,
             forward_ca_file: flags.forward_ca_file.or(file.forward_ca_file),
             forward_retries: flags.forward_retries.or(file.forward_retries).unwrap_or(5),
             drop: [file.drop, flags.drop].concat(),
             redact: [file.redact, flags.redact].concat(),
-            queue_events: number("--queue-events", flags.queue_events.or(file.queue_events), 10_000, 1 << 30)?,
-            queue_bytes: number("--queue-mb", flags.queue_mb.or(file.queue_mb), 64, 1 << 20)? * MEBIBYTE,
+            queue_events: number(
+                "--queue-events",
+                flags.queue_events.or(file.queue_events),
+                10_000,
+                1 << 30,
+            )?,
+            queue_bytes: number("--queue-mb", flags.queue_mb.or(file.queue_mb), 64, 1 << 20)?
+                * MEBIBYTE,
             busy_status: match flags.busy_status.or(file.busy_status) {
                 None | Some(429) => StatusCode::TOO_MANY_REQUESTS,
                 Some(503) => StatusCode::SERVICE_UNAVAILABLE,
                 Some(_) => bail!("--busy-status has to be 429 or 503"),
             },
             // The readers take no line over 128 MiB, and protobuf grows on its way to JSON.
-            body_bytes: (number("--max-body-mb", flags.max_body_mb.or(file.max_body_mb), 8, 32)? * MEBIBYTE) as usize,
+            body_bytes: (number(
+                "--max-body-mb",
+                flags.max_body_mb.or(file.max_body_mb),
+                8,
+                32,
+            )? * MEBIBYTE) as usize,
             timeout: Duration::from_nanos(timeout_ns),
-            token: flags.token_file.or(file.token_file).as_deref().map(token_in).or_else(from_variable).transpose()?,
+            token: flags
+                .token_file
+                .or(file.token_file)
+                .as_deref()
+                .map(token_in)
+                .or_else(from_variable)
+                .transpose()?,
             allow_unauthenticated: flags.allow_unauthenticated || file.allow_unauthenticated,
         };
         if settings.directory.is_none() && !settings.log && settings.forward.is_empty() {

@@ -22,10 +22,14 @@ pub struct Waiting {
 impl Waiting {
     /// `is_quick` is whether the write stops short of the disk.
     pub async fn until_written(&self, mut receipt: Receipt, is_quick: bool) -> Result<(), String> {
-        let (_present, stopping) = (self.presence.clone(), || Err("the collector is stopping".to_owned()));
+        let (_present, stopping) = (self.presence.clone(), || {
+            Err("the collector is stopping".to_owned())
+        });
         if Arc::strong_count(&self.presence) > 2 {
             self.lone_in_a_row.store(0, Relaxed);
-        } else if self.lone_in_a_row.fetch_add(1, Relaxed) >= LONE_REQUESTS_BEFORE_POLLING && is_quick {
+        } else if self.lone_in_a_row.fetch_add(1, Relaxed) >= LONE_REQUESTS_BEFORE_POLLING
+            && is_quick
+        {
             let start = Instant::now();
             while self.lone_in_a_row.load(Relaxed) > 0 && start.elapsed() < LONGEST_POLLING {
                 match receipt.try_recv() {

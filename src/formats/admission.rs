@@ -15,8 +15,12 @@ fn parsed<'a, T: Deserialize<'a>>(json: &'a str, expected: &'static str) -> Resu
     if !json.trim_start().starts_with('{') {
         return Err(format!("not {expected}: it is not a JSON object"));
     }
-    let text = Text { bytes: json.as_bytes(), checked: Some(json) };
-    let (value, length) = parse(text).map_err(|error| WrongShape { expected, error }.to_string())?;
+    let text = Text {
+        bytes: json.as_bytes(),
+        checked: Some(json),
+    };
+    let (value, length) =
+        parse(text).map_err(|error| WrongShape { expected, error }.to_string())?;
     if json[length..].trim_ascii().is_empty() {
         Ok(value)
     } else {
@@ -39,7 +43,9 @@ pub fn check_span(json: &str) -> Result<Option<u64>, String> {
     }
     let (mut earliest_ns, mut latest_ns) = (u64::MAX, 0);
     for time in span.events.iter().map(|event| &event.time_unix_nano) {
-        let ns = Time::of(time).ok_or_else(|| format!("a stamp has no valid time: timeUnixNano is {time}"))?.ns;
+        let ns = Time::of(time)
+            .ok_or_else(|| format!("a stamp has no valid time: timeUnixNano is {time}"))?
+            .ns;
         (earliest_ns, latest_ns) = (earliest_ns.min(ns), latest_ns.max(ns));
     }
     limits::check_times(earliest_ns, latest_ns, "its stamps").map(|()| Some(latest_ns))
@@ -47,5 +53,8 @@ pub fn check_span(json: &str) -> Result<Option<u64>, String> {
 
 /// A resource's StainTrace job.
 pub fn job_of_resource(json: &str) -> Result<Option<String>, String> {
-    Ok(parsed::<Resource<'_>>(json, "a resource")?.job().as_name().map(String::from))
+    Ok(parsed::<Resource<'_>>(json, "a resource")?
+        .job()
+        .as_name()
+        .map(String::from))
 }

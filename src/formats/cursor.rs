@@ -2,7 +2,9 @@
 
 use wide::u8x16;
 
-use super::digits::{decimal_value, hex_value, leading_number, outside, plain_bytes, sixteen_at, zero_bits};
+use super::digits::{
+    decimal_value, hex_value, leading_number, outside, plain_bytes, sixteen_at, zero_bits,
+};
 use crate::model::{StampKind, TaskId, same_name};
 
 /// Without the hint the compiler takes each of the many checks for a coin toss, concludes that the end of a line is
@@ -27,7 +29,10 @@ pub struct Cursor<'a> {
 impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn new(text: &'a [u8]) -> Self {
-        Self { rest: text, faults: u8x16::splat(0) }
+        Self {
+            rest: text,
+            faults: u8x16::splat(0),
+        }
     }
 
     /// Call it before any branch, or the compiler carries the unchecked bytes across in memory.
@@ -44,7 +49,11 @@ impl<'a> Cursor<'a> {
 
     #[inline(always)]
     pub fn peek<const N: usize>(&self) -> Option<&'a [u8; N]> {
-        if let Some(head) = self.rest.first_chunk() { Some(head) } else { give_up() }
+        if let Some(head) = self.rest.first_chunk() {
+            Some(head)
+        } else {
+            give_up()
+        }
     }
 
     #[inline(always)]
@@ -57,7 +66,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn expect<const N: usize>(&mut self, fixed: &[u8; N]) -> Option<()> {
         let text = self.take::<N>()?;
-        let Some(last) = N.checked_sub(16) else { return require(text == fixed) };
+        let Some(last) = N.checked_sub(16) else {
+            return require(text == fixed);
+        };
         let mut at = 0;
         while at < last {
             self.faults |= sixteen_at(text, at) ^ sixteen_at(fixed, at);
@@ -105,7 +116,10 @@ impl<'a> Cursor<'a> {
         loop {
             // Thirty-two at a time and without a branch, since the lengths of names cannot be predicted.
             let next = self.peek::<32>()?;
-            let (first, second) = (plain_bytes(sixteen_at(next, 0)), plain_bytes(sixteen_at(next, 16)));
+            let (first, second) = (
+                plain_bytes(sixteen_at(next, 0)),
+                plain_bytes(sixteen_at(next, 16)),
+            );
             let plain = std::hint::select_unpredictable(first < 16, first, 16 + second);
             self.rest = &self.rest[plain..];
             if plain < 32 {
@@ -114,14 +128,20 @@ impl<'a> Cursor<'a> {
         }
         let length = text.len() - self.rest.len();
         // One whole window is checked in a few instructions, and a short text byte by byte.
-        let window = text.first_chunk::<64>().and_then(|window| simdutf8::basic::from_utf8(window).ok());
-        window.and_then(|window| window.get(..length)).or_else(|| any_string(&text[..length]))
+        let window = text
+            .first_chunk::<64>()
+            .and_then(|window| simdutf8::basic::from_utf8(window).ok());
+        window
+            .and_then(|window| window.get(..length))
+            .or_else(|| any_string(&text[..length]))
     }
 
     #[inline(always)]
     pub fn string_that_may_be(&mut self, likely: &'a str) -> Option<&'a str> {
         match self.rest.split_at_checked(likely.len()) {
-            Some((text, rest @ [b'"', ..])) if same_name(text, likely.as_bytes()) => self.rest = rest,
+            Some((text, rest @ [b'"', ..])) if same_name(text, likely.as_bytes()) => {
+                self.rest = rest
+            }
             _ => return self.plain_string(),
         }
         Some(likely)
@@ -145,8 +165,11 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn time(&mut self) -> Option<u64> {
         let text = self.take::<19>()?;
-        self.faults |= outside(sixteen_at(text, 0), b'0', b'9') | outside(sixteen_at(text, 3), b'0', b'9');
-        let high = u64::from(text[0] & 0xf) * 100 + u64::from(text[1] & 0xf) * 10 + u64::from(text[2] & 0xf);
+        self.faults |=
+            outside(sixteen_at(text, 0), b'0', b'9') | outside(sixteen_at(text, 3), b'0', b'9');
+        let high = u64::from(text[0] & 0xf) * 100
+            + u64::from(text[1] & 0xf) * 10
+            + u64::from(text[2] & 0xf);
         Some((high * 10_u64.pow(16)).wrapping_add(decimal_value(sixteen_at(text, 3))))
     }
 
@@ -179,8 +202,9 @@ impl<'a> Cursor<'a> {
     #[inline(always)]
     pub fn stamp_name(&mut self) -> Option<StampKind> {
         let name = u8x16::from_array(*self.peek()?);
-        let starts_with =
-            |known: &[u8; 16], length: u32| zero_bits(name ^ u8x16::from_array(*known)).trailing_ones() >= length;
+        let starts_with = |known: &[u8; 16], length: u32| {
+            zero_bits(name ^ u8x16::from_array(*known)).trailing_ones() >= length
+        };
         let (kind, length) = match self.rest[0] {
             b'T' if starts_with(b"TRANSFORM_IN    ", 12) => (StampKind::TRANSFORM_IN, 12),
             b'T' if starts_with(b"TRANSFORM_OUT   ", 13) => (StampKind::TRANSFORM_OUT, 13),
@@ -207,7 +231,11 @@ impl KnownTask {
     #[inline(always)]
     pub fn at(text: &[u8; 16]) -> Option<Self> {
         let (id, length) = leading_number(text)?;
-        Some(Self { id: TaskId(id as i64), text: u8x16::from_array(*text), length })
+        Some(Self {
+            id: TaskId(id as i64),
+            text: u8x16::from_array(*text),
+            length,
+        })
     }
 
     #[inline(always)]

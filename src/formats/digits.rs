@@ -29,7 +29,11 @@ pub fn zero_bits(bytes: u8x16) -> u32 {
 fn pairs(digits: u8x16, base: u16) -> u16x8 {
     let pairs: u16x8 = cast(digits);
     let (low, high) = (pairs & u16x8::splat(0xff), pairs >> 8_u32);
-    let (first, second) = if cfg!(target_endian = "little") { (low, high) } else { (high, low) };
+    let (first, second) = if cfg!(target_endian = "little") {
+        (low, high)
+    } else {
+        (high, low)
+    };
     first * u16x8::splat(base) + second
 }
 
@@ -39,7 +43,9 @@ pub fn decimal_value(text: u8x16) -> u64 {
     let twos: i16x8 = cast(pairs(text & u8x16::splat(0x0f), 10));
     let fours = twos.dot(i16x8::from_array([100, 1, 100, 1, 100, 1, 100, 1]));
     let fours = i16x8::from_i32x8_saturate(cast::<[i32x4; 2], i32x8>([fours; 2]));
-    let [high, low, ..] = fours.dot(i16x8::from_array([10_000, 1, 10_000, 1, 0, 0, 0, 0])).to_array();
+    let [high, low, ..] = fours
+        .dot(i16x8::from_array([10_000, 1, 10_000, 1, 0, 0, 0, 0]))
+        .to_array();
     u64::from(high as u32) * 100_000_000 + u64::from(low as u32)
 }
 
@@ -60,13 +66,18 @@ pub fn leading_number(text: &[u8; 16]) -> Option<(u64, usize)> {
         return None;
     }
     let at_the_end = u128::from_le_bytes(*text) << (128 - 8 * length);
-    Some((decimal_value(u8x16::from_array(at_the_end.to_le_bytes())), length))
+    Some((
+        decimal_value(u8x16::from_array(at_the_end.to_le_bytes())),
+        length,
+    ))
 }
 
 /// How many bytes come before the first quote, backslash or control character: 16 if there is none.
 #[inline(always)]
 pub fn plain_bytes(text: u8x16) -> usize {
-    let special = outside(text, 0, 0x1f).min(text ^ u8x16::splat(b'"')).min(text ^ u8x16::splat(b'\\'));
+    let special = outside(text, 0, 0x1f)
+        .min(text ^ u8x16::splat(b'"'))
+        .min(text ^ u8x16::splat(b'\\'));
     (zero_bits(special) | 1 << 16).trailing_zeros() as usize
 }
 
@@ -74,19 +85,28 @@ pub fn plain_bytes(text: u8x16) -> usize {
 #[inline]
 pub fn nineteen_digits(text: &[u8]) -> Option<u64> {
     let text: &[u8; 19] = text.try_into().ok()?;
-    let faults = outside(sixteen_at(text, 0), b'0', b'9') | outside(sixteen_at(text, 3), b'0', b'9');
-    let high = text[..3].iter().fold(0, |value, digit| value * 10 + u64::from(digit & 0xf));
-    (zero_bits(faults) == 0xffff).then(|| high * 10_u64.pow(16) + decimal_value(sixteen_at(text, 3)))
+    let faults =
+        outside(sixteen_at(text, 0), b'0', b'9') | outside(sixteen_at(text, 3), b'0', b'9');
+    let high = text[..3]
+        .iter()
+        .fold(0, |value, digit| value * 10 + u64::from(digit & 0xf));
+    (zero_bits(faults) == 0xffff)
+        .then(|| high * 10_u64.pow(16) + decimal_value(sixteen_at(text, 3)))
 }
 
 /// An id of 16 or 32 digits.
 #[inline]
 pub fn lower_hex(text: &[u8]) -> Option<u128> {
-    let (halves @ ([_] | [_, _]), []) = text.as_chunks::<16>() else { return None };
-    halves.iter().map(|half| u8x16::from_array(*half)).try_fold(0, |id: u128, half| {
-        let faults = outside(half, b'0', b'9').min(outside(half, b'a', b'f'));
-        (zero_bits(faults) == 0xffff).then(|| id << 64 | u128::from(hex_value(half)))
-    })
+    let (halves @ ([_] | [_, _]), []) = text.as_chunks::<16>() else {
+        return None;
+    };
+    halves
+        .iter()
+        .map(|half| u8x16::from_array(*half))
+        .try_fold(0, |id: u128, half| {
+            let faults = outside(half, b'0', b'9').min(outside(half, b'a', b'f'));
+            (zero_bits(faults) == 0xffff).then(|| id << 64 | u128::from(hex_value(half)))
+        })
 }
 
 #[cfg(test)]
@@ -96,20 +116,26 @@ mod tests {
     /// Puts every byte value at every position of `sound`.
     fn variations(sound: &[u8; 16]) -> impl Iterator<Item = [u8; 16]> {
         (0..16).flat_map(move |at| {
-            (0..=255).map(move |byte| std::array::from_fn(|i| if i == at { byte } else { sound[i] }))
+            (0..=255)
+                .map(move |byte| std::array::from_fn(|i| if i == at { byte } else { sound[i] }))
         })
     }
 
     fn plain(text: &[u8], radix: u32) -> Option<u64> {
         let is_digit = |byte: &u8| char::from(*byte).is_digit(radix) && !byte.is_ascii_uppercase();
-        text.iter().all(is_digit).then(|| u64::from_str_radix(str::from_utf8(text).unwrap(), radix).ok())?
+        text.iter()
+            .all(is_digit)
+            .then(|| u64::from_str_radix(str::from_utf8(text).unwrap(), radix).ok())?
     }
 
     #[test]
     fn vectors_agree_with_the_standard_library() {
         for text in variations(b"shop.order_items") {
             let is_plain = |byte: &&u8| **byte >= b' ' && !b"\"\\".contains(byte);
-            assert_eq!(plain_bytes(u8x16::from_array(text)), text.iter().take_while(is_plain).count());
+            assert_eq!(
+                plain_bytes(u8x16::from_array(text)),
+                text.iter().take_while(is_plain).count()
+            );
         }
         for text in variations(b"6f0ce587540ab9d6") {
             let value = hex_value(u8x16::from_array(text));
@@ -119,7 +145,12 @@ mod tests {
             let value = decimal_value(u8x16::from_array(text));
             assert!(plain(&text, 10).is_none_or(|expected| value == expected));
             let length = text.iter().take_while(|byte| byte.is_ascii_digit()).count();
-            assert_eq!(leading_number(&text), plain(&text[..length], 10).filter(|_| length < 16).map(|n| (n, length)));
+            assert_eq!(
+                leading_number(&text),
+                plain(&text[..length], 10)
+                    .filter(|_| length < 16)
+                    .map(|n| (n, length))
+            );
         }
     }
 }

@@ -25,7 +25,9 @@ pub fn read_head<'a>(text: &'a [u8], likely_job: &'a str) -> Option<Head<'a>> {
     line.check()?;
     let job = line.string_that_may_be(likely_job)?;
     line.has(256)?;
-    line.expect(br#""}}]},"scopeSpans":[{"scope":{"name":"seatunnel.stain_trace"},"spans":[{"traceId":""#)?;
+    line.expect(
+        br#""}}]},"scopeSpans":[{"scope":{"name":"seatunnel.stain_trace"},"spans":[{"traceId":""#,
+    )?;
     let trace_id = TraceId(u128::from(line.hex()?) << 64 | u128::from(line.hex()?));
     line.expect(br#"","spanId":""#)?;
     line.hex()?;
@@ -43,7 +45,17 @@ pub fn read_head<'a>(text: &'a [u8], likely_job: &'a str) -> Option<Head<'a>> {
     let mut sink = None;
     let task = line.task(&mut sink)?;
     line.expect(br#""}}],"events":"#)?;
-    Some(Head { span: SpanHead { job, table, task, trace_id }, start_text, sink, rest: line.rest })
+    Some(Head {
+        span: SpanHead {
+            job,
+            table,
+            task,
+            trace_id,
+        },
+        start_text,
+        sink,
+        rest: line.rest,
+    })
 }
 
 /// Leaves the stamps in `timeline`, and returns the text after the line's ending.

@@ -6,11 +6,14 @@ use serde::de::IgnoredAny;
 
 use super::limits::{MOST_NESTING, is_nested_too_deeply};
 
-pub const UNKNOWN_JSON: &str = "JSON of no known format: it is not OTLP, Spark progress or OpenLineage";
+pub const UNKNOWN_JSON: &str =
+    "JSON of no known format: it is not OTLP, Spark progress or OpenLineage";
 
 fn message(error: &serde_json::Error) -> String {
     let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(message.clone(), |(message, _)| message.to_owned())
+    message
+        .rsplit_once(" at line ")
+        .map_or(message.clone(), |(message, _)| message.to_owned())
 }
 
 /// Where in its value an error is.
@@ -28,15 +31,27 @@ pub struct NotJson<'a>(pub &'a [u8]);
 impl Display for NotJson<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         if is_nested_too_deeply(self.0) {
-            return write!(f, "it is nested deeper than the limit of {MOST_NESTING} levels");
+            return write!(
+                f,
+                "it is nested deeper than the limit of {MOST_NESTING} levels"
+            );
         }
         let Err(error) = serde_json::from_slice::<IgnoredAny>(self.0.trim_ascii_end()) else {
             return f.write_str(UNKNOWN_JSON);
         };
         match (error.is_eof(), self.0.ends_with(b"\n"), error.line()) {
-            (true, false, _) => f.write_str("the last line is cut off; the file may still be being written"),
-            (true, true, ..=1) => write!(f, "the line ends in the middle of its JSON,{}", place(&error)),
-            (true, true, lines) => write!(f, "the value that starts here is cut off after {lines} lines"),
+            (true, false, _) => {
+                f.write_str("the last line is cut off; the file may still be being written")
+            }
+            (true, true, ..=1) => write!(
+                f,
+                "the line ends in the middle of its JSON,{}",
+                place(&error)
+            ),
+            (true, true, lines) => write!(
+                f,
+                "the value that starts here is cut off after {lines} lines"
+            ),
             _ => write!(f, "not valid JSON: {}{}", message(&error), place(&error)),
         }
     }

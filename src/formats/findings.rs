@@ -45,6 +45,10 @@ pub fn read_with_serde_alone(block: &[u8]) -> Vec<Found> {
 
 fn read_with(mut reader: TextReader, block: &[u8]) -> (Vec<Found>, u64) {
     let mut found = Vec::new();
-    let tally = reader.read(block, &mut Origin::whole_file(Source::new("test".into())), &mut found);
+    let tally = reader.read(
+        block,
+        &mut Origin::whole_file(Source::new("test".into())),
+        &mut found,
+    );
     (found, tally.engine_layout_lines)
 }

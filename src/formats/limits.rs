@@ -22,10 +22,18 @@ const MOST_PARSED_BYTES: usize = 160 << 20;
 /// `what` completes "… lie 40 days apart".
 #[inline]
 pub fn check_times(earliest_ns: u64, latest_ns: u64, what: &str) -> Result<(), String> {
-    if let Some(time_ns) = [earliest_ns, latest_ns].into_iter().find(|it| !PLAUSIBLE_TIMES_NS.contains(it)) {
-        Err(format!("the time {time_ns} is not nanoseconds since 1970 for a year from 2000 to 2099"))
+    if let Some(time_ns) = [earliest_ns, latest_ns]
+        .into_iter()
+        .find(|it| !PLAUSIBLE_TIMES_NS.contains(it))
+    {
+        Err(format!(
+            "the time {time_ns} is not nanoseconds since 1970 for a year from 2000 to 2099"
+        ))
     } else if latest_ns.saturating_sub(earliest_ns) > MOST_DAYS * DAY_NS {
-        Err(format!("{what} lie {} days apart (the limit is {MOST_DAYS})", (latest_ns - earliest_ns).div_ceil(DAY_NS)))
+        Err(format!(
+            "{what} lie {} days apart (the limit is {MOST_DAYS})",
+            (latest_ns - earliest_ns).div_ceil(DAY_NS)
+        ))
     } else {
         Ok(())
     }
@@ -35,7 +43,9 @@ pub fn check_times(earliest_ns: u64, latest_ns: u64, what: &str) -> Result<(), S
 pub fn check_name<'a>(name: &'a str, what: &str) -> Result<&'a str, String> {
     match name.len() {
         ..=MOST_NAME_BYTES => Ok(name),
-        bytes => Err(format!("{what} is {bytes} bytes long (the limit is {MOST_NAME_BYTES})")),
+        bytes => Err(format!(
+            "{what} is {bytes} bytes long (the limit is {MOST_NAME_BYTES})"
+        )),
     }
 }
 
@@ -44,7 +54,14 @@ pub fn is_nested_too_deeply(json: &[u8]) -> bool {
     // Counting without regard to strings is ten times quicker, and nearly always settles it.
     let mut depth = 0_usize;
     let may_be = json.chunks(64).any(|chunk| {
-        let count = |brace: u8| usize::from(chunk.iter().map(|&byte| u8::from(byte | 0x20 == brace)).sum::<u8>());
+        let count = |brace: u8| {
+            usize::from(
+                chunk
+                    .iter()
+                    .map(|&byte| u8::from(byte | 0x20 == brace))
+                    .sum::<u8>(),
+            )
+        };
         let deepest = depth + count(b'{');
         depth = deepest.saturating_sub(count(b'}'));
         deepest > MOST_NESTING
@@ -78,11 +95,17 @@ pub struct Text<'a> {
 
 impl<'a> Text<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, checked: str::from_utf8(bytes).ok() }
+        Self {
+            bytes,
+            checked: str::from_utf8(bytes).ok(),
+        }
     }
 
     pub fn part(self, range: Range<usize>) -> Self {
-        Self { checked: self.checked.and_then(|text| text.get(range.clone())), bytes: &self.bytes[range] }
+        Self {
+            checked: self.checked.and_then(|text| text.get(range.clone())),
+            bytes: &self.bytes[range],
+        }
     }
 
     pub fn last(self, length: usize) -> Self {
@@ -99,10 +122,14 @@ pub fn parse<'a, T: Deserialize<'a>>(text: Text<'a>) -> serde_json::Result<(T, u
     ROOM_BYTES.set(MOST_PARSED_BYTES);
     let json = text.bytes;
     let mut values = serde_json::Deserializer::from_slice(json).into_iter();
-    let value = values.next().unwrap_or_else(|| Err(de::Error::custom("it is empty")))?;
+    let value = values
+        .next()
+        .unwrap_or_else(|| Err(de::Error::custom("it is empty")))?;
     let length = values.byte_offset();
     match is_nested_too_deeply(&json[..length]) {
-        true => Err(de::Error::custom(format_args!("it is nested deeper than the limit of {MOST_NESTING} levels"))),
+        true => Err(de::Error::custom(format_args!(
+            "it is nested deeper than the limit of {MOST_NESTING} levels"
+        ))),
         false => Ok((value, length)),
     }
 }
@@ -164,11 +191,18 @@ impl<'de, T: Deserialize<'de>> de::Visitor<'de> for ListVisitor<T> {
 fn push<T, E: de::Error>(list: &mut Vec<T>, item: T) -> Result<(), E> {
     if list.len() == list.capacity() {
         // Most lists have one item, and a record has up to eight stamps.
-        let more = if list.is_empty() { 1 } else { (list.len() / 2).max(7) };
+        let more = if list.is_empty() {
+            1
+        } else {
+            (list.len() / 2).max(7)
+        };
         let room = ROOM_BYTES.get().checked_sub(more * size_of::<T>());
-        ROOM_BYTES.set(
-            room.ok_or_else(|| E::custom(format_args!("its parts pass the limit of {} MiB", MOST_PARSED_BYTES >> 20)))?,
-        );
+        ROOM_BYTES.set(room.ok_or_else(|| {
+            E::custom(format_args!(
+                "its parts pass the limit of {} MiB",
+                MOST_PARSED_BYTES >> 20
+            ))
+        })?);
         list.reserve_exact(more);
     }
     list.push(item);

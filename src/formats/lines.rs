@@ -47,11 +47,19 @@ pub struct TextReader {
 impl TextReader {
     #[cfg(any(test, fuzzing))]
     pub fn without_fast_path() -> Self {
-        Self { skips_fast_path: true, ..Self::default() }
+        Self {
+            skips_fast_path: true,
+            ..Self::default()
+        }
     }
 
     /// `origin` is the line before the block, and is left at the block's last line.
-    pub fn read(&mut self, mut block: &[u8], origin: &mut Origin, receiver: &mut impl Receiver) -> Tally {
+    pub fn read(
+        &mut self,
+        mut block: &[u8],
+        origin: &mut Origin,
+        receiver: &mut impl Receiver,
+    ) -> Tally {
         (self.is_in_banner, self.overruns) = (origin.chunk == 0 && origin.line_in_chunk == 0, 0);
         let (mut job, mut checked) = ("", None);
         while !block.is_empty() {
@@ -59,7 +67,9 @@ impl TextReader {
             block = match self.read_engine_line(block, &mut job, origin, receiver) {
                 Some(rest) => rest,
                 None => {
-                    let text = checked.get_or_insert_with(|| self.text_of(block)).last(block.len());
+                    let text = checked
+                        .get_or_insert_with(|| self.text_of(block))
+                        .last(block.len());
                     self.read_any_line(text, origin, receiver)
                 }
             };
@@ -70,7 +80,10 @@ impl TextReader {
     fn text_of<'a>(&self, bytes: &'a [u8]) -> Text<'a> {
         #[cfg(any(test, fuzzing))]
         if self.skips_fast_path {
-            return Text { bytes, checked: None };
+            return Text {
+                bytes,
+                checked: None,
+            };
         }
         Text::new(bytes)
     }
@@ -87,7 +100,10 @@ impl TextReader {
         if self.skips_fast_path {
             return None;
         }
-        let rest = self.values.spans.read_engine_line(text, job, origin, receiver)?;
+        let rest = self
+            .values
+            .spans
+            .read_engine_line(text, job, origin, receiver)?;
         self.tally.values += 1;
         self.tally.engine_layout_lines += 1;
         Some(rest)
@@ -95,29 +111,50 @@ impl TextReader {
 
     /// Reads the line that `text` starts with, and any that its values run on to. Returns the text after them.
     #[inline(never)]
-    fn read_any_line<'a>(&mut self, whole: Text<'a>, origin: &mut Origin, receiver: &mut impl Receiver) -> &'a [u8] {
+    fn read_any_line<'a>(
+        &mut self,
+        whole: Text<'a>,
+        origin: &mut Origin,
+        receiver: &mut impl Receiver,
+    ) -> &'a [u8] {
         let text = whole.bytes;
         if let [b'\n', rest @ ..] = text {
             return rest;
         }
-        let mut line = Line { text, at: 0, end: line_end(text, 0), has_prefix: false, faults: 0 };
+        let mut line = Line {
+            text,
+            at: 0,
+            end: line_end(text, 0),
+            has_prefix: false,
+            faults: 0,
+        };
         loop {
             let padding = line.at;
             line.skip_padding();
             if line.at == line.end || text[line.at] == b'\n' {
                 return &text[line.end..];
             }
-            if !opens_object(&text[line.at..]) && !self.skip_text(&mut line, padding, origin, receiver) {
+            if !opens_object(&text[line.at..])
+                && !self.skip_text(&mut line, padding, origin, receiver)
+            {
                 return &text[line.end..];
             }
             if line.at > 0
-                && let Some(rest) = self.read_engine_line(&text[line.at..], &mut "", origin, receiver)
+                && let Some(rest) =
+                    self.read_engine_line(&text[line.at..], &mut "", origin, receiver)
             {
                 self.tally.logged_values += u64::from(line.has_prefix);
                 return rest;
             }
-            let reach = if self.overruns < MOST_OVERRUNS_IN_A_BLOCK { text.len() } else { line.end };
-            let end = match self.values.read(whole.part(line.at..reach), origin, receiver) {
+            let reach = if self.overruns < MOST_OVERRUNS_IN_A_BLOCK {
+                text.len()
+            } else {
+                line.end
+            };
+            let end = match self
+                .values
+                .read(whole.part(line.at..reach), origin, receiver)
+            {
                 Ok((value, length)) => {
                     self.note_value(value, &mut line, origin, receiver);
                     line.at + length
@@ -133,7 +170,13 @@ impl TextReader {
     }
 
     /// Moves on to the next object in the line, and returns whether there is one. The text begins at `start`.
-    fn skip_text(&mut self, line: &mut Line<'_>, start: usize, origin: &Origin, receiver: &mut impl Receiver) -> bool {
+    fn skip_text(
+        &mut self,
+        line: &mut Line<'_>,
+        start: usize,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> bool {
         let text = line.text;
         let mut braces = memchr_iter(b'{', &text[line.at..line.end]).map(|at| line.at + at);
         let object = braces.find(|&at| opens_object(&text[at..]));
@@ -146,11 +189,25 @@ impl TextReader {
             receiver.faulty_piece(Kind::Spark, origin, &cause);
         }
         // What is left of a value that lost its start, as to log rotation.
-        let is_fragment = memmem::find(skipped, b"\":").is_some() || skipped.trim_ascii_end().ends_with(b"]}");
+        let is_fragment =
+            memmem::find(skipped, b"\":").is_some() || skipped.trim_ascii_end().ends_with(b"]}");
         if object.is_none() || is_fragment {
-            let is_banner = self.is_in_banner && self.tally.values == 0 && !is_fragment && !skipped.starts_with(b"{");
-            let stray = if is_banner { Stray::Banner } else { Stray::Text };
-            self.report_once(stray, line, origin, &NotJson(&text[start..line.end]), receiver);
+            let is_banner = self.is_in_banner
+                && self.tally.values == 0
+                && !is_fragment
+                && !skipped.starts_with(b"{");
+            let stray = if is_banner {
+                Stray::Banner
+            } else {
+                Stray::Text
+            };
+            self.report_once(
+                stray,
+                line,
+                origin,
+                &NotJson(&text[start..line.end]),
+                receiver,
+            );
         }
         line.has_prefix |= !is_fragment;
         object.inspect(|&at| line.at = at).is_some()
@@ -172,7 +229,13 @@ impl TextReader {
         line.faults = line.faults.max(1);
     }
 
-    fn note_value(&mut self, value: Value, line: &mut Line<'_>, origin: &Origin, receiver: &mut impl Receiver) {
+    fn note_value(
+        &mut self,
+        value: Value,
+        line: &mut Line<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) {
         match value {
             Value::Known => {
                 self.tally.values += 1;
@@ -181,9 +244,14 @@ impl TextReader {
                 line.faults = line.faults.max(usize::from(line.has_prefix));
             }
             Value::Broken(fault) => self.report_once(Stray::Broken, line, origin, &fault, receiver),
-            Value::Text(message) if !self.is_in_message && self.read_message(&message, origin, receiver) => {}
+            Value::Text(message)
+                if !self.is_in_message && self.read_message(&message, origin, receiver) => {}
             _ if line.has_prefix => {
-                let stray = if self.is_in_banner && self.tally.values == 0 { Stray::Banner } else { Stray::Text };
+                let stray = if self.is_in_banner && self.tally.values == 0 {
+                    Stray::Banner
+                } else {
+                    Stray::Text
+                };
                 self.report_once(stray, line, origin, &UNKNOWN_JSON, receiver);
             }
             _ => self.report_once(Stray::Json, line, origin, &UNKNOWN_JSON, receiver),
@@ -191,7 +259,12 @@ impl TextReader {
     }
 
     /// Returns whether it held a value.
-    fn read_message(&mut self, message: &str, origin: &Origin, receiver: &mut impl Receiver) -> bool {
+    fn read_message(
+        &mut self,
+        message: &str,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> bool {
         let (values_before, mut rest) = (self.tally.values, message.as_bytes());
         let whole = self.text_of(rest);
         self.is_in_message = true;
@@ -211,8 +284,13 @@ impl TextReader {
         receiver: &mut impl Receiver,
     ) -> usize {
         let (text, start) = (line.text, line.at);
-        let end = if malformed.lines > 1 { line.end_of_continuation() } else { line.end };
-        self.overruns += usize::from(malformed.lines > 3 + memchr_iter(b'\n', &text[start..end]).count());
+        let end = if malformed.lines > 1 {
+            line.end_of_continuation()
+        } else {
+            line.end
+        };
+        self.overruns +=
+            usize::from(malformed.lines > 3 + memchr_iter(b'\n', &text[start..end]).count());
         let stray = match malformed.is_of_known_format {
             true => Stray::Broken,
             false if line.has_prefix => Stray::Text,
@@ -221,7 +299,9 @@ impl TextReader {
         self.report_once(stray, line, origin, &NotJson(&text[start..end]), receiver);
         line.faults += 1;
         // A writer that died and started again leaves its next value right behind the torn one.
-        let opening = text[start..line.end].first_chunk::<12>().filter(|_| line.faults <= MOST_FAULTS_IN_A_LINE);
+        let opening = text[start..line.end]
+            .first_chunk::<12>()
+            .filter(|_| line.faults <= MOST_FAULTS_IN_A_LINE);
         let next = opening.and_then(|opening| memmem::find(&text[start + 1..line.end], opening));
         let next = next.or_else(|| {
             memmem::find(&text[start + 1..line.end], b"{\"resourceSpans\"")
@@ -258,9 +338,16 @@ impl Line<'_> {
 
     /// The end of the lines that continue a pretty-printed value from this one: those indented further, and its closing.
     fn end_of_continuation(&self) -> usize {
-        let indent = |line: &[u8]| line.iter().take_while(|byte| matches!(byte, b' ' | b'\t')).count();
+        let indent = |line: &[u8]| {
+            line.iter()
+                .take_while(|byte| matches!(byte, b' ' | b'\t'))
+                .count()
+        };
         let (own_indent, mut end) = (indent(self.text), self.end);
-        if !matches!(self.text[..end].trim_ascii_end().last(), Some(b'{' | b'[' | b',' | b':')) {
+        if !matches!(
+            self.text[..end].trim_ascii_end().last(),
+            Some(b'{' | b'[' | b',' | b':')
+        ) {
             return end;
         }
         loop {
@@ -282,5 +369,6 @@ fn line_end(text: &[u8], from: usize) -> usize {
 
 /// Braces in a log's own words, such as `{user=7}`, open none.
 fn opens_object(text: &[u8]) -> bool {
-    text.strip_prefix(b"{").is_some_and(|rest| matches!(rest.trim_ascii_start().first(), Some(b'"' | b'}') | None))
+    text.strip_prefix(b"{")
+        .is_some_and(|rest| matches!(rest.trim_ascii_start().first(), Some(b'"' | b'}') | None))
 }

@@ -28,8 +28,16 @@ pub struct Request<'a> {
 impl<'a> Request<'a> {
     /// `None` if it is some other JSON.
     pub fn resources(&self) -> Option<&[ResourceSpans<'a>]> {
-        let batches = || self.batches.iter().any(|it| it.spans().next().is_some()).then_some(&*self.batches);
-        self.resource_spans.as_deref().or_else(batches).or_else(|| self.result.as_ref()?.resources())
+        let batches = || {
+            self.batches
+                .iter()
+                .any(|it| it.spans().next().is_some())
+                .then_some(&*self.batches)
+        };
+        self.resource_spans
+            .as_deref()
+            .or_else(batches)
+            .or_else(|| self.result.as_ref()?.resources())
     }
 }
 
@@ -46,16 +54,24 @@ pub struct ResourceSpans<'a> {
 
 impl<'a> ResourceSpans<'a> {
     pub fn job(&self) -> &Scalar<'a> {
-        self.resource.as_ref().map_or(&Scalar::Missing, Resource::job)
+        self.resource
+            .as_ref()
+            .map_or(&Scalar::Missing, Resource::job)
     }
 
     pub fn service(&self) -> &Scalar<'a> {
-        self.resource.as_ref().map_or(&Scalar::Missing, |it| &it.attributes.0[1])
+        self.resource
+            .as_ref()
+            .map_or(&Scalar::Missing, |it| &it.attributes.0[1])
     }
 
     /// While the older name was being retired, some producers wrote the same spans under both.
     pub fn spans(&self) -> impl Iterator<Item = &Span<'a>> {
-        let scopes = if self.scope_spans.is_empty() { &self.instrumentation_library_spans } else { &self.scope_spans };
+        let scopes = if self.scope_spans.is_empty() {
+            &self.instrumentation_library_spans
+        } else {
+            &self.scope_spans
+        };
         scopes.iter().flat_map(|scope| scope.spans.iter())
     }
 }
@@ -115,7 +131,10 @@ pub struct Status<'a> {
 impl Status<'_> {
     pub fn is_error(&self) -> bool {
         self.code.as_integer() == Some(2)
-            || self.code.as_text().is_some_and(|name| name.to_uppercase().ends_with("ERROR"))
+            || self
+                .code
+                .as_text()
+                .is_some_and(|name| name.to_uppercase().ends_with("ERROR"))
     }
 }
 
@@ -163,7 +182,11 @@ fn span_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 2>,
 }
 
 fn event_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 3>, D::Error> {
-    list.deserialize_any(Picker(["seatunnel.stage_code", "seatunnel.task_id", "exception.message"]))
+    list.deserialize_any(Picker([
+        "seatunnel.stage_code",
+        "seatunnel.task_id",
+        "exception.message",
+    ]))
 }
 
 /// The values of a few attributes. The others cost no memory.
@@ -190,7 +213,13 @@ impl<'de, const N: usize> de::Visitor<'de> for Picker<N> {
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
         let mut picked = Picked::default();
-        while list.next_element_seed(Attribute { wanted: &self.0, picked: &mut picked.0 })?.is_some() {}
+        while list
+            .next_element_seed(Attribute {
+                wanted: &self.0,
+                picked: &mut picked.0,
+            })?
+            .is_some()
+        {}
         Ok(picked)
     }
 }
@@ -231,13 +260,19 @@ impl<'de> de::Visitor<'de> for Attribute<'_, 'de> {
             match field {
                 Field::Key => {
                     let key: Scalar<'de> = attribute.next_value()?;
-                    position = Some(self.wanted.iter().position(|&name| key.as_text() == Some(name)));
+                    position = Some(
+                        self.wanted
+                            .iter()
+                            .position(|&name| key.as_text() == Some(name)),
+                    );
                 }
                 Field::Value if position != Some(None) => value = attribute.next_value()?,
                 _ => _ = attribute.next_value::<de::IgnoredAny>()?,
             }
         }
-        if let Some(slot @ Scalar::Missing) = position.flatten().map(|index| &mut self.picked[index]) {
+        if let Some(slot @ Scalar::Missing) =
+            position.flatten().map(|index| &mut self.picked[index])
+        {
             *slot = value;
         }
         Ok(())
@@ -249,19 +284,32 @@ pub fn id<const BYTES: usize>(value: &Scalar<'_>, key: &str) -> Result<u128, Str
     let from_base64 = |text: &str| {
         let (text, mut bytes) = (text.trim_end_matches('='), [0; 18]);
         let length = BASE64_STANDARD_NO_PAD.decode_slice(text, &mut bytes);
-        let length = length.or_else(|_| BASE64_URL_SAFE_NO_PAD.decode_slice(text, &mut bytes)).ok()?;
-        (length == BYTES || length == 8).then(|| bytes[..length].iter().fold(0, |id, &it| id << 8 | u128::from(it)))
+        let length = length
+            .or_else(|_| BASE64_URL_SAFE_NO_PAD.decode_slice(text, &mut bytes))
+            .ok()?;
+        (length == BYTES || length == 8).then(|| {
+            bytes[..length]
+                .iter()
+                .fold(0, |id, &it| id << 8 | u128::from(it))
+        })
     };
     let from_hex = |text: &str| {
         if let Some(id) = lower_hex(text.as_bytes()) {
             return Some(id);
         }
-        let digits = text.as_bytes().iter().map(|&byte| char::from(byte).to_digit(16));
-        digits.into_iter().try_fold(0, |id: u128, digit| Some(id << 4 | u128::from(digit?)))
+        let digits = text
+            .as_bytes()
+            .iter()
+            .map(|&byte| char::from(byte).to_digit(16));
+        digits
+            .into_iter()
+            .try_fold(0, |id: u128, digit| Some(id << 4 | u128::from(digit?)))
     };
     let id = match value {
         Scalar::Missing => Some(0),
-        Scalar::Text(text) => from_hex(text).filter(|_| text.len() <= 2 * BYTES).or_else(|| from_base64(text)),
+        Scalar::Text(text) => from_hex(text)
+            .filter(|_| text.len() <= 2 * BYTES)
+            .or_else(|| from_base64(text)),
         _ => None,
     };
     id.ok_or_else(|| format!("{key} is {value}, not {} hexadecimal digits", 2 * BYTES))
@@ -277,17 +325,27 @@ pub struct Time {
 
 impl Time {
     pub fn of(value: &Scalar<'_>) -> Option<Self> {
-        let from_float =
-            |ns: f64| (ns >= 0.0 && ns < u64::MAX as f64).then_some(Self { ns: ns as u64, may_be_rounded: true });
+        let from_float = |ns: f64| {
+            (ns >= 0.0 && ns < u64::MAX as f64).then_some(Self {
+                ns: ns as u64,
+                may_be_rounded: true,
+            })
+        };
         match *value {
-            Scalar::Text(ref text) => match nineteen_digits(text.as_bytes()).map_or_else(|| text.parse(), Ok) {
-                Ok(ns) => Some(Self { ns, may_be_rounded: false }),
-                Err(_) => from_float(text.parse().ok()?),
-            },
-            // A float is printed either in full, or as 17 digits and then zeros.
-            Scalar::Integer(ns @ 0..) => {
-                Some(Self { ns: ns as u64, may_be_rounded: ns % 100 == 0 || ns as f64 as i64 == ns })
+            Scalar::Text(ref text) => {
+                match nineteen_digits(text.as_bytes()).map_or_else(|| text.parse(), Ok) {
+                    Ok(ns) => Some(Self {
+                        ns,
+                        may_be_rounded: false,
+                    }),
+                    Err(_) => from_float(text.parse().ok()?),
+                }
             }
+            // A float is printed either in full, or as 17 digits and then zeros.
+            Scalar::Integer(ns @ 0..) => Some(Self {
+                ns: ns as u64,
+                may_be_rounded: ns % 100 == 0 || ns as f64 as i64 == ns,
+            }),
             Scalar::Float(ns) => from_float(ns),
             _ => None,
         }
@@ -296,14 +354,20 @@ impl Time {
     /// Undoes the rounding of times from one clock: if all of them are the floats of whole milliseconds, or else of
     /// whole microseconds, they were those.
     pub fn restore_ticks(times: &mut [Self]) {
-        let nearest = |time: &Self, tick_ns: u64| time.ns.saturating_add(tick_ns / 2) / tick_ns * tick_ns;
+        let nearest =
+            |time: &Self, tick_ns: u64| time.ns.saturating_add(tick_ns / 2) / tick_ns * tick_ns;
         let fits = |time: &Self, tick_ns| {
-            time.ns.is_multiple_of(tick_ns) || time.may_be_rounded && nearest(time, tick_ns) as f64 == time.ns as f64
+            time.ns.is_multiple_of(tick_ns)
+                || time.may_be_rounded && nearest(time, tick_ns) as f64 == time.ns as f64
         };
         if times.iter().any(|time| time.may_be_rounded)
-            && let Some(tick_ns) = [1_000_000, 1_000].into_iter().find(|&tick| times.iter().all(|it| fits(it, tick)))
+            && let Some(tick_ns) = [1_000_000, 1_000]
+                .into_iter()
+                .find(|&tick| times.iter().all(|it| fits(it, tick)))
         {
-            times.iter_mut().for_each(|time| time.ns = nearest(time, tick_ns));
+            times
+                .iter_mut()
+                .for_each(|time| time.ns = nearest(time, tick_ns));
         }
     }
 }

@@ -16,8 +16,14 @@ const MOST_DEPTH: u32 = 64;
 
 /// The value that the text starts with, and its length.
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Option<(T, usize)> {
-    let mut reader = Reader { text, at: 0, depth: 0 };
-    T::deserialize(&mut reader).ok().map(|value| (value, reader.at))
+    let mut reader = Reader {
+        text,
+        at: 0,
+        depth: 0,
+    };
+    T::deserialize(&mut reader)
+        .ok()
+        .map(|value| (value, reader.at))
 }
 
 #[derive(Debug)]
@@ -64,7 +70,10 @@ impl<'a> Reader<'a> {
     }
 
     fn word(&mut self, word: &str) -> Read<()> {
-        self.text.as_bytes()[self.at..].starts_with(word.as_bytes()).then(|| self.at += word.len()).ok_or(Declined)
+        self.text.as_bytes()[self.at..]
+            .starts_with(word.as_bytes())
+            .then(|| self.at += word.len())
+            .ok_or(Declined)
     }
 
     /// Moves to the next quote, backslash or control character, and returns it; 0 at the end.
@@ -79,7 +88,11 @@ impl<'a> Reader<'a> {
                 return sixteen[plain];
             }
         }
-        self.at = at + bytes[at..].iter().take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\')).count();
+        self.at = at
+            + bytes[at..]
+                .iter()
+                .take_while(|byte| !matches!(byte, ..b' ' | b'"' | b'\\'))
+                .count();
         bytes.get(self.at).copied().unwrap_or(0)
     }
 
@@ -99,8 +112,16 @@ impl<'a> Reader<'a> {
     fn skip_escaped(&mut self) -> Read<()> {
         while self.skip_plain() != b'"' {
             self.at += match &self.text.as_bytes()[self.at..] {
-                [b'\\', b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't', ..] => 2,
-                [b'\\', b'u', a, b, c, d, ..] if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) => 6,
+                [
+                    b'\\',
+                    b'"' | b'\\' | b'/' | b'b' | b'f' | b'n' | b'r' | b't',
+                    ..,
+                ] => 2,
+                [b'\\', b'u', a, b, c, d, ..]
+                    if [a, b, c, d].iter().all(|digit| digit.is_ascii_hexdigit()) =>
+                {
+                    6
+                }
                 _ => return Err(Declined),
             };
         }
@@ -109,7 +130,9 @@ impl<'a> Reader<'a> {
 
     #[inline(always)]
     fn since(&self, start: usize, without: usize) -> Read<&'a str> {
-        self.text.get(start + without..self.at - without).ok_or(Declined)
+        self.text
+            .get(start + without..self.at - without)
+            .ok_or(Declined)
     }
 
     #[inline(never)]
@@ -119,8 +142,10 @@ impl<'a> Reader<'a> {
 
     fn number(&mut self) -> Read<serde_json::Number> {
         let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
-        self.at +=
-            rest.iter().take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E')).count();
+        self.at += rest
+            .iter()
+            .take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'))
+            .count();
         let text = self.since(start, 0)?;
         match text.parse::<u64>() {
             Ok(whole) if text == "0" || matches!(rest[0], b'1'..=b'9') => Ok(whole.into()),
@@ -132,7 +157,8 @@ impl<'a> Reader<'a> {
     fn skip_number(&mut self) -> Read<()> {
         let rest = &self.text.as_bytes()[self.at..];
         let digits = rest.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        let is_plain = (digits == 1 || digits > 1 && rest[0] != b'0') && matches!(rest.get(digits), Some(b',' | b'}'));
+        let is_plain = (digits == 1 || digits > 1 && rest[0] != b'0')
+            && matches!(rest.get(digits), Some(b',' | b'}'));
         if !is_plain {
             return self.number().map(drop);
         }
@@ -147,7 +173,11 @@ impl<'a> Reader<'a> {
             return Err(Declined);
         }
         (self.at, self.depth) = (self.at + 1, self.depth + 1);
-        let value = read(Items { reader: self, closing, is_first: true })?;
+        let value = read(Items {
+            reader: self,
+            closing,
+            is_first: true,
+        })?;
         self.depth -= 1;
         self.expect(closing).map(|()| value)
     }
@@ -191,7 +221,10 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
             b't' => self.word("true").and_then(|()| visitor.visit_bool(true)),
             b'f' => self.word("false").and_then(|()| visitor.visit_bool(false)),
             b'n' => self.word("null").and_then(|()| visitor.visit_unit()),
-            _ => self.number()?.deserialize_any(visitor).map_err(|_| Declined),
+            _ => self
+                .number()?
+                .deserialize_any(visitor)
+                .map_err(|_| Declined),
         }
     }
 
@@ -235,7 +268,11 @@ impl Items<'_, '_> {
     /// Returns where it starts, and whether it has escapes.
     #[inline(always)]
     fn skip_key(&mut self) -> Read<(usize, bool)> {
-        if self.reader.peek() == b'"' { Ok((self.reader.at, self.reader.skip_string()?)) } else { Err(Declined) }
+        if self.reader.peek() == b'"' {
+            Ok((self.reader.at, self.reader.skip_string()?))
+        } else {
+            Err(Declined)
+        }
     }
 }
 
@@ -244,7 +281,11 @@ impl<'de> SeqAccess<'de> for Items<'_, 'de> {
 
     #[inline(always)]
     fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Read<Option<T::Value>> {
-        if self.has_next()? { seed.deserialize(&mut *self.reader).map(Some) } else { Ok(None) }
+        if self.has_next()? {
+            seed.deserialize(&mut *self.reader).map(Some)
+        } else {
+            Ok(None)
+        }
     }
 }
 
@@ -257,7 +298,9 @@ impl<'de> MapAccess<'de> for Items<'_, 'de> {
             return Ok(None);
         }
         match self.skip_key()? {
-            (start, false) => seed.deserialize(BorrowedStrDeserializer::new(self.reader.since(start, 1)?)).map(Some),
+            (start, false) => seed
+                .deserialize(BorrowedStrDeserializer::new(self.reader.since(start, 1)?))
+                .map(Some),
             (_, true) => Err(Declined),
         }
     }

@@ -20,12 +20,36 @@ struct Spelling {
 
 /// By `StampKind::catalog_index`.
 static SPELLINGS: [Spelling; 6] = [
-    Spelling { name_onwards: *br#"SOURCE_EMIT","ti"#, name_length: 11, code: b'1' },
-    Spelling { name_onwards: *br#"TRANSFORM_IN","t"#, name_length: 12, code: b'4' },
-    Spelling { name_onwards: *br#"TRANSFORM_OUT",""#, name_length: 13, code: b'5' },
-    Spelling { name_onwards: *br#"QUEUE_IN","timeU"#, name_length: 8, code: b'2' },
-    Spelling { name_onwards: *br#"QUEUE_OUT","time"#, name_length: 9, code: b'3' },
-    Spelling { name_onwards: *br#"SINK_WRITE_DONE""#, name_length: 15, code: b'6' },
+    Spelling {
+        name_onwards: *br#"SOURCE_EMIT","ti"#,
+        name_length: 11,
+        code: b'1',
+    },
+    Spelling {
+        name_onwards: *br#"TRANSFORM_IN","t"#,
+        name_length: 12,
+        code: b'4',
+    },
+    Spelling {
+        name_onwards: *br#"TRANSFORM_OUT",""#,
+        name_length: 13,
+        code: b'5',
+    },
+    Spelling {
+        name_onwards: *br#"QUEUE_IN","timeU"#,
+        name_length: 8,
+        code: b'2',
+    },
+    Spelling {
+        name_onwards: *br#"QUEUE_OUT","time"#,
+        name_length: 9,
+        code: b'3',
+    },
+    Spelling {
+        name_onwards: *br#"SINK_WRITE_DONE""#,
+        name_length: 15,
+        code: b'6',
+    },
 ];
 
 /// From a stamp's name to the next one's, with the longest name and task. A line goes on this far from its last name.
@@ -36,7 +60,10 @@ const STAMP_BYTES: usize = 15 + 18 + 19 + 67 + 1 + 52 + 15 + 16;
 pub fn read<'a>(head: &Head<'a>, timeline: &mut Timeline) -> Option<&'a [u8]> {
     // The first three digits of a time change once in 116 days.
     let before_time = head.start_text;
-    let era_ns = before_time[13..].iter().fold(0, |value, digit| value * 10 + u64::from(digit & 0xf)) * 10_u64.pow(16);
+    let era_ns = before_time[13..]
+        .iter()
+        .fold(0, |value, digit| value * 10 + u64::from(digit & 0xf))
+        * 10_u64.pow(16);
     let before_time = u8x16::from_array(*before_time);
 
     let mut rest = head.rest.strip_prefix(br#"[{"name":""#)?;
@@ -57,14 +84,20 @@ pub fn read<'a>(head: &Head<'a>, timeline: &mut Timeline) -> Option<&'a [u8]> {
             stamp.expect_here(before_time)?;
             stamp.advance(16)?;
             let time_ns = era_ns + decimal_value(stamp.digits()?);
-            stamp.expect(br#"","attributes":[{"key":"seatunnel.stage_code","value":{"intValue":""#)?;
+            stamp.expect(
+                br#"","attributes":[{"key":"seatunnel.stage_code","value":{"intValue":""#,
+            )?;
             let [code] = *stamp.take()?;
             stamp.expect(br#""}},{"key":"seatunnel.task_id","value":{"intValue":""#)?;
             stamp.check()?;
             require(code == spelling.code)?;
             let text = stamp.peek()?;
             if !task.is_at(text) {
-                task = if sink.is_at(text) { sink } else { KnownTask::at(text)? };
+                task = if sink.is_at(text) {
+                    sink
+                } else {
+                    KnownTask::at(text)?
+                };
             }
             stamp.advance(task.length & 15)?;
             after_task = &rest[STAMP_BYTES - stamp.rest.len()..];

@@ -20,7 +20,11 @@ pub enum Scalar<'a> {
 
 impl Scalar<'_> {
     pub fn as_text(&self) -> Option<&str> {
-        if let Self::Text(text) = self { Some(text) } else { None }
+        if let Self::Text(text) = self {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     /// OTLP writes 64-bit integers as strings or as numbers.
@@ -29,14 +33,18 @@ impl Scalar<'_> {
         match *self {
             Self::Text(ref text) => text.parse().ok(),
             Self::Integer(value) => Some(value),
-            Self::Float(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT_FLOAT => Some(value as i64),
+            Self::Float(value) if value.fract() == 0.0 && value.abs() <= LARGEST_EXACT_FLOAT => {
+                Some(value as i64)
+            }
             _ => None,
         }
     }
 
     /// Text, or a number that stands for an id.
     pub fn as_name(&self) -> Option<Cow<'_, str>> {
-        self.as_text().map(Cow::Borrowed).or_else(|| Some(self.as_integer()?.to_string().into()))
+        self.as_text()
+            .map(Cow::Borrowed)
+            .or_else(|| Some(self.as_integer()?.to_string().into()))
     }
 }
 
@@ -89,7 +97,8 @@ impl<'de> de::Visitor<'de> for ScalarVisitor {
     }
 
     fn visit_u64<E>(self, value: u64) -> Result<Self::Value, E> {
-        Ok(i64::try_from(value).map_or_else(|_| Scalar::Text(value.to_string().into()), Scalar::Integer))
+        Ok(i64::try_from(value)
+            .map_or_else(|_| Scalar::Text(value.to_string().into()), Scalar::Integer))
     }
 
     fn visit_f64<E>(self, value: f64) -> Result<Self::Value, E> {

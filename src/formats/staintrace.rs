@@ -39,14 +39,27 @@ impl SpanReader {
     ) -> Option<&'a [u8]> {
         let head = engine_layout::read_head(text, job)?;
         *job = head.span.job;
-        let (rest, outcome) = match self.is_plain.then(|| same_stamps::read(&head, &mut self.timeline)).flatten() {
+        let (rest, outcome) = match self
+            .is_plain
+            .then(|| same_stamps::read(&head, &mut self.timeline))
+            .flatten()
+        {
             Some(rest) => {
-                let (start_ns, latency_ns) = (self.timeline.start_ns(), self.timeline.latency_ns().unwrap_or(0));
-                (rest, check_times(start_ns, start_ns + latency_ns, "its stamps"))
+                let (start_ns, latency_ns) = (
+                    self.timeline.start_ns(),
+                    self.timeline.latency_ns().unwrap_or(0),
+                );
+                (
+                    rest,
+                    check_times(start_ns, start_ns + latency_ns, "its stamps"),
+                )
             }
             None => {
                 self.is_plain = false;
-                (engine_layout::read_stamps(head.rest, &mut self.timeline)?, self.assemble(head.span.task))
+                (
+                    engine_layout::read_stamps(head.rest, &mut self.timeline)?,
+                    self.assemble(head.span.task),
+                )
             }
         };
         if let Err(cause) = outcome.and_then(|()| self.deliver(&head.span, origin, receiver)) {
@@ -68,18 +81,32 @@ impl SpanReader {
             let time = &event.time_unix_nano;
             match Time::of(time) {
                 Some(time) => self.times.push(time),
-                None => return Err(format!("{} has no valid time: timeUnixNano is {time}", stamp_kind(event)?.name())),
+                None => {
+                    return Err(format!(
+                        "{} has no valid time: timeUnixNano is {time}",
+                        stamp_kind(event)?.name()
+                    ));
+                }
             }
         }
         Time::restore_ticks(&mut self.times);
         self.is_plain = false;
         self.timeline.clear();
         for (event, time) in span.events.iter().zip(&self.times) {
-            self.timeline.stamp(stamp_kind(event)?, task_id(event.task())?, time.ns);
+            self.timeline
+                .stamp(stamp_kind(event)?, task_id(event.task())?, time.ns);
         }
         let (job, table) = (job.as_name(), span.table().as_name().unwrap_or_default());
-        let (task, trace_id) = (task_id(span.sink_task())?, TraceId(otlp::id::<16>(&span.trace_id, "traceId")?));
-        let head = SpanHead { job: job.as_deref().unwrap_or(UNKNOWN_JOB), table: &table, task, trace_id };
+        let (task, trace_id) = (
+            task_id(span.sink_task())?,
+            TraceId(otlp::id::<16>(&span.trace_id, "traceId")?),
+        );
+        let head = SpanHead {
+            job: job.as_deref().unwrap_or(UNKNOWN_JOB),
+            table: &table,
+            task,
+            trace_id,
+        };
         self.assemble(task)?;
         self.deliver(&head, origin, receiver)
     }
@@ -87,28 +114,57 @@ impl SpanReader {
     #[inline(never)]
     fn assemble(&mut self, sink_task: TaskId) -> Result<(), String> {
         check_count(self.timeline.stamps().len())?;
-        let Stamped { earliest_ns, latest_ns, is_plain } = self.timeline.assemble(sink_task);
+        let Stamped {
+            earliest_ns,
+            latest_ns,
+            is_plain,
+        } = self.timeline.assemble(sink_task);
         self.is_plain = is_plain;
         check_times(earliest_ns, latest_ns, "its stamps")
     }
 
     #[inline(always)]
-    fn deliver(&self, head: &SpanHead<'_>, origin: &Origin, receiver: &mut impl Receiver) -> Result<(), String> {
-        let &SpanHead { job, table, task, trace_id } = head;
+    fn deliver(
+        &self,
+        head: &SpanHead<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> Result<(), String> {
+        let &SpanHead {
+            job,
+            table,
+            task,
+            trace_id,
+        } = head;
         check_name(job, "the job id")?;
         check_name(table, "the table's name")?;
-        receiver.record(&Record { job, table, task, trace_id, timeline: &self.timeline, origin });
+        receiver.record(&Record {
+            job,
+            table,
+            task,
+            trace_id,
+            timeline: &self.timeline,
+            origin,
+        });
         Ok(())
     }
 }
 
 #[inline]
 fn check_count(stamps: usize) -> Result<(), String> {
-    if stamps > MAX_STAMPS { Err(format!("it has {stamps} stamps (the limit is {MAX_STAMPS})")) } else { Ok(()) }
+    if stamps > MAX_STAMPS {
+        Err(format!(
+            "it has {stamps} stamps (the limit is {MAX_STAMPS})"
+        ))
+    } else {
+        Ok(())
+    }
 }
 
 pub(super) fn is_staintrace(span: &Span<'_>) -> bool {
-    span.events.iter().any(|event| *event.stage_code() != Scalar::Missing || known_name(event).is_some())
+    span.events
+        .iter()
+        .any(|event| *event.stage_code() != Scalar::Missing || known_name(event).is_some())
 }
 
 fn known_name(event: &Event<'_>) -> Option<StampKind> {
@@ -120,15 +176,23 @@ fn stamp_kind(event: &Event<'_>) -> Result<StampKind, String> {
     if let Some(kind) = known_name(event).or_else(|| StampKind::from_code(code()?)) {
         return Ok(kind);
     }
-    let name = event.name.as_text().filter(|name| !name.is_empty()).map(String::from);
-    let name =
-        name.or_else(|| Some(format!("STAGE_{}", code()?))).ok_or("an event has neither a name nor a stage code")?;
+    let name = event
+        .name
+        .as_text()
+        .filter(|name| !name.is_empty())
+        .map(String::from);
+    let name = name
+        .or_else(|| Some(format!("STAGE_{}", code()?)))
+        .ok_or("an event has neither a name nor a stage code")?;
     StampKind::unknown_within_limit(check_name(&name, "a stamp's name")?)
 }
 
 fn task_id(value: &Scalar<'_>) -> Result<TaskId, String> {
     match value {
         Scalar::Missing => Ok(TaskId::UNKNOWN),
-        _ => value.as_integer().map(TaskId).ok_or_else(|| format!("a task id is {value}, not a 64-bit integer")),
+        _ => value
+            .as_integer()
+            .map(TaskId)
+            .ok_or_else(|| format!("a task id is {value}, not a 64-bit integer")),
     }
 }

@@ -27,10 +27,19 @@ struct Item<'a> {
 pub fn read_task_mapping(json: &[u8]) -> Result<(String, HashMap<TaskId, String>), String> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let reply: Reply<'_> = serde_json::from_slice(json).map_err(|error| error.to_string())?;
-    let job = reply.job_id.as_name().ok_or_else(|| format!("jobId is {}", reply.job_id))?.into_owned();
-    let workers = reply.items.into_iter().filter_map(|Item { task_id, worker }| {
-        let task = task_id.as_integer().ok_or_else(|| format!("a taskId is {task_id}, not an integer"));
-        worker.map(|worker| Ok((TaskId(task?), worker)))
-    });
+    let job = reply
+        .job_id
+        .as_name()
+        .ok_or_else(|| format!("jobId is {}", reply.job_id))?
+        .into_owned();
+    let workers = reply
+        .items
+        .into_iter()
+        .filter_map(|Item { task_id, worker }| {
+            let task = task_id
+                .as_integer()
+                .ok_or_else(|| format!("a taskId is {task_id}, not an integer"));
+            worker.map(|worker| Ok((TaskId(task?), worker)))
+        });
     Ok((job, workers.collect::<Result<_, String>>()?))
 }

@@ -7,23 +7,43 @@ use crate::model::Timeline;
 use crate::testing::seeded;
 
 fn engine_lines(shape: Shape, seed: u64, count: usize) -> String {
-    let cause = Cause::DroppedRows { table: 3, share: 0.5 };
-    let job = Job { shape, seed, cause, duration_s: 0.3, sample_interval: 3, tick_ns: 1, ..Job::default() };
+    let cause = Cause::DroppedRows {
+        table: 3,
+        share: 0.5,
+    };
+    let job = Job {
+        shape,
+        seed,
+        cause,
+        duration_s: 0.3,
+        sample_interval: 3,
+        tick_ns: 1,
+        ..Job::default()
+    };
     let mut text = Vec::new();
     write_rows(&job, &job.simulate()[..count], &mut text).unwrap();
     String::from_utf8(text).unwrap()
 }
 
-const SHAPES: [Shape; 4] =
-    [Shape::NoTransform, Shape::TransformBeforeQueue, Shape::TransformAfterQueue, Shape::TwoQueues];
+const SHAPES: [Shape; 4] = [
+    Shape::NoTransform,
+    Shape::TransformBeforeQueue,
+    Shape::TransformAfterQueue,
+    Shape::TwoQueues,
+];
 
 #[test]
 fn the_engines_lines_take_the_fast_path() {
     for shape in SHAPES {
         let lines = engine_lines(shape, 1, 20);
-        let unusual = lines.replace("1000200000000", "-1").replace("TRANSFORM_IN", "RECORD_SERIALIZE_START");
+        let unusual = lines
+            .replace("1000200000000", "-1")
+            .replace("TRANSFORM_IN", "RECORD_SERIALIZE_START");
         for text in [lines.replace('\n', "\r\n"), unusual, lines] {
-            assert_eq!(read(text.as_bytes()), (read_with_serde_alone(text.as_bytes()), 20));
+            assert_eq!(
+                read(text.as_bytes()),
+                (read_with_serde_alone(text.as_bytes()), 20)
+            );
         }
     }
 }
@@ -35,14 +55,24 @@ fn both_paths_agree_whichever_byte_is_wrong() {
         for byte in *b"\"\\\n\0 07aF-+\xff" {
             let mut changed = lines.clone();
             changed[at] = byte;
-            assert_eq!(read(&changed).0, read_with_serde_alone(&changed), "{}", changed.escape_ascii());
+            assert_eq!(
+                read(&changed).0,
+                read_with_serde_alone(&changed),
+                "{}",
+                changed.escape_ascii()
+            );
         }
     }
 }
 
 /// Two lines with the same six stamps, on a plain path.
 fn like_lines() -> (String, String) {
-    let job = Job { shape: Shape::TransformBeforeQueue, duration_s: 0.3, sample_interval: 3, ..Job::default() };
+    let job = Job {
+        shape: Shape::TransformBeforeQueue,
+        duration_s: 0.3,
+        sample_interval: 3,
+        ..Job::default()
+    };
     let line = |index: usize| {
         let mut text = Vec::new();
         write_rows(&job, &job.simulate()[index..=index], &mut text).unwrap();
@@ -56,7 +86,11 @@ fn is_read_by_its_likeness(first: &str, second: &str) -> bool {
     let head = engine_layout::read_head(first.as_bytes(), "").unwrap();
     engine_layout::read_stamps(head.rest, &mut timeline).unwrap();
     assert!(timeline.assemble(head.span.task).is_plain);
-    same_stamps::read(&engine_layout::read_head(second.as_bytes(), "").unwrap(), &mut timeline).is_some()
+    same_stamps::read(
+        &engine_layout::read_head(second.as_bytes(), "").unwrap(),
+        &mut timeline,
+    )
+    .is_some()
 }
 
 #[test]
@@ -67,7 +101,12 @@ fn a_line_like_the_one_before_is_read_as_any_other_whichever_byte_is_wrong() {
         for byte in *b"\"0139A,]" {
             let mut changed = [&*first, &second, &second].concat().into_bytes();
             changed[first.len() + at] = byte;
-            assert_eq!(read(&changed).0, read_with_serde_alone(&changed), "{}", changed.escape_ascii());
+            assert_eq!(
+                read(&changed).0,
+                read_with_serde_alone(&changed),
+                "{}",
+                changed.escape_ascii()
+            );
         }
     }
 }
@@ -76,7 +115,13 @@ fn a_line_like_the_one_before_is_read_as_any_other_whichever_byte_is_wrong() {
 fn a_line_unlike_the_one_before_still_takes_the_fast_path() {
     let (first, second) = like_lines();
     let last_time = second.rfind("\"timeUnixNano\":\"177").unwrap();
-    let ending = |time: &str| format!("{}\"timeUnixNano\":\"{time}{}", &second[..last_time], &second[last_time + 35..]);
+    let ending = |time: &str| {
+        format!(
+            "{}\"timeUnixNano\":\"{time}{}",
+            &second[..last_time],
+            &second[last_time + 35..]
+        )
+    };
     let unlike = [
         // The clock steps back, and it passes into the next 10^16 ns.
         ending("1772000000000000000"),
@@ -92,7 +137,11 @@ fn a_line_unlike_the_one_before_still_takes_the_fast_path() {
     for line in unlike {
         assert!(!is_read_by_its_likeness(&first, &line), "{line}");
         let text = [&*first, &line, &second, &line, &line].concat();
-        assert_eq!(read(text.as_bytes()), (read_with_serde_alone(text.as_bytes()), 5), "{line}");
+        assert_eq!(
+            read(text.as_bytes()),
+            (read_with_serde_alone(text.as_bytes()), 5),
+            "{line}"
+        );
     }
 }
 
@@ -115,7 +164,10 @@ fn fragment() -> impl Strategy<Value = Vec<u8>> {
         "\\ud800",
         ",",
     ];
-    prop_oneof![prop::sample::select(tokens.map(Vec::from).to_vec()), prop::collection::vec(any::<u8>(), 0..3)]
+    prop_oneof![
+        prop::sample::select(tokens.map(Vec::from).to_vec()),
+        prop::collection::vec(any::<u8>(), 0..3)
+    ]
 }
 
 proptest! {
@@ -143,40 +195,64 @@ fn span(events: &str) -> String {
 }
 
 fn request(spans: &[String]) -> String {
-    format!(r#"{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{}]}}]}}]}}"#, spans.join(",")) + "\n"
+    format!(
+        r#"{{"resourceSpans":[{{"scopeSpans":[{{"spans":[{}]}}]}}]}}"#,
+        spans.join(",")
+    ) + "\n"
 }
 
 const EMIT: &str = r#"{"name":"SOURCE_EMIT","timeUnixNano":1772438400000000000}"#;
 
 fn check(text: &str, expected: &[&str]) {
-    let described = read(text.as_bytes()).0.into_iter().map(|found| match found {
-        Found::Record(record) => {
-            record.timeline.stages().iter().map(|step| format!("{}={}", step.stage(), step.duration_ns)).collect()
-        }
-        Found::Piece(piece) => piece.kind().name().to_owned(),
-        Found::Damage(cause) => cause,
-    });
+    let described = read(text.as_bytes())
+        .0
+        .into_iter()
+        .map(|found| match found {
+            Found::Record(record) => record
+                .timeline
+                .stages()
+                .iter()
+                .map(|step| format!("{}={}", step.stage(), step.duration_ns))
+                .collect(),
+            Found::Piece(piece) => piece.kind().name().to_owned(),
+            Found::Damage(cause) => cause,
+        });
     assert_eq!(described.collect::<Vec<String>>(), expected);
 }
 
 #[test]
 fn a_stamp_is_known_by_its_name_or_its_code() {
     let by_code = |code: &str| {
-        let attribute = format!(r#"{{"key":"seatunnel.stage_code","value":{{"intValue":{code}}}}}"#);
-        span(&format!(r#"{EMIT},{{"timeUnixNano":"1772438400000000007","attributes":[{attribute}]}}"#))
+        let attribute =
+            format!(r#"{{"key":"seatunnel.stage_code","value":{{"intValue":{code}}}}}"#);
+        span(&format!(
+            r#"{EMIT},{{"timeUnixNano":"1772438400000000007","attributes":[{attribute}]}}"#
+        ))
     };
     let foreign = span(r#"{"name":"exception","timeUnixNano":"1"}"#);
     check(
         &request(&[by_code("6"), by_code("\"250\""), foreign]),
-        &["sink=7", "stage_250=7", "1: the span has no timestamps: startTimeUnixNano is missing"],
+        &[
+            "sink=7",
+            "stage_250=7",
+            "1: the span has no timestamps: startTimeUnixNano is missing",
+        ],
     );
 }
 
 #[test]
 fn a_bad_time_damages_its_own_span_alone() {
     let ending = |time: &str| span(&format!(r#"{EMIT},{{"name":"SINK_WRITE_DONE"{time}}}"#));
-    let times = ["\"0\"", "1772438400005", "\"soon\"", "1872438400000000000", "1772438400000000005"];
-    let mut spans = times.map(|time| ending(&format!(r#","timeUnixNano":{time}"#))).to_vec();
+    let times = [
+        "\"0\"",
+        "1772438400005",
+        "\"soon\"",
+        "1872438400000000000",
+        "1772438400000000005",
+    ];
+    let mut spans = times
+        .map(|time| ending(&format!(r#","timeUnixNano":{time}"#)))
+        .to_vec();
     spans.push(ending(""));
     check(
         &request(&spans),

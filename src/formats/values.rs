@@ -93,7 +93,10 @@ impl ValueReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Result<(Value, usize), Malformed> {
-        if let Some(Ok(Some(read))) = self.likely.map(|format| self.read_as(format, text, origin, receiver)) {
+        if let Some(Ok(Some(read))) = self
+            .likely
+            .map(|format| self.read_as(format, text, origin, receiver))
+        {
             return Ok(read);
         }
         let mut clues = Vec::new();
@@ -113,17 +116,24 @@ impl ValueReader {
         Ok((Value::Unknown, length))
     }
 
-    fn read_resource(&mut self, resource: &ResourceSpans<'_>, origin: &Origin, receiver: &mut impl Receiver) {
+    fn read_resource(
+        &mut self,
+        resource: &ResourceSpans<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) {
         let mut service = None;
         for span in resource.spans() {
             if !is_staintrace(span) {
-                let service =
-                    service.get_or_insert_with(|| spans::read_service(resource.service(), &mut self.names)).clone();
+                let service = service
+                    .get_or_insert_with(|| spans::read_service(resource.service(), &mut self.names))
+                    .clone();
                 match service.and_then(|service| spans::read_span(service, span, &mut self.names)) {
                     Ok(span) => receiver.piece(Piece::Span(span), origin),
                     Err(cause) => receiver.faulty_piece(Kind::Otlp, origin, &cause),
                 }
-            } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver) {
+            } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver)
+            {
                 receiver.damage(origin, &cause);
             }
         }
@@ -140,24 +150,33 @@ impl ValueReader {
         let wrong = |expected| move |error| WrongShape { expected, error };
         match format {
             Format::Otlp => {
-                let (request, length) = parse::<Request<'_>>(text).map_err(wrong("an OTLP trace export"))?;
-                let Some(resources) = request.resources() else { return Ok(None) };
-                resources.iter().for_each(|resource| self.read_resource(resource, origin, receiver));
+                let (request, length) =
+                    parse::<Request<'_>>(text).map_err(wrong("an OTLP trace export"))?;
+                let Some(resources) = request.resources() else {
+                    return Ok(None);
+                };
+                resources
+                    .iter()
+                    .for_each(|resource| self.read_resource(resource, origin, receiver));
                 Ok(Some((Value::Known, length)))
             }
             Format::Spark => {
-                let (entry, length) = parse::<spark::Entry<'_>>(text).map_err(wrong("a Spark progress report"))?;
+                let (entry, length) =
+                    parse::<spark::Entry<'_>>(text).map_err(wrong("a Spark progress report"))?;
                 if !entry.is_sparks() {
                     return Ok(None);
                 }
                 match entry.piece() {
-                    Ok(piece) => piece.into_iter().for_each(|piece| receiver.piece(piece, origin)),
+                    Ok(piece) => piece
+                        .into_iter()
+                        .for_each(|piece| receiver.piece(piece, origin)),
                     Err(cause) => receiver.faulty_piece(Kind::Spark, origin, &cause),
                 }
                 Ok(Some((Value::Known, length)))
             }
             Format::OpenLineage => {
-                let (event, length) = parse::<Event<'_>>(text).map_err(wrong("an OpenLineage event"))?;
+                let (event, length) =
+                    parse::<Event<'_>>(text).map_err(wrong("an OpenLineage event"))?;
                 if !event.is_openlineage() {
                     return Ok(None);
                 }
@@ -169,14 +188,29 @@ impl ValueReader {
             }
             Format::LogEntry => {
                 let (entry, length) = parse::<LogEntry<'_>>(text).map_err(wrong("a log entry"))?;
-                if let Some(line) = entry.msg.as_text().filter(|line| line.ends_with("terminated with error")) {
-                    let exception = parse::<FailureEntry<'_>>(text).map(|(it, _)| it.exception).unwrap_or_default();
-                    let failure =
-                        spark::failure_in_log(line.as_bytes(), exception.msg.as_text().unwrap_or_default().as_bytes());
-                    failure.into_iter().for_each(|failure| receiver.piece(failure, origin));
+                if let Some(line) = entry
+                    .msg
+                    .as_text()
+                    .filter(|line| line.ends_with("terminated with error"))
+                {
+                    let exception = parse::<FailureEntry<'_>>(text)
+                        .map(|(it, _)| it.exception)
+                        .unwrap_or_default();
+                    let failure = spark::failure_in_log(
+                        line.as_bytes(),
+                        exception.msg.as_text().unwrap_or_default().as_bytes(),
+                    );
+                    failure
+                        .into_iter()
+                        .for_each(|failure| receiver.piece(failure, origin));
                 }
-                let texts = [&entry.msg, &entry.message, &entry.log].into_iter().filter_map(Scalar::as_text);
-                Ok(texts.into_iter().find(|text| text.contains('{')).map(|text| (Value::Text(text.to_owned()), length)))
+                let texts = [&entry.msg, &entry.message, &entry.log]
+                    .into_iter()
+                    .filter_map(Scalar::as_text);
+                Ok(texts
+                    .into_iter()
+                    .find(|text| text.contains('{'))
+                    .map(|text| (Value::Text(text.to_owned()), length)))
             }
         }
     }
@@ -213,7 +247,10 @@ fn outline(text: &[u8], clues: &mut Vec<Clue>) -> serde_json::Result<usize> {
 
         fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
             while let Some(key) = object.next_key::<Scalar<'de>>()? {
-                let clue = key.as_text().and_then(Clue::of).filter(|clue| !self.0.contains(clue));
+                let clue = key
+                    .as_text()
+                    .and_then(Clue::of)
+                    .filter(|clue| !self.0.contains(clue));
                 self.0.extend(clue);
                 object.next_value::<IgnoredAny>()?;
             }

@@ -41,11 +41,20 @@ pub fn compare<'a>(
     tolerance: f64,
 ) -> Result<Vec<Check<'a>>, String> {
     if let Some(other) = baselines.iter().find(|baseline| baseline.kind != run.kind) {
-        return Err(format!("this run is of kind {} and its baseline of kind {}", run.kind.name(), other.kind.name()));
+        return Err(format!(
+            "this run is of kind {} and its baseline of kind {}",
+            run.kind.name(),
+            other.kind.name()
+        ));
     }
-    let clock = baselines.iter().map(|baseline| baseline.run.clock).fold(run.run.clock, Ord::max);
+    let clock = baselines
+        .iter()
+        .map(|baseline| baseline.run.clock)
+        .fold(run.run.clock, Ord::max);
     let mut pooled = Profile::default();
-    baselines.iter().for_each(|baseline| pooled.merge(&baseline.run.profile));
+    baselines
+        .iter()
+        .for_each(|baseline| pooled.merge(&baseline.run.profile));
     let risk = RISK / metrics.len() as f64;
 
     let check = |metric: &'a Metric| {
@@ -57,17 +66,22 @@ pub fn compare<'a>(
             .map(|it| Estimate::of(*metric, it, "the baseline", &mut rng))
             .collect::<Result<Vec<_>, _>>()?;
         let baseline = Estimate::across_runs(&earlier, &mut rng);
-        let allowed_ns = |baseline_ns: f64| (tolerance * baseline_ns).max(2.0 * clock.tick_ns() as f64);
+        let allowed_ns =
+            |baseline_ns: f64| (tolerance * baseline_ns).max(2.0 * clock.tick_ns() as f64);
         let replicates = |figure: &dyn Fn(f64, f64) -> f64| {
             let pairs = current.deviations_ns.iter().zip(&baseline.deviations_ns);
             let mut values: Vec<f64> = pairs
-                .map(|(now, before)| figure((current.ns + now).max(0.0), (baseline.ns + before).max(0.0)))
+                .map(|(now, before)| {
+                    figure((current.ns + now).max(0.0), (baseline.ns + before).max(0.0))
+                })
                 .collect();
             values.sort_by(f64::total_cmp);
             move |part: f64| values[((part * REPLICATES as f64) as usize).min(REPLICATES - 1)]
         };
-        let (change, excess) =
-            (replicates(&|now, before| now - before), replicates(&|now, before| now - before - allowed_ns(before)));
+        let (change, excess) = (
+            replicates(&|now, before| now - before),
+            replicates(&|now, before| now - before - allowed_ns(before)),
+        );
         let observed_excess_ns = current.ns - baseline.ns - allowed_ns(baseline.ns);
         let margin_ns = |part| (observed_excess_ns - excess(part)).max(0.0);
 
@@ -79,10 +93,21 @@ pub fn compare<'a>(
         let usual_ns = earlier_ns[(earlier_ns.len() - 1) / 2];
 
         let needs = metric.stat.fewest_records().max(FEWEST_RECORDS);
-        let few = [(current.records, false), (baseline.records, true)].into_iter().find(|&(has, _)| has < needs);
+        let few = [(current.records, false), (baseline.records, true)]
+            .into_iter()
+            .find(|&(has, _)| has < needs);
         let (status, doubt) = match few {
-            Some((has, in_baseline)) => (Status::Inconclusive, Some(Doubt::FewRecords { has, needs, in_baseline })),
-            None if is_overwhelming || observed_excess_ns > 0.0 && excess(risk) > 0.0 => (Status::Fail, None),
+            Some((has, in_baseline)) => (
+                Status::Inconclusive,
+                Some(Doubt::FewRecords {
+                    has,
+                    needs,
+                    in_baseline,
+                }),
+            ),
+            None if is_overwhelming || observed_excess_ns > 0.0 && excess(risk) > 0.0 => {
+                (Status::Fail, None)
+            }
             None if current.ns > GLARING_FACTOR * (usual_ns + allowed_ns(usual_ns)) => {
                 (Status::Inconclusive, Some(Doubt::Unsteady))
             }
@@ -98,8 +123,19 @@ pub fn compare<'a>(
             detectable_ns: allowed_ns(baseline.ns) + margin_ns(risk) + margin_ns(1.0 - POWER),
         };
         let is_worse = status == Status::Fail || doubt == Some(Doubt::Unsteady);
-        let blame = if is_worse { blame::for_regression(*metric, run, &pooled) } else { None };
-        Ok(Check { status, subject: Subject::Baseline(comparison), doubt, blame, records: current.records, clock })
+        let blame = if is_worse {
+            blame::for_regression(*metric, run, &pooled)
+        } else {
+            None
+        };
+        Ok(Check {
+            status,
+            subject: Subject::Baseline(comparison),
+            doubt,
+            blame,
+            records: current.records,
+            clock,
+        })
     };
     metrics.iter().map(check).collect()
 }
@@ -116,7 +152,9 @@ impl Estimate {
             let stages = run.run.profile.names();
             let cause = metric
                 .stage
-                .map_or("no record has a latency".to_owned(), |it| nothing_matches("stage", &it.to_string(), stages));
+                .map_or("no record has a latency".to_owned(), |it| {
+                    nothing_matches("stage", &it.to_string(), stages)
+                });
             format!("{metric} matches nothing in {name}: {cause}")
         })?;
         Ok(Self {
@@ -133,19 +171,26 @@ impl Estimate {
         let mean = |value: &dyn Fn(&Self) -> f64| runs.iter().map(value).sum::<f64>() / count;
         let ns = mean(&|run| run.ns);
         let between = mean(&|run| (run.ns - ns).powi(2)) * count / (count - 1.0).max(1.0);
-        let within = mean(&|run| run.deviations_ns.iter().map(|it| it * it).sum::<f64>() / REPLICATES as f64);
+        let within = mean(&|run| {
+            run.deviations_ns.iter().map(|it| it * it).sum::<f64>() / REPLICATES as f64
+        });
         let spread_ns = ((between - within).max(0.0) * (1.0 + 1.0 / count)).sqrt();
         // With fewer than 3 degrees of freedom, Student's tails would let any regression through.
         let freedom = (runs.len() - 1).max(3);
-        let deviations =
-            (0..REPLICATES).map(|index| mean(&|run| run.deviations_ns[index]) + spread_ns * student(freedom, rng));
-        Self { ns, records: runs.iter().map(|run| run.records).min().unwrap_or(0), deviations_ns: deviations.collect() }
+        let deviations = (0..REPLICATES)
+            .map(|index| mean(&|run| run.deviations_ns[index]) + spread_ns * student(freedom, rng));
+        Self {
+            ns,
+            records: runs.iter().map(|run| run.records).min().unwrap_or(0),
+            deviations_ns: deviations.collect(),
+        }
     }
 }
 
 /// A draw from Student's t, by Box and Muller's normal draws.
 fn student(freedom: usize, rng: &mut Rng) -> f64 {
-    let mut normal = || (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (std::f64::consts::TAU * rng.f64()).cos();
+    let mut normal =
+        || (-2.0 * (1.0 - rng.f64()).ln()).sqrt() * (std::f64::consts::TAU * rng.f64()).cos();
     let squares: f64 = (0..freedom).map(|_| normal().powi(2)).sum();
     normal() / (squares / freedom as f64).sqrt()
 }

@@ -39,7 +39,11 @@ impl Stat {
 
     /// With fewer, a percentile is only the maximum by another name.
     pub fn fewest_records(self) -> u64 {
-        if let Self::PerMille(per_mille) = self { 1_000 / (1_000 - per_mille) } else { 1 }
+        if let Self::PerMille(per_mille) = self {
+            1_000 / (1_000 - per_mille)
+        } else {
+            1
+        }
     }
 
     /// 0 for no durations.
@@ -61,7 +65,9 @@ pub struct Metric {
 impl Metric {
     /// `None` where no record has the stage.
     pub fn durations(self, profile: &Profile) -> Option<&Histogram<10>> {
-        let durations = self.stage.map_or(Some(&profile.end_to_end), |stage| profile.durations(stage));
+        let durations = self
+            .stage
+            .map_or(Some(&profile.end_to_end), |stage| profile.durations(stage));
         durations.filter(|durations| durations.count() > 0)
     }
 }
@@ -71,19 +77,27 @@ impl FromStr for Metric {
 
     fn from_str(text: &str) -> Result<Self, String> {
         let text = text.trim();
-        let metric = STATS.into_iter().find_map(|(name, stat)| match text.strip_suffix(name)? {
-            "" => Some(Self { stage: None, stat }),
-            stage => {
-                Some(Self { stage: Some(StageId::parse(stage.strip_suffix('.').filter(|it| !it.is_empty())?)), stat })
-            }
-        });
+        let metric = STATS
+            .into_iter()
+            .find_map(|(name, stat)| match text.strip_suffix(name)? {
+                "" => Some(Self { stage: None, stat }),
+                stage => Some(Self {
+                    stage: Some(StageId::parse(
+                        stage.strip_suffix('.').filter(|it| !it.is_empty())?,
+                    )),
+                    stat,
+                }),
+            });
         metric.ok_or_else(|| format!("\"{text}\" is not a metric: expected [STAGE.]STAT, with one of min, mean, p50, p90, p95, p99, p999 and max"))
     }
 }
 
 impl fmt::Display for Metric {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stat = STATS.into_iter().find(|&(_, stat)| stat == self.stat).map_or("", |(name, _)| name);
+        let stat = STATS
+            .into_iter()
+            .find(|&(_, stat)| stat == self.stat)
+            .map_or("", |(name, _)| name);
         match self.stage {
             Some(stage) => write!(f, "{stage}.{stat}"),
             None => f.write_str(stat),

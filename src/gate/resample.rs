@@ -26,28 +26,44 @@ pub fn deviations_ns(metric: Metric, run: &Analysis<'_>, rng: &mut Rng) -> Vec<f
     let mut values: BTreeMap<u64, Vec<u64>> = BTreeMap::new();
     for (index, block) in blocks.iter().enumerate() {
         for (bucket, count) in block.buckets() {
-            values.entry(bucket.value_ns()).or_insert_with(|| vec![0; blocks.len()])[index] += count;
+            values
+                .entry(bucket.value_ns())
+                .or_insert_with(|| vec![0; blocks.len()])[index] += count;
         }
     }
     // For each value, how many of each block's records are at most that.
     let mut at_most: Vec<(u64, Vec<u64>)> = values.into_iter().collect();
     for row in 1..at_most.len() {
         let before = at_most[row - 1].1.clone();
-        at_most[row].1.iter_mut().zip(before).for_each(|(count, before)| *count += before);
+        at_most[row]
+            .1
+            .iter_mut()
+            .zip(before)
+            .for_each(|(count, before)| *count += before);
     }
     let statistic = |chosen: &[usize]| {
         let count: u64 = chosen.iter().map(|&block| blocks[block].count()).sum();
         let Some(rank) = metric.stat.rank(count) else {
-            return chosen.iter().map(|&block| blocks[block].sum_ns() as f64).sum::<f64>() / count.max(1) as f64;
+            return chosen
+                .iter()
+                .map(|&block| blocks[block].sum_ns() as f64)
+                .sum::<f64>()
+                / count.max(1) as f64;
         };
-        let row = at_most.partition_point(|(_, counts)| chosen.iter().map(|&block| counts[block]).sum::<u64>() < rank);
+        let row = at_most.partition_point(|(_, counts)| {
+            chosen.iter().map(|&block| counts[block]).sum::<u64>() < rank
+        });
         at_most.get(row).map_or(0.0, |&(ns, _)| ns as f64)
     };
     let observed = statistic(&Vec::from_iter(0..blocks.len()));
     // The bootstrap understates the spread of a few blocks, as the normal distribution does that of Student's t.
     let widening = 1.0 + 2.0 / blocks.len().max(1) as f64;
-    let replicate =
-        |_| (statistic(&Vec::from_iter((0..blocks.len()).map(|_| rng.usize(..blocks.len())))) - observed) * widening;
+    let replicate = |_| {
+        (statistic(&Vec::from_iter(
+            (0..blocks.len()).map(|_| rng.usize(..blocks.len())),
+        )) - observed)
+            * widening
+    };
     (0..REPLICATES).map(replicate).collect()
 }
 
@@ -55,7 +71,13 @@ pub fn deviations_ns(metric: Metric, run: &Analysis<'_>, rng: &mut Rng) -> Vec<f
 /// only widen its interval.
 fn pieces(metric: Metric, run: &Analysis<'_>) -> Vec<Block> {
     if metric.stage.is_none() {
-        return run.run.windows.windows().into_iter().map(|(_, window)| window.end_to_end.clone()).collect();
+        return run
+            .run
+            .windows
+            .windows()
+            .into_iter()
+            .map(|(_, window)| window.end_to_end.clone())
+            .collect();
     }
     // The same part of every job, or small jobs would count for too much.
     let part = run
@@ -63,12 +85,20 @@ fn pieces(metric: Metric, run: &Analysis<'_>) -> Vec<Block> {
         .iter()
         .map(|job| job.summary.sample.len() as f64 / job.scope.outcomes.records as f64)
         .fold(1.0, f64::min);
-    let sampled = run
-        .jobs
-        .iter()
-        .flat_map(|job| job.summary.sample.records().take((part * job.scope.outcomes.records as f64).ceil() as usize));
-    let mut timed: Vec<(u64, u64)> =
-        sampled.filter_map(|it| Some((it.timeline.start_ns(), duration_ns(metric, &it.as_record())?))).collect();
+    let sampled = run.jobs.iter().flat_map(|job| {
+        job.summary
+            .sample
+            .records()
+            .take((part * job.scope.outcomes.records as f64).ceil() as usize)
+    });
+    let mut timed: Vec<(u64, u64)> = sampled
+        .filter_map(|it| {
+            Some((
+                it.timeline.start_ns(),
+                duration_ns(metric, &it.as_record())?,
+            ))
+        })
+        .collect();
     timed.sort_unstable();
     let pieces = timed.chunks(timed.len() / 256 + 1).map(|chunk| {
         let mut piece = Block::default();
@@ -84,7 +114,8 @@ fn blocks(pieces: &[Block]) -> Vec<Block> {
     loop {
         let (mut blocks, mut before) = (vec![Block::default(); count as usize], 0);
         for piece in pieces.iter().filter(|piece| piece.count() > 0) {
-            blocks[((before + piece.count() / 2) * count / records).min(count - 1) as usize].merge(piece);
+            blocks[((before + piece.count() / 2) * count / records).min(count - 1) as usize]
+                .merge(piece);
             before += piece.count();
         }
         blocks.retain(|block| block.count() > 0);
@@ -97,8 +128,15 @@ fn blocks(pieces: &[Block]) -> Vec<Block> {
 
 /// Of the logarithms of the blocks' means.
 fn neighbour_correlation(blocks: &[Block]) -> f64 {
-    let levels: Vec<f64> = blocks.iter().map(|block| (block.sum_ns() as f64 / block.count() as f64).ln_1p()).collect();
+    let levels: Vec<f64> = blocks
+        .iter()
+        .map(|block| (block.sum_ns() as f64 / block.count() as f64).ln_1p())
+        .collect();
     let mean = levels.iter().sum::<f64>() / levels.len() as f64;
     let scatter: f64 = levels.iter().map(|level| (level - mean).powi(2)).sum();
-    levels.windows(2).map(|pair| (pair[0] - mean) * (pair[1] - mean)).sum::<f64>() / scatter.max(f64::MIN_POSITIVE)
+    levels
+        .windows(2)
+        .map(|pair| (pair[0] - mean) * (pair[1] - mean))
+        .sum::<f64>()
+        / scatter.max(f64::MIN_POSITIVE)
 }

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use super::{Every, Limit, Metric, Rule};
 use crate::model::{Clock, Context, Merge, Record};
-use crate::summary::{Band, Bucket, Examples, Fold, Group, Histogram, JobSummary, Outcomes, Summary};
+use crate::summary::{
+    Band, Bucket, Examples, Fold, Group, Histogram, JobSummary, Outcomes, Summary,
+};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum GroupKey {
@@ -38,7 +40,9 @@ impl Merge for Tally {
         self.within += other.within;
         self.perhaps_within += other.perhaps_within;
         self.longest_within_ns = self.longest_within_ns.max(other.longest_within_ns);
-        self.inverted_shortest_over_ns = self.inverted_shortest_over_ns.max(other.inverted_shortest_over_ns);
+        self.inverted_shortest_over_ns = self
+            .inverted_shortest_over_ns
+            .max(other.inverted_shortest_over_ns);
         self.is_from_summary |= other.is_from_summary;
         self.stages_within.merge(&other.stages_within);
         self.stages_over.merge(&other.stages_over);
@@ -47,15 +51,21 @@ impl Merge for Tally {
 }
 
 pub fn duration_ns(metric: Metric, record: &Record<'_>) -> Option<u64> {
-    metric.stage.map_or(record.timeline.latency_ns(), |stage| record.timeline.duration_ns(stage))
+    metric.stage.map_or(record.timeline.latency_ns(), |stage| {
+        record.timeline.duration_ns(stage)
+    })
 }
 
 impl Tally {
     fn add(&mut self, limit: Limit, record: &Record<'_>) {
         self.outcomes.add(record.timeline);
         self.offer_error(limit, record);
-        let Limit::Latency { metric, most_ns } = limit else { return };
-        let Some(ns) = duration_ns(metric, record) else { return };
+        let Limit::Latency { metric, most_ns } = limit else {
+            return;
+        };
+        let Some(ns) = duration_ns(metric, record) else {
+            return;
+        };
         self.durations.record(ns);
         let band = if ns <= most_ns {
             self.within += 1;
@@ -75,14 +85,24 @@ impl Tally {
         }
     }
 
-    fn add_stored<const BITS: u32>(&mut self, durations: &Histogram<BITS>, most_ns: u64, clock: Clock) {
+    fn add_stored<const BITS: u32>(
+        &mut self,
+        durations: &Histogram<BITS>,
+        most_ns: u64,
+        clock: Clock,
+    ) {
         for (bucket, count) in durations.buckets() {
             let (low_ns, high_ns) = (bucket.lowest_ns(), bucket.highest_ns());
             // A bucket with room for only one tick of the clock holds one value.
             let is_exact = low_ns.div_ceil(clock.tick_ns()) == high_ns / clock.tick_ns()
                 || durations.min_ns() == durations.max_ns();
-            let only_ns = (high_ns / clock.tick_ns() * clock.tick_ns()).clamp(durations.min_ns(), durations.max_ns());
-            let (low_ns, high_ns) = if is_exact { (only_ns, only_ns) } else { (low_ns, high_ns) };
+            let only_ns = (high_ns / clock.tick_ns() * clock.tick_ns())
+                .clamp(durations.min_ns(), durations.max_ns());
+            let (low_ns, high_ns) = if is_exact {
+                (only_ns, only_ns)
+            } else {
+                (low_ns, high_ns)
+            };
             if high_ns <= most_ns {
                 self.within += count;
             } else if low_ns <= most_ns {
@@ -95,27 +115,47 @@ impl Tally {
 
     fn add_job(&mut self, limit: Limit, job: &JobSummary) {
         self.outcomes.merge(&job.outcomes);
-        job.errors.records().for_each(|record| self.offer_error(limit, &record.as_record()));
-        let Limit::Latency { metric, most_ns } = limit else { return };
-        let Some(durations) = metric.durations(&job.profile) else { return };
+        job.errors
+            .records()
+            .for_each(|record| self.offer_error(limit, &record.as_record()));
+        let Limit::Latency { metric, most_ns } = limit else {
+            return;
+        };
+        let Some(durations) = metric.durations(&job.profile) else {
+            return;
+        };
         self.add_stored(durations, most_ns, job.clock);
         match metric.stage {
-            Some(stage) => {
-                job.extremes.get(stage).into_iter().for_each(|it| self.offer_all(metric, most_ns, it.records.records()))
-            }
+            Some(stage) => job
+                .extremes
+                .get(stage)
+                .into_iter()
+                .for_each(|it| self.offer_all(metric, most_ns, it.records.records())),
             None => self.offer_all(metric, most_ns, job.slowest.records()),
         }
-        if metric.stage.is_some_and(|id| job.profile.measures.get(id).is_some_and(|it| it.count() > 0)) {
+        if metric.stage.is_some_and(|id| {
+            job.profile
+                .measures
+                .get(id)
+                .is_some_and(|it| it.count() > 0)
+        }) {
             self.offer_all(metric, most_ns, job.kept_records().into_iter());
         }
         for (bucket, band) in job.profile.bands.iter().filter(|_| metric.stage.is_none()) {
-            if *bucket > Bucket::of(most_ns) { &mut self.stages_over } else { &mut self.stages_within }.merge(band);
+            if *bucket > Bucket::of(most_ns) {
+                &mut self.stages_over
+            } else {
+                &mut self.stages_within
+            }
+            .merge(band);
         }
     }
 
     fn add_table(&mut self, limit: Limit, table: &Group, clock: Clock) {
         self.outcomes.merge(&table.outcomes);
-        let Limit::Latency { metric, most_ns } = limit else { return };
+        let Limit::Latency { metric, most_ns } = limit else {
+            return;
+        };
         self.add_stored(&table.end_to_end, most_ns, clock);
         self.offer_all(metric, most_ns, table.slowest.records());
     }
@@ -127,7 +167,10 @@ impl Tally {
         records: impl Iterator<Item = &'a crate::model::KeptRecord>,
     ) {
         for record in records.map(|record| record.as_record()) {
-            self.worst.offer_if(duration_ns(metric, &record).filter(|&ns| ns > most_ns), &record);
+            self.worst.offer_if(
+                duration_ns(metric, &record).filter(|&ns| ns > most_ns),
+                &record,
+            );
         }
     }
 }
@@ -140,7 +183,10 @@ pub struct Gate<'a> {
 
 impl<'a> Gate<'a> {
     pub fn new(rules: &'a [Rule]) -> Self {
-        Self { summary: Summary::default(), rules: rules.iter().map(|rule| (rule, BTreeMap::new())).collect() }
+        Self {
+            summary: Summary::default(),
+            rules: rules.iter().map(|rule| (rule, BTreeMap::new())).collect(),
+        }
     }
 }
 
@@ -154,7 +200,10 @@ fn group_of(rule: &Rule, [id, job]: [&str; 2], table: &str, start_ns: u64) -> Op
         Some(Every::Table) => GroupKey::Table(table.to_owned()),
         Some(Every::Window { width_ns }) => {
             let start_ns = start_ns - start_ns % width_ns;
-            GroupKey::Window { start_ns, end_ns: start_ns.saturating_add(width_ns) }
+            GroupKey::Window {
+                start_ns,
+                end_ns: start_ns.saturating_add(width_ns),
+            }
         }
     })
 }
@@ -163,8 +212,12 @@ impl Fold for Gate<'_> {
     fn add(&mut self, record: &Record<'_>) {
         self.summary.add(record);
         for (rule, tallies) in &mut self.rules {
-            if let Some(key) = group_of(rule, [record.job, record.job_name()], record.table, record.timeline.start_ns())
-            {
+            if let Some(key) = group_of(
+                rule,
+                [record.job, record.job_name()],
+                record.table,
+                record.timeline.start_ns(),
+            ) {
                 tallies.entry(key).or_default().add(rule.limit, record);
             }
         }
@@ -173,7 +226,9 @@ impl Fold for Gate<'_> {
     fn absorb(&mut self, other: Self) {
         self.summary.absorb(other.summary);
         for ((_, tallies), (_, others)) in self.rules.iter_mut().zip(other.rules) {
-            others.into_iter().for_each(|(key, tally)| tallies.entry(key).or_default().merge(&tally));
+            others
+                .into_iter()
+                .for_each(|(key, tally)| tallies.entry(key).or_default().merge(&tally));
         }
     }
 
@@ -183,7 +238,15 @@ impl Fold for Gate<'_> {
             if matches!(rule.every, Some(Every::Window { .. })) {
                 return Err("cannot be cut into the windows of a rule");
             }
-            if is_by_table && matches!(rule.limit, Limit::Latency { metric: Metric { stage: Some(_), .. }, .. }) {
+            if is_by_table
+                && matches!(
+                    rule.limit,
+                    Limit::Latency {
+                        metric: Metric { stage: Some(_), .. },
+                        ..
+                    }
+                )
+            {
                 return Err("has no percentiles for a stage of one table");
             }
             for (id, job) in summary.jobs() {
@@ -197,8 +260,12 @@ impl Fold for Gate<'_> {
                 }
                 for (name, table) in job.tables.sorted().into_iter().filter(|_| is_by_table) {
                     let key = group_of(rule, names, name, 0);
-                    key.into_iter()
-                        .for_each(|key| tallies.entry(key).or_default().add_table(rule.limit, table, job.clock));
+                    key.into_iter().for_each(|key| {
+                        tallies
+                            .entry(key)
+                            .or_default()
+                            .add_table(rule.limit, table, job.clock)
+                    });
                 }
             }
         }

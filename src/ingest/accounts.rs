@@ -58,8 +58,12 @@ impl Account {
     }
 
     pub fn add_stray(&mut self, stray: Stray, origin: &Origin, cause: &dyn Display) {
-        self.starts_as_data |= stray == Stray::Broken && origin.chunk == 0 && origin.line_in_chunk <= 2;
-        self.strays.entry(stray).or_default().note(Extent::Value, origin, cause);
+        self.starts_as_data |=
+            stray == Stray::Broken && origin.chunk == 0 && origin.line_in_chunk <= 2;
+        self.strays
+            .entry(stray)
+            .or_default()
+            .note(Extent::Value, origin, cause);
     }
 
     pub fn add_fault(&mut self, expectation: Expectation, origin: &Origin, cause: &str) {
@@ -77,7 +81,10 @@ impl Account {
         self.bytes += other.bytes;
         self.lines += other.lines;
         self.tally.add(other.tally);
-        other.strays.into_iter().for_each(|(stray, log)| self.strays.entry(stray).or_default().absorb(log));
+        other
+            .strays
+            .into_iter()
+            .for_each(|(stray, log)| self.strays.entry(stray).or_default().absorb(log));
         self.faults.absorb(other.faults);
         self.is_past_a_limit |= other.is_past_a_limit;
         self.starts_as_data |= other.starts_as_data;
@@ -93,7 +100,11 @@ impl Account {
         reading.engine_layout_lines += self.tally.engine_layout_lines;
         reading.damage.absorb(self.faults);
         for (stray, log) in self.strays {
-            if is_damage(stray) { reading.damage.absorb(log) } else { reading.other_lines += log.count() }
+            if is_damage(stray) {
+                reading.damage.absorb(log)
+            } else {
+                reading.other_lines += log.count()
+            }
         }
     }
 
@@ -103,7 +114,9 @@ impl Account {
         let has = |stray| self.strays.contains_key(&stray);
         let appearance = match &self.not_text {
             Some(NotText::Foreign(appearance)) => Some(&**appearance),
-            _ => self.appearance.filter(|_| is_named && !self.strays.is_empty() && !has(Stray::Broken)),
+            _ => self
+                .appearance
+                .filter(|_| is_named && !self.strays.is_empty() && !has(Stray::Broken)),
         };
         let is_other_json = has(Stray::Json) && !has(Stray::Broken) && !has(Stray::Torn);
         let is_expected = match self.document.expectation {
@@ -115,9 +128,14 @@ impl Account {
             _ if !is_expected => reading.passed_over += 1,
             Some(appearance) => {
                 let first = self.strays.values().flat_map(|log| log.examples(1)).min();
-                let origin = first.map_or(Origin::whole_file(self.document.source.clone()), |it| it.0.clone());
-                let detail = first.map(|(_, cause)| format!(" ({cause})")).unwrap_or_default();
-                let cause = format!("it is in no known format, and looks like {appearance}{detail}");
+                let origin = first.map_or(Origin::whole_file(self.document.source.clone()), |it| {
+                    it.0.clone()
+                });
+                let detail = first
+                    .map(|(_, cause)| format!(" ({cause})"))
+                    .unwrap_or_default();
+                let cause =
+                    format!("it is in no known format, and looks like {appearance}{detail}");
                 reading.damage.note(Extent::File, &origin, &cause);
                 self.strays.clear();
                 self.count_in(reading, |_| true);
@@ -143,7 +161,9 @@ pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) ->
         }
     }
     for account in whole.into_values() {
-        let Document { file, is_member, .. } = account.document;
+        let Document {
+            file, is_member, ..
+        } = account.document;
         match account.not_text {
             Some(NotText::Summary) if !is_member => _ = settlement.summaries.insert(file),
             Some(NotText::Summary) => reading.passed_over += 1,
@@ -152,7 +172,9 @@ pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) ->
             _ => {
                 settlement.files_with_values.insert(file);
                 let is_log = 2 * account.tally.logged_values > account.tally.values;
-                account.count_in(reading, |stray| stray >= if is_log { Stray::Torn } else { Stray::Text });
+                account.count_in(reading, |stray| {
+                    stray >= if is_log { Stray::Torn } else { Stray::Text }
+                });
             }
         }
     }

@@ -31,7 +31,11 @@ impl DamageLog {
 
     fn name(&mut self, place: (Extent, Origin), cause: &dyn Display) {
         let faults = self.named.entry(place.1.file().to_owned()).or_default();
-        if faults.len() < NAMED_IN_EACH_FILE || faults.last_key_value().is_some_and(|(last, _)| place < *last) {
+        if faults.len() < NAMED_IN_EACH_FILE
+            || faults
+                .last_key_value()
+                .is_some_and(|(last, _)| place < *last)
+        {
             faults.entry(place).or_insert_with(|| cause.to_string());
         }
         if faults.len() > NAMED_IN_EACH_FILE {
@@ -59,10 +63,17 @@ impl DamageLog {
 
     /// At most `limit` places and their causes, by file and line, from as many files as possible.
     pub fn examples(&self, limit: usize) -> Vec<(&Origin, &str)> {
-        let mut examples: Vec<_> = self.named.values().flat_map(|faults| faults.iter().enumerate()).collect();
+        let mut examples: Vec<_> = self
+            .named
+            .values()
+            .flat_map(|faults| faults.iter().enumerate())
+            .collect();
         examples.sort_by_key(|&(nth_in_file, _)| nth_in_file);
-        let mut examples: Vec<_> =
-            examples.into_iter().take(limit).map(|(_, ((_, origin), cause))| (origin, &**cause)).collect();
+        let mut examples: Vec<_> = examples
+            .into_iter()
+            .take(limit)
+            .map(|(_, ((_, origin), cause))| (origin, &**cause))
+            .collect();
         examples.sort();
         examples
     }

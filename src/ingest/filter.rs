@@ -31,7 +31,10 @@ impl Filter {
     /// The flags that choose the records, in a fixed form.
     pub fn words(&self) -> Vec<String> {
         fn all<T: ToString>(flag: &str, values: impl IntoIterator<Item = T>) -> Vec<String> {
-            values.into_iter().map(|value| format!("--{flag}={}", value.to_string())).collect()
+            values
+                .into_iter()
+                .map(|value| format!("--{flag}={}", value.to_string()))
+                .collect()
         }
         [
             all("job", &self.jobs),
@@ -41,14 +44,23 @@ impl Filter {
             all("since", self.since_ns.map(timestamp)),
             all("until", self.until_ns.map(timestamp)),
             all("kind", self.kind.map(Kind::name)),
-            all("skip-warmup", self.warmup_ns.map(|ns| format!("{}s", ns as f64 / 1e9))),
+            all(
+                "skip-warmup",
+                self.warmup_ns.map(|ns| format!("{}s", ns as f64 / 1e9)),
+            ),
         ]
         .concat()
     }
 
     /// For a baseline. Jobs and times differ between runs, while tables, tasks and the warm-up mean the same.
     pub fn for_another_run(self) -> Self {
-        Self { tables: self.tables, tasks: self.tasks, kind: self.kind, warmup_ns: self.warmup_ns, ..Self::default() }
+        Self {
+            tables: self.tables,
+            tasks: self.tasks,
+            kind: self.kind,
+            warmup_ns: self.warmup_ns,
+            ..Self::default()
+        }
     }
 
     pub fn looks_inside_jobs(&self) -> bool {
@@ -57,12 +69,22 @@ impl Filter {
 
     /// A flag that a summary made with the flags `applied` cannot honour. It keeps only its jobs apart.
     pub fn finer_than(&self, applied: &[String]) -> Option<&'static str> {
-        let values = |words: &[String], flag: &str| {
-            BTreeSet::from_iter(
-                words.iter().filter_map(|word| Some(word.strip_prefix(flag)?.strip_prefix('=')?.to_owned())),
-            )
-        };
-        ["--date", "--table", "--task", "--since", "--until", "--skip-warmup"].into_iter().find(|flag| {
+        let values =
+            |words: &[String], flag: &str| {
+                BTreeSet::from_iter(words.iter().filter_map(|word| {
+                    Some(word.strip_prefix(flag)?.strip_prefix('=')?.to_owned())
+                }))
+            };
+        [
+            "--date",
+            "--table",
+            "--task",
+            "--since",
+            "--until",
+            "--skip-warmup",
+        ]
+        .into_iter()
+        .find(|flag| {
             let (wanted, applied) = (values(&self.words(), flag), values(applied, flag));
             !wanted.is_empty() && (applied.is_empty() || !applied.is_subset(&wanted))
         })
@@ -71,12 +93,16 @@ impl Filter {
     /// Returns whether the run is to be shown. A failure lies at its run's end, and goes if that does.
     pub fn trim_query_run(&self, run: &mut QueryRun) -> bool {
         let (start_ns, end_ns) = (run.start_ns, run.end_ns.or(run.start_ns));
-        run.failure.take_if(|_| end_ns.is_some_and(|ns| !self.accepts_time(ns, None)));
+        run.failure
+            .take_if(|_| end_ns.is_some_and(|ns| !self.accepts_time(ns, None)));
         let overlaps = start_ns.zip(end_ns).is_none_or(|(start_ns, end_ns)| {
             self.since_ns.is_none_or(|since_ns| end_ns >= since_ns)
                 && self.until_ns.is_none_or(|until_ns| start_ns < until_ns)
                 && (self.dates.is_empty()
-                    || self.dates.iter().any(|date| (utc(start_ns).date()..=utc(end_ns).date()).contains(date)))
+                    || self
+                        .dates
+                        .iter()
+                        .any(|date| (utc(start_ns).date()..=utc(end_ns).date()).contains(date)))
         });
         overlaps
             && (self.accepts_job(&run.query) || self.accepts_job(run.label()))
@@ -85,7 +111,8 @@ impl Filter {
 
     pub fn accepts_run(&self, run: &LineageScope<'_>) -> bool {
         (self.accepts_job(&run.job.name) || self.accepts_job(&run.root_job.name))
-            && (self.tables.is_empty() || self.tables.iter().any(|it| **it == *run.root_job.namespace))
+            && (self.tables.is_empty()
+                || self.tables.iter().any(|it| **it == *run.root_job.namespace))
             && self.accepts_time(run.start_ns, run.date)
     }
 

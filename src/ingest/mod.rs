@@ -64,39 +64,84 @@ pub struct Reading {
 
 impl Input {
     pub fn find(paths: Vec<PathBuf>, filter: Filter) -> Result<Self> {
-        let discovery = scan::discover(&paths, Pruning { jobs: &filter.jobs, dates: &filter.dates })?;
-        Ok(Self { paths, discovery, filter })
+        let discovery = scan::discover(
+            &paths,
+            Pruning {
+                jobs: &filter.jobs,
+                dates: &filter.dates,
+            },
+        )?;
+        Ok(Self {
+            paths,
+            discovery,
+            filter,
+        })
     }
 
     /// Folds the records that pass the filter.
     pub fn fold<F: Fold>(&self, new_fold: impl Fn() -> F + Sync) -> Result<(F, Reading)> {
-        let warm_from_ns = self.filter.warmup_ns.map(|warmup_ns| self.warmup_ends(warmup_ns)).transpose()?;
-        Pass { discovery: &self.discovery, filter: &self.filter, warm_from_ns: warm_from_ns.as_ref(), new_fold }.run()
+        let warm_from_ns = self
+            .filter
+            .warmup_ns
+            .map(|warmup_ns| self.warmup_ends(warmup_ns))
+            .transpose()?;
+        Pass {
+            discovery: &self.discovery,
+            filter: &self.filter,
+            warm_from_ns: warm_from_ns.as_ref(),
+            new_fold,
+        }
+        .run()
     }
 
     /// Visits the records that pass the filter (rows in the order of their files and lines, others by time) for as long as `visit` returns
     /// true. That order takes a single thread.
     pub fn for_each(&self, visit: impl FnMut(&Record<'_>) -> bool + Send) -> Result<Reading> {
         if let Some(summary) = self.discovery.summaries.first() {
-            bail!("{} is a summary, which does not hold every record; use the traces", summary.path.display());
+            bail!(
+                "{} is a summary, which does not hold every record; use the traces",
+                summary.path.display()
+            );
         }
         let visit = Mutex::new(visit);
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-        one_thread.install(|| self.fold(|| Visitor { visit: &visit, goes_on: true })).map(|(_, reading)| reading)
+        one_thread
+            .install(|| {
+                self.fold(|| Visitor {
+                    visit: &visit,
+                    goes_on: true,
+                })
+            })
+            .map(|(_, reading)| reading)
     }
 
     /// Takes the `.sql` files out of the scan, and reads them.
     pub fn take_sql(&mut self) -> Result<Vec<(PathBuf, String)>> {
         const MOST_BYTES: u64 = 16 << 20;
-        let is_sql =
-            |file: &mut scan::InputFile| file.path.extension().is_some_and(|it| it.eq_ignore_ascii_case("sql"));
+        let is_sql = |file: &mut scan::InputFile| {
+            file.path
+                .extension()
+                .is_some_and(|it| it.eq_ignore_ascii_case("sql"))
+        };
         let texts = self.discovery.files.extract_if(.., is_sql).map(|file| {
             let mut text = Vec::new();
-            let read = scan::open_whole(&file).and_then(|reader| reader.take(MOST_BYTES + 1).read_to_end(&mut text));
-            if read.with_context(|| format!("cannot read {}", file.path.display()))? as u64 > MOST_BYTES {
-                bail!("{} is longer than the limit of {} MiB", file.path.display(), MOST_BYTES >> 20);
+            let read = scan::open_whole(&file)
+                .and_then(|reader| reader.take(MOST_BYTES + 1).read_to_end(&mut text));
+            if read.with_context(|| format!("cannot read {}", file.path.display()))? as u64
+                > MOST_BYTES
+            {
+                bail!(
+                    "{} is longer than the limit of {} MiB",
+                    file.path.display(),
+                    MOST_BYTES >> 20
+                );
             }
-            Ok((file.path, String::from_utf8_lossy(&text).trim_start_matches('\u{feff}').to_owned()))
+            Ok((
+                file.path,
+                String::from_utf8_lossy(&text)
+                    .trim_start_matches('\u{feff}')
+                    .to_owned(),
+            ))
         });
         texts.collect()
     }
@@ -117,9 +162,17 @@ impl Input {
         if self.discovery.files.is_empty() {
             return Ok(Map::default());
         }
-        let filter = Filter { jobs: self.filter.jobs.clone(), kind: self.filter.kind, ..Filter::default() };
-        let (JobStarts(starts), _) = Self::find(self.paths.clone(), filter)?.fold(JobStarts::default)?;
-        Ok(starts.into_iter().map(|(job, start_ns)| (job, start_ns.saturating_add(warmup_ns))).collect())
+        let filter = Filter {
+            jobs: self.filter.jobs.clone(),
+            kind: self.filter.kind,
+            ..Filter::default()
+        };
+        let (JobStarts(starts), _) =
+            Self::find(self.paths.clone(), filter)?.fold(JobStarts::default)?;
+        Ok(starts
+            .into_iter()
+            .map(|(job, start_ns)| (job, start_ns.saturating_add(warmup_ns)))
+            .collect())
     }
 }
 
@@ -142,7 +195,8 @@ struct Visitor<'a, V> {
 
 impl<V: FnMut(&Record<'_>) -> bool + Send> Fold for Visitor<'_, V> {
     fn add(&mut self, record: &Record<'_>) {
-        self.goes_on = self.goes_on && self.visit.lock().unwrap_or_else(PoisonError::into_inner)(record);
+        self.goes_on =
+            self.goes_on && self.visit.lock().unwrap_or_else(PoisonError::into_inner)(record);
     }
 
     fn absorb(&mut self, _: Self) {}

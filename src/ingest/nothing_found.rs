@@ -36,10 +36,19 @@ impl<T: Ord> Extend<T> for Listing<T> {
 
 impl<T: Display> Listing<T> {
     fn describe(&self, title: &str, message: &mut String) {
-        let mut names: Vec<String> = self.0.iter().take(LISTED).map(|value| format!("{value:.500}")).collect();
+        let mut names: Vec<String> = self
+            .0
+            .iter()
+            .take(LISTED)
+            .map(|value| format!("{value:.500}"))
+            .collect();
         names.extend((self.0.len() > LISTED).then(|| "and more".to_owned()));
         if !names.is_empty() {
-            _ = write!(message, "\n  {title}: {}", names.join(", ").replace(char::is_control, " "));
+            _ = write!(
+                message,
+                "\n  {title}: {}",
+                names.join(", ").replace(char::is_control, " ")
+            );
         }
     }
 }
@@ -59,7 +68,10 @@ pub struct Rejected {
 
 impl Rejected {
     pub fn note(&mut self, record: &Record<'_>, directory_date: Option<Date>) {
-        for (listing, name) in [(&mut self.jobs, record.job_name()), (&mut self.tables, record.table)] {
+        for (listing, name) in [
+            (&mut self.jobs, record.job_name()),
+            (&mut self.tables, record.table),
+        ] {
             if !listing.0.contains(name) {
                 listing.extend([name.to_owned()]);
             }
@@ -77,16 +89,27 @@ impl Rejected {
     }
 
     pub fn note_context(&mut self, context: &Context) {
-        self.untimed_runs.extend(context.lineage.untimed.iter().map(|run| {
-            let failure = run.failure.as_ref().map(|message| format!("; failed: {message}")).unwrap_or_default();
-            format!("{:.80} ({}{failure})", run.job.name, run.reason)
-        }));
-        let failures = context.query_runs.iter().filter_map(|run| Some((run.label(), run.failure.as_ref()?)));
-        self.failed_queries.extend(failures.map(|(query, failure)| format!("{query:.80} ({failure})")));
+        self.untimed_runs
+            .extend(context.lineage.untimed.iter().map(|run| {
+                let failure = run
+                    .failure
+                    .as_ref()
+                    .map(|message| format!("; failed: {message}"))
+                    .unwrap_or_default();
+                format!("{:.80} ({}{failure})", run.job.name, run.reason)
+            }));
+        let failures = context
+            .query_runs
+            .iter()
+            .filter_map(|run| Some((run.label(), run.failure.as_ref()?)));
+        self.failed_queries
+            .extend(failures.map(|(query, failure)| format!("{query:.80} ({failure})")));
     }
 
     fn widen(&mut self, (first, last): (u64, u64)) {
-        self.starts_ns = Some(self.starts_ns.map_or((first, last), |(low, high)| (low.min(first), high.max(last))));
+        self.starts_ns = Some(self.starts_ns.map_or((first, last), |(low, high)| {
+            (low.min(first), high.max(last))
+        }));
     }
 
     pub fn absorb(&mut self, other: Self) {
@@ -94,7 +117,10 @@ impl Rejected {
         self.dates.extend(other.dates.0);
         self.tables.extend(other.tables.0);
         self.tasks.extend(other.tasks.0);
-        other.starts_ns.into_iter().for_each(|starts| self.widen(starts));
+        other
+            .starts_ns
+            .into_iter()
+            .for_each(|starts| self.widen(starts));
     }
 }
 
@@ -112,24 +138,46 @@ impl Input {
             self.explain_filter(reading.rejected)
         } else if !reading.rejected.failed_queries.0.is_empty() {
             let mut message = "no batch was finished".to_owned();
-            reading.rejected.failed_queries.describe("failed queries", &mut message);
+            reading
+                .rejected
+                .failed_queries
+                .describe("failed queries", &mut message);
             message
-        } else if reading.kind == Kind::Openlineage && reading.left_out.is_empty() && reading.damage.count() == 0 {
-            let mut message = "no root run has both a START and an end; `staintrace lineage` needs neither".to_owned();
-            reading.rejected.untimed_runs.describe("runs that are not timed", &mut message);
+        } else if reading.kind == Kind::Openlineage
+            && reading.left_out.is_empty()
+            && reading.damage.count() == 0
+        {
+            let mut message =
+                "no root run has both a START and an end; `staintrace lineage` needs neither"
+                    .to_owned();
+            reading
+                .rejected
+                .untimed_runs
+                .describe("runs that are not timed", &mut message);
             message
         } else if !reading.left_out.is_empty() {
             let kinds: Vec<&str> = reading.left_out.keys().map(|kind| kind.name()).collect();
-            let advice = if reading.kind == Kind::Staintrace { format!(".\n{SWITCHES}") } else { String::new() };
-            format!("it holds none of kind {}, only {}{advice}", reading.kind.name(), kinds.join(" and "))
+            let advice = if reading.kind == Kind::Staintrace {
+                format!(".\n{SWITCHES}")
+            } else {
+                String::new()
+            };
+            format!(
+                "it holds none of kind {}, only {}{advice}",
+                reading.kind.name(),
+                kinds.join(" and ")
+            )
         } else if reading.damage.count() > 0 {
             "nothing in it could be read as traces; the warnings above say why".to_owned()
         } else if reading.values > 0 {
             "it is in a known format, but holds no span, finished batch or run. Idle progress reports are not batches"
                 .to_owned()
         } else if reading.files > 0 {
-            let files =
-                if reading.files == 1 { "it is".to_owned() } else { format!("all {} files are", reading.files) };
+            let files = if reading.files == 1 {
+                "it is".to_owned()
+            } else {
+                format!("all {} files are", reading.files)
+            };
             format!("{files} empty. The engine flushes every 10 seconds.\n{SWITCHES}")
         } else {
             let others = match reading.passed_over {
@@ -168,7 +216,12 @@ impl Input {
             message += "\n  (directories in traces/JOB/DATE are chosen by their names, without being read)";
         }
         if let Some((first, last)) = rejected.starts_ns {
-            _ = write!(message, "\n  records from {} to {}", timestamp(first), timestamp(last));
+            _ = write!(
+                message,
+                "\n  records from {} to {}",
+                timestamp(first),
+                timestamp(last)
+            );
         }
         message
     }

@@ -34,9 +34,16 @@ struct Leftovers<'a> {
 impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
     pub fn run(&self) -> Result<(F, Reading)> {
         let (mut whole, mut reading) = (Mutex::new((self.new_fold)()), Reading::default());
-        let Leftovers { pieces, faults, summaries } = self.scan(&whole, &mut reading);
+        let Leftovers {
+            pieces,
+            faults,
+            summaries,
+        } = self.scan(&whole, &mut reading);
         let mut counts = BTreeMap::<Kind, u64>::new();
-        pieces.iter().flat_map(|it| &it.counts).for_each(|(&kind, count)| *counts.entry(kind).or_default() += count);
+        pieces
+            .iter()
+            .flat_map(|it| &it.counts)
+            .for_each(|(&kind, count)| *counts.entry(kind).or_default() += count);
         let rows = (reading.records + reading.filtered > 0).then_some(Kind::Staintrace);
         let mut kind = self.filter.kind.or(rows).or(counts.keys().next().copied());
 
@@ -44,10 +51,15 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             reading.files += 1;
             saved::for_each(file, |saved| {
                 let fold = whole.get_mut().unwrap_or_else(PoisonError::into_inner);
-                if saved.records() > 0 && self.filter.kind.is_none() && kind.is_none_or(|kind| saved.kind < kind) {
+                if saved.records() > 0
+                    && self.filter.kind.is_none()
+                    && kind.is_none_or(|kind| saved.kind < kind)
+                {
                     // Only summaries of the kind that now gives way have been folded so far.
-                    if let Some(earlier) = kind.replace(saved.kind).filter(|_| reading.records > 0) {
-                        *reading.left_out.entry(earlier).or_default() += std::mem::take(&mut reading.records);
+                    if let Some(earlier) = kind.replace(saved.kind).filter(|_| reading.records > 0)
+                    {
+                        *reading.left_out.entry(earlier).or_default() +=
+                            std::mem::take(&mut reading.records);
                         *fold = (self.new_fold)();
                     }
                 }
@@ -67,10 +79,15 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         }
         reading.kind = kind.unwrap_or_default();
         counts.remove(&reading.kind);
-        counts.into_iter().for_each(|(kind, count)| *reading.left_out.entry(kind).or_default() += count);
+        counts
+            .into_iter()
+            .for_each(|(kind, count)| *reading.left_out.entry(kind).or_default() += count);
         // With no records at all, a query's failure may be the reason.
         self.assemble(pieces, kind.unwrap_or(Kind::Spark), &whole, &mut reading);
-        Ok((whole.into_inner().unwrap_or_else(PoisonError::into_inner), reading))
+        Ok((
+            whole.into_inner().unwrap_or_else(PoisonError::into_inner),
+            reading,
+        ))
     }
 
     fn new_part(&self) -> Part<'a, F> {
@@ -79,7 +96,10 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
 
     fn hand_in(&self, part: &mut F, whole: &Mutex<F>) {
         let part = std::mem::replace(part, (self.new_fold)());
-        whole.lock().unwrap_or_else(PoisonError::into_inner).absorb(part);
+        whole
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .absorb(part);
     }
 
     fn scan(&self, whole: &Mutex<F>, reading: &mut Reading) -> Leftovers<'a> {
@@ -89,11 +109,19 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             part: self.new_part(),
             hand_in: &hand_in,
         });
-        reading.pruned_directories = discovery.pruned.values().map(|dates| dates.len() as u64).sum();
+        reading.pruned_directories = discovery
+            .pruned
+            .values()
+            .map(|dates| dates.len() as u64)
+            .sum();
         reading.passed_over = discovery.passed_over;
         for (path, error) in &discovery.unreadable {
             let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
-            reading.damage.note(Extent::File, &origin, &format_args!("cannot be read: {error}"));
+            reading.damage.note(
+                Extent::File,
+                &origin,
+                &format_args!("cannot be read: {error}"),
+            );
         }
         let (mut accounts, mut leftovers) = (Vec::new(), Leftovers::default());
         for Worker { mut part, .. } in workers {
@@ -101,13 +129,25 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             reading.absorb(part.reading);
             accounts.push(part.accounts);
             leftovers.pieces.push(part.pieces);
-            part.faults.into_iter().for_each(|(kind, log)| leftovers.faults.entry(kind).or_default().absorb(log));
+            part.faults
+                .into_iter()
+                .for_each(|(kind, log)| leftovers.faults.entry(kind).or_default().absorb(log));
         }
         let settlement = accounts::settle(accounts.into_iter().flatten(), reading);
         let mut roots_with_traces = discovery.pruned_roots.clone();
-        roots_with_traces.extend(settlement.files_with_values.iter().map(|&file| discovery.files[file].root));
-        let summaries = settlement.summaries.iter().map(|&file| &discovery.files[file]);
-        leftovers.summaries = summaries.filter(|file| !roots_with_traces.contains(&file.root)).collect();
+        roots_with_traces.extend(
+            settlement
+                .files_with_values
+                .iter()
+                .map(|&file| discovery.files[file].root),
+        );
+        let summaries = settlement
+            .summaries
+            .iter()
+            .map(|&file| &discovery.files[file]);
+        leftovers.summaries = summaries
+            .filter(|file| !roots_with_traces.contains(&file.root))
+            .collect();
         leftovers
     }
 
@@ -115,12 +155,22 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         let lock = || whole.lock().unwrap_or_else(PoisonError::into_inner);
         let in_order = lock().needs_order();
         // The filters are for the kind that is timed.
-        let accepts = |scope: &LineageScope<'_>| kind != Kind::Openlineage || self.filter.accepts_run(scope);
+        let accepts =
+            |scope: &LineageScope<'_>| kind != Kind::Openlineage || self.filter.accepts_run(scope);
         let lineage = F::NEEDS_LINEAGE.then_some(&accepts as assembly::Accepts<'_>);
-        let (shards, mut context) = assembly::assemble(pieces, &Request { kind, in_order, lineage });
+        let (shards, mut context) = assembly::assemble(
+            pieces,
+            &Request {
+                kind,
+                in_order,
+                lineage,
+            },
+        );
         let shards = Mutex::new(shards);
         let readings = rayon::broadcast(|_| {
-            let (mut part, next) = (self.new_part(), || shards.lock().unwrap_or_else(PoisonError::into_inner).pop());
+            let (mut part, next) = (self.new_part(), || {
+                shards.lock().unwrap_or_else(PoisonError::into_inner).pop()
+            });
             while let Some(shard) = next() {
                 shard(&mut |record, date| part.offer(record, date));
             }
@@ -131,7 +181,9 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         });
         readings.into_iter().for_each(|part| reading.absorb(part));
         context.kind = reading.kind;
-        context.query_runs.retain_mut(|run| self.filter.trim_query_run(run));
+        context
+            .query_runs
+            .retain_mut(|run| self.filter.trim_query_run(run));
         reading.rejected.note_context(&context);
         lock().absorb_context(context);
     }

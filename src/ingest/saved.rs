@@ -34,9 +34,17 @@ struct Saved {
     summary: StoredSummary,
 }
 
-pub fn save_summary(summary: &Summary, reading: &Reading, filter: &Filter, out: impl Write) -> io::Result<()> {
-    let damage =
-        reading.damage.examples(100).into_iter().map(|(it, cause)| (it.file().to_owned(), it.line(), cause.to_owned()));
+pub fn save_summary(
+    summary: &Summary,
+    reading: &Reading,
+    filter: &Filter,
+    out: impl Write,
+) -> io::Result<()> {
+    let damage = reading
+        .damage
+        .examples(100)
+        .into_iter()
+        .map(|(it, cause)| (it.file().to_owned(), it.line(), cause.to_owned()));
     let saved = Saved {
         kind: reading.kind.name().to_owned(),
         filters: filter.words(),
@@ -45,7 +53,12 @@ pub fn save_summary(summary: &Summary, reading: &Reading, filter: &Filter, out: 
         summary: StoredSummary::of(summary),
     };
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
-    serde_json::to_writer(&mut out, &Header { staintrace_summary: VERSION })?;
+    serde_json::to_writer(
+        &mut out,
+        &Header {
+            staintrace_summary: VERSION,
+        },
+    )?;
     out.write_all(b"\n")?;
     serde_json::to_writer(&mut out, &saved)?;
     out.write_all(b"\n")?;
@@ -53,18 +66,29 @@ pub fn save_summary(summary: &Summary, reading: &Reading, filter: &Filter, out: 
 }
 
 /// Visits each summary in the file: `cat` can join several. A summary is all or nothing, so any fault is an error.
-pub(super) fn for_each(file: &InputFile, mut visit: impl FnMut(Opened) -> Result<()>) -> Result<()> {
+pub(super) fn for_each(
+    file: &InputFile,
+    mut visit: impl FnMut(Opened) -> Result<()>,
+) -> Result<()> {
     let name = file.path.display();
     let damaged = |cause: &dyn std::fmt::Display| anyhow!("the summary {name} is damaged: {cause}");
-    let mut lines =
-        BufReader::new(scan::open_whole(file).with_context(|| format!("cannot read {name}"))?.take(MOST_BYTES));
+    let mut lines = BufReader::new(
+        scan::open_whole(file)
+            .with_context(|| format!("cannot read {name}"))?
+            .take(MOST_BYTES),
+    );
     let mut next_line = || {
         let mut line = Vec::new();
-        lines.read_until(b'\n', &mut line).map(|_| line).map_err(|error| damaged(&error))
+        lines
+            .read_until(b'\n', &mut line)
+            .map(|_| line)
+            .map_err(|error| damaged(&error))
     };
     let mut header = next_line()?;
     while !header.is_empty() {
-        let version = serde_json::from_slice::<Header>(&header).map_err(|error| damaged(&error))?.staintrace_summary;
+        let version = serde_json::from_slice::<Header>(&header)
+            .map_err(|error| damaged(&error))?
+            .staintrace_summary;
         if version != VERSION {
             bail!(
                 "the summary {name} has format version {version}, and this staintrace reads {VERSION}; use a newer staintrace"
@@ -110,20 +134,29 @@ impl Opened {
             );
         }
         let loaded = saved.summary.load(|job| filter.accepts_job(job));
-        let (summary, others) = loaded.map_err(|cause| anyhow!("the summary {name} is damaged: {cause}"))?;
+        let (summary, others) =
+            loaded.map_err(|cause| anyhow!("the summary {name} is damaged: {cause}"))?;
         reading.summaries += 1;
-        let chooses_whole_jobs = |flag: &String| flag.starts_with("--job=") || flag.starts_with("--kind=");
+        let chooses_whole_jobs =
+            |flag: &String| flag.starts_with("--job=") || flag.starts_with("--kind=");
         reading.has_partial_summary |= !saved.filters.iter().all(chooses_whole_jobs);
         reading.records += summary.records();
         for (job, records) in others {
             reading.filtered = reading.filtered.saturating_add(records);
             reading.rejected.note_job(job);
         }
-        reading.damage.count_unnamed(saved.skipped.saturating_sub(saved.damage.len() as u64));
+        reading
+            .damage
+            .count_unnamed(saved.skipped.saturating_sub(saved.damage.len() as u64));
         for (file, line, cause) in saved.damage {
-            let origin = Origin { source: Source::new(file), chunk: 0, line_in_chunk: line.unwrap_or(0) };
+            let origin = Origin {
+                source: Source::new(file),
+                chunk: 0,
+                line_in_chunk: line.unwrap_or(0),
+            };
             reading.damage.note(Extent::Value, &origin, &cause);
         }
-        fold.absorb_summary(summary).map_err(|lack| anyhow!("{name} is a summary, which {lack}; use the traces"))
+        fold.absorb_summary(summary)
+            .map_err(|lack| anyhow!("{name} is a summary, which {lack}; use the traces"))
     }
 }

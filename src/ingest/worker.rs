@@ -49,7 +49,11 @@ impl<'a, F> Part<'a, F> {
     }
 
     fn account(&mut self, document: &Document) -> &mut Account {
-        if !self.accounts.last().is_some_and(|account| account.is_for(document)) {
+        if !self
+            .accounts
+            .last()
+            .is_some_and(|account| account.is_for(document))
+        {
             self.accounts.push(Account::new(document));
         }
         self.file_date = document.date;
@@ -68,7 +72,12 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
         self.part.account(document);
         let tally = self.reader.read(block, origin, &mut self.part);
         let is_first = origin.chunk == 0 && line_before == 0;
-        self.part.account(document).add_block(block, origin.line_in_chunk - line_before, tally, is_first);
+        self.part.account(document).add_block(
+            block,
+            origin.line_in_chunk - line_before,
+            tally,
+            is_first,
+        );
         if self.part.fold.is_large() {
             (self.hand_in)(&mut self.part.fold);
         }
@@ -79,7 +88,9 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
     }
 
     fn unreadable(&mut self, document: &Document, origin: &Origin, cause: &str) {
-        self.part.account(document).add_fault(document.expectation, origin, cause);
+        self.part
+            .account(document)
+            .add_fault(document.expectation, origin, cause);
     }
 
     fn is_finished(&self) -> bool {
@@ -91,9 +102,13 @@ impl<F: Fold> Part<'_, F> {
     /// `date` is that of the record's date directory.
     #[inline(always)]
     pub fn offer(&mut self, record: &Record<'_>, date: Option<Date>) {
-        let is_warm =
-            |ends: &Map<String, u64>| ends.get(record.job).is_some_and(|&end| record.timeline.start_ns() >= end);
-        if self.accepts_all || self.filter.accepts(record, date) && self.warm_from_ns.is_none_or(is_warm) {
+        let is_warm = |ends: &Map<String, u64>| {
+            ends.get(record.job)
+                .is_some_and(|&end| record.timeline.start_ns() >= end)
+        };
+        if self.accepts_all
+            || self.filter.accepts(record, date) && self.warm_from_ns.is_none_or(is_warm)
+        {
             self.reading.records += 1;
             self.fold.add(record);
         } else {
@@ -108,7 +123,11 @@ impl<F: Fold> Part<'_, F> {
 impl<F: Fold> Receiver for Part<'_, F> {
     #[inline(always)]
     fn record(&mut self, record: &Record<'_>) {
-        if self.filter.kind.is_some_and(|kind| kind != Kind::Staintrace) {
+        if self
+            .filter
+            .kind
+            .is_some_and(|kind| kind != Kind::Staintrace)
+        {
             *self.reading.left_out.entry(Kind::Staintrace).or_default() += 1;
         } else {
             self.offer(record, self.file_date);
@@ -119,13 +138,21 @@ impl<F: Fold> Receiver for Part<'_, F> {
         self.pieces.count(&piece);
         let has_rows = self.reading.records + self.reading.filtered > 0;
         // Lineage extends the graph of any kind.
-        if piece.kind() == Kind::Openlineage || self.filter.kind.map_or(!has_rows, |kind| kind == piece.kind()) {
+        if piece.kind() == Kind::Openlineage
+            || self
+                .filter
+                .kind
+                .map_or(!has_rows, |kind| kind == piece.kind())
+        {
             self.pieces.keep(piece, origin, self.file_date);
         }
     }
 
     fn faulty_piece(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display) {
-        self.faults.entry(kind).or_default().note(Extent::Value, origin, cause);
+        self.faults
+            .entry(kind)
+            .or_default()
+            .note(Extent::Value, origin, cause);
     }
 
     fn damage(&mut self, origin: &Origin, cause: &dyn Display) {

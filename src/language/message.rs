@@ -37,11 +37,17 @@ impl Message {
 
     pub fn text(&self, lang: Lang) -> String {
         let bundle = bundle(lang);
-        let Some(pattern) = bundle.get_message(self.id).and_then(|message| message.value()) else {
+        let Some(pattern) = bundle
+            .get_message(self.id)
+            .and_then(|message| message.value())
+        else {
             return self.id.to_owned();
         };
-        let arguments: FluentArgs<'_> =
-            self.arguments.iter().map(|(name, argument)| (*name, argument.value(lang))).collect();
+        let arguments: FluentArgs<'_> = self
+            .arguments
+            .iter()
+            .map(|(name, argument)| (*name, argument.value(lang)))
+            .collect();
         let mut errors = Vec::new();
         let text = bundle.format_pattern(pattern, Some(&arguments), &mut errors);
         debug_assert!(errors.is_empty(), "{}: {errors:?}", self.id);
@@ -98,11 +104,14 @@ fn bundle(lang: Lang) -> &'static Bundle {
 }
 
 fn load(language_tag: &str, source: &str) -> Bundle {
-    let resource = FluentResource::try_new(source.to_owned()).expect("the tests parse every locale");
+    let resource =
+        FluentResource::try_new(source.to_owned()).expect("the tests parse every locale");
     let mut bundle = Bundle::new_concurrent(language_tag.parse().into_iter().collect());
     // The marks that isolate right-to-left text would end up in JSON and in terminals.
     bundle.set_use_isolating(false);
-    bundle.add_resource(resource).expect("no message is defined twice");
+    bundle
+        .add_resource(resource)
+        .expect("no message is defined twice");
     bundle
 }
 
@@ -113,18 +122,28 @@ mod tests {
     use super::*;
 
     fn word_at(text: &str) -> &str {
-        text.split(|character: char| !character.is_ascii_alphanumeric() && !"-_".contains(character)).next().unwrap()
+        text.split(|character: char| {
+            !character.is_ascii_alphanumeric() && !"-_".contains(character)
+        })
+        .next()
+        .unwrap()
     }
 
     /// The names of each message's arguments, by its id.
     fn defined_in(source: &str) -> BTreeMap<&str, BTreeSet<&str>> {
         let mut messages = BTreeMap::<_, BTreeSet<_>>::new();
         let mut id = "";
-        for line in source.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+        for line in source
+            .lines()
+            .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        {
             if !line.starts_with(' ') {
                 id = word_at(line);
             }
-            messages.entry(id).or_default().extend(line.split('$').skip(1).map(word_at));
+            messages
+                .entry(id)
+                .or_default()
+                .extend(line.split('$').skip(1).map(word_at));
         }
         messages
     }
@@ -132,15 +151,22 @@ mod tests {
     #[test]
     fn the_languages_have_the_same_messages_with_the_same_arguments() {
         assert_eq!(defined_in(ENGLISH), defined_in(CHINESE));
-        assert!(bundle(Lang::English).has_message("rate") && bundle(Lang::Chinese).has_message("rate"));
+        assert!(
+            bundle(Lang::English).has_message("rate") && bundle(Lang::Chinese).has_message("rate")
+        );
     }
 
     #[test]
     fn no_message_is_missing_or_unused() {
         let mut used = BTreeSet::new();
         for directory in ["src", "templates"] {
-            let entries = walkdir::WalkDir::new(format!("{}/{directory}", env!("CARGO_MANIFEST_DIR")));
-            for entry in entries.into_iter().flatten().filter(|entry| entry.file_type().is_file()) {
+            let entries =
+                walkdir::WalkDir::new(format!("{}/{directory}", env!("CARGO_MANIFEST_DIR")));
+            for entry in entries
+                .into_iter()
+                .flatten()
+                .filter(|entry| entry.file_type().is_file())
+            {
                 if entry.path().ends_with(file!()) {
                     continue;
                 }
@@ -150,6 +176,9 @@ mod tests {
             }
         }
         let defined: BTreeSet<String> = defined_in(ENGLISH).into_keys().map(String::from).collect();
-        assert_eq!(Vec::from_iter(used.symmetric_difference(&defined)), Vec::<&String>::new());
+        assert_eq!(
+            Vec::from_iter(used.symmetric_difference(&defined)),
+            Vec::<&String>::new()
+        );
     }
 }

@@ -29,13 +29,24 @@ pub fn clipped(text: &str, most_chars: usize) -> String {
         return printable(text);
     }
     let head_end = text.char_indices().nth(kept).map_or(0, |(at, _)| at);
-    let tail_start = text.char_indices().nth_back(kept.saturating_sub(2)).map_or(text.len(), |(at, _)| at);
-    format!("{}…{}", printable(&text[..head_end]), printable(&text[tail_start..]))
+    let tail_start = text
+        .char_indices()
+        .nth_back(kept.saturating_sub(2))
+        .map_or(text.len(), |(at, _)| at);
+    format!(
+        "{}…{}",
+        printable(&text[..head_end]),
+        printable(&text[tail_start..])
+    )
 }
 
 /// A job, table or stage name.
 pub fn name(text: &str) -> String {
-    if text.is_empty() { "(none)".to_owned() } else { clipped(text, NAME_CHARS) }
+    if text.is_empty() {
+        "(none)".to_owned()
+    } else {
+        clipped(text, NAME_CHARS)
+    }
 }
 
 pub fn path(text: &str) -> String {
@@ -45,7 +56,9 @@ pub fn path(text: &str) -> String {
 /// `file:line`, the form that editors open.
 pub fn place(origin: &Origin) -> String {
     let file = path(origin.file());
-    origin.line().map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
+    origin
+        .line()
+        .map_or_else(|| file.clone(), |line| format!("{file}:{line}"))
 }
 
 #[cfg(test)]
@@ -54,7 +67,10 @@ mod tests {
 
     #[test]
     fn control_characters_are_written_out() {
-        assert_eq!(name("a\u{1b}[2J\r\n\u{202e}销售"), r"a\u{1b}[2J\r\n\u{202e}销售");
+        assert_eq!(
+            name("a\u{1b}[2J\r\n\u{202e}销售"),
+            r"a\u{1b}[2J\r\n\u{202e}销售"
+        );
     }
 
     #[test]

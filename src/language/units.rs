@@ -1,26 +1,45 @@
 //! Numbers, durations and times as people read them.
 
-use crate::model::{Clock, DAY_NS, HOUR_NS, MICROSECOND_NS, MILLISECOND_NS, MINUTE_NS, SECOND_NS, utc};
+use crate::model::{
+    Clock, DAY_NS, HOUR_NS, MICROSECOND_NS, MILLISECOND_NS, MINUTE_NS, SECOND_NS, utc,
+};
 
 /// `1,234,567`
 pub fn count(value: u64) -> String {
     let digits = value.to_string();
-    let groups: Vec<_> = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy).collect();
+    let groups: Vec<_> = digits
+        .as_bytes()
+        .rchunks(3)
+        .rev()
+        .map(String::from_utf8_lossy)
+        .collect();
     groups.join(",")
 }
 
 /// `1 file`, `2 files`
 pub fn counted(value: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count(value), if value == 1 { "" } else { "s" })
+    format!(
+        "{} {noun}{}",
+        count(value),
+        if value == 1 { "" } else { "s" }
+    )
 }
 
 fn without_trailing_zeros(number: &str) -> &str {
-    if number.contains('.') { number.trim_end_matches('0').trim_end_matches('.') } else { number }
+    if number.contains('.') {
+        number.trim_end_matches('0').trim_end_matches('.')
+    } else {
+        number
+    }
 }
 
 /// Rounded to this many digits, but never within the whole part.
 pub fn significant(value: f64, digits: i32) -> String {
-    let whole_digits = if value == 0.0 { 1 } else { value.abs().log10().floor() as i32 + 1 };
+    let whole_digits = if value == 0.0 {
+        1
+    } else {
+        value.abs().log10().floor() as i32 + 1
+    };
     let decimals = (digits - whole_digits).clamp(0, 9) as usize;
     without_trailing_zeros(&format!("{value:.decimals$}")).to_owned()
 }
@@ -37,7 +56,11 @@ pub fn percent(share: f64) -> String {
 
 /// For each second: `0.25`, `94.7`, `950,119`
 pub fn rate(value: f64) -> String {
-    if value < 100.0 { significant(value, 3) } else { count(value.round() as u64) }
+    if value < 100.0 {
+        significant(value, 3)
+    } else {
+        count(value.round() as u64)
+    }
 }
 
 /// An estimate, to two digits below 1,000 and three above: `0.25`, `94`, `820`, `2,050`, `151,000`
@@ -67,9 +90,14 @@ pub fn bytes(count: u64) -> String {
 
 /// `850 µs`, `100 ms`, `5.003 s`, `2 min 5 s`
 pub fn duration(ns: u64) -> String {
-    let decimal = |unit_ns: u64, digits, name| format!("{} {name}", significant(ns as f64 / unit_ns as f64, digits));
+    let decimal = |unit_ns: u64, digits, name| {
+        format!("{} {name}", significant(ns as f64 / unit_ns as f64, digits))
+    };
     let two_units = |large_ns: u64, large, small_ns: u64, small| {
-        let (smalls, ratio) = (ns.saturating_add(small_ns / 2) / small_ns, large_ns / small_ns);
+        let (smalls, ratio) = (
+            ns.saturating_add(small_ns / 2) / small_ns,
+            large_ns / small_ns,
+        );
         match smalls % ratio {
             0 => format!("{} {large}", smalls / ratio),
             rest => format!("{} {large} {rest} {small}", smalls / ratio),
@@ -89,19 +117,29 @@ pub fn duration(ns: u64) -> String {
 
 /// A duration that is itself an estimate, to two or three digits.
 pub fn rough_duration(ns: u64) -> String {
-    let unit = 10_u64.pow(ns.max(1).ilog10().saturating_sub(if ns < MINUTE_NS { 1 } else { 2 }));
+    let unit = 10_u64.pow(
+        ns.max(1)
+            .ilog10()
+            .saturating_sub(if ns < MINUTE_NS { 1 } else { 2 }),
+    );
     duration((ns + unit / 2) / unit * unit)
 }
 
 /// A duration read off a clock, where 0 means less than one tick.
 pub fn measured(ns: u64, clock: Clock) -> String {
-    if ns == 0 && clock != Clock::Nanosecond { format!("<{}", duration(clock.tick_ns())) } else { duration(ns) }
+    if ns == 0 && clock != Clock::Nanosecond {
+        format!("<{}", duration(clock.tick_ns()))
+    } else {
+        duration(ns)
+    }
 }
 
 /// A mean, which can be finer than its clock. It stays in the clock's unit, to be compared with its neighbours.
 pub fn mean(ns: f64, clock: Clock) -> String {
     match ns / MILLISECOND_NS as f64 {
-        ms if clock == Clock::Millisecond && (0.01..1.0).contains(&ms) => format!("{} ms", significant(ms, 2)),
+        ms if clock == Clock::Millisecond && (0.01..1.0).contains(&ms) => {
+            format!("{} ms", significant(ms, 2))
+        }
         ms if clock == Clock::Millisecond && ms < 0.01 => measured(0, clock),
         _ => measured(ns.round() as u64, clock),
     }
@@ -113,14 +151,21 @@ pub fn exact(ns: u64, clock: Clock) -> String {
     if ns == 0 {
         measured(0, clock)
     } else {
-        format!("{}{} ms", count(ns / MILLISECOND_NS), without_trailing_zeros(&fraction))
+        format!(
+            "{}{} ms",
+            count(ns / MILLISECOND_NS),
+            without_trailing_zeros(&fraction)
+        )
     }
 }
 
 /// A mean in milliseconds, to the microsecond or to three digits.
 pub fn exact_mean(ns: f64) -> String {
     let unit_ns = 10_u64.pow((ns as u64).max(1).ilog10().saturating_sub(2).min(3));
-    exact((ns / unit_ns as f64).round() as u64 * unit_ns, Clock::Nanosecond)
+    exact(
+        (ns / unit_ns as f64).round() as u64 * unit_ns,
+        Clock::Nanosecond,
+    )
 }
 
 /// `2026-03-02 08:00:00 UTC`
@@ -135,11 +180,19 @@ pub fn time_range(start_ns: u64, end_ns: u64) -> String {
 
 /// For times that came with no zone.
 pub fn local_time_range(start_ns: u64, end_ns: u64) -> String {
-    let end_format = if start_ns / DAY_NS == end_ns / DAY_NS { "%T" } else { "%F %T" };
+    let end_format = if start_ns / DAY_NS == end_ns / DAY_NS {
+        "%T"
+    } else {
+        "%F %T"
+    };
     if start_ns / SECOND_NS == end_ns / SECOND_NS {
         utc(start_ns).strftime("%F %T").to_string()
     } else {
-        format!("{} – {}", utc(start_ns).strftime("%F %T"), utc(end_ns).strftime(end_format))
+        format!(
+            "{} – {}",
+            utc(start_ns).strftime("%F %T"),
+            utc(end_ns).strftime(end_format)
+        )
     }
 }
 

@@ -20,6 +20,10 @@ impl Kind {
     }
 
     pub fn label(self, service: &str, name: &str) -> String {
-        if self == Self::Openlineage { name.to_owned() } else { format!("{service}: {name}") }
+        if self == Self::Openlineage {
+            name.to_owned()
+        } else {
+            format!("{service}: {name}")
+        }
     }
 }

@@ -5,7 +5,14 @@ use serde::{Deserialize, Serialize};
 use super::StageId;
 
 /// In the order in which a batch passes them.
-pub const PHASES: [&str; 6] = ["latestOffset", "walCommit", "getBatch", "queryPlanning", "addBatch", "commitOffsets"];
+pub const PHASES: [&str; 6] = [
+    "latestOffset",
+    "walCommit",
+    "getBatch",
+    "queryPlanning",
+    "addBatch",
+    "commitOffsets",
+];
 /// The stage for what the phases leave of the trigger's time.
 pub const REMAINDER: &str = "other";
 

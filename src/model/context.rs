@@ -39,9 +39,17 @@ impl Merge for QueryRun {
         self.has_start |= other.has_start;
         self.start_ns = self.start_ns.into_iter().chain(other.start_ns).min();
         self.end_ns = self.end_ns.max(other.end_ns);
-        self.batches = self.batches.into_iter().chain(other.batches).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        self.failure =
-            self.failure.take().into_iter().chain(other.failure.clone()).max_by_key(|it| (it.len(), it.clone()));
+        self.batches = self
+            .batches
+            .into_iter()
+            .chain(other.batches)
+            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
+        self.failure = self
+            .failure
+            .take()
+            .into_iter()
+            .chain(other.failure.clone())
+            .max_by_key(|it| (it.len(), it.clone()));
     }
 }
 
@@ -57,7 +65,10 @@ impl Context {
     }
 
     pub fn add_query_run(&mut self, run: &QueryRun) {
-        match self.query_runs.binary_search_by_key(&(&run.query, &run.run), |it| (&it.query, &it.run)) {
+        match self
+            .query_runs
+            .binary_search_by_key(&(&run.query, &run.run), |it| (&it.query, &it.run))
+        {
             Ok(index) => self.query_runs[index].merge(run),
             Err(index) => self.query_runs.insert(index, run.clone()),
         }
@@ -66,14 +77,20 @@ impl Context {
     /// The earliest first.
     pub fn runs_of(&self, query: &str) -> Vec<&QueryRun> {
         let first = self.query_runs.partition_point(|run| *run.query < *query);
-        let mut runs: Vec<_> = self.query_runs[first..].iter().take_while(|run| run.query == query).collect();
+        let mut runs: Vec<_> = self.query_runs[first..]
+            .iter()
+            .take_while(|run| run.query == query)
+            .collect();
         runs.sort_by_key(|run| run.start_ns.unwrap_or(u64::MAX));
         runs
     }
 
     /// A job's name, where that is not its id.
     pub fn name_of(&self, job: &str) -> Option<&str> {
-        self.runs_of(job).into_iter().rev().find_map(|run| run.name.as_deref())
+        self.runs_of(job)
+            .into_iter()
+            .rev()
+            .find_map(|run| run.name.as_deref())
     }
 }
 
@@ -81,6 +98,9 @@ impl Merge for Context {
     fn merge(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
         self.lineage.merge(&other.lineage);
-        other.query_runs.iter().for_each(|run| self.add_query_run(run));
+        other
+            .query_runs
+            .iter()
+            .for_each(|run| self.add_query_run(run));
     }
 }

@@ -21,7 +21,10 @@ pub struct Name {
 
 impl Name {
     pub fn new(namespace: &str, name: &str) -> Self {
-        Self { name: name.into(), namespace: namespace.into() }
+        Self {
+            name: name.into(),
+            namespace: namespace.into(),
+        }
     }
 
     /// In lower case. All the names that [`Self::closest`] can match share it, so it serves to index them.
@@ -33,8 +36,12 @@ impl Name {
     /// more or fewer qualifiers.
     pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {
         let qualifies = |long: &str, short: &str| {
-            let parts = long.len().checked_sub(short.len()).and_then(|at| long.split_at_checked(at));
-            parts.is_some_and(|(head, tail)| head.ends_with('.') && tail.eq_ignore_ascii_case(short))
+            let parts = long
+                .len()
+                .checked_sub(short.len())
+                .and_then(|at| long.split_at_checked(at));
+            parts
+                .is_some_and(|(head, tail)| head.ends_with('.') && tail.eq_ignore_ascii_case(short))
         };
         let distance = |name: &str| {
             let tests = [
@@ -45,10 +52,17 @@ impl Name {
             ];
             tests.iter().position(|&holds| holds)
         };
-        let mut found: Vec<_> = known.into_iter().filter_map(|it| Some((distance(&it.name)?, it))).collect();
+        let mut found: Vec<_> = known
+            .into_iter()
+            .filter_map(|it| Some((distance(&it.name)?, it)))
+            .collect();
         found.sort_unstable();
         found.dedup();
-        found.iter().take_while(|it| it.0 == found[0].0).map(|it| it.1).collect()
+        found
+            .iter()
+            .take_while(|it| it.0 == found[0].0)
+            .map(|it| it.1)
+            .collect()
     }
 }
 
@@ -78,7 +92,11 @@ impl Usage {
 
     /// This use of a column whose result is then used in another way.
     pub fn then(self, later: Self) -> Self {
-        if later.is_direct() { self.max(later) } else { later }
+        if later.is_direct() {
+            self.max(later)
+        } else {
+            later
+        }
     }
 
     pub fn name(self) -> &'static str {
@@ -216,7 +234,13 @@ impl Lineage {
     }
 
     /// Each input feeds each output.
-    pub fn link(&mut self, job: &Name, inputs: &BTreeSet<Name>, outputs: &BTreeSet<Name>, derived: Derived) {
+    pub fn link(
+        &mut self,
+        job: &Name,
+        inputs: &BTreeSet<Name>,
+        outputs: &BTreeSet<Name>,
+        derived: Derived,
+    ) {
         let facts = self.jobs.entry(job.clone()).or_default();
         for (known, datasets) in [(&mut facts.inputs, inputs), (&mut facts.outputs, outputs)] {
             for dataset in datasets {
@@ -224,8 +248,18 @@ impl Lineage {
                 self.datasets.entry(dataset.clone()).or_default();
             }
         }
-        for (from, to) in inputs.iter().flat_map(|from| outputs.iter().map(move |to| (from.clone(), to.clone()))) {
-            self.edges.entry(TableEdge { from, to, job: job.clone() }).or_default().merge(&derived);
+        for (from, to) in inputs
+            .iter()
+            .flat_map(|from| outputs.iter().map(move |to| (from.clone(), to.clone())))
+        {
+            self.edges
+                .entry(TableEdge {
+                    from,
+                    to,
+                    job: job.clone(),
+                })
+                .or_default()
+                .merge(&derived);
         }
     }
 
@@ -237,7 +271,9 @@ impl Lineage {
 }
 
 fn merge_all<K: Ord + Clone, V: Merge + Default>(own: &mut BTreeMap<K, V>, other: &BTreeMap<K, V>) {
-    other.iter().for_each(|(key, value)| own.entry(key.clone()).or_default().merge(value));
+    other
+        .iter()
+        .for_each(|(key, value)| own.entry(key.clone()).or_default().merge(value));
 }
 
 impl Merge for Lineage {
@@ -247,7 +283,10 @@ impl Merge for Lineage {
         merge_all(&mut self.edges, &other.edges);
         merge_all(&mut self.columns, &other.columns);
         self.unresolved.extend(other.unresolved.iter().cloned());
-        other.untimed.iter().for_each(|run| self.list_untimed(run.clone()));
+        other
+            .untimed
+            .iter()
+            .for_each(|run| self.list_untimed(run.clone()));
         self.untimed_runs.merge(&other.untimed_runs);
     }
 }
@@ -265,7 +304,12 @@ mod pairs {
         out.collect_seq(map)
     }
 
-    pub fn deserialize<'de, K: Deserialize<'de> + Ord, V: Deserialize<'de>, D: Deserializer<'de>>(
+    pub fn deserialize<
+        'de,
+        K: Deserialize<'de> + Ord,
+        V: Deserialize<'de>,
+        D: Deserializer<'de>,
+    >(
         list: D,
     ) -> Result<BTreeMap<K, V>, D::Error> {
         Vec::<(K, V)>::deserialize(list).map(BTreeMap::from_iter)

@@ -19,7 +19,8 @@ pub use anatomy::Anatomy;
 pub use batch::{Batch, Operator, OperatorTime, PHASES, REMAINDER};
 pub use context::{Context, QueryRun};
 pub use lineage::{
-    ColumnEdge, Derived, ENGINE_NAMESPACE, JobFacts, Lineage, Name, Schema, TableEdge, Unresolved, UntimedRun, Usage,
+    ColumnEdge, Derived, ENGINE_NAMESPACE, JobFacts, Lineage, Name, Schema, TableEdge, Unresolved,
+    UntimedRun, Usage,
 };
 pub use origin::{Origin, Source};
 pub use piece::{BatchPiece, EventFacts, LineageEvent, Piece, SpanPiece, Sql, Transition};
@@ -52,8 +53,14 @@ pub type Map<K, V> = indexmap::IndexMap<K, V, foldhash::fast::RandomState>;
 pub fn same_name(one: &[u8], other: &[u8]) -> bool {
     match one.len() {
         length if length != other.len() => false,
-        8..=16 => one.first_chunk::<8>() == other.first_chunk() && one.last_chunk::<8>() == other.last_chunk(),
-        17..=32 => one.first_chunk::<16>() == other.first_chunk() && one.last_chunk::<16>() == other.last_chunk(),
+        8..=16 => {
+            one.first_chunk::<8>() == other.first_chunk()
+                && one.last_chunk::<8>() == other.last_chunk()
+        }
+        17..=32 => {
+            one.first_chunk::<16>() == other.first_chunk()
+                && one.last_chunk::<16>() == other.last_chunk()
+        }
         _ => one == other,
     }
 }

@@ -23,20 +23,33 @@ struct LineCounts {
 
 impl Source {
     pub fn new(name: String) -> Arc<Self> {
-        Arc::new(Self { name, lines: Mutex::default() })
+        Arc::new(Self {
+            name,
+            lines: Mutex::default(),
+        })
     }
 
     pub fn set_line_count(&self, chunk: u32, lines: u64) {
-        let counts = &mut self.lines.lock().unwrap_or_else(PoisonError::into_inner).in_chunk;
+        let counts = &mut self
+            .lines
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .in_chunk;
         counts.resize(counts.len().max(chunk as usize + 1), 0);
         counts[chunk as usize] = lines;
     }
 
     fn lines_before(&self, chunk: u32) -> u64 {
-        let Some(previous) = (chunk as usize).checked_sub(1) else { return 0 };
-        let LineCounts { in_chunk, through_chunk } = &mut *self.lines.lock().unwrap_or_else(PoisonError::into_inner);
+        let Some(previous) = (chunk as usize).checked_sub(1) else {
+            return 0;
+        };
+        let LineCounts {
+            in_chunk,
+            through_chunk,
+        } = &mut *self.lines.lock().unwrap_or_else(PoisonError::into_inner);
         for next in through_chunk.len()..=previous {
-            through_chunk.push(through_chunk.last().unwrap_or(&0) + in_chunk.get(next).unwrap_or(&0));
+            through_chunk
+                .push(through_chunk.last().unwrap_or(&0) + in_chunk.get(next).unwrap_or(&0));
         }
         through_chunk[previous]
     }
@@ -53,7 +66,11 @@ pub struct Origin {
 
 impl Origin {
     pub fn whole_file(source: Arc<Source>) -> Self {
-        Self { source, chunk: 0, line_in_chunk: 0 }
+        Self {
+            source,
+            chunk: 0,
+            line_in_chunk: 0,
+        }
     }
 
     /// As `clone_from`, without counting references when the file stays the same.
@@ -82,8 +99,11 @@ impl Origin {
 
 impl Ord for Origin {
     fn cmp(&self, other: &Self) -> Ordering {
-        let by_file =
-            if Arc::ptr_eq(&self.source, &other.source) { Ordering::Equal } else { self.file().cmp(other.file()) };
+        let by_file = if Arc::ptr_eq(&self.source, &other.source) {
+            Ordering::Equal
+        } else {
+            self.file().cmp(other.file())
+        };
         by_file.then((self.chunk, self.line_in_chunk).cmp(&(other.chunk, other.line_in_chunk)))
     }
 }

@@ -33,7 +33,10 @@ pub struct SpanPiece {
 
 impl SpanPiece {
     pub fn new(TraceId(id): TraceId, span: Span) -> Self {
-        Self { trace: [(id >> 64) as u64, id as u64], span }
+        Self {
+            trace: [(id >> 64) as u64, id as u64],
+            span,
+        }
     }
 
     pub fn trace_id(&self) -> TraceId {

@@ -64,7 +64,10 @@ impl<'a> Record<'a> {
     }
 
     pub fn job_name(&self) -> &'a str {
-        self.timeline.batch().and_then(|batch| batch.query_name.as_deref()).unwrap_or(self.job)
+        self.timeline
+            .batch()
+            .and_then(|batch| batch.query_name.as_deref())
+            .unwrap_or(self.job)
     }
 
     pub fn keep(&self) -> KeptRecord {
@@ -105,8 +108,22 @@ impl KeptRecord {
     }
 
     pub fn as_record(&self) -> Record<'_> {
-        let Self { job, table, task, trace_id, timeline, origin } = self;
-        Record { job, table, task: *task, trace_id: *trace_id, timeline, origin }
+        let Self {
+            job,
+            table,
+            task,
+            trace_id,
+            timeline,
+            origin,
+        } = self;
+        Record {
+            job,
+            table,
+            task: *task,
+            trace_id: *trace_id,
+            timeline,
+            origin,
+        }
     }
 
     /// 0 for a record with one stamp.

@@ -39,14 +39,24 @@ pub struct SpanEvent {
 
 /// As much of an error's text as is worth keeping: its start, without the stack trace.
 pub fn message(text: &str) -> Box<str> {
-    let lines = text.lines().map(str::trim).take_while(|line| !line.starts_with("at "));
-    let words: Vec<&str> = lines.filter(|line| !line.is_empty()).take(MESSAGE_CHARS).collect();
+    let lines = text
+        .lines()
+        .map(str::trim)
+        .take_while(|line| !line.starts_with("at "));
+    let words: Vec<&str> = lines
+        .filter(|line| !line.is_empty())
+        .take(MESSAGE_CHARS)
+        .collect();
     // Python names the error last.
     let text = match words[..] {
         [first, .., last] if first.contains("Traceback (most recent call last)") => last.to_owned(),
         _ => words.join(" "),
     };
-    if text.chars().nth(MESSAGE_CHARS).is_some() { format!("{text:.MESSAGE_CHARS$}…").into() } else { text.into() }
+    if text.chars().nth(MESSAGE_CHARS).is_some() {
+        format!("{text:.MESSAGE_CHARS$}…").into()
+    } else {
+        text.into()
+    }
 }
 
 impl Span {
@@ -103,6 +113,8 @@ impl Trace {
     /// Errors spread upwards, so the deepest is where it began.
     pub fn first_failure(&self) -> Option<&Span> {
         let failed = self.spans.iter().filter(|it| it.span.error().is_some());
-        failed.min_by_key(|it| (!it.depth, it.span.end_ns)).map(|it| &it.span)
+        failed
+            .min_by_key(|it| (!it.depth, it.span.end_ns))
+            .map(|it| &it.span)
     }
 }

@@ -33,7 +33,10 @@ impl Component {
             ("flow", Self::FlowControl),
         ];
         let first_word = name.split('_').next().unwrap_or(name);
-        known.into_iter().find(|(word, _)| word.eq_ignore_ascii_case(first_word)).map_or(Self::Other, |(_, it)| it)
+        known
+            .into_iter()
+            .find(|(word, _)| word.eq_ignore_ascii_case(first_word))
+            .map_or(Self::Other, |(_, it)| it)
     }
 
     pub fn name(self) -> &'static str {
@@ -66,7 +69,10 @@ impl StageId {
             .filter(|(_, nth)| is_plain(nth))
             .and_then(|(name, nth)| Some((name, nth.parse().ok().filter(|&nth| nth > 1)?)));
         let (name, occurrence) = numbered.unwrap_or((text, 1));
-        Self { name: Symbol::intern(name), occurrence }
+        Self {
+            name: Symbol::intern(name),
+            occurrence,
+        }
     }
 
     pub fn occurrence(self) -> u32 {
@@ -129,7 +135,8 @@ impl<T: Default> PerStage<T> {
 
 impl<T> PerStage<T> {
     fn find(&self, stage: StageId) -> Result<usize, usize> {
-        self.others.binary_search_by_key(&stage.search_key(), |(other, _)| other.search_key())
+        self.others
+            .binary_search_by_key(&stage.search_key(), |(other, _)| other.search_key())
     }
 
     /// A basic stage that never occurred has its default value.
@@ -142,8 +149,15 @@ impl<T> PerStage<T> {
 
     /// In no fixed order, and including the basic stages that never occurred.
     pub fn iter(&self) -> impl Iterator<Item = (StageId, &T)> {
-        let basic =
-            (0..).zip(&self.basic).map(|(index, value)| (StageId { name: Symbol(index), occurrence: 1 }, value));
+        let basic = (0..).zip(&self.basic).map(|(index, value)| {
+            (
+                StageId {
+                    name: Symbol(index),
+                    occurrence: 1,
+                },
+                value,
+            )
+        });
         basic.chain(self.others.iter().map(|(stage, value)| (*stage, value)))
     }
 }

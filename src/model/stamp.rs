@@ -53,7 +53,10 @@ const CATALOG: [(i64, &str); 40] = [
 /// catalog, and the catalog in lower case.
 pub(super) fn predefined_names() -> impl Iterator<Item = &'static str> {
     let stamps = CATALOG.iter().map(|&(_, name)| name);
-    BASIC_STAGES.into_iter().chain(stamps.clone()).chain(stamps.map(|name| &*name.to_lowercase().leak()))
+    BASIC_STAGES
+        .into_iter()
+        .chain(stamps.clone())
+        .chain(stamps.map(|name| &*name.to_lowercase().leak()))
 }
 
 /// Which stamp this is.
@@ -74,8 +77,16 @@ impl StampKind {
     pub const SINK_ERROR_DROPPED: Self = Self::at(7);
 
     /// The ones that the engine stamps, at their [`catalog_index`](Self::catalog_index).
-    pub const USUAL: [Self; 8] =
-        [Self::at(0), Self::at(1), Self::at(2), Self::at(3), Self::at(4), Self::at(5), Self::at(6), Self::at(7)];
+    pub const USUAL: [Self; 8] = [
+        Self::at(0),
+        Self::at(1),
+        Self::at(2),
+        Self::at(3),
+        Self::at(4),
+        Self::at(5),
+        Self::at(6),
+        Self::at(7),
+    ];
 
     const fn at(index: usize) -> Self {
         let stage = match index {
@@ -83,11 +94,17 @@ impl StampKind {
             6 | 7 => BASIC_STAGES.len() - 1,
             _ => BASIC_STAGES.len() + CATALOG.len() + index,
         };
-        Self { name: Symbol((BASIC_STAGES.len() + index) as u32), stage: Symbol(stage as u32) }
+        Self {
+            name: Symbol((BASIC_STAGES.len() + index) as u32),
+            stage: Symbol(stage as u32),
+        }
     }
 
     pub fn from_name(name: &[u8]) -> Option<Self> {
-        CATALOG.iter().position(|(_, known)| known.as_bytes() == name).map(Self::at)
+        CATALOG
+            .iter()
+            .position(|(_, known)| known.as_bytes() == name)
+            .map(Self::at)
     }
 
     pub fn named(name: &str) -> Self {
@@ -95,13 +112,19 @@ impl StampKind {
     }
 
     pub fn from_code(code: i64) -> Option<Self> {
-        CATALOG.iter().position(|&(known, _)| known == code).map(Self::at)
+        CATALOG
+            .iter()
+            .position(|&(known, _)| known == code)
+            .map(Self::at)
     }
 
     /// A stamp outside the catalog. It ends a stage with its own name in lower case, and with `_` for `#`, which
     /// numbers the occurrences of a stage.
     pub fn unknown(name: &str) -> Self {
-        Self { name: Symbol::intern(name), stage: Symbol::intern(&name.to_lowercase().replace('#', "_")) }
+        Self {
+            name: Symbol::intern(name),
+            stage: Symbol::intern(&name.to_lowercase().replace('#', "_")),
+        }
     }
 
     /// The end of a stage of a record that has no stamps of its own.
@@ -114,7 +137,9 @@ impl StampKind {
         const MOST_NAMES: usize = 10_000;
         static ADMITTED: AtomicUsize = AtomicUsize::new(0);
         if Symbol::find(name).is_none() && ADMITTED.fetch_add(1, Ordering::Relaxed) >= MOST_NAMES {
-            return Err(format!("the input has more than the limit of {MOST_NAMES} different stamp names"));
+            return Err(format!(
+                "the input has more than the limit of {MOST_NAMES} different stamp names"
+            ));
         }
         Ok(Self::unknown(name))
     }
@@ -152,9 +177,26 @@ mod tests {
     fn every_catalog_entry_has_its_own_name_and_stage() {
         for (index, (code, name)) in CATALOG.into_iter().enumerate() {
             let kind = StampKind::from_code(code).unwrap();
-            assert_eq!((kind.name(), StampKind::from_name(name.as_bytes())), (name, Some(kind)));
-            let basic = ["source_emit", "dispatch", "transform", "enqueue", "queue", "sink", "sink", "sink"];
-            assert_eq!(kind.stage.as_str(), basic.get(index).map_or(name.to_lowercase(), |stage| stage.to_string()));
+            assert_eq!(
+                (kind.name(), StampKind::from_name(name.as_bytes())),
+                (name, Some(kind))
+            );
+            let basic = [
+                "source_emit",
+                "dispatch",
+                "transform",
+                "enqueue",
+                "queue",
+                "sink",
+                "sink",
+                "sink",
+            ];
+            assert_eq!(
+                kind.stage.as_str(),
+                basic
+                    .get(index)
+                    .map_or(name.to_lowercase(), |stage| stage.to_string())
+            );
         }
     }
 }

@@ -15,7 +15,11 @@ static NAMES: LazyLock<RwLock<Map<&'static str, ()>>> =
 
 impl Symbol {
     pub fn find(name: &str) -> Option<Self> {
-        NAMES.read().unwrap_or_else(PoisonError::into_inner).get_index_of(name).map(|index| Self(index as u32))
+        NAMES
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_index_of(name)
+            .map(|index| Self(index as u32))
     }
 
     pub fn intern(name: &str) -> Self {
@@ -26,7 +30,11 @@ impl Symbol {
     }
 
     pub fn as_str(self) -> &'static str {
-        NAMES.read().unwrap_or_else(PoisonError::into_inner).get_index(self.0 as usize).map_or("", |(name, ())| name)
+        NAMES
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get_index(self.0 as usize)
+            .map_or("", |(name, ())| name)
     }
 }
 

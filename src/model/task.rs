@@ -25,8 +25,12 @@ impl TaskId {
     /// `None` for the ids of older engines and of other producers, which are shown as they are.
     pub fn parts(self) -> Option<TaskParts> {
         let field = |power: u32| self.0 / 10_i64.pow(power) % 10_000;
-        let parts =
-            TaskParts { pipeline: self.0 / 10_i64.pow(12), group: field(8), index: field(4), subtask: field(0) };
+        let parts = TaskParts {
+            pipeline: self.0 / 10_i64.pow(12),
+            group: field(8),
+            index: field(4),
+            subtask: field(0),
+        };
         // A task group holds a handful of tasks, so a high index marks a number that only happens to be this long.
         ((1..10_000).contains(&parts.pipeline) && parts.index < 100).then_some(parts)
     }
@@ -34,7 +38,11 @@ impl TaskId {
 
 impl fmt::Display for TaskId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::UNKNOWN { f.write_str("unknown") } else { self.0.fmt(f) }
+        if *self == Self::UNKNOWN {
+            f.write_str("unknown")
+        } else {
+            self.0.fmt(f)
+        }
     }
 }
 
@@ -54,7 +62,15 @@ mod tests {
 
     #[test]
     fn only_the_engines_ids_are_decoded() {
-        assert_eq!(TaskId(2_000_300_010_007).parts(), Some(TaskParts { pipeline: 2, group: 3, index: 1, subtask: 7 }));
+        assert_eq!(
+            TaskId(2_000_300_010_007).parts(),
+            Some(TaskParts {
+                pipeline: 2,
+                group: 3,
+                index: 1,
+                subtask: 7
+            })
+        );
         for other in [-1, 0, 50_001, 1_772_438_400_566, i64::MAX, i64::MIN] {
             assert_eq!(TaskId(other).parts(), None, "{other}");
         }

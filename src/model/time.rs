@@ -10,7 +10,8 @@ pub const HOUR_NS: u64 = 60 * MINUTE_NS;
 pub const DAY_NS: u64 = 24 * HOUR_NS;
 
 pub fn timestamp(time_ns: u64) -> jiff::Timestamp {
-    jiff::Timestamp::UNIX_EPOCH + jiff::SignedDuration::new((time_ns / SECOND_NS) as i64, (time_ns % SECOND_NS) as i32)
+    jiff::Timestamp::UNIX_EPOCH
+        + jiff::SignedDuration::new((time_ns / SECOND_NS) as i64, (time_ns % SECOND_NS) as i32)
 }
 
 pub fn utc(time_ns: u64) -> jiff::civil::DateTime {
@@ -18,14 +19,28 @@ pub fn utc(time_ns: u64) -> jiff::civil::DateTime {
 }
 
 pub fn parse_duration_ns(text: &str) -> Result<u64, String> {
-    let span = if text == "0" { Ok(Span::new()) } else { text.parse::<Span>() };
-    let duration = span.and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours())).ok();
+    let span = if text == "0" {
+        Ok(Span::new())
+    } else {
+        text.parse::<Span>()
+    };
+    let duration = span
+        .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
+        .ok();
     let ns = duration.and_then(|duration| u64::try_from(duration.as_nanos()).ok());
-    ns.ok_or_else(|| format!("\"{text}\" is not a duration with its unit, such as 250ms, 1.5s, 5m or 2h"))
+    ns.ok_or_else(|| {
+        format!("\"{text}\" is not a duration with its unit, such as 250ms, 1.5s, 5m or 2h")
+    })
 }
 
 /// RFC 3339. A time with no zone is taken as UTC.
 pub fn parse_time_ns(text: &str) -> Option<u64> {
     let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
-    u64::try_from(text.parse::<jiff::Timestamp>().ok().or_else(in_utc)?.as_nanosecond()).ok()
+    u64::try_from(
+        text.parse::<jiff::Timestamp>()
+            .ok()
+            .or_else(in_utc)?
+            .as_nanosecond(),
+    )
+    .ok()
 }

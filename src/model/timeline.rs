@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Anatomy, Batch, Kind, MICROSECOND_NS, MILLISECOND_NS, StageId, StampKind, TaskId, Trace};
+use super::{
+    Anatomy, Batch, Kind, MICROSECOND_NS, MILLISECOND_NS, StageId, StampKind, TaskId, Trace,
+};
 
 /// A stamp, and the stage that it ends.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -19,7 +21,10 @@ pub struct Step {
 impl Step {
     #[inline]
     pub fn stage(&self) -> StageId {
-        StageId { name: self.kind.stage, occurrence: self.occurrence }
+        StageId {
+            name: self.kind.stage,
+            occurrence: self.occurrence,
+        }
     }
 
     /// When the stage began.
@@ -82,7 +87,11 @@ pub enum Clock {
 impl Clock {
     #[inline(always)]
     fn of(steps: &[Step]) -> Self {
-        let ticks_by = |tick_ns: u64| steps.iter().all(|step| step.time_ns.is_multiple_of(tick_ns));
+        let ticks_by = |tick_ns: u64| {
+            steps
+                .iter()
+                .all(|step| step.time_ns.is_multiple_of(tick_ns))
+        };
         match ticks_by(MILLISECOND_NS) {
             true => Self::Millisecond,
             false if ticks_by(MICROSECOND_NS) => Self::Microsecond,
@@ -91,7 +100,9 @@ impl Clock {
     }
 
     pub fn with_tick(tick_ns: u64) -> Option<Self> {
-        [Self::Nanosecond, Self::Microsecond, Self::Millisecond].into_iter().find(|clock| clock.tick_ns() == tick_ns)
+        [Self::Nanosecond, Self::Microsecond, Self::Millisecond]
+            .into_iter()
+            .find(|clock| clock.tick_ns() == tick_ns)
     }
 
     #[inline]
@@ -127,9 +138,16 @@ pub struct Timeline {
 
 impl Timeline {
     /// Stages that are laid end to end. There is at least one, and no name comes twice.
-    pub fn of_stages(start_ns: u64, stages: impl IntoIterator<Item = (StageId, u64)>, anatomy: Arc<Anatomy>) -> Self {
+    pub fn of_stages(
+        start_ns: u64,
+        stages: impl IntoIterator<Item = (StageId, u64)>,
+        anatomy: Arc<Anatomy>,
+    ) -> Self {
         let stages = stages.into_iter();
-        let mut timeline = Self { steps: Vec::with_capacity(1 + stages.size_hint().0), ..Self::default() };
+        let mut timeline = Self {
+            steps: Vec::with_capacity(1 + stages.size_hint().0),
+            ..Self::default()
+        };
         timeline.stamp(StampKind::SOURCE_EMIT, TaskId::UNKNOWN, start_ns);
         let mut time_ns = start_ns;
         for (StageId { name, occurrence }, duration_ns) in stages {
@@ -144,8 +162,14 @@ impl Timeline {
         }
         timeline.measure_stages();
         timeline.anatomy = Some(anatomy);
-        let has_failed = timeline.trace().is_some_and(|trace| trace.first_failure().is_some());
-        timeline.outcome = if has_failed { Outcome::Failed } else { Outcome::Completed };
+        let has_failed = timeline
+            .trace()
+            .is_some_and(|trace| trace.first_failure().is_some());
+        timeline.outcome = if has_failed {
+            Outcome::Failed
+        } else {
+            Outcome::Completed
+        };
         timeline
     }
 
@@ -159,17 +183,32 @@ impl Timeline {
     }
 
     pub fn batch(&self) -> Option<&Batch> {
-        if let Anatomy::Batch(batch) = self.anatomy.as_deref()? { Some(batch) } else { None }
+        if let Anatomy::Batch(batch) = self.anatomy.as_deref()? {
+            Some(batch)
+        } else {
+            None
+        }
     }
 
     pub fn trace(&self) -> Option<&Trace> {
-        if let Anatomy::Trace(trace) | Anatomy::Run(trace) = self.anatomy.as_deref()? { Some(trace) } else { None }
+        if let Anatomy::Trace(trace) | Anatomy::Run(trace) = self.anatomy.as_deref()? {
+            Some(trace)
+        } else {
+            None
+        }
     }
 
     /// Of a stage, or of an operator's update, removal or commit.
     pub fn duration_ns(&self, stage: StageId) -> Option<u64> {
-        let measured = || self.batch()?.measures().find(|&(measure, _)| measure == stage).map(|(_, ns)| ns);
-        self.stage(stage).map(|step| step.duration_ns).or_else(measured)
+        let measured = || {
+            self.batch()?
+                .measures()
+                .find(|&(measure, _)| measure == stage)
+                .map(|(_, ns)| ns)
+        };
+        self.stage(stage)
+            .map(|step| step.duration_ns)
+            .or_else(measured)
     }
 
     #[inline]
@@ -180,17 +219,28 @@ impl Timeline {
     pub fn overwrite(&mut self, other: &Self) {
         let mut steps = std::mem::take(&mut self.steps);
         steps.clone_from(&other.steps);
-        *self = Self { steps, anatomy: other.anatomy.clone(), ..*other };
+        *self = Self {
+            steps,
+            anatomy: other.anatomy.clone(),
+            ..*other
+        };
     }
 
     #[inline(always)]
     pub fn stamp(&mut self, kind: StampKind, task: TaskId, time_ns: u64) {
-        self.steps.push(Step { kind, task, time_ns, duration_ns: 0, occurrence: 1 });
+        self.steps.push(Step {
+            kind,
+            task,
+            time_ns,
+            duration_ns: 0,
+            occurrence: 1,
+        });
     }
 
     #[inline]
     pub fn assemble(&mut self, sink_task: TaskId) -> Stamped {
-        self.measure_plain_path(sink_task).unwrap_or_else(|| self.assemble_any_path(sink_task))
+        self.measure_plain_path(sink_task)
+            .unwrap_or_else(|| self.assemble_any_path(sink_task))
     }
 
     /// Turns a plain path into that of another record with the same stamps. `next` gives each one's task and time, and
@@ -221,33 +271,46 @@ impl Timeline {
     /// from, and no step back. It declines any other.
     #[inline(always)]
     fn measure_plain_path(&mut self, sink_task: TaskId) -> Option<Stamped> {
-        let [first, stages @ ..] = &mut self.steps[..] else { return None };
-        let outcome = Outcome::ended_by(stages.last()?.kind).filter(|_| first.kind == StampKind::SOURCE_EMIT)?;
+        let [first, stages @ ..] = &mut self.steps[..] else {
+            return None;
+        };
+        let outcome = Outcome::ended_by(stages.last()?.kind)
+            .filter(|_| first.kind == StampKind::SOURCE_EMIT)?;
         let (start_ns, mut end_ns) = (first.time_ns, first.time_ns);
         // One bit for each name, modulo 64. Two names that share a bit only cost the slower way.
         let mut names_seen = 1_u64 << (StampKind::SOURCE_EMIT.stage.0 % 64);
         for step in stages {
             step.duration_ns = step.time_ns.checked_sub(end_ns)?;
             let name = 1 << (step.kind.stage.0 % 64);
-            if names_seen & name != 0 || step.kind == StampKind::QUEUE_OUT && step.task != sink_task {
+            if names_seen & name != 0 || step.kind == StampKind::QUEUE_OUT && step.task != sink_task
+            {
                 return None;
             }
             (end_ns, names_seen) = (step.time_ns, names_seen | name);
         }
         (self.total_ns, self.step_back_ns, self.outcome) = (end_ns - start_ns, 0, outcome);
         self.clock = Clock::of(&self.steps);
-        Some(Stamped { earliest_ns: start_ns, latest_ns: end_ns, is_plain: true })
+        Some(Stamped {
+            earliest_ns: start_ns,
+            latest_ns: end_ns,
+            is_plain: true,
+        })
     }
 
     #[cold]
     #[inline(never)]
     fn assemble_any_path(&mut self, sink_task: TaskId) -> Stamped {
         let times_ns = self.steps.iter().map(|step| step.time_ns);
-        let (earliest_ns, latest_ns) =
-            times_ns.fold((u64::MAX, 0), |(earliest, latest), ns| (ns.min(earliest), ns.max(latest)));
+        let (earliest_ns, latest_ns) = times_ns.fold((u64::MAX, 0), |(earliest, latest), ns| {
+            (ns.min(earliest), ns.max(latest))
+        });
         self.keep_own_path(sink_task);
         self.measure_as_it_is();
-        Stamped { earliest_ns, latest_ns, is_plain: false }
+        Stamped {
+            earliest_ns,
+            latest_ns,
+            is_plain: false,
+        }
     }
 
     fn keep_own_path(&mut self, sink_task: TaskId) {
@@ -257,7 +320,9 @@ impl Timeline {
         }
         self.remove_sibling_sinks(sink_task);
         self.steps.dedup_by(|next, first| {
-            next.kind == StampKind::QUEUE_IN && first.kind == StampKind::QUEUE_IN && next.task == first.task
+            next.kind == StampKind::QUEUE_IN
+                && first.kind == StampKind::QUEUE_IN
+                && next.task == first.task
         });
     }
 
@@ -266,7 +331,9 @@ impl Timeline {
         self.measure_stages();
         self.steps.iter_mut().for_each(|step| step.occurrence = 1);
         for index in 2..self.steps.len() {
-            let same_name = self.steps[1..index].iter().rfind(|other| other.kind.stage == self.steps[index].kind.stage);
+            let same_name = self.steps[1..index]
+                .iter()
+                .rfind(|other| other.kind.stage == self.steps[index].kind.stage);
             self.steps[index].occurrence = same_name.map_or(1, |other| other.occurrence + 1);
         }
     }
@@ -276,9 +343,19 @@ impl Timeline {
         if !self.steps.iter().any(|step| step.task == sink_task) {
             return;
         }
-        let feeds_a_queue = |task| self.steps.iter().any(|step| step.kind == StampKind::QUEUE_IN && step.task == task);
-        let consumers = self.steps.iter().filter(|step| step.kind == StampKind::QUEUE_OUT).map(|step| step.task);
-        let siblings: Vec<TaskId> = consumers.filter(|&task| task != sink_task && !feeds_a_queue(task)).collect();
+        let feeds_a_queue = |task| {
+            self.steps
+                .iter()
+                .any(|step| step.kind == StampKind::QUEUE_IN && step.task == task)
+        };
+        let consumers = self
+            .steps
+            .iter()
+            .filter(|step| step.kind == StampKind::QUEUE_OUT)
+            .map(|step| step.task);
+        let siblings: Vec<TaskId> = consumers
+            .filter(|&task| task != sink_task && !feeds_a_queue(task))
+            .collect();
         self.steps.retain(|step| !siblings.contains(&step.task));
     }
 
@@ -290,7 +367,12 @@ impl Timeline {
             (previous_ns, total_ns) = (step.time_ns, total_ns.wrapping_add(step.duration_ns));
         }
         (self.total_ns, self.step_back_ns) = (total_ns, step_back_ns);
-        self.outcome = self.steps.iter().rev().find_map(|step| Outcome::ended_by(step.kind)).unwrap_or_default();
+        self.outcome = self
+            .steps
+            .iter()
+            .rev()
+            .find_map(|step| Outcome::ended_by(step.kind))
+            .unwrap_or_default();
         self.clock = Clock::of(&self.steps);
     }
 
@@ -329,11 +411,15 @@ mod tests {
     fn check(stamps: &[(i64, i64, u64)], expected: &str) -> Timeline {
         let mut timeline = Timeline::default();
         for &(code, task, ms) in stamps {
-            let kind = StampKind::from_code(code).unwrap_or_else(|| StampKind::unknown(&format!("STAGE_{code}")));
+            let kind = StampKind::from_code(code)
+                .unwrap_or_else(|| StampKind::unknown(&format!("STAGE_{code}")));
             timeline.stamp(kind, TaskId(task), ms * MILLISECOND_NS);
         }
         timeline.assemble(TaskId(9));
-        let stages = timeline.stages().iter().map(|step| format!("{}={}", step.stage(), step.duration_ns / 1_000_000));
+        let stages = timeline
+            .stages()
+            .iter()
+            .map(|step| format!("{}={}", step.stage(), step.duration_ns / 1_000_000));
         assert_eq!(stages.collect::<Vec<_>>().join(" "), expected);
         timeline
     }
@@ -341,45 +427,86 @@ mod tests {
     #[test]
     fn tied_stamps_keep_their_recorded_order() {
         check(
-            &[(1, 1, 5), (2, 1, 5), (3, 9, 5), (4, 9, 5), (5, 9, 5), (6, 9, 7)],
+            &[
+                (1, 1, 5),
+                (2, 1, 5),
+                (3, 9, 5),
+                (4, 9, 5),
+                (5, 9, 5),
+                (6, 9, 7),
+            ],
             "enqueue=0 queue=0 dispatch=0 transform=0 sink=2",
         );
     }
 
     #[test]
     fn stamps_are_sorted_only_when_the_emit_is_out_of_place() {
-        check(&[(6, 9, 9), (2, 1, 1), (1, 1, 0), (3, 9, 4)], "enqueue=1 queue=3 sink=5");
+        check(
+            &[(6, 9, 9), (2, 1, 1), (1, 1, 0), (3, 9, 4)],
+            "enqueue=1 queue=3 sink=5",
+        );
         check(&[(3, 9, 4), (2, 1, 1), (6, 9, 9)], "enqueue=0 sink=8");
     }
 
     #[test]
     fn a_siblings_stamps_are_left_out() {
-        let stamps = [(1, 1, 0), (2, 1, 1), (2, 1, 2), (3, 8, 5), (222, 8, 8), (3, 9, 40), (6, 9, 100)];
-        assert_eq!(check(&stamps, "enqueue=1 queue=39 sink=60").outcome, Outcome::Written);
+        let stamps = [
+            (1, 1, 0),
+            (2, 1, 1),
+            (2, 1, 2),
+            (3, 8, 5),
+            (222, 8, 8),
+            (3, 9, 40),
+            (6, 9, 100),
+        ];
+        assert_eq!(
+            check(&stamps, "enqueue=1 queue=39 sink=60").outcome,
+            Outcome::Written
+        );
     }
 
     #[test]
     fn nothing_is_a_sibling_when_the_sink_task_never_stamped() {
-        check(&[(1, 1, 0), (2, 1, 1), (3, 8, 5), (6, 8, 8)], "enqueue=1 queue=4 sink=3");
+        check(
+            &[(1, 1, 0), (2, 1, 1), (3, 8, 5), (6, 8, 8)],
+            "enqueue=1 queue=4 sink=3",
+        );
     }
 
     #[test]
     fn a_task_between_two_queues_is_on_the_path() {
         check(
-            &[(1, 1, 0), (2, 1, 1), (3, 2, 3), (2, 2, 6), (3, 9, 10), (250, 9, 11), (221, 9, 16)],
+            &[
+                (1, 1, 0),
+                (2, 1, 1),
+                (3, 2, 3),
+                (2, 2, 6),
+                (3, 9, 10),
+                (250, 9, 11),
+                (221, 9, 16),
+            ],
             "enqueue=1 queue=2 enqueue#2=3 queue#2=4 stage_250=1 sink=5",
         );
     }
 
     #[test]
     fn a_step_back_counts_as_zero() {
-        let timeline = check(&[(1, 1, 100), (2, 1, 102), (3, 9, 60), (6, 9, 67)], "enqueue=2 queue=0 sink=7");
-        assert_eq!((timeline.latency_ns(), timeline.step_back_ns), (Some(9_000_000), 42_000_000));
+        let timeline = check(
+            &[(1, 1, 100), (2, 1, 102), (3, 9, 60), (6, 9, 67)],
+            "enqueue=2 queue=0 sink=7",
+        );
+        assert_eq!(
+            (timeline.latency_ns(), timeline.step_back_ns),
+            (Some(9_000_000), 42_000_000)
+        );
     }
 
     #[test]
     fn one_stamp_has_no_latency_and_is_truncated() {
         let timeline = check(&[(1, 1, 3)], "");
-        assert_eq!((timeline.latency_ns(), timeline.outcome), (None, Outcome::Truncated));
+        assert_eq!(
+            (timeline.latency_ns(), timeline.outcome),
+            (None, Outcome::Truncated)
+        );
     }
 }

@@ -3,14 +3,22 @@
 /// `None` for what may be lines of text. A few stray bytes do not make a file binary.
 pub fn describe_non_text(head: &[u8]) -> Option<String> {
     let start = head.trim_ascii_start();
-    let starts_with = |text: &[u8]| start.get(..text.len()).is_some_and(|it| it.eq_ignore_ascii_case(text));
+    let starts_with = |text: &[u8]| {
+        start
+            .get(..text.len())
+            .is_some_and(|it| it.eq_ignore_ascii_case(text))
+    };
     if starts_with(b"<!doctype html") || starts_with(b"<html") {
         return Some("an HTML page".to_owned());
     }
     if !is_binary(head) && !head.starts_with(b"%PDF") || start.starts_with(b"{") {
         return None;
     }
-    let known = [(&b"PAR1"[..], "a Parquet file"), (b"ORC", "an ORC file"), (b"Obj\x01", "an Avro file")];
+    let known = [
+        (&b"PAR1"[..], "a Parquet file"),
+        (b"ORC", "an ORC file"),
+        (b"Obj\x01", "an Avro file"),
+    ];
     if let Some((_, name)) = known.into_iter().find(|(magic, _)| head.starts_with(magic)) {
         return Some(name.to_owned());
     }
@@ -25,8 +33,12 @@ pub fn describe_non_text(head: &[u8]) -> Option<String> {
 /// Zeros at either end are left out, since log rotation pads text with them.
 pub fn is_binary(head: &[u8]) -> bool {
     let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=26 | 28..=31);
-    let pieces = head.split(|&byte| byte == 0).filter(|piece| !piece.is_empty());
-    let (gaps, length) = pieces.fold((0_usize, 0), |(count, length), piece| (count + 1, length + piece.len()));
+    let pieces = head
+        .split(|&byte| byte == 0)
+        .filter(|piece| !piece.is_empty());
+    let (gaps, length) = pieces.fold((0_usize, 0), |(count, length), piece| {
+        (count + 1, length + piece.len())
+    });
     (head.iter().filter(is_control).count() + gaps.saturating_sub(1)) * 50 > length
 }
 
@@ -35,10 +47,17 @@ pub fn describe_text(text: &[u8]) -> &'static str {
     let head = &text[..text.len().min(4 << 10)];
     let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
     let has = |part: &[u8]| memchr::memmem::find(head, part).is_some();
-    let lines = || head.split(|&byte| byte == b'\n').filter(|line| !line.trim_ascii().is_empty());
+    let lines = || {
+        head.split(|&byte| byte == b'\n')
+            .filter(|line| !line.trim_ascii().is_empty())
+    };
     let is_table = |separator: u8| {
-        let mut counts = lines().take(3).map(|line| memchr::memchr_iter(separator, line).count());
-        counts.next().is_some_and(|first| first > 0 && counts.next().is_some_and(|second| second == first))
+        let mut counts = lines()
+            .take(3)
+            .map(|line| memchr::memchr_iter(separator, line).count());
+        counts
+            .next()
+            .is_some_and(|first| first > 0 && counts.next().is_some_and(|second| second == first))
     };
     match head.trim_ascii_start() {
         _ if is_binary(head) && has(b"service.name") => "OTLP in protobuf; have it written as JSON",
@@ -47,11 +66,17 @@ pub fn describe_text(text: &[u8]) -> &'static str {
             "a SeaTunnel log, which can only be a PATH or a --job-log of `report`"
         }
         [b'<', ..] => "XML or HTML",
-        [b'{', b'\'', ..] | [b'[', b'{', b'\'', ..] => "a printed Python dictionary; write it with json.dumps",
-        [b'{', ..] if has(b"\"tail_share\"") || has(b"\"end_to_end\"") => "a JSON report by staintrace",
+        [b'{', b'\'', ..] | [b'[', b'{', b'\'', ..] => {
+            "a printed Python dictionary; write it with json.dumps"
+        }
+        [b'{', ..] if has(b"\"tail_share\"") || has(b"\"end_to_end\"") => {
+            "a JSON report by staintrace"
+        }
         [b'{' | b'[', ..] if has(b"\"traceID\"") => "Jaeger's own JSON; ask Jaeger for OTLP",
         [b'[', ..] if has(b"\"localEndpoint\"") => "Zipkin's JSON; have it written as OTLP",
-        [b'{', ..] | [b'[', b'{' | b'[' | b']' | b'"' | b'\n' | b'\r', ..] => "JSON of another kind",
+        [b'{', ..] | [b'[', b'{' | b'[' | b']' | b'"' | b'\n' | b'\r', ..] => {
+            "JSON of another kind"
+        }
         [b'#', ..] => "Markdown, or text with comments",
         _ if is_table(b',') || is_table(b';') => "CSV",
         _ if is_table(b'\t') => "tab-separated values",

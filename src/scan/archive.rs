@@ -35,7 +35,13 @@ pub fn read_tar(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
         // A sparse member is left out with the links: it can claim any size at no cost.
         if entry.header().entry_type().is_file() {
             let path = entry.path()?.into_owned();
-            if !visit(&path, Ok(&mut Exactly { missing: entry.size(), reader: entry })) {
+            if !visit(
+                &path,
+                Ok(&mut Exactly {
+                    missing: entry.size(),
+                    reader: entry,
+                }),
+            ) {
                 return Ok(());
             }
         }
@@ -58,8 +64,14 @@ pub fn open_zip(path: &Path) -> Option<ZipArchive<BufReader<File>>> {
 
 pub fn read_zip(mut archive: ZipArchive<BufReader<File>>, visit: &mut Visit<'_>) {
     for index in 0..archive.len() {
-        let Ok(name) = archive.by_index_raw(index).map(|it| it.is_file().then(|| name_of(it.name_raw()))) else {
-            if visit(Path::new(&format!("member {}", index + 1)), Err(io::Error::other("its header is corrupt"))) {
+        let Ok(name) = archive
+            .by_index_raw(index)
+            .map(|it| it.is_file().then(|| name_of(it.name_raw())))
+        else {
+            if visit(
+                Path::new(&format!("member {}", index + 1)),
+                Err(io::Error::other("its header is corrupt")),
+            ) {
                 continue;
             }
             return;
@@ -83,7 +95,9 @@ fn name_of(raw: &[u8]) -> String {
 /// From the front, for a pipe or for an archive that has lost the index at its end.
 pub fn read_zip_stream(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
     let mut reader = BufReader::new(reader);
-    while let Some(mut member) = zip::read::read_zipfile_from_stream(&mut reader).map_err(into_io)? {
+    while let Some(mut member) =
+        zip::read::read_zipfile_from_stream(&mut reader).map_err(into_io)?
+    {
         let name = name_of(member.name_raw());
         if !member.is_dir() && !visit(Path::new(&name), Ok(&mut member)) {
             break;

@@ -37,12 +37,25 @@ pub struct Blocks<R> {
 
 impl<R: Read> Blocks<R> {
     pub fn new(reader: R) -> Self {
-        Self { reader, block_bytes: BLOCK_BYTES, unfinished: Vec::new(), failure: None, ended: false }
+        Self {
+            reader,
+            block_bytes: BLOCK_BYTES,
+            unfinished: Vec::new(),
+            failure: None,
+            ended: false,
+        }
     }
 
     /// For text that comes out of this many codecs.
     pub fn through_layers(reader: R, layers: usize) -> Self {
-        Self { block_bytes: if layers == 0 { BLOCK_BYTES } else { UNPACKED_BLOCK_BYTES }, ..Self::new(reader) }
+        Self {
+            block_bytes: if layers == 0 {
+                BLOCK_BYTES
+            } else {
+                UNPACKED_BLOCK_BYTES
+            },
+            ..Self::new(reader)
+        }
     }
 
     /// The buffer is the caller's, so that several threads can take turns at one stream.
@@ -61,8 +74,16 @@ impl<R: Read> Blocks<R> {
             filled += self.fill(&mut buffer[filled..]);
             let text = &buffer[..filled];
             if self.ended {
-                let whole = if self.failure.is_none() { filled } else { whole_values(text) };
-                return if whole > 0 { Some(Block::Text(&buffer[..whole])) } else { self.next(buffer) };
+                let whole = if self.failure.is_none() {
+                    filled
+                } else {
+                    whole_values(text)
+                };
+                return if whole > 0 {
+                    Some(Block::Text(&buffer[..whole]))
+                } else {
+                    self.next(buffer)
+                };
             }
             let between_values = || (filled > LONG_LINE_BYTES).then(|| braces.last_gap(text))?;
             if let Some(end) = best_cut(text, searched).or_else(between_values) {
@@ -70,7 +91,9 @@ impl<R: Read> Blocks<R> {
                 return Some(Block::Text(&buffer[..end]));
             }
             if filled > MAX_VALUE_BYTES {
-                return Some(Block::TooLarge { lines: self.skip_value(buffer) });
+                return Some(Block::TooLarge {
+                    lines: self.skip_value(buffer),
+                });
             }
             searched = filled - 1;
             buffer.resize(filled + BLOCK_BYTES, 0);
@@ -78,12 +101,21 @@ impl<R: Read> Blocks<R> {
     }
 
     /// A block for each buffer. It stops after a large one, so that a thread holds no more than one of those.
-    pub fn several<'a>(&mut self, first: &'a mut Vec<u8>, spares: &'a mut [Vec<u8>]) -> Vec<Block<'a>> {
+    pub fn several<'a>(
+        &mut self,
+        first: &'a mut Vec<u8>,
+        spares: &'a mut [Vec<u8>],
+    ) -> Vec<Block<'a>> {
         const SMALL_BYTES: usize = 4 * BLOCK_BYTES;
-        spares.iter_mut().filter(|buffer| buffer.capacity() > SMALL_BYTES).for_each(|buffer| *buffer = Vec::new());
+        spares
+            .iter_mut()
+            .filter(|buffer| buffer.capacity() > SMALL_BYTES)
+            .for_each(|buffer| *buffer = Vec::new());
         let mut blocks = Vec::new();
         for buffer in std::iter::once(first).chain(spares) {
-            let Some(block) = self.next(buffer) else { break };
+            let Some(block) = self.next(buffer) else {
+                break;
+            };
             let is_small = matches!(block, Block::Text(text) if text.len() <= SMALL_BYTES);
             blocks.push(block);
             if !is_small {
@@ -134,13 +166,23 @@ fn whole_values(text: &[u8]) -> usize {
 
 fn first_fresh_line(text: &[u8], from: usize) -> Option<usize> {
     let mut newlines = memchr::memchr_iter(b'\n', text.get(from..)?).map(|at| from + at);
-    newlines.find(|&newline| line_starts_afresh(text, newline)).map(|newline| newline + 1)
+    newlines
+        .find(|&newline| line_starts_afresh(text, newline))
+        .map(|newline| newline + 1)
 }
 
 /// The values of a file whose first lines start within `range`. Neighbouring ranges share none and miss none.
 pub fn values_starting_in(mut file: File, range: Range<u64>) -> io::Result<impl Read> {
-    let start = if range.start == 0 { 0 } else { next_fresh_line(&mut file, range.start, range.end)? };
-    let end = if start < range.end { next_fresh_line(&mut file, range.end, u64::MAX)? } else { start };
+    let start = if range.start == 0 {
+        0
+    } else {
+        next_fresh_line(&mut file, range.start, range.end)?
+    };
+    let end = if start < range.end {
+        next_fresh_line(&mut file, range.end, u64::MAX)?
+    } else {
+        start
+    };
     file.seek(SeekFrom::Start(start))?;
     Ok(file.take(end - start))
 }
@@ -150,7 +192,9 @@ fn next_fresh_line(file: &mut File, mut offset: u64, limit: u64) -> io::Result<u
     const WINDOW_BYTES: u64 = 16 << 10;
     let mut window = Vec::with_capacity(WINDOW_BYTES as usize);
     while offset < limit {
-        let start = file.seek(SeekFrom::Start(offset.saturating_sub(1 + LOOK_BEHIND as u64)))?;
+        let start = file.seek(SeekFrom::Start(
+            offset.saturating_sub(1 + LOOK_BEHIND as u64),
+        ))?;
         window.clear();
         let end = start + file.take(WINDOW_BYTES).read_to_end(&mut window)? as u64;
         match first_fresh_line(&window, (offset - 1 - start) as usize) {
@@ -182,22 +226,62 @@ mod tests {
 
     #[test]
     fn blocks_end_at_line_endings_and_lose_nothing() {
-        let lengths = [0, 1, BLOCK_BYTES - 3, 5, 3 * BLOCK_BYTES, 0, BLOCK_BYTES, 1_700, 2 * BLOCK_BYTES];
-        let text = lengths.map(|length| "x".repeat(length)).join("\n").into_bytes();
-        let blocks: Vec<_> = blocks_of(&text[..]).into_iter().map(Result::unwrap).collect();
-        assert!(blocks[..blocks.len() - 1].iter().all(|block| block.ends_with(b"\n")));
+        let lengths = [
+            0,
+            1,
+            BLOCK_BYTES - 3,
+            5,
+            3 * BLOCK_BYTES,
+            0,
+            BLOCK_BYTES,
+            1_700,
+            2 * BLOCK_BYTES,
+        ];
+        let text = lengths
+            .map(|length| "x".repeat(length))
+            .join("\n")
+            .into_bytes();
+        let blocks: Vec<_> = blocks_of(&text[..])
+            .into_iter()
+            .map(Result::unwrap)
+            .collect();
+        assert!(
+            blocks[..blocks.len() - 1]
+                .iter()
+                .all(|block| block.ends_with(b"\n"))
+        );
         assert_eq!(blocks.concat(), text);
     }
 
     #[test]
     fn a_turn_gives_the_same_blocks_and_ends_with_a_large_one() {
-        let lengths = [[1_700; 200].as_slice(), &[9 * BLOCK_BYTES], &[1_700; 400], &[5 * BLOCK_BYTES]].concat();
+        let lengths = [
+            [1_700; 200].as_slice(),
+            &[9 * BLOCK_BYTES],
+            &[1_700; 400],
+            &[5 * BLOCK_BYTES],
+        ]
+        .concat();
         let text = String::from_iter(lengths.into_iter().map(|length| "1".repeat(length) + "\n"));
-        let (mut blocks, mut first, mut spares) = (Blocks::new(text.as_bytes()), Vec::new(), vec![Vec::new(); 7]);
+        let (mut blocks, mut first, mut spares) = (
+            Blocks::new(text.as_bytes()),
+            Vec::new(),
+            vec![Vec::new(); 7],
+        );
         let mut all = Vec::new();
         while let [earlier @ .., last] = &blocks.several(&mut first, &mut spares)[..] {
-            let owned = |block: &Block<'_>| if let Block::Text(text) = block { text.to_vec() } else { panic!() };
-            assert!(earlier.iter().all(|block| owned(block).len() < 2 * BLOCK_BYTES));
+            let owned = |block: &Block<'_>| {
+                if let Block::Text(text) = block {
+                    text.to_vec()
+                } else {
+                    panic!()
+                }
+            };
+            assert!(
+                earlier
+                    .iter()
+                    .all(|block| owned(block).len() < 2 * BLOCK_BYTES)
+            );
             all.extend(earlier.iter().chain([last]).map(|block| Ok(owned(block))));
         }
         assert_eq!(all, blocks_of(text.as_bytes()));
@@ -205,13 +289,23 @@ mod tests {
 
     #[test]
     fn a_message_stays_with_its_exception() {
-        for (prefix, ending, exception_bytes) in [("", "\r\n", 9), ("| ", " \n", 9), ("1 F ", "\n", 2 * BLOCK_BYTES)] {
+        for (prefix, ending, exception_bytes) in [
+            ("", "\r\n", 9),
+            ("| ", " \n", 9),
+            ("1 F ", "\n", 2 * BLOCK_BYTES),
+        ] {
             let why = "w".repeat(exception_bytes);
-            let entry = format!("{prefix}Query terminated with error{ending}{prefix}org.Exception: {why}!\n");
+            let entry = format!(
+                "{prefix}Query terminated with error{ending}{prefix}org.Exception: {why}!\n"
+            );
             for padding in 0..80 {
-                let text = "#".repeat(padding) + "!\n" + &entry.repeat(2 + 2 * BLOCK_BYTES / entry.len());
+                let text =
+                    "#".repeat(padding) + "!\n" + &entry.repeat(2 + 2 * BLOCK_BYTES / entry.len());
                 let blocks = blocks_of(text.as_bytes());
-                assert!(blocks.len() > 1 && blocks.into_iter().all(|it| it.unwrap().ends_with(b"!\n")), "{padding}");
+                assert!(
+                    blocks.len() > 1 && blocks.into_iter().all(|it| it.unwrap().ends_with(b"!\n")),
+                    "{padding}"
+                );
             }
         }
     }
@@ -220,7 +314,14 @@ mod tests {
     fn a_value_past_the_limit_costs_only_itself() {
         let long = io::repeat(b'x').take((MAX_VALUE_BYTES + 2 * BLOCK_BYTES) as u64);
         let blocks = blocks_of(b"before\n{\n ".chain(long).chain(&b"\n}\nafter\n"[..]));
-        assert_eq!(blocks, [Ok(b"before\n".to_vec()), Err("3 lines".to_owned()), Ok(b"after\n".to_vec())]);
+        assert_eq!(
+            blocks,
+            [
+                Ok(b"before\n".to_vec()),
+                Err("3 lines".to_owned()),
+                Ok(b"after\n".to_vec())
+            ]
+        );
     }
 
     #[test]
@@ -230,11 +331,24 @@ mod tests {
         file.write_all(text.as_bytes()).unwrap();
         for size in 1..=text.len() as u64 {
             let parts = (0..text.len() as u64).step_by(size as usize).map(|start| {
-                io::read_to_string(values_starting_in(file.reopen().unwrap(), start..start + size).unwrap()).unwrap()
+                io::read_to_string(
+                    values_starting_in(file.reopen().unwrap(), start..start + size).unwrap(),
+                )
+                .unwrap()
             });
             let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
-            assert!(parts[..parts.len() - 1].iter().all(|part| part.ends_with('\n')), "{size}: {parts:?}");
-            assert!(parts.iter().all(|part| part.matches('{').count() == part.matches('}').count()), "{parts:?}");
+            assert!(
+                parts[..parts.len() - 1]
+                    .iter()
+                    .all(|part| part.ends_with('\n')),
+                "{size}: {parts:?}"
+            );
+            assert!(
+                parts
+                    .iter()
+                    .all(|part| part.matches('{').count() == part.matches('}').count()),
+                "{parts:?}"
+            );
             assert_eq!(parts.concat(), text, "ranges of {size}");
         }
     }

@@ -7,8 +7,15 @@ pub const LOOK_BEHIND: usize = 2;
 /// only at the bytes on either side, so any part of a file gives the same answer.
 #[inline]
 pub fn line_starts_afresh(text: &[u8], newline: usize) -> bool {
-    let before = text[..newline].strip_suffix(b"\r").unwrap_or(&text[..newline]);
-    let continues = |byte: &u8| matches!(byte, b' ' | b'\t' | b'\r' | b'\n' | b'}' | b']' | b'"' | b',');
+    let before = text[..newline]
+        .strip_suffix(b"\r")
+        .unwrap_or(&text[..newline]);
+    let continues = |byte: &u8| {
+        matches!(
+            byte,
+            b' ' | b'\t' | b'\r' | b'\n' | b'}' | b']' | b'"' | b','
+        )
+    };
     !text.get(newline + 1).is_none_or(continues) && !matches!(before.last(), Some(b',' | b'['))
 }
 
@@ -20,13 +27,17 @@ fn endings_before_fresh_lines(text: &[u8], from: usize) -> impl Iterator<Item = 
 
 /// The start of the last such line, looking at the line endings from `from` on.
 pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
-    endings_before_fresh_lines(text, from).next().map(|newline| newline + 1)
+    endings_before_fresh_lines(text, from)
+        .next()
+        .map(|newline| newline + 1)
 }
 
 /// As [`last_fresh_line`], but not after a log's message that ends in "error": its exception is on the next line.
 pub fn best_cut(text: &[u8], from: usize) -> Option<usize> {
     let mut newlines = endings_before_fresh_lines(text, from);
-    newlines.find(|&newline| !text[..newline].trim_ascii_end().ends_with(b"error")).map(|newline| newline + 1)
+    newlines
+        .find(|&newline| !text[..newline].trim_ascii_end().ends_with(b"error"))
+        .map(|newline| newline + 1)
 }
 
 /// Follows the braces of text that has no fresh line: a long array, or values run together. Brackets are not counted,
@@ -54,7 +65,11 @@ impl Braces {
                 b'{' if !self.in_string => self.depth += 1,
                 b'}' if !self.in_string && self.depth > 0 => {
                     self.depth -= 1;
-                    gap = if self.depth == 0 { Some(self.read) } else { gap };
+                    gap = if self.depth == 0 {
+                        Some(self.read)
+                    } else {
+                        gap
+                    };
                 }
                 _ => {}
             }

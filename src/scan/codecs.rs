@@ -38,8 +38,12 @@ impl Codec {
             _ if head.starts_with(LZ4_MAGIC) => Self::Lz4,
             _ if head.starts_with(SNAPPY_MAGIC) => Self::Snappy,
             [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
-            [0xff, 0xfe, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => Self::Utf16(UTF_16LE),
-            [0xfe, 0xff, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => Self::Utf16(UTF_16BE),
+            [0xff, 0xfe, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => {
+                Self::Utf16(UTF_16LE)
+            }
+            [0xfe, 0xff, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => {
+                Self::Utf16(UTF_16BE)
+            }
             _ if container_log::is_container_log(head) => Self::ContainerLog,
             _ => return None,
         })
@@ -47,7 +51,10 @@ impl Codec {
 
     pub fn undo<R: Read>(self, packed: R) -> io::Result<Decoder<R>> {
         Ok(match self {
-            Self::Gzip => Decoder::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(32 << 10, packed)))),
+            Self::Gzip => Decoder::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(
+                32 << 10,
+                packed,
+            )))),
             Self::Zstd => Decoder::Zstd(zstd::Decoder::new(packed)?),
             Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
             Self::Lz4 => Frames::decoder(packed, lz4_block),
@@ -55,7 +62,10 @@ impl Codec {
             Self::ContainerLog => Frames::decoder(packed, container_log::lines),
             Self::Lzf => Frames::decoder(packed, lzf_block),
             Self::Utf16(encoding) => Decoder::Utf16(
-                DecodeReaderBytesBuilder::new().encoding(Some(encoding)).bom_override(true).build(packed),
+                DecodeReaderBytesBuilder::new()
+                    .encoding(Some(encoding))
+                    .bom_override(true)
+                    .build(packed),
             ),
         })
     }
@@ -74,9 +84,13 @@ impl<R: Read> Read for Decoder<R> {
         match self {
             Self::Gzip(decoder) => decoder.read(buffer),
             // The library gives its own faults no kind.
-            Self::Zstd(decoder) => decoder
-                .read(buffer)
-                .map_err(|error| if error.kind() == io::ErrorKind::Other { corrupt(error) } else { error }),
+            Self::Zstd(decoder) => decoder.read(buffer).map_err(|error| {
+                if error.kind() == io::ErrorKind::Other {
+                    corrupt(error)
+                } else {
+                    error
+                }
+            }),
             Self::Frames(decoder) => decoder.read(buffer),
             Self::Utf16(decoder) => decoder.read(buffer),
         }
@@ -135,20 +149,35 @@ pub(super) fn corrupt(cause: impl ToString) -> io::Error {
 }
 
 pub(super) fn frame_length(length: usize) -> io::Result<usize> {
-    let refusal = || corrupt(format_args!("a frame claims more than the limit of {} MiB", MAX_VALUE_BYTES >> 20));
-    Some(length).filter(|&length| length <= MAX_VALUE_BYTES).ok_or_else(refusal)
+    let refusal = || {
+        corrupt(format_args!(
+            "a frame claims more than the limit of {} MiB",
+            MAX_VALUE_BYTES >> 20
+        ))
+    };
+    Some(length)
+        .filter(|&length| length <= MAX_VALUE_BYTES)
+        .ok_or_else(refusal)
 }
 
 /// Memory grows with what is really there, whatever length is claimed.
 pub(super) fn copy(packed: &mut dyn BufRead, length: usize, out: &mut Vec<u8>) -> io::Result<()> {
     let count = packed.take(frame_length(length)? as u64).read_to_end(out)?;
-    if count == length { Ok(()) } else { Err(io::ErrorKind::UnexpectedEof.into()) }
+    if count == length {
+        Ok(())
+    } else {
+        Err(io::ErrorKind::UnexpectedEof.into())
+    }
 }
 
 /// Each record becomes a line. Compressed records stay compressed, so that one decoder can serve them all.
 fn length_prefixed_record(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     let length = u32::from_be_bytes(bytes(packed)?);
     copy(packed, length as usize, out)?;
-    out.extend_from_slice(if out.starts_with(&ZSTD_MAGIC) { &ZSTD_NEWLINE } else { b"\n" });
+    out.extend_from_slice(if out.starts_with(&ZSTD_MAGIC) {
+        &ZSTD_NEWLINE
+    } else {
+        b"\n"
+    });
     Ok(())
 }

@@ -20,9 +20,13 @@ pub fn is_container_log(head: &[u8]) -> bool {
 fn prefix_length(line: &[u8]) -> usize {
     let mut rest = &line[..line.len().min(LONGEST_PREFIX)];
     let whole = rest.len();
-    while let Some(space) = memchr::memchr2(b' ', b'\n', rest).filter(|&at| at > 0 && rest[at] == b' ') {
+    while let Some(space) =
+        memchr::memchr2(b' ', b'\n', rest).filter(|&at| at > 0 && rest[at] == b' ')
+    {
         let (word, after) = (&rest[..space], &rest[space + 1..]);
-        let is_name = word.iter().all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
+        let is_name = word
+            .iter()
+            .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
         rest = match (word, after) {
             ([b'0'..=b'9', _, _, _, b'-', _, _, b'-', _, _, b'T', ..], _)
                 if word.len() >= 20 && !word.contains(&b'"') =>
@@ -65,7 +69,10 @@ fn continues_a_value(line: &[u8]) -> bool {
 
 fn read_line(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
-    Ok(packed.take(MAX_VALUE_BYTES as u64).read_until(b'\n', line)? > 0)
+    Ok(packed
+        .take(MAX_VALUE_BYTES as u64)
+        .read_until(b'\n', line)?
+        > 0)
 }
 
 /// The kubelet cuts a long line into parts, and marks all but the last with `P`. Returns how many it appended.
@@ -98,7 +105,9 @@ fn unwrap_docker(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<boo
         _stream: serde::de::IgnoredAny,
     }
 
-    let Ok(Entry { log, .. }) = serde_json::from_slice(line) else { return Ok(false) };
+    let Ok(Entry { log, .. }) = serde_json::from_slice(line) else {
+        return Ok(false);
+    };
     let mut text = log.into_bytes();
     while !text.ends_with(b"\n") && text.len() < MAX_VALUE_BYTES && read_line(packed, line)? {
         match serde_json::from_slice::<Entry>(line) {

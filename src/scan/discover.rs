@@ -29,8 +29,12 @@ impl Expectation {
     /// `None` for the files that other tools leave beside real ones, and for documentation, which may quote a trace.
     pub(super) fn of_name(path: &Path) -> Option<Self> {
         let name = path.file_name().unwrap_or_default().as_encoded_bytes();
-        let is_leftover = [&b"._"[..], b".staintrace-"].iter().any(|start| name.starts_with(start))
-            || [&b".crc"[..], b".swp"].iter().any(|end| name.ends_with(end));
+        let is_leftover = [&b"._"[..], b".staintrace-"]
+            .iter()
+            .any(|start| name.starts_with(start))
+            || [&b".crc"[..], b".swp"]
+                .iter()
+                .any(|end| name.ends_with(end));
         if is_leftover || name.eq_ignore_ascii_case(b"readme.md") {
             None
         } else if memchr::memmem::find(name, b".jsonl").is_some() {
@@ -60,7 +64,14 @@ impl InputFile {
     }
 
     pub(super) fn new(path: PathBuf, size: Option<u64>, expectation: Expectation) -> Self {
-        Self { path, size, date: None, expectation, root: 0, peeked: Peeked::default() }
+        Self {
+            path,
+            size,
+            date: None,
+            expectation,
+            root: 0,
+            peeked: Peeked::default(),
+        }
     }
 }
 
@@ -73,7 +84,8 @@ pub struct Pruning<'a> {
 
 impl Pruning<'_> {
     fn keeps(&self, job: Option<&str>, date: Date) -> bool {
-        let keeps_job = self.jobs.is_empty() || job.is_none_or(|job| self.jobs.iter().any(|wanted| wanted == job));
+        let keeps_job = self.jobs.is_empty()
+            || job.is_none_or(|job| self.jobs.iter().any(|wanted| wanted == job));
         keeps_job && (self.dates.is_empty() || self.dates.contains(&date))
     }
 }
@@ -102,9 +114,15 @@ pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery> {
     for (root, path) in paths.iter().enumerate() {
         discovery.root = root;
         if path.as_os_str() != STDIN_PATH {
-            path.metadata().map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
+            path.metadata()
+                .map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
             discovery.walk(path, pruning);
-        } else if discovery.files.iter().chain(&discovery.summaries).all(|file| file.path != *path) {
+        } else if discovery
+            .files
+            .iter()
+            .chain(&discovery.summaries)
+            .all(|file| file.path != *path)
+        {
             discovery.identities.extend(FileIdentity::of_stdin());
             discovery.protected.extend(FileIdentity::of_stdin());
             discovery.add(InputFile::new(path.clone(), None, Expectation::Named));
@@ -117,7 +135,10 @@ impl Discovery {
     fn walk(&mut self, root: &Path, pruning: Pruning<'_>) {
         // `.` and `..` hide the names of the job and date directories above the root.
         let resolved_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
-        let mut entries = WalkDir::new(root).follow_links(true).sort_by_file_name().into_iter();
+        let mut entries = WalkDir::new(root)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter();
         while let Some(entry) = entries.next() {
             let entry = match entry {
                 Ok(entry) => entry,
@@ -126,10 +147,13 @@ impl Discovery {
                     continue;
                 }
             };
-            let resolved = resolved_root.join(entry.path().strip_prefix(root).unwrap_or(entry.path()));
+            let resolved =
+                resolved_root.join(entry.path().strip_prefix(root).unwrap_or(entry.path()));
             if entry.file_type().is_dir() || entry.depth() == 0 && root.is_dir() {
                 let is_repository = entry.depth() > 0 && entry.file_name() == ".git";
-                if is_repository || directory_job(&resolved).is_some() && self.prunes(&resolved, pruning) {
+                if is_repository
+                    || directory_job(&resolved).is_some() && self.prunes(&resolved, pruning)
+                {
                     entries.skip_current_dir();
                 }
                 continue;
@@ -142,18 +166,26 @@ impl Discovery {
                 self.passed_over += 1;
                 continue;
             };
-            if let Some(directory) = resolved.parent().filter(|directory| !self.prunes(directory, pruning)) {
+            if let Some(directory) = resolved
+                .parent()
+                .filter(|directory| !self.prunes(directory, pruning))
+            {
                 self.admit(entry, expectation, directory_date(directory));
             }
         }
     }
 
     fn prunes(&mut self, directory: &Path, pruning: Pruning<'_>) -> bool {
-        let Some(date) = directory_date(directory) else { return false };
+        let Some(date) = directory_date(directory) else {
+            return false;
+        };
         let job = directory_job(directory);
         let prunes = !pruning.keeps(job, date);
         if prunes {
-            self.pruned.entry(job.map(String::from)).or_default().insert(date);
+            self.pruned
+                .entry(job.map(String::from))
+                .or_default()
+                .insert(date);
             self.pruned_roots.insert(self.root);
         }
         prunes
@@ -166,13 +198,24 @@ impl Discovery {
             Ok(metadata) => metadata,
             Err(error) => return self.note_unreadable(path, error),
         };
-        let (identity, size) = (FileIdentity::new(&path, &metadata), metadata.is_file().then_some(metadata.len()));
-        let file = InputFile { date, root: self.root, ..InputFile::new(path, size, expectation) };
-        self.protected.extend((expectation != Expectation::Anything).then(|| identity.clone()));
+        let (identity, size) = (
+            FileIdentity::new(&path, &metadata),
+            metadata.is_file().then_some(metadata.len()),
+        );
+        let file = InputFile {
+            date,
+            root: self.root,
+            ..InputFile::new(path, size, expectation)
+        };
+        self.protected
+            .extend((expectation != Expectation::Anything).then(|| identity.clone()));
         // A summary that is named counts, even if a directory given before has it beside traces.
         let is_named_summary = |file: &InputFile| {
             expectation == Expectation::Named
-                && self.summaries.iter().all(|known| FileIdentity::of(&known.path).as_ref() != Some(&identity))
+                && self
+                    .summaries
+                    .iter()
+                    .all(|known| FileIdentity::of(&known.path).as_ref() != Some(&identity))
                 && size.is_some()
                 && holds_summary(file)
         };
@@ -180,14 +223,21 @@ impl Discovery {
             self.identities.insert(identity);
             self.add(file);
         } else if is_named_summary(&file) {
-            self.files.retain(|known| known.size != size || FileIdentity::of(&known.path).as_ref() != Some(&identity));
+            self.files.retain(|known| {
+                known.size != size || FileIdentity::of(&known.path).as_ref() != Some(&identity)
+            });
             self.summaries.push(file);
         }
     }
 
     fn add(&mut self, file: InputFile) {
         let is_summary = file.expectation == Expectation::Named && holds_summary(&file);
-        if is_summary { &mut self.summaries } else { &mut self.files }.push(file);
+        if is_summary {
+            &mut self.summaries
+        } else {
+            &mut self.files
+        }
+        .push(file);
     }
 
     fn note_failure(&mut self, error: walkdir::Error) {
@@ -200,7 +250,9 @@ impl Discovery {
 
     fn note_unreadable(&mut self, path: PathBuf, error: io::Error) {
         let has_vanished = error.kind() == io::ErrorKind::NotFound && !path.is_symlink();
-        if has_vanished || Expectation::of_name(&path) != Some(Expectation::TraceName) && !path.is_dir() {
+        if has_vanished
+            || Expectation::of_name(&path) != Some(Expectation::TraceName) && !path.is_dir()
+        {
             self.passed_over += 1;
         } else if self.unreadable.iter().all(|(known, _)| *known != path) {
             self.unreadable.push((path, error));

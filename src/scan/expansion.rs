@@ -26,11 +26,19 @@ impl Expansion {
     }
 
     pub fn packed<R: Read>(&self, reader: R) -> Counted<R> {
-        Counted { reader, expansion: self.clone(), is_packed: true }
+        Counted {
+            reader,
+            expansion: self.clone(),
+            is_packed: true,
+        }
     }
 
     pub fn unpacked<R: Read>(&self, reader: R) -> Counted<R> {
-        Counted { reader, expansion: self.clone(), is_packed: false }
+        Counted {
+            reader,
+            expansion: self.clone(),
+            is_packed: false,
+        }
     }
 
     pub fn is_bomb(&self) -> bool {
@@ -62,6 +70,8 @@ impl<R: Read> Read for Counted<R> {
         }
         let Counts { packed, unpacked } = &*self.expansion.0;
         let total = if self.is_packed { packed } else { unpacked };
-        self.reader.read(buffer).inspect(|&count| _ = total.fetch_add(count as u64, Relaxed))
+        self.reader
+            .read(buffer)
+            .inspect(|&count| _ = total.fetch_add(count as u64, Relaxed))
     }
 }

@@ -54,12 +54,20 @@ pub(super) struct Feeder<'a, C> {
 
 impl<'a, C: BlockConsumer> Feeder<'a, C> {
     pub fn new(consumer: C, identities: &'a HashSet<FileIdentity>) -> Self {
-        Self { consumer, buffer: Vec::new(), identities }
+        Self {
+            consumer,
+            buffer: Vec::new(),
+            identities,
+        }
     }
 
     /// Returns whether the stream was cut off.
     pub fn read_text(&mut self, document: &Document, chunk: u32, reader: impl Read) -> bool {
-        let mut origin = Origin { source: document.source.clone(), chunk, line_in_chunk: 0 };
+        let mut origin = Origin {
+            source: document.source.clone(),
+            chunk,
+            line_in_chunk: 0,
+        };
         self.consumer.opened(document);
         let (mut blocks, mut is_cut_off) = (Blocks::new(reader), false);
         while !self.consumer.is_finished()
@@ -76,31 +84,49 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
         &mut self,
         document: &Document,
         file: Option<&InputFile>,
-        Unpacked { content, reader, layers }: Unpacked<Reader<'_>>,
+        Unpacked {
+            content,
+            reader,
+            layers,
+        }: Unpacked<Reader<'_>>,
         expansion: &Expansion,
     ) -> bool {
         let is_tar = match content {
             Content::Text => return self.read_text(document, 0, reader),
             Content::Summary => return self.not_text(document, NotText::Summary),
-            Content::Foreign(appearance) => return self.not_text(document, NotText::Foreign(appearance)),
+            Content::Foreign(appearance) => {
+                return self.not_text(document, NotText::Foreign(appearance));
+            }
             Content::Tar => true,
             Content::Zip => false,
         };
         let on_disk = file.and_then(|file| Some((&*file.path, file.size?)));
-        let indexed = on_disk.filter(|_| !is_tar && layers == 0).and_then(|(path, size)| {
-            expansion.set_packed_size(size);
-            archive::open_zip(path)
-        });
+        let indexed = on_disk
+            .filter(|_| !is_tar && layers == 0)
+            .and_then(|(path, size)| {
+                expansion.set_packed_size(size);
+                archive::open_zip(path)
+            });
         let mut is_cut_off = false;
         let visit = &mut |path: &Path, contents: io::Result<&mut dyn Read>| {
-            let unpacked_copy = on_disk.and_then(|(archive, _)| FileIdentity::of(&archive.parent()?.join(path)));
+            let unpacked_copy =
+                on_disk.and_then(|(archive, _)| FileIdentity::of(&archive.parent()?.join(path)));
             let is_copy = unpacked_copy.is_some_and(|copy| self.identities.contains(&copy));
             if let Some(member) = document.member(path).filter(|_| !is_copy) {
                 // A tar archive does not compress, and the layer around it is counted already.
-                let contents = contents
-                    .map(|it| if is_tar { Box::new(it) as Reader<'_> } else { Box::new(expansion.unpacked(it)) });
-                match contents.and_then(|it| unpack_member(it, layers + 1, expansion, member.expectation)) {
-                    Ok(unpacked) => is_cut_off = self.read_unpacked(&member, None, unpacked, expansion),
+                let contents = contents.map(|it| {
+                    if is_tar {
+                        Box::new(it) as Reader<'_>
+                    } else {
+                        Box::new(expansion.unpacked(it))
+                    }
+                });
+                match contents
+                    .and_then(|it| unpack_member(it, layers + 1, expansion, member.expectation))
+                {
+                    Ok(unpacked) => {
+                        is_cut_off = self.read_unpacked(&member, None, unpacked, expansion)
+                    }
                     Err(error) => self.cannot_open(&member, &error),
                 }
             }
@@ -116,9 +142,19 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
         };
         match result.and_then(|()| expansion.check()) {
             Err(error) if !is_cut_off => {
-                let cause = format!("the archive cannot be read to its end: {}", describe(&error));
-                let archive = Document { expectation: Expectation::TraceName, ..document.clone() };
-                self.consumer.unreadable(&archive, &Origin::whole_file(document.source.clone()), &cause);
+                let cause = format!(
+                    "the archive cannot be read to its end: {}",
+                    describe(&error)
+                );
+                let archive = Document {
+                    expectation: Expectation::TraceName,
+                    ..document.clone()
+                };
+                self.consumer.unreadable(
+                    &archive,
+                    &Origin::whole_file(document.source.clone()),
+                    &cause,
+                );
                 false
             }
             result => result.is_err(),
@@ -135,9 +171,13 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
             self.consumer.not_text(document, NotText::Vanished);
         } else {
             // Whatever its name, it may have held traces.
-            let document = Document { expectation: Expectation::TraceName, ..document.clone() };
+            let document = Document {
+                expectation: Expectation::TraceName,
+                ..document.clone()
+            };
             let origin = Origin::whole_file(document.source.clone());
-            self.consumer.unreadable(&document, &origin, &format!("cannot be read: {error}"));
+            self.consumer
+                .unreadable(&document, &origin, &format!("cannot be read: {error}"));
         }
     }
 }
@@ -147,22 +187,48 @@ impl Document {
     fn member(&self, path: &Path) -> Option<Self> {
         let name = match &*self.source.name {
             STDIN_PATH => path.display().to_string(),
-            archive => format!("{archive}!/{}", path.strip_prefix(".").unwrap_or(path).display()),
+            archive => format!(
+                "{archive}!/{}",
+                path.strip_prefix(".").unwrap_or(path).display()
+            ),
         };
-        let (expectation, date) = (Expectation::of_name(path)?, path.parent().and_then(directory_date).or(self.date));
-        Some(Self { source: Source::new(name), date, expectation, file: self.file, is_member: true })
+        let (expectation, date) = (
+            Expectation::of_name(path)?,
+            path.parent().and_then(directory_date).or(self.date),
+        );
+        Some(Self {
+            source: Source::new(name),
+            date,
+            expectation,
+            file: self.file,
+            is_member: true,
+        })
     }
 }
 
-pub(super) fn hand_over(consumer: &mut impl BlockConsumer, document: &Document, block: Block<'_>, origin: &mut Origin) {
+pub(super) fn hand_over(
+    consumer: &mut impl BlockConsumer,
+    document: &Document,
+    block: Block<'_>,
+    origin: &mut Origin,
+) {
     let mut lose = |lines: u64, cause: &str| {
-        let first_line = Origin { line_in_chunk: origin.line_in_chunk + 1, ..origin.clone() };
+        let first_line = Origin {
+            line_in_chunk: origin.line_in_chunk + 1,
+            ..origin.clone()
+        };
         consumer.unreadable(document, &first_line, cause);
         origin.line_in_chunk += lines;
     };
     match block {
         Block::TooLarge { lines } => {
-            lose(lines, &format!("the line or value is longer than the limit of {} MiB", MAX_VALUE_BYTES >> 20));
+            lose(
+                lines,
+                &format!(
+                    "the line or value is longer than the limit of {} MiB",
+                    MAX_VALUE_BYTES >> 20
+                ),
+            );
         }
         Block::Failure(error) => lose(1, &describe(&error)),
         Block::Text(text) => {
@@ -171,7 +237,9 @@ pub(super) fn hand_over(consumer: &mut impl BlockConsumer, document: &Document, 
             origin.line_in_chunk -= u64::from(!text.ends_with(b"\n"));
         }
     }
-    document.source.set_line_count(origin.chunk, origin.line_in_chunk);
+    document
+        .source
+        .set_line_count(origin.chunk, origin.line_in_chunk);
 }
 
 fn describe(error: &io::Error) -> String {
@@ -179,7 +247,9 @@ fn describe(error: &io::Error) -> String {
         io::ErrorKind::UnexpectedEof => "the compressed data is cut off here".to_owned(),
         // A checksum comes after the data that it covers, so those records have been counted by now.
         io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            format!("the compressed data is corrupt, so the records before this line may be wrong too: {error}")
+            format!(
+                "the compressed data is corrupt, so the records before this line may be wrong too: {error}"
+            )
         }
         io::ErrorKind::FileTooLarge => error.to_string(),
         _ => format!("the file cannot be read from here on: {error}"),

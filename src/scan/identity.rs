@@ -5,7 +5,10 @@ use std::path::Path;
 
 /// Equal for a file and any link to it. It holds no handle open, so a hundred thousand can be kept.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FileIdentity(#[cfg(unix)] (u64, u64), #[cfg(not(unix))] std::path::PathBuf);
+pub struct FileIdentity(
+    #[cfg(unix)] (u64, u64),
+    #[cfg(not(unix))] std::path::PathBuf,
+);
 
 impl FileIdentity {
     #[cfg(unix)]

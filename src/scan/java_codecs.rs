@@ -22,10 +22,13 @@ pub fn lz4_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> 
     }
     let [method] = bytes(packed)?;
     let mut word = || bytes(packed).map(u32::from_le_bytes);
-    let (packed_length, length, checksum) = (word()? as usize, frame_length(word()? as usize)?, word()?);
+    let (packed_length, length, checksum) =
+        (word()? as usize, frame_length(word()? as usize)?, word()?);
     let contents = match (method >> 4, block(packed, packed_length)?) {
         (1, stored) => stored,
-        (_, block) => lz4_flex::decompress(&block, length.min(256 * block.len())).map_err(corrupt)?,
+        (_, block) => {
+            lz4_flex::decompress(&block, length.min(256 * block.len())).map_err(corrupt)?
+        }
     };
     if length > 0 && xxh32(&contents, LZ4_CHECKSUM_SEED) & 0x0fff_ffff != checksum {
         return Err(corrupt("an LZ4 block fails its checksum"));
@@ -42,7 +45,9 @@ pub fn snappy_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<(
     }
     let block = block(packed, u32::from_be_bytes(start) as usize)?;
     frame_length(snap::raw::decompress_len(&block).map_err(corrupt)?)?;
-    *out = snap::raw::Decoder::new().decompress_vec(&block).map_err(corrupt)?;
+    *out = snap::raw::Decoder::new()
+        .decompress_vec(&block)
+        .map_err(corrupt)?;
     Ok(())
 }
 

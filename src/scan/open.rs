@@ -44,18 +44,31 @@ impl Content {
             Self::Tar
         } else {
             // Where traces are expected, they are looked for behind any garbage.
-            let binary = || (expectation == Expectation::Anything && is_binary(head)).then(|| "binary data".to_owned());
-            describe_non_text(head).or_else(binary).map_or(Self::Text, Self::Foreign)
+            let binary = || {
+                (expectation == Expectation::Anything && is_binary(head))
+                    .then(|| "binary data".to_owned())
+            };
+            describe_non_text(head)
+                .or_else(binary)
+                .map_or(Self::Text, Self::Foreign)
         }
     }
 }
 
 pub fn open_raw(file: &InputFile) -> io::Result<SharedReader<'static>> {
-    Ok(match file.peeked.0.lock().unwrap_or_else(PoisonError::into_inner).take() {
-        Some(reader) => reader,
-        None if file.path.as_os_str() == STDIN_PATH => Box::new(io::stdin()),
-        None => Box::new(File::open(&file.path)?),
-    })
+    Ok(
+        match file
+            .peeked
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+        {
+            Some(reader) => reader,
+            None if file.path.as_os_str() == STDIN_PATH => Box::new(io::stdin()),
+            None => Box::new(File::open(&file.path)?),
+        },
+    )
 }
 
 /// As many of the first bytes as can be read.
@@ -76,14 +89,21 @@ impl<R: Read> Rewound<R> {
     fn new(mut rest: R) -> Self {
         let mut head = Vec::with_capacity(HEAD_BYTES as usize);
         let failure = rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head).err();
-        Self { head: Cursor::new(head), failure, rest }
+        Self {
+            head: Cursor::new(head),
+            failure,
+            rest,
+        }
     }
 }
 
 impl<R: Read> Read for Rewound<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.head.read(buffer)? {
-            0 if !buffer.is_empty() => self.failure.take().map_or_else(|| self.rest.read(buffer), Err),
+            0 if !buffer.is_empty() => self
+                .failure
+                .take()
+                .map_or_else(|| self.rest.read(buffer), Err),
             count => Ok(count),
         }
     }
@@ -98,7 +118,10 @@ pub struct Unpacked<R> {
 }
 
 pub fn too_many_layers() -> io::Error {
-    io::Error::new(io::ErrorKind::FileTooLarge, format!("it is packed in more than the limit of {MOST_LAYERS} layers"))
+    io::Error::new(
+        io::ErrorKind::FileTooLarge,
+        format!("it is packed in more than the limit of {MOST_LAYERS} layers"),
+    )
 }
 
 /// A file can be passed between threads and a member of an archive cannot, and Rust cannot be generic over that.
@@ -113,9 +136,14 @@ macro_rules! unpack {
             let mut is_unwrapped = false;
             for layers in outer_layers..=MOST_LAYERS {
                 let rewound = Rewound::new(reader);
-                let Some(codec) = Codec::of(rewound.head.get_ref()).filter(|_| !is_unwrapped) else {
+                let Some(codec) = Codec::of(rewound.head.get_ref()).filter(|_| !is_unwrapped)
+                else {
                     let content = Content::of(rewound.head.get_ref(), expectation);
-                    return Ok(Unpacked { content, reader: Box::new(rewound), layers });
+                    return Ok(Unpacked {
+                        content,
+                        reader: Box::new(rewound),
+                        layers,
+                    });
                 };
                 is_unwrapped = matches!(codec, Codec::ContainerLog);
                 reader = Box::new(expansion.unpacked(codec.undo(rewound)?));
@@ -136,12 +164,24 @@ pub fn open_whole(file: &InputFile) -> io::Result<SharedReader<'static>> {
 
 /// The start of the contents. A pipe loses nothing by it.
 pub fn peek(file: &InputFile) -> Vec<u8> {
-    let Ok(mut raw) = open_raw(file) else { return Vec::new() };
+    let Ok(mut raw) = open_raw(file) else {
+        return Vec::new();
+    };
     // A file is unpacked as far as it takes, since zstd gives nothing until it has a whole block.
-    let raw_head = if file.size.is_none() { head_of(&mut raw, PEEKED_BYTES) } else { Vec::new() };
-    let start: Reader<'_> = if file.size.is_none() { Box::new(&raw_head[..]) } else { Box::new(&mut raw) };
+    let raw_head = if file.size.is_none() {
+        head_of(&mut raw, PEEKED_BYTES)
+    } else {
+        Vec::new()
+    };
+    let start: Reader<'_> = if file.size.is_none() {
+        Box::new(&raw_head[..])
+    } else {
+        Box::new(&mut raw)
+    };
     let unpacked = unpack_member(start, 0, &Expansion::default(), Expectation::Named);
-    let head = unpacked.map(|it| head_of(it.reader, PEEKED_BYTES)).unwrap_or_default();
+    let head = unpacked
+        .map(|it| head_of(it.reader, PEEKED_BYTES))
+        .unwrap_or_default();
     if file.size.is_none() {
         *file.peeked.0.lock().unwrap_or_else(PoisonError::into_inner) =
             Some(Box::new(Cursor::new(raw_head).chain(raw)));

@@ -19,20 +19,29 @@ impl Progress {
             Some(_) => "reading {wide_bar} {decimal_bytes} of {decimal_total_bytes}, {eta} left",
             None => "reading {decimal_bytes}, {decimal_bytes_per_sec}",
         };
-        let style = ProgressStyle::with_template(template).ok().filter(|_| io::stderr().is_terminal());
+        let style = ProgressStyle::with_template(template)
+            .ok()
+            .filter(|_| io::stderr().is_terminal());
         let hidden = || ProgressBar::with_draw_target(total_bytes, ProgressDrawTarget::hidden());
-        Self { bar: style.map(|style| hidden().with_style(style)), reveal: Once::new() }
+        Self {
+            bar: style.map(|style| hidden().with_style(style)),
+            reveal: Once::new(),
+        }
     }
 
     pub fn watch<R: Read>(&self, reader: R) -> Watched<'_, R> {
-        Watched { reader, progress: self }
+        Watched {
+            reader,
+            progress: self,
+        }
     }
 
     fn advance(&self, bytes: usize) {
         let Some(bar) = &self.bar else { return };
         bar.inc(bytes as u64);
         if !self.reveal.is_completed() && bar.elapsed() > QUIET_START {
-            self.reveal.call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
+            self.reveal
+                .call_once(|| bar.set_draw_target(ProgressDrawTarget::stderr()));
         }
     }
 }
@@ -52,6 +61,8 @@ pub struct Watched<'a, R> {
 
 impl<R: Read> Read for Watched<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader.read(buffer).inspect(|&count| self.progress.advance(count))
+        self.reader
+            .read(buffer)
+            .inspect(|&count| self.progress.advance(count))
     }
 }

@@ -49,10 +49,13 @@ pub fn derive(scripts: &[Script], lineage: &mut Lineage) {
     if scripts.is_empty() {
         return;
     }
-    let pool =
-        rayon::ThreadPoolBuilder::new().num_threads(rayon::current_num_threads()).stack_size(STACK_BYTES).build();
-    let outcomes =
-        pool.map(|pool| pool.install(|| settle(scripts, Catalog::of(lineage)))).unwrap_or_else(|error| {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads())
+        .stack_size(STACK_BYTES)
+        .build();
+    let outcomes = pool
+        .map(|pool| pool.install(|| settle(scripts, Catalog::of(lineage))))
+        .unwrap_or_else(|error| {
             Vec::from_iter(scripts.iter().map(|_| Outcome {
                 writes: Vec::new(),
                 doubts: vec![(1, format!("no thread could parse it: {error}"))],
@@ -60,14 +63,30 @@ pub fn derive(scripts: &[Script], lineage: &mut Lineage) {
         });
     let mut said = BTreeSet::new();
     for (script, outcome) in scripts.iter().zip(outcomes) {
-        for Write { table, schema, reads, columns } in outcome.writes {
+        for Write {
+            table,
+            schema,
+            reads,
+            columns,
+        } in outcome.writes
+        {
             // A table that is only declared has no job.
             if !reads.is_empty() || schema.is_none() {
-                lineage.link(&script.job, &reads, &BTreeSet::from([table.clone()]), Derived(true));
+                lineage.link(
+                    &script.job,
+                    &reads,
+                    &BTreeSet::from([table.clone()]),
+                    Derived(true),
+                );
             }
             let known = lineage.datasets.entry(table).or_default();
-            schema.filter(|_| known.0.is_empty()).into_iter().for_each(|schema| known.merge(&schema));
-            columns.into_iter().for_each(|edge| _ = lineage.columns.entry(edge).or_default());
+            schema
+                .filter(|_| known.0.is_empty())
+                .into_iter()
+                .for_each(|schema| known.merge(&schema));
+            columns
+                .into_iter()
+                .for_each(|edge| _ = lineage.columns.entry(edge).or_default());
         }
         for (line, cause) in outcome.doubts {
             let line = script.line.unwrap_or(line);
@@ -86,15 +105,21 @@ pub fn derive(scripts: &[Script], lineage: &mut Lineage) {
 
 /// Works a script out again whenever a table that it looked up has since gained a schema.
 fn settle(scripts: &[Script], mut catalog: Catalog) -> Vec<Outcome> {
-    let mut outcomes: Vec<(Outcome, BTreeSet<Name>)> =
-        scripts.par_iter().map(|it| statement::follow(it, &catalog)).collect();
+    let mut outcomes: Vec<(Outcome, BTreeSet<Name>)> = scripts
+        .par_iter()
+        .map(|it| statement::follow(it, &catalog))
+        .collect();
     for _ in 0..MOST_ROUNDS {
         let writes = outcomes.iter().flat_map(|(outcome, _)| &outcome.writes);
-        let learned = catalog.learn(writes.filter_map(|write| Some((&write.table, write.schema.as_ref()?))));
+        let learned =
+            catalog.learn(writes.filter_map(|write| Some((&write.table, write.schema.as_ref()?))));
         if learned.is_empty() {
             break;
         }
-        let stale = outcomes.par_iter_mut().zip(scripts).filter(|((_, lacked), _)| !lacked.is_disjoint(&learned));
+        let stale = outcomes
+            .par_iter_mut()
+            .zip(scripts)
+            .filter(|((_, lacked), _)| !lacked.is_disjoint(&learned));
         stale.for_each(|(outcome, script)| *outcome = statement::follow(script, &catalog));
     }
     outcomes.into_iter().map(|(outcome, _)| outcome).collect()

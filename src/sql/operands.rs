@@ -4,8 +4,14 @@ use sqlparser::ast::{AccessExpr, Expr, FunctionArg, FunctionArgExpr, InTarget, S
 
 /// `None` for `*`.
 pub fn argument(argument: &FunctionArg) -> Option<&Expr> {
-    let (FunctionArg::Named { arg, .. } | FunctionArg::ExprNamed { arg, .. } | FunctionArg::Unnamed(arg)) = argument;
-    if let FunctionArgExpr::Expr(expr) = arg { Some(expr) } else { None }
+    let (FunctionArg::Named { arg, .. }
+    | FunctionArg::ExprNamed { arg, .. }
+    | FunctionArg::Unnamed(arg)) = argument;
+    if let FunctionArgExpr::Expr(expr) = arg {
+        Some(expr)
+    } else {
+        None
+    }
 }
 
 /// `None` for a form that is not known here. Of a field access, only its subscripts.
@@ -40,25 +46,86 @@ pub fn operands(expr: &Expr) -> Option<Vec<&Expr>> {
         | E::BinaryOp { left, right, .. }
         | E::AnyOp { left, right, .. }
         | E::AllOp { left, right, .. }
-        | E::Like { expr: left, pattern: right, .. }
-        | E::ILike { expr: left, pattern: right, .. }
-        | E::SimilarTo { expr: left, pattern: right, .. }
-        | E::RLike { expr: left, pattern: right, .. }
-        | E::AtTimeZone { timestamp: left, time_zone: right }
-        | E::Position { expr: left, r#in: right }
-        | E::In { expr: left, target: InTarget::Unnest(right), .. } => vec![left, right],
-        E::In { expr, target: InTarget::List(list), .. } => list.iter().chain([&**expr]).collect(),
-        E::Between { expr, low, high, .. } => vec![expr, low, high],
-        E::Substring { expr, substring_from, substring_for, .. } => {
-            [Some(&**expr), substring_from.as_deref(), substring_for.as_deref()].into_iter().flatten().collect()
+        | E::Like {
+            expr: left,
+            pattern: right,
+            ..
         }
-        E::Trim { expr, trim_what, trim_characters, .. } => {
-            trim_characters.iter().flatten().chain(trim_what.as_deref()).chain([&**expr]).collect()
+        | E::ILike {
+            expr: left,
+            pattern: right,
+            ..
         }
-        E::Overlay { expr, overlay_what, overlay_from, overlay_for } => {
-            [&**expr, overlay_what, overlay_from].into_iter().chain(overlay_for.as_deref()).collect()
+        | E::SimilarTo {
+            expr: left,
+            pattern: right,
+            ..
         }
-        E::Case { operand, conditions, else_result, .. } => conditions
+        | E::RLike {
+            expr: left,
+            pattern: right,
+            ..
+        }
+        | E::AtTimeZone {
+            timestamp: left,
+            time_zone: right,
+        }
+        | E::Position {
+            expr: left,
+            r#in: right,
+        }
+        | E::In {
+            expr: left,
+            target: InTarget::Unnest(right),
+            ..
+        } => vec![left, right],
+        E::In {
+            expr,
+            target: InTarget::List(list),
+            ..
+        } => list.iter().chain([&**expr]).collect(),
+        E::Between {
+            expr, low, high, ..
+        } => vec![expr, low, high],
+        E::Substring {
+            expr,
+            substring_from,
+            substring_for,
+            ..
+        } => [
+            Some(&**expr),
+            substring_from.as_deref(),
+            substring_for.as_deref(),
+        ]
+        .into_iter()
+        .flatten()
+        .collect(),
+        E::Trim {
+            expr,
+            trim_what,
+            trim_characters,
+            ..
+        } => trim_characters
+            .iter()
+            .flatten()
+            .chain(trim_what.as_deref())
+            .chain([&**expr])
+            .collect(),
+        E::Overlay {
+            expr,
+            overlay_what,
+            overlay_from,
+            overlay_for,
+        } => [&**expr, overlay_what, overlay_from]
+            .into_iter()
+            .chain(overlay_for.as_deref())
+            .collect(),
+        E::Case {
+            operand,
+            conditions,
+            else_result,
+            ..
+        } => conditions
             .iter()
             .flat_map(|it| [&it.condition, &it.result])
             .chain(operand.as_deref())
@@ -68,10 +135,16 @@ pub fn operands(expr: &Expr) -> Option<Vec<&Expr>> {
         E::Tuple(values) | E::Struct { values, .. } => values.iter().collect(),
         E::Array(array) => array.elem.iter().collect(),
         E::Dictionary(fields) => fields.iter().map(|field| &*field.value).collect(),
-        E::Map(map) => map.entries.iter().flat_map(|entry| [&*entry.key, &entry.value]).collect(),
+        E::Map(map) => map
+            .entries
+            .iter()
+            .flat_map(|entry| [&*entry.key, &entry.value])
+            .collect(),
         E::Interval(interval) => vec![&interval.value],
         E::MemberOf(member) => vec![&member.value, &member.array],
-        E::CompoundFieldAccess { access_chain, .. } => access_chain.iter().flat_map(subscripts).collect(),
+        E::CompoundFieldAccess { access_chain, .. } => {
+            access_chain.iter().flat_map(subscripts).collect()
+        }
         _ => return None,
     })
 }
@@ -79,9 +152,14 @@ pub fn operands(expr: &Expr) -> Option<Vec<&Expr>> {
 fn subscripts(access: &AccessExpr) -> Vec<&Expr> {
     match access {
         AccessExpr::Subscript(Subscript::Index { index }) => vec![index],
-        AccessExpr::Subscript(Subscript::Slice { lower_bound, upper_bound, stride }) => {
-            [lower_bound, upper_bound, stride].into_iter().flatten().collect()
-        }
+        AccessExpr::Subscript(Subscript::Slice {
+            lower_bound,
+            upper_bound,
+            stride,
+        }) => [lower_bound, upper_bound, stride]
+            .into_iter()
+            .flatten()
+            .collect(),
         AccessExpr::Dot(_) => Vec::new(),
     }
 }

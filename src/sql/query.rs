@@ -4,13 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    Cte, ExcludeSelectItem, Expr, GroupByExpr, OrderByKind, Query, RenameSelectItem, Select, SelectItem,
-    SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier, WildcardAdditionalOptions,
+    Cte, ExcludeSelectItem, Expr, GroupByExpr, OrderByKind, Query, RenameSelectItem, Select,
+    SelectItem, SelectItemQualifiedWildcardKind, SetExpr, SetOperator, SetQuantifier,
+    WildcardAdditionalOptions,
 };
 
 use super::Script;
 use super::catalog::Catalog;
-use super::relation::{Column, Relation, Scope, Sources, Unlisted, identifier, parts, same, used_as};
+use super::relation::{
+    Column, Relation, Scope, Sources, Unlisted, identifier, parts, same, used_as,
+};
 use crate::model::{Name, Schema, Usage};
 
 /// Of queries and columns worked out for one statement. A few lines of SQL can double them again and again.
@@ -51,7 +54,10 @@ impl Resolver<'_> {
         let visible = self.ctes.len();
         self.define_ctes(query, outer);
         // An order decides which rows there are only where they are then cut off.
-        let order = query.order_by.as_ref().filter(|_| query.limit_clause.is_some() || query.fetch.is_some());
+        let order = query
+            .order_by
+            .as_ref()
+            .filter(|_| query.limit_clause.is_some() || query.fetch.is_some());
         let order = match order.map(|order| &order.kind) {
             Some(OrderByKind::Expressions(keys)) => keys.iter().map(|key| &key.expr).collect(),
             _ => Vec::new(),
@@ -62,7 +68,10 @@ impl Resolver<'_> {
         };
         if !query.pipe_operators.is_empty() {
             self.doubt("pipe operators are not followed".to_owned());
-            relation = Relation { reads: relation.reads, ..Relation::default() };
+            relation = Relation {
+                reads: relation.reads,
+                ..Relation::default()
+            };
         }
         self.ctes.truncate(visible);
         relation
@@ -99,58 +108,99 @@ impl Resolver<'_> {
         match body {
             SetExpr::Select(select) => return self.select(select, &[], outer),
             SetExpr::Query(query) => return self.query(query, outer),
-            SetExpr::SetOperation { left, op, set_quantifier, right } => {
+            SetExpr::SetOperation {
+                left,
+                op,
+                set_quantifier,
+                right,
+            } => {
                 let (left, right) = (self.set(left, outer), self.set(right, outer));
                 return self.combine(left, op, set_quantifier, right);
             }
             SetExpr::Values(values) => {
-                let scope = Scope { outer, ..Scope::default() };
+                let scope = Scope {
+                    outer,
+                    ..Scope::default()
+                };
                 for (index, value) in values.rows.iter().flat_map(|row| row.iter().enumerate()) {
                     if index == relation.columns.len() {
-                        relation.push(Column { name: None, sources: Sources::new() });
+                        relation.push(Column {
+                            name: None,
+                            sources: Sources::new(),
+                        });
                     }
                     let sources = self.sources(value, &scope, &mut relation);
                     relation.columns[index].sources.extend(sources);
                 }
             }
-            other => self.doubt(format!("this form of query is not followed: {:.60}", other.to_string())),
+            other => self.doubt(format!(
+                "this form of query is not followed: {:.60}",
+                other.to_string()
+            )),
         }
         relation
     }
 
-    fn combine(&mut self, mut left: Relation, op: &SetOperator, how: &SetQuantifier, mut right: Relation) -> Relation {
+    fn combine(
+        &mut self,
+        mut left: Relation,
+        op: &SetOperator,
+        how: &SetQuantifier,
+        mut right: Relation,
+    ) -> Relation {
         left.depend_on(&right);
         if matches!(op, SetOperator::Except | SetOperator::Minus) {
-            left.deciding.extend(used_as(right.all_sources(), Usage::Filter));
+            left.deciding
+                .extend(used_as(right.all_sources(), Usage::Filter));
             return left;
         }
         if !left.unlisted.is_empty() || !right.unlisted.is_empty() {
             self.doubt_stars(left.unlisted.iter().chain(&right.unlisted));
         }
-        if matches!(how, SetQuantifier::ByName | SetQuantifier::AllByName | SetQuantifier::DistinctByName) {
+        if matches!(
+            how,
+            SetQuantifier::ByName | SetQuantifier::AllByName | SetQuantifier::DistinctByName
+        ) {
             for column in right.columns {
-                match left.columns.iter_mut().find(|own| column.name.as_deref().is_some_and(|name| own.is(name))) {
+                match left
+                    .columns
+                    .iter_mut()
+                    .find(|own| column.name.as_deref().is_some_and(|name| own.is(name)))
+                {
                     Some(own) => own.sources.extend(column.sources),
                     None => left.push(column),
                 }
             }
         } else {
             right.columns.truncate(left.placed.min(right.placed));
-            left.columns.iter_mut().zip(right.columns).for_each(|(own, other)| own.sources.extend(other.sources));
+            left.columns
+                .iter_mut()
+                .zip(right.columns)
+                .for_each(|(own, other)| own.sources.extend(other.sources));
         }
         left
     }
 
     pub fn doubt_stars<'u>(&mut self, unlisted: impl IntoIterator<Item = &'u Unlisted>) {
         for unlisted in unlisted {
-            let of = if let Unlisted::Of(table) = unlisted { &table.name } else { "a table function" };
+            let of = if let Unlisted::Of(table) = unlisted {
+                &table.name
+            } else {
+                "a table function"
+            };
             self.doubt(format!("* cannot be expanded: there is no schema for {of}"));
         }
     }
 
     fn select(&mut self, select: &Select, order: &[&Expr], outer: Option<&Scope<'_>>) -> Relation {
-        let (mut scope, mut result) =
-            (Scope { outer, windows: &select.named_window, ..Scope::default() }, Relation::default());
+        let (mut scope, mut result) = (
+            Scope {
+                outer,
+                windows: &select.named_window,
+                ..Scope::default()
+            },
+            Relation::default(),
+        );
         if !self.can_afford(1) {
             return result;
         }
@@ -161,29 +211,50 @@ impl Resolver<'_> {
         scope.is_past_select_list = true;
         let mut deciding = Sources::new();
         for condition in select.prewhere.iter().chain(&select.selection) {
-            deciding.extend(used_as(self.sources(condition, &scope, &mut result), Usage::Filter));
+            deciding.extend(used_as(
+                self.sources(condition, &scope, &mut result),
+                Usage::Filter,
+            ));
         }
         // After the select list, its aliases come before the tables' columns.
         scope.shared.extend(scope.aliases.iter().cloned());
         let grouping = match &select.group_by {
             GroupByExpr::Expressions(keys, _) => &keys[..],
             GroupByExpr::All(_) => {
-                let keys = result
-                    .columns
-                    .iter()
-                    .filter(|it| it.sources.iter().all(|source| source.usage != Usage::Aggregation));
-                deciding.extend(used_as(keys.flat_map(|it| it.sources.clone()), Usage::Grouping));
+                let keys = result.columns.iter().filter(|it| {
+                    it.sources
+                        .iter()
+                        .all(|source| source.usage != Usage::Aggregation)
+                });
+                deciding.extend(used_as(
+                    keys.flat_map(|it| it.sources.clone()),
+                    Usage::Grouping,
+                ));
                 &[]
             }
         };
-        let keys = grouping.iter().map(|key| (key, Usage::Grouping)).chain(order.iter().map(|&key| (key, Usage::Sort)));
-        for (key, usage) in keys.chain(select.having.iter().chain(&select.qualify).map(|it| (it, Usage::Filter))) {
-            let position = if let Expr::Value(value) = key { value.to_string().parse::<usize>().ok() } else { None };
-            let sources =
-                match position.and_then(|position| result.columns[..result.placed].get(position.checked_sub(1)?)) {
-                    Some(column) => column.sources.clone(),
-                    None => self.sources(key, &scope, &mut result),
-                };
+        let keys = grouping
+            .iter()
+            .map(|key| (key, Usage::Grouping))
+            .chain(order.iter().map(|&key| (key, Usage::Sort)));
+        for (key, usage) in keys.chain(
+            select
+                .having
+                .iter()
+                .chain(&select.qualify)
+                .map(|it| (it, Usage::Filter)),
+        ) {
+            let position = if let Expr::Value(value) = key {
+                value.to_string().parse::<usize>().ok()
+            } else {
+                None
+            };
+            let sources = match position
+                .and_then(|position| result.columns[..result.placed].get(position.checked_sub(1)?))
+            {
+                Some(column) => column.sources.clone(),
+                None => self.sources(key, &scope, &mut result),
+            };
             deciding.extend(used_as(sources, usage));
         }
         result.deciding.extend(deciding);
@@ -205,10 +276,16 @@ impl Resolver<'_> {
         };
         let sources = self.sources(expr, scope, result);
         if aliases.is_empty() {
-            result.push(Column { name: own_name(expr), sources: sources.clone() });
+            result.push(Column {
+                name: own_name(expr),
+                sources: sources.clone(),
+            });
         }
         for alias in aliases {
-            let column = Column { name: Some(identifier(alias)), sources: sources.clone() };
+            let column = Column {
+                name: Some(identifier(alias)),
+                sources: sources.clone(),
+            };
             scope.aliases.push(column.clone());
             result.push(column);
         }
@@ -223,28 +300,48 @@ impl Resolver<'_> {
     ) {
         let (shared, relations): (&[Column], Vec<&Relation>) = match of {
             Some(qualifier) => (&[], scope.relation(qualifier).into_iter().collect()),
-            None => (&scope.shared, scope.relations.iter().map(|(_, relation)| relation).collect()),
+            None => (
+                &scope.shared,
+                scope
+                    .relations
+                    .iter()
+                    .map(|(_, relation)| relation)
+                    .collect(),
+            ),
         };
         if relations.is_empty() || options.opt_ilike.is_some() {
             return result.unlisted.push(Unlisted::Computed(Sources::new()));
         }
         let mut left_out: Vec<Arc<str>> = match &options.opt_exclude {
             Some(ExcludeSelectItem::Single(name)) => parts(name),
-            Some(ExcludeSelectItem::Multiple(names)) => names.iter().filter_map(|name| parts(name).pop()).collect(),
+            Some(ExcludeSelectItem::Multiple(names)) => {
+                names.iter().filter_map(|name| parts(name).pop()).collect()
+            }
             None => Vec::new(),
         };
         left_out.extend(
             options
                 .opt_except
                 .iter()
-                .flat_map(|it| [&it.first_element].into_iter().chain(&it.additional_elements))
+                .flat_map(|it| {
+                    [&it.first_element]
+                        .into_iter()
+                        .chain(&it.additional_elements)
+                })
                 .map(identifier),
         );
         let first = result.columns.len();
         for column in shared {
             let name = column.name.clone().unwrap_or_default();
             if !left_out.iter().any(|other| same(other, &name)) {
-                result.push(scope.shared.iter().rfind(|it| it.is(&name)).unwrap_or(column).clone());
+                result.push(
+                    scope
+                        .shared
+                        .iter()
+                        .rfind(|it| it.is(&name))
+                        .unwrap_or(column)
+                        .clone(),
+                );
                 left_out.push(name);
             }
         }
@@ -252,17 +349,31 @@ impl Resolver<'_> {
             let (placed, others) = relation.columns.split_at(relation.placed);
             let is_kept = |column: &&Column| !left_out.iter().any(|name| column.is(name));
             if self.can_afford(relation.columns.len() + relation.unlisted.len()) {
-                placed.iter().filter(is_kept).for_each(|column| result.push(column.clone()));
+                placed
+                    .iter()
+                    .filter(is_kept)
+                    .for_each(|column| result.push(column.clone()));
                 result.unlisted.extend(relation.unlisted.iter().cloned());
-                others.iter().filter(is_kept).for_each(|column| result.push(column.clone()));
+                others
+                    .iter()
+                    .filter(is_kept)
+                    .for_each(|column| result.push(column.clone()));
             }
         }
         for replacement in options.opt_replace.iter().flat_map(|it| &it.items) {
-            let (name, sources) =
-                (identifier(&replacement.column_name), self.sources(&replacement.expr, scope, result));
-            match result.columns[first..].iter_mut().find(|column| column.is(&name)) {
+            let (name, sources) = (
+                identifier(&replacement.column_name),
+                self.sources(&replacement.expr, scope, result),
+            );
+            match result.columns[first..]
+                .iter_mut()
+                .find(|column| column.is(&name))
+            {
                 Some(column) => column.sources = sources,
-                None => result.push(Column { name: Some(name), sources }),
+                None => result.push(Column {
+                    name: Some(name),
+                    sources,
+                }),
             }
         }
         let renames = match &options.opt_rename {
@@ -272,9 +383,15 @@ impl Resolver<'_> {
         };
         for rename in renames {
             let (old, name) = (identifier(&rename.ident), Some(identifier(&rename.alias)));
-            match result.columns[first..].iter_mut().find(|column| column.is(&old)) {
+            match result.columns[first..]
+                .iter_mut()
+                .find(|column| column.is(&old))
+            {
                 Some(column) => column.name = name,
-                None => result.push(Column { name, sources: self.or_doubt(scope.column(&old)) }),
+                None => result.push(Column {
+                    name,
+                    sources: self.or_doubt(scope.column(&old)),
+                }),
             }
         }
     }

@@ -14,7 +14,10 @@ pub struct ByTime<V> {
 
 impl<V> Default for ByTime<V> {
     fn default() -> Self {
-        Self { map: Map::default(), hints: [0; HINTS] }
+        Self {
+            map: Map::default(),
+            hints: [0; HINTS],
+        }
     }
 }
 
@@ -24,7 +27,10 @@ impl<V> ByTime<V> {
         let hint = &mut self.hints[number as usize % HINTS];
         match self.map.get_index(usize::from(*hint)) {
             Some((&known, _)) if known == number => Some(usize::from(*hint)),
-            _ => self.map.get_index_of(&number).inspect(|&index| *hint = index as u16),
+            _ => self
+                .map
+                .get_index_of(&number)
+                .inspect(|&index| *hint = index as u16),
         }
     }
 }

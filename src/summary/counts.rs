@@ -19,7 +19,8 @@ impl Counts {
     /// Multiplying by the golden ratio spreads neighbouring buckets evenly, so that few share a home.
     #[inline(always)]
     fn home(&self, bucket: u16) -> usize {
-        ((u64::from(u32::from(bucket).wrapping_mul(0x9e37_79b9)) * self.slots.len() as u64) >> 32) as usize
+        ((u64::from(u32::from(bucket).wrapping_mul(0x9e37_79b9)) * self.slots.len() as u64) >> 32)
+            as usize
     }
 
     /// `count` is not 0.
@@ -41,7 +42,11 @@ impl Counts {
         }
         let mut at = self.home(bucket);
         while self.slots[at] != 0 && self.slots[at] as u16 != bucket {
-            at = if at + 1 == self.slots.len() { 0 } else { at + 1 };
+            at = if at + 1 == self.slots.len() {
+                0
+            } else {
+                at + 1
+            };
         }
         self.used += usize::from(self.slots[at] == 0);
         self.slots[at] = (self.slots[at] | u64::from(bucket)) + (count << COUNT_SHIFT);
@@ -49,22 +54,39 @@ impl Counts {
 
     #[cold]
     fn reserve(&mut self, buckets: usize) {
-        let old = std::mem::replace(self, Self { slots: vec![0; buckets * 3 / 2 + 5].into(), used: 0, zeros: 0 });
-        old.iter().for_each(|(bucket, count)| self.add(bucket, count));
+        let old = std::mem::replace(
+            self,
+            Self {
+                slots: vec![0; buckets * 3 / 2 + 5].into(),
+                used: 0,
+                zeros: 0,
+            },
+        );
+        old.iter()
+            .for_each(|(bucket, count)| self.add(bucket, count));
     }
 
     pub fn add_all(&mut self, other: &Self) {
         // Slots come in the order of their homes, and would pile up at one end of a smaller table.
         if self.slots.len() < other.slots.len() {
-            return std::mem::replace(self, other.clone()).iter().for_each(|(bucket, count)| self.add(bucket, count));
+            return std::mem::replace(self, other.clone())
+                .iter()
+                .for_each(|(bucket, count)| self.add(bucket, count));
         }
-        other.iter().for_each(|(bucket, count)| self.add(bucket, count));
+        other
+            .iter()
+            .for_each(|(bucket, count)| self.add(bucket, count));
     }
 
     /// In no fixed order.
     pub fn iter(&self) -> impl Iterator<Item = (u16, u64)> {
-        let in_slots = self.slots.iter().map(|&slot| (slot as u16, slot >> COUNT_SHIFT));
-        std::iter::once((0, self.zeros)).chain(in_slots).filter(|&(_, count)| count > 0)
+        let in_slots = self
+            .slots
+            .iter()
+            .map(|&slot| (slot as u16, slot >> COUNT_SHIFT));
+        std::iter::once((0, self.zeros))
+            .chain(in_slots)
+            .filter(|&(_, count)| count > 0)
     }
 }
 

@@ -19,13 +19,21 @@ pub struct Examples<const LIMIT: usize> {
 
 impl<const LIMIT: usize> Default for Examples<LIMIT> {
     fn default() -> Self {
-        Self { heap: BinaryHeap::new(), limit: LIMIT, threshold: 0, threshold_start_ns: u64::MAX }
+        Self {
+            heap: BinaryHeap::new(),
+            limit: LIMIT,
+            threshold: 0,
+            threshold_start_ns: u64::MAX,
+        }
     }
 }
 
 impl<const LIMIT: usize> Examples<LIMIT> {
     pub fn limited_to(limit: usize) -> Self {
-        Self { limit: limit.min(LIMIT), ..Self::default() }
+        Self {
+            limit: limit.min(LIMIT),
+            ..Self::default()
+        }
     }
 
     /// The best first.
@@ -39,7 +47,8 @@ impl<const LIMIT: usize> Examples<LIMIT> {
 
     #[inline]
     pub fn offer(&mut self, score: u64, record: &Record<'_>) {
-        if score >= self.threshold && (score > self.threshold || record.timeline.start_ns() <= self.threshold_start_ns)
+        if score >= self.threshold
+            && (score > self.threshold || record.timeline.start_ns() <= self.threshold_start_ns)
         {
             self.consider(score, record);
         }
@@ -54,7 +63,9 @@ impl<const LIMIT: usize> Examples<LIMIT> {
     }
 
     pub fn offer_if(&mut self, score: Option<u64>, record: &Record<'_>) {
-        score.into_iter().for_each(|score| self.offer(score, record));
+        score
+            .into_iter()
+            .for_each(|score| self.offer(score, record));
     }
 
     pub fn threshold(&self) -> u64 {
@@ -70,10 +81,15 @@ impl<const LIMIT: usize> Examples<LIMIT> {
                 // There is a list of one for every table and window, and a vector would make room for four.
                 self.heap.reserve_exact(1);
             }
-            self.heap.push(Scored { score, start_ns, record: Box::new(record.keep()) });
+            self.heap.push(Scored {
+                score,
+                start_ns,
+                record: Box::new(record.keep()),
+            });
         } else if let Some(mut worst) = self.heap.peek_mut()
             && (score > worst.score
-                || score == worst.score && record.tie_break() < worst.record.as_record().tie_break())
+                || score == worst.score
+                    && record.tie_break() < worst.record.as_record().tie_break())
         {
             (worst.score, worst.start_ns) = (score, start_ns);
             worst.record.overwrite(record);
@@ -83,8 +99,10 @@ impl<const LIMIT: usize> Examples<LIMIT> {
 
     fn raise_threshold(&mut self) {
         if self.heap.len() >= self.limit {
-            (self.threshold, self.threshold_start_ns) =
-                self.heap.peek().map_or((u64::MAX, 0), |worst| (worst.score, worst.start_ns));
+            (self.threshold, self.threshold_start_ns) = self
+                .heap
+                .peek()
+                .map_or((u64::MAX, 0), |worst| (worst.score, worst.start_ns));
         }
     }
 
@@ -104,7 +122,10 @@ impl<const LIMIT: usize> Examples<LIMIT> {
     pub fn ranked(&self) -> Vec<(u64, &KeptRecord)> {
         let mut ranked: Vec<&Scored> = self.heap.iter().collect();
         ranked.sort_unstable();
-        ranked.into_iter().map(|scored| (scored.score, &*scored.record)).collect()
+        ranked
+            .into_iter()
+            .map(|scored| (scored.score, &*scored.record))
+            .collect()
     }
 }
 
@@ -130,7 +151,9 @@ struct Scored {
 impl Ord for Scored {
     #[inline(always)]
     fn cmp(&self, other: &Self) -> Ordering {
-        self.rank().cmp(&other.rank()).then_with(|| self.cmp_records(other))
+        self.rank()
+            .cmp(&other.rank())
+            .then_with(|| self.cmp_records(other))
     }
 }
 
@@ -143,7 +166,10 @@ impl Scored {
 
     #[cold]
     fn cmp_records(&self, other: &Self) -> Ordering {
-        self.record.as_record().tie_break().cmp(&other.record.as_record().tie_break())
+        self.record
+            .as_record()
+            .tie_break()
+            .cmp(&other.record.as_record().tie_break())
     }
 }
 
@@ -156,7 +182,11 @@ impl PartialOrd for Scored {
     /// The heap asks only this, and a plain comparison takes half the instructions of an ordering.
     #[inline(always)]
     fn le(&self, other: &Self) -> bool {
-        if self.rank() == other.rank() { self.cmp_records(other).is_le() } else { self.rank() < other.rank() }
+        if self.rank() == other.rank() {
+            self.cmp_records(other).is_le()
+        } else {
+            self.rank() < other.rank()
+        }
     }
 }
 

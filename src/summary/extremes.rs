@@ -26,7 +26,11 @@ impl Peak {
 
     #[inline]
     pub(super) fn ending_at(end_ns: u64, duration_ns: u64, task: TaskId) -> Self {
-        Self { duration_ns, end_ns: Reverse(end_ns), task }
+        Self {
+            duration_ns,
+            end_ns: Reverse(end_ns),
+            task,
+        }
     }
 
     /// The same order as far as the task, in one comparison that ties on a coarse clock do not make unpredictable.
@@ -68,7 +72,9 @@ impl Extremes {
     fn consider(&mut self, step: &Step, record: &Record<'_>) {
         self.add_peak(Peak::new(step, record.task));
         self.records.offer(step.duration_ns, record);
-        self.ignored_ns = self.cutoff_ns.min(self.records.threshold().saturating_sub(1));
+        self.ignored_ns = self
+            .cutoff_ns
+            .min(self.records.threshold().saturating_sub(1));
     }
 
     /// Durations that tie for the last place all go: keeping some would favour one end of the run.
@@ -76,14 +82,19 @@ impl Extremes {
         if peak.duration_ns > self.cutoff_ns {
             self.peaks.push(Reverse(peak));
         }
-        if let Some(Reverse(shortest)) = self.peaks.peek().filter(|_| self.peaks.len() > MOST_PEAKS) {
+        if let Some(Reverse(shortest)) = self.peaks.peek().filter(|_| self.peaks.len() > MOST_PEAKS)
+        {
             self.cut_at(shortest.duration_ns);
         }
     }
 
     pub(super) fn cut_at(&mut self, cutoff_ns: u64) {
         self.cutoff_ns = self.cutoff_ns.max(cutoff_ns);
-        while self.peaks.peek().is_some_and(|Reverse(shortest)| shortest.duration_ns <= self.cutoff_ns) {
+        while self
+            .peaks
+            .peek()
+            .is_some_and(|Reverse(shortest)| shortest.duration_ns <= self.cutoff_ns)
+        {
             self.peaks.pop();
         }
     }
@@ -99,7 +110,10 @@ impl Extremes {
 impl Merge for Extremes {
     fn merge(&mut self, other: &Self) {
         self.cut_at(other.cutoff_ns);
-        other.peaks.iter().for_each(|&Reverse(peak)| self.add_peak(peak));
+        other
+            .peaks
+            .iter()
+            .for_each(|&Reverse(peak)| self.add_peak(peak));
         self.records.merge(&other.records);
     }
 }

@@ -70,7 +70,10 @@ impl From<TableName<'_>> for CompactString {
 
 impl<K, const LIMIT: usize> Default for Groups<K, LIMIT> {
     fn default() -> Self {
-        Self { groups: Map::default(), cutoff: None }
+        Self {
+            groups: Map::default(),
+            cutoff: None,
+        }
     }
 }
 
@@ -85,7 +88,10 @@ impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
     where
         Q: Hash + Equivalent<K> + Into<K>,
     {
-        let index = self.groups.get_index_of(&key).or_else(|| self.open(key.into()))?;
+        let index = self
+            .groups
+            .get_index_of(&key)
+            .or_else(|| self.open(key.into()))?;
         let group = &mut self.groups[index];
         group.add(record);
         Some(&mut group.stages)
@@ -158,16 +164,27 @@ mod tests {
         let kept = |parts: usize, stride: i64| {
             let mut groups = vec![Groups::<TaskId, 8>::default(); parts];
             for index in 0..300 {
-                groups[index as usize % parts].add(TaskId(index * stride % 100), &record.as_record());
+                groups[index as usize % parts]
+                    .add(TaskId(index * stride % 100), &record.as_record());
             }
             let mut whole = Groups::<TaskId, 8>::default();
             groups.iter().for_each(|part| whole.merge(part));
             whole.trim();
             assert!(whole.is_capped());
-            whole.sorted().iter().map(|(task, group)| (task.0, group.outcomes.records)).collect::<Vec<_>>()
+            whole
+                .sorted()
+                .iter()
+                .map(|(task, group)| (task.0, group.outcomes.records))
+                .collect::<Vec<_>>()
         };
         let in_order = kept(1, 1);
-        assert_eq!(in_order.iter().map(|&(_, records)| records).collect::<Vec<_>>(), [3; 8]);
+        assert_eq!(
+            in_order
+                .iter()
+                .map(|&(_, records)| records)
+                .collect::<Vec<_>>(),
+            [3; 8]
+        );
         assert_eq!([kept(3, 7), kept(16, 99)], [in_order.clone(), in_order]);
     }
 }

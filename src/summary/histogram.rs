@@ -17,7 +17,8 @@ impl<const BITS: u32> Bucket<BITS> {
             return Self::of_huge(ns);
         }
         // A float's exponent and first mantissa bits are the bucket, without the slow scan for the highest bit.
-        let logarithmic = ((ns as i64 as f64).to_bits() >> (52 - BITS)).wrapping_sub((1_022 + u64::from(BITS)) << BITS);
+        let logarithmic = ((ns as i64 as f64).to_bits() >> (52 - BITS))
+            .wrapping_sub((1_022 + u64::from(BITS)) << BITS);
         Self(std::hint::select_unpredictable(ns < 1 << BITS, ns, logarithmic) as u16)
     }
 
@@ -45,8 +46,13 @@ impl<const BITS: u32> Bucket<BITS> {
     pub fn value_ns(self) -> u64 {
         let range = self.lowest_ns()..=self.highest_ns();
         let middle = range.start().midpoint(*range.end());
-        let units = std::iter::successors(Some(MILLISECOND_NS), |unit| (*unit > 1).then_some(unit / 10));
-        units.map(|unit| middle.saturating_add(unit / 2) / unit * unit).find(|ns| range.contains(ns)).unwrap_or(middle)
+        let units = std::iter::successors(Some(MILLISECOND_NS), |unit| {
+            (*unit > 1).then_some(unit / 10)
+        });
+        units
+            .map(|unit| middle.saturating_add(unit / 2) / unit * unit)
+            .find(|ns| range.contains(ns))
+            .unwrap_or(middle)
     }
 }
 
@@ -67,7 +73,11 @@ impl<const BITS: u32> Histogram<BITS> {
         range_ns: RangeInclusive<u64>,
         sum_ns: u128,
     ) -> Self {
-        let mut histogram = Self { max_ns: *range_ns.end(), sum_ns, ..Self::default() };
+        let mut histogram = Self {
+            max_ns: *range_ns.end(),
+            sum_ns,
+            ..Self::default()
+        };
         for (bucket, count) in buckets {
             histogram.counts.add(bucket.0, count);
             histogram.count += count;
@@ -78,7 +88,9 @@ impl<const BITS: u32> Histogram<BITS> {
 
     /// The same durations on other buckets. It is no more precise than it was.
     pub fn at_precision<const OTHER: u32>(&self) -> Histogram<OTHER> {
-        let buckets = self.buckets().map(|(bucket, count)| (Bucket::of(self.value_ns(bucket)), count));
+        let buckets = self
+            .buckets()
+            .map(|(bucket, count)| (Bucket::of(self.value_ns(bucket)), count));
         Histogram::from_parts(buckets, self.min_ns()..=self.max_ns, self.sum_ns)
     }
 
@@ -116,7 +128,9 @@ impl<const BITS: u32> Histogram<BITS> {
 
     /// In no fixed order.
     pub fn buckets(&self) -> impl Iterator<Item = (Bucket<BITS>, u64)> {
-        self.counts.iter().map(|(bucket, count)| (Bucket(bucket), count))
+        self.counts
+            .iter()
+            .map(|(bucket, count)| (Bucket(bucket), count))
     }
 
     /// The duration that stands for a bucket of this histogram.
@@ -126,17 +140,26 @@ impl<const BITS: u32> Histogram<BITS> {
 
     /// How many durations are longer than `ns`, and about how long they are in all. Its own bucket is left out.
     pub fn above(&self, ns: u64) -> (u64, f64) {
-        let longer = self.buckets().filter(|&(bucket, _)| bucket > Bucket::of(ns));
+        let longer = self
+            .buckets()
+            .filter(|&(bucket, _)| bucket > Bucket::of(ns));
         let (count, sum_ns) = longer.fold((0, 0), |(total, sum_ns), (bucket, count)| {
-            (total + count, sum_ns + u128::from(count) * u128::from(bucket.lowest_ns()))
+            (
+                total + count,
+                sum_ns + u128::from(count) * u128::from(bucket.lowest_ns()),
+            )
         });
         (count, sum_ns as f64)
     }
 
     /// How many durations are in buckets below that of `ns`, and how many in it.
     pub fn below_and_at(&self, ns: u64) -> (u64, u64) {
-        let count =
-            |wanted: Ordering| self.buckets().filter(|it| it.0.cmp(&Bucket::of(ns)) == wanted).map(|it| it.1).sum();
+        let count = |wanted: Ordering| {
+            self.buckets()
+                .filter(|it| it.0.cmp(&Bucket::of(ns)) == wanted)
+                .map(|it| it.1)
+                .sum()
+        };
         (count(Ordering::Less), count(Ordering::Equal))
     }
 
@@ -146,7 +169,9 @@ impl<const BITS: u32> Histogram<BITS> {
     }
 
     fn dense(&self, unit_ns: u64, digits: u8) -> Option<hdrhistogram::Histogram<u64>> {
-        let mut dense = hdrhistogram::Histogram::new_with_bounds(unit_ns, self.max_ns.max(2 * unit_ns), digits).ok()?;
+        let mut dense =
+            hdrhistogram::Histogram::new_with_bounds(unit_ns, self.max_ns.max(2 * unit_ns), digits)
+                .ok()?;
         for (bucket, count) in self.buckets() {
             dense.record_n(bucket.lowest_ns(), count).ok()?;
         }
@@ -156,10 +181,17 @@ impl<const BITS: u32> Histogram<BITS> {
     /// `None` when empty, where HdrHistogram would answer every question with 0.
     pub fn ranks(&self) -> Option<Ranks<'_, BITS>> {
         let (digits, dense_bits) = if BITS > 7 { (3, 10) } else { (2, 7) };
-        let smallest = self.buckets().map(|(bucket, _)| bucket.lowest_ns()).filter(|&ns| ns > 0).min();
+        let smallest = self
+            .buckets()
+            .map(|(bucket, _)| bucket.lowest_ns())
+            .filter(|&ns| ns > 0)
+            .min();
         // Leaves out the doublings below the smallest value, without widening any bucket that is in use.
         let unit_ns = (smallest.unwrap_or(0) >> dense_bits).max(1);
-        Some(Ranks { sparse: self, dense: self.dense(unit_ns, digits)? })
+        Some(Ranks {
+            sparse: self,
+            dense: self.dense(unit_ns, digits)?,
+        })
     }
 }
 
@@ -183,7 +215,10 @@ impl<const BITS: u32> Ranks<'_, BITS> {
     /// The duration with this rank, from 1 for the shortest.
     pub fn at_rank(&self, rank: u64) -> u64 {
         // Half a rank short, so that rounding in the library's floating point cannot reach the next rank.
-        self.at_rank_by(rank, || self.dense.value_at_quantile((rank as f64 - 0.5) / self.sparse.count as f64))
+        self.at_rank_by(rank, || {
+            self.dense
+                .value_at_quantile((rank as f64 - 0.5) / self.sparse.count as f64)
+        })
     }
 
     /// As [`at_rank`](Self::at_rank) for many ranks, which would each be a walk over the buckets.
@@ -193,7 +228,11 @@ impl<const BITS: u32> Ranks<'_, BITS> {
             through += step.count_at_value();
             (through, step.value_iterated_to())
         }));
-        move |rank| self.at_rank_by(rank, || steps[steps.partition_point(|&(through, _)| through < rank)].1)
+        move |rank| {
+            self.at_rank_by(rank, || {
+                steps[steps.partition_point(|&(through, _)| through < rank)].1
+            })
+        }
     }
 
     /// `top_ns` gives the top of the rank's dense bucket.
@@ -203,7 +242,8 @@ impl<const BITS: u32> Ranks<'_, BITS> {
         } else if rank >= self.sparse.count {
             self.sparse.max_ns
         } else {
-            self.sparse.value_ns(Bucket::of(self.dense.lowest_equivalent(top_ns())))
+            self.sparse
+                .value_ns(Bucket::of(self.dense.lowest_equivalent(top_ns())))
         }
     }
 
@@ -228,14 +268,26 @@ mod tests {
         let [mut whole, other] = halves;
         whole.merge(&other);
         values.sort_unstable();
-        assert_eq!((whole.min_ns(), whole.max_ns()), (values[0], values[values.len() - 1]));
-        assert_eq!(whole.sum_ns(), values.iter().map(|&ns| u128::from(ns)).sum::<u128>());
+        assert_eq!(
+            (whole.min_ns(), whole.max_ns()),
+            (values[0], values[values.len() - 1])
+        );
+        assert_eq!(
+            whole.sum_ns(),
+            values.iter().map(|&ns| u128::from(ns)).sum::<u128>()
+        );
         let ranks = whole.ranks().unwrap();
         for per_mille in [1, 250, 500, 900, 950, 990, 999, 1_000] {
             let expected = values[(values.len() * per_mille).div_ceil(1_000) - 1];
             let found = ranks.per_mille(per_mille as u64);
-            assert_eq!(ranks.lookup()((values.len() * per_mille).div_ceil(1_000) as u64), found);
-            assert!(found.abs_diff(expected) as f64 <= expected as f64 * tolerance, "{per_mille}: {found} {expected}");
+            assert_eq!(
+                ranks.lookup()((values.len() * per_mille).div_ceil(1_000) as u64),
+                found
+            );
+            assert!(
+                found.abs_diff(expected) as f64 <= expected as f64 * tolerance,
+                "{per_mille}: {found} {expected}"
+            );
         }
     }
 

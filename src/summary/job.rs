@@ -4,7 +4,9 @@ use compact_str::CompactString;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::groups::TableName;
-use super::{Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Section, Series, StampCounts};
+use super::{
+    Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Section, Series, StampCounts,
+};
 use crate::kinds::seatunnel::Progress;
 use crate::model::{Clock, KeptRecord, Merge, Outcome, PerStage, Record, TaskId, Timeline};
 
@@ -24,7 +26,9 @@ pub struct Detail {
 
 impl Detail {
     pub fn for_jobs(jobs: usize) -> Self {
-        let share = |total: usize, least: usize, most: usize| (total / jobs.next_power_of_two()).clamp(least, most);
+        let share = |total: usize, least: usize, most: usize| {
+            (total / jobs.next_power_of_two()).clamp(least, most)
+        };
         Self {
             windows: share(16_384, 64, 256),
             stage_windows: share(65_536, 128, 1_024),
@@ -186,7 +190,9 @@ impl JobSummary {
         }
         self.add_to_groups_and_stage_windows(record);
 
-        let Some(latency_ns) = timeline.latency_ns() else { return };
+        let Some(latency_ns) = timeline.latency_ns() else {
+            return;
+        };
         self.profile.add(timeline, latency_ns);
         self.slowest.offer(latency_ns, record);
         self.recent.add(record, latency_ns);
@@ -197,11 +203,22 @@ impl JobSummary {
 
     #[inline(never)]
     fn add_to_groups_and_stage_windows(&mut self, record: &Record<'_>) {
-        let (timeline, start_ns, windows) = (record.timeline, record.timeline.start_ns(), &mut self.stage_windows);
+        let (timeline, start_ns, windows) = (
+            record.timeline,
+            record.timeline.start_ns(),
+            &mut self.stage_windows,
+        );
         let table = self.tables.add(TableName(record.table), record);
-        let task = if timeline.anatomy.is_none() { self.tasks.add(record.task, record) } else { None };
-        let Some(latency_ns) = timeline.latency_ns() else { return };
-        let is_in_one_window = timeline.step_back_ns == 0 && windows.share_a_window(start_ns, start_ns + latency_ns);
+        let task = if timeline.anatomy.is_none() {
+            self.tasks.add(record.task, record)
+        } else {
+            None
+        };
+        let Some(latency_ns) = timeline.latency_ns() else {
+            return;
+        };
+        let is_in_one_window =
+            timeline.step_back_ns == 0 && windows.share_a_window(start_ns, start_ns + latency_ns);
         match (table, task) {
             (Some(table), Some(task)) if is_in_one_window => {
                 Moments::add_stages(timeline, [table, task, windows.at(start_ns)]);
@@ -209,9 +226,15 @@ impl JobSummary {
             (mut table, mut task) => {
                 for step in timeline.stages() {
                     let moments = Moments::of(step.duration_ns, timeline.clock);
-                    windows.at(step.start_ns()).entry(step.stage()).merge(&moments);
-                    table.iter_mut().for_each(|stages| stages.entry(step.stage()).merge(&moments));
-                    task.iter_mut().for_each(|stages| stages.entry(step.stage()).merge(&moments));
+                    windows
+                        .at(step.start_ns())
+                        .entry(step.stage())
+                        .merge(&moments);
+                    table
+                        .iter_mut()
+                        .for_each(|stages| stages.entry(step.stage()).merge(&moments));
+                    task.iter_mut()
+                        .for_each(|stages| stages.entry(step.stage()).merge(&moments));
                 }
             }
         }
@@ -223,17 +246,50 @@ impl JobSummary {
     }
 
     pub fn kept_records_where(&self, is_wanted: impl Fn(&KeptRecord) -> bool) -> Vec<&KeptRecord> {
-        let groups = self.tables.groups.values().chain(self.tasks.groups.values()).map(|group| &group.slowest);
-        let windows = self.windows.windows().into_iter().map(|(_, window)| &window.slowest);
+        let groups = self
+            .tables
+            .groups
+            .values()
+            .chain(self.tasks.groups.values())
+            .map(|group| &group.slowest);
+        let windows = self
+            .windows
+            .windows()
+            .into_iter()
+            .map(|(_, window)| &window.slowest);
         let mut kept: Vec<&KeptRecord> = (groups.chain(windows).flat_map(Examples::in_any_order))
-            .chain(self.extremes.iter().flat_map(|(_, extremes)| extremes.records.in_any_order()))
-            .chain(self.slowest.in_any_order().chain(self.sample.in_any_order()))
-            .chain(self.errors.in_any_order().chain(self.stepped_back.in_any_order()))
-            .chain(self.section.latest.in_any_order().chain(self.section.firsts.in_any_order()))
+            .chain(
+                self.extremes
+                    .iter()
+                    .flat_map(|(_, extremes)| extremes.records.in_any_order()),
+            )
+            .chain(
+                self.slowest
+                    .in_any_order()
+                    .chain(self.sample.in_any_order()),
+            )
+            .chain(
+                self.errors
+                    .in_any_order()
+                    .chain(self.stepped_back.in_any_order()),
+            )
+            .chain(
+                self.section
+                    .latest
+                    .in_any_order()
+                    .chain(self.section.firsts.in_any_order()),
+            )
             .filter(|record| is_wanted(record))
             .collect();
         kept.sort_unstable_by_key(|it| {
-            (&it.origin, it.trace_id, it.task, it.timeline.start_ns(), it.latency_ns(), &it.table)
+            (
+                &it.origin,
+                it.trace_id,
+                it.task,
+                it.timeline.start_ns(),
+                it.latency_ns(),
+                &it.table,
+            )
         });
         kept.dedup();
         kept
@@ -277,6 +333,11 @@ impl Merge for JobSummary {
 #[inline]
 fn sampling_hash(record: &Record<'_>) -> u64 {
     let id = record.trace_id.0;
-    let words = [id as u64, (id >> 64) as u64, record.task.0 as u64, record.timeline.start_ns()];
+    let words = [
+        id as u64,
+        (id >> 64) as u64,
+        record.task.0 as u64,
+        record.timeline.start_ns(),
+    ];
     xxh3_64(words.map(u64::to_le_bytes).as_flattened())
 }

@@ -123,7 +123,10 @@ impl Summary {
             more.into_iter().for_each(|more| job.merge(&more));
             job.limit_to(detail);
         };
-        let jobs = self.jobs.values_mut().zip(more.into_iter().chain(std::iter::repeat_with(|| None)));
+        let jobs = self
+            .jobs
+            .values_mut()
+            .zip(more.into_iter().chain(std::iter::repeat_with(|| None)));
         // A thread of the pool holds a lock here, and must not take up other work that may want it.
         match rayon::current_thread_index() {
             Some(_) => jobs.for_each(settle),
@@ -137,7 +140,11 @@ impl Fold for Summary {
 
     #[inline(always)]
     fn add(&mut self, record: &Record<'_>) {
-        if self.jobs.get_index(self.latest_job).is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes())) {
+        if self
+            .jobs
+            .get_index(self.latest_job)
+            .is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes()))
+        {
             self.turn_to_job(record.job);
         }
         self.jobs[self.latest_job].add(record);
@@ -172,6 +179,11 @@ impl Fold for Summary {
         // A merge costs about as much as adding its cells again, so it waits for enough records to pay for it.
         self.records >= 50_000
             && (self.jobs.len() > 8
-                || self.jobs.values().map(|job| job.tables.len() + job.tasks.len()).sum::<usize>() > 1_000)
+                || self
+                    .jobs
+                    .values()
+                    .map(|job| job.tables.len() + job.tasks.len())
+                    .sum::<usize>()
+                    > 1_000)
     }
 }

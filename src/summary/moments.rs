@@ -25,7 +25,10 @@ impl Moments {
 
     /// Adds a record's stages to three sets at once.
     #[inline(never)]
-    pub(super) fn add_stages(timeline: &Timeline, [first, second, third]: [&mut PerStage<Self>; 3]) {
+    pub(super) fn add_stages(
+        timeline: &Timeline,
+        [first, second, third]: [&mut PerStage<Self>; 3],
+    ) {
         let tick_ns = timeline.clock.tick_ns();
         for step in timeline.stages() {
             let (stage, moments) = (step.stage(), Self::on_ticks_of(step.duration_ns, tick_ns));
@@ -64,7 +67,8 @@ impl Moments {
 
     /// The sum of the squared distances of the levels from their mean.
     pub fn level_scatter(&self) -> f64 {
-        let scatter = self.level_square_sum as f64 - (self.level_sum as f64).powi(2) / self.count.max(1) as f64;
+        let scatter = self.level_square_sum as f64
+            - (self.level_sum as f64).powi(2) / self.count.max(1) as f64;
         scatter.max(0.0) / (LEVEL_STEPS * LEVEL_STEPS)
     }
 

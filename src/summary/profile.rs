@@ -36,7 +36,9 @@ impl Band {
     pub fn add(&mut self, timeline: &Timeline) {
         self.records += 1;
         for step in timeline.stages() {
-            self.stage_sums_ns.entry(step.stage()).merge(&step.duration_ns);
+            self.stage_sums_ns
+                .entry(step.stage())
+                .merge(&step.duration_ns);
         }
     }
 
@@ -54,7 +56,10 @@ impl Profile {
     /// The records whose latency is in one of these buckets, as one band.
     pub fn band(&self, buckets: impl RangeBounds<Bucket<PRECISE>>) -> Band {
         let mut merged = Band::default();
-        self.bands.iter().filter(|(bucket, _)| buckets.contains(*bucket)).for_each(|(_, band)| merged.merge(band));
+        self.bands
+            .iter()
+            .filter(|(bucket, _)| buckets.contains(*bucket))
+            .for_each(|(_, band)| merged.merge(band));
         merged
     }
 
@@ -70,12 +75,21 @@ impl Profile {
 
     /// Everything that [`durations`](Self::durations) knows.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        let ids = self.stages.iter().map(|(id, _)| id).chain(self.measures.iter().map(|(id, _)| id));
-        ids.filter(|&id| self.durations(id).is_some()).map(|id| id.to_string())
+        let ids = self
+            .stages
+            .iter()
+            .map(|(id, _)| id)
+            .chain(self.measures.iter().map(|(id, _)| id));
+        ids.filter(|&id| self.durations(id).is_some())
+            .map(|id| id.to_string())
     }
 
     pub fn add_measures(&mut self, timeline: &Timeline) {
-        for (measure, ns) in timeline.batch().into_iter().flat_map(|batch| batch.measures()) {
+        for (measure, ns) in timeline
+            .batch()
+            .into_iter()
+            .flat_map(|batch| batch.measures())
+        {
             self.measures.entry(measure).record(ns);
         }
     }
@@ -84,7 +98,10 @@ impl Profile {
     pub fn add(&mut self, timeline: &Timeline, latency_ns: u64) {
         self.end_to_end.record(latency_ns);
         let bucket = Bucket::of(latency_ns);
-        let index = self.bands.get_index_of(&bucket).unwrap_or_else(|| self.open_band(bucket));
+        let index = self
+            .bands
+            .get_index_of(&bucket)
+            .unwrap_or_else(|| self.open_band(bucket));
         let band = &mut self.bands[index];
         band.records += 1;
         for (position, step) in timeline.stages().iter().enumerate() {

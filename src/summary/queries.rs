@@ -16,10 +16,14 @@ impl Fold for Slowest {
 
     fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
         for (_, job) in summary.jobs() {
-            if self.0.limit() > job.slowest.len() && job.profile.end_to_end.count() > job.slowest.len() as u64 {
+            if self.0.limit() > job.slowest.len()
+                && job.profile.end_to_end.count() > job.slowest.len() as u64
+            {
                 return Err("holds only the 100 slowest records of each job");
             }
-            job.slowest.records().for_each(|record| self.add(&record.as_record()));
+            job.slowest
+                .records()
+                .for_each(|record| self.add(&record.as_record()));
         }
         Ok(())
     }
@@ -53,7 +57,9 @@ impl Merge for Interval {
 
 impl Fold for Intervals {
     fn add(&mut self, record: &Record<'_>) {
-        let Some(latency_ns) = record.timeline.latency_ns() else { return };
+        let Some(latency_ns) = record.timeline.latency_ns() else {
+            return;
+        };
         let interval = self.0.at(record.timeline.start_ns());
         interval.end_to_end.record(latency_ns);
         for step in record.timeline.stages() {
@@ -78,14 +84,27 @@ pub struct TraceQuery {
 impl TraceQuery {
     pub fn parse(text: &str) -> Option<Self> {
         let run_id = uuid::Uuid::try_parse(text).map(|id| id.simple().to_string());
-        let digits = run_id.as_deref().unwrap_or(text.strip_prefix("0x").unwrap_or(text));
+        let digits = run_id
+            .as_deref()
+            .unwrap_or(text.strip_prefix("0x").unwrap_or(text));
         let is_hex = digits.len() <= 32 && digits.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let prefix = u128::from_str_radix(digits, 16).ok().filter(|_| is_hex).map(|value| (value, digits.len() as u32));
+        let prefix = u128::from_str_radix(digits, 16)
+            .ok()
+            .filter(|_| is_hex)
+            .map(|value| (value, digits.len() as u32));
         // SeaTunnel's page prints the low 64 bits as a signed number.
-        let decimal = text.parse::<u64>().ok().or_else(|| Some(text.parse::<i64>().ok()? as u64)).map(u128::from);
+        let decimal = text
+            .parse::<u64>()
+            .ok()
+            .or_else(|| Some(text.parse::<i64>().ok()? as u64))
+            .map(u128::from);
         let whole = match prefix {
             Some((value, 32)) => vec![value],
-            _ => prefix.map(|(value, _)| value).into_iter().chain(decimal).collect(),
+            _ => prefix
+                .map(|(value, _)| value)
+                .into_iter()
+                .chain(decimal)
+                .collect(),
         };
         (!whole.is_empty()).then(|| Self {
             text: text.to_owned(),
@@ -97,7 +116,8 @@ impl TraceQuery {
     /// The engine's ids start with 16 zeros, which a prefix may leave out.
     fn starts(&self, TraceId(id): TraceId) -> bool {
         self.prefix.is_some_and(|(value, digits)| {
-            id >> (128 - 4 * digits) == value || digits <= 16 && id >> 64 == 0 && id >> (64 - 4 * digits) == value
+            id >> (128 - 4 * digits) == value
+                || digits <= 16 && id >> 64 == 0 && id >> (64 - 4 * digits) == value
         })
     }
 }
@@ -134,7 +154,12 @@ impl Matches {
 
 impl<'a> TraceSearch<'a> {
     pub fn new(query: &'a TraceQuery) -> Self {
-        Self { query, whole: Matches::default(), by_prefix: Matches::default(), peers: Map::default() }
+        Self {
+            query,
+            whole: Matches::default(),
+            by_prefix: Matches::default(),
+            peers: Map::default(),
+        }
     }
 
     fn look_at(&mut self, record: &Record<'_>) {
@@ -145,27 +170,46 @@ impl<'a> TraceSearch<'a> {
         };
         matches.count += 1;
         matches.add_id(record.trace_id);
-        matches.slowest.offer(record.timeline.latency_ns().unwrap_or(0), record);
+        matches
+            .slowest
+            .offer(record.timeline.latency_ns().unwrap_or(0), record);
     }
 
     /// A whole id counts before a prefix.
     pub fn matches(&self) -> &Matches {
-        if self.whole.count > 0 { &self.whole } else { &self.by_prefix }
+        if self.whole.count > 0 {
+            &self.whole
+        } else {
+            &self.by_prefix
+        }
     }
 }
 
 impl Fold for TraceSearch<'_> {
     fn add(&mut self, record: &Record<'_>) {
         let job = self.peers.get_index_of(record.job);
-        let job = job.unwrap_or_else(|| self.peers.insert_full(record.job.to_owned(), Profile::default()).0);
-        record.timeline.latency_ns().into_iter().for_each(|ns| self.peers[job].add(record.timeline, ns));
+        let job = job.unwrap_or_else(|| {
+            self.peers
+                .insert_full(record.job.to_owned(), Profile::default())
+                .0
+        });
+        record
+            .timeline
+            .latency_ns()
+            .into_iter()
+            .for_each(|ns| self.peers[job].add(record.timeline, ns));
         self.look_at(record);
     }
 
     fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
         for (id, job) in summary.jobs() {
-            self.peers.entry(id.to_owned()).or_default().merge(&job.profile);
-            job.kept_records().into_iter().for_each(|record| self.look_at(&record.as_record()));
+            self.peers
+                .entry(id.to_owned())
+                .or_default()
+                .merge(&job.profile);
+            job.kept_records()
+                .into_iter()
+                .for_each(|record| self.look_at(&record.as_record()));
         }
         Ok(())
     }

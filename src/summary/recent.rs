@@ -51,13 +51,21 @@ pub struct Recent {
 
 impl Recent {
     pub fn new(limit: usize) -> Self {
-        Self { seconds: ByTime::default(), limit, earliest_kept: 0 }
+        Self {
+            seconds: ByTime::default(),
+            limit,
+            earliest_kept: 0,
+        }
     }
 
     #[inline]
     pub fn add(&mut self, record: &Record<'_>, latency_ns: u64) {
         let time_s = record.timeline.start_ns() / SECOND_NS;
-        match self.seconds.index_of(time_s).map(|index| &mut self.seconds.map[index]) {
+        match self
+            .seconds
+            .index_of(time_s)
+            .map(|index| &mut self.seconds.map[index])
+        {
             // No stage is longer than the whole, so most records need no search for their longest.
             Some(second) if latency_ns < second.peak.duration_ns => second.records += 1,
             _ => self.add_with_peak(time_s, record),
@@ -66,8 +74,17 @@ impl Recent {
 
     #[inline]
     fn add_with_peak(&mut self, time_s: u64, record: &Record<'_>) {
-        if let Some(longest) = record.timeline.stages().iter().max_by_key(|step| step.duration_ns) {
-            let second = Second { records: 1, peak: Peak::new(longest, record.task), stage: longest.stage() };
+        if let Some(longest) = record
+            .timeline
+            .stages()
+            .iter()
+            .max_by_key(|step| step.duration_ns)
+        {
+            let second = Second {
+                records: 1,
+                peak: Peak::new(longest, record.task),
+                stage: longest.stage(),
+            };
             self.add_second(time_s, &second);
         }
     }
@@ -92,18 +109,30 @@ impl Recent {
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        if let Some(excess) = self.seconds.map.len().checked_sub(self.limit).filter(|&excess| excess > 0) {
+        if let Some(excess) = self
+            .seconds
+            .map
+            .len()
+            .checked_sub(self.limit)
+            .filter(|&excess| excess > 0)
+        {
             let mut times: Vec<u64> = self.seconds.map.keys().copied().collect();
             self.earliest_kept = *times.select_nth_unstable(excess).1;
-            self.seconds.map.retain(|&time_s, _| time_s >= self.earliest_kept);
+            self.seconds
+                .map
+                .retain(|&time_s, _| time_s >= self.earliest_kept);
             self.seconds.map.shrink_to(self.limit + self.limit / 2 + 1);
         }
     }
 
     /// With their starts, in time order.
     pub fn seconds(&self) -> Vec<(u64, &Second)> {
-        let mut seconds: Vec<_> =
-            self.seconds.map.iter().map(|(time_s, second)| (time_s * SECOND_NS, second)).collect();
+        let mut seconds: Vec<_> = self
+            .seconds
+            .map
+            .iter()
+            .map(|(time_s, second)| (time_s * SECOND_NS, second))
+            .collect();
         seconds.sort_unstable_by_key(|&(start_ns, _)| start_ns);
         seconds
     }

@@ -25,19 +25,37 @@ pub struct OperatorTotals {
 }
 
 impl OperatorTotals {
-    fn of(&Operator { rows_updated, rows_removed, rows_dropped_by_watermark, .. }: &Operator) -> Self {
-        Self { rows_updated, rows_removed, rows_dropped_by_watermark }
+    fn of(
+        &Operator {
+            rows_updated,
+            rows_removed,
+            rows_dropped_by_watermark,
+            ..
+        }: &Operator,
+    ) -> Self {
+        Self {
+            rows_updated,
+            rows_removed,
+            rows_dropped_by_watermark,
+        }
     }
 }
 
 impl Merge for OperatorTotals {
     fn merge(&mut self, other: &Self) {
         let add = |total: &mut Option<u64>, more: Option<u64>| {
-            *total = total.iter().copied().chain(more).reduce(u64::saturating_add)
+            *total = total
+                .iter()
+                .copied()
+                .chain(more)
+                .reduce(u64::saturating_add)
         };
         add(&mut self.rows_updated, other.rows_updated);
         add(&mut self.rows_removed, other.rows_removed);
-        add(&mut self.rows_dropped_by_watermark, other.rows_dropped_by_watermark);
+        add(
+            &mut self.rows_dropped_by_watermark,
+            other.rows_dropped_by_watermark,
+        );
     }
 }
 
@@ -47,11 +65,19 @@ impl Section {
         if let Some(trace) = record.timeline.trace() {
             self.irregularities.merge(&trace.irregularities);
         }
-        let Some(batch) = record.timeline.batch() else { return };
+        let Some(batch) = record.timeline.batch() else {
+            return;
+        };
         self.latest.offer(record.timeline.start_ns(), record);
-        self.firsts.offer_if(batch.is_first_of_run().then(|| record.timeline.start_ns()), record);
+        self.firsts.offer_if(
+            batch.is_first_of_run().then(|| record.timeline.start_ns()),
+            record,
+        );
         for operator in &batch.operators {
-            self.operators.entry(operator.name.clone()).or_default().merge(&OperatorTotals::of(operator));
+            self.operators
+                .entry(operator.name.clone())
+                .or_default()
+                .merge(&OperatorTotals::of(operator));
         }
     }
 }
@@ -60,7 +86,10 @@ impl Merge for Section {
     fn merge(&mut self, other: &Self) {
         self.latest.merge(&other.latest);
         self.firsts.merge(&other.firsts);
-        other.operators.iter().for_each(|(name, it)| self.operators.entry(name.clone()).or_default().merge(it));
+        other
+            .operators
+            .iter()
+            .for_each(|(name, it)| self.operators.entry(name.clone()).or_default().merge(it));
         self.irregularities.merge(&other.irregularities);
     }
 }

@@ -17,13 +17,20 @@ pub struct Series<C> {
 
 impl<C: Default + Merge> Series<C> {
     pub fn new(limit: usize) -> Self {
-        Self { cells: ByTime::default(), doublings: 0, limit }
+        Self {
+            cells: ByTime::default(),
+            doublings: 0,
+            limit,
+        }
     }
 
     #[inline(always)]
     pub fn at(&mut self, time_ns: u64) -> &mut C {
         let window = (time_ns / FINEST_WINDOW_NS) >> self.doublings;
-        let index = self.cells.index_of(window).unwrap_or_else(|| self.open_window(time_ns));
+        let index = self
+            .cells
+            .index_of(window)
+            .unwrap_or_else(|| self.open_window(time_ns));
         &mut self.cells.map[index]
     }
 
@@ -76,8 +83,14 @@ impl<C: Default + Merge> Series<C> {
 
     /// A copy with only the windows that start in this stretch.
     pub fn within(&self, time_ns: &std::ops::Range<u64>) -> Self {
-        let mut part = Self { doublings: self.doublings, ..Self::new(self.limit) };
-        let windows = self.windows().into_iter().filter(|(start_ns, _)| time_ns.contains(start_ns));
+        let mut part = Self {
+            doublings: self.doublings,
+            ..Self::new(self.limit)
+        };
+        let windows = self
+            .windows()
+            .into_iter()
+            .filter(|(start_ns, _)| time_ns.contains(start_ns));
         windows.for_each(|(start_ns, cell)| part.at(start_ns).merge(cell));
         part
     }
@@ -88,8 +101,12 @@ impl<C: Default + Merge> Series<C> {
 
     /// The occupied windows and their starts, in time order.
     pub fn windows(&self) -> Vec<(u64, &C)> {
-        let mut windows: Vec<_> =
-            self.cells.map.iter().map(|(window, cell)| (window * self.width_ns(), cell)).collect();
+        let mut windows: Vec<_> = self
+            .cells
+            .map
+            .iter()
+            .map(|(window, cell)| (window * self.width_ns(), cell))
+            .collect();
         windows.sort_unstable_by_key(|&(start_ns, _)| start_ns);
         windows
     }

@@ -11,7 +11,10 @@ pub struct StampCounts {
 impl StampCounts {
     #[inline]
     pub fn add(&mut self, timeline: &Timeline) {
-        timeline.stamps().iter().for_each(|step| *self.count_of(step.kind) += 1);
+        timeline
+            .stamps()
+            .iter()
+            .for_each(|step| *self.count_of(step.kind) += 1);
     }
 
     #[inline(always)]
@@ -24,16 +27,26 @@ impl StampCounts {
 
     /// The stamps that occur: those of the catalog in its order, then the rest by name.
     pub fn sorted(&self) -> Vec<(StampKind, u64)> {
-        let all =
-            StampKind::USUAL.into_iter().zip(self.usual).chain(self.others.iter().map(|(&kind, &count)| (kind, count)));
+        let all = StampKind::USUAL
+            .into_iter()
+            .zip(self.usual)
+            .chain(self.others.iter().map(|(&kind, &count)| (kind, count)));
         let mut counts: Vec<_> = all.filter(|&(_, count)| count > 0).collect();
-        counts.sort_by_key(|(kind, _)| (kind.code().map_or(usize::MAX, |_| kind.catalog_index()), kind.name()));
+        counts.sort_by_key(|(kind, _)| {
+            (
+                kind.code().map_or(usize::MAX, |_| kind.catalog_index()),
+                kind.name(),
+            )
+        });
         counts
     }
 }
 
 impl Merge for StampCounts {
     fn merge(&mut self, other: &Self) {
-        other.sorted().into_iter().for_each(|(kind, count)| *self.count_of(kind) += count);
+        other
+            .sorted()
+            .into_iter()
+            .for_each(|(kind, count)| *self.count_of(kind) += count);
     }
 }

@@ -8,11 +8,21 @@ fn damage_is_named_everywhere_and_the_rest_counts() {
     sandbox.write("in/a.jsonl", format!("{good}oops\n{good}{}", &good[..700]));
     let run = sandbox.run(&["report", "in", "-o", "r.html", "--json", "-"]);
     for text in [&run.stderr, &sandbox.read("r.html")] {
-        assert_has(text, &["in/a.jsonl:2", "not valid JSON", "in/a.jsonl:4", "the last line is cut off"]);
+        assert_has(
+            text,
+            &[
+                "in/a.jsonl:2",
+                "not valid JSON",
+                "in/a.jsonl:4",
+                "the last line is cut off",
+            ],
+        );
     }
     let report = run.json();
     assert_eq!([&report["records"], &report["skipped"]], [2, 2]);
-    sandbox.run(&["report", "in", "-o", "strict.html", "--strict"]).refused(&["in/a.jsonl:2", "--strict"]);
+    sandbox
+        .run(&["report", "in", "-o", "strict.html", "--strict"])
+        .refused(&["in/a.jsonl:2", "--strict"]);
     assert_eq!(sandbox.names(), ["in", "r.html"]);
 }
 
@@ -23,7 +33,9 @@ fn a_ruined_file_neither_floods_nor_hides_another() {
     sandbox.write("in/z.jsonl", lines_taking_ms([4]) + "junk\n");
     let run = sandbox.run(&["report", "in", "-o", "r.html"]).ok();
     assert_has(&run.stderr, &["in/a.jsonl:1:", "in/z.jsonl:2:", "50,001"]);
-    assert!(run.stderr.lines().count() <= 12 && sandbox.read("r.html").matches("a.jsonl").count() <= 5);
+    assert!(
+        run.stderr.lines().count() <= 12 && sandbox.read("r.html").matches("a.jsonl").count() <= 5
+    );
 }
 
 #[test]
@@ -31,7 +43,10 @@ fn a_cut_off_gzip_gives_what_it_holds() {
     let (sandbox, whole) = (Sandbox::new(), gzip(lines_taking_ms(0..1_000)));
     sandbox.write("cut.jsonl.gz", &whole[..whole.len() / 2]);
     let report = sandbox.json(&["cut.jsonl.gz"]);
-    let (records, damage) = (report["records"].as_u64().unwrap(), &report["input"]["damage"][0]);
+    let (records, damage) = (
+        report["records"].as_u64().unwrap(),
+        &report["input"]["damage"][0],
+    );
     assert!((400..600).contains(&records), "{records}");
     assert_eq!([&report["skipped"], &damage["line"]], [1, records + 1]);
     assert_eq!(damage["cause"], "the compressed data is cut off here");
@@ -39,11 +54,17 @@ fn a_cut_off_gzip_gives_what_it_holds() {
 
 #[test]
 fn a_failed_checksum_is_named_before_the_lines_it_spoiled() {
-    let (sandbox, mut bytes) = (Sandbox::new(), gzip(&(lines_taking_ms([4]) + &"junk\n".repeat(9))));
+    let (sandbox, mut bytes) = (
+        Sandbox::new(),
+        gzip(&(lines_taking_ms([4]) + &"junk\n".repeat(9))),
+    );
     let checksum = bytes.len() - 8;
     bytes[checksum] ^= 1;
     sandbox.write("x.jsonl.gz", bytes);
-    assert_has(&sandbox.run(&["report", "x.jsonl.gz"]).ok().stderr, &["corrupt", "may be wrong"]);
+    assert_has(
+        &sandbox.run(&["report", "x.jsonl.gz"]).ok().stderr,
+        &["corrupt", "may be wrong"],
+    );
 }
 
 #[cfg(unix)]
@@ -66,18 +87,41 @@ fn no_records_is_explained() {
     sandbox.write("empty/b.jsonl", "\n");
     sandbox.write("junk.jsonl", "junk\n");
     sandbox.add_job("in", &short_job("orders"));
-    sandbox.add_job("in", &Job { start_ns: Job::default().start_ns + 86_400_000 * MS, ..short_job("stock") });
+    sandbox.add_job(
+        "in",
+        &Job {
+            start_ns: Job::default().start_ns + 86_400_000 * MS,
+            ..short_job("stock")
+        },
+    );
     let cases: [(&[&str], &[&str]); 7] = [
         (&["in", "missing"], &["cannot read missing"]),
-        (&["other"], &["right path", "stain-trace-enabled", "the job's"]),
-        (&["empty"], &["all 2 files are empty", "stain-trace-enabled"]),
-        (&["junk.jsonl"], &["junk.jsonl:1", "nothing in it could be read"]),
-        (&["in", "--job", "order"], &["jobs: orders, stock", "dates: 2026-03-02, 2026-03-03"]),
+        (
+            &["other"],
+            &["right path", "stain-trace-enabled", "the job's"],
+        ),
+        (
+            &["empty"],
+            &["all 2 files are empty", "stain-trace-enabled"],
+        ),
+        (
+            &["junk.jsonl"],
+            &["junk.jsonl:1", "nothing in it could be read"],
+        ),
+        (
+            &["in", "--job", "order"],
+            &["jobs: orders, stock", "dates: 2026-03-02, 2026-03-03"],
+        ),
         (&["in", "--table", "orders"], &["shop.orders"]),
-        (&["in", "--since", "2027-01-01"], &["records from 2026-03-02T08:00:00"]),
+        (
+            &["in", "--since", "2027-01-01"],
+            &["records from 2026-03-02T08:00:00"],
+        ),
     ];
     for (arguments, reasons) in cases {
-        sandbox.run(&[&["report"], arguments].concat()).refused(reasons);
+        sandbox
+            .run(&[&["report"], arguments].concat())
+            .refused(reasons);
     }
     assert!(!sandbox.path("trace-report.html").exists());
 }

@@ -11,7 +11,9 @@ fn clean() -> String {
 }
 
 fn values(text: &str) -> Vec<Value> {
-    text.lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    text.lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn each(text: &str, write: impl Fn(&Value) -> String) -> String {
@@ -25,7 +27,10 @@ fn pretty(value: &Value) -> String {
 /// Changes every value in a document, given its key.
 fn rewrite(value: &Value, change: &impl Fn(&str, Value) -> (String, Value)) -> Value {
     match value {
-        Value::Object(object) => object.iter().map(|(key, it)| change(key, rewrite(it, change))).collect(),
+        Value::Object(object) => object
+            .iter()
+            .map(|(key, it)| change(key, rewrite(it, change)))
+            .collect(),
         Value::Array(list) => list.iter().map(|it| rewrite(it, change)).collect(),
         other => other.clone(),
     }
@@ -60,7 +65,9 @@ fn tar(members: &[(&str, &[u8])]) -> Vec<u8> {
 fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
     for (name, contents) in members {
-        archive.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         archive.write_all(contents).unwrap();
     }
     archive.finish().unwrap().into_inner()
@@ -68,7 +75,10 @@ fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
 
 fn figures(report: &Value) -> Value {
     let job = &report["jobs"][0];
-    let ids: Vec<_> = list(&report["slowest"]).iter().map(|it| &it["trace_id"]).collect();
+    let ids: Vec<_> = list(&report["slowest"])
+        .iter()
+        .map(|it| &it["trace_id"])
+        .collect();
     json!([
         report["skipped"],
         report["end_to_end"],
@@ -84,12 +94,17 @@ fn figures(report: &Value) -> Value {
 #[track_caller]
 fn check(forms: Vec<(&str, Vec<u8>)>) {
     let sandbox = Sandbox::new();
-    let expected = figures(&sandbox.pipe(clean().as_bytes(), &["report", "-", "--json", "-"]).json());
+    let expected = figures(
+        &sandbox
+            .pipe(clean().as_bytes(), &["report", "-", "--json", "-"])
+            .json(),
+    );
     for (name, bytes) in forms {
         sandbox.write(&format!("{name}/data"), &bytes);
-        for run in
-            [sandbox.run(&["report", name, "--json", "-"]), sandbox.pipe(&bytes, &["report", "-", "--json", "-"])]
-        {
+        for run in [
+            sandbox.run(&["report", name, "--json", "-"]),
+            sandbox.pipe(&bytes, &["report", "-", "--json", "-"]),
+        ] {
             assert_eq!(run.code, 0, "{name}: {}", run.stderr);
             let warnings = run.stderr.clone();
             assert_eq!(figures(&run.json()), expected, "{name}: {warnings}");
@@ -100,29 +115,69 @@ fn check(forms: Vec<(&str, Vec<u8>)>) {
 #[test]
 fn encodings_and_logs() {
     let text = clean();
-    let utf16 = |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
-    let prefixed = |prefix: &str| text.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
-    let logged =
-        format!("starting {{a=1}}\n{}\tat Main.java\nstopped\n", prefixed("[08:00:01] {t=1} {\"mdc\":1} INFO - "));
+    let utf16 =
+        |text: String, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let prefixed = |prefix: &str| {
+        text.lines()
+            .map(|line| format!("{prefix}{line}\n"))
+            .collect::<String>()
+    };
+    let logged = format!(
+        "starting {{a=1}}\n{}\tat Main.java\nstopped\n",
+        prefixed("[08:00:01] {t=1} {\"mdc\":1} INFO - ")
+    );
     check(vec![
-        ("utf-16le", utf16(format!("\u{feff}{}", text.replace('\n', "\r\n")), u16::to_le_bytes)),
-        ("utf-16be", utf16(format!("\u{feff}{text}"), u16::to_be_bytes)),
+        (
+            "utf-16le",
+            utf16(
+                format!("\u{feff}{}", text.replace('\n', "\r\n")),
+                u16::to_le_bytes,
+            ),
+        ),
+        (
+            "utf-16be",
+            utf16(format!("\u{feff}{text}"), u16::to_be_bytes),
+        ),
         ("utf-16 with no mark", utf16(text.clone(), u16::to_le_bytes)),
         ("cr", text.replace('\n', "\r").into()),
-        ("zeros", format!("{}{}\0\0", "\0".repeat(3 << 20), text.replacen('\n', "\n\0\0\0", 5)).into()),
-        ("banner", format!("=== traces of \"prod\" ===\nby {{ops}}\n{text}").into()),
-        ("timestamp", prefixed("2026-03-02T08:00:00Z stdout F ").into()),
+        (
+            "zeros",
+            format!(
+                "{}{}\0\0",
+                "\0".repeat(3 << 20),
+                text.replacen('\n', "\n\0\0\0", 5)
+            )
+            .into(),
+        ),
+        (
+            "banner",
+            format!("=== traces of \"prod\" ===\nby {{ops}}\n{text}").into(),
+        ),
+        (
+            "timestamp",
+            prefixed("2026-03-02T08:00:00Z stdout F ").into(),
+        ),
         ("kubelet parts", in_kubelet_parts(&text).into()),
         ("log", logged.into()),
-        ("docker", text.lines().map(|line| format!("{}\n", json!({"log": line}))).collect::<String>().into()),
+        (
+            "docker",
+            text.lines()
+                .map(|line| format!("{}\n", json!({"log": line})))
+                .collect::<String>()
+                .into(),
+        ),
     ]);
 }
 
 fn in_kubelet_parts(text: &str) -> String {
-    let parts = text.split_inclusive('\n').flat_map(|line| line.as_bytes().chunks(500));
-    String::from_iter(parts.map(|part| str::from_utf8(part).unwrap()).map(|part| match part.strip_suffix('\n') {
-        Some(last) => format!("2026-03-02T08:00:00Z stdout F {last}\n"),
-        None => format!("2026-03-02T08:00:00Z stdout P {part}\n"),
+    let parts = text
+        .split_inclusive('\n')
+        .flat_map(|line| line.as_bytes().chunks(500));
+    String::from_iter(parts.map(|part| str::from_utf8(part).unwrap()).map(|part| {
+        match part.strip_suffix('\n') {
+            Some(last) => format!("2026-03-02T08:00:00Z stdout F {last}\n"),
+            None => format!("2026-03-02T08:00:00Z stdout P {part}\n"),
+        }
     }))
 }
 
@@ -130,27 +185,48 @@ fn in_kubelet_parts(text: &str) -> String {
 fn a_line_that_the_kubelet_cut_up_has_the_number_of_its_first_part() {
     let sandbox = Sandbox::new();
     let first = in_kubelet_parts(&lines_taking_ms([1]));
-    sandbox.write("0.log", first.clone() + &in_kubelet_parts(&lines_taking_ms([9])));
-    assert_eq!(sandbox.json(&["0.log"])["slowest"][0]["line"], first.lines().count() + 1);
+    sandbox.write(
+        "0.log",
+        first.clone() + &in_kubelet_parts(&lines_taking_ms([9])),
+    );
+    assert_eq!(
+        sandbox.json(&["0.log"])["slowest"][0]["line"],
+        first.lines().count() + 1
+    );
 }
 
 #[test]
 fn layouts_of_json() {
     let text = clean();
     let all = Value::from(values(&text));
-    let resources: Vec<_> = list(&all).iter().map(|it| &it["resourceSpans"][0]).collect();
+    let resources: Vec<_> = list(&all)
+        .iter()
+        .map(|it| &it["resourceSpans"][0])
+        .collect();
     let extra = text.replace("{\"name\"", "{\"more\":[{\"name\":null}],\"name\"");
     check(vec![
         ("sorted", each(&text, |it| format!("{it}\n")).into()),
         ("extra keys", extra.into()),
         ("pretty", each(&text, pretty).into()),
-        ("pretty crlf", each(&text, pretty).replace('\n', "\r\n").into()),
-        ("pretty with no indent", each(&text, pretty).replace("  ", "").into()),
+        (
+            "pretty crlf",
+            each(&text, pretty).replace('\n', "\r\n").into(),
+        ),
+        (
+            "pretty with no indent",
+            each(&text, pretty).replace("  ", "").into(),
+        ),
         ("array", pretty(&all).into()),
         ("compact array", all.to_string().into()),
-        ("array of lines", format!("[\n{}\n]\n", text.trim_end().replace('\n', ",\n")).into()),
+        (
+            "array of lines",
+            format!("[\n{}\n]\n", text.trim_end().replace('\n', ",\n")).into(),
+        ),
         ("run together", text.replace('\n', "").into()),
-        ("one document", pretty(&json!({"resourceSpans": resources})).into()),
+        (
+            "one document",
+            pretty(&json!({"resourceSpans": resources})).into(),
+        ),
     ]);
 }
 
@@ -161,7 +237,13 @@ fn spellings_of_otlp() {
     let snake = |key: &str, it| {
         (
             key.chars()
-                .map(|it| if it.is_uppercase() { format!("_{}", it.to_lowercase()) } else { it.into() })
+                .map(|it| {
+                    if it.is_uppercase() {
+                        format!("_{}", it.to_lowercase())
+                    } else {
+                        it.into()
+                    }
+                })
                 .collect(),
             it,
         )
@@ -169,24 +251,56 @@ fn spellings_of_otlp() {
     let base64 = |key: &str, it: Value| match it.as_str().filter(|_| key == "traceId") {
         Some(hex) => {
             let bytes = u128::from_str_radix(hex, 16).unwrap().to_be_bytes();
-            (key.to_owned(), base64::prelude::BASE64_STANDARD.encode(bytes).into())
+            (
+                key.to_owned(),
+                base64::prelude::BASE64_STANDARD.encode(bytes).into(),
+            )
         }
         None => (key.to_owned(), it),
     };
     let nameless = |key: &str, it| (if key == "name" { "x" } else { key }.to_owned(), it);
     check(vec![
         ("batches", text.replace("resourceSpans", "batches").into()),
-        ("library", text.replace("scopeSpans", "instrumentationLibrarySpans").into()),
-        ("result", each(&text, |it| format!("{}\n", json!({"result": it}))).into()),
-        ("snake", each(&text, |it| format!("{}\n", rewrite(it, &snake))).into()),
-        ("base64", each(&text, |it| format!("{}\n", rewrite(it, &base64))).into()),
-        ("enum names", text.replace("\"kind\":1", "\"kind\":\"SPAN_KIND_INTERNAL\"").into()),
-        ("codes only", each(&text, |it| format!("{}\n", rewrite(it, &nameless))).into()),
-        ("names only", text.replace("seatunnel.stage_code", "other").into()),
+        (
+            "library",
+            text.replace("scopeSpans", "instrumentationLibrarySpans")
+                .into(),
+        ),
+        (
+            "result",
+            each(&text, |it| format!("{}\n", json!({"result": it}))).into(),
+        ),
+        (
+            "snake",
+            each(&text, |it| format!("{}\n", rewrite(it, &snake))).into(),
+        ),
+        (
+            "base64",
+            each(&text, |it| format!("{}\n", rewrite(it, &base64))).into(),
+        ),
+        (
+            "enum names",
+            text.replace("\"kind\":1", "\"kind\":\"SPAN_KIND_INTERNAL\"")
+                .into(),
+        ),
+        (
+            "codes only",
+            each(&text, |it| format!("{}\n", rewrite(it, &nameless))).into(),
+        ),
+        (
+            "names only",
+            text.replace("seatunnel.stage_code", "other").into(),
+        ),
         ("integers", with_times(&text, |ns| ns.into()).into()),
         ("floats", with_times(&text, |ns| (ns as f64).into()).into()),
-        ("floats in full", with_times(&text, |ns| (ns as f64 as u64).into()).into()),
-        ("floats to 17 digits", with_times(&text, |ns| ((ns as f64 as u64 + 50) / 100 * 100).into()).into()),
+        (
+            "floats in full",
+            with_times(&text, |ns| (ns as f64 as u64).into()).into(),
+        ),
+        (
+            "floats to 17 digits",
+            with_times(&text, |ns| ((ns as f64 as u64 + 50) / 100 * 100).into()).into(),
+        ),
     ]);
 }
 
@@ -204,8 +318,18 @@ fn compression_and_archives() {
     ];
     check(vec![
         ("zstd", [zstd(head), zstd(tail)].concat()),
-        ("collector", text.lines().flat_map(|line| with_length(zstd(line))).collect()),
-        ("collector plain", text.lines().flat_map(|line| with_length(line.into())).collect()),
+        (
+            "collector",
+            text.lines()
+                .flat_map(|line| with_length(zstd(line)))
+                .collect(),
+        ),
+        (
+            "collector plain",
+            text.lines()
+                .flat_map(|line| with_length(line.into()))
+                .collect(),
+        ),
         ("twice", gzip(zstd(&text))),
         ("tar", tar(&members)),
         ("tar.gz", gzip(tar(&members))),
@@ -218,7 +342,8 @@ fn compression_and_archives() {
 fn lines_are_numbered_in_values_that_span_them_and_in_members() {
     let sandbox = Sandbox::new();
     let text = lines_taking_ms((1..=6_000).map(|index| if index == 5_900 { 900 } else { 1 }));
-    let line_of_slowest = |name: &str| sandbox.json(&[name, "--threads", "3"])["slowest"][0]["line"].clone();
+    let line_of_slowest =
+        |name: &str| sandbox.json(&[name, "--threads", "3"])["slowest"][0]["line"].clone();
     let (spread, array) = (each(&text, pretty), pretty(&values(&text).into()));
     assert!(spread.len() > 17 << 20);
     let lines_each = spread.lines().count() / 6_000;
@@ -229,14 +354,24 @@ fn lines_are_numbered_in_values_that_span_them_and_in_members() {
     assert_eq!(line_of_slowest("array"), 5_899 * lines_each + 2);
     assert_eq!(line_of_slowest("together"), 2);
 
-    sandbox.write("in/sent.zip", zip(&[("traces/j/2026-03-01/a.jsonl", text.as_bytes())]));
+    sandbox.write(
+        "in/sent.zip",
+        zip(&[("traces/j/2026-03-01/a.jsonl", text.as_bytes())]),
+    );
     let slowest = &sandbox.json(&["in", "--date", "2026-03-01"])["slowest"][0];
     assert_eq!(
         [&slowest["file"], &slowest["line"]],
-        [&json!("in/sent.zip!/traces/j/2026-03-01/a.jsonl"), &json!(5_900)]
+        [
+            &json!("in/sent.zip!/traces/j/2026-03-01/a.jsonl"),
+            &json!(5_900)
+        ]
     );
     sandbox.write("in/traces/j/2026-03-01/a.jsonl", &text);
-    assert_eq!(sandbox.json(&["in"])["records"], 6_000, "an archive that was unpacked in place counts once");
+    assert_eq!(
+        sandbox.json(&["in"])["records"],
+        6_000,
+        "an archive that was unpacked in place counts once"
+    );
 }
 
 #[test]
@@ -244,7 +379,13 @@ fn a_line_of_80_mb_is_read() {
     let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
     let resource = &line[line.find('[').unwrap() + 1..line.rfind(']').unwrap()];
     let count = 80_000_000 / resource.len();
-    sandbox.write("big", format!("{{\"resourceSpans\":[{}]}}\n", vec![resource; count].join(",")));
+    sandbox.write(
+        "big",
+        format!(
+            "{{\"resourceSpans\":[{}]}}\n",
+            vec![resource; count].join(",")
+        ),
+    );
     assert_eq!(sandbox.json(&["big", "--strict"])["records"], count);
 }
 
@@ -255,15 +396,23 @@ fn a_torn_value_costs_only_itself_in_every_layout() {
     let torn_spread = &spread[..spread[..900].rfind(",\n").unwrap() + 2];
     let forms = [
         format!("{line}{}{line}", &line[..700]),
-        format!("{line}{}\n{line}", &line[..line.find(",\"kind").unwrap() + 1]),
+        format!(
+            "{line}{}\n{line}",
+            &line[..line.find(",\"kind").unwrap() + 1]
+        ),
         format!("{}{line}{line}", &line[700..]),
         format!("{spread}{torn_spread}{spread}"),
-        format!("{spread}{}{spread}", spread.replacen("\"name\":", "oops", 1)),
+        format!(
+            "{spread}{}{spread}",
+            spread.replacen("\"name\":", "oops", 1)
+        ),
         format!("[{line},{{\"resourceSpans\":7}},{line}]"),
         format!("I {line}I {}\nI {line}", &line[..700]),
     ];
     for text in forms {
-        let report = sandbox.pipe(text.as_bytes(), &["report", "-", "--json", "-"]).json();
+        let report = sandbox
+            .pipe(text.as_bytes(), &["report", "-", "--json", "-"])
+            .json();
         assert_eq!([&report["records"], &report["skipped"]], [2, 1], "{text}");
     }
 }
@@ -272,11 +421,24 @@ fn a_torn_value_costs_only_itself_in_every_layout() {
 fn what_is_cut_off_gives_what_it_holds() {
     let (sandbox, text) = (Sandbox::new(), lines_taking_ms(0..2_000));
     let member = [("a.jsonl", text.as_bytes())];
-    let records = text.lines().flat_map(|line| with_length(zstd(line))).collect();
-    for whole in [zstd(&text), records, tar(&member), gzip(tar(&member)), zip(&member)] {
+    let records = text
+        .lines()
+        .flat_map(|line| with_length(zstd(line)))
+        .collect();
+    for whole in [
+        zstd(&text),
+        records,
+        tar(&member),
+        gzip(tar(&member)),
+        zip(&member),
+    ] {
         sandbox.write("cut", &whole[..whole.len() / 2 + 1]);
         let report = sandbox.json(&["cut"]);
-        assert!((700..1_200).contains(&report["records"].as_u64().unwrap()), "{}", report["records"]);
+        assert!(
+            (700..1_200).contains(&report["records"].as_u64().unwrap()),
+            "{}",
+            report["records"]
+        );
         assert_eq!(report["skipped"], 1, "{}", report["input"]);
         assert_has(&report["input"]["damage"].to_string(), &["cut off"]);
     }
@@ -286,17 +448,52 @@ fn what_is_cut_off_gives_what_it_holds() {
 fn unrelated_files_change_nothing() {
     let sandbox = Sandbox::new();
     sandbox.write("in/a.jsonl", clean() + "{\"resourceSpans\":7}\n");
-    let outputs = ["report", "in", "-o", "in/report.html", "--json", "in/report.json"];
-    let before = (sandbox.run(&outputs).ok().stderr, sandbox.read("in/report.html"), sandbox.read("in/report.json"));
-    sandbox.run(&["export", "in", "--format", "jsonl", "-o", "in/records.jsonl"]).ok();
-    sandbox.run(&["summarize", "in", "-o", "in/run.summary"]).ok();
-    sandbox.write("in/README.md", format!("# Traces\n```\n{}```\n", lines_taking_ms([1])));
-    sandbox.write("in/notes.txt", "A line looks like\n\n{\"resourceSpans\":[...]}\n");
+    let outputs = [
+        "report",
+        "in",
+        "-o",
+        "in/report.html",
+        "--json",
+        "in/report.json",
+    ];
+    let before = (
+        sandbox.run(&outputs).ok().stderr,
+        sandbox.read("in/report.html"),
+        sandbox.read("in/report.json"),
+    );
+    sandbox
+        .run(&[
+            "export",
+            "in",
+            "--format",
+            "jsonl",
+            "-o",
+            "in/records.jsonl",
+        ])
+        .ok();
+    sandbox
+        .run(&["summarize", "in", "-o", "in/run.summary"])
+        .ok();
+    sandbox.write(
+        "in/README.md",
+        format!("# Traces\n```\n{}```\n", lines_taking_ms([1])),
+    );
+    sandbox.write(
+        "in/notes.txt",
+        "A line looks like\n\n{\"resourceSpans\":[...]}\n",
+    );
     sandbox.write("in/.DS_Store", b"\0\0\0\x01Bud1\0\0\x10\0\0\0\x08\0");
     sandbox.write("in/logo.png", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR");
-    sandbox.write("in/settings.json", r#"{"batches": 4, "result": "ok", "message": "{x}"}"#);
+    sandbox.write(
+        "in/settings.json",
+        r#"{"batches": 4, "result": "ok", "message": "{x}"}"#,
+    );
     sandbox.write("in/old.log.gz", gzip("started\n"));
-    let after = (sandbox.run(&outputs).ok().stderr, sandbox.read("in/report.html"), sandbox.read("in/report.json"));
+    let after = (
+        sandbox.run(&outputs).ok().stderr,
+        sandbox.read("in/report.html"),
+        sandbox.read("in/report.json"),
+    );
     assert!(after == before, "{}", after.0);
 }
 
@@ -314,7 +511,9 @@ fn a_named_file_of_no_known_format_says_what_it_looks_like() {
     ];
     for (contents, appearance) in files {
         sandbox.write("x.jsonl", contents);
-        sandbox.run(&["report", "x.jsonl"]).refused(&["x.jsonl", "no known format", appearance]);
+        sandbox
+            .run(&["report", "x.jsonl"])
+            .refused(&["x.jsonl", "no known format", appearance]);
     }
 }
 
@@ -323,10 +522,19 @@ fn a_named_file_of_no_known_format_says_what_it_looks_like() {
 fn a_name_need_not_be_utf8() {
     use std::os::unix::ffi::OsStrExt;
     let sandbox = Sandbox::new();
-    let directory = sandbox.path("in").join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    let directory = sandbox
+        .path("in")
+        .join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
     std::fs::create_dir_all(&directory).unwrap();
-    std::fs::write(directory.join(std::ffi::OsStr::from_bytes(b"\xff")), lines_taking_ms([4])).unwrap();
-    assert_eq!(sandbox.json(&["in", "--strict"])["slowest"][0]["file"], "in/caf\u{fffd}/\u{fffd}");
+    std::fs::write(
+        directory.join(std::ffi::OsStr::from_bytes(b"\xff")),
+        lines_taking_ms([4]),
+    )
+    .unwrap();
+    assert_eq!(
+        sandbox.json(&["in", "--strict"])["slowest"][0]["file"],
+        "in/caf\u{fffd}/\u{fffd}"
+    );
 }
 
 /// Standard input is read first and holds the only thread, so the files change after they have been listed.
@@ -335,25 +543,57 @@ fn a_name_need_not_be_utf8() {
 fn files_may_grow_shrink_and_vanish() {
     use std::process::Stdio;
     let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
-    for (name, lines) in [("in/grows", 1), ("in/shrinks", 14_000), ("in/vanishes.jsonl", 1)] {
+    for (name, lines) in [
+        ("in/grows", 1),
+        ("in/shrinks", 14_000),
+        ("in/vanishes.jsonl", 1),
+    ] {
         sandbox.write(name, line.repeat(lines));
     }
     let mut command = sandbox.command(BINARY);
-    command.args(["report", "-", "in", "--json", "-", "--strict", "--threads", "1"]);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    child.stdin.as_mut().unwrap().write_all(line.repeat(2_000).as_bytes()).unwrap();
+    command.args([
+        "report",
+        "-",
+        "in",
+        "--json",
+        "-",
+        "--strict",
+        "--threads",
+        "1",
+    ]);
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
+    child
+        .stdin
+        .as_mut()
+        .unwrap()
+        .write_all(line.repeat(2_000).as_bytes())
+        .unwrap();
     sandbox.write("in/grows", line.repeat(20));
     sandbox.write("in/shrinks", line.repeat(3));
     std::fs::remove_file(sandbox.path("in/vanishes.jsonl")).unwrap();
     let output = child.wait_with_output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stderr), "note: 1 file vanished before being read\n");
-    assert_eq!(serde_json::from_slice::<Value>(&output.stdout).unwrap()["records"], 2_023);
+    assert_eq!(
+        String::from_utf8_lossy(&output.stderr),
+        "note: 1 file vanished before being read\n"
+    );
+    assert_eq!(
+        serde_json::from_slice::<Value>(&output.stdout).unwrap()["records"],
+        2_023
+    );
 }
 
 #[test]
 fn a_record_from_another_year_leaves_the_charts_alone() {
     let sandbox = Sandbox::new();
-    sandbox.write("a.jsonl", clean() + &lines_taking_ms([4]).replace("\"177", "\"377"));
+    sandbox.write(
+        "a.jsonl",
+        clean() + &lines_taking_ms([4]).replace("\"177", "\"377"),
+    );
     let report = sandbox.json(&["a.jsonl", "-o", "r.html"]);
     assert_eq!(report["records"], 301);
     assert_has(&report["notes"].to_string(), &["far_in_time"]);
@@ -363,17 +603,37 @@ fn a_record_from_another_year_leaves_the_charts_alone() {
 #[test]
 fn each_limit_refuses_only_what_passes_it() {
     let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
-    let nested = |depth| line.replace("\"kind\":1", &format!("\"kind\":{}{}", "[".repeat(depth), "]".repeat(depth)));
+    let nested = |depth| {
+        line.replace(
+            "\"kind\":1",
+            &format!("\"kind\":{}{}", "[".repeat(depth), "]".repeat(depth)),
+        )
+    };
     let stamps = r#"{"name":"QUEUE_IN","timeUnixNano":"1772438400000000000"},"#.repeat(5_000);
     let cases = [
         (nested(100_000), "limit of 128 levels"),
         ("[".repeat(100_000) + "\n", "limit of 128 levels"),
-        (line.replace("shop.orders", &"n".repeat(70_000)), "the limit is 65536"),
-        (line.replace("\"events\":[", &format!("\"events\":[{stamps}")), "the limit is 4096"),
-        (line.replace("\"spans\":[", &format!("\"spans\":[{}", "{},".repeat(3_000_000))), "limit of 160 MiB"),
+        (
+            line.replace("shop.orders", &"n".repeat(70_000)),
+            "the limit is 65536",
+        ),
+        (
+            line.replace("\"events\":[", &format!("\"events\":[{stamps}")),
+            "the limit is 4096",
+        ),
+        (
+            line.replace(
+                "\"spans\":[",
+                &format!("\"spans\":[{}", "{},".repeat(3_000_000)),
+            ),
+            "limit of 160 MiB",
+        ),
     ];
     for (text, cause) in cases {
-        let run = sandbox.pipe((nested(100) + &text + &line).as_bytes(), &["report", "-", "--json", "-"]);
+        let run = sandbox.pipe(
+            (nested(100) + &text + &line).as_bytes(),
+            &["report", "-", "--json", "-"],
+        );
         assert_has(&run.stderr, &["-:2:", cause]);
         assert_eq!(run.json()["records"], 2);
     }
@@ -382,11 +642,19 @@ fn each_limit_refuses_only_what_passes_it() {
 #[test]
 fn bombs_are_refused() {
     let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
-    let huge = |filler: &str| [zstd(&line), zstd(&filler.repeat(16 << 20)).repeat(1 << 12)].concat();
+    let huge =
+        |filler: &str| [zstd(&line), zstd(&filler.repeat(16 << 20)).repeat(1 << 12)].concat();
     let layered = (0..9).fold(line.clone().into_bytes(), |packed, _| gzip(packed));
-    for (bomb, cause) in [(huge("\0"), "bomb"), (huge("x"), "bomb"), (layered, "limit of 8 layers")] {
+    for (bomb, cause) in [
+        (huge("\0"), "bomb"),
+        (huge("x"), "bomb"),
+        (layered, "limit of 8 layers"),
+    ] {
         sandbox.write("in/bomb", bomb);
         sandbox.write("in/sound", &line);
-        assert_has(&sandbox.run(&["report", "in", "--json", "-"]).ok().stderr, &["in/bomb", cause]);
+        assert_has(
+            &sandbox.run(&["report", "in", "--json", "-"]).ok().stderr,
+            &["in/bomb", cause],
+        );
     }
 }

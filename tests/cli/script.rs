@@ -7,8 +7,14 @@ use crate::support::*;
 /// A copy of the script in `my tools`, and an input in `my traces`.
 fn installed() -> Sandbox {
     let sandbox = Sandbox::new();
-    sandbox.write("my tools/analyze-traces.sh", include_str!("../../analyze-traces.sh"));
-    sandbox.write("my traces/a.jsonl", lines_taking_ms([5, 50]) + &lines(&short_job("other"), &[row(0, [0; 3])]));
+    sandbox.write(
+        "my tools/analyze-traces.sh",
+        include_str!("../../analyze-traces.sh"),
+    );
+    sandbox.write(
+        "my traces/a.jsonl",
+        lines_taking_ms([5, 50]) + &lines(&short_job("other"), &[row(0, [0; 3])]),
+    );
     sandbox
 }
 
@@ -19,7 +25,14 @@ fn link(sandbox: &Sandbox, target: &str, name: &str) {
 
 fn run(sandbox: &Sandbox, script: &str, arguments: &[&str]) -> Outcome {
     let path = format!("{}:/usr/bin:/bin", sandbox.path("bin").display());
-    finish(sandbox.command("bash").env("PATH", path).arg(script).args(arguments), b"")
+    finish(
+        sandbox
+            .command("bash")
+            .env("PATH", path)
+            .arg(script)
+            .args(arguments),
+        b"",
+    )
 }
 
 const SCRIPT: &str = "my tools/analyze-traces.sh";
@@ -31,17 +44,55 @@ fn it_takes_seatunnels_arguments_and_passes_flags_on() {
     let job = "1039019685871353999";
     let cases: [(&[&str], &str, &str); 5] = [
         (&["my traces"], "3 records", "trace-report.html"),
-        (&["my traces", "my report.html", job, "2026-03-02", "--bottleneck"], "QUEUE_OUT ->", "my report.html"),
-        (&["-b", "--threads", "1", "my traces", "--strict", "a.html", "", "20260302"], "3 records", "a.html"),
-        (&["my traces", "b.html", "--json", "my figures.json", "--job=other"], "1 record ", "my figures.json"),
-        (&["-o", "c.html", "-i", "my traces", "-j", job], "2 records", "c.html"),
+        (
+            &[
+                "my traces",
+                "my report.html",
+                job,
+                "2026-03-02",
+                "--bottleneck",
+            ],
+            "QUEUE_OUT ->",
+            "my report.html",
+        ),
+        (
+            &[
+                "-b",
+                "--threads",
+                "1",
+                "my traces",
+                "--strict",
+                "a.html",
+                "",
+                "20260302",
+            ],
+            "3 records",
+            "a.html",
+        ),
+        (
+            &[
+                "my traces",
+                "b.html",
+                "--json",
+                "my figures.json",
+                "--job=other",
+            ],
+            "1 record ",
+            "my figures.json",
+        ),
+        (
+            &["-o", "c.html", "-i", "my traces", "-j", job],
+            "2 records",
+            "c.html",
+        ),
     ];
     for (arguments, printed, written) in cases {
         assert_has(&run(&sandbox, SCRIPT, arguments).ok().stdout, &[printed]);
         assert!(sandbox.path(written).exists(), "{arguments:?}");
     }
     run(&sandbox, SCRIPT, &["my traces", "r.html", "nobody"]).refused(&["matched nothing"]);
-    run(&sandbox, SCRIPT, &["my traces", "r.html", "", "", "more"]).refused(&["too many arguments"]);
+    run(&sandbox, SCRIPT, &["my traces", "r.html", "", "", "more"])
+        .refused(&["too many arguments"]);
 }
 
 #[test]
@@ -51,7 +102,10 @@ fn it_finds_a_binary_in_lib_or_on_the_path() {
         link(&sandbox, SCRIPT, "linked.sh");
         run(&sandbox, "linked.sh", &["my traces"]).refused(&["found no staintrace"]);
         link(&sandbox, BINARY, binary);
-        assert_has(&run(&sandbox, "linked.sh", &["my traces"]).ok().stdout, &["3 records"]);
+        assert_has(
+            &run(&sandbox, "linked.sh", &["my traces"]).ok().stdout,
+            &["3 records"],
+        );
     }
 }
 
@@ -63,12 +117,31 @@ fn in_a_checkout_it_never_runs_a_stale_build() {
         "my tools/Cargo.toml",
         "[package]\nname = \"staintrace\"\nversion = \"0.1.0\"\nedition = \"2024\"\n[workspace]\n",
     );
-    sandbox.write("my tools/Cargo.lock", "version = 4\n[[package]]\nname = \"staintrace\"\nversion = \"0.1.0\"\n");
+    sandbox.write(
+        "my tools/Cargo.lock",
+        "version = 4\n[[package]]\nname = \"staintrace\"\nversion = \"0.1.0\"\n",
+    );
     let run_with_source = |source: &str| {
         sandbox.write("my tools/src/main.rs", source);
-        finish(sandbox.command("bash").env("CARGO_TARGET_DIR", sandbox.path("my build")).arg(SCRIPT), b"")
+        finish(
+            sandbox
+                .command("bash")
+                .env("CARGO_TARGET_DIR", sandbox.path("my build"))
+                .arg(SCRIPT),
+            b"",
+        )
     };
-    assert_eq!(run_with_source(r#"fn main() { print!("first") }"#).ok().stdout, "first");
-    assert_eq!(run_with_source(r#"fn main() { print!("second") }"#).ok().stdout, "second");
+    assert_eq!(
+        run_with_source(r#"fn main() { print!("first") }"#)
+            .ok()
+            .stdout,
+        "first"
+    );
+    assert_eq!(
+        run_with_source(r#"fn main() { print!("second") }"#)
+            .ok()
+            .stdout,
+        "second"
+    );
     run_with_source("not Rust").refused(&["could not build"]);
 }

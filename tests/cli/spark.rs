@@ -39,17 +39,27 @@ fn each(batches: &[Value], form: impl Fn(&Value) -> String) -> String {
 }
 
 fn event(name: &str, mut fields: Value) -> String {
-    fields["Event"] = json!(format!("org.apache.spark.sql.streaming.StreamingQueryListener${name}"));
+    fields["Event"] = json!(format!(
+        "org.apache.spark.sql.streaming.StreamingQueryListener${name}"
+    ));
     fields.to_string()
 }
 
 fn job_of(batches: &[Value]) -> Value {
-    Sandbox::new().pipe(each(batches, Value::to_string).as_bytes(), &["report", "-", "--json", "-"]).json()["jobs"][0]
+    Sandbox::new()
+        .pipe(
+            each(batches, Value::to_string).as_bytes(),
+            &["report", "-", "--json", "-"],
+        )
+        .json()["jobs"][0]
         .take()
 }
 
 fn kinds(items: &Value) -> Vec<&str> {
-    list(items).iter().map(|item| item["kind"].as_str().unwrap()).collect()
+    list(items)
+        .iter()
+        .map(|item| item["kind"].as_str().unwrap())
+        .collect()
 }
 
 #[test]
@@ -62,8 +72,21 @@ fn every_form_gives_the_same_batches_and_together_they_count_once() {
     let forms = [
         ("listener", each(&batches, Value::to_string)),
         ("recent", format!("{:#}", json!(batches))),
-        ("driver", each(&batches, |it| format!("26/03/02 INFO Other: {{a=1}}\n26/03/02 INFO Reporter: {}", said(it)))),
-        ("json-log", each(&batches, |it| json!({"level": "INFO", "msg": said(it), "context": {}}).to_string())),
+        (
+            "driver",
+            each(&batches, |it| {
+                format!(
+                    "26/03/02 INFO Other: {{a=1}}\n26/03/02 INFO Reporter: {}",
+                    said(it)
+                )
+            }),
+        ),
+        (
+            "json-log",
+            each(&batches, |it| {
+                json!({"level": "INFO", "msg": said(it), "context": {}}).to_string()
+            }),
+        ),
         (
             "events",
             each(&batches, |it| {
@@ -76,15 +99,32 @@ fn every_form_gives_the_same_batches_and_together_they_count_once() {
             }),
         ),
     ];
-    forms.iter().for_each(|(name, text)| sandbox.write(&format!("in/{name}"), text));
-    for path in forms.iter().map(|(name, _)| format!("in/{name}")).chain(["in".to_owned()]) {
+    forms
+        .iter()
+        .for_each(|(name, text)| sandbox.write(&format!("in/{name}"), text));
+    for path in forms
+        .iter()
+        .map(|(name, _)| format!("in/{name}"))
+        .chain(["in".to_owned()])
+    {
         let report = sandbox.json(&[&path, "--strict"]);
-        let figures =
-            json!([report["kind"], report["records"], report["end_to_end"]["p50_ms"], report["end_to_end"]["max_ms"]]);
+        let figures = json!([
+            report["kind"],
+            report["records"],
+            report["end_to_end"]["p50_ms"],
+            report["end_to_end"]["max_ms"]
+        ]);
         assert_eq!(figures, json!(["spark", 30, 503, 4_500]), "{path}");
         assert_eq!(named(&report["stages"], "other")["latency"]["max_ms"], 10);
-        let exported = sandbox.run(&["export", &path, "--format", "jsonl"]).ok().stdout;
-        assert_eq!(exported.matches("\"input_rows\":100,").count(), 30, "{path}");
+        let exported = sandbox
+            .run(&["export", &path, "--format", "jsonl"])
+            .ok()
+            .stdout;
+        assert_eq!(
+            exported.matches("\"input_rows\":100,").count(),
+            30,
+            "{path}"
+        );
     }
 }
 
@@ -94,19 +134,34 @@ fn event_logs_open_in_each_of_sparks_codecs() {
     let plain = sandbox.json(&[&testdata("spark/events")]);
     for codec in ["lz4", "lzf", "snappy", "zstd"] {
         let path = testdata(&format!("spark/events.{codec}"));
-        assert_eq!(sandbox.json(&[&path, "--strict"])["end_to_end"], plain["end_to_end"], "{codec}");
+        assert_eq!(
+            sandbox.json(&[&path, "--strict"])["end_to_end"],
+            plain["end_to_end"],
+            "{codec}"
+        );
         let packed = std::fs::read(path).unwrap();
         sandbox.write("cut", &packed[..packed.len() - 30]);
-        assert_has(&sandbox.run(&["report", "cut"]).stderr, &["the compressed data is cut off"]);
+        assert_has(
+            &sandbox.run(&["report", "cut"]).stderr,
+            &["the compressed data is cut off"],
+        );
     }
 }
 
 #[test]
 fn a_slow_batch_has_the_right_reason() {
     let cases = [
-        ("input_burst", "addBatch", &[("allUpdatesTimeMs", 3_000)][..]),
+        (
+            "input_burst",
+            "addBatch",
+            &[("allUpdatesTimeMs", 3_000)][..],
+        ),
         ("state_updates", "addBatch", &[("allUpdatesTimeMs", 4_000)]),
-        ("state_removal", "addBatch", &[("allUpdatesTimeMs", 1_150), ("allRemovalsTimeMs", 1_100)]),
+        (
+            "state_removal",
+            "addBatch",
+            &[("allUpdatesTimeMs", 1_150), ("allRemovalsTimeMs", 1_100)],
+        ),
         ("state_commit", "addBatch", &[("commitTimeMs", 4_400)]),
         ("sink_or_user_code", "addBatch", &[("commitTimeMs", 150)]),
         ("planning", "queryPlanning", &[]),
@@ -116,11 +171,18 @@ fn a_slow_batch_has_the_right_reason() {
     for (reason, phase, times) in cases {
         let mut batches = query(20);
         slow_down(&mut batches[3], phase, 1_010);
-        times.iter().for_each(|&(key, ms)| add(&mut batches[3]["stateOperators"][0][key], ms));
-        add(&mut batches[3]["numInputRows"], if reason == "input_burst" { 5_000 } else { 20 });
+        times
+            .iter()
+            .for_each(|&(key, ms)| add(&mut batches[3]["stateOperators"][0][key], ms));
+        add(
+            &mut batches[3]["numInputRows"],
+            if reason == "input_burst" { 5_000 } else { 20 },
+        );
         let job = job_of(&batches);
-        let found: Vec<_> =
-            list(&job["findings"]).iter().map(|it| json!([it["kind"], it["batch"], it["reason"]])).collect();
+        let found: Vec<_> = list(&job["findings"])
+            .iter()
+            .map(|it| json!([it["kind"], it["batch"], it["reason"]]))
+            .collect();
         assert_eq!(found, [json!(["slow_batch", 3, reason])]);
         assert_eq!(job["verdict"]["component"], phase);
     }
@@ -132,7 +194,10 @@ fn warm_up_is_a_note_but_a_log_that_starts_late_has_none() {
     slow_down(&mut batches[1], "addBatch", 700);
     slow_down(&mut batches[1], "queryPlanning", 400);
     let job = job_of(&batches);
-    assert_eq!((kinds(&job["findings"]), kinds(&job["notes"])[0]), (vec![], "warm_up"));
+    assert_eq!(
+        (kinds(&job["findings"]), kinds(&job["notes"])[0]),
+        (vec![], "warm_up")
+    );
     slow_down(&mut batches[12], "addBatch", 2_000);
     assert_eq!(job_of(&batches[12..])["findings"][0]["batch"], 12);
 }
@@ -141,50 +206,111 @@ fn warm_up_is_a_note_but_a_log_that_starts_late_has_none() {
 fn trouble_over_the_whole_run_is_found() {
     let after = |change: &dyn Fn(&mut Value, u64)| {
         let mut batches = query(30);
-        batches.iter_mut().zip(0..).for_each(|(batch, index)| change(batch, index));
+        batches
+            .iter_mut()
+            .zip(0..)
+            .for_each(|(batch, index)| change(batch, index));
         kinds(&job_of(&batches)["findings"]).join(" ")
     };
-    assert_eq!(after(&|it, _| it["inputRowsPerSecond"] = json!(260)), "falling_behind");
-    assert_eq!(after(&|it, index| it["inputRowsPerSecond"] = json!(if index % 2 == 0 { 260 } else { 150 })), "");
-    assert_eq!(after(&|it, index| it["stateOperators"][0]["numRowsTotal"] = json!(100 * index)), "growing_state");
-    assert_eq!(after(&|it, index| it["stateOperators"][0]["numRowsTotal"] = json!(100 * index.min(18))), "");
+    assert_eq!(
+        after(&|it, _| it["inputRowsPerSecond"] = json!(260)),
+        "falling_behind"
+    );
+    assert_eq!(
+        after(&|it, index| it["inputRowsPerSecond"] = json!(if index % 2 == 0 { 260 } else { 150 })),
+        ""
+    );
+    assert_eq!(
+        after(&|it, index| it["stateOperators"][0]["numRowsTotal"] = json!(100 * index)),
+        "growing_state"
+    );
+    assert_eq!(
+        after(&|it, index| it["stateOperators"][0]["numRowsTotal"] = json!(100 * index.min(18))),
+        ""
+    );
     let removing_nothing = |ms: u64| {
         after(&|it, _| {
-            (it["stateOperators"][0]["numRowsRemoved"], it["stateOperators"][0]["allRemovalsTimeMs"]) =
-                (json!(0), json!(ms))
+            (
+                it["stateOperators"][0]["numRowsRemoved"],
+                it["stateOperators"][0]["allRemovalsTimeMs"],
+            ) = (json!(0), json!(ms))
         })
     };
-    assert_eq!([removing_nothing(600), removing_nothing(20)], ["fruitless_removal", ""]);
+    assert_eq!(
+        [removing_nothing(600), removing_nothing(20)],
+        ["fruitless_removal", ""]
+    );
 }
 
 #[test]
 fn a_restart_and_a_failure_are_shown_and_survive_a_summary() {
     let (sandbox, mut batches) = (Sandbox::new(), query(20));
-    batches[10..].iter_mut().for_each(|batch| batch["runId"] = json!("run-2"));
+    batches[10..]
+        .iter_mut()
+        .for_each(|batch| batch["runId"] = json!("run-2"));
     slow_down(&mut batches[10], "addBatch", 3_000);
     let exception = "java.io.IOException: <b>disk</b> full\n\tat Somewhere";
-    let end = event("QueryTerminatedEvent", json!({"id": "q-1", "runId": "run-1", "exception": exception}));
-    let in_log = format!("ERROR Stream: Query orders [id = q-1, runId = run-1] terminated with error\n{exception}\n");
+    let end = event(
+        "QueryTerminatedEvent",
+        json!({"id": "q-1", "runId": "run-1", "exception": exception}),
+    );
+    let in_log = format!(
+        "ERROR Stream: Query orders [id = q-1, runId = run-1] terminated with error\n{exception}\n"
+    );
     sandbox.write("events", each(&batches, Value::to_string) + &end);
-    sandbox.write("log", each(&batches, |it| format!("INFO progress: {it}")) + &in_log);
+    sandbox.write(
+        "log",
+        each(&batches, |it| format!("INFO progress: {it}")) + &in_log,
+    );
     sandbox.run(&["summarize", "events", "-o", "saved"]).ok();
     for path in ["events", "log", "saved"] {
         let job = &sandbox.json(&[path, "--job", "orders"])["jobs"][0];
         assert_eq!(kinds(&job["findings"]), ["query_failed"]);
-        assert_eq!(job["findings"][0]["message"], "java.io.IOException: <b>disk</b> full");
+        assert_eq!(
+            job["findings"][0]["message"],
+            "java.io.IOException: <b>disk</b> full"
+        );
         assert_eq!(kinds(&job["notes"])[..3], ["restart", "warm_up", "warm_up"]);
         let operator = &job["streaming"]["operators"][0];
-        assert_eq!(json!([operator["rows_removed"], operator["commit"]["mean_for_each_task_ms"]]), json!([200, 50]));
+        assert_eq!(
+            json!([
+                operator["rows_removed"],
+                operator["commit"]["mean_for_each_task_ms"]
+            ]),
+            json!([200, 50])
+        );
     }
-    assert_eq!(sandbox.json(&["saved"])["jobs"], sandbox.json(&["events"])["jobs"]);
-    for filter in [["--table", "run-2"], ["--since", "2026-03-02T08:00:12Z"], ["--until", "2026-03-02T08:00:05Z"]] {
-        assert_eq!(sandbox.json(&[&["events"], &filter[..]].concat())["jobs"][0]["findings"], json!([]));
+    assert_eq!(
+        sandbox.json(&["saved"])["jobs"],
+        sandbox.json(&["events"])["jobs"]
+    );
+    for filter in [
+        ["--table", "run-2"],
+        ["--since", "2026-03-02T08:00:12Z"],
+        ["--until", "2026-03-02T08:00:05Z"],
+    ] {
+        assert_eq!(
+            sandbox.json(&[&["events"], &filter[..]].concat())["jobs"][0]["findings"],
+            json!([])
+        );
     }
-    assert_eq!(sandbox.json(&["events", "saved"])["jobs"][0]["notes"][0]["kind"], "counted_twice");
+    assert_eq!(
+        sandbox.json(&["events", "saved"])["jobs"][0]["notes"][0]["kind"],
+        "counted_twice"
+    );
     let page = sandbox.run(&["report", "events", "-o", "-"]).ok().stdout;
-    assert_has(&page, &["The query failed after batch 9.", "Batch duration by phase", "Time for each task"]);
+    assert_has(
+        &page,
+        &[
+            "The query failed after batch 9.",
+            "Batch duration by phase",
+            "Time for each task",
+        ],
+    );
     assert!(!page.contains("<b>disk"));
-    sandbox.pipe(end.as_bytes(), &["report", "-"]).refused(&["no batch was finished", "disk"]);
+    sandbox
+        .pipe(end.as_bytes(), &["report", "-"])
+        .refused(&["no batch was finished", "disk"]);
 }
 
 #[test]
@@ -194,12 +320,31 @@ fn rules_name_phases_and_operator_times() {
     sandbox.run(&["summarize", "in", "-o", "saved"]).ok();
     for path in ["in", "saved"] {
         let code = |rule| sandbox.run(&["check", path, "--max", rule]).code;
-        assert_eq!(["addBatch.p95=306ms", "addBatch.p95=305ms"].map(code), [0, 1]);
-        assert_eq!(["dedupe.commit.p50=200ms", "dedupe.commit.p50=199ms"].map(code), [0, 1]);
-        sandbox.run(&["check", path, "--max", "dedupe.comit.max=1s"]).refused(&["did you mean \"dedupe.commit\""]);
+        assert_eq!(
+            ["addBatch.p95=306ms", "addBatch.p95=305ms"].map(code),
+            [0, 1]
+        );
+        assert_eq!(
+            ["dedupe.commit.p50=200ms", "dedupe.commit.p50=199ms"].map(code),
+            [0, 1]
+        );
+        sandbox
+            .run(&["check", path, "--max", "dedupe.comit.max=1s"])
+            .refused(&["did you mean \"dedupe.commit\""]);
     }
-    sandbox.run(&["check", "in", "--baseline", "saved", "--metric", "dedupe.update.mean"]).ok();
-    sandbox.run(&["check", "in", "--baseline", &testdata("demo")]).refused(&["of kind spark", "of kind staintrace"]);
+    sandbox
+        .run(&[
+            "check",
+            "in",
+            "--baseline",
+            "saved",
+            "--metric",
+            "dedupe.update.mean",
+        ])
+        .ok();
+    sandbox
+        .run(&["check", "in", "--baseline", &testdata("demo")])
+        .refused(&["of kind spark", "of kind staintrace"]);
 }
 
 #[test]
@@ -207,10 +352,16 @@ fn a_faulty_report_damages_itself_alone() {
     let mut batches = query(6);
     batches[2]["timestamp"] = json!("yesterday");
     batches[4]["durationMs"]["addBatch"] = json!(-5);
-    let outcome = Sandbox::new().pipe(each(&batches, Value::to_string).as_bytes(), &["report", "-", "--json", "-"]);
+    let outcome = Sandbox::new().pipe(
+        each(&batches, Value::to_string).as_bytes(),
+        &["report", "-", "--json", "-"],
+    );
     assert_has(
         &outcome.stderr,
-        &["-:3: the progress report's timestamp is \"yesterday\"", "-:5: durationMs.addBatch is -5"],
+        &[
+            "-:3: the progress report's timestamp is \"yesterday\"",
+            "-:5: durationMs.addBatch is -5",
+        ],
     );
     assert_eq!(outcome.json()["records"], 4);
 }
@@ -219,36 +370,66 @@ fn a_faulty_report_damages_itself_alone() {
 fn a_driver_log_reads_the_same_from_a_container() {
     let (sandbox, log) = (
         Sandbox::new(),
-        each(&query(300), |it| format!("INFO Other: text\nINFO Reporter: Streaming query made progress: {it:#}")),
+        each(&query(300), |it| {
+            format!("INFO Other: text\nINFO Reporter: Streaming query made progress: {it:#}")
+        }),
     );
-    let prefixes =
-        ["spark-1  | ", "[pod/driver/spark] 2026-03-02T08:00:00.123456789Z ", "2026-03-02T08:00:00.1+01:00 stderr F "];
-    let wrapped = |wrap: &dyn Fn(&str) -> String| log.lines().map(|line| wrap(line) + "\n").collect::<String>();
-    let docker = wrapped(&|line| json!({"log": format!("{line}\n"), "stream": "stderr"}).to_string());
+    let prefixes = [
+        "spark-1  | ",
+        "[pod/driver/spark] 2026-03-02T08:00:00.123456789Z ",
+        "2026-03-02T08:00:00.1+01:00 stderr F ",
+    ];
+    let wrapped = |wrap: &dyn Fn(&str) -> String| {
+        log.lines()
+            .map(|line| wrap(line) + "\n")
+            .collect::<String>()
+    };
+    let docker =
+        wrapped(&|line| json!({"log": format!("{line}\n"), "stream": "stderr"}).to_string());
     sandbox.write("in/log", &log);
     let plain = sandbox.json(&["in"]);
-    for text in prefixes.map(|prefix| wrapped(&|line| format!("{prefix}{line}"))).into_iter().chain([docker]) {
+    for text in prefixes
+        .map(|prefix| wrapped(&|line| format!("{prefix}{line}")))
+        .into_iter()
+        .chain([docker])
+    {
         sandbox.write("in/log", text);
         assert_eq!(sandbox.json(&["in", "--strict"])["jobs"], plain["jobs"]);
     }
-    sandbox.write("in/log", wrapped(&|line| format!("Mar 02 host java[7]: {line}")));
-    sandbox.run(&["report", "in"]).refused(&["in/log:2", "if each has a prefix"]);
+    sandbox.write(
+        "in/log",
+        wrapped(&|line| format!("Mar 02 host java[7]: {line}")),
+    );
+    sandbox
+        .run(&["report", "in"])
+        .refused(&["in/log:2", "if each has a prefix"]);
 }
 
 #[test]
 fn a_lasting_slowdown_and_a_slow_scheduled_run_are_found() {
     let mut batches = query(50);
-    batches[20..].iter_mut().for_each(|batch| slow_down(batch, "walCommit", 3_000));
+    batches[20..]
+        .iter_mut()
+        .for_each(|batch| slow_down(batch, "walCommit", 3_000));
     let finding = &job_of(&batches)["findings"][0];
-    assert_eq!(json!([finding["kind"], finding["since_batch"], finding["stage"]]), json!(["drift", 20, "walCommit"]));
+    assert_eq!(
+        json!([finding["kind"], finding["since_batch"], finding["stage"]]),
+        json!(["drift", 20, "walCommit"])
+    );
 
     let mut runs: Vec<Value> = (0..12).map(progress).collect();
-    runs.iter_mut().for_each(|batch| batch["runId"] = json!(format!("run-{}", batch["batchId"])));
+    runs.iter_mut()
+        .for_each(|batch| batch["runId"] = json!(format!("run-{}", batch["batchId"])));
     slow_down(&mut runs[7], "addBatch", 9_000);
     assert_eq!(job_of(&runs)["findings"][0]["batch"], 7);
 
     let mut batches = query(40);
-    batches[6..=27].iter_mut().for_each(|batch| batch["inputRowsPerSecond"] = json!(300));
+    batches[6..=27]
+        .iter_mut()
+        .for_each(|batch| batch["inputRowsPerSecond"] = json!(300));
     let finding = &job_of(&batches)["findings"][0];
-    assert_eq!(json!([finding["batches"], finding["ongoing"]]), json!([[6, 27], false]));
+    assert_eq!(
+        json!([finding["batches"], finding["ongoing"]]),
+        json!([[6, 27], false])
+    );
 }

@@ -17,20 +17,30 @@ fn figures(mut report: Value) -> Value {
 fn in_three_parts() -> Sandbox {
     let sandbox = Sandbox::new();
     let incident = Job {
-        cause: Cause::Incident { start_s: 90.0, end_s: 120.0, factor: 20.0 },
+        cause: Cause::Incident {
+            start_s: 90.0,
+            end_s: 120.0,
+            factor: 20.0,
+        },
         sample_interval: 40,
         ..Job::default()
     };
     let skewed = Job {
         id: "skewed".into(),
-        cause: Cause::ClockSkew { lane: 1, offset_ms: -40.0 },
+        cause: Cause::ClockSkew {
+            lane: 1,
+            offset_ms: -40.0,
+        },
         shape: Shape::TwoQueues,
         tick_ns: 1,
         ..Job::default()
     };
     for job in [incident, skewed] {
         for (index, rows) in job.simulate().chunks(700).enumerate() {
-            sandbox.write(&format!("in/{}/{}-{index}.jsonl", index % 3, job.id), lines(&job, rows));
+            sandbox.write(
+                &format!("in/{}/{}-{index}.jsonl", index % 3, job.id),
+                lines(&job, rows),
+            );
         }
     }
     sandbox.write("in/1/damaged.jsonl", "junk\n".repeat(9));
@@ -42,21 +52,40 @@ fn merged_parts_give_the_figures_and_the_diagnosis_of_the_whole() {
     let sandbox = in_three_parts();
     fs::create_dir(sandbox.path("parts")).unwrap();
     for part in ["0", "1", "2"] {
-        sandbox.run(&["summarize", &format!("in/{part}"), "-o", &format!("parts/{part}")]).ok();
+        sandbox
+            .run(&[
+                "summarize",
+                &format!("in/{part}"),
+                "-o",
+                &format!("parts/{part}"),
+            ])
+            .ok();
     }
-    sandbox.run(&["summarize", "parts/2", "parts/0", "-o", "two"]).ok();
+    sandbox
+        .run(&["summarize", "parts/2", "parts/0", "-o", "two"])
+        .ok();
     let whole = figures(sandbox.json(&["in"]));
     assert_eq!(
         [&whole["skipped"], &whole["jobs"][0]["findings"][0]["kind"]],
         [&Value::from(9), &Value::from("incident")]
     );
-    let joined = ["0", "1", "2"].map(|part| fs::read(sandbox.path(&format!("parts/{part}"))).unwrap()).concat();
-    let piped = sandbox.pipe(&joined, &["report", "-", "--json", "-"]).json();
-    for report in [sandbox.json(&["parts"]), sandbox.json(&["two", "in/1"]), piped] {
+    let joined = ["0", "1", "2"]
+        .map(|part| fs::read(sandbox.path(&format!("parts/{part}"))).unwrap())
+        .concat();
+    let piped = sandbox
+        .pipe(&joined, &["report", "-", "--json", "-"])
+        .json();
+    for report in [
+        sandbox.json(&["parts"]),
+        sandbox.json(&["two", "in/1"]),
+        piped,
+    ] {
         assert!(figures(report) == whole);
     }
     for (input, threads, output) in [("in", "1", "a"), ("in", "16", "b"), ("parts", "2", "c")] {
-        sandbox.run(&["summarize", input, "--threads", threads, "-o", output]).ok();
+        sandbox
+            .run(&["summarize", input, "--threads", threads, "-o", output])
+            .ok();
         assert!(fs::read(sandbox.path(output)).unwrap() == fs::read(sandbox.path("a")).unwrap());
     }
 }
@@ -66,9 +95,17 @@ fn a_summary_answers_what_it_can_and_refuses_the_rest() {
     let sandbox = in_three_parts();
     sandbox.run(&["summarize", "in", "-o", "in/saved"]).ok();
     assert_eq!(sandbox.json(&["in"])["input"]["summaries"], 0);
-    let id = sandbox.json(&["in"])["slowest"][0]["trace_id"].as_str().unwrap().to_owned();
-    for command in [&["slowest"][..], &["show", &id], &["slowest", "--job", "skewed"]] {
-        let [saved, traces] = ["in/saved", "in"].map(|input| sandbox.run(&[command, &[input]].concat()).ok().stdout);
+    let id = sandbox.json(&["in"])["slowest"][0]["trace_id"]
+        .as_str()
+        .unwrap()
+        .to_owned();
+    for command in [
+        &["slowest"][..],
+        &["show", &id],
+        &["slowest", "--job", "skewed"],
+    ] {
+        let [saved, traces] =
+            ["in/saved", "in"].map(|input| sandbox.run(&[command, &[input]].concat()).ok().stdout);
         assert_eq!(saved, traces);
     }
     for command in [
@@ -77,30 +114,61 @@ fn a_summary_answers_what_it_can_and_refuses_the_rest() {
         &["slowest", "-n", "101"],
         &["export", "--format", "csv"],
     ] {
-        sandbox.run(&[command, &["in/saved"]].concat()).refused(&["is a summary"]);
+        sandbox
+            .run(&[command, &["in/saved"]].concat())
+            .refused(&["is a summary"]);
     }
-    sandbox.run(&["report", "in/saved", "--job", "other"]).refused(&["skewed"]);
-    sandbox.run(&["summarize", "in", "--skip-warmup", "5s", "-o", "warm"]).ok();
-    sandbox.run(&["check", "in", "--skip-warmup", "5000ms", "--baseline", "warm"]).ok();
+    sandbox
+        .run(&["report", "in/saved", "--job", "other"])
+        .refused(&["skewed"]);
+    sandbox
+        .run(&["summarize", "in", "--skip-warmup", "5s", "-o", "warm"])
+        .ok();
+    sandbox
+        .run(&[
+            "check",
+            "in",
+            "--skip-warmup",
+            "5000ms",
+            "--baseline",
+            "warm",
+        ])
+        .ok();
 }
 
 #[test]
 fn a_damaged_or_newer_summary_is_an_error() {
-    let (sandbox, saved) = (Sandbox::new(), fs::read(testdata("summaries/v1.summary")).unwrap());
+    let (sandbox, saved) = (
+        Sandbox::new(),
+        fs::read(testdata("summaries/v1.summary")).unwrap(),
+    );
     let mut text = String::new();
-    flate2::read::GzDecoder::new(&saved[..]).read_to_string(&mut text).unwrap();
+    flate2::read::GzDecoder::new(&saved[..])
+        .read_to_string(&mut text)
+        .unwrap();
     let mut flipped = saved.clone();
     flipped[saved.len() - 6] ^= 1;
     let cases = [
         (saved[..saved.len() / 2].to_vec(), "is damaged"),
         (flipped, "is damaged"),
-        (gzip(text.replacen("\"tick_ns\":1", "\"tick_ns\":7", 1)), "a clock is unknown"),
-        (gzip(text.replacen("\"end_to_end\":[", "\"end_to_end\":[99999999", 1)), "contradicts itself"),
-        (gzip("{\"staintrace_summary\":2}\nanything"), "use a newer staintrace"),
+        (
+            gzip(text.replacen("\"tick_ns\":1", "\"tick_ns\":7", 1)),
+            "a clock is unknown",
+        ),
+        (
+            gzip(text.replacen("\"end_to_end\":[", "\"end_to_end\":[99999999", 1)),
+            "contradicts itself",
+        ),
+        (
+            gzip("{\"staintrace_summary\":2}\nanything"),
+            "use a newer staintrace",
+        ),
     ];
     for (bytes, reason) in cases {
         sandbox.write("bad", bytes);
-        sandbox.run(&["report", "bad", &testdata("edge")]).refused(&["the summary bad", reason]);
+        sandbox
+            .run(&["report", "bad", &testdata("edge")])
+            .refused(&["the summary bad", reason]);
     }
 }
 
@@ -110,9 +178,21 @@ fn the_first_format_still_opens_whole() {
     let sandbox = Sandbox::new();
     let from_root = |paths: &[&str]| {
         let mut command = sandbox.command(BINARY);
-        figures(finish(command.current_dir(testdata("..")).args(["report", "--json", "-"]).args(paths), b"").json())
+        figures(
+            finish(
+                command
+                    .current_dir(testdata(".."))
+                    .args(["report", "--json", "-"])
+                    .args(paths),
+                b"",
+            )
+            .json(),
+        )
     };
-    assert!(from_root(&["testdata/summaries/v1.summary"]) == from_root(&["testdata/demo", "testdata/edge"]));
+    assert!(
+        from_root(&["testdata/summaries/v1.summary"])
+            == from_root(&["testdata/demo", "testdata/edge"])
+    );
 }
 
 /// As above, for the keys that the other kinds add.
@@ -120,14 +200,27 @@ fn the_first_format_still_opens_whole() {
 fn the_first_format_of_every_kind_still_opens_whole() {
     let sandbox = Sandbox::new();
     let from_root = |arguments: &[&str]| {
-        finish(sandbox.command(BINARY).current_dir(testdata("..")).args(arguments).args(["--json", "-"]), b"").json()
+        finish(
+            sandbox
+                .command(BINARY)
+                .current_dir(testdata(".."))
+                .args(arguments)
+                .args(["--json", "-"]),
+            b"",
+        )
+        .json()
     };
-    for (kind, input) in
-        [("spark", "testdata/spark/events"), ("otlp", "testdata/otlp"), ("openlineage", "testdata/openlineage")]
-    {
+    for (kind, input) in [
+        ("spark", "testdata/spark/events"),
+        ("otlp", "testdata/otlp"),
+        ("openlineage", "testdata/openlineage"),
+    ] {
         let saved = format!("testdata/summaries/v1-{kind}.summary");
         let report = from_root(&["report", &saved]);
-        assert!(report["kind"] == kind && figures(report) == figures(from_root(&["report", input])), "{kind}");
+        assert!(
+            report["kind"] == kind && figures(report) == figures(from_root(&["report", input])),
+            "{kind}"
+        );
     }
     assert_eq!(
         from_root(&["lineage", "testdata/summaries/v1-openlineage.summary"]),

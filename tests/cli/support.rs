@@ -43,7 +43,9 @@ impl Sandbox {
 
     pub fn names(&self) -> Vec<String> {
         let entries = fs::read_dir(self.path("")).unwrap();
-        let mut names: Vec<_> = entries.map(|entry| entry.unwrap().file_name().into_string().unwrap()).collect();
+        let mut names: Vec<_> = entries
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+            .collect();
         names.sort();
         names
     }
@@ -71,19 +73,29 @@ impl Sandbox {
 
     /// `report ARGUMENTS --json -`
     pub fn json(&self, arguments: &[&str]) -> Value {
-        self.run(&[&["report", "--json", "-"], arguments].concat()).json()
+        self.run(&[&["report", "--json", "-"], arguments].concat())
+            .json()
     }
 }
 
 pub fn finish(command: &mut Command, input: &[u8]) -> Outcome {
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+    let mut child = command
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .spawn()
+        .unwrap();
     let mut stdin = child.stdin.take().unwrap();
     let output = std::thread::scope(|scope| {
         scope.spawn(move || stdin.write_all(input));
         child.wait_with_output().unwrap()
     });
     let text = |bytes| String::from_utf8(bytes).unwrap();
-    Outcome { code: output.status.code().unwrap(), stdout: text(output.stdout), stderr: text(output.stderr) }
+    Outcome {
+        code: output.status.code().unwrap(),
+        stdout: text(output.stdout),
+        stderr: text(output.stderr),
+    }
 }
 
 impl Outcome {
@@ -113,19 +125,37 @@ pub fn assert_has(text: &str, parts: &[&str]) {
 }
 
 pub fn short_job(id: &str) -> Job {
-    Job { id: id.to_owned(), duration_s: 10.0, sample_interval: 20, ..Job::default() }
+    Job {
+        id: id.to_owned(),
+        duration_s: 10.0,
+        sample_interval: 20,
+        ..Job::default()
+    }
 }
 
 /// A record that starts `start_ms` into the default job, with these times in its enqueue, queue and sink stages.
 pub fn row(start_ms: u64, stages_ns: [u64; 3]) -> Row {
     let job = Job::default();
     let mut time_ns = job.start_ns + start_ms * MS;
-    let stamps =
-        [(1, 0, 0), (2, 0, stages_ns[0]), (3, 1, stages_ns[1]), (6, 1, stages_ns[2])].map(|(code, task, ns)| {
-            time_ns += ns;
-            Stamp { code, task: job.task_id(0, task), time_ns }
-        });
-    Row { trace_id: start_ms + 1, table: 0, stamps: stamps.to_vec() }
+    let stamps = [
+        (1, 0, 0),
+        (2, 0, stages_ns[0]),
+        (3, 1, stages_ns[1]),
+        (6, 1, stages_ns[2]),
+    ]
+    .map(|(code, task, ns)| {
+        time_ns += ns;
+        Stamp {
+            code,
+            task: job.task_id(0, task),
+            time_ns,
+        }
+    });
+    Row {
+        trace_id: start_ms + 1,
+        table: 0,
+        stamps: stamps.to_vec(),
+    }
 }
 
 pub fn lines(job: &Job, rows: &[Row]) -> String {
@@ -136,7 +166,10 @@ pub fn lines(job: &Job, rows: &[Row]) -> String {
 
 /// A record for each latency, one a second, with all of the time in the sink.
 pub fn lines_taking_ms(latencies_ms: impl IntoIterator<Item = u64>) -> String {
-    let rows: Vec<Row> = (0..).zip(latencies_ms).map(|(second, ms)| row(second * 1_000, [0, 0, ms * MS])).collect();
+    let rows: Vec<Row> = (0..)
+        .zip(latencies_ms)
+        .map(|(second, ms)| row(second * 1_000, [0, 0, ms * MS]))
+        .collect();
     lines(&Job::default(), &rows)
 }
 
@@ -151,5 +184,8 @@ pub fn list(value: &Value) -> &[Value] {
 }
 
 pub fn named<'a>(values: &'a Value, name: &str) -> &'a Value {
-    list(values).iter().find(|value| value["name"] == name).unwrap_or_else(|| panic!("no {name} in {values}"))
+    list(values)
+        .iter()
+        .find(|value| value["name"] == name)
+        .unwrap_or_else(|| panic!("no {name} in {values}"))
 }

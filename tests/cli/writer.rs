@@ -11,10 +11,20 @@ use crate::support::*;
 
 /// Runs `job` with a tracer whose clock it moves by hand, and returns the analyzer's report.
 fn round_trip(job: impl FnOnce(&Tracer, &dyn Fn(u64))) -> serde_json::Value {
-    let (sandbox, now_ns) = (Sandbox::new(), Arc::new(AtomicU64::new(Job::default().start_ns)));
-    let (mut engine, clock) = (EngineSettings::writing_to(sandbox.path("out")), now_ns.clone());
-    (engine.max_traces_per_second_per_worker, engine.file_max_events_per_file) = (u32::MAX, 70);
-    let builder = Tracer::builder("round_trip", engine, JobSettings::every(1)).clock(move || clock.load(Relaxed));
+    let (sandbox, now_ns) = (
+        Sandbox::new(),
+        Arc::new(AtomicU64::new(Job::default().start_ns)),
+    );
+    let (mut engine, clock) = (
+        EngineSettings::writing_to(sandbox.path("out")),
+        now_ns.clone(),
+    );
+    (
+        engine.max_traces_per_second_per_worker,
+        engine.file_max_events_per_file,
+    ) = (u32::MAX, 70);
+    let builder = Tracer::builder("round_trip", engine, JobSettings::every(1))
+        .clock(move || clock.load(Relaxed));
     let (tracer, guard) = builder.start().unwrap();
     job(&tracer, &|ns| _ = now_ns.fetch_add(ns, Relaxed));
     guard.shutdown(Duration::from_secs(60)).unwrap();
@@ -31,15 +41,33 @@ fn figures_come_back_exactly_and_on_the_fast_path() {
             pass(ms * MS);
             trace.stamp(Stamp::QUEUE_OUT, i64::MAX);
             pass(MS - 3);
-            trace.finish(if ms <= 7 { Outcome::Dropped } else { Outcome::Written }, "销售.发票", i64::MAX);
+            trace.finish(
+                if ms <= 7 {
+                    Outcome::Dropped
+                } else {
+                    Outcome::Written
+                },
+                "销售.发票",
+                i64::MAX,
+            );
         }
     });
-    assert_eq!([&report["records"], &report["input"]["fast_path_lines"], &report["errors_dropped"]], [200, 200, 7]);
+    assert_eq!(
+        [
+            &report["records"],
+            &report["input"]["fast_path_lines"],
+            &report["errors_dropped"]
+        ],
+        [200, 200, 7]
+    );
     assert_eq!(
         ["min_ms", "p50_ms", "p99_ms", "max_ms"].map(|key| report["end_to_end"][key].clone()),
         [2, 101, 199, 201]
     );
-    assert_eq!(named(&report["stages"], "enqueue")["latency"]["max_ms"], 0.000_003);
+    assert_eq!(
+        named(&report["stages"], "enqueue")["latency"]["max_ms"],
+        0.000_003
+    );
     assert_eq!(report["jobs"][0]["tasks"][0]["name"], i64::MAX.to_string());
 }
 
@@ -57,14 +85,20 @@ fn the_ids_give_the_rows_and_their_rate() {
     });
     let throughput = &report["jobs"][0]["throughput"];
     assert_eq!([&report["records"], &throughput["rows"]], [500, 5_000]);
-    assert_eq!((&throughput["rows_per_s"], &throughput["lanes"][0]["task"]), (&500.0.into(), &"7".into()));
+    assert_eq!(
+        (&throughput["rows_per_s"], &throughput["lanes"][0]["task"]),
+        (&500.0.into(), &"7".into())
+    );
 }
 
 #[test]
 fn awkward_table_names_survive() {
     let tables = ["say \"hi\" \\", "two\nlines\r\t\0", "销售.发票😀", ""];
-    let report =
-        round_trip(|tracer, _| tables.iter().for_each(|it| tracer.sampler(1).sample().finish(Outcome::Written, it, 2)));
+    let report = round_trip(|tracer, _| {
+        tables
+            .iter()
+            .for_each(|it| tracer.sampler(1).sample().finish(Outcome::Written, it, 2))
+    });
     for table in tables {
         assert_eq!(named(&report["jobs"][0]["tables"], table)["records"], 1);
     }
@@ -79,8 +113,17 @@ fn both_crates_know_the_same_stamps() {
             trace.finish(Outcome::Written, "t", 1);
         }
     });
-    assert_eq!([&report["records"], &report["input"]["fast_path_lines"]], [256, 40]);
+    assert_eq!(
+        [&report["records"], &report["input"]["fast_path_lines"]],
+        [256, 40]
+    );
     for code in (7..=255).filter(|code| ![221, 222].contains(code)) {
-        assert_eq!(named(&report["stages"], &Stamp::from_code(code).to_string().to_lowercase())["latency"]["count"], 1);
+        assert_eq!(
+            named(
+                &report["stages"],
+                &Stamp::from_code(code).to_string().to_lowercase()
+            )["latency"]["count"],
+            1
+        );
     }
 }

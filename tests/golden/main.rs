@@ -29,7 +29,11 @@ fn run_on(input: &[&str], command: &str, flags: &[&str]) -> String {
 
 fn pin_report(name: &str, input: &[&str]) {
     for language in LANGUAGES {
-        let terminal = run_on(input, "report", &["--lang", language, "-b", "-o", "/dev/null"]);
+        let terminal = run_on(
+            input,
+            "report",
+            &["--lang", language, "-b", "-o", "/dev/null"],
+        );
         assert_snapshot!(format!("{name}.terminal.{language}"), terminal);
 
         let page = run_on(input, "report", &["--lang", language, "-o", "-"]);
@@ -49,18 +53,32 @@ fn pin_report(name: &str, input: &[&str]) {
 
 /// One rule fails and one passes, and the baseline is `baseline`.
 fn pin_check(name: &str, input: &str, baseline: &str) {
-    let rules = ["--max", "p50=1ms", "--max", "max=1h", "--baseline", baseline];
-    assert_snapshot!(format!("{name}.check.terminal"), run_on(&[input], "check", &rules));
+    let rules = [
+        "--max",
+        "p50=1ms",
+        "--max",
+        "max=1h",
+        "--baseline",
+        baseline,
+    ];
+    assert_snapshot!(
+        format!("{name}.check.terminal"),
+        run_on(&[input], "check", &rules)
+    );
     for format in ["json", "markdown", "junit"] {
         let flag = format!("--{format}");
         let flags = [&rules[..], &[&flag, "-"]].concat();
-        assert_snapshot!(format!("{name}.check.{format}"), run_on(&[input], "check", &flags));
+        assert_snapshot!(
+            format!("{name}.check.{format}"),
+            run_on(&[input], "check", &flags)
+        );
     }
 }
 
 fn pin_records(name: &str, input: &str) {
     let slowest = run_on(&[input], "slowest", &["-n", "3"]);
-    let is_trace_id = |word: &&str| word.len() == 32 && word.chars().all(|digit| digit.is_ascii_hexdigit());
+    let is_trace_id =
+        |word: &&str| word.len() == 32 && word.chars().all(|digit| digit.is_ascii_hexdigit());
     let trace_id = slowest.split_whitespace().find(is_trace_id).unwrap();
     let mut text = format!("{slowest}\n{}", run(&["show", trace_id, input]));
     for format in ["csv", "jsonl", "perfetto"] {
@@ -73,14 +91,20 @@ fn pin_records(name: &str, input: &str) {
 
 fn pin_lineage(name: &str, input: &str) {
     let outputs = [&[][..], &["--json", "-"], &["--dot", "-"]];
-    let text: Vec<String> = outputs.iter().map(|flags| run_on(&[input], "lineage", flags)).collect();
+    let text: Vec<String> = outputs
+        .iter()
+        .map(|flags| run_on(&[input], "lineage", flags))
+        .collect();
     assert_snapshot!(format!("{name}.lineage"), text.join("\n"));
 }
 
 #[test]
 fn seatunnel_with_rates() {
     let traces = "engine/straggler/traces.jsonl.gz";
-    pin_report("seatunnel", &[traces, "--job-log", "engine/straggler/client.log"]);
+    pin_report(
+        "seatunnel",
+        &[traces, "--job-log", "engine/straggler/client.log"],
+    );
     pin_check("seatunnel", traces, "engine/rate-limit/traces.jsonl.gz");
     pin_records("seatunnel", traces);
     pin_lineage("seatunnel", traces);
@@ -93,7 +117,10 @@ fn seatunnel_log_alone() {
 
 #[test]
 fn seatunnel_without_rates_against_a_baseline() {
-    pin_report("seatunnel-latency", &["demo", "--baseline", "summaries/v1.summary"]);
+    pin_report(
+        "seatunnel-latency",
+        &["demo", "--baseline", "summaries/v1.summary"],
+    );
 }
 
 #[test]
@@ -118,7 +145,11 @@ fn otlp() {
 #[test]
 fn openlineage() {
     pin_report("openlineage", &["openlineage"]);
-    pin_check("openlineage", "openlineage", "summaries/v1-openlineage.summary");
+    pin_check(
+        "openlineage",
+        "openlineage",
+        "summaries/v1-openlineage.summary",
+    );
     pin_records("openlineage", "openlineage");
     pin_lineage("openlineage", "openlineage");
 }

@@ -10,7 +10,9 @@ pub fn of(page: &str) -> String {
             "svg" => chart_has_tooltip = false,
             "title" if chart_has_tooltip => continue,
             "title" => chart_has_tooltip = true,
-            "h1" | "h2" | "h3" | "p" | "li" | "tr" | "div" | "figure" | "label" | "pre" => text.push('\n'),
+            "h1" | "h2" | "h3" | "p" | "li" | "tr" | "div" | "figure" | "label" | "pre" => {
+                text.push('\n')
+            }
             _ => {}
         }
         if let Some((_, label)) = tag.split_once("aria-label=\"") {
@@ -18,12 +20,19 @@ pub fn of(page: &str) -> String {
         }
         text += &format!(" {}", contents.replace('\n', " "));
     }
-    let lines = text.lines().map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
-    lines.filter(|line| !line.is_empty()).collect::<Vec<_>>().join("\n")
+    let lines = text
+        .lines()
+        .map(|line| line.split_whitespace().collect::<Vec<_>>().join(" "));
+    lines
+        .filter(|line| !line.is_empty())
+        .collect::<Vec<_>>()
+        .join("\n")
 }
 
 fn without_element(page: &str, name: &str) -> String {
     let start = format!("<{name}");
     let end = format!("</{name}>");
-    page.split(&end).map(|piece| piece.split(&start).next().unwrap_or_default()).collect()
+    page.split(&end)
+        .map(|piece| piece.split(&start).next().unwrap_or_default())
+        .collect()
 }

@@ -7,7 +7,10 @@ use crate::files::FileSink;
 use crate::stream::StreamSink;
 use crate::{EngineSettings, Error, FinishedTrace, Guard, JobSettings, Sink, Tracer};
 
-const CAPACITY: Load = Load { count: 10_000, bytes: u64::MAX };
+const CAPACITY: Load = Load {
+    count: 10_000,
+    bytes: u64::MAX,
+};
 /// Long enough that waking the sinks costs almost nothing, and short enough that a slow sink never idles into a backlog.
 const LONGEST_BATCHING: Duration = Duration::from_millis(200);
 const LONGEST_JOB_ID: usize = 200;
@@ -28,7 +31,13 @@ impl Builder {
     pub(crate) fn new(job_id: String, mut settings: EngineSettings, job: &JobSettings) -> Self {
         settings.enabled &= job.enabled;
         settings.sample_interval = job.sample_interval.unwrap_or(settings.sample_interval);
-        Self { job_id, settings, clock: Clock::System, processor: None, sinks: Vec::new() }
+        Self {
+            job_id,
+            settings,
+            clock: Clock::System,
+            processor: None,
+            sinks: Vec::new(),
+        }
     }
 
     /// Takes the time, in nanoseconds since the Unix epoch, from this function. A trace's stamps do not go backwards
@@ -76,18 +85,36 @@ impl Builder {
 
     /// Starts a thread for each sink, unless tracing is switched off. Keep the guard until the job ends.
     pub fn start(self) -> Result<(Tracer, Guard), Error> {
-        let Self { job_id, settings, clock, processor, mut sinks } = self;
+        let Self {
+            job_id,
+            settings,
+            clock,
+            processor,
+            mut sinks,
+        } = self;
         let is_safe = |byte: u8| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-';
         if !(1..=LONGEST_JOB_ID).contains(&job_id.len()) || !job_id.bytes().all(is_safe) {
             return Err(Error::InvalidJobId(job_id));
         }
         settings.validate()?;
-        if let Some(base) = settings.file_base_path.as_ref().filter(|base| !base.as_os_str().is_empty()) {
-            sinks.insert(0, ("files".to_owned(), Box::new(FileSink::new(base, &job_id, &settings))));
+        if let Some(base) = settings
+            .file_base_path
+            .as_ref()
+            .filter(|base| !base.as_os_str().is_empty())
+        {
+            sinks.insert(
+                0,
+                (
+                    "files".to_owned(),
+                    Box::new(FileSink::new(base, &job_id, &settings)),
+                ),
+            );
         }
         sinks.retain(|_| settings.enabled);
-        let longest_wait = LONGEST_BATCHING.min(Duration::from_secs(settings.file_flush_interval_seconds));
-        let delivery = Delivery::start(processor, sinks, CAPACITY, longest_wait).map_err(Error::Start)?;
+        let longest_wait =
+            LONGEST_BATCHING.min(Duration::from_secs(settings.file_flush_interval_seconds));
+        let delivery =
+            Delivery::start(processor, sinks, CAPACITY, longest_wait).map_err(Error::Start)?;
         Ok(Tracer::new(job_id.into(), settings, clock, delivery))
     }
 }

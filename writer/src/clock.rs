@@ -6,7 +6,9 @@ pub(crate) const SECOND_NS: u64 = 1_000_000_000;
 /// The wall clock is read once for the process and a monotonic clock from then on, so that setting the system's time
 /// cannot turn stamps back.
 static ANCHOR: LazyLock<(Instant, u64)> = LazyLock::new(|| {
-    let since_epoch = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+    let since_epoch = SystemTime::now()
+        .duration_since(UNIX_EPOCH)
+        .unwrap_or_default();
     (Instant::now(), since_epoch.as_nanos() as u64)
 });
 

@@ -20,12 +20,18 @@ pub enum Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::InvalidJobId(id) => write!(f, "the job id {id:?} is not 1 to 200 letters, digits, `_` or `-`"),
+            Self::InvalidJobId(id) => write!(
+                f,
+                "the job id {id:?} is not 1 to 200 letters, digits, `_` or `-`"
+            ),
             Self::InvalidSetting(rule) => f.write_str(rule),
             Self::InvalidBytes(cause) => write!(f, "cannot resume the trace: {cause}"),
             Self::Start(error) => write!(f, "cannot start a sink's thread: {error}"),
             Self::Sinks(errors) => {
-                let errors: Vec<_> = errors.iter().map(|(name, error)| format!("sink {name:?}: {error}")).collect();
+                let errors: Vec<_> = errors
+                    .iter()
+                    .map(|(name, error)| format!("sink {name:?}: {error}"))
+                    .collect();
                 f.write_str(&errors.join("; "))
             }
         }

@@ -15,21 +15,36 @@ pub(crate) struct FileSink {
 
 impl FileSink {
     pub(crate) fn new(base: &Path, job_id: &str, settings: &EngineSettings) -> Self {
-        let (most_lines, most_bytes) =
-            (settings.file_max_events_per_file, settings.file_max_size_mb.saturating_mul(1 << 20));
+        let (most_lines, most_bytes) = (
+            settings.file_max_events_per_file,
+            settings.file_max_size_mb.saturating_mul(1 << 20),
+        );
         Self {
-            rotation: Rotation::new(&base.join("traces").join(job_id), Layout::ENGINE, most_lines, most_bytes),
+            rotation: Rotation::new(
+                &base.join("traces").join(job_id),
+                Layout::ENGINE,
+                most_lines,
+                most_bytes,
+            ),
             lines: Lines::default(),
         }
     }
 
-    fn write_some<'a>(&mut self, traces: impl Iterator<Item = &'a FinishedTrace> + Clone) -> io::Result<usize> {
-        let Some(first) = traces.clone().next() else { return Ok(0) };
+    fn write_some<'a>(
+        &mut self,
+        traces: impl Iterator<Item = &'a FinishedTrace> + Clone,
+    ) -> io::Result<usize> {
+        let Some(first) = traces.clone().next() else {
+            return Ok(0);
+        };
         let rotation = &mut self.rotation;
         let mut open = rotation.take(self.lines.fill([first], u64::MAX), first.finished_ns)?;
         let same_day = traces.take_while(|trace| trace.finished_ns < open.day_ns.end);
         let room = usize::try_from(rotation.most_lines - open.lines).unwrap_or(usize::MAX);
-        self.lines.fill(same_day.take(room), rotation.most_bytes.saturating_sub(open.bytes));
+        self.lines.fill(
+            same_day.take(room),
+            rotation.most_bytes.saturating_sub(open.bytes),
+        );
 
         let progress = self.lines.write_to(&mut open.file);
         open.lines += progress.whole_lines as u64;
@@ -42,7 +57,9 @@ impl FileSink {
             // If even this fails, the torn line is the file's last: the next write starts a new file.
             _ = open.file.set_len(open.bytes);
         }
-        progress.into_result().map_err(|error| rotation.with_path(&error))
+        progress
+            .into_result()
+            .map_err(|error| rotation.with_path(&error))
     }
 }
 

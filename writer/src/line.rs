@@ -14,12 +14,16 @@ impl FinishedTrace {
     fn write_line(&self, out: &mut Vec<u8>) -> io::Result<()> {
         let (start_ns, end_ns) = match &self.entries[..] {
             [] => (self.finished_ns, self.finished_ns),
-            entries => {
-                entries.iter().fold((u64::MAX, 0), |(low, high), it| (it.time_ns.min(low), it.time_ns.max(high)))
-            }
+            entries => entries.iter().fold((u64::MAX, 0), |(low, high), it| {
+                (it.time_ns.min(low), it.time_ns.max(high))
+            }),
         };
         // The span id is the sink task's, but OTLP forbids an id of all zeros.
-        let span_id = if self.sink_task == 0 { i64::MIN } else { self.sink_task };
+        let span_id = if self.sink_task == 0 {
+            i64::MIN
+        } else {
+            self.sink_task
+        };
 
         out.write_all(br#"{"resourceSpans":[{"resource":{"attributes":[{"key":"service.name","value":{"stringValue":"seatunnel"}},{"key":"seatunnel.job_id","value":{"stringValue":"#)?;
         json(out, self.job_id())?;
@@ -27,7 +31,9 @@ impl FinishedTrace {
             br#"}}]},"scopeSpans":[{"scope":{"name":"seatunnel.stain_trace"},"spans":[{"traceId":"0000000000000000"#,
         )?;
         write!(out, r#"{:016x}","spanId":"{span_id:016x}"#, self.id())?;
-        out.write_all(br#"","parentSpanId":"","name":"seatunnel.record","kind":1,"startTimeUnixNano":""#)?;
+        out.write_all(
+            br#"","parentSpanId":"","name":"seatunnel.record","kind":1,"startTimeUnixNano":""#,
+        )?;
         json(out, &start_ns)?;
         out.write_all(br#"","endTimeUnixNano":""#)?;
         json(out, &end_ns)?;
@@ -45,14 +51,20 @@ impl FinishedTrace {
         }
         out.write_all(br#"],"events":["#)?;
         for (index, entry) in self.entries.iter().enumerate() {
-            out.write_all(if index == 0 { br#"{"name":""# } else { br#",{"name":""# })?;
+            out.write_all(if index == 0 {
+                br#"{"name":""#
+            } else {
+                br#",{"name":""#
+            })?;
             match entry.stamp.known_name() {
                 Some(name) => out.write_all(name.as_bytes())?,
                 None => write!(out, "{}", entry.stamp)?,
             }
             out.write_all(br#"","timeUnixNano":""#)?;
             json(out, &entry.time_ns)?;
-            out.write_all(br#"","attributes":[{"key":"seatunnel.stage_code","value":{"intValue":""#)?;
+            out.write_all(
+                br#"","attributes":[{"key":"seatunnel.stage_code","value":{"intValue":""#,
+            )?;
             json(out, &entry.stamp.code())?;
             out.write_all(br#""}},{"key":"seatunnel.task_id","value":{"intValue":""#)?;
             json(out, &entry.task)?;

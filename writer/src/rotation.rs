@@ -41,17 +41,30 @@ impl Rotation {
     pub fn new(directory: &Path, layout: Layout, most_lines: u64, most_bytes: u64) -> Self {
         // A relative path would otherwise move whenever the process changed its directory.
         let directory = std::path::absolute(directory).unwrap_or_else(|_| directory.to_owned());
-        Self { directory, layout, zone: TimeZone::system(), most_lines, most_bytes, current: None }
+        Self {
+            directory,
+            layout,
+            zone: TimeZone::system(),
+            most_lines,
+            most_bytes,
+            current: None,
+        }
     }
 
     fn has_room(&self, open: &OpenFile, bytes: u64, time_ns: u64) -> bool {
-        open.lines < self.most_lines && open.bytes + bytes <= self.most_bytes && time_ns < open.day_ns.end
+        open.lines < self.most_lines
+            && open.bytes + bytes <= self.most_bytes
+            && time_ns < open.day_ns.end
     }
 
     /// A file with room for this line. The caller puts it back, unless writing fails.
     pub(crate) fn take(&mut self, bytes: u64, time_ns: u64) -> io::Result<OpenFile> {
         // Writes to a file that has been removed succeed, and are lost.
-        match self.current.take().filter(|open| self.has_room(open, bytes, time_ns) && open.path.exists()) {
+        match self
+            .current
+            .take()
+            .filter(|open| self.has_room(open, bytes, time_ns) && open.path.exists())
+        {
             Some(open) => Ok(open),
             None => self.open(time_ns).map_err(|error| self.with_path(&error)),
         }
@@ -63,22 +76,39 @@ impl Rotation {
             self.zone.clone(),
         );
         let midnight_ns = |day: Result<ZonedDateTime, _>| {
-            let start = day.and_then(|it| it.start_of_day()).map_err(io::Error::other)?;
+            let start = day
+                .and_then(|it| it.start_of_day())
+                .map_err(io::Error::other)?;
             io::Result::Ok(u64::try_from(start.timestamp().as_nanosecond()).unwrap_or(0))
         };
         let day_ns = midnight_ns(Ok(time.clone()))?..midnight_ns(time.tomorrow())?;
         loop {
-            let path = self.directory.join(format!("{}-{:08x}.jsonl", time.strftime(self.layout.0), fastrand::u32(..)));
+            let path = self.directory.join(format!(
+                "{}-{:08x}.jsonl",
+                time.strftime(self.layout.0),
+                fastrand::u32(..)
+            ));
             fs::create_dir_all(path.parent().unwrap_or(&self.directory))?;
             match File::create_new(&path) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
-                file => return Ok(OpenFile { file: file?, path, lines: 0, bytes: 0, day_ns }),
+                file => {
+                    return Ok(OpenFile {
+                        file: file?,
+                        path,
+                        lines: 0,
+                        bytes: 0,
+                        day_ns,
+                    });
+                }
             }
         }
     }
 
     pub(crate) fn with_path(&self, error: &io::Error) -> io::Error {
-        io::Error::new(error.kind(), format!("{}: {error}", self.directory.display()))
+        io::Error::new(
+            error.kind(),
+            format!("{}: {error}", self.directory.display()),
+        )
     }
 }
 
@@ -96,7 +126,10 @@ pub struct Appender {
 impl Appender {
     /// With `syncs`, lines are on the disk and not only in the file by the time that they are appended.
     pub fn new(syncs: bool) -> Self {
-        Self { syncs, ..Self::default() }
+        Self {
+            syncs,
+            ..Self::default()
+        }
     }
 
     /// Each line comes with its time, and without its ending.
@@ -114,13 +147,15 @@ impl Appender {
             self.buffer.clear();
             while let Some((_, line)) = lines.next_if(|&(time_ns, line)| {
                 self.buffer.is_empty()
-                    || rotation.has_room(&open, line.len() as u64 + 1, time_ns) && time_ns >= open.day_ns.start
+                    || rotation.has_room(&open, line.len() as u64 + 1, time_ns)
+                        && time_ns >= open.day_ns.start
             }) {
                 self.buffer.extend_from_slice(line);
                 self.buffer.push(b'\n');
                 (open.lines, open.bytes) = (open.lines + 1, open.bytes + line.len() as u64 + 1);
             }
-            self.write(&mut open, length_before == 0).map_err(|error| rotation.with_path(&error))?;
+            self.write(&mut open, length_before == 0)
+                .map_err(|error| rotation.with_path(&error))?;
             rotation.current = Some(open);
         }
         Ok(())
@@ -131,7 +166,12 @@ impl Appender {
         if self.syncs {
             open.file.sync_data()?;
             // A new file needs its name on the disk too, and so may the directories up to the base.
-            for directory in open.path.ancestors().skip(1).take(if is_new && cfg!(unix) { 4 } else { 0 }) {
+            for directory in
+                open.path
+                    .ancestors()
+                    .skip(1)
+                    .take(if is_new && cfg!(unix) { 4 } else { 0 })
+            {
                 File::open(directory).map_or(Ok(()), |directory| directory.sync_all())?;
             }
         }
@@ -148,7 +188,10 @@ impl Appender {
         for (path, length) in self.touched.drain(..).rev() {
             _ = match length {
                 0 => fs::remove_file(path),
-                _ => File::options().write(true).open(path).and_then(|file| file.set_len(length)),
+                _ => File::options()
+                    .write(true)
+                    .open(path)
+                    .and_then(|file| file.set_len(length)),
             };
         }
     }

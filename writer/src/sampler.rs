@@ -18,7 +18,13 @@ impl Sampler {
     pub(crate) fn new(job: Arc<Job>, task: i64) -> Self {
         // fastrand seeds itself from the time and the thread, which processes started together can share.
         let seed = std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), task);
-        let mut sampler = Self { rows_until_next: 0, next_row: 0, task, rng: fastrand::Rng::with_seed(seed), job };
+        let mut sampler = Self {
+            rows_until_next: 0,
+            next_row: 0,
+            task,
+            rng: fastrand::Rng::with_seed(seed),
+            job,
+        };
         sampler.choose_next_row();
         sampler
     }
@@ -28,7 +34,11 @@ impl Sampler {
     #[inline]
     pub fn sample(&mut self) -> Trace {
         self.rows_until_next -= 1;
-        if self.rows_until_next == 0 { self.start_trace() } else { Trace::default() }
+        if self.rows_until_next == 0 {
+            self.start_trace()
+        } else {
+            Trace::default()
+        }
     }
 
     #[cold]
@@ -53,12 +63,15 @@ impl Sampler {
         }
         let interval = settings.sample_interval;
         let reach = ((interval as f64 * settings.sample_jitter) as u64).min(interval - 1);
-        self.rng.u64(interval - reach..=interval.saturating_add(reach))
+        self.rng
+            .u64(interval - reach..=interval.saturating_add(reach))
     }
 }
 
 impl fmt::Debug for Sampler {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Sampler").field("task", &self.task).finish_non_exhaustive()
+        f.debug_struct("Sampler")
+            .field("task", &self.task)
+            .finish_non_exhaustive()
     }
 }

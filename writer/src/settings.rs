@@ -78,22 +78,41 @@ impl Default for EngineSettings {
 impl EngineSettings {
     /// The defaults, switched on, with files under `base`.
     pub fn writing_to(base: impl Into<PathBuf>) -> Self {
-        Self { enabled: true, file_base_path: Some(base.into()), ..Self::default() }
+        Self {
+            enabled: true,
+            file_base_path: Some(base.into()),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn validate(&self) -> Result<(), Error> {
         let rules = [
-            (self.sample_interval > 0, "the sample interval has to be at least 1"),
-            ((0.0..=1.0).contains(&self.sample_jitter), "stain-trace-sample-jitter has to be from 0 to 1"),
+            (
+                self.sample_interval > 0,
+                "the sample interval has to be at least 1",
+            ),
+            (
+                (0.0..=1.0).contains(&self.sample_jitter),
+                "stain-trace-sample-jitter has to be from 0 to 1",
+            ),
             // The analyzer takes a record with more for damage.
             (
                 (1..=4_096).contains(&self.max_entries_per_trace),
                 "stain-trace-max-entries-per-trace has to be from 1 to 4096",
             ),
-            (self.file_max_events_per_file > 0, "stain-trace-file-max-events-per-file has to be at least 1"),
-            (self.file_max_size_mb > 0, "stain-trace-file-max-size-mb has to be at least 1"),
+            (
+                self.file_max_events_per_file > 0,
+                "stain-trace-file-max-events-per-file has to be at least 1",
+            ),
+            (
+                self.file_max_size_mb > 0,
+                "stain-trace-file-max-size-mb has to be at least 1",
+            ),
         ];
-        rules.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, rule)| Err(Error::InvalidSetting(rule)))
+        rules
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map_or(Ok(()), |(_, rule)| Err(Error::InvalidSetting(rule)))
     }
 }
 
@@ -111,11 +130,17 @@ pub struct JobSettings {
 impl JobSettings {
     /// Switched on, with the engine's interval.
     pub fn enabled() -> Self {
-        Self { enabled: true, sample_interval: None }
+        Self {
+            enabled: true,
+            sample_interval: None,
+        }
     }
 
     /// Switched on, tracing one row in `rows`.
     pub fn every(rows: u64) -> Self {
-        Self { enabled: true, sample_interval: Some(rows) }
+        Self {
+            enabled: true,
+            sample_interval: Some(rows),
+        }
     }
 }

@@ -27,18 +27,28 @@ pub(crate) struct Progress {
 impl Progress {
     /// What [`Sink::write_many`] returns. An error after some whole lines comes up again with the next line.
     pub(crate) fn into_result(self) -> io::Result<usize> {
-        self.error.filter(|_| self.whole_lines == 0).map_or(Ok(self.whole_lines), Err)
+        self.error
+            .filter(|_| self.whole_lines == 0)
+            .map_or(Ok(self.whole_lines), Err)
     }
 }
 
 impl Lines {
     /// Takes the first trace, and as many more as fit in one write and in `most_bytes`. Returns the bytes taken.
-    pub(crate) fn fill<'a>(&mut self, traces: impl IntoIterator<Item = &'a FinishedTrace>, most_bytes: u64) -> u64 {
+    pub(crate) fn fill<'a>(
+        &mut self,
+        traces: impl IntoIterator<Item = &'a FinishedTrace>,
+        most_bytes: u64,
+    ) -> u64 {
         self.bytes.clear();
         self.ends.clear();
         for trace in traces {
             trace.append_line(&mut self.bytes);
-            if let Some(&end) = self.ends.last().filter(|_| self.bytes.len() as u64 > most_bytes) {
+            if let Some(&end) = self
+                .ends
+                .last()
+                .filter(|_| self.bytes.len() as u64 > most_bytes)
+            {
                 self.bytes.truncate(end);
                 break;
             }
@@ -57,12 +67,19 @@ impl Lines {
             match writer.write(&self.bytes[written..]) {
                 Ok(0) => error = Some(io::ErrorKind::WriteZero.into()),
                 Ok(count) => written += count,
-                Err(failure) => error = Some(failure).filter(|it| it.kind() != io::ErrorKind::Interrupted),
+                Err(failure) => {
+                    error = Some(failure).filter(|it| it.kind() != io::ErrorKind::Interrupted)
+                }
             }
         }
         let whole_lines = self.ends.partition_point(|&end| end <= written);
         let whole_bytes = self.ends[..whole_lines].last().copied().unwrap_or(0);
-        Progress { whole_lines, whole_bytes, is_torn: written > whole_bytes, error }
+        Progress {
+            whole_lines,
+            whole_bytes,
+            is_torn: written > whole_bytes,
+            error,
+        }
     }
 }
 
@@ -75,10 +92,17 @@ pub(crate) struct StreamSink<W> {
 
 impl<W: Write> StreamSink<W> {
     pub(crate) fn new(writer: W) -> Self {
-        Self { writer, lines: Lines::default(), is_torn: false }
+        Self {
+            writer,
+            lines: Lines::default(),
+            is_torn: false,
+        }
     }
 
-    fn write_some<'a>(&mut self, traces: impl IntoIterator<Item = &'a FinishedTrace>) -> io::Result<usize> {
+    fn write_some<'a>(
+        &mut self,
+        traces: impl IntoIterator<Item = &'a FinishedTrace>,
+    ) -> io::Result<usize> {
         if self.is_torn {
             self.writer.write_all(b"\n")?;
         }

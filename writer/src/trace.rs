@@ -33,7 +33,13 @@ struct Sampled {
 
 impl Trace {
     pub(crate) fn new(job: Arc<Job>, id: NonZeroU64, entries: Vec<Entry>, truncated: bool) -> Self {
-        Self(Some(Box::new(Sampled { job, id, entries, truncated, latest_ns: 0 })))
+        Self(Some(Box::new(Sampled {
+            job,
+            id,
+            entries,
+            truncated,
+            latest_ns: 0,
+        })))
     }
 
     /// The trace of a source task's row, with its first stamp.
@@ -41,8 +47,13 @@ impl Trace {
         let time_ns = job.clock.now_ns();
         // Room for the six basic stamps and a second queue, so that stamping rarely allocates.
         let entries = Vec::with_capacity(8);
-        let mut sampled =
-            Sampled { job, id: id::of_row(task, row, time_ns), entries, truncated: false, latest_ns: time_ns };
+        let mut sampled = Sampled {
+            job,
+            id: id::of_row(task, row, time_ns),
+            entries,
+            truncated: false,
+            latest_ns: time_ns,
+        };
         sampled.add_entry(Stamp::SOURCE_EMIT, task);
         Self(Some(Box::new(sampled)))
     }
@@ -82,8 +93,15 @@ impl Trace {
     /// ```
     #[inline]
     pub fn split(self) -> impl Iterator<Item = Self> {
-        let propagates = self.0.as_ref().is_some_and(|sampled| sampled.job.settings.propagate_to_all_splits);
-        let others = if propagates { self.clone() } else { Self::default() };
+        let propagates = self
+            .0
+            .as_ref()
+            .is_some_and(|sampled| sampled.job.settings.propagate_to_all_splits);
+        let others = if propagates {
+            self.clone()
+        } else {
+            Self::default()
+        };
         iter::once(self).chain(iter::repeat(others))
     }
 
@@ -91,7 +109,9 @@ impl Trace {
     /// unsampled row.
     #[inline]
     pub fn to_bytes(&self) -> Vec<u8> {
-        self.0.as_ref().map_or_else(Vec::new, |sampled| wire::encode(sampled.id, &sampled.entries, sampled.truncated))
+        self.0.as_ref().map_or_else(Vec::new, |sampled| {
+            wire::encode(sampled.id, &sampled.entries, sampled.truncated)
+        })
     }
 }
 
@@ -105,17 +125,30 @@ impl Sampled {
     #[inline]
     fn add_entry(&mut self, stamp: Stamp, task: i64) {
         if self.entries.len() < self.job.settings.max_entries_per_trace {
-            self.entries.push(Entry { stamp, task, time_ns: self.latest_ns });
+            self.entries.push(Entry {
+                stamp,
+                task,
+                time_ns: self.latest_ns,
+            });
         } else if !std::mem::replace(&mut self.truncated, true) {
             self.job.truncated.fetch_add(1, Ordering::Relaxed);
         }
     }
 
     #[cold]
-    #[expect(clippy::boxed_local, reason = "unboxing in the caller would add code to its unsampled path")]
+    #[expect(
+        clippy::boxed_local,
+        reason = "unboxing in the caller would add code to its unsampled path"
+    )]
     fn finish(mut self: Box<Self>, outcome: Outcome, table: &str, sink_task: i64) {
         self.stamp(outcome.stamp(), sink_task);
-        let Self { job, id, entries, latest_ns, .. } = *self;
+        let Self {
+            job,
+            id,
+            entries,
+            latest_ns,
+            ..
+        } = *self;
         job.delivery.send(FinishedTrace {
             job_id: job.id.clone(),
             id,
@@ -130,7 +163,14 @@ impl Sampled {
 
 impl fmt::Debug for Trace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Trace").field(&self.0.as_ref().map(|sampled| (sampled.id, &sampled.entries))).finish()
+        f.debug_tuple("Trace")
+            .field(
+                &self
+                    .0
+                    .as_ref()
+                    .map(|sampled| (sampled.id, &sampled.entries)),
+            )
+            .finish()
     }
 }
 

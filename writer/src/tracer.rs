@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use crate::clock::{Clock, SECOND_NS};
 use crate::delivery::Delivery;
-use crate::{Builder, EngineSettings, Error, FinishedTrace, JobSettings, Sampler, SinkCounters, Trace, wire};
+use crate::{
+    Builder, EngineSettings, Error, FinishedTrace, JobSettings, Sampler, SinkCounters, Trace, wire,
+};
 
 const TIME_LIMIT_ON_DROP: Duration = Duration::from_secs(5);
 
@@ -31,11 +33,20 @@ impl Job {
         let spend = |budget: u64| {
             // Read after the budget, or a thread that was held up could bring an earlier second back.
             let second = (self.clock.now_ns() / SECOND_NS) << 32;
-            let spent = if budget >> 32 << 32 == second { budget - second } else { 0 };
+            let spent = if budget >> 32 << 32 == second {
+                budget - second
+            } else {
+                0
+            };
             (spent < cap).then_some(second + spent + 1)
         };
         let admitted = self.budget.fetch_update(Relaxed, Relaxed, spend).is_ok();
-        if admitted { &self.sampled } else { &self.throttled }.fetch_add(1, Relaxed);
+        if admitted {
+            &self.sampled
+        } else {
+            &self.throttled
+        }
+        .fetch_add(1, Relaxed);
         admitted
     }
 }
@@ -57,7 +68,16 @@ impl Tracer {
         delivery: Delivery<FinishedTrace>,
     ) -> (Self, Guard) {
         let [budget, sampled, throttled, truncated] = Default::default();
-        let tracer = Self(Arc::new(Job { id, settings, clock, delivery, budget, sampled, throttled, truncated }));
+        let tracer = Self(Arc::new(Job {
+            id,
+            settings,
+            clock,
+            delivery,
+            budget,
+            sampled,
+            throttled,
+            truncated,
+        }));
         (tracer.clone(), Guard(tracer))
     }
 
@@ -86,7 +106,8 @@ impl Tracer {
         if bytes.is_empty() || !self.0.settings.enabled {
             return Ok(Trace::default());
         }
-        wire::decode(bytes).map(|(id, entries, truncated)| Trace::new(self.0.clone(), id, entries, truncated))
+        wire::decode(bytes)
+            .map(|(id, entries, truncated)| Trace::new(self.0.clone(), id, entries, truncated))
     }
 
     /// The counts so far. They can still be read after shutdown.
@@ -102,7 +123,9 @@ impl Tracer {
 
 impl fmt::Debug for Tracer {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Tracer").field("job_id", &self.0.id).finish_non_exhaustive()
+        f.debug_struct("Tracer")
+            .field("job_id", &self.0.id)
+            .finish_non_exhaustive()
     }
 }
 
@@ -139,7 +162,11 @@ impl Guard {
 
     fn stop(&self, time_limit: Duration) -> Result<(), Error> {
         let errors = self.0.0.delivery.shutdown(time_limit);
-        if errors.is_empty() { Ok(()) } else { Err(Error::Sinks(errors)) }
+        if errors.is_empty() {
+            Ok(())
+        } else {
+            Err(Error::Sinks(errors))
+        }
     }
 }
 

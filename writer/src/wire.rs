@@ -24,19 +24,32 @@ pub(crate) fn encode(id: NonZeroU64, entries: &[Entry], truncated: bool) -> Vec<
 pub(crate) fn decode(mut bytes: &[u8]) -> Result<(NonZeroU64, Vec<Entry>, bool), Error> {
     let [version, truncated] = take(&mut bytes)?;
     if version != VERSION {
-        return Err(Error::InvalidBytes("the bytes are not a trace, or come from a newer version"));
+        return Err(Error::InvalidBytes(
+            "the bytes are not a trace, or come from a newer version",
+        ));
     }
-    let id = NonZeroU64::new(u64::from_be_bytes(take(&mut bytes)?)).ok_or(Error::InvalidBytes("its id is 0"))?;
+    let id = NonZeroU64::new(u64::from_be_bytes(take(&mut bytes)?))
+        .ok_or(Error::InvalidBytes("its id is 0"))?;
     let entries = (0..u16::from_be_bytes(take(&mut bytes)?)).map(|_| {
         let stamp = Stamp::from_code(u8::from_be_bytes(take(&mut bytes)?));
-        Ok(Entry { stamp, task: i64::from_be_bytes(take(&mut bytes)?), time_ns: u64::from_be_bytes(take(&mut bytes)?) })
+        Ok(Entry {
+            stamp,
+            task: i64::from_be_bytes(take(&mut bytes)?),
+            time_ns: u64::from_be_bytes(take(&mut bytes)?),
+        })
     });
     let entries = entries.collect::<Result<_, Error>>()?;
-    if bytes.is_empty() { Ok((id, entries, truncated != 0)) } else { Err(Error::InvalidBytes("other bytes follow it")) }
+    if bytes.is_empty() {
+        Ok((id, entries, truncated != 0))
+    } else {
+        Err(Error::InvalidBytes("other bytes follow it"))
+    }
 }
 
 fn take<const N: usize>(bytes: &mut &[u8]) -> Result<[u8; N], Error> {
-    let (head, rest) = bytes.split_first_chunk().ok_or(Error::InvalidBytes("it is cut off"))?;
+    let (head, rest) = bytes
+        .split_first_chunk()
+        .ok_or(Error::InvalidBytes("it is cut off"))?;
     *bytes = rest;
     Ok(*head)
 }

@@ -12,14 +12,19 @@ static ALLOCATOR: &StatsAlloc<System> = &INSTRUMENTED_SYSTEM;
 fn an_unsampled_row_allocates_nothing() {
     let mut engine = EngineSettings::default();
     engine.enabled = true;
-    let (tracer, _guard) = Tracer::builder("job", engine, JobSettings::enabled()).start().unwrap();
+    let (tracer, _guard) = Tracer::builder("job", engine, JobSettings::enabled())
+        .start()
+        .unwrap();
     let mut sampler = tracer.sampler(1);
     // The test harness may allocate on its own thread during any one round.
     let allocations = (0..9).map(|_| {
         let region = Region::new(ALLOCATOR);
         for mut trace in (0..1_000).flat_map(|_| sampler.sample().split().take(2)) {
             trace.stamp(Stamp::QUEUE_IN, 1);
-            tracer.resume(&trace.clone().to_bytes()).unwrap().finish(Outcome::Written, "t", 2);
+            tracer
+                .resume(&trace.clone().to_bytes())
+                .unwrap()
+                .finish(Outcome::Written, "t", 2);
         }
         region.change().allocations
     });

@@ -51,13 +51,20 @@ pub struct Sink {
 
 impl Lane {
     pub fn reading(rows: u64) -> Self {
-        Self { table_rows: vec![rows], write_factor: 1.0 }
+        Self {
+            table_rows: vec![rows],
+            write_factor: 1.0,
+        }
     }
 }
 
 impl Sink {
     pub fn taking_ms(row_ms: f64) -> Self {
-        Self { row_ms, commit_ms: 0.0, batch_rows: 1_000 }
+        Self {
+            row_ms,
+            commit_ms: 0.0,
+            batch_rows: 1_000,
+        }
     }
 }
 
@@ -84,16 +91,37 @@ impl Default for EngineJob {
 impl EngineJob {
     /// The job's config, in HOCON.
     pub fn config(&self) -> String {
-        let mode = if self.stream_rows_per_s.is_some() { "STREAMING" } else { "BATCH" };
-        let rate_limit = self.rate_limit.map(|rows| format!("read_limit.rows_per_second = {rows}")).unwrap_or_default();
-        let splits = match self.lanes.iter().filter(|lane| !lane.table_rows.is_empty()).count() {
-            _ if self.lanes.iter().any(|lane| lane.table_rows.len() > 1) => "table_list = []".to_owned(),
+        let mode = if self.stream_rows_per_s.is_some() {
+            "STREAMING"
+        } else {
+            "BATCH"
+        };
+        let rate_limit = self
+            .rate_limit
+            .map(|rows| format!("read_limit.rows_per_second = {rows}"))
+            .unwrap_or_default();
+        let splits = match self
+            .lanes
+            .iter()
+            .filter(|lane| !lane.table_rows.is_empty())
+            .count()
+        {
+            _ if self.lanes.iter().any(|lane| lane.table_rows.len() > 1) => {
+                "table_list = []".to_owned()
+            }
             1 => String::new(),
             splits => format!("partition_column = id, partition_num = {splits}"),
         };
-        let transform = if self.transform_ms.is_some() { "Sql {}" } else { "" };
-        let sinks: String =
-            self.sinks.iter().map(|sink| format!("Jdbc {{ batch_size = {} }}\n", sink.batch_rows)).collect();
+        let transform = if self.transform_ms.is_some() {
+            "Sql {}"
+        } else {
+            ""
+        };
+        let sinks: String = self
+            .sinks
+            .iter()
+            .map(|sink| format!("Jdbc {{ batch_size = {} }}\n", sink.batch_rows))
+            .collect();
         format!(
             "env {{\njob.mode = {mode}\nparallelism = {}\n{rate_limit}\n}}\n\
              source {{ Jdbc {{ {splits} }} }}\ntransform {{ {transform} }}\nsink {{\n{sinks}}}\n",

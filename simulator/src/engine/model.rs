@@ -27,7 +27,11 @@ impl EngineJob {
     /// Its id, its start, and the names of its tasks and tables are those of the default [`Job`].
     pub fn simulate(&self) -> Run {
         let mut rng = Rng::with_seed(self.seed);
-        let mut run = Run { rows: Vec::new(), rows_read: 0, duration_s: 0.0 };
+        let mut run = Run {
+            rows: Vec::new(),
+            rows_read: 0,
+            duration_s: 0.0,
+        };
         let mut traces = Vec::new();
         for index in 0..self.lanes.len() {
             let mut lane = LaneState::new(self, index, rng.fork());
@@ -41,7 +45,8 @@ impl EngineJob {
         let seconds = traces.chunk_by(|one, other| one.emit_s.floor() == other.emit_s.floor());
         let admitted = seconds.flat_map(|second| second.iter().take(self.most_traces_per_s));
         run.rows = admitted.flat_map(|trace| trace.rows.clone()).collect();
-        run.rows.sort_by_key(|row| row.stamps.last().map(|stamp| stamp.time_ns));
+        run.rows
+            .sort_by_key(|row| row.stamps.last().map(|stamp| stamp.time_ns));
         run
     }
 }
@@ -67,11 +72,19 @@ struct Passage {
 
 impl Queue {
     fn new(capacity: usize) -> Self {
-        Self { taken_s: VecDeque::new(), capacity, consumer_free_s: 0.0 }
+        Self {
+            taken_s: VecDeque::new(),
+            capacity,
+            consumer_free_s: 0.0,
+        }
     }
 
     fn pass(&mut self, offered_s: f64) -> Passage {
-        let room_s = if self.taken_s.len() == self.capacity { self.taken_s.pop_front() } else { None };
+        let room_s = if self.taken_s.len() == self.capacity {
+            self.taken_s.pop_front()
+        } else {
+            None
+        };
         let put_s = offered_s.max(room_s.unwrap_or(0.0));
         let taken_s = put_s.max(self.consumer_free_s);
         self.taken_s.push_back(taken_s);
@@ -101,8 +114,16 @@ struct LaneState<'a> {
 impl<'a> LaneState<'a> {
     fn new(job: &'a EngineJob, index: usize, mut rng: Rng) -> Self {
         let now_s = rng.f64() * 0.3;
-        let mut lane =
-            Self { job, index, rng, now_s, started_s: 0.0, arrival_s: 0.0, permit_s: 0.0, sinks: Vec::new() };
+        let mut lane = Self {
+            job,
+            index,
+            rng,
+            now_s,
+            started_s: 0.0,
+            arrival_s: 0.0,
+            permit_s: 0.0,
+            sinks: Vec::new(),
+        };
         lane.start();
         lane
     }
@@ -122,7 +143,11 @@ impl<'a> LaneState<'a> {
     }
 
     fn restart(&mut self) {
-        let drained_s = self.sinks.iter().map(|sink| sink.queue.consumer_free_s).fold(self.now_s, f64::max);
+        let drained_s = self
+            .sinks
+            .iter()
+            .map(|sink| sink.queue.consumer_free_s)
+            .fold(self.now_s, f64::max);
         self.now_s = drained_s + RESTART_S;
         self.start();
     }
@@ -142,11 +167,26 @@ impl<'a> LaneState<'a> {
                 let [taken_s, done_s] = self.hand_to(sink, table);
                 run.duration_s = run.duration_s.max(done_s);
                 if number.is_multiple_of(job.sample_interval) {
-                    let transform = job.transform_ms.map(|_| [(4, 0, emit_s), (5, 0, transformed_s)]);
-                    let queue = [(2, 0, transformed_s), (3, sink + 1, taken_s), (6, sink + 1, done_s)];
-                    let path = [(1, 0, emit_s)].into_iter().chain(transform.into_iter().flatten()).chain(queue);
-                    let stamps: Vec<Stamp> = path.map(|(code, task, time_s)| self.stamp(code, task, time_s)).collect();
-                    rows.push(Row { trace_id: trace_id(stamps[0], number), table, stamps });
+                    let transform = job
+                        .transform_ms
+                        .map(|_| [(4, 0, emit_s), (5, 0, transformed_s)]);
+                    let queue = [
+                        (2, 0, transformed_s),
+                        (3, sink + 1, taken_s),
+                        (6, sink + 1, done_s),
+                    ];
+                    let path = [(1, 0, emit_s)]
+                        .into_iter()
+                        .chain(transform.into_iter().flatten())
+                        .chain(queue);
+                    let stamps: Vec<Stamp> = path
+                        .map(|(code, task, time_s)| self.stamp(code, task, time_s))
+                        .collect();
+                    rows.push(Row {
+                        trace_id: trace_id(stamps[0], number),
+                        table,
+                        stamps,
+                    });
                 }
             }
             traces.extend((!rows.is_empty()).then_some(Trace { emit_s, rows }));
@@ -163,7 +203,8 @@ impl<'a> LaneState<'a> {
             self.now_s += self.seconds_for(job.read_ms * job.fetch_rows as f64);
         }
         if let Some(rate_limit) = job.rate_limit {
-            self.permit_s = self.permit_s.max(self.now_s - LIMITER_BURST_S) + 1.0 / rate_limit as f64;
+            self.permit_s =
+                self.permit_s.max(self.now_s - LIMITER_BURST_S) + 1.0 / rate_limit as f64;
             self.now_s = self.now_s.max(self.permit_s);
         }
     }
@@ -177,15 +218,22 @@ impl<'a> LaneState<'a> {
         self.now_s = first.put_s;
         state.queue.consumer_free_s = hidden.put_s;
 
-        let table_factor = job.slow_table.filter(|&(slow, _)| slow == table).map_or(1.0, |(_, factor)| factor);
+        let table_factor = job
+            .slow_table
+            .filter(|&(slow, _)| slow == table)
+            .map_or(1.0, |(_, factor)| factor);
         state.batch_ms += state.sink.row_ms * table_factor;
         state.batch_rows += 1;
         if state.batch_rows == state.sink.batch_rows {
             state.batch_rows = 0;
             let batch_ms = std::mem::take(&mut state.batch_ms) + state.sink.commit_ms;
-            let lock_s = job.lock_s.as_ref().filter(|lock_s| lock_s.contains(&hidden.taken_s));
+            let lock_s = job
+                .lock_s
+                .as_ref()
+                .filter(|lock_s| lock_s.contains(&hidden.taken_s));
             let begun_s = lock_s.map_or(hidden.taken_s, |lock_s| lock_s.end);
-            let written_s = begun_s + self.seconds_for(batch_ms * job.lanes[self.index].write_factor);
+            let written_s =
+                begun_s + self.seconds_for(batch_ms * job.lanes[self.index].write_factor);
             self.sinks[sink].hidden_queue.consumer_free_s = written_s;
         }
         [first.taken_s, hidden.put_s]

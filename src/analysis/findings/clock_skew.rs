@@ -17,22 +17,39 @@ struct Skew {
 
 pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
     let mut skews = behind(evidence);
-    skews.extend(evidence.pipeline.queues.iter().flat_map(|queue| ahead(evidence, queue)));
+    skews.extend(
+        evidence
+            .pipeline
+            .queues
+            .iter()
+            .flat_map(|queue| ahead(evidence, queue)),
+    );
     skews.sort_by_key(|skew| (skew.offset_ns, skew.task));
     // Tasks that are off by about the same amount share a clock.
     let slack_ns = evidence.pipeline.least_notable_ns() as u64;
-    let same_clock =
-        |a: &Skew, b: &Skew| a.offset_ns.abs_diff(b.offset_ns) <= slack_ns + a.offset_ns.unsigned_abs() / 5;
-    skews.chunk_by(same_clock).map(|skews| finding(evidence, skews)).collect()
+    let same_clock = |a: &Skew, b: &Skew| {
+        a.offset_ns.abs_diff(b.offset_ns) <= slack_ns + a.offset_ns.unsigned_abs() / 5
+    };
+    skews
+        .chunk_by(same_clock)
+        .map(|skews| finding(evidence, skews))
+        .collect()
 }
 
 fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
-    let (tasks, offset_ns): (Vec<_>, _) =
-        (skews.iter().map(|skew| skew.task).collect(), skews[skews.len() / 2].offset_ns);
+    let (tasks, offset_ns): (Vec<_>, _) = (
+        skews.iter().map(|skew| skew.task).collect(),
+        skews[skews.len() / 2].offset_ns,
+    );
     let records = skews.iter().map(|skew| skew.records).sum();
-    let kept = evidence.summary.stepped_back.records().chain(evidence.sample.iter().copied());
-    let shows_it =
-        |record: &&KeptRecord| tasks.contains(&record.task) && (record.timeline.step_back_ns > 0) == (offset_ns < 0);
+    let kept = evidence
+        .summary
+        .stepped_back
+        .records()
+        .chain(evidence.sample.iter().copied());
+    let shows_it = |record: &&KeptRecord| {
+        tasks.contains(&record.task) && (record.timeline.step_back_ns > 0) == (offset_ns < 0)
+    };
     let mut examples: Vec<_> = kept.filter(shows_it).collect();
     examples.sort_by_key(|record| record.as_record().tie_break());
     examples.dedup();
@@ -42,7 +59,12 @@ fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
     let worker = evidence.shared_worker(&tasks);
     Finding {
         downstream: Vec::new(),
-        cause: Cause::ClockSkew { tasks, worker, offset_ns, records },
+        cause: Cause::ClockSkew {
+            tasks,
+            worker,
+            offset_ns,
+            records,
+        },
         stage: None,
         share,
         examples,
@@ -51,10 +73,20 @@ fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
 
 /// Rows leave the queue before they entered it. The row that waited least shows most of the offset.
 fn behind(evidence: &Evidence<'_, '_>) -> Vec<Skew> {
-    let tasks = evidence.summary.tasks.sorted().into_iter().map(|(&task, group)| (task, group.outcomes));
-    let affected = tasks.filter(|(_, it)| it.stepped_back as f64 >= LEAST_AFFECTED_SHARE * it.records as f64);
+    let tasks = evidence
+        .summary
+        .tasks
+        .sorted()
+        .into_iter()
+        .map(|(&task, group)| (task, group.outcomes));
+    let affected =
+        tasks.filter(|(_, it)| it.stepped_back as f64 >= LEAST_AFFECTED_SHARE * it.records as f64);
     affected
-        .map(|(task, it)| Skew { task, offset_ns: -(it.longest_step_back_ns as i64), records: it.stepped_back })
+        .map(|(task, it)| Skew {
+            task,
+            offset_ns: -(it.longest_step_back_ns as i64),
+            records: it.stepped_back,
+        })
         .collect()
 }
 
@@ -62,23 +94,40 @@ fn behind(evidence: &Evidence<'_, '_>) -> Vec<Skew> {
 fn ahead(evidence: &Evidence<'_, '_>, queue: &Queue) -> Vec<Skew> {
     let mut waits_ns: Map<TaskId, Vec<u64>> = Map::default();
     for record in evidence.sample {
-        waits_ns.entry(record.task).or_default().extend(record.timeline.stage(queue.stage.id).map(|it| it.duration_ns));
+        waits_ns.entry(record.task).or_default().extend(
+            record
+                .timeline
+                .stage(queue.stage.id)
+                .map(|it| it.duration_ns),
+        );
     }
     waits_ns.retain(|_, waits| waits.len() >= FEWEST_WAITS);
-    waits_ns.values_mut().for_each(|waits| waits.sort_unstable());
+    waits_ns
+        .values_mut()
+        .for_each(|waits| waits.sort_unstable());
     let spread_ns = |waits: &[u64]| waits[waits.len() * 3 / 4] - waits[0];
-    let usual =
-        |figure: &dyn Fn(&[u64]) -> u64| median(waits_ns.values().map(|waits| figure(waits))).unwrap_or(0) as f64;
-    let (notable_ns, usual_least_ns) = (evidence.pipeline.least_notable_ns(), usual(&|waits| waits[0]));
+    let usual = |figure: &dyn Fn(&[u64]) -> u64| {
+        median(waits_ns.values().map(|waits| figure(waits))).unwrap_or(0) as f64
+    };
+    let (notable_ns, usual_least_ns) = (
+        evidence.pipeline.least_notable_ns(),
+        usual(&|waits| waits[0]),
+    );
     // Where most tasks wait long, the queue is really backed up.
     let usual_ns = usual(&|waits| waits[waits.len() / 2]);
-    let widest_ns = notable_ns + 3.0 * usual(&spread_ns).max(queue.service_ns.min(evidence.pipeline.usual_work_ns()));
+    let widest_ns = notable_ns
+        + 3.0 * usual(&spread_ns).max(queue.service_ns.min(evidence.pipeline.usual_work_ns()));
     let skews = waits_ns.iter().filter_map(|(&task, waits)| {
         let (least_ns, spread_ns) = (waits[0], spread_ns(waits) as f64);
-        let is_offset =
-            least_ns as f64 >= (BACKLOG_ROWS * usual_least_ns.max(notable_ns / 2.0)).max(4.0 * spread_ns.max(usual_ns));
+        let is_offset = least_ns as f64
+            >= (BACKLOG_ROWS * usual_least_ns.max(notable_ns / 2.0))
+                .max(4.0 * spread_ns.max(usual_ns));
         let records = evidence.summary.tasks.get(&task)?.outcomes.records;
-        (is_offset && spread_ns <= widest_ns).then_some(Skew { task, offset_ns: least_ns as i64, records })
+        (is_offset && spread_ns <= widest_ns).then_some(Skew {
+            task,
+            offset_ns: least_ns as i64,
+            records,
+        })
     });
     skews.collect()
 }

@@ -45,7 +45,9 @@ pub fn find<'a>(
         cause: Cause::Drift { contrast },
         stage: Some(stage.id),
         share: evidence.share(evidence.pipeline.latency_caused_by(stage, excess_ns)),
-        examples: evidence.examples(stage.id, |record| record.timeline.start_ns() >= late_ns.start),
+        examples: evidence.examples(stage.id, |record| {
+            record.timeline.start_ns() >= late_ns.start
+        }),
     })
 }
 
@@ -56,12 +58,27 @@ fn rise(evidence: &Evidence<'_, '_>, stage: &Stage, cells: &[Cell]) -> Option<Co
         return None;
     }
     let levels: Vec<f64> = blocks.iter().map(|block| block.moments.level()).collect();
-    let rising: usize =
-        (0..levels.len()).map(|late| levels[..late].iter().filter(|&&it| it < levels[late]).count()).sum();
+    let rising: usize = (0..levels.len())
+        .map(|late| {
+            levels[..late]
+                .iter()
+                .filter(|&&it| it < levels[late])
+                .count()
+        })
+        .sum();
     let rising_share = rising as f64 / (levels.len() * (levels.len() - 1) / 2) as f64;
-    let ends = |count: usize| (total(&blocks[..count]), total(&blocks[blocks.len() - count..]));
+    let ends = |count: usize| {
+        (
+            total(&blocks[..count]),
+            total(&blocks[blocks.len() - count..]),
+        )
+    };
     let ((early, late), (first, last)) = (ends(blocks.len() / 3), ends(2));
-    let contrast = Contrast { slow_ns: last.mean_ns(), usual_ns: first.mean_ns(), records: last.count };
+    let contrast = Contrast {
+        slow_ns: last.mean_ns(),
+        usual_ns: first.mean_ns(),
+        records: last.count,
+    };
     let is_large = match stage.is_wait {
         true => {
             rising_share >= LEAST_RISING_PAIRS_OF_A_WAIT
@@ -72,18 +89,24 @@ fn rise(evidence: &Evidence<'_, '_>, stage: &Stage, cells: &[Cell]) -> Option<Co
     };
     // A drift raises the usual time of a record as well, so the bar for what matters is lower than elsewhere.
     let matters = contrast.slow_ns - contrast.usual_ns >= evidence.pipeline.usual_work_ns() / 4.0;
-    (is_large && matters && separation(&late, &early) >= separation_needed(evidence.pipeline.stages.len()))
-        .then_some(contrast)
+    (is_large
+        && matters
+        && separation(&late, &early) >= separation_needed(evidence.pipeline.stages.len()))
+    .then_some(contrast)
 }
 
 /// Whether one sudden change fits the blocks better than a straight line does, in their means or in their levels.
 fn is_a_step(cells: &[Cell]) -> bool {
     let blocks = blocks(cells, 2 * BLOCKS);
-    let times: Vec<f64> =
-        blocks.iter().map(|it| (it.time_ns.start.midpoint(it.time_ns.end) - cells[0].time_ns.start) as f64).collect();
+    let times: Vec<f64> = blocks
+        .iter()
+        .map(|it| (it.time_ns.start.midpoint(it.time_ns.end) - cells[0].time_ns.start) as f64)
+        .collect();
     let step_wins = |values: Vec<f64>| {
-        let step_at = |split| Vec::from_iter((0..values.len()).map(|index| f64::from(index >= split)));
-        (1..values.len()).any(|split| correlation(&step_at(split), &values) > correlation(&times, &values))
+        let step_at =
+            |split| Vec::from_iter((0..values.len()).map(|index| f64::from(index >= split)));
+        (1..values.len())
+            .any(|split| correlation(&step_at(split), &values) > correlation(&times, &values))
     };
     step_wins(blocks.iter().map(|it| it.moments.level()).collect())
         && step_wins(blocks.iter().map(|it| it.moments.mean_ns()).collect())
@@ -91,8 +114,12 @@ fn is_a_step(cells: &[Cell]) -> bool {
 
 fn correlation(x: &[f64], y: &[f64]) -> f64 {
     let covariance = |a: &[f64], b: &[f64]| {
-        let [a_mean, b_mean] = [a, b].map(|values| values.iter().sum::<f64>() / values.len() as f64);
-        a.iter().zip(b).map(|(a, b)| (a - a_mean) * (b - b_mean)).sum::<f64>()
+        let [a_mean, b_mean] =
+            [a, b].map(|values| values.iter().sum::<f64>() / values.len() as f64);
+        a.iter()
+            .zip(b)
+            .map(|(a, b)| (a - a_mean) * (b - b_mean))
+            .sum::<f64>()
     };
     covariance(x, y) / (covariance(x, x) * covariance(y, y)).sqrt()
 }

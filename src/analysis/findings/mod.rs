@@ -153,7 +153,12 @@ pub fn find<'a>(
     sample: &[&'a KeptRecord],
     worker_of: &dyn Fn(TaskId) -> Option<&'a str>,
 ) -> Vec<Finding<'a>> {
-    let evidence = Evidence { summary, pipeline, sample, worker_of };
+    let evidence = Evidence {
+        summary,
+        pipeline,
+        sample,
+        worker_of,
+    };
     if let Some(query) = query {
         return streaming::find(&evidence, query);
     }
@@ -175,7 +180,11 @@ pub fn find<'a>(
     let mut kinds = Vec::new();
     findings.retain(|finding| {
         kinds.push(finding.cause.kind());
-        kinds.iter().filter(|&&kind| kind == finding.cause.kind()).count() <= MOST_OF_A_KIND
+        kinds
+            .iter()
+            .filter(|&&kind| kind == finding.cause.kind())
+            .count()
+            <= MOST_OF_A_KIND
     });
     findings
 }
@@ -186,7 +195,11 @@ fn changes_over_time<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -
     let mut found: Vec<Finding<'a>> = Vec::new();
     for stage in evidence.work().chain(evidence.waits()) {
         let known: Vec<&Finding<'a>> = earlier.iter().chain(&found).collect();
-        if stage.is_wait && known.iter().any(|it| matches!(it.cause, Cause::Straggler { .. } | Cause::Drift { .. })) {
+        if stage.is_wait
+            && known
+                .iter()
+                .any(|it| matches!(it.cause, Cause::Straggler { .. } | Cause::Drift { .. }))
+        {
             continue;
         }
         let mut incidents = incident::find(evidence, &tracks, stage, &known);
@@ -200,13 +213,17 @@ impl<'a> Evidence<'a, '_> {
     /// The work stages that take any time worth looking at.
     fn work(&self) -> impl Iterator<Item = &Stage> {
         let work_ns: f64 = self.pipeline.work().map(|stage| stage.sum_ns).sum();
-        self.pipeline.work().filter(move |stage| stage.sum_ns > work_ns / 200.0)
+        self.pipeline
+            .work()
+            .filter(move |stage| stage.sum_ns > work_ns / 200.0)
     }
 
     /// From the last queue back, without those that only pass on the pressure of a later one.
     fn waits(&self) -> impl Iterator<Item = &Stage> {
         let queues = self.pipeline.queues.iter().rev();
-        queues.filter(|queue| self.pipeline.pressure_source(queue).consumer == queue.consumer).map(|queue| &queue.stage)
+        queues
+            .filter(|queue| self.pipeline.pressure_source(queue).consumer == queue.consumer)
+            .map(|queue| &queue.stage)
     }
 
     /// Whether a record that takes this much longer is noticeably slower.
@@ -219,14 +236,25 @@ impl<'a> Evidence<'a, '_> {
     }
 
     fn peaks(&self, stage: StageId) -> Vec<Peak> {
-        self.summary.extremes.get(stage).map(|extremes| extremes.peaks()).unwrap_or_default()
+        self.summary
+            .extremes
+            .get(stage)
+            .map(|extremes| extremes.peaks())
+            .unwrap_or_default()
     }
 
     /// The kept records that `belongs` accepts, those with the longest time in the stage first.
-    fn examples(&self, stage: StageId, belongs: impl Fn(&KeptRecord) -> bool) -> Vec<&'a KeptRecord> {
+    fn examples(
+        &self,
+        stage: StageId,
+        belongs: impl Fn(&KeptRecord) -> bool,
+    ) -> Vec<&'a KeptRecord> {
         let mut examples = self.summary.kept_records_where(belongs);
         examples.sort_by_cached_key(|it| {
-            (!it.timeline.stage(stage).map_or(0, |step| step.duration_ns), it.as_record().tie_break())
+            (
+                !it.timeline.stage(stage).map_or(0, |step| step.duration_ns),
+                it.as_record().tie_break(),
+            )
         });
         examples.truncate(EXAMPLES);
         examples
@@ -234,8 +262,11 @@ impl<'a> Evidence<'a, '_> {
 
     /// The worker that all of these tasks run on.
     fn shared_worker(&self, tasks: &[TaskId]) -> Option<&'a str> {
-        (self.worker_of)(*tasks.first()?)
-            .filter(|&worker| tasks.iter().all(|&task| (self.worker_of)(task) == Some(worker)))
+        (self.worker_of)(*tasks.first()?).filter(|&worker| {
+            tasks
+                .iter()
+                .all(|&task| (self.worker_of)(task) == Some(worker))
+        })
     }
 }
 

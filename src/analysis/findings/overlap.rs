@@ -19,8 +19,9 @@ pub fn keep_one_for_each_cause(findings: &mut Vec<Finding<'_>>, sample: &[&KeptR
     for index in (0..findings.len()).rev() {
         let finding = &findings[index];
         let explains = |other: &Finding<'_>| {
-            let stage =
-                finding.stage.filter(|&stage| other.stage == Some(stage) && other.cause.kind() != finding.cause.kind());
+            let stage = finding.stage.filter(|&stage| {
+                other.stage == Some(stage) && other.cause.kind() != finding.cause.kind()
+            });
             stage.is_some_and(|stage| vanishes_without(&finding.cause, &other.cause, stage, sample))
         };
         if findings.iter().any(explains) {
@@ -34,20 +35,38 @@ fn covers(cause: &Cause<'_>, record: &KeptRecord, stage: StageId) -> Option<bool
     match cause {
         Cause::Straggler { tasks, .. } => Some(tasks.contains(&record.task)),
         Cause::SlowTable { table, .. } => Some(record.table == *table),
-        Cause::Incident { time_ns, .. } => Some(time_ns.contains(&record.timeline.stage(stage)?.start_ns())),
+        Cause::Incident { time_ns, .. } => {
+            Some(time_ns.contains(&record.timeline.stage(stage)?.start_ns()))
+        }
         _ => None,
     }
 }
 
 /// Whether the records of `cause` are no longer slow once those of `other` are set aside.
-fn vanishes_without(cause: &Cause<'_>, other: &Cause<'_>, stage: StageId, sample: &[&KeptRecord]) -> bool {
+fn vanishes_without(
+    cause: &Cause<'_>,
+    other: &Cause<'_>,
+    stage: StageId,
+    sample: &[&KeptRecord],
+) -> bool {
     let moments_of = |in_cause: bool, in_other: bool| -> Moments {
-        let wanted = sample
-            .iter()
-            .filter(|it| (covers(cause, it, stage), covers(other, it, stage)) == (Some(in_cause), Some(in_other)));
-        wanted.filter_map(|it| Some(Moments::of(it.timeline.stage(stage)?.duration_ns, it.timeline.clock))).sum()
+        let wanted = sample.iter().filter(|it| {
+            (covers(cause, it, stage), covers(other, it, stage)) == (Some(in_cause), Some(in_other))
+        });
+        wanted
+            .filter_map(|it| {
+                Some(Moments::of(
+                    it.timeline.stage(stage)?.duration_ns,
+                    it.timeline.clock,
+                ))
+            })
+            .sum()
     };
-    let (shared, alone, neither) = (moments_of(true, true), moments_of(true, false), moments_of(false, false));
+    let (shared, alone, neither) = (
+        moments_of(true, true),
+        moments_of(true, false),
+        moments_of(false, false),
+    );
     let excess_ns = |part: &Moments| (part.mean_ns() - neither.mean_ns()) * part.count as f64;
     let is_slow_alone = alone.count >= FEWEST_RECORDS && alone.level() - neither.level() >= 0.5;
     shared.count >= FEWEST_RECORDS && !is_slow_alone && excess_ns(&shared) > excess_ns(&alone)

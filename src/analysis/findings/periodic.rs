@@ -42,27 +42,50 @@ struct Rhythm {
 
 pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Finding<'a>> {
     let mut findings: Vec<Finding<'a>> = Vec::new();
-    let has_straggler = earlier.iter().any(|finding| matches!(finding.cause, Cause::Straggler { .. }));
+    let has_straggler = earlier
+        .iter()
+        .any(|finding| matches!(finding.cause, Cause::Straggler { .. }));
     for stage in evidence.work().chain(evidence.waits()) {
         // The long times of this stage are a slow group's, and follow the rhythm of the sampling.
-        if earlier.iter().any(|finding| finding.stage == Some(stage.id)) || stage.is_wait && has_straggler {
+        if earlier
+            .iter()
+            .any(|finding| finding.stage == Some(stage.id))
+            || stage.is_wait && has_straggler
+        {
             continue;
         }
-        let Some(rhythm) = best_rhythm(evidence, stage) else { continue };
+        let Some(rhythm) = best_rhythm(evidence, stage) else {
+            continue;
+        };
         let stalled_ns = evidence
             .summary
             .profile
             .stages
             .get(stage.id)
-            .map_or(0.0, |it| it.durations.above((STALL_FACTORS[0] * usual_ns(evidence, stage)) as u64).1);
+            .map_or(0.0, |it| {
+                it.durations
+                    .above((STALL_FACTORS[0] * usual_ns(evidence, stage)) as u64)
+                    .1
+            });
         let same_period = |finding: &&mut Finding<'a>| matches!(finding.cause, Cause::Periodic { period_ns, .. } if is_multiple(rhythm.period_ns, period_ns as f64, 0.1));
         if let Some(cause) = findings.iter_mut().find(same_period) {
             cause.share = (cause.share + evidence.share(stalled_ns)).min(1.0);
         } else if stalled_ns >= stage.sum_ns / 10.0 {
-            let Rhythm { period_ns, hits, stall_ns, time_ns, .. } = rhythm;
+            let Rhythm {
+                period_ns,
+                hits,
+                stall_ns,
+                time_ns,
+                ..
+            } = rhythm;
             findings.push(Finding {
                 downstream: Vec::new(),
-                cause: Cause::Periodic { period_ns: period_ns as u64, stalls: hits + 1, stall_ns, time_ns },
+                cause: Cause::Periodic {
+                    period_ns: period_ns as u64,
+                    stalls: hits + 1,
+                    stall_ns,
+                    time_ns,
+                },
                 stage: Some(stage.id),
                 share: evidence.share(stalled_ns),
                 examples: evidence.examples(stage.id, |_| true),
@@ -73,38 +96,60 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Fin
 }
 
 fn usual_ns(evidence: &Evidence<'_, '_>, stage: &Stage) -> f64 {
-    evidence.pipeline.usual_work_ns().max(stage.latency.p50_ns as f64).max(evidence.pipeline.least_notable_ns() / 2.0)
+    evidence
+        .pipeline
+        .usual_work_ns()
+        .max(stage.latency.p50_ns as f64)
+        .max(evidence.pipeline.least_notable_ns() / 2.0)
 }
 
 /// Looks in the longest times of the whole run, and in those of each second of its latest stretch.
 fn best_rhythm(evidence: &Evidence<'_, '_>, stage: &Stage) -> Option<Rhythm> {
     let summary = evidence.summary;
     let seconds = summary.recent.seconds();
-    let mut recent: Vec<Peak> = seconds.iter().filter(|(_, it)| it.stage == stage.id).map(|(_, it)| it.peak).collect();
+    let mut recent: Vec<Peak> = seconds
+        .iter()
+        .filter(|(_, it)| it.stage == stage.id)
+        .map(|(_, it)| it.peak)
+        .collect();
     recent.sort_unstable_by_key(|peak| (peak.end_ns(), *peak));
     let recent_ns = seconds.last()?.0 - seconds.first()?.0;
 
     let mut rhythms = Vec::new();
-    for (peaks, stretch_ns) in
-        [(evidence.peaks(stage.id), summary.last_start_ns - summary.first_start_ns), (recent, recent_ns)]
-    {
+    for (peaks, stretch_ns) in [
+        (
+            evidence.peaks(stage.id),
+            summary.last_start_ns - summary.first_start_ns,
+        ),
+        (recent, recent_ns),
+    ] {
         let mut tried = 0;
         for factor in STALL_FACTORS.into_iter().rev() {
             let threshold_ns = (factor * usual_ns(evidence, stage)) as u64;
-            let long: Vec<Peak> = peaks.iter().copied().filter(|peak| peak.duration_ns > threshold_ns).collect();
+            let long: Vec<Peak> = peaks
+                .iter()
+                .copied()
+                .filter(|peak| peak.duration_ns > threshold_ns)
+                .collect();
             if std::mem::replace(&mut tried, long.len()) == long.len() {
                 continue;
             }
             let overlapping = stalls(&long, 0);
             let clustered = natural_break_ns(&overlapping).map(|join_ns| stalls(&long, join_ns));
             for stalls in [overlapping].into_iter().chain(clustered) {
-                let lasts =
-                    stalls.len() >= 3 && stalls[stalls.len() - 1].time_ns - stalls[0].time_ns >= stretch_ns / 5 * 2;
-                rhythms.extend(lasts.then(|| rhythm(evidence, &stalls, factor >= CLEAR_STALL_FACTOR)).flatten());
+                let lasts = stalls.len() >= 3
+                    && stalls[stalls.len() - 1].time_ns - stalls[0].time_ns >= stretch_ns / 5 * 2;
+                rhythms.extend(
+                    lasts
+                        .then(|| rhythm(evidence, &stalls, factor >= CLEAR_STALL_FACTOR))
+                        .flatten(),
+                );
             }
         }
     }
-    rhythms.into_iter().min_by(|a, b| a.chance.total_cmp(&b.chance))
+    rhythms
+        .into_iter()
+        .min_by(|a, b| a.chance.total_cmp(&b.chance))
 }
 
 /// `peaks` are in the order in which they ended.
@@ -128,33 +173,65 @@ fn gaps_ns<'s>(stalls: impl IntoIterator<Item = &'s Stall>) -> Vec<u64> {
 fn natural_break_ns(stalls: &[Stall]) -> Option<u64> {
     let mut gaps = gaps_ns(stalls);
     gaps.sort_unstable();
-    gaps[..gaps.len().checked_sub(1)?].windows(2).rfind(|pair| pair[1] > 3 * pair[0]).map(|pair| pair[1] / 2)
+    gaps[..gaps.len().checked_sub(1)?]
+        .windows(2)
+        .rfind(|pair| pair[1] > 3 * pair[0])
+        .map(|pair| pair[1] / 2)
 }
 
 fn rhythm(evidence: &Evidence<'_, '_>, stalls: &[Stall], are_deep: bool) -> Option<Rhythm> {
-    let are_clear = are_deep && stalls.iter().all(|stall| stall.records >= CLEAR_STALL_RECORDS);
-    let in_one_task = stalls.windows(2).filter(|pair| pair[0].task.is_some() && pair[0].task == pair[1].task).count();
+    let are_clear = are_deep
+        && stalls
+            .iter()
+            .all(|stall| stall.records >= CLEAR_STALL_RECORDS);
+    let in_one_task = stalls
+        .windows(2)
+        .filter(|pair| pair[0].task.is_some() && pair[0].task == pair[1].task)
+        .count();
     let mut by_task: Map<TaskId, Vec<&Stall>> = Map::default();
-    stalls.iter().for_each(|stall| by_task.entry(stall.task.unwrap_or(TaskId::UNKNOWN)).or_default().push(stall));
+    stalls.iter().for_each(|stall| {
+        by_task
+            .entry(stall.task.unwrap_or(TaskId::UNKNOWN))
+            .or_default()
+            .push(stall)
+    });
     // Tasks that flush on their own timers have one period but not one phase.
-    let stall_alone = stalls.iter().filter(|stall| stall.task.is_some()).count() * 5 >= stalls.len() * 4;
-    let own_gaps = (stall_alone && by_task.len() > 1)
-        .then(|| by_task.values().flat_map(|it| gaps_ns(it.iter().copied())).collect());
+    let stall_alone =
+        stalls.iter().filter(|stall| stall.task.is_some()).count() * 5 >= stalls.len() * 4;
+    let own_gaps = (stall_alone && by_task.len() > 1).then(|| {
+        by_task
+            .values()
+            .flat_map(|it| gaps_ns(it.iter().copied()))
+            .collect()
+    });
 
     // Every N-th row is sampled, so one task's records are themselves nearly periodic.
     let summary = evidence.summary;
-    let job_spacing_ns = (summary.last_start_ns - summary.first_start_ns) as f64 / summary.outcomes.records as f64;
+    let job_spacing_ns =
+        (summary.last_start_ns - summary.first_start_ns) as f64 / summary.outcomes.records as f64;
     let task_spacing_ns = job_spacing_ns * summary.tasks.len() as f64;
     let is_sampling = |period_ns: f64, follows_a_task: bool| {
-        [job_spacing_ns, task_spacing_ns].iter().any(|spacing_ns| (period_ns / spacing_ns - 1.0).abs() < 0.1)
+        [job_spacing_ns, task_spacing_ns]
+            .iter()
+            .any(|spacing_ns| (period_ns / spacing_ns - 1.0).abs() < 0.1)
             || follows_a_task && (0.4..4.0).contains(&(period_ns / task_spacing_ns))
     };
-    let candidates = [(Some(gaps_ns(stalls)), in_one_task * 2 > stalls.len()), (own_gaps, true)];
+    let candidates = [
+        (Some(gaps_ns(stalls)), in_one_task * 2 > stalls.len()),
+        (own_gaps, true),
+    ];
     let (period_ns, hits, chance) = candidates.into_iter().find_map(|(gaps, follows_a_task)| {
-        common_period(&gaps?, are_clear).filter(|&(period_ns, ..)| !is_sampling(period_ns, follows_a_task))
+        common_period(&gaps?, are_clear)
+            .filter(|&(period_ns, ..)| !is_sampling(period_ns, follows_a_task))
     })?;
     let stall_ns = median(stalls.iter().map(|stall| stall.longest_ns))?;
-    Some(Rhythm { period_ns, hits, chance, stall_ns, time_ns: stalls[0].time_ns..stalls[stalls.len() - 1].time_ns })
+    Some(Rhythm {
+        period_ns,
+        hits,
+        chance,
+        stall_ns,
+        time_ns: stalls[0].time_ns..stalls[stalls.len() - 1].time_ns,
+    })
 }
 
 fn is_multiple(gap: f64, period: f64, tolerance: f64) -> bool {
@@ -165,25 +242,38 @@ fn is_multiple(gap: f64, period: f64, tolerance: f64) -> bool {
 /// The longest period that the gaps are multiples of, how many are, and the chance of that for random stalls.
 fn common_period(gaps_ns: &[u64], are_clear: bool) -> Option<(f64, usize, f64)> {
     let gaps_ns = &gaps_ns[gaps_ns.len().saturating_sub(MOST_GAPS)..];
-    let usual_gap = median(gaps_ns.iter().copied()).filter(|&gap| gap > 0 && gaps_ns.len() >= 2)? as f64;
+    let usual_gap =
+        median(gaps_ns.iter().copied()).filter(|&gap| gap > 0 && gaps_ns.len() >= 2)? as f64;
     let gaps: Vec<f64> = gaps_ns.iter().map(|&gap| gap as f64).collect();
     let most_periods = (gaps.len() / 3).clamp(1, MOST_PERIODS_IN_A_GAP) as f64;
     let fits = TOLERANCES.into_iter().filter_map(|tolerance| {
-        let hits_of = |period: f64| gaps.iter().filter(move |&&gap| is_multiple(gap, period, tolerance));
+        let hits_of = |period: f64| {
+            gaps.iter()
+                .filter(move |&&gap| is_multiple(gap, period, tolerance))
+        };
         let (mut period, mut hits) = (usual_gap, hits_of(usual_gap).count());
         // Half a period fits every gap too, so a shorter one has to fit clearly more of them.
         let steps = ((most_periods - 0.5) / tolerance * 2.0) as usize;
         for candidate in (0..steps).map(|step| usual_gap / (0.8 + step as f64 * tolerance / 2.0)) {
             let count = hits_of(candidate).count();
-            if count > hits + if candidate > 0.9 * period { 0 } else { hits / 4 } {
+            if count
+                > hits
+                    + if candidate > 0.9 * period {
+                        0
+                    } else {
+                        hits / 4
+                    }
+            {
                 (period, hits) = (candidate, count);
             }
         }
         let periods: f64 = hits_of(period).map(|gap| (gap / period).round()).sum();
         let chance = chance_of_hits(hits, gaps.len(), 2.0 * tolerance) * most_periods / tolerance;
-        let is_steady = are_clear && tolerance <= 0.05 && hits == gaps.len() && periods <= hits as f64 + 1.0;
+        let is_steady =
+            are_clear && tolerance <= 0.05 && hits == gaps.len() && periods <= hits as f64 + 1.0;
         let is_significant = chance <= GREATEST_CHANCE && hits * 2 >= gaps.len();
-        (is_significant || is_steady).then(|| (hits_of(period).sum::<f64>() / periods, hits, chance))
+        (is_significant || is_steady)
+            .then(|| (hits_of(period).sum::<f64>() / periods, hits, chance))
     });
     fits.min_by(|a, b| a.2.total_cmp(&b.2))
 }

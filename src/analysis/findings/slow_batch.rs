@@ -53,16 +53,32 @@ pub struct SlowBatch<'a> {
 pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'a>> {
     let typical_ns = query.typical_ns();
     let least_ns = ((typical_ns as f64 * LEAST_RATIO) as u64).max(typical_ns + LEAST_EXCESS_NS);
-    let slow = evidence.summary.slowest.records().take_while(|it| query.can_compare() && it.latency_ns() >= least_ns);
+    let slow = evidence
+        .summary
+        .slowest
+        .records()
+        .take_while(|it| query.can_compare() && it.latency_ns() >= least_ns);
     let findings = slow.filter_map(|record| {
-        let (kept, excess_ns) =
-            (KeptBatch { record, batch: record.timeline.batch()? }, record.latency_ns() - typical_ns);
-        let phases =
-            record.timeline.stages().iter().map(|step| {
-                (step.stage(), [step.duration_ns, query.typical(|peer| Some(peer.phase_ns(step.stage())))])
-            });
+        let (kept, excess_ns) = (
+            KeptBatch {
+                record,
+                batch: record.timeline.batch()?,
+            },
+            record.latency_ns() - typical_ns,
+        );
+        let phases = record.timeline.stages().iter().map(|step| {
+            (
+                step.stage(),
+                [
+                    step.duration_ns,
+                    query.typical(|peer| Some(peer.phase_ns(step.stage()))),
+                ],
+            )
+        });
         let (phase, times_ns) = phases.max_by_key(|&(_, times_ns)| excess(times_ns))?;
-        if !query.is_scheduled && is_warm_up(&kept, query, excess(times_ns) as f64 / excess_ns as f64) {
+        if !query.is_scheduled
+            && is_warm_up(&kept, query, excess(times_ns) as f64 / excess_ns as f64)
+        {
             return None;
         }
         let (reason, figures) = match phase.base_name() {
@@ -72,7 +88,13 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, query: &Query<'a>) -> Vec<Finding<'
             name if name.contains("Offset") => (Reason::Offsets, times_ns),
             _ => (Reason::Elsewhere, times_ns),
         };
-        let cause = Cause::Streaming(Trouble::SlowBatch(SlowBatch { kept, typical_ns, reason, figures, unlisted: 0 }));
+        let cause = Cause::Streaming(Trouble::SlowBatch(SlowBatch {
+            kept,
+            typical_ns,
+            reason,
+            figures,
+            unlisted: 0,
+        }));
         Some(Finding {
             downstream: Vec::new(),
             cause,
@@ -100,12 +122,20 @@ fn is_warm_up(kept: &KeptBatch<'_>, query: &Query<'_>, share: f64) -> bool {
             && first.record.latency_ns() > kept.record.latency_ns()
     };
     let is_early = kept.batch.nth_in_run.is_some_and(|nth| nth < EARLY_BATCHES);
-    kept.batch.is_first_of_run() || is_early && share < SHARE_OF_ONE_CAUSE && query.batches.iter().any(is_longer_first)
+    kept.batch.is_first_of_run()
+        || is_early && share < SHARE_OF_ONE_CAUSE && query.batches.iter().any(is_longer_first)
 }
 
-fn within_add_batch<'a>(kept: &KeptBatch<'a>, query: &Query<'a>, add_batch_ns: [u64; 2]) -> (Reason<'a>, [u64; 2]) {
+fn within_add_batch<'a>(
+    kept: &KeptBatch<'a>,
+    query: &Query<'a>,
+    add_batch_ns: [u64; 2],
+) -> (Reason<'a>, [u64; 2]) {
     // More rows mean more of every other work, so they come first.
-    let rows = [kept.batch.input_rows, query.typical(|peer| Some(peer.batch.input_rows))];
+    let rows = [
+        kept.batch.input_rows,
+        query.typical(|peer| Some(peer.batch.input_rows)),
+    ];
     if ratio(rows) >= (ratio(add_batch_ns) / 2.0).max(2.0) {
         return (Reason::Input, rows);
     }
@@ -118,12 +148,25 @@ fn within_add_batch<'a>(kept: &KeptBatch<'a>, query: &Query<'a>, add_batch_ns: [
         };
         OperatorTime::ALL.map(|time| {
             // Update time can include removal time.
-            let included_ns = if time == OperatorTime::Update { excess(times_ns(OperatorTime::Removal)) } else { 0 };
-            (excess(times_ns(time)).saturating_sub(included_ns), Reason::Operator(&operator.name, time), times_ns(time))
+            let included_ns = if time == OperatorTime::Update {
+                excess(times_ns(OperatorTime::Removal))
+            } else {
+                0
+            };
+            (
+                excess(times_ns(time)).saturating_sub(included_ns),
+                Reason::Operator(&operator.name, time),
+                times_ns(time),
+            )
         })
     });
     // The times are sums over tasks, and one task may have had all of the excess.
-    let explaining =
-        candidates.filter(|&(excess_ns, _, times_ns)| excess_ns >= excess(add_batch_ns) / 2 && ratio(times_ns) >= 2.0);
-    explaining.max_by_key(|it| it.0).map_or((Reason::Sink, add_batch_ns), |(_, reason, times_ns)| (reason, times_ns))
+    let explaining = candidates.filter(|&(excess_ns, _, times_ns)| {
+        excess_ns >= excess(add_batch_ns) / 2 && ratio(times_ns) >= 2.0
+    });
+    explaining
+        .max_by_key(|it| it.0)
+        .map_or((Reason::Sink, add_batch_ns), |(_, reason, times_ns)| {
+            (reason, times_ns)
+        })
 }

@@ -31,26 +31,52 @@ fn outliers<'a, 'b, K>(
     groups: &[(&'a K, &'a Group)],
     stage: &'b Stage,
 ) -> Vec<Outlier<'a, 'b, K>> {
-    let mut ranked: Vec<_> = groups.iter().map(|&(key, group)| (key, group, moments(group, stage.id))).collect();
+    let mut ranked: Vec<_> = groups
+        .iter()
+        .map(|&(key, group)| (key, group, moments(group, stage.id)))
+        .collect();
     ranked.retain(|(_, _, moments)| moments.count > 0);
     ranked.sort_by(|a, b| a.2.level().total_cmp(&b.2.level()));
     let needed = separation_needed(ranked.len() * evidence.pipeline.stages.len());
-    let least_gap = if stage.is_wait { LEAST_WAIT_LEVEL_GAP } else { LEAST_LEVEL_GAP };
+    let least_gap = if stage.is_wait {
+        LEAST_WAIT_LEVEL_GAP
+    } else {
+        LEAST_LEVEL_GAP
+    };
     let is_slow = |slow: &Moments, usual: &Moments| {
         slow.level() - usual.level() >= least_gap && separation(slow, usual) >= needed
     };
 
     // The peers are all the groups but the suspects, which are those that stand clear of the faster half. That way
     // several slow groups do not hide each other.
-    let faster_half: Moments = ranked[..ranked.len().div_ceil(2)].iter().map(|it| it.2).sum();
-    let (suspects, peers): (Vec<_>, Vec<_>) = ranked.into_iter().partition(|it| is_slow(&it.2, &faster_half));
+    let faster_half: Moments = ranked[..ranked.len().div_ceil(2)]
+        .iter()
+        .map(|it| it.2)
+        .sum();
+    let (suspects, peers): (Vec<_>, Vec<_>) = ranked
+        .into_iter()
+        .partition(|it| is_slow(&it.2, &faster_half));
     let usual: Moments = peers.iter().map(|it| it.2).sum();
     let outliers = suspects.into_iter().filter_map(|(key, group, slow)| {
-        let contrast = Contrast { slow_ns: slow.mean_ns(), usual_ns: usual.mean_ns(), records: slow.count };
-        let is_large = slow.count >= if slow.level() - usual.level() > 10_f64.log2() { 3 } else { FEWEST_RECORDS }
+        let contrast = Contrast {
+            slow_ns: slow.mean_ns(),
+            usual_ns: usual.mean_ns(),
+            records: slow.count,
+        };
+        let is_large = slow.count
+            >= if slow.level() - usual.level() > 10_f64.log2() {
+                3
+            } else {
+                FEWEST_RECORDS
+            }
             && contrast.ratio() >= LEAST_RATIO
             && evidence.matters(&contrast);
-        (is_large && is_slow(&slow, &usual)).then_some(Outlier { key, group, stage, contrast })
+        (is_large && is_slow(&slow, &usual)).then_some(Outlier {
+            key,
+            group,
+            stage,
+            contrast,
+        })
     });
     outliers.collect()
 }
@@ -60,7 +86,10 @@ fn slow_in_their_work<'a, 'b, K: Ord>(
     evidence: &'b Evidence<'a, '_>,
     groups: &[(&'a K, &'a Group)],
 ) -> Vec<Outlier<'a, 'b, K>> {
-    let mut found: Vec<_> = evidence.work().flat_map(|stage| outliers(evidence, groups, stage)).collect();
+    let mut found: Vec<_> = evidence
+        .work()
+        .flat_map(|stage| outliers(evidence, groups, stage))
+        .collect();
     found.sort_by(|a, b| b.contrast.excess_ns().total_cmp(&a.contrast.excess_ns()));
     let mut seen = std::collections::BTreeSet::new();
     found.retain(|outlier| seen.insert(outlier.key));
@@ -68,25 +97,47 @@ fn slow_in_their_work<'a, 'b, K: Ord>(
 }
 
 pub fn slow_tables<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
-    let found = slow_in_their_work(evidence, &evidence.summary.tables.sorted()).into_iter().take(super::MOST_OF_A_KIND);
-    let findings = found.map(|Outlier { key, stage, contrast, .. }| Finding {
-        downstream: Vec::new(),
-        cause: Cause::SlowTable { table: key, contrast },
-        stage: Some(stage.id),
-        share: evidence.share(evidence.pipeline.latency_caused_by(stage, contrast.excess_ns())),
-        examples: evidence.examples(stage.id, |record| record.table == *key),
-    });
+    let found = slow_in_their_work(evidence, &evidence.summary.tables.sorted())
+        .into_iter()
+        .take(super::MOST_OF_A_KIND);
+    let findings = found.map(
+        |Outlier {
+             key,
+             stage,
+             contrast,
+             ..
+         }| Finding {
+            downstream: Vec::new(),
+            cause: Cause::SlowTable {
+                table: key,
+                contrast,
+            },
+            stage: Some(stage.id),
+            share: evidence.share(
+                evidence
+                    .pipeline
+                    .latency_caused_by(stage, contrast.excess_ns()),
+            ),
+            examples: evidence.examples(stage.id, |record| record.table == *key),
+        },
+    );
     findings.collect()
 }
 
 /// Where sampling falls in step with a batch size, one task's samples meet its flushes and the others' never do. A task
 /// that was really slower would also have the longer wait.
 fn is_sampling_artefact(evidence: &Evidence<'_, '_>, outlier: &Outlier<'_, '_, TaskId>) -> bool {
-    let queue = evidence.pipeline.queues.iter().find(|queue| queue.consumer == outlier.stage.segment);
+    let queue = evidence
+        .pipeline
+        .queues
+        .iter()
+        .find(|queue| queue.consumer == outlier.stage.segment);
     queue.is_some_and(|queue| {
         let own = moments(outlier.group, queue.stage.id);
-        let others_ns = (queue.stage.sum_ns - own.sum_ns()) / (queue.stage.latency.count - own.count).max(1) as f64;
-        let backlog_ns = (BACKLOG_ROWS * outlier.contrast.slow_ns).max(evidence.pipeline.least_notable_ns());
+        let others_ns = (queue.stage.sum_ns - own.sum_ns())
+            / (queue.stage.latency.count - own.count).max(1) as f64;
+        let backlog_ns =
+            (BACKLOG_ROWS * outlier.contrast.slow_ns).max(evidence.pipeline.least_notable_ns());
         others_ns > backlog_ns.min(BACKLOG_ROWS * BACKLOG_ROWS * evidence.pipeline.usual_work_ns())
             && own.mean_ns() < 1.25 * others_ns
     })
@@ -98,39 +149,69 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> V
     found.retain(|outlier| !is_sampling_artefact(evidence, outlier));
     // A sink that only buffers shows no slow work. Its lane is the one that is backed up while the others are not.
     for queue in evidence.pipeline.queues.iter().rev() {
-        let is_skewed =
-            |task| earlier.iter().any(|it| matches!(&it.cause, Cause::ClockSkew { tasks, .. } if tasks.contains(task)));
+        let is_skewed = |task| {
+            earlier.iter().any(
+                |it| matches!(&it.cause, Cause::ClockSkew { tasks, .. } if tasks.contains(task)),
+            )
+        };
         for outlier in outliers(evidence, &tasks, &queue.stage) {
-            let is_new = found.iter().all(|known| known.key != outlier.key) && !is_skewed(outlier.key);
-            if is_new && outlier.contrast.slow_ns > queue.backlog_ns && outlier.contrast.ratio() >= BACKLOG_ROWS {
+            let is_new =
+                found.iter().all(|known| known.key != outlier.key) && !is_skewed(outlier.key);
+            if is_new
+                && outlier.contrast.slow_ns > queue.backlog_ns
+                && outlier.contrast.ratio() >= BACKLOG_ROWS
+            {
                 found.push(outlier);
             }
         }
     }
 
     let is_found = |task: &TaskId| found.iter().any(|outlier| outlier.key == task);
-    let others = tasks.iter().filter(|(task, _)| !is_found(task)).map(|(_, group)| &group.end_to_end);
-    let (count, sum_ns) = others.fold((0, 0), |(count, sum), it| (count + it.count(), sum + it.sum_ns()));
+    let others = tasks
+        .iter()
+        .filter(|(task, _)| !is_found(task))
+        .map(|(_, group)| &group.end_to_end);
+    let (count, sum_ns) = others.fold((0, 0), |(count, sum), it| {
+        (count + it.count(), sum + it.sum_ns())
+    });
     let excess_ns = |group: &Group| {
-        group.end_to_end.sum_ns() as f64 - group.end_to_end.count() as f64 * sum_ns as f64 / count.max(1) as f64
+        group.end_to_end.sum_ns() as f64
+            - group.end_to_end.count() as f64 * sum_ns as f64 / count.max(1) as f64
     };
 
     let mut by_worker: Vec<Vec<&Outlier<'_, '_, TaskId>>> = Vec::new();
     for outlier in &found {
-        match by_worker.iter_mut().find(|it| evidence.shared_worker(&[*it[0].key, *outlier.key]).is_some()) {
+        match by_worker.iter_mut().find(|it| {
+            evidence
+                .shared_worker(&[*it[0].key, *outlier.key])
+                .is_some()
+        }) {
             Some(same_worker) => same_worker.push(outlier),
             None => by_worker.push(vec![outlier]),
         }
     }
-    let findings = by_worker.into_iter().take(super::MOST_OF_A_KIND).map(|outliers| {
-        let (tasks, worst): (Vec<TaskId>, _) = (outliers.iter().map(|it| *it.key).collect(), outliers[0]);
-        Finding {
-            downstream: Vec::new(),
-            stage: Some(worst.stage.id),
-            share: evidence.share(outliers.iter().map(|it| excess_ns(it.group).max(it.contrast.excess_ns())).sum()),
-            examples: evidence.examples(worst.stage.id, |record| tasks.contains(&record.task)),
-            cause: Cause::Straggler { worker: evidence.shared_worker(&tasks), tasks, contrast: worst.contrast },
-        }
-    });
+    let findings = by_worker
+        .into_iter()
+        .take(super::MOST_OF_A_KIND)
+        .map(|outliers| {
+            let (tasks, worst): (Vec<TaskId>, _) =
+                (outliers.iter().map(|it| *it.key).collect(), outliers[0]);
+            Finding {
+                downstream: Vec::new(),
+                stage: Some(worst.stage.id),
+                share: evidence.share(
+                    outliers
+                        .iter()
+                        .map(|it| excess_ns(it.group).max(it.contrast.excess_ns()))
+                        .sum(),
+                ),
+                examples: evidence.examples(worst.stage.id, |record| tasks.contains(&record.task)),
+                cause: Cause::Straggler {
+                    worker: evidence.shared_worker(&tasks),
+                    tasks,
+                    contrast: worst.contrast,
+                },
+            }
+        });
     findings.collect()
 }

@@ -21,7 +21,10 @@ pub struct Tracks<'a> {
 impl<'a> Tracks<'a> {
     pub fn of(evidence: &Evidence<'a, '_>) -> Self {
         let series = &evidence.summary.stage_windows;
-        Self { windows: series.windows(), width_ns: series.width_ns() }
+        Self {
+            windows: series.windows(),
+            width_ns: series.width_ns(),
+        }
     }
 
     /// The windows in which the stage began for some record, in time order.
@@ -45,7 +48,10 @@ pub fn blocks(cells: &[Cell], count: usize) -> Vec<Cell> {
     let (records, mut before) = (total(cells).count, 0);
     let numbered: Vec<(u64, &Cell)> = Vec::from_iter(cells.iter().map(|cell| {
         before += cell.moments.count;
-        ((before - cell.moments.count.div_ceil(2)) * count as u64 / records, cell)
+        (
+            (before - cell.moments.count.div_ceil(2)) * count as u64 / records,
+            cell,
+        )
     }));
     let joined = numbered.chunk_by(|a, b| a.0 == b.0).map(|block| Cell {
         time_ns: block[0].1.time_ns.start..block[block.len() - 1].1.time_ns.end,

@@ -54,7 +54,9 @@ impl Node<'_> {
 
     /// The p99 of its rows, or the mean of its runs.
     pub fn time_ns(&self) -> Option<u64> {
-        self.rows.map(|(latency, _)| latency.p99_ns).or_else(|| self.runs?.sum_ns.checked_div(self.runs?.timed))
+        self.rows
+            .map(|(latency, _)| latency.p99_ns)
+            .or_else(|| self.runs?.sum_ns.checked_div(self.runs?.timed))
     }
 }
 
@@ -76,7 +78,10 @@ impl<'a> Graph<'a> {
             positions: BTreeMap::new(),
             tables: BTreeMap::new(),
         };
-        lineage.datasets.keys().for_each(|name| _ = graph.node(Role::Dataset, name));
+        lineage
+            .datasets
+            .keys()
+            .for_each(|name| _ = graph.node(Role::Dataset, name));
         for (name, facts) in &lineage.jobs {
             let job = graph.node(Role::Job, name);
             graph.nodes[job].runs = Some(facts);
@@ -91,8 +96,14 @@ impl<'a> Graph<'a> {
         }
         if jobs.first().is_some_and(|job| job.kind == Kind::Staintrace) {
             let mut by_last_part = BTreeMap::<String, Vec<&Name>>::new();
-            lineage.datasets.keys().for_each(|it| by_last_part.entry(Name::last_part(&it.name)).or_default().push(it));
-            jobs.iter().for_each(|job| graph.add_traced(job, &by_last_part));
+            lineage.datasets.keys().for_each(|it| {
+                by_last_part
+                    .entry(Name::last_part(&it.name))
+                    .or_default()
+                    .push(it)
+            });
+            jobs.iter()
+                .for_each(|job| graph.add_traced(job, &by_last_part));
         }
         for &(from, to) in graph.edges.keys() {
             graph.nodes[from].neighbours[Direction::Downstream as usize].push(to);
@@ -102,22 +113,45 @@ impl<'a> Graph<'a> {
     }
 
     fn node(&mut self, role: Role, name: &Name) -> usize {
-        *self.positions.entry((role, name.clone())).or_insert_with(|| {
-            self.nodes.push(Node { role, name: name.clone(), runs: None, rows: None, neighbours: Default::default() });
-            self.nodes.len() - 1
-        })
+        *self
+            .positions
+            .entry((role, name.clone()))
+            .or_insert_with(|| {
+                self.nodes.push(Node {
+                    role,
+                    name: name.clone(),
+                    runs: None,
+                    rows: None,
+                    neighbours: Default::default(),
+                });
+                self.nodes.len() - 1
+            })
     }
 
-    fn timed_node(&mut self, role: Role, name: &Name, latency: Option<Latency>, outcomes: Outcomes) -> usize {
+    fn timed_node(
+        &mut self,
+        role: Role,
+        name: &Name,
+        latency: Option<Latency>,
+        outcomes: Outcomes,
+    ) -> usize {
         let index = self.node(role, name);
         let rows = &mut self.nodes[index].rows;
-        *rows = rows.iter().copied().chain(latency.map(|it| (it, outcomes))).max_by_key(|(latency, _)| latency.p99_ns);
+        *rows = rows
+            .iter()
+            .copied()
+            .chain(latency.map(|it| (it, outcomes)))
+            .max_by_key(|(latency, _)| latency.p99_ns);
         index
     }
 
     fn add_traced(&mut self, job: &Job<'a>, datasets: &BTreeMap<String, Vec<&Name>>) {
-        let own =
-            self.timed_node(Role::Job, &Name::new(ENGINE_NAMESPACE, job.id), job.scope.end_to_end, job.scope.outcomes);
+        let own = self.timed_node(
+            Role::Job,
+            &Name::new(ENGINE_NAMESPACE, job.id),
+            job.scope.end_to_end,
+            job.scope.outcomes,
+        );
         let mut tasks = BTreeMap::new();
         for task in &job.tasks {
             let node = self.timed_node(
@@ -144,7 +178,10 @@ impl<'a> Graph<'a> {
         }
         for &(task, table) in &job.tasks_of_tables {
             if let (Some(&task), Some(&table)) = (tasks.get(&task), self.tables.get(table)) {
-                self.edges.entry((task, table)).or_default().merge(&Derived(false));
+                self.edges
+                    .entry((task, table))
+                    .or_default()
+                    .merge(&Derived(false));
             }
         }
     }
@@ -159,11 +196,15 @@ impl<'a> Graph<'a> {
 
     /// The other nodes that way, the nearest first, each with the node that it was reached from.
     pub fn reach(&self, starts: &[usize], direction: Direction) -> Vec<(usize, usize)> {
-        let (mut seen, mut found) =
-            (BTreeSet::from_iter(starts.iter().copied()), Vec::from_iter(starts.iter().map(|&it| (it, it))));
+        let (mut seen, mut found) = (
+            BTreeSet::from_iter(starts.iter().copied()),
+            Vec::from_iter(starts.iter().map(|&it| (it, it))),
+        );
         let mut next = 0;
         while let Some(&(node, _)) = found.get(next) {
-            let new = self.nodes[node].neighbours[direction as usize].iter().filter(|&&it| seen.insert(it));
+            let new = self.nodes[node].neighbours[direction as usize]
+                .iter()
+                .filter(|&&it| seen.insert(it));
             found.extend(new.map(|&it| (it, node)));
             next += 1;
         }
@@ -172,15 +213,30 @@ impl<'a> Graph<'a> {
 
     /// A job's inputs or outputs, through its tasks where it has any.
     pub fn datasets_beside(&self, job: usize, direction: Direction) -> BTreeSet<usize> {
-        let beside = |node: usize| self.nodes[node].neighbours[direction as usize].iter().copied();
-        let through_tasks = beside(job).filter(|&it| self.nodes[it].role == Role::Task).flat_map(beside);
-        beside(job).filter(|&it| self.nodes[it].role == Role::Dataset).chain(through_tasks).collect()
+        let beside = |node: usize| {
+            self.nodes[node].neighbours[direction as usize]
+                .iter()
+                .copied()
+        };
+        let through_tasks = beside(job)
+            .filter(|&it| self.nodes[it].role == Role::Task)
+            .flat_map(beside);
+        beside(job)
+            .filter(|&it| self.nodes[it].role == Role::Dataset)
+            .chain(through_tasks)
+            .collect()
     }
 
     /// The names of the datasets that depend on these nodes, the nearest first.
     pub fn datasets_downstream(&self, starts: &[usize]) -> Vec<String> {
-        let nodes = self.reach(starts, Direction::Downstream).into_iter().map(|(node, _)| &self.nodes[node]);
-        nodes.filter(|node| node.role == Role::Dataset).map(|node| node.name.name.to_string()).collect()
+        let nodes = self
+            .reach(starts, Direction::Downstream)
+            .into_iter()
+            .map(|(node, _)| &self.nodes[node]);
+        nodes
+            .filter(|node| node.role == Role::Dataset)
+            .map(|node| node.name.name.to_string())
+            .collect()
     }
 
     /// The same for the job of that name, in any namespace.

@@ -50,8 +50,16 @@ impl Files {
         let mut shelves = Map::<&Shelf, Vec<&Line>>::default();
         lines.for_each(|line| shelves.entry(&line.shelf).or_default().push(line));
         let written = shelves.into_iter().try_for_each(|(shelf, lines)| {
-            let mut rotation = self.rotations.shift_remove(shelf).unwrap_or_else(|| self.rotation(shelf));
-            self.appender.append(&mut rotation, lines.iter().map(|line| (line.time_ns, line.json.as_bytes())))?;
+            let mut rotation = self
+                .rotations
+                .shift_remove(shelf)
+                .unwrap_or_else(|| self.rotation(shelf));
+            self.appender.append(
+                &mut rotation,
+                lines
+                    .iter()
+                    .map(|line| (line.time_ns, line.json.as_bytes())),
+            )?;
             if self.rotations.len() == MOST_OPEN_FILES {
                 self.rotations.shift_remove_index(0);
             }

@@ -38,22 +38,42 @@ impl Plan {
 
     /// A failure tends to repeat with every request, and the metrics count them all.
     pub fn warn(&self, sink: usize, error: &io::Error) {
-        let mut warned = self.sinks[sink].warned.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut warned = self.sinks[sink]
+            .warned
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         if warned.is_none_or(|last| last.elapsed() >= BETWEEN_WARNINGS) {
             *warned = Some(Instant::now());
-            say(&format!("warning: sink {} failed: {error}", self.sinks[sink].name));
+            say(&format!(
+                "warning: sink {} failed: {error}",
+                self.sinks[sink].name
+            ));
         }
     }
 }
 
 pub fn all(settings: &Settings) -> Result<(Vec<NamedSink<Parcel>>, Plan)> {
-    let (mut sinks, mut plan) = (Vec::new(), Plan { files: settings.directory.as_ref().map(|_| 0), ..Plan::default() });
+    let (mut sinks, mut plan) = (
+        Vec::new(),
+        Plan {
+            files: settings.directory.as_ref().map(|_| 0),
+            ..Plan::default()
+        },
+    );
     let mut add = |name: String, only, sink: Box<dyn Sink<Parcel>>| {
-        plan.sinks.push(Entry { name: name.clone(), only, warned: Mutex::default() });
+        plan.sinks.push(Entry {
+            name: name.clone(),
+            only,
+            warned: Mutex::default(),
+        });
         sinks.push((name, sink));
     };
     if let Some(directory) = &settings.directory {
-        add("files".to_owned(), None, Box::new(files::Files::new(directory, settings)?));
+        add(
+            "files".to_owned(),
+            None,
+            Box::new(files::Files::new(directory, settings)?),
+        );
     }
     if settings.log {
         add("log".to_owned(), None, Box::new(Log));
@@ -70,6 +90,9 @@ struct Log;
 impl Sink<Parcel> for Log {
     fn write(&mut self, parcel: &Parcel) -> io::Result<()> {
         let mut out = io::stdout().lock();
-        parcel.lines.iter().try_for_each(|line| writeln!(out, "{}", line.json))
+        parcel
+            .lines
+            .iter()
+            .try_for_each(|line| writeln!(out, "{}", line.json))
     }
 }

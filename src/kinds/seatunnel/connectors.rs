@@ -9,7 +9,11 @@ pub struct RowsKey {
 }
 
 const fn key(plugin: &'static str, key: &'static str, default: u64) -> RowsKey {
-    RowsKey { plugin, key, default }
+    RowsKey {
+        plugin,
+        key,
+        default,
+    }
 }
 
 /// The rows in one write. The file sinks are not here: their `batch_size` is the rows in one file. Nor are Kudu and
@@ -57,7 +61,9 @@ pub const JDBC_SPLIT_SIZE: RowsKey = key("Jdbc", "split.size", 8_096);
 pub const JDBC_PARTITION_NUM: u64 = 10;
 
 fn find(keys: &[RowsKey], plugin: &str) -> Option<RowsKey> {
-    keys.iter().copied().find(|key| key.plugin.eq_ignore_ascii_case(plugin))
+    keys.iter()
+        .copied()
+        .find(|key| key.plugin.eq_ignore_ascii_case(plugin))
 }
 
 pub fn batch_key(sink: &str) -> Option<RowsKey> {
@@ -69,11 +75,18 @@ pub fn fetch_key(source: &str) -> Option<RowsKey> {
 }
 
 pub fn split_key(source: &str) -> Option<&'static str> {
-    SPLIT_KEYS.iter().find(|(plugin, _)| plugin.eq_ignore_ascii_case(source)).map(|&(_, key)| key)
+    SPLIT_KEYS
+        .iter()
+        .find(|(plugin, _)| plugin.eq_ignore_ascii_case(source))
+        .map(|&(_, key)| key)
 }
 
 /// The keys whose numbers are kept of this plugin.
 pub fn keys_of(plugin: &str) -> impl Iterator<Item = &'static str> {
     let own = [CONSOLE_DELAY, JDBC_SPLIT_SIZE].map(|key| find(&[key], plugin));
-    [batch_key(plugin), fetch_key(plugin)].into_iter().chain(own).flatten().map(|key| key.key)
+    [batch_key(plugin), fetch_key(plugin)]
+        .into_iter()
+        .chain(own)
+        .flatten()
+        .map(|key| key.key)
 }

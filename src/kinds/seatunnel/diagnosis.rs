@@ -44,19 +44,38 @@ impl Diagnosis {
             return Self::of_traces(&lanes, evidence, findings);
         }
         match evidence.files.log.and_then(|log| Logged::of(log, config)) {
-            Some(logged) if evidence.summary.outcomes.records == 0 => Self::of_log(logged, evidence, findings),
+            Some(logged) if evidence.summary.outcomes.records == 0 => {
+                Self::of_log(logged, evidence, findings)
+            }
             logged => {
                 let throughput = logged.map(|logged| logged.throughput);
-                let limit = slowest_by_latency.map(Limit::of_component).or(throughput.as_ref().and_then(|it| it.limit));
-                let situation = Situation { throughput: throughput.as_ref(), ..situation(limit, evidence) };
+                let limit = slowest_by_latency
+                    .map(Limit::of_component)
+                    .or(throughput.as_ref().and_then(|it| it.limit));
+                let situation = Situation {
+                    throughput: throughput.as_ref(),
+                    ..situation(limit, evidence)
+                };
                 // With no config, the advice from latency says all that can be said.
-                let advice = if config.is_some() { situation.advice() } else { Vec::new() };
-                Self { throughput, advice, ..Self::default() }
+                let advice = if config.is_some() {
+                    situation.advice()
+                } else {
+                    Vec::new()
+                };
+                Self {
+                    throughput,
+                    advice,
+                    ..Self::default()
+                }
             }
         }
     }
 
-    fn of_traces<'a>(lanes: &Lanes<'_>, evidence: &Evidence<'a, '_>, findings: &mut Vec<Finding<'a>>) -> Self {
+    fn of_traces<'a>(
+        lanes: &Lanes<'_>,
+        evidence: &Evidence<'a, '_>,
+        findings: &mut Vec<Finding<'a>>,
+    ) -> Self {
         let config = evidence.files.config;
         let mut by_rates = findings::find(lanes, evidence);
         let load = Load::of_job(lanes, &findings::past_stalls_ns(&by_rates), evidence);
@@ -76,9 +95,13 @@ impl Diagnosis {
             }
         }
 
-        findings.retain(|finding| findings::still_holds(finding, &by_rates, lanes, evidence.pipeline));
+        findings
+            .retain(|finding| findings::still_holds(finding, &by_rates, lanes, evidence.pipeline));
         // A rhythm or a drift tells more than the few of its stalls that stand out.
-        if findings.iter().any(|finding| matches!(finding.cause, Cause::Periodic { .. } | Cause::Drift { .. })) {
+        if findings
+            .iter()
+            .any(|finding| matches!(finding.cause, Cause::Periodic { .. } | Cause::Drift { .. }))
+        {
             by_rates.retain(|finding| !matches!(finding.subject, Subject::Stall { .. }));
         }
         sort_by_gain(&mut by_rates);
@@ -90,8 +113,15 @@ impl Diagnosis {
             ..situation(Some(limit), evidence)
         };
         let mut diagnosis = Self {
-            verdict: Some(RateVerdict::of_traces(limit, &load, lanes, evidence.files, situation.keeps_up())),
-            is_backed_up: load.backlog.is_mostly_full() && matches!(limit, Limit::Sink | Limit::Transform),
+            verdict: Some(RateVerdict::of_traces(
+                limit,
+                &load,
+                lanes,
+                evidence.files,
+                situation.keeps_up(),
+            )),
+            is_backed_up: load.backlog.is_mostly_full()
+                && matches!(limit, Limit::Sink | Limit::Transform),
             parts: PartRate::of_traces(limit, &load, config),
             advice: situation.advice(),
             what_ifs: what_ifs(&situation, &throughput),
@@ -102,13 +132,18 @@ impl Diagnosis {
         diagnosis
     }
 
-    fn of_log<'a>(logged: Logged, evidence: &Evidence<'a, '_>, findings: &mut Vec<Finding<'a>>) -> Self {
+    fn of_log<'a>(
+        logged: Logged,
+        evidence: &Evidence<'a, '_>,
+        findings: &mut Vec<Finding<'a>>,
+    ) -> Self {
         let config = evidence.files.config;
         let throughput = &logged.throughput;
         let is_backed_up = throughput.limit == Some(Limit::Sink);
         let full_lanes = is_backed_up.then(|| logged.full_lanes());
-        let idle =
-            config.and_then(|config| findings::idle_lanes_from_config(config, full_lanes, throughput.rows_per_s));
+        let idle = config.and_then(|config| {
+            findings::idle_lanes_from_config(config, full_lanes, throughput.rows_per_s)
+        });
         let by_rates: Vec<RateFinding> = idle.into_iter().collect();
         let situation = Situation {
             throughput: Some(throughput),
@@ -117,7 +152,11 @@ impl Diagnosis {
             ..situation(throughput.limit, evidence)
         };
         let diagnosis = Self {
-            verdict: Some(RateVerdict::of_log(&logged, evidence.files, situation.keeps_up())),
+            verdict: Some(RateVerdict::of_log(
+                &logged,
+                evidence.files,
+                situation.keeps_up(),
+            )),
             is_backed_up,
             parts: PartRate::of_log(&logged, config),
             advice: situation.advice(),
@@ -130,13 +169,17 @@ impl Diagnosis {
 
     /// `None` where latency has to name it, or nothing can.
     pub fn component(&self) -> Option<Component> {
-        self.parts.iter().find(|part| part.is_limit).map(|part| part.component)
+        self.parts
+            .iter()
+            .find(|part| part.is_limit)
+            .map(|part| part.component)
     }
 }
 
 /// With no rates and no findings yet.
 fn situation<'b>(limit: Option<Limit>, evidence: &Evidence<'_, 'b>) -> Situation<'b> {
-    let latency_ns = Latency::of(&evidence.summary.profile.end_to_end).map_or(0, |latency| latency.p99_ns);
+    let latency_ns =
+        Latency::of(&evidence.summary.profile.end_to_end).map_or(0, |latency| latency.p99_ns);
     Situation {
         limit,
         throughput: None,
@@ -151,27 +194,47 @@ fn situation<'b>(limit: Option<Limit>, evidence: &Evidence<'_, 'b>) -> Situation
 /// The engine takes all of a row's stamps on one clock, and ours are the only other ids with row numbers.
 fn clock_lead_ns(sink: TaskId, findings: &[Finding<'_>], evidence: &Evidence<'_, '_>) -> u64 {
     let lead = findings.iter().find_map(|finding| match &finding.cause {
-        Cause::ClockSkew { tasks, offset_ns, .. } if tasks.contains(&sink) => u64::try_from(*offset_ns).ok(),
+        Cause::ClockSkew {
+            tasks, offset_ns, ..
+        } if tasks.contains(&sink) => u64::try_from(*offset_ns).ok(),
         _ => None,
     });
-    lead.filter(|_| !Lanes::are_of_the_engine(evidence.summary)).unwrap_or(0)
+    lead.filter(|_| !Lanes::are_of_the_engine(evidence.summary))
+        .unwrap_or(0)
 }
 
 /// A slow sink has no estimate, and comes first: it is the limit itself.
 fn sort_by_gain(findings: &mut [RateFinding]) {
     let possible = |finding: &RateFinding| {
-        finding.what_if.as_ref().and_then(|what_if| what_if.outlook.rows_per_s()).unwrap_or(f64::INFINITY)
+        finding
+            .what_if
+            .as_ref()
+            .and_then(|what_if| what_if.outlook.rows_per_s())
+            .unwrap_or(f64::INFINITY)
     };
     findings.sort_by(|one, other| possible(other).total_cmp(&possible(one)));
 }
 
 fn what_ifs(situation: &Situation<'_>, throughput: &Throughput) -> Vec<WhatIf> {
-    let Some(limit) = throughput.limit else { return Vec::new() };
-    let mut what_ifs: Vec<WhatIf> = situation.findings.iter().filter_map(|finding| finding.what_if.clone()).collect();
+    let Some(limit) = throughput.limit else {
+        return Vec::new();
+    };
+    let mut what_ifs: Vec<WhatIf> = situation
+        .findings
+        .iter()
+        .filter_map(|finding| finding.what_if.clone())
+        .collect();
     what_ifs.dedup_by(|one, other| one.change == other.change);
     // None of those changes touches the limit.
-    what_ifs.iter_mut().for_each(|what_if| what_if.next_limit = Some(limit));
-    what_ifs.push(WhatIf::limit_lifted(limit, throughput.rows_per_s, situation.load, situation.files.config));
+    what_ifs
+        .iter_mut()
+        .for_each(|what_if| what_if.next_limit = Some(limit));
+    what_ifs.push(WhatIf::limit_lifted(
+        limit,
+        throughput.rows_per_s,
+        situation.load,
+        situation.files.config,
+    ));
     what_ifs
 }
 
@@ -183,5 +246,10 @@ fn list<'a>(
     findings: &mut Vec<Finding<'a>>,
 ) {
     let limit = throughput.limit.and_then(Limit::component);
-    findings.splice(..0, by_rates.into_iter().map(|finding| finding.listed(throughput.rows_per_s, limit, evidence)));
+    findings.splice(
+        ..0,
+        by_rates
+            .into_iter()
+            .map(|finding| finding.listed(throughput.rows_per_s, limit, evidence)),
+    );
 }

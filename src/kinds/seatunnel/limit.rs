@@ -92,19 +92,44 @@ pub struct Load {
 
 impl Load {
     /// The job ends when its slowest lane does. So of the lanes that run to the end, those that are held back decide.
-    pub fn of_job(lanes: &Lanes<'_>, stalls_ns: &[Range<u64>], evidence: &Evidence<'_, '_>) -> Self {
-        let last: Vec<&Lane<'_>> = lanes.lanes.iter().filter(|lane| lanes.runs_to_the_end(lane)).collect();
-        let is_held_back = |lane: &&Lane<'_>| Self::of(&[lane], lanes, stalls_ns, evidence).is_held_back();
+    pub fn of_job(
+        lanes: &Lanes<'_>,
+        stalls_ns: &[Range<u64>],
+        evidence: &Evidence<'_, '_>,
+    ) -> Self {
+        let last: Vec<&Lane<'_>> = lanes
+            .lanes
+            .iter()
+            .filter(|lane| lanes.runs_to_the_end(lane))
+            .collect();
+        let is_held_back =
+            |lane: &&Lane<'_>| Self::of(&[lane], lanes, stalls_ns, evidence).is_held_back();
         let held_back: Vec<&Lane<'_>> = last.iter().copied().filter(is_held_back).collect();
-        Self::of(if held_back.is_empty() { &last } else { &held_back }, lanes, stalls_ns, evidence)
+        Self::of(
+            if held_back.is_empty() {
+                &last
+            } else {
+                &held_back
+            },
+            lanes,
+            stalls_ns,
+            evidence,
+        )
     }
 
-    pub fn of(chosen: &[&Lane<'_>], lanes: &Lanes<'_>, stalls_ns: &[Range<u64>], evidence: &Evidence<'_, '_>) -> Self {
+    pub fn of(
+        chosen: &[&Lane<'_>],
+        lanes: &Lanes<'_>,
+        stalls_ns: &[Range<u64>],
+        evidence: &Evidence<'_, '_>,
+    ) -> Self {
         let mut paces = Vec::new();
         let mut backlogs = Vec::new();
         for lane in chosen {
             let route = lane.slowest_route();
-            let steps = route.steady_steps().filter(|step| !step.meets_any(stalls_ns));
+            let steps = route
+                .steady_steps()
+                .filter(|step| !step.meets_any(stalls_ns));
             paces.push(Pace::of(steps.clone()));
             backlogs.push(Backlog::of(route, steps, lanes.is_engine));
         }
@@ -112,26 +137,49 @@ impl Load {
         let lane_rows_per_s = if pace.ns > 0 {
             pace.rows_per_s()
         } else {
-            per_second(mean(chosen.iter().map(|lane| lane.rows as f64)), lanes.running_ns)
+            per_second(
+                mean(chosen.iter().map(|lane| lane.rows as f64)),
+                lanes.running_ns,
+            )
         };
         let backlog = Backlog::mean_of(backlogs.into_iter());
         let queues = &evidence.pipeline.queues;
-        let longest_wait_ns = queues.iter().map(|queue| queue.stage.sum_ns).fold(0.0, f64::max);
-        let consumer =
-            queues.iter().rfind(|queue| queue.stage.sum_ns >= longest_wait_ns / 4.0).map(|queue| queue.consumer);
-        Self { lane_rows_per_s, backlog, parts: parts(chosen, lanes, lane_rows_per_s, evidence), consumer }
+        let longest_wait_ns = queues
+            .iter()
+            .map(|queue| queue.stage.sum_ns)
+            .fold(0.0, f64::max);
+        let consumer = queues
+            .iter()
+            .rfind(|queue| queue.stage.sum_ns >= longest_wait_ns / 4.0)
+            .map(|queue| queue.consumer);
+        Self {
+            lane_rows_per_s,
+            backlog,
+            parts: parts(chosen, lanes, lane_rows_per_s, evidence),
+            consumer,
+        }
     }
 
     /// Whether something other than its source certainly sets its pace.
     pub fn is_held_back(&self) -> bool {
-        self.backlog.is_full() || self.busiest(|part| part.segment == 0, ALWAYS_BUSY).is_some()
+        self.backlog.is_full()
+            || self
+                .busiest(|part| part.segment == 0, ALWAYS_BUSY)
+                .is_some()
     }
 
-    pub fn limit(&self, is_engine: bool, config: Option<&JobConfig>, rates_over_time: &[f64]) -> Limit {
+    pub fn limit(
+        &self,
+        is_engine: bool,
+        config: Option<&JobConfig>,
+        rates_over_time: &[f64],
+    ) -> Limit {
         let in_source_thread = |part: &Part| part.segment == 0;
         if self.backlog.is_full() {
             self.behind_the_queue()
-        } else if config.is_some_and(|config| reaches_rate_limit(config, self.lane_rows_per_s, rates_over_time)) {
+        } else if config
+            .is_some_and(|config| reaches_rate_limit(config, self.lane_rows_per_s, rates_over_time))
+        {
             Limit::RateLimit
         } else if let Some(part) = self.busiest(in_source_thread, ALWAYS_BUSY) {
             Limit::of_component(part.component)
@@ -148,14 +196,21 @@ impl Load {
     /// The sink's real work may be hidden, so it is blamed unless a transform is seen to fill the thread.
     fn behind_the_queue(&self) -> Limit {
         let consumes = |part: &Part| Some(part.segment) == self.consumer;
-        let has_sink = self.parts.iter().any(|part| consumes(part) && part.component == Component::Sink);
+        let has_sink = self
+            .parts
+            .iter()
+            .any(|part| consumes(part) && part.component == Component::Sink);
         let least_busy = if has_sink { MOSTLY_BUSY } else { 0.0 };
-        self.busiest(consumes, least_busy).map_or(Limit::Sink, |part| Limit::of_component(part.component))
+        self.busiest(consumes, least_busy)
+            .map_or(Limit::Sink, |part| Limit::of_component(part.component))
     }
 
     fn busiest(&self, is_wanted: impl Fn(&Part) -> bool, least_busy: f64) -> Option<&Part> {
         let busy = |part: &Part| part.busy.unwrap_or(0.0);
-        let candidates = self.parts.iter().filter(|part| is_wanted(part) && busy(part) >= least_busy);
+        let candidates = self
+            .parts
+            .iter()
+            .filter(|part| is_wanted(part) && busy(part) >= least_busy);
         candidates.max_by(|one, other| busy(one).total_cmp(&busy(other)))
     }
 
@@ -166,13 +221,22 @@ impl Load {
 
     /// What the traced work leaves of the source thread's time: reading, or waiting for rows or for the rate limiter.
     pub fn source_share(&self) -> f64 {
-        let traced: f64 = self.parts.iter().filter(|part| part.segment == 0).filter_map(|part| part.busy).sum();
+        let traced: f64 = self
+            .parts
+            .iter()
+            .filter(|part| part.segment == 0)
+            .filter_map(|part| part.busy)
+            .sum();
         (1.0 - traced).max(0.0)
     }
 }
 
 /// The size of the rows is not known, so a limit on bytes shows only in a rate that is as even as a clock.
-pub fn reaches_rate_limit(config: &JobConfig, lane_rows_per_s: f64, rates_over_time: &[f64]) -> bool {
+pub fn reaches_rate_limit(
+    config: &JobConfig,
+    lane_rows_per_s: f64,
+    rates_over_time: &[f64],
+) -> bool {
     let is_even = unevenness(rates_over_time).is_some_and(|unevenness| unevenness < 0.01);
     let reaches_rows = match config.rows_per_second {
         Setting::Is(limit) => (0.93..1.2).contains(&(lane_rows_per_s / limit as f64)),
@@ -182,33 +246,62 @@ pub fn reaches_rate_limit(config: &JobConfig, lane_rows_per_s: f64, rates_over_t
     reaches_rows || config.bytes_per_second != Setting::Unset && is_even
 }
 
-fn parts(chosen: &[&Lane<'_>], lanes: &Lanes<'_>, lane_rows_per_s: f64, evidence: &Evidence<'_, '_>) -> Vec<Part> {
+fn parts(
+    chosen: &[&Lane<'_>],
+    lanes: &Lanes<'_>,
+    lane_rows_per_s: f64,
+    evidence: &Evidence<'_, '_>,
+) -> Vec<Part> {
     let is_chosen = |record: &&KeptRecord| {
         let route = Mark::of(&record.as_record()).map(|(route, _)| route);
-        chosen.iter().any(|lane| Some(lane.slowest_route().id) == route)
+        chosen
+            .iter()
+            .any(|lane| Some(lane.slowest_route().id) == route)
     };
     let mut records: Vec<&KeptRecord> = evidence.sample.iter().copied().filter(is_chosen).collect();
     if records.len() < FEWEST_RECORDS {
         records = evidence.sample.to_vec();
     }
-    let sink_rows_per_s = lane_rows_per_s * mean(chosen.iter().map(|lane| lanes_for_each_sink_task(lane, lanes)));
-    let last_segment = evidence.pipeline.stages.last().map_or(0, |stage| stage.segment);
+    let sink_rows_per_s = lane_rows_per_s
+        * mean(
+            chosen
+                .iter()
+                .map(|lane| lanes_for_each_sink_task(lane, lanes)),
+        );
+    let last_segment = evidence
+        .pipeline
+        .stages
+        .last()
+        .map_or(0, |stage| stage.segment);
 
     let mut parts = Vec::new();
     for segment in 0..=last_segment {
         for component in [Component::Transform, Component::Sink] {
-            let own = evidence.pipeline.work_in(segment).filter(|stage| stage.owner == component);
+            let own = evidence
+                .pipeline
+                .work_in(segment)
+                .filter(|stage| stage.owner == component);
             let stages: Vec<StageId> = own.map(|stage| stage.id).collect();
             if stages.is_empty() {
                 continue;
             }
             let times_ns = times_in(&stages, &records);
             let row_ns = mean(times_ns.iter().copied());
-            let rows_per_s = if segment > 0 && segment == last_segment { sink_rows_per_s } else { lane_rows_per_s };
+            let rows_per_s = if segment > 0 && segment == last_segment {
+                sink_rows_per_s
+            } else {
+                lane_rows_per_s
+            };
             let busy = (row_ns * rows_per_s / SECOND_NS as f64).min(1.0);
             let is_hidden = lanes.is_engine && component == Component::Sink && busy < MOSTLY_BUSY;
             let write_ns = median(times_ns.into_iter().filter(|&ns| ns > 0.0));
-            parts.push(Part { component, segment, row_ns, busy: (!is_hidden).then_some(busy), write_ns });
+            parts.push(Part {
+                component,
+                segment,
+                row_ns,
+                busy: (!is_hidden).then_some(busy),
+                write_ns,
+            });
         }
     }
     parts
@@ -218,7 +311,11 @@ fn parts(chosen: &[&Lane<'_>], lanes: &Lanes<'_>, lane_rows_per_s: f64, evidence
 /// collection, or one tick of the clock, would stand for more time than the whole run had.
 fn times_in(stages: &[StageId], records: &[&KeptRecord]) -> Vec<f64> {
     let time_ns = |record: &&KeptRecord| {
-        let steps = record.timeline.stages().iter().filter(|step| stages.contains(&step.stage()));
+        let steps = record
+            .timeline
+            .stages()
+            .iter()
+            .filter(|step| stages.contains(&step.stage()));
         steps.map(|step| step.duration_ns as f64).sum()
     };
     let mut times_ns: Vec<f64> = records.iter().map(time_ns).collect();
@@ -233,7 +330,15 @@ fn times_in(stages: &[StageId], records: &[&KeptRecord]) -> Vec<f64> {
 /// 1 in the engine. With our writer, several lanes can feed one sink task, or one lane deal its rows out to several.
 fn lanes_for_each_sink_task(lane: &Lane<'_>, lanes: &Lanes<'_>) -> f64 {
     let sink = lane.slowest_route().id.sink;
-    let feeders = lanes.lanes.iter().filter(|other| other.routes.iter().any(|route| route.id.sink == sink)).count();
-    let sharers = if lane.copies_rows { 1 } else { lane.routes.len() };
+    let feeders = lanes
+        .lanes
+        .iter()
+        .filter(|other| other.routes.iter().any(|route| route.id.sink == sink))
+        .count();
+    let sharers = if lane.copies_rows {
+        1
+    } else {
+        lane.routes.len()
+    };
     feeders as f64 / sharers as f64
 }

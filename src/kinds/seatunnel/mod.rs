@@ -21,7 +21,9 @@ mod tests;
 pub use advice::Advice;
 pub use diagnosis::{Diagnosis, Evidence};
 pub use findings::{RateContrast, RateFinding, Subject};
-pub use job_files::{ClientLog, Dossier, JobConfig, JobFiles, JobLog, UNNAMED_JOB, may_be_client_log};
+pub use job_files::{
+    ClientLog, Dossier, JobConfig, JobFiles, JobLog, UNNAMED_JOB, may_be_client_log,
+};
 pub use limit::Limit;
 pub use progress::{Progress, StoredProgress};
 pub use rates::{Basis, OverTime, Throughput};

@@ -34,9 +34,18 @@ impl Mark {
     #[inline]
     pub fn of(record: &Record<'_>) -> Option<(RouteId, Self)> {
         let RowNumber { source, row } = row_number(record)?;
-        let mark =
-            Self { emit_ns: record.timeline.start_ns(), row, latency_ns: record.timeline.latency_ns().unwrap_or(0) };
-        Some((RouteId { source, sink: record.task }, mark))
+        let mark = Self {
+            emit_ns: record.timeline.start_ns(),
+            row,
+            latency_ns: record.timeline.latency_ns().unwrap_or(0),
+        };
+        Some((
+            RouteId {
+                source,
+                sink: record.task,
+            },
+            mark,
+        ))
     }
 }
 
@@ -51,7 +60,11 @@ struct Window {
 
 impl Window {
     fn of(mark: Mark) -> Self {
-        Self { first: mark, highest: mark, last: mark }
+        Self {
+            first: mark,
+            highest: mark,
+            last: mark,
+        }
     }
 }
 
@@ -80,9 +93,16 @@ struct Front {
 
 impl Front {
     const NONE: Self = Self {
-        route: RouteId { source: TaskId::UNKNOWN, sink: TaskId::UNKNOWN },
+        route: RouteId {
+            source: TaskId::UNKNOWN,
+            sink: TaskId::UNKNOWN,
+        },
         window_end_ns: 0,
-        latest: Mark { emit_ns: 0, row: 0, latency_ns: 0 },
+        latest: Mark {
+            emit_ns: 0,
+            row: 0,
+            latency_ns: 0,
+        },
     };
 
     #[inline]
@@ -118,7 +138,9 @@ impl Progress {
 
     #[inline]
     pub fn add(&mut self, record: &Record<'_>) {
-        let Some((route, mark)) = Mark::of(record) else { return };
+        let Some((route, mark)) = Mark::of(record) else {
+            return;
+        };
         self.numbered_records += 1;
         let slot = route.sink.0 as usize % FRONTS;
         match self.fronts.get_mut(slot) {
@@ -132,7 +154,11 @@ impl Progress {
         self.fronts.resize(FRONTS, Front::NONE);
         self.add_front(self.fronts[slot]);
         let window_end_ns = self.add_mark(route, mark).unwrap_or(0);
-        self.fronts[slot] = Front { route, window_end_ns, latest: mark };
+        self.fronts[slot] = Front {
+            route,
+            window_end_ns,
+            latest: mark,
+        };
     }
 
     fn add_front(&mut self, front: Front) {
@@ -149,7 +175,10 @@ impl Progress {
     }
 
     fn series_of(&mut self, route: RouteId) -> Option<&mut Series<Window>> {
-        let index = self.routes.get_index_of(&route).or_else(|| self.open(route))?;
+        let index = self
+            .routes
+            .get_index_of(&route)
+            .or_else(|| self.open(route))?;
         Some(&mut self.routes[index])
     }
 
@@ -160,7 +189,8 @@ impl Progress {
             return None;
         }
         let index = self.routes.len();
-        self.routes.insert(route, Series::new(self.windows_for_each(index + 1)));
+        self.routes
+            .insert(route, Series::new(self.windows_for_each(index + 1)));
         if index.is_power_of_two() {
             self.share_windows();
         }
@@ -200,7 +230,9 @@ impl Progress {
     pub fn marks(&self) -> impl Iterator<Item = (RouteId, Mark)> {
         self.routes.iter().flat_map(|(&route, series)| {
             let windows = series.windows().into_iter();
-            windows.flat_map(move |(_, window)| [window.first, window.highest, window.last].map(|mark| (route, mark)))
+            windows.flat_map(move |(_, window)| {
+                [window.first, window.highest, window.last].map(|mark| (route, mark))
+            })
         })
     }
 }
@@ -244,7 +276,10 @@ impl StoredProgress {
         let store_window = |window: &Window| {
             let mut marks = vec![window.first, window.highest, window.last];
             marks.dedup();
-            marks.into_iter().map(|mark| [mark.emit_ns - job_start_ns, mark.row, mark.latency_ns]).collect()
+            marks
+                .into_iter()
+                .map(|mark| [mark.emit_ns - job_start_ns, mark.row, mark.latency_ns])
+                .collect()
         };
         let mut routes: Vec<StoredRoute> = progress
             .routes
@@ -267,9 +302,14 @@ impl StoredProgress {
         progress.numbered_records = stored::count(self.numbered_records)?;
         progress.has_too_many_routes = self.has_too_many_routes;
         for route in self.routes {
-            let id = RouteId { source: TaskId(route.source), sink: TaskId(route.sink) };
+            let id = RouteId {
+                source: TaskId(route.source),
+                sink: TaskId(route.sink),
+            };
             if let Some(series) = progress.series_of(id) {
-                route.windows.load_into(series, |marks| load_window(&marks, job_start_ns))?;
+                route
+                    .windows
+                    .load_into(series, |marks| load_window(&marks, job_start_ns))?;
             }
         }
         Ok(())
@@ -277,13 +317,21 @@ impl StoredProgress {
 }
 
 fn load_window(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Window> {
-    if marks.is_empty() || marks.iter().any(|[_, row, _]| !(1..MOST_ROWS).contains(row)) {
+    if marks.is_empty()
+        || marks
+            .iter()
+            .any(|[_, row, _]| !(1..MOST_ROWS).contains(row))
+    {
         return Err("a row number is out of range");
     }
     let mut window = Window::default();
     for &[after_ns, row, latency_ns] in marks {
         let emit_ns = stored::time_ns(job_start_ns.saturating_add(after_ns))?;
-        let mark = Mark { emit_ns, row, latency_ns: stored::time_ns(latency_ns)? };
+        let mark = Mark {
+            emit_ns,
+            row,
+            latency_ns: stored::time_ns(latency_ns)?,
+        };
         window.merge(&Window::of(mark));
     }
     Ok(window)

@@ -12,22 +12,40 @@ use crate::model::{SECOND_NS, TaskId};
 use crate::render::words::verdict;
 use crate::testing::{seeds, summary_of};
 
-fn diagnose<T>(rows: &[Row], config: Option<&str>, look: impl FnOnce(&Job<'_>, &Throughput) -> T) -> T {
+fn diagnose<T>(
+    rows: &[Row],
+    config: Option<&str>,
+    look: impl FnOnce(&Job<'_>, &Throughput) -> T,
+) -> T {
     let names = simulator::Job::default();
     let mut dossier = Dossier::default();
-    dossier.configs.extend(config.map(|config| (names.id.clone(), JobConfig::parse(config).unwrap())));
+    dossier
+        .configs
+        .extend(config.map(|config| (names.id.clone(), JobConfig::parse(config).unwrap())));
     let summary = summary_of(&names, rows);
     let job = &Analysis::of(&summary, &dossier).jobs[0];
-    look(job, job.rates.throughput.as_ref().expect("the ids hold row numbers"))
+    look(
+        job,
+        job.rates
+            .throughput
+            .as_ref()
+            .expect("the ids hold row numbers"),
+    )
 }
 
 fn kinds(job: &Job<'_>) -> Vec<&'static str> {
-    job.findings.iter().map(|finding| finding.cause.kind()).collect()
+    job.findings
+        .iter()
+        .map(|finding| finding.cause.kind())
+        .collect()
 }
 
 #[track_caller]
 fn assert_near(value: f64, expected: f64, tolerance: f64) {
-    assert!((value / expected - 1.0).abs() <= tolerance, "{value} is not {expected}");
+    assert!(
+        (value / expected - 1.0).abs() <= tolerance,
+        "{value} is not {expected}"
+    );
 }
 
 /// Whether the finding names the planted lane, table, sink or time.
@@ -35,16 +53,24 @@ fn is_planted(planted: &EngineJob, subject: &Subject) -> bool {
     let names = simulator::Job::default();
     let lane_of = |task: TaskId| &planted.lanes[task.parts().unwrap().subtask as usize];
     match subject {
-        Subject::Straggler { tasks, .. } => tasks.len() == 1 && lane_of(tasks[0]).write_factor > 1.0,
-        Subject::Skew { task, .. } => planted.lanes.iter().all(|lane| lane.table_rows <= lane_of(*task).table_rows),
+        Subject::Straggler { tasks, .. } => {
+            tasks.len() == 1 && lane_of(tasks[0]).write_factor > 1.0
+        }
+        Subject::Skew { task, .. } => planted
+            .lanes
+            .iter()
+            .all(|lane| lane.table_rows <= lane_of(*task).table_rows),
         Subject::IdleLanes { used, .. } => *used == 1,
-        Subject::SlowTable { table } => planted.slow_table.is_some_and(|(slow, _)| names.table_name(slow) == *table),
+        Subject::SlowTable { table } => planted
+            .slow_table
+            .is_some_and(|(slow, _)| names.table_name(slow) == *table),
         Subject::SlowSink { tasks } => tasks.iter().all(|task| {
             let own = planted.sinks[task.parts().unwrap().index as usize - 1];
             planted.sinks.iter().all(|sink| sink.row_ms <= own.row_ms)
         }),
         Subject::Stall { time_ns, .. } => planted.lock_s.as_ref().is_some_and(|lock_s| {
-            let is_near = |time_ns: u64, s: f64| ((time_ns - names.start_ns) as f64 / 1e9 - s).abs() <= 10.0;
+            let is_near =
+                |time_ns: u64, s: f64| ((time_ns - names.start_ns) as f64 / 1e9 - s).abs() <= 10.0;
             is_near(time_ns.start, lock_s.start) && is_near(time_ns.end, lock_s.end)
         }),
     }
@@ -62,7 +88,9 @@ fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
     };
     // Without the config, lanes above the highest that reads cannot be known.
     let finding = match scenario {
-        Scenario::IdleLanes if has_config || planted.lanes[0].table_rows.is_empty() => Some("idle_lanes"),
+        Scenario::IdleLanes if has_config || planted.lanes[0].table_rows.is_empty() => {
+            Some("idle_lanes")
+        }
         Scenario::Skew => Some("skew"),
         Scenario::Straggler => Some("straggler"),
         Scenario::SlowTable => Some("slow_table"),
@@ -78,8 +106,11 @@ fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
     };
     let run = planted.simulate();
     let true_rate = run.rows_read as f64 / run.duration_s;
-    diagnose(&run.rows, has_config.then(|| planted.config()).as_deref(), |job, throughput| {
-        let is_right = throughput.limit == Some(limit)
+    diagnose(
+        &run.rows,
+        has_config.then(|| planted.config()).as_deref(),
+        |job, throughput| {
+            let is_right = throughput.limit == Some(limit)
             && job.component() == limit.component()
             && (throughput.rows_per_s / true_rate - 1.0).abs() <= 0.15
             && kinds(job) == Vec::from_iter(finding)
@@ -88,22 +119,47 @@ fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
                 .iter()
                 .all(|found| matches!(&found.cause, Cause::Rate(found) if is_planted(&planted, &found.subject)))
             && (!has_config || key.is_none() || job.rates.advice[0].key == key);
-        let found =
-            format!("{:?} {:?}, {:.0} of {true_rate:.0} rows/s", throughput.limit, kinds(job), throughput.rows_per_s);
-        (!is_right)
-            .then(|| format!("seed {seed}, config {has_config}: {found}: {}", verdict(job, Lang::English).headline))
-    })
+            let found = format!(
+                "{:?} {:?}, {:.0} of {true_rate:.0} rows/s",
+                throughput.limit,
+                kinds(job),
+                throughput.rows_per_s
+            );
+            (!is_right).then(|| {
+                format!(
+                    "seed {seed}, config {has_config}: {found}: {}",
+                    verdict(job, Lang::English).headline
+                )
+            })
+        },
+    )
 }
 
-fn assert_score<S: std::fmt::Debug + Copy + Sync>(scenarios: &[S], mistake: impl Fn(S, u64) -> Option<String> + Sync) {
+fn assert_score<S: std::fmt::Debug + Copy + Sync>(
+    scenarios: &[S],
+    mistake: impl Fn(S, u64) -> Option<String> + Sync,
+) {
     let mut mistakes = 0;
     for &scenario in scenarios {
-        let wrong: Vec<String> = (0..seeds()).into_par_iter().filter_map(|seed| mistake(scenario, seed)).collect();
-        println!("{scenario:?}: {} of {} right", seeds() - wrong.len() as u64, seeds());
-        wrong.iter().take(4).for_each(|mistake| println!("  {mistake}"));
+        let wrong: Vec<String> = (0..seeds())
+            .into_par_iter()
+            .filter_map(|seed| mistake(scenario, seed))
+            .collect();
+        println!(
+            "{scenario:?}: {} of {} right",
+            seeds() - wrong.len() as u64,
+            seeds()
+        );
+        wrong
+            .iter()
+            .take(4)
+            .for_each(|mistake| println!("  {mistake}"));
         mistakes += wrong.len() as u64;
     }
-    assert!(mistakes * 20 <= seeds() * scenarios.len() as u64, "{mistakes} wrong");
+    assert!(
+        mistakes * 20 <= seeds() * scenarios.len() as u64,
+        "{mistakes} wrong"
+    );
 }
 
 /// Every other job is given its config.
@@ -114,14 +170,36 @@ fn mistake_in_engine_job(scenario: Scenario, seed: u64) -> Option<String> {
 #[test]
 fn the_limit_of_a_steady_job_is_named_with_no_finding() {
     use Scenario::*;
-    assert_score(&[HealthyStream, SlowSource, RateLimit, SlowTransform], mistake_in_engine_job);
-    assert_score(&[SlowSink, SinkBehindTransform, SmallBatches, SparseSamples, Restart], mistake_in_engine_job);
+    assert_score(
+        &[HealthyStream, SlowSource, RateLimit, SlowTransform],
+        mistake_in_engine_job,
+    );
+    assert_score(
+        &[
+            SlowSink,
+            SinkBehindTransform,
+            SmallBatches,
+            SparseSamples,
+            Restart,
+        ],
+        mistake_in_engine_job,
+    );
 }
 
 #[test]
 fn planted_causes_are_found() {
     use Scenario::*;
-    assert_score(&[IdleLanes, Skew, Straggler, SlowTable, SlowSinkOfSeveral, Lock], mistake_in_engine_job);
+    assert_score(
+        &[
+            IdleLanes,
+            Skew,
+            Straggler,
+            SlowTable,
+            SlowSinkOfSeveral,
+            Lock,
+        ],
+        mistake_in_engine_job,
+    );
 }
 
 /// Queues of any size, a fine clock, mixed tables and sinks whose work is stamped.
@@ -141,18 +219,49 @@ fn pipelines_traced_by_our_writer_are_diagnosed_too() {
             DroppedRows => (&[Limit::Source], Some("errors")),
             _ => (&[Limit::Source], None),
         };
-        let planted = simulator::Job { numbers_rows: true, tick_ns: 1, ..scenario.job(seed) };
+        let planted = simulator::Job {
+            numbers_rows: true,
+            tick_ns: 1,
+            ..scenario.job(seed)
+        };
         diagnose(&planted.simulate(), None, |job, throughput| {
-            let is_right = limits.contains(&throughput.limit.unwrap()) && kinds(job) == Vec::from_iter(finding);
-            (!is_right).then(|| format!("seed {seed}: {:?}: {}", kinds(job), verdict(job, Lang::English).headline))
+            let is_right = limits.contains(&throughput.limit.unwrap())
+                && kinds(job) == Vec::from_iter(finding);
+            (!is_right).then(|| {
+                format!(
+                    "seed {seed}: {:?}: {}",
+                    kinds(job),
+                    verdict(job, Lang::English).headline
+                )
+            })
         })
     };
-    assert_score(&[Healthy, HealthyBusy, HealthyHeavyTail, HealthyFewRecords], mistake);
     assert_score(
-        &[SlowSink, SlowTransformBeforeQueue, SlowTransformAfterQueue, Straggler, HiddenStraggler, SlowTable],
+        &[Healthy, HealthyBusy, HealthyHeavyTail, HealthyFewRecords],
         mistake,
     );
-    assert_score(&[Incident, HiddenIncident, PeriodicStall, Drift, ClockAhead, DroppedRows], mistake);
+    assert_score(
+        &[
+            SlowSink,
+            SlowTransformBeforeQueue,
+            SlowTransformAfterQueue,
+            Straggler,
+            HiddenStraggler,
+            SlowTable,
+        ],
+        mistake,
+    );
+    assert_score(
+        &[
+            Incident,
+            HiddenIncident,
+            PeriodicStall,
+            Drift,
+            ClockAhead,
+            DroppedRows,
+        ],
+        mistake,
+    );
 }
 
 /// One lane that moves 2,000 rows a second, as evenly as a clock.
@@ -168,24 +277,40 @@ fn even_job(rows: u64) -> EngineJob {
 
 #[test]
 fn rows_and_rates_are_right_under_the_cap_and_with_several_sinks() {
-    let capped = EngineJob { sample_interval: 5, ..even_job(1_000_000) };
-    let with_three_sinks = EngineJob { sinks: vec![Sink::taking_ms(0.01); 3], ..even_job(1_000_000) };
+    let capped = EngineJob {
+        sample_interval: 5,
+        ..even_job(1_000_000)
+    };
+    let with_three_sinks = EngineJob {
+        sinks: vec![Sink::taking_ms(0.01); 3],
+        ..even_job(1_000_000)
+    };
     for job in [capped, with_three_sinks] {
         diagnose(&job.simulate().rows, None, |_, throughput| {
             assert_near(throughput.rows as f64, 1e6, 0.002);
             assert_near(throughput.rows_per_s, 2_000.0, 0.001);
             assert_eq!(throughput.tables[0].rows, throughput.rows);
-            throughput.over_time.total[1..39].iter().for_each(|&rate| assert_near(rate, 2_000.0, 0.01));
+            throughput.over_time.total[1..39]
+                .iter()
+                .for_each(|&rate| assert_near(rate, 2_000.0, 0.01));
         });
     }
 }
 
 #[test]
 fn a_restart_adds_to_the_rows_and_repeated_lines_do_not() {
-    let mut rows = EngineJob { restart_after_rows: Some(300_000), ..even_job(1_000_000) }.simulate().rows;
+    let mut rows = EngineJob {
+        restart_after_rows: Some(300_000),
+        ..even_job(1_000_000)
+    }
+    .simulate()
+    .rows;
     rows.extend_from_within(2_000..2_500);
     diagnose(&rows, None, |job, throughput| {
-        assert_eq!((throughput.rows, throughput.lanes[0].restarts, kinds(job)), (1_300_000, 1, vec![]));
+        assert_eq!(
+            (throughput.rows, throughput.lanes[0].restarts, kinds(job)),
+            (1_300_000, 1, vec![])
+        );
         assert_near(throughput.rows_per_s, 1_300_000.0 / 653.0, 0.001);
     });
 }
@@ -202,46 +327,80 @@ fn only_the_rows_in_the_files_count_when_they_begin_late() {
 #[test]
 fn tables_that_take_turns_have_their_own_rows_and_rates_under_the_cap() {
     let job = EngineJob {
-        lanes: vec![Lane { table_rows: vec![400_000, 100_000, 200_000], write_factor: 1.0 }],
+        lanes: vec![Lane {
+            table_rows: vec![400_000, 100_000, 200_000],
+            write_factor: 1.0,
+        }],
         sinks: vec![Sink::taking_ms(0.1)],
         slow_table: Some((1, 5.0)),
         ..EngineJob::default()
     };
     diagnose(&job.simulate().rows, None, |_, throughput| {
-        let expected =
-            [("shop.orders", 4e5, 10_000.0), ("shop.customers", 1e5, 2_000.0), ("shop.payments", 2e5, 10_000.0)];
+        let expected = [
+            ("shop.orders", 4e5, 10_000.0),
+            ("shop.customers", 1e5, 2_000.0),
+            ("shop.payments", 2e5, 10_000.0),
+        ];
         for (name, rows, rows_per_s) in expected {
             assert_near(throughput.table(name).unwrap().rows as f64, rows, 0.05);
-            assert_near(throughput.table(name).unwrap().rows_per_s.unwrap(), rows_per_s, 0.15);
+            assert_near(
+                throughput.table(name).unwrap().rows_per_s.unwrap(),
+                rows_per_s,
+                0.15,
+            );
         }
     });
 }
 
 #[test]
 fn a_what_if_is_close_to_the_job_with_the_change_made() {
-    let lanes = |rows: [u64; 4]| EngineJob { lanes: rows.map(Lane::reading).to_vec(), ..EngineJob::default() };
+    let lanes = |rows: [u64; 4]| EngineJob {
+        lanes: rows.map(Lane::reading).to_vec(),
+        ..EngineJob::default()
+    };
     let even = lanes([40_000; 4]);
     let mut idle = lanes([160_000, 0, 0, 0]);
-    idle.lanes[1..].iter_mut().for_each(|lane| lane.table_rows.clear());
+    idle.lanes[1..]
+        .iter_mut()
+        .for_each(|lane| lane.table_rows.clear());
     let mut straggler = even.clone();
     straggler.lanes[2].write_factor = 4.0;
-    let locked = EngineJob { lock_s: Some(15.0..30.0), ..even.clone() };
-    let with_transform = EngineJob { transform_ms: Some(0.4), ..even.clone() };
-    let with_quick_sink = EngineJob { sinks: vec![Sink::taking_ms(0.01)], ..with_transform.clone() };
+    let locked = EngineJob {
+        lock_s: Some(15.0..30.0),
+        ..even.clone()
+    };
+    let with_transform = EngineJob {
+        transform_ms: Some(0.4),
+        ..even.clone()
+    };
+    let with_quick_sink = EngineJob {
+        sinks: vec![Sink::taking_ms(0.01)],
+        ..with_transform.clone()
+    };
     let pairs = [
         (&idle, &even, Limit::Sink),
-        (&lanes([130_000, 10_000, 10_000, 10_000]), &even, Limit::Sink),
+        (
+            &lanes([130_000, 10_000, 10_000, 10_000]),
+            &even,
+            Limit::Sink,
+        ),
         (&straggler, &even, Limit::Sink),
         (&locked, &even, Limit::Sink),
         (&with_transform, &with_quick_sink, Limit::Transform),
     ];
     for (before, after, next_limit) in pairs {
-        let what_if = diagnose(&before.simulate().rows, Some(&before.config()), |job, _| job.rates.what_ifs[0].clone());
-        let (rows_per_s, limit) = diagnose(&after.simulate().rows, None, |_, after| (after.rows_per_s, after.limit));
+        let what_if = diagnose(&before.simulate().rows, Some(&before.config()), |job, _| {
+            job.rates.what_ifs[0].clone()
+        });
+        let (rows_per_s, limit) = diagnose(&after.simulate().rows, None, |_, after| {
+            (after.rows_per_s, after.limit)
+        });
         assert_near(what_if.outlook.rows_per_s().unwrap(), rows_per_s, 0.15);
         assert_eq!([what_if.next_limit, limit], [Some(next_limit); 2]);
     }
-    let nothing_else_is_busy = diagnose(&even.simulate().rows, None, |job, _| job.rates.what_ifs[0].outlook);
+    let nothing_else_is_busy = diagnose(&even.simulate().rows, None, |job, _| {
+        job.rates.what_ifs[0].outlook
+    });
     assert_eq!(nothing_else_is_busy, Outlook::Unknown);
 }
 
@@ -250,14 +409,19 @@ fn a_stall_of_minutes_in_a_run_of_days_is_found() {
     let job = EngineJob {
         lanes: vec![Lane::reading(3_000_000)],
         stream_rows_per_s: Some(10.0),
-        sinks: vec![Sink { batch_rows: 10, ..Sink::taking_ms(1.0) }],
+        sinks: vec![Sink {
+            batch_rows: 10,
+            ..Sink::taking_ms(1.0)
+        }],
         lock_s: Some(100_000.0..100_600.0),
         sample_interval: 20,
         ..EngineJob::default()
     };
     diagnose(&job.simulate().rows, None, |job, _| {
         assert_eq!(kinds(job), ["incident"]);
-        let end_s = (job.findings[0].cause.incident_ns().unwrap().end - simulator::Job::default().start_ns) / SECOND_NS;
+        let end_s = (job.findings[0].cause.incident_ns().unwrap().end
+            - simulator::Job::default().start_ns)
+            / SECOND_NS;
         assert!(end_s.abs_diff(100_600) <= 30, "{end_s}");
     });
 }

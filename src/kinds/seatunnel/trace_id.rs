@@ -30,12 +30,23 @@ pub struct RowNumber {
 /// `None` for an id that was not made the engine's way.
 #[inline]
 pub fn row_number(record: &Record<'_>) -> Option<RowNumber> {
-    let emit = record.timeline.stamps().first().filter(|stamp| stamp.kind == StampKind::SOURCE_EMIT)?;
-    let id = u64::try_from(record.trace_id.0).ok().filter(|&id| id < TOP_BIT)?;
-    let task_and_time = (emit.task.0 as u64).wrapping_mul(TASK_FACTOR) ^ (emit.time_ns / MILLISECOND_NS);
-    let row_of = |mixed: u64| (unmix(mixed) ^ task_and_time).wrapping_mul(const { inverse(ROW_FACTOR) });
+    let emit = record
+        .timeline
+        .stamps()
+        .first()
+        .filter(|stamp| stamp.kind == StampKind::SOURCE_EMIT)?;
+    let id = u64::try_from(record.trace_id.0)
+        .ok()
+        .filter(|&id| id < TOP_BIT)?;
+    let task_and_time =
+        (emit.task.0 as u64).wrapping_mul(TASK_FACTOR) ^ (emit.time_ns / MILLISECOND_NS);
+    let row_of =
+        |mixed: u64| (unmix(mixed) ^ task_and_time).wrapping_mul(const { inverse(ROW_FACTOR) });
     let row = row_of(id).min(row_of(id | TOP_BIT));
-    (1..MOST_ROWS).contains(&row).then_some(RowNumber { source: emit.task, row })
+    (1..MOST_ROWS).contains(&row).then_some(RowNumber {
+        source: emit.task,
+        row,
+    })
 }
 
 /// A shift by more than half the width undoes itself.
@@ -65,16 +76,24 @@ mod tests {
         let mut record = record_taking_ms(1);
         record.trace_id = TraceId(id);
         record.timeline = Timeline::default();
-        record.timeline.stamp(StampKind::SOURCE_EMIT, TaskId(task), ms * MILLISECOND_NS);
+        record
+            .timeline
+            .stamp(StampKind::SOURCE_EMIT, TaskId(task), ms * MILLISECOND_NS);
         row_number(&record.as_record()).map(|number| number.row)
     }
 
     #[test]
     fn an_id_of_the_engine_gives_its_row_and_no_other_does() {
         let id = 0x007b_fcf5_0a47_9c2c;
-        assert_eq!(decode(id, 1_000_200_000_000, 1_798_276_454_155), Some(5_723));
+        assert_eq!(
+            decode(id, 1_000_200_000_000, 1_798_276_454_155),
+            Some(5_723)
+        );
         assert_eq!(decode(id, 1_000_200_000_001, 1_798_276_454_155), None);
         assert_eq!(decode(id, 1_000_200_000_000, 1_798_276_454_156), None);
-        assert_eq!(decode(id | 1 << 64, 1_000_200_000_000, 1_798_276_454_155), None);
+        assert_eq!(
+            decode(id | 1 << 64, 1_000_200_000_000, 1_798_276_454_155),
+            None
+        );
     }
 }

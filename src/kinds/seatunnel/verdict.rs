@@ -33,7 +33,13 @@ pub struct PartRate {
 }
 
 impl RateVerdict {
-    pub fn of_traces(limit: Limit, load: &Load, lanes: &Lanes<'_>, files: JobFiles<'_>, keeps_up: bool) -> Self {
+    pub fn of_traces(
+        limit: Limit,
+        load: &Load,
+        lanes: &Lanes<'_>,
+        files: JobFiles<'_>,
+        keeps_up: bool,
+    ) -> Self {
         let config = files.config;
         let busy_of = |component| load.part(component).and_then(|part| part.busy);
         let is_backed_up = load.backlog.is_mostly_full();
@@ -41,7 +47,11 @@ impl RateVerdict {
             (Limit::RateLimit, _) => rate_limit(config),
             (Limit::Source | Limit::SourceOrTransform, _) => message!("limit-source"),
             (Limit::Sink, _) if is_backed_up => message!("limit-backed-up-sink"),
-            (_, busy) => message!("limit-busy", part = limit.noun(), busy = units::whole_percent(busy.unwrap_or(1.0))),
+            (_, busy) => message!(
+                "limit-busy",
+                part = limit.noun(),
+                busy = units::whole_percent(busy.unwrap_or(1.0))
+            ),
         };
 
         let mut evidence = vec![message!(
@@ -53,7 +63,9 @@ impl RateVerdict {
         let queued = units::rough_count(load.backlog.rows);
         evidence.push(match load.consumer {
             None => message!("no-queue"),
-            Some(_) if is_backed_up && limit != Limit::RateLimit => message!("queue-backed-up", rows = queued),
+            Some(_) if is_backed_up && limit != Limit::RateLimit => {
+                message!("queue-backed-up", rows = queued)
+            }
             Some(_) if load.backlog.rows < 2.0 => message!("queue-empty"),
             Some(_) => message!("queue-keeps-up", rows = queued),
         });
@@ -61,7 +73,11 @@ impl RateVerdict {
             let busy = units::whole_percent(transform.busy.unwrap_or(0.0));
             evidence.push(match transform.write_ns {
                 Some(_) => {
-                    message!("transform-busy", time = units::rough_duration(transform.row_ns as u64), busy = busy)
+                    message!(
+                        "transform-busy",
+                        time = units::rough_duration(transform.row_ns as u64),
+                        busy = busy
+                    )
                 }
                 None => message!("transform-unseen"),
             });
@@ -74,9 +90,18 @@ impl RateVerdict {
         }
         evidence.extend(files.is_filtered.then(|| message!("filtered")));
         evidence.extend(failure(files));
-        let restarts = lanes.lanes.iter().map(|lane| lane.slowest_route().restarts).max().unwrap_or(0);
+        let restarts = lanes
+            .lanes
+            .iter()
+            .map(|lane| lane.slowest_route().restarts)
+            .max()
+            .unwrap_or(0);
         evidence.extend((restarts > 0).then(|| message!("restarted", times = restarts)));
-        Self { reason: Some(reason), evidence, keeps_up }
+        Self {
+            reason: Some(reason),
+            evidence,
+            keeps_up,
+        }
     }
 
     pub fn of_log(logged: &Logged, files: JobFiles<'_>, keeps_up: bool) -> Self {
@@ -106,17 +131,36 @@ impl RateVerdict {
         });
         if let Some(stall_ns) = &logged.stall_ns {
             let start = utc(stall_ns.start).strftime("%T").to_string();
-            evidence.push(message!("log-stall", start = start, length = units::rough_duration(length_ns(stall_ns))));
+            evidence.push(message!(
+                "log-stall",
+                start = start,
+                length = units::rough_duration(length_ns(stall_ns))
+            ));
         }
-        evidence.extend(logged.lanes_with_room(config).map(|lanes| message!("log-lanes-with-room", lanes = lanes)));
+        evidence.extend(
+            logged
+                .lanes_with_room(config)
+                .map(|lanes| message!("log-lanes-with-room", lanes = lanes)),
+        );
         evidence.extend(failure(files));
-        evidence.push(if has_no_transform { message!("log-cannot-show") } else { message!("log-cannot-tell") });
-        Self { reason, evidence, keeps_up }
+        evidence.push(if has_no_transform {
+            message!("log-cannot-show")
+        } else {
+            message!("log-cannot-tell")
+        });
+        Self {
+            reason,
+            evidence,
+            keeps_up,
+        }
     }
 }
 
 fn failure(files: JobFiles<'_>) -> Option<Message> {
-    files.log.filter(|log| log.has_failed).map(|_| message!("job-failed"))
+    files
+        .log
+        .filter(|log| log.has_failed)
+        .map(|_| message!("job-failed"))
 }
 
 fn rate_limit(config: Option<&JobConfig>) -> Message {
@@ -132,8 +176,10 @@ impl PartRate {
     pub fn of_traces(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
         // What a full queue or a limiter takes of the source's thread cannot be told from its reads.
         let is_source_seen = load.backlog.is_empty() && limit != Limit::RateLimit;
-        let source =
-            Self { busy: is_source_seen.then(|| load.source_share()), ..Self::new(Component::Source, limit, config) };
+        let source = Self {
+            busy: is_source_seen.then(|| load.source_share()),
+            ..Self::new(Component::Source, limit, config)
+        };
         let mut parts = vec![source];
         let mut segment = 0;
         for part in &load.parts {
@@ -148,7 +194,9 @@ impl PartRate {
                 });
             }
             let mut shown = Self::new(part.component, limit, config);
-            shown.is_limit &= load.part(part.component).is_some_and(|busiest| busiest.segment == part.segment);
+            shown.is_limit &= load
+                .part(part.component)
+                .is_some_and(|busiest| busiest.segment == part.segment);
             // A sink with rows always waiting is always at work, whatever its stamps show.
             let never_rests = shown.is_limit && part.segment > 0 && load.backlog.is_full();
             shown.busy = if never_rests { Some(1.0) } else { part.busy };
@@ -166,8 +214,14 @@ impl PartRate {
         };
         let mut parts = vec![Self::new(Component::Source, limit, config)];
         parts.extend(has_transform.then(|| Self::new(Component::Transform, limit, config)));
-        let rows_queued = logged.rows_queued.filter(|_| logged.doubt.is_none()).map(|rows| rows.max(0.0));
-        parts.push(Self { rows_queued, ..Self::new(Component::Queue, limit, config) });
+        let rows_queued = logged
+            .rows_queued
+            .filter(|_| logged.doubt.is_none())
+            .map(|rows| rows.max(0.0));
+        parts.push(Self {
+            rows_queued,
+            ..Self::new(Component::Queue, limit, config)
+        });
         parts.push(Self::new(Component::Sink, limit, config));
         parts
     }
@@ -175,7 +229,9 @@ impl PartRate {
     fn new(component: Component, limit: Limit, config: Option<&JobConfig>) -> Self {
         Self {
             component,
-            plugins: config.map(|config| plugin_names(config, component)).unwrap_or_default(),
+            plugins: config
+                .map(|config| plugin_names(config, component))
+                .unwrap_or_default(),
             busy: None,
             rows_queued: None,
             row_ns: None,
@@ -192,7 +248,11 @@ pub fn plugin_names(config: &JobConfig, component: Component) -> String {
         Component::Sink => &config.sinks,
         _ => &[],
     };
-    let mut names: Vec<&str> = plugins.iter().take(MOST_NAMES).map(|plugin| plugin.name.as_str()).collect();
+    let mut names: Vec<&str> = plugins
+        .iter()
+        .take(MOST_NAMES)
+        .map(|plugin| plugin.name.as_str())
+        .collect();
     names.extend((plugins.len() > MOST_NAMES).then_some("…"));
     names.join(", ")
 }

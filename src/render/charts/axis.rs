@@ -24,7 +24,11 @@ impl Ranged for Axis {
     }
 
     fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        if hint.weight().allow_light_points() { Vec::new() } else { self.ticks.iter().map(|&(at, _)| at).collect() }
+        if hint.weight().allow_light_points() {
+            Vec::new()
+        } else {
+            self.ticks.iter().map(|&(at, _)| at).collect()
+        }
     }
 
     fn range(&self) -> Range<f64> {
@@ -34,7 +38,11 @@ impl Ranged for Axis {
 
 impl ValueFormatter<f64> for Axis {
     fn format_ext(&self, value: &f64) -> String {
-        self.ticks.iter().find(|(at, _)| at == value).map(|(_, label)| label.clone()).unwrap_or_default()
+        self.ticks
+            .iter()
+            .find(|(at, _)| at == value)
+            .map(|(_, label)| label.clone())
+            .unwrap_or_default()
     }
 }
 
@@ -44,7 +52,8 @@ fn one_two_five() -> impl Iterator<Item = u64> {
 
 /// 1, 2 and 5 up to a second, then the steps of a clock face.
 fn round_durations_ns() -> impl Iterator<Item = u64> {
-    let times = |unit_ns: u64, counts: &'static [u64]| counts.iter().map(move |count| count * unit_ns);
+    let times =
+        |unit_ns: u64, counts: &'static [u64]| counts.iter().map(move |count| count * unit_ns);
     one_two_five()
         .take_while(|&ns| ns < SECOND_NS)
         .chain(times(SECOND_NS, &[1, 2, 5, 10, 30]))
@@ -55,11 +64,24 @@ fn round_durations_ns() -> impl Iterator<Item = u64> {
 
 impl Axis {
     /// From 0 to the first tick that reaches `max`.
-    fn from_zero(max: u64, steps: impl Iterator<Item = u64>, most_ticks: u64, label: impl Fn(u64) -> String) -> Self {
-        let step = steps.into_iter().find(|&step| max.div_ceil(step) < most_ticks).unwrap_or(max.max(1));
+    fn from_zero(
+        max: u64,
+        steps: impl Iterator<Item = u64>,
+        most_ticks: u64,
+        label: impl Fn(u64) -> String,
+    ) -> Self {
+        let step = steps
+            .into_iter()
+            .find(|&step| max.div_ceil(step) < most_ticks)
+            .unwrap_or(max.max(1));
         let count = max.div_ceil(step).max(1);
-        let ticks = (0..=count).map(|index| ((index * step) as f64, label(index * step))).collect();
-        Self { range: 0.0..(count * step) as f64, ticks }
+        let ticks = (0..=count)
+            .map(|index| ((index * step) as f64, label(index * step)))
+            .collect();
+        Self {
+            range: 0.0..(count * step) as f64,
+            ticks,
+        }
     }
 
     pub fn counts(max: u64, most_ticks: u64) -> Self {
@@ -72,14 +94,21 @@ impl Axis {
 
     pub fn durations(max_ns: u64, finest_step_ns: u64, most_ticks: u64) -> Self {
         let steps = round_durations_ns().filter(|&step| step >= finest_step_ns);
-        Self::from_zero(max_ns, steps, most_ticks, |ns| if ns == 0 { "0".to_owned() } else { units::duration(ns) })
+        Self::from_zero(max_ns, steps, most_ticks, |ns| {
+            if ns == 0 {
+                "0".to_owned()
+            } else {
+                units::duration(ns)
+            }
+        })
     }
 
     /// Values are nanoseconds since the epoch. Labels are in UTC.
     pub fn times(span_ns: Range<u64>, most_ticks: u64) -> Self {
         let length_ns = span_ns.end - span_ns.start;
-        let step =
-            round_durations_ns().find(|&step| step >= 1_000_000 && length_ns / step < most_ticks).unwrap_or(DAY_NS);
+        let step = round_durations_ns()
+            .find(|&step| step >= 1_000_000 && length_ns / step < most_ticks)
+            .unwrap_or(DAY_NS);
         let format = match step {
             ..SECOND_NS => "%T%.3f",
             SECOND_NS..MINUTE_NS => "%T",
@@ -90,7 +119,9 @@ impl Axis {
         let ticks = (span_ns.start.div_ceil(step)..=span_ns.end / step).map(|index| index * step);
         Self {
             range: span_ns.start as f64..span_ns.end as f64,
-            ticks: ticks.map(|ns| (ns as f64, utc(ns).strftime(format).to_string())).collect(),
+            ticks: ticks
+                .map(|ns| (ns as f64, utc(ns).strftime(format).to_string()))
+                .collect(),
         }
     }
 
@@ -105,7 +136,10 @@ impl Axis {
 
     /// An axis with nothing on it, for rows.
     pub fn blank(range: Range<f64>) -> Self {
-        Self { range, ticks: Vec::new() }
+        Self {
+            range,
+            ticks: Vec::new(),
+        }
     }
 }
 
@@ -121,11 +155,26 @@ pub struct LogScale {
 
 impl LogScale {
     /// From a round duration at or below `smallest_positive_ns` to one above `max_ns`.
-    pub fn new(smallest_positive_ns: Option<u64>, max_ns: u64, has_zero: bool, clock: Clock) -> Self {
+    pub fn new(
+        smallest_positive_ns: Option<u64>,
+        max_ns: u64,
+        has_zero: bool,
+        clock: Clock,
+    ) -> Self {
         let smallest_ns = smallest_positive_ns.unwrap_or(0).max(clock.tick_ns());
-        let lowest_ns = round_durations_ns().take_while(|&ns| ns <= smallest_ns).last().unwrap_or(1);
-        let highest_ns = round_durations_ns().find(|&ns| ns > max_ns.max(lowest_ns)).unwrap_or(u64::MAX);
-        Self { lowest_ns, highest_ns, zero_part: if has_zero { 0.2 } else { 0.0 }, clock }
+        let lowest_ns = round_durations_ns()
+            .take_while(|&ns| ns <= smallest_ns)
+            .last()
+            .unwrap_or(1);
+        let highest_ns = round_durations_ns()
+            .find(|&ns| ns > max_ns.max(lowest_ns))
+            .unwrap_or(u64::MAX);
+        Self {
+            lowest_ns,
+            highest_ns,
+            zero_part: if has_zero { 0.2 } else { 0.0 },
+            clock,
+        }
     }
 
     pub fn decades(&self) -> f64 {
@@ -138,20 +187,36 @@ impl LogScale {
     }
 
     pub fn position(&self, ns: u64) -> f64 {
-        if ns == 0 { -0.7 * self.zero_room() } else { (ns as f64 / self.lowest_ns as f64).log10().max(0.0) }
+        if ns == 0 {
+            -0.7 * self.zero_room()
+        } else {
+            (ns as f64 / self.lowest_ns as f64).log10().max(0.0)
+        }
     }
 
     pub fn axis(&self, most_ticks: usize) -> Axis {
         let range = -self.zero_room()..self.decades();
         let least_gap = (range.end - range.start) / most_ticks as f64;
         let mut ticks: Vec<(f64, String)> = Vec::new();
-        ticks.extend((self.zero_part > 0.0).then(|| (self.position(0), units::measured(0, self.clock))));
-        let candidates = round_durations_ns().filter(|ns| (self.lowest_ns..=self.highest_ns).contains(ns));
-        let mut candidates: Vec<_> = candidates.map(|ns| (self.position(ns), units::duration(ns))).collect();
+        ticks.extend(
+            (self.zero_part > 0.0).then(|| (self.position(0), units::measured(0, self.clock))),
+        );
+        let candidates =
+            round_durations_ns().filter(|ns| (self.lowest_ns..=self.highest_ns).contains(ns));
+        let mut candidates: Vec<_> = candidates
+            .map(|ns| (self.position(ns), units::duration(ns)))
+            .collect();
         // Where not all fit, the roundest go first: 1 s, then 10 s and 100 ms, then the rest.
-        candidates.sort_by_key(|(_, label)| ["1 ", "100 ", "10 ", "5", ""].iter().position(|it| label.starts_with(it)));
+        candidates.sort_by_key(|(_, label)| {
+            ["1 ", "100 ", "10 ", "5", ""]
+                .iter()
+                .position(|it| label.starts_with(it))
+        });
         for (at, label) in candidates {
-            if ticks.iter().all(|(taken, _)| *taken < 0.0 || (taken - at).abs() >= least_gap) {
+            if ticks
+                .iter()
+                .all(|(taken, _)| *taken < 0.0 || (taken - at).abs() >= least_gap)
+            {
                 ticks.push((at, label));
             }
         }
@@ -167,15 +232,33 @@ mod tests {
 
     fn labels(mut axis: Axis) -> String {
         axis.ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
-        axis.ticks.into_iter().map(|(_, label)| label).collect::<Vec<_>>().join(", ")
+        axis.ticks
+            .into_iter()
+            .map(|(_, label)| label)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     #[test]
     fn ticks_are_round() {
-        assert_eq!(labels(Axis::counts(1_730, 6)), "0, 500, 1,000, 1,500, 2,000");
+        assert_eq!(
+            labels(Axis::counts(1_730, 6)),
+            "0, 500, 1,000, 1,500, 2,000"
+        );
         assert_eq!(labels(Axis::durations(0, MILLISECOND_NS, 6)), "0, 1 ms");
-        assert_eq!(labels(Axis::times(START_NS + 1..START_NS + 12 * MINUTE_NS, 5)), "08:05, 08:10");
-        let scale = LogScale::new(Some(MILLISECOND_NS), 36 * SECOND_NS, true, Clock::Millisecond);
-        assert_eq!(labels(scale.axis(9)), "<1 ms, 1 ms, 10 ms, 100 ms, 1 s, 10 s, 1 min");
+        assert_eq!(
+            labels(Axis::times(START_NS + 1..START_NS + 12 * MINUTE_NS, 5)),
+            "08:05, 08:10"
+        );
+        let scale = LogScale::new(
+            Some(MILLISECOND_NS),
+            36 * SECOND_NS,
+            true,
+            Clock::Millisecond,
+        );
+        assert_eq!(
+            labels(scale.axis(9)),
+            "<1 ms, 1 ms, 10 ms, 100 ms, 1 s, 10 s, 1 min"
+        );
     }
 }

@@ -11,7 +11,9 @@ use std::fmt::{self, Write};
 use askama::filters::{Escaper, Html, HtmlSafe};
 use plotters::style::RGBColor;
 use plotters_backend::text_anchor::{HPos, VPos};
-use plotters_backend::{BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind};
+use plotters_backend::{
+    BackendColor, BackendCoord, BackendStyle, BackendTextStyle, DrawingBackend, DrawingErrorKind,
+};
 
 /// Markup in which all text has been escaped.
 #[derive(Default)]
@@ -46,7 +48,12 @@ pub struct Canvas {
 
 impl Canvas {
     pub fn new(size: (u32, u32)) -> Self {
-        Self { size, paints: RefCell::default(), body: RefCell::default(), open_path: Cell::default() }
+        Self {
+            size,
+            paints: RefCell::default(),
+            body: RefCell::default(),
+            open_path: Cell::default(),
+        }
     }
 
     pub fn class(&self, class: &str) -> RGBColor {
@@ -56,35 +63,61 @@ impl Canvas {
     pub fn class_with_tooltip(&self, class: &str, tooltip: String) -> RGBColor {
         let mut paints = self.paints.borrow_mut();
         let [red, green, blue, ..] = paints.len().to_le_bytes();
-        paints.push(Paint { class: class.to_owned(), tooltip });
+        paints.push(Paint {
+            class: class.to_owned(),
+            tooltip,
+        });
         RGBColor(red, green, blue)
     }
 
     /// `description` is what a screen reader says in place of the chart.
     pub fn finish(&self, description: &str) -> Svg {
-        let ((width, height), description, body) = (self.size, escaped(description), self.body.borrow());
+        let ((width, height), description, body) =
+            (self.size, escaped(description), self.body.borrow());
         Svg(format!(
             r#"<svg class="chart" viewBox="0 0 {width} {height}" role="img" aria-label="{description}">{body}</svg>"#
         ))
     }
 
-    fn element(&self, tag: &str, colour: BackendColor, attributes: fmt::Arguments<'_>, text: &str) -> Drawn {
-        let (paints, mut body, (red, green, blue)) = (self.paints.borrow(), self.body.borrow_mut(), colour.rgb);
+    fn element(
+        &self,
+        tag: &str,
+        colour: BackendColor,
+        attributes: fmt::Arguments<'_>,
+        text: &str,
+    ) -> Drawn {
+        let (paints, mut body, (red, green, blue)) =
+            (self.paints.borrow(), self.body.borrow_mut(), colour.rgb);
         // Anything that plotters draws in a colour of its own is a default that the charts do not want.
-        let Some(paint) = paints.get(u32::from_le_bytes([red, green, blue, 0]) as usize) else { return Ok(()) };
-        self.open_path.set((tag == "path" && paint.tooltip.is_empty()).then_some(colour.rgb));
+        let Some(paint) = paints.get(u32::from_le_bytes([red, green, blue, 0]) as usize) else {
+            return Ok(());
+        };
+        self.open_path
+            .set((tag == "path" && paint.tooltip.is_empty()).then_some(colour.rgb));
         _ = write!(body, r#"<{tag} class="{}" {attributes}"#, paint.class);
         _ = match (text, &*paint.tooltip) {
             ("", "") => write!(body, "/>"),
             (text, "") => write!(body, ">{}</{tag}>", escaped(text)),
-            (text, tooltip) => write!(body, ">{}<title>{}</title></{tag}>", escaped(text), escaped(tooltip)),
+            (text, tooltip) => write!(
+                body,
+                ">{}<title>{}</title></{tag}>",
+                escaped(text),
+                escaped(tooltip)
+            ),
         };
         Ok(())
     }
 
-    fn path(&self, points: impl IntoIterator<Item = BackendCoord>, colour: BackendColor, end: &str) -> Drawn {
+    fn path(
+        &self,
+        points: impl IntoIterator<Item = BackendCoord>,
+        colour: BackendColor,
+        end: &str,
+    ) -> Drawn {
         let mut points = points.into_iter();
-        let Some(mut at) = points.next() else { return Ok(()) };
+        let Some(mut at) = points.next() else {
+            return Ok(());
+        };
         let mut path = format!("M{} {}", at.0, at.1);
         for (x, y) in points {
             _ = match (x - at.0, y - at.1) {
@@ -144,29 +177,71 @@ impl DrawingBackend for &Canvas {
         self.draw_rect((x, y), (x + 1, y + 1), &colour, true)
     }
 
-    fn draw_line<S: BackendStyle>(&mut self, from: BackendCoord, to: BackendCoord, style: &S) -> Drawn {
-        if from == to { Ok(()) } else { self.path([from, to], style.color(), "") }
+    fn draw_line<S: BackendStyle>(
+        &mut self,
+        from: BackendCoord,
+        to: BackendCoord,
+        style: &S,
+    ) -> Drawn {
+        if from == to {
+            Ok(())
+        } else {
+            self.path([from, to], style.color(), "")
+        }
     }
 
     /// At least one unit each way, so that the smallest count or stage stays visible.
-    fn draw_rect<S: BackendStyle>(&mut self, (x, y): BackendCoord, end: BackendCoord, style: &S, _fill: bool) -> Drawn {
+    fn draw_rect<S: BackendStyle>(
+        &mut self,
+        (x, y): BackendCoord,
+        end: BackendCoord,
+        style: &S,
+        _fill: bool,
+    ) -> Drawn {
         let (width, height) = ((end.0 - x).max(1), (end.1 - y).max(1));
-        self.shape(style.color(), format_args!("M{x} {}h{width}v-{height}h-{width}z", end.1))
+        self.shape(
+            style.color(),
+            format_args!("M{x} {}h{width}v-{height}h-{width}z", end.1),
+        )
     }
 
-    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, points: I, style: &S) -> Drawn {
+    fn draw_path<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
+        &mut self,
+        points: I,
+        style: &S,
+    ) -> Drawn {
         self.path(points, style.color(), "")
     }
 
-    fn fill_polygon<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(&mut self, points: I, style: &S) -> Drawn {
+    fn fill_polygon<S: BackendStyle, I: IntoIterator<Item = BackendCoord>>(
+        &mut self,
+        points: I,
+        style: &S,
+    ) -> Drawn {
         self.path(points, style.color(), "z")
     }
 
-    fn draw_circle<S: BackendStyle>(&mut self, (x, y): BackendCoord, radius: u32, style: &S, _fill: bool) -> Drawn {
-        self.element("circle", style.color(), format_args!(r#"cx="{x}" cy="{y}" r="{radius}""#), "")
+    fn draw_circle<S: BackendStyle>(
+        &mut self,
+        (x, y): BackendCoord,
+        radius: u32,
+        style: &S,
+        _fill: bool,
+    ) -> Drawn {
+        self.element(
+            "circle",
+            style.color(),
+            format_args!(r#"cx="{x}" cy="{y}" r="{radius}""#),
+            "",
+        )
     }
 
-    fn draw_text<S: BackendTextStyle>(&mut self, text: &str, style: &S, (x, y): BackendCoord) -> Drawn {
+    fn draw_text<S: BackendTextStyle>(
+        &mut self,
+        text: &str,
+        style: &S,
+        (x, y): BackendCoord,
+    ) -> Drawn {
         let anchor = match style.anchor().h_pos {
             HPos::Left => "",
             HPos::Center => r#" text-anchor="middle""#,
@@ -177,7 +252,12 @@ impl DrawingBackend for &Canvas {
             VPos::Center => 4,
             VPos::Bottom => 0,
         };
-        self.element("text", style.color(), format_args!(r#"x="{x}" y="{baseline}"{anchor}"#), text)
+        self.element(
+            "text",
+            style.color(),
+            format_args!(r#"x="{x}" y="{baseline}"{anchor}"#),
+            text,
+        )
     }
 
     fn estimate_text_size<S: BackendTextStyle>(

@@ -46,11 +46,25 @@ pub struct Line<'a> {
 /// At most `most` batches. Where neighbours share a column the slowest stands for them, so that no spike is lost.
 pub fn columns<'a>(batches: &[KeptBatch<'a>], most: usize) -> Vec<KeptBatch<'a>> {
     let chunks = batches.chunks(batches.len().div_ceil(most).max(1));
-    chunks.filter_map(|chunk| chunk.iter().max_by_key(|it| it.record.latency_ns()).copied()).collect()
+    chunks
+        .filter_map(|chunk| {
+            chunk
+                .iter()
+                .max_by_key(|it| it.record.latency_ns())
+                .copied()
+        })
+        .collect()
 }
 
-fn batch_axis(columns: &[KeptBatch<'_>], most_ticks: usize, label: impl Fn(&KeptBatch<'_>) -> String) -> Axis {
-    let ticks = columns.iter().enumerate().step_by(columns.len().div_ceil(most_ticks).max(1));
+fn batch_axis(
+    columns: &[KeptBatch<'_>],
+    most_ticks: usize,
+    label: impl Fn(&KeptBatch<'_>) -> String,
+) -> Axis {
+    let ticks = columns
+        .iter()
+        .enumerate()
+        .step_by(columns.len().div_ceil(most_ticks).max(1));
     Axis {
         range: 0.0..columns.len().max(most_ticks) as f64,
         ticks: ticks.map(|(at, it)| (at as f64 + 0.5, label(it))).collect(),
@@ -58,27 +72,58 @@ fn batch_axis(columns: &[KeptBatch<'_>], most_ticks: usize, label: impl Fn(&Kept
 }
 
 fn heading(it: &KeptBatch<'_>) -> String {
-    format!("#{} · {}", it.batch.id, units::time(it.record.timeline.start_ns()))
+    format!(
+        "#{} · {}",
+        it.batch.id,
+        units::time(it.record.timeline.start_ns())
+    )
 }
 
 fn mark_restarts(plot: &Plot<'_>, columns: &[KeptBatch<'_>]) -> Drawing {
     let height = plot.area.get_y_range().end;
-    let mut restarts = (1..columns.len()).filter(|&at| columns[at].record.table != columns[at - 1].record.table);
+    let mut restarts =
+        (1..columns.len()).filter(|&at| columns[at].record.table != columns[at - 1].record.table);
     restarts.try_for_each(|at| plot.line(vec![(at as f64, 0.0), (at as f64, height)], "marker"))
 }
 
 /// Each batch's duration, stacked by phase. `slow` are the ids to name above their bars.
-pub fn phases(columns: &[KeptBatch<'_>], phases: &[StageId], slow: &[u64], description: &str) -> Svg {
-    let y = Unit::Nanoseconds.axis(columns.iter().map(|it| it.record.latency_ns()).max().unwrap_or(0));
-    let x =
-        batch_axis(columns, 6, |it| format!("#{} {}", it.batch.id, utc(it.record.timeline.start_ns()).strftime("%T")));
+pub fn phases(
+    columns: &[KeptBatch<'_>],
+    phases: &[StageId],
+    slow: &[u64],
+    description: &str,
+) -> Svg {
+    let y = Unit::Nanoseconds.axis(
+        columns
+            .iter()
+            .map(|it| it.record.latency_ns())
+            .max()
+            .unwrap_or(0),
+    );
+    let x = batch_axis(columns, 6, |it| {
+        format!(
+            "#{} {}",
+            it.batch.id,
+            utc(it.record.timeline.start_ns()).strftime("%T")
+        )
+    });
     let least_gap = x.range.end / 14.0;
     Frame::new((FULL_WIDTH, 280), x, y).draw(description, |plot| {
         for (index, &phase) in phases.iter().enumerate() {
-            let bars = columns.iter().enumerate().filter(|(_, it)| it.phase_ns(phase) > 0).map(|(at, it)| {
-                let below_ns: u64 = phases[..index].iter().map(|&earlier| it.phase_ns(earlier)).sum();
-                [(at as f64 + 0.1, below_ns as f64), (at as f64 + 0.9, (below_ns + it.phase_ns(phase)) as f64)]
-            });
+            let bars = columns
+                .iter()
+                .enumerate()
+                .filter(|(_, it)| it.phase_ns(phase) > 0)
+                .map(|(at, it)| {
+                    let below_ns: u64 = phases[..index]
+                        .iter()
+                        .map(|&earlier| it.phase_ns(earlier))
+                        .sum();
+                    [
+                        (at as f64 + 0.1, below_ns as f64),
+                        (at as f64 + 0.9, (below_ns + it.phase_ns(phase)) as f64),
+                    ]
+                });
             plot.rectangles(bars, &stage_class(phase))?;
         }
         mark_restarts(plot, columns)?;
@@ -110,20 +155,45 @@ pub fn phases(columns: &[KeptBatch<'_>], phases: &[StageId], slow: &[u64], descr
     })
 }
 
-pub fn lines(columns: &[KeptBatch<'_>], lines: &[Line<'_>], unit: Unit, size: (u32, u32), description: &str) -> Svg {
-    let most = lines.iter().flat_map(|line| line.values.iter().flatten()).fold(0.0, |most: f64, &it| most.max(it));
-    let x = batch_axis(columns, size.0 as usize / 110, |it| format!("#{}", it.batch.id));
-    Frame { top: 10, ..Frame::new(size, x, unit.axis(most.ceil() as u64)) }.draw(description, |plot| {
+pub fn lines(
+    columns: &[KeptBatch<'_>],
+    lines: &[Line<'_>],
+    unit: Unit,
+    size: (u32, u32),
+    description: &str,
+) -> Svg {
+    let most = lines
+        .iter()
+        .flat_map(|line| line.values.iter().flatten())
+        .fold(0.0, |most: f64, &it| most.max(it));
+    let x = batch_axis(columns, size.0 as usize / 110, |it| {
+        format!("#{}", it.batch.id)
+    });
+    Frame {
+        top: 10,
+        ..Frame::new(size, x, unit.axis(most.ceil() as u64))
+    }
+    .draw(description, |plot| {
         for line in lines {
-            let values = line.values.iter().enumerate().filter_map(|(at, value)| Some((at as f64, (*value)?)));
+            let values = line
+                .values
+                .iter()
+                .enumerate()
+                .filter_map(|(at, value)| Some((at as f64, (*value)?)));
             let steps = values.flat_map(|(at, value)| [(at + 0.25, value), (at + 0.75, value)]);
             plot.line(steps.collect(), &format!("series {}", line.class))?;
         }
         mark_restarts(plot, columns)?;
         columns.iter().enumerate().try_for_each(|(at, it)| {
-            let values =
-                lines.iter().filter_map(|line| Some(format!("\n{}: {}", line.name, unit.show(line.values[at]?))));
-            plot.column(at as f64, at as f64 + 1.0, "hit", format!("#{}{}", it.batch.id, String::from_iter(values)))
+            let values = lines.iter().filter_map(|line| {
+                Some(format!("\n{}: {}", line.name, unit.show(line.values[at]?)))
+            });
+            plot.column(
+                at as f64,
+                at as f64 + 1.0,
+                "hit",
+                format!("#{}{}", it.batch.id, String::from_iter(values)),
+            )
         })
     })
 }

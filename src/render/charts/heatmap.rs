@@ -49,7 +49,11 @@ struct Row {
 }
 
 /// `incidents` are stretches of time to mark, with their labels.
-pub fn heatmap(scope: &Scope<'_>, incidents: &[(Range<u64>, String)], description: &str) -> Heatmap {
+pub fn heatmap(
+    scope: &Scope<'_>,
+    incidents: &[(Range<u64>, String)],
+    description: &str,
+) -> Heatmap {
     let series = scope.charted(&scope.windows, COLUMNS);
     let (windows, width_ns) = (series.windows(), series.width_ns());
     let (Some(&(first_ns, _)), Some(&(last_ns, _))) = (windows.first(), windows.last()) else {
@@ -61,43 +65,86 @@ pub fn heatmap(scope: &Scope<'_>, incidents: &[(Range<u64>, String)], descriptio
     for (start_ns, window) in windows {
         let column = &mut counts[((start_ns - first_ns) / width_ns) as usize];
         *column = bins.counts(&window.end_to_end);
-        column.truncate(column.iter().rposition(|&count| count > 0).map_or(0, |last| last + 1));
+        column.truncate(
+            column
+                .iter()
+                .rposition(|&count| count > 0)
+                .map_or(0, |last| last + 1),
+        );
     }
     let most = counts.iter().flatten().copied().max().unwrap_or(1);
     // Logarithmic, because the few slow records matter as much as the many quick ones.
-    let shade_of = |count: u64| ((count as f64).ln() / (most as f64 + 1.0).ln() * f64::from(SHADES)) as u32;
+    let shade_of =
+        |count: u64| ((count as f64).ln() / (most as f64 + 1.0).ln() * f64::from(SHADES)) as u32;
 
-    let (span_ns, ms) = (first_ns..last_ns + width_ns, |ns: u64| ns as f64 / MILLISECOND_NS as f64);
-    let mut cells = Cells { start_ms: ms(first_ns), width_ms: ms(width_ns), ..Cells::default() };
-    let svg =
-        Frame::new((FULL_WIDTH, 320), Axis::times(span_ns.clone(), 9), scale.axis(11)).draw(description, |plot| {
-            for shade in 0..SHADES {
-                let filled = counts.iter().enumerate().flat_map(|(column, rows)| {
-                    let x = (first_ns + column as u64 * width_ns) as f64;
-                    let rows = rows.iter().enumerate().filter(|&(_, &count)| count > 0 && shade_of(count) == shade);
-                    let extents = rows.map(|(row, _)| bins.extent(row));
-                    extents.map(move |(low, high)| [(x, low), (x + width_ns as f64, high)])
-                });
-                plot.rectangles(filled, &format!("h{shade}"))?;
+    let (span_ns, ms) = (first_ns..last_ns + width_ns, |ns: u64| {
+        ns as f64 / MILLISECOND_NS as f64
+    });
+    let mut cells = Cells {
+        start_ms: ms(first_ns),
+        width_ms: ms(width_ns),
+        ..Cells::default()
+    };
+    let svg = Frame::new(
+        (FULL_WIDTH, 320),
+        Axis::times(span_ns.clone(), 9),
+        scale.axis(11),
+    )
+    .draw(description, |plot| {
+        for shade in 0..SHADES {
+            let filled = counts.iter().enumerate().flat_map(|(column, rows)| {
+                let x = (first_ns + column as u64 * width_ns) as f64;
+                let rows = rows
+                    .iter()
+                    .enumerate()
+                    .filter(|&(_, &count)| count > 0 && shade_of(count) == shade);
+                let extents = rows.map(|(row, _)| bins.extent(row));
+                extents.map(move |(low, high)| [(x, low), (x + width_ns as f64, high)])
+            });
+            plot.rectangles(filled, &format!("h{shade}"))?;
+        }
+        let (top, mut free_from) = (scale.decades(), i32::MIN);
+        let right = plot.pixel((span_ns.end as f64, top)).0;
+        for (time_ns, label) in incidents {
+            plot.column(
+                time_ns.start as f64,
+                time_ns.end as f64,
+                "incident",
+                String::new(),
+            )?;
+            let (x, width) = (
+                plot.pixel((time_ns.start as f64, top)).0,
+                text_width(label) as i32,
+            );
+            let shift = (right - x - width).min(0);
+            if x + shift >= free_from {
+                plot.label(
+                    label,
+                    (time_ns.start as f64, top),
+                    (shift, -10),
+                    HPos::Left,
+                    "alert",
+                )?;
+                free_from = x + shift + width;
             }
-            let (top, mut free_from) = (scale.decades(), i32::MIN);
-            let right = plot.pixel((span_ns.end as f64, top)).0;
-            for (time_ns, label) in incidents {
-                plot.column(time_ns.start as f64, time_ns.end as f64, "incident", String::new())?;
-                let (x, width) = (plot.pixel((time_ns.start as f64, top)).0, text_width(label) as i32);
-                let shift = (right - x - width).min(0);
-                if x + shift >= free_from {
-                    plot.label(label, (time_ns.start as f64, top), (shift, -10), HPos::Left, "alert")?;
-                    free_from = x + shift + width;
-                }
+        }
+        (cells.left, cells.right) = (plot.pixel((first_ns as f64, top)).0, right);
+        cells.rows.extend((0..bins.len()).map(|row| {
+            let ((low, high), y) = (bins.extent(row), |at| plot.pixel((0.0, at)).1);
+            let (low_ns, high_ns) = bins.edges_ns(row);
+            Row {
+                top: y(high),
+                bottom: y(low),
+                low_ns,
+                high_ns,
+                label: bins.label(row),
             }
-            (cells.left, cells.right) = (plot.pixel((first_ns as f64, top)).0, right);
-            cells.rows.extend((0..bins.len()).map(|row| {
-                let ((low, high), y) = (bins.extent(row), |at| plot.pixel((0.0, at)).1);
-                let (low_ns, high_ns) = bins.edges_ns(row);
-                Row { top: y(high), bottom: y(low), low_ns, high_ns, label: bins.label(row) }
-            }));
-            Ok(())
-        });
-    Heatmap { svg, most, cells: Cells { counts, ..cells } }
+        }));
+        Ok(())
+    });
+    Heatmap {
+        svg,
+        most,
+        cells: Cells { counts, ..cells },
+    }
 }

@@ -11,9 +11,17 @@ use crate::render::units;
 use crate::summary::Histogram;
 
 pub fn log_scale<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock) -> LogScale {
-    let values = durations.buckets().filter(|(bucket, _)| bucket.lowest_ns() > 0).map(|(bucket, _)| bucket);
+    let values = durations
+        .buckets()
+        .filter(|(bucket, _)| bucket.lowest_ns() > 0)
+        .map(|(bucket, _)| bucket);
     let smallest_ns = values.min().map(|bucket| durations.value_ns(bucket));
-    LogScale::new(smallest_ns, durations.max_ns(), durations.min_ns() == 0, clock)
+    LogScale::new(
+        smallest_ns,
+        durations.max_ns(),
+        durations.min_ns() == 0,
+        clock,
+    )
 }
 
 /// Ranges of about equal width on the scale. The first holds the zeros.
@@ -27,13 +35,24 @@ pub struct Bins {
 impl Bins {
     pub fn new(scale: LogScale, clock: Clock, count: usize) -> Self {
         let inner = (1..count).map(|index| {
-            let ns = scale.lowest_ns as f64 * 10_f64.powf(scale.decades() * index as f64 / count as f64);
-            let unit = 10_u64.pow((ns as u64).ilog10().saturating_sub(2)).max(clock.tick_ns());
+            let ns =
+                scale.lowest_ns as f64 * 10_f64.powf(scale.decades() * index as f64 / count as f64);
+            let unit = 10_u64
+                .pow((ns as u64).ilog10().saturating_sub(2))
+                .max(clock.tick_ns());
             (ns / unit as f64).round() as u64 * unit
         });
-        let mut edges_ns: Vec<u64> = [0, scale.lowest_ns].into_iter().chain(inner).chain([scale.highest_ns]).collect();
+        let mut edges_ns: Vec<u64> = [0, scale.lowest_ns]
+            .into_iter()
+            .chain(inner)
+            .chain([scale.highest_ns])
+            .collect();
         edges_ns.dedup();
-        Self { scale, clock, edges_ns }
+        Self {
+            scale,
+            clock,
+            edges_ns,
+        }
     }
 
     pub fn counts<const BITS: u32>(&self, durations: &Histogram<BITS>) -> Vec<u64> {
@@ -58,8 +77,14 @@ impl Bins {
     /// Where a bin starts and ends on the scale.
     pub fn extent(&self, bin: usize) -> (f64, f64) {
         match bin {
-            0 => (-0.95 * self.scale.zero_room(), -0.45 * self.scale.zero_room()),
-            _ => (self.scale.position(self.edges_ns[bin]), self.scale.position(self.edges_ns[bin + 1])),
+            0 => (
+                -0.95 * self.scale.zero_room(),
+                -0.45 * self.scale.zero_room(),
+            ),
+            _ => (
+                self.scale.position(self.edges_ns[bin]),
+                self.scale.position(self.edges_ns[bin + 1]),
+            ),
         }
     }
 
@@ -68,7 +93,11 @@ impl Bins {
         if bin == 0 || high_ns - low_ns == self.clock.tick_ns() {
             units::measured(low_ns, self.clock)
         } else {
-            format!("{} – <{}", units::duration(low_ns), units::duration(high_ns))
+            format!(
+                "{} – <{}",
+                units::duration(low_ns),
+                units::duration(high_ns)
+            )
         }
     }
 }
@@ -84,8 +113,11 @@ pub fn histogram<const BITS: u32>(
     let mut scale = log_scale(durations, clock);
     // Labels side by side need more room than labels above each other.
     scale.zero_part *= 1.6;
-    let (size, bars, x_ticks, y_ticks) =
-        if stage_class.is_some() { ((THIRD_WIDTH, 160), 24, 4, 4) } else { ((HALF_WIDTH, 250), 44, 6, 6) };
+    let (size, bars, x_ticks, y_ticks) = if stage_class.is_some() {
+        ((THIRD_WIDTH, 160), 24, 4, 4)
+    } else {
+        ((HALF_WIDTH, 250), 44, 6, 6)
+    };
     let bins = Bins::new(scale, clock, bars);
     let counts = bins.counts(durations);
     let y = Axis::counts(counts.iter().copied().max().unwrap_or(0), y_ticks);
@@ -93,7 +125,10 @@ pub fn histogram<const BITS: u32>(
     Frame::new(size, scale.axis(x_ticks), y).draw(description, |plot| {
         let filled = || counts.iter().enumerate().filter(|&(_, &count)| count > 0);
         let bars = filled().map(|(bin, &count)| (bins.extent(bin), count as f64));
-        plot.rectangles(bars.map(|((from, to), count)| [(from, 0.0), (to, count)]), stage_class.unwrap_or("bar"))?;
+        plot.rectangles(
+            bars.map(|((from, to), count)| [(from, 0.0), (to, count)]),
+            stage_class.unwrap_or("bar"),
+        )?;
         let mut last_label_x = i32::MIN;
         for (name, ns) in [("p50", latency.p50_ns), ("p99", latency.p99_ns)] {
             let x = scale.position(ns);
@@ -107,8 +142,16 @@ pub fn histogram<const BITS: u32>(
             }
         }
         filled().try_for_each(|(bin, &count)| {
-            let ((from, to), share) = (bins.extent(bin), units::percent(count as f64 / latency.count as f64));
-            plot.column(from, to, "hit", format!("{}: {} ({share})", bins.label(bin), units::count(count)))
+            let ((from, to), share) = (
+                bins.extent(bin),
+                units::percent(count as f64 / latency.count as f64),
+            );
+            plot.column(
+                from,
+                to,
+                "hit",
+                format!("{}: {} ({share})", bins.label(bin), units::count(count)),
+            )
         })
     })
 }

@@ -30,11 +30,19 @@ use crate::model::{PHASES, REMAINDER, StageId, StampKind};
 fn row_names<N: std::fmt::Display>(stages: impl Iterator<Item = N>) -> (Vec<String>, u32) {
     const WIDEST: u32 = 200;
     let fitted = |stage: N| {
-        let mut names = (4..=30).rev().map(move |chars| super::text::clipped(&stage.to_string(), chars));
-        names.find(|name| backend::text_width(name) <= WIDEST).unwrap_or_else(|| "…".to_owned())
+        let mut names = (4..=30)
+            .rev()
+            .map(move |chars| super::text::clipped(&stage.to_string(), chars));
+        names
+            .find(|name| backend::text_width(name) <= WIDEST)
+            .unwrap_or_else(|| "…".to_owned())
     };
     let names: Vec<String> = stages.map(fitted).collect();
-    let room = names.iter().map(|name| backend::text_width(name) + 12).max().unwrap_or(0);
+    let room = names
+        .iter()
+        .map(|name| backend::text_width(name) + 12)
+        .max()
+        .unwrap_or(0);
     (names, room)
 }
 
@@ -55,15 +63,22 @@ fn own_class(stage: StageId) -> String {
 pub fn stage_class(stage: StageId) -> String {
     const SPARE_COLOURS: usize = 11;
     const PHASE_COLOURS: [usize; 7] = [0, 1, 2, 3, 4, 5, 10];
-    if let Some(phase) = PHASES.into_iter().chain([REMAINDER]).position(|phase| phase == stage.base_name()) {
+    if let Some(phase) = PHASES
+        .into_iter()
+        .chain([REMAINDER])
+        .position(|phase| phase == stage.base_name())
+    {
         return format!("s{}", PHASE_COLOURS[phase]);
     }
     // Stamps that are neighbours in the catalog tend to occur together, so they get different colours.
-    let known = StampKind::from_name(stage.base_name().to_uppercase().as_bytes()).map(StampKind::catalog_index);
+    let known = StampKind::from_name(stage.base_name().to_uppercase().as_bytes())
+        .map(StampKind::catalog_index);
     let spare = known
         .or(StageId::parse(stage.base_name()).basic_index())
         .unwrap_or_else(|| xxh3_64(stage.base_name().as_bytes()) as u16 as usize);
-    let colour = stage.basic_index().unwrap_or(5 + (spare + 5 * stage.occurrence() as usize) % SPARE_COLOURS);
+    let colour = stage
+        .basic_index()
+        .unwrap_or(5 + (spare + 5 * stage.occurrence() as usize) % SPARE_COLOURS);
     if known.is_some() || StageId::parse(stage.base_name()).basic_index().is_some() {
         format!("s{colour}")
     } else {

@@ -31,7 +31,14 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(size: (u32, u32), x: Axis, y: Axis) -> Self {
-        Self { size, x, y, top: 22, least_left: 0, least_right: 0 }
+        Self {
+            size,
+            x,
+            y,
+            top: 22,
+            least_left: 0,
+            least_right: 0,
+        }
     }
 
     pub fn draw(self, description: &str, contents: impl FnOnce(&Plot<'_>) -> Drawing) -> Svg {
@@ -42,7 +49,13 @@ impl Frame {
     }
 
     fn draw_on(self, canvas: &Canvas, contents: impl FnOnce(&Plot<'_>) -> Drawing) -> Drawing {
-        let widest = |axis: &Axis| axis.ticks.iter().map(|(_, label)| text_width(label)).max().unwrap_or(0);
+        let widest = |axis: &Axis| {
+            axis.ticks
+                .iter()
+                .map(|(_, label)| text_width(label))
+                .max()
+                .unwrap_or(0)
+        };
         let overhang = widest(&self.x) / 2 + 4;
         let root = canvas.into_drawing_area();
         let mut chart = ChartBuilder::on(&root)
@@ -58,22 +71,36 @@ impl Frame {
             .label_style(font(canvas.class("tick")))
             .set_all_tick_mark_size(4)
             .draw()?;
-        contents(&Plot { canvas, area: chart.plotting_area().clone() })
+        contents(&Plot {
+            canvas,
+            area: chart.plotting_area().clone(),
+        })
     }
 }
 
 fn font(paint: RGBColor) -> TextStyle<'static> {
-    TextStyle { color: paint.to_backend_color(), ..TextStyle::from(("sans-serif", 12)) }
+    TextStyle {
+        color: paint.to_backend_color(),
+        ..TextStyle::from(("sans-serif", 12))
+    }
 }
 
 impl Plot<'_> {
     pub fn rectangle(&self, corners: [(f64, f64); 2], class: &str, tooltip: String) -> Drawing {
-        self.area.draw(&Rectangle::new(corners, self.canvas.class_with_tooltip(class, tooltip).filled()))
+        self.area.draw(&Rectangle::new(
+            corners,
+            self.canvas.class_with_tooltip(class, tooltip).filled(),
+        ))
     }
 
-    pub fn rectangles(&self, all: impl IntoIterator<Item = [(f64, f64); 2]>, class: &str) -> Drawing {
+    pub fn rectangles(
+        &self,
+        all: impl IntoIterator<Item = [(f64, f64); 2]>,
+        class: &str,
+    ) -> Drawing {
         let style = self.canvas.class(class).filled();
-        all.into_iter().try_for_each(|corners| self.area.draw(&Rectangle::new(corners, style)))
+        all.into_iter()
+            .try_for_each(|corners| self.area.draw(&Rectangle::new(corners, style)))
     }
 
     /// The full height between two values of x: a target for the pointer, or a mark on a stretch of time.
@@ -83,17 +110,30 @@ impl Plot<'_> {
     }
 
     pub fn line(&self, points: Vec<(f64, f64)>, class: &str) -> Drawing {
-        self.area.draw(&PathElement::new(points, self.canvas.class(class)))
+        self.area
+            .draw(&PathElement::new(points, self.canvas.class(class)))
     }
 
     pub fn dot(&self, at: (f64, f64), radius: i32, class: &str, tooltip: String) -> Drawing {
-        self.area.draw(&Circle::new(at, radius, self.canvas.class_with_tooltip(class, tooltip).filled()))
+        self.area.draw(&Circle::new(
+            at,
+            radius,
+            self.canvas.class_with_tooltip(class, tooltip).filled(),
+        ))
     }
 
     /// `offset` is in pixels.
-    pub fn label(&self, text: &str, at: (f64, f64), offset: (i32, i32), align: HPos, class: &str) -> Drawing {
+    pub fn label(
+        &self,
+        text: &str,
+        at: (f64, f64),
+        offset: (i32, i32),
+        align: HPos,
+        class: &str,
+    ) -> Drawing {
         let style = font(self.canvas.class(class)).pos(Pos::new(align, VPos::Center));
-        self.area.draw(&(EmptyElement::at(at) + Text::new(text.to_owned(), offset, style)))
+        self.area
+            .draw(&(EmptyElement::at(at) + Text::new(text.to_owned(), offset, style)))
     }
 
     pub fn pixel(&self, at: (f64, f64)) -> (i32, i32) {

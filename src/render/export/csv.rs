@@ -17,15 +17,23 @@ pub struct Csv<W: Write> {
 
 impl<W: Write> Csv<W> {
     pub fn new(out: W) -> Self {
-        Self { writer: csv::Writer::from_writer(out), has_header: false }
+        Self {
+            writer: csv::Writer::from_writer(out),
+            has_header: false,
+        }
     }
 }
 
 /// A spreadsheet would run a cell that starts like a formula. A leading apostrophe keeps it text.
 fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_like_a_formula = cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+    let is_like_a_formula =
+        cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
     let cell = without_controls(cell);
-    if is_like_a_formula { format!("'{cell}").into() } else { cell }
+    if is_like_a_formula {
+        format!("'{cell}").into()
+    } else {
+        cell
+    }
 }
 
 /// The rows may go to a terminal. Tabs and line feeds are ordinary in a cell, and stay.
@@ -51,7 +59,9 @@ fn into_io(error: csv::Error) -> io::Error {
 impl<W: Write + Send> Exporter for Csv<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
         if !std::mem::replace(&mut self.has_header, true) {
-            self.writer.write_record(HEADER.split(',')).map_err(into_io)?;
+            self.writer
+                .write_record(HEADER.split(','))
+                .map_err(into_io)?;
         }
         let (timeline, ms) = (record.timeline, |ns| decimal(ns, MILLISECOND_NS));
         let (mut basic, mut others) = (<[String; 5]>::default(), Vec::new());
@@ -71,10 +81,20 @@ impl<W: Write + Send> Exporter for Csv<W> {
             timeline.latency_ns().map(ms).unwrap_or_default().into(),
         ];
         let (others, file) = (others.join(";"), record.origin.file());
-        let file = if file == crate::scan::STDIN_PATH { file.into() } else { as_text(file) };
-        let tail = [as_text(&others), file, record.origin.line().unwrap_or(0).to_string().into()];
+        let file = if file == crate::scan::STDIN_PATH {
+            file.into()
+        } else {
+            as_text(file)
+        };
+        let tail = [
+            as_text(&others),
+            file,
+            record.origin.line().unwrap_or(0).to_string().into(),
+        ];
         let cells = head.into_iter().chain(basic.map(Cow::from)).chain(tail);
-        self.writer.write_record(cells.map(Cow::into_owned)).map_err(into_io)
+        self.writer
+            .write_record(cells.map(Cow::into_owned))
+            .map_err(into_io)
     }
 
     fn finish(&mut self) -> io::Result<()> {

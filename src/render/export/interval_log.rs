@@ -23,18 +23,34 @@ pub fn write(intervals: &Intervals, mut out: impl Write) -> io::Result<()> {
         .begin_log_with(&mut out, &mut serializer)?;
     for (start_ns, interval) in windows {
         // A tag ends at a comma or at white space.
-        let tag = |stage: String| stage.replace(|it: char| it == ',' || it.is_whitespace() || it.is_control(), "_");
-        let mut stages: Vec<_> =
-            interval.stages.iter().map(|(stage, it)| (Some((tag(stage.to_string()), stage.to_string())), it)).collect();
+        let tag = |stage: String| {
+            stage.replace(
+                |it: char| it == ',' || it.is_whitespace() || it.is_control(),
+                "_",
+            )
+        };
+        let mut stages: Vec<_> = interval
+            .stages
+            .iter()
+            .map(|(stage, it)| (Some((tag(stage.to_string()), stage.to_string())), it))
+            .collect();
         stages.sort_by(|a, b| a.0.cmp(&b.0));
         for (names, histogram) in [(None, &interval.end_to_end)].into_iter().chain(stages) {
-            let Some(dense) = histogram.to_hdrhistogram() else { continue };
-            let (start, length) = (Duration::from_nanos(start_ns - base_ns), Duration::from_nanos(series.width_ns()));
+            let Some(dense) = histogram.to_hdrhistogram() else {
+                continue;
+            };
+            let (start, length) = (
+                Duration::from_nanos(start_ns - base_ns),
+                Duration::from_nanos(series.width_ns()),
+            );
             let tag = names.as_ref().and_then(|(tag, _)| Tag::new(tag));
-            log.write_histogram(&dense, start, length, tag).map_err(|error| match error {
-                hdrhistogram::serialization::interval_log::IntervalLogWriterError::IoError(error) => error,
-                other => io::Error::other(other.to_string()),
-            })?;
+            log.write_histogram(&dense, start, length, tag)
+                .map_err(|error| match error {
+                    hdrhistogram::serialization::interval_log::IntervalLogWriterError::IoError(
+                        error,
+                    ) => error,
+                    other => io::Error::other(other.to_string()),
+                })?;
         }
     }
     Ok(())

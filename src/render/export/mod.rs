@@ -24,6 +24,10 @@ pub trait Exporter: Send {
 fn decimal(ns: u64, unit_ns: u64) -> String {
     match ns % unit_ns {
         0 => (ns / unit_ns).to_string(),
-        rest => format!("{}.{}", ns / unit_ns, (unit_ns + rest).to_string()[1..].trim_end_matches('0')),
+        rest => format!(
+            "{}.{}",
+            ns / unit_ns,
+            (unit_ns + rest).to_string()[1..].trim_end_matches('0')
+        ),
     }
 }

@@ -27,12 +27,21 @@ fn latency_facet(base: &str, records: u64, errors: u64, latency: Option<Latency>
 pub fn write(jobs: &[Job<'_>], namespaces: &Namespaces<'_>, mut out: impl Write) -> io::Result<()> {
     for job in jobs {
         // From the job alone, so that a later export of more of its records updates the same run.
-        let run_id =
-            Uuid::new_v5(&Uuid::NAMESPACE_URL, json!(["staintrace", namespaces.jobs, job.id]).to_string().as_bytes());
-        let mut tables: Vec<_> =
-            job.tables.iter().filter(|it| job.kind == Kind::Staintrace && !it.key.is_empty()).collect();
+        let run_id = Uuid::new_v5(
+            &Uuid::NAMESPACE_URL,
+            json!(["staintrace", namespaces.jobs, job.id])
+                .to_string()
+                .as_bytes(),
+        );
+        let mut tables: Vec<_> = job
+            .tables
+            .iter()
+            .filter(|it| job.kind == Kind::Staintrace && !it.key.is_empty())
+            .collect();
         tables.sort_by_key(|it| it.key);
-        let outputs = tables.iter().map(|it| json!({"namespace": namespaces.datasets, "name": it.key.as_str()}));
+        let outputs = tables
+            .iter()
+            .map(|it| json!({"namespace": namespaces.datasets, "name": it.key.as_str()}));
         let mut event = json!({
             "eventType": "START",
             "eventTime": timestamp(job.scope.first_start_ns).to_string(),
@@ -45,11 +54,20 @@ pub fn write(jobs: &[Job<'_>], namespaces: &Namespaces<'_>, mut out: impl Write)
         });
         writeln!(out, "{event}")?;
 
-        let ends_ns = job.summary.kept_records().into_iter().map(|it| it.timeline.start_ns() + it.latency_ns());
+        let ends_ns = job
+            .summary
+            .kept_records()
+            .into_iter()
+            .map(|it| it.timeline.start_ns() + it.latency_ns());
         let end_ns = ends_ns.fold(job.scope.last_start_ns, u64::max);
-        (event["eventType"], event["eventTime"]) = (json!("COMPLETE"), json!(timestamp(end_ns).to_string()));
-        let mut facet =
-            latency_facet("RunFacet", job.scope.outcomes.records, job.scope.outcomes.errors(), job.scope.end_to_end);
+        (event["eventType"], event["eventTime"]) =
+            (json!("COMPLETE"), json!(timestamp(end_ns).to_string()));
+        let mut facet = latency_facet(
+            "RunFacet",
+            job.scope.outcomes.records,
+            job.scope.outcomes.errors(),
+            job.scope.end_to_end,
+        );
         let stages = job.scope.ranking.stages.iter().take(100);
         facet["stages"] = stages
             .map(|it| json!({"name": it.name, "share": it.share, "latency": LatencyReport(Some(it.latency))}))

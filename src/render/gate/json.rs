@@ -18,7 +18,11 @@ pub fn checks_json(checks: &[Check<'_>]) -> Vec<Value> {
 fn check_json(check: &Check<'_>) -> Value {
     let (line, ms) = (Line::of(check), |ns: f64| Milliseconds(ns.round() / 1e6));
     let mut keys = match &check.subject {
-        Subject::Limit { rule, observed, worst } => {
+        Subject::Limit {
+            rule,
+            observed,
+            worst,
+        } => {
             let mut keys = match rule.limit {
                 Limit::Latency { metric, most_ns } => {
                     json!({"metric": metric.to_string(), "observed_ms": ms(*observed), "limit_ms": ms(most_ns as f64)})
@@ -29,14 +33,15 @@ fn check_json(check: &Check<'_>) -> Value {
                 Limit::MostRecords(count) => {
                     json!({"metric": "max_records", "observed": *observed as u64, "limit": count})
                 }
-                Limit::ErrorRate(most) => json!({"metric": "error_rate", "observed": observed, "limit": most}),
+                Limit::ErrorRate(most) => {
+                    json!({"metric": "error_rate", "observed": observed, "limit": most})
+                }
             };
-            (keys["kind"], keys["job"], keys["table"]) = (json!("limit"), json!(rule.job), json!(rule.table));
-            keys["worst"] = json!(
-                worst
-                    .as_ref()
-                    .map(|it| json!({"group": group_name(&it.group), "alike": it.alike, "groups": it.groups}))
-            );
+            (keys["kind"], keys["job"], keys["table"]) =
+                (json!("limit"), json!(rule.job), json!(rule.table));
+            keys["worst"] = json!(worst.as_ref().map(
+                |it| json!({"group": group_name(&it.group), "alike": it.alike, "groups": it.groups})
+            ));
             keys
         }
         Subject::Baseline(it) => json!({
@@ -50,16 +55,30 @@ fn check_json(check: &Check<'_>) -> Value {
             "detectable_ms": ms(it.detectable_ns),
         }),
     };
-    (keys["name"], keys["status"], keys["records"]) =
-        (json!(line.name), json!(check.status.name()), json!(check.records));
-    keys["text"] = json!(if line.explanation.is_empty() { line.remark } else { line.explanation.join(" ") });
+    (keys["name"], keys["status"], keys["records"]) = (
+        json!(line.name),
+        json!(check.status.name()),
+        json!(check.records),
+    );
+    keys["text"] = json!(if line.explanation.is_empty() {
+        line.remark
+    } else {
+        line.explanation.join(" ")
+    });
     if let Some(Doubt::FewRecords { needs, .. }) = check.doubt {
         keys["records_needed"] = json!(needs);
     }
     if let Some(blame) = &check.blame {
-        (keys["stage"], keys["component"]) =
-            (json!(blame.stage.map(|stage| stage.to_string())), json!(blame.component.map(|it| it.name())));
-        keys["examples"] = json!(Vec::from_iter(blame.examples.iter().map(|record| Example::of(&record.as_record()))));
+        (keys["stage"], keys["component"]) = (
+            json!(blame.stage.map(|stage| stage.to_string())),
+            json!(blame.component.map(|it| it.name())),
+        );
+        keys["examples"] = json!(Vec::from_iter(
+            blame
+                .examples
+                .iter()
+                .map(|record| Example::of(&record.as_record()))
+        ));
     }
     keys
 }

@@ -10,7 +10,13 @@ macro_rules! joined {
     ($($name:literal),*) => { concat!($(include_str!(concat!("../../../assets/", $name))),*) };
 }
 
-pub const STYLE: &str = joined!("theme.css", "page.css", "charts.css", "explorer.css", "lineage.css");
+pub const STYLE: &str = joined!(
+    "theme.css",
+    "page.css",
+    "charts.css",
+    "explorer.css",
+    "lineage.css"
+);
 /// They share one scope, and the last starts the others.
 pub const SCRIPT: &str = joined!(
     "common.js",
@@ -27,20 +33,29 @@ pub const SCRIPT: &str = joined!(
 /// Lets the content security policy allow this one script and no other.
 pub fn script_hash() -> &'static str {
     // A browser hashes the script after turning its line endings into line feeds.
-    static HASH: LazyLock<String> =
-        LazyLock::new(|| base64::prelude::BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace("\r\n", "\n"))));
+    static HASH: LazyLock<String> = LazyLock::new(|| {
+        base64::prelude::BASE64_STANDARD.encode(Sha256::digest(SCRIPT.replace("\r\n", "\n")))
+    });
     &HASH
 }
 
 /// JSON that can stand inside a `<script>` element, which ends at the first `</script` whatever quotes it is in.
 pub fn embedded_json(value: &impl Serialize) -> String {
     let json = serde_json::to_string(value).unwrap_or_default();
-    if json.contains('<') { json.replace('<', "\\u003c") } else { json }
+    if json.contains('<') {
+        json.replace('<', "\\u003c")
+    } else {
+        json
+    }
 }
 
 /// An address in the record explorer. An empty value is left out.
 pub fn records_link(parameters: &[(&str, &str)]) -> String {
-    let encoded = |value: &str| askama::filters::urlencode_strict(value).map(|it| it.to_string()).unwrap_or_default();
+    let encoded = |value: &str| {
+        askama::filters::urlencode_strict(value)
+            .map(|it| it.to_string())
+            .unwrap_or_default()
+    };
     let pairs = parameters
         .iter()
         .filter(|(_, value)| !value.is_empty())

@@ -6,7 +6,9 @@ use serde_json::json;
 
 use super::assets::embedded_json;
 use crate::analysis::{Analysis, Job};
-use crate::model::{Component, KeptRecord, Map, OperatorTime, StageId, StampKind, TaskId, Timeline};
+use crate::model::{
+    Component, KeptRecord, Map, OperatorTime, StageId, StampKind, TaskId, Timeline,
+};
 use crate::render::charts::stage_class;
 use crate::render::words::{Lang, Terms, say, stage_name};
 use crate::render::{text, units};
@@ -29,10 +31,17 @@ struct Dictionary<K> {
 
 impl<K: std::hash::Hash + Eq> Dictionary<K> {
     fn new() -> Self {
-        Self { entries: Map::default() }
+        Self {
+            entries: Map::default(),
+        }
     }
 
-    fn index(&mut self, key: K, bytes: &mut usize, describe: impl FnOnce() -> serde_json::Value) -> usize {
+    fn index(
+        &mut self,
+        key: K,
+        bytes: &mut usize,
+        describe: impl FnOnce() -> serde_json::Value,
+    ) -> usize {
         self.entries.get_index_of(&key).unwrap_or_else(|| {
             let json = embedded_json(&describe());
             *bytes += json.len() + 1;
@@ -41,7 +50,11 @@ impl<K: std::hash::Hash + Eq> Dictionary<K> {
     }
 
     fn json(&self) -> String {
-        self.entries.values().map(String::as_str).collect::<Vec<_>>().join(",")
+        self.entries
+            .values()
+            .map(String::as_str)
+            .collect::<Vec<_>>()
+            .join(",")
     }
 }
 
@@ -63,13 +76,23 @@ struct Packer<'a> {
 
 impl<'a> Packer<'a> {
     /// Returns how many of them were new and fitted.
-    fn add_all(&mut self, records: impl IntoIterator<Item = &'a KeptRecord>, share_of_room: f64) -> usize {
-        let (before, limit) = (self.records.len(), (self.most_bytes as f64 * share_of_room) as usize);
+    fn add_all(
+        &mut self,
+        records: impl IntoIterator<Item = &'a KeptRecord>,
+        share_of_room: f64,
+    ) -> usize {
+        let (before, limit) = (
+            self.records.len(),
+            (self.most_bytes as f64 * share_of_room) as usize,
+        );
         for record in records {
             if self.bytes >= limit {
                 break;
             }
-            if self.seen.insert((record.trace_id, record.task, &record.origin)) {
+            if self
+                .seen
+                .insert((record.trace_id, record.task, &record.origin))
+            {
                 self.add(record);
             }
         }
@@ -78,11 +101,14 @@ impl<'a> Packer<'a> {
 
     fn add(&mut self, record: &'a KeptRecord) {
         let (timeline, bytes) = (&record.timeline, &mut self.bytes);
-        let Some((job_index, _, &job)) = self.jobs.get_full(&*record.job) else { return };
+        let Some((job_index, _, &job)) = self.jobs.get_full(&*record.job) else {
+            return;
+        };
         let (start_ns, tick_ns) = (timeline.start_ns(), timeline.clock.tick_ns());
         let mut task = |task: TaskId, bytes: &mut usize| {
-            self.tasks
-                .index((job_index, task), bytes, || json!([task.to_string(), self.lang.task(task, job.worker(task))]))
+            self.tasks.index((job_index, task), bytes, || {
+                json!([task.to_string(), self.lang.task(task, job.worker(task))])
+            })
         };
         let sink_task = task(record.task, bytes);
         let steps = timeline.stamps().iter().flat_map(|step| {
@@ -90,21 +116,38 @@ impl<'a> Packer<'a> {
             let describe = || {
                 let name = step.kind.name();
                 json!([
-                    if timeline.anatomy.is_none() { text::name(name) } else { String::new() },
+                    if timeline.anatomy.is_none() {
+                        text::name(name)
+                    } else {
+                        String::new()
+                    },
                     Component::of_name(name).name(),
                     stage_name(stage),
                     stage_class(stage)
                 ])
             };
-            let (kind, task) = (self.steps.index((step.kind, stage), bytes, describe), task(step.task, bytes));
-            [kind as i64, task as i64, (step.time_ns as i64 - start_ns as i64) / tick_ns as i64]
+            let (kind, task) = (
+                self.steps.index((step.kind, stage), bytes, describe),
+                task(step.task, bytes),
+            );
+            [
+                kind as i64,
+                task as i64,
+                (step.time_ns as i64 - start_ns as i64) / tick_ns as i64,
+            ]
         });
         let mut numbers = Vec::with_capacity(3 * timeline.stamps().len());
         steps.for_each(|number| numbers.push(number));
-        let [job, table] =
-            [&*job.name, &*record.table].map(|name| self.names.index(name, bytes, || text::name(name).into()));
-        let file = self.files.index(record.origin.file(), bytes, || text::path(record.origin.file()).into());
-        let (id, line, outcome) = (format!("{:x}", record.trace_id.0), record.origin.line(), timeline.outcome as u8);
+        let [job, table] = [&*job.name, &*record.table]
+            .map(|name| self.names.index(name, bytes, || text::name(name).into()));
+        let file = self.files.index(record.origin.file(), bytes, || {
+            text::path(record.origin.file()).into()
+        });
+        let (id, line, outcome) = (
+            format!("{:x}", record.trace_id.0),
+            record.origin.line(),
+            timeline.outcome as u8,
+        );
         let anatomy = anatomy(timeline, &mut self.spans, bytes, self.lang);
         let json = embedded_json(&(
             id,
@@ -125,27 +168,48 @@ impl<'a> Packer<'a> {
 }
 
 /// A batch's facts or a trace's spans; 0 for a row.
-fn anatomy(timeline: &Timeline, labels: &mut Dictionary<String>, bytes: &mut usize, lang: Lang) -> serde_json::Value {
+fn anatomy(
+    timeline: &Timeline,
+    labels: &mut Dictionary<String>,
+    bytes: &mut usize,
+    lang: Lang,
+) -> serde_json::Value {
     if let Some(batch) = timeline.batch() {
         let operators = batch.operators.iter().take(MOST_OPERATORS).map(|it| {
-            let rows = [it.rows_total, it.rows_updated, it.rows_removed, it.rows_dropped_by_watermark]
-                .map(|it| it.map(units::count));
+            let rows = [
+                it.rows_total,
+                it.rows_updated,
+                it.rows_removed,
+                it.rows_dropped_by_watermark,
+            ]
+            .map(|it| it.map(units::count));
             let times = OperatorTime::ALL.map(|time| it.time_ns(time).map(units::duration));
-            let cells =
-                rows.into_iter().chain(times).chain([it.memory_bytes.map(units::bytes)]).map(Option::unwrap_or_default);
+            let cells = rows
+                .into_iter()
+                .chain(times)
+                .chain([it.memory_bytes.map(units::bytes)])
+                .map(Option::unwrap_or_default);
             Vec::from_iter([text::name(&it.name)].into_iter().chain(cells))
         });
         return json!({"batch": batch.id, "rows": batch.input_rows, "operators": Vec::from_iter(operators)});
     }
-    let Some(trace) = timeline.trace() else { return 0.into() };
+    let Some(trace) = timeline.trace() else {
+        return 0.into();
+    };
     let offset_ns = |time_ns: u64| time_ns as i64 - timeline.start_ns() as i64;
     let spans = trace.spans.iter().map(|row| {
         let (span, label) = (&row.span, timeline.kind().span_label(&row.span));
-        let label =
-            labels.index(label.clone(), bytes, || json!([text::name(&label), stage_class(StageId::parse(&label))]));
-        let events =
-            span.events().iter().take(MOST_EVENTS).map(|it| (offset_ns(it.time_ns), text::clipped(&it.text, 200)));
-        let error = span.error().map(|message| crate::render::words::quoted(message, lang));
+        let label = labels.index(label.clone(), bytes, || {
+            json!([text::name(&label), stage_class(StageId::parse(&label))])
+        });
+        let events = span
+            .events()
+            .iter()
+            .take(MOST_EVENTS)
+            .map(|it| (offset_ns(it.time_ns), text::clipped(&it.text, 200)));
+        let error = span
+            .error()
+            .map(|message| crate::render::words::quoted(message, lang));
         let mut cells = vec![
             json!(label),
             json!(row.depth),
@@ -154,7 +218,9 @@ fn anatomy(timeline: &Timeline, labels: &mut Dictionary<String>, bytes: &mut usi
             json!(row.critical_ns),
         ];
         if span.remarks.is_some() || row.is_orphan {
-            cells.push(json!({"error": error, "events": Vec::from_iter(events), "orphan": row.is_orphan}));
+            cells.push(
+                json!({"error": error, "events": Vec::from_iter(events), "orphan": row.is_orphan}),
+            );
         }
         cells
     });
@@ -164,7 +230,9 @@ fn anatomy(timeline: &Timeline, labels: &mut Dictionary<String>, bytes: &mut usi
 /// One from each list in turn, so that a cut takes from all alike.
 fn in_turn<T: Copy>(lists: Vec<Vec<T>>) -> impl Iterator<Item = T> {
     let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
-    (0..longest).flat_map(move |index| Vec::from_iter(lists.iter().filter_map(|list| list.get(index).copied())))
+    (0..longest).flat_map(move |index| {
+        Vec::from_iter(lists.iter().filter_map(|list| list.get(index).copied()))
+    })
 }
 
 impl Explorer {
@@ -189,54 +257,97 @@ impl Explorer {
             bytes: 0,
             most_bytes,
         };
-        let of_each = |jobs: &[&'a Job<'a>], records: &dyn Fn(&'a Job<'a>) -> Vec<&'a KeptRecord>| {
+        let of_each = |jobs: &[&'a Job<'a>],
+                       records: &dyn Fn(&'a Job<'a>) -> Vec<&'a KeptRecord>| {
             in_turn(jobs.iter().map(|job| records(job)).collect())
         };
         let listed = analysis.jobs_by_p99();
         // Whatever the page links to comes first, so that every finding, row and column of the heatmap leads somewhere.
-        packer.add_all(of_each(viewed, &|job| job.findings.iter().flat_map(|it| it.examples.clone()).collect()), 0.3);
+        packer.add_all(
+            of_each(viewed, &|job| {
+                job.findings
+                    .iter()
+                    .flat_map(|it| it.examples.clone())
+                    .collect()
+            }),
+            0.3,
+        );
         packer.add_all(analysis.run.slowest.iter().copied(), 0.4);
         packer.add_all(
-            of_each(&listed, &|job| job.scope.slowest.iter().copied().take(SLOWEST_OF_EACH_JOB).collect()),
+            of_each(&listed, &|job| {
+                job.scope
+                    .slowest
+                    .iter()
+                    .copied()
+                    .take(SLOWEST_OF_EACH_JOB)
+                    .collect()
+            }),
             0.4,
         );
         packer.add_all(of_each(viewed, &|job| job.scope.typical.clone()), 0.5);
         let of_rows = |job: &'a Job<'a>| {
-            let groups =
-                job.tasks.iter().take(rows).map(|it| it.group).chain(job.tables.iter().take(rows).map(|it| it.group));
+            let groups = job
+                .tasks
+                .iter()
+                .take(rows)
+                .map(|it| it.group)
+                .chain(job.tables.iter().take(rows).map(|it| it.group));
             groups.flat_map(|group| group.slowest.records()).collect()
         };
         packer.add_all(of_each(viewed, &of_rows), 0.8);
         let of_windows = |job: &'a Job<'a>| {
-            job.summary.windows.windows().into_iter().flat_map(|(_, it)| it.slowest.records()).collect()
+            job.summary
+                .windows
+                .windows()
+                .into_iter()
+                .flat_map(|(_, it)| it.slowest.records())
+                .collect()
         };
         packer.add_all(of_each(viewed, &of_windows), 0.8);
-        let sampled =
-            packer.add_all(of_each(&listed, &|job| job.summary.sample.records().collect()).take(MOST_SAMPLED), 1.0);
+        let sampled = packer.add_all(
+            of_each(&listed, &|job| job.summary.sample.records().collect()).take(MOST_SAMPLED),
+            1.0,
+        );
 
         let (kept, total) = (packer.records.len(), analysis.run.outcomes.records);
         let [kept_text, total_text, sampled, slowest] =
             [kept as u64, total, sampled as u64, (kept - sampled) as u64].map(units::count);
         let coverage = match kept as u64 >= total {
-            true => say!(lang, "This page holds every record ({total_text}).", "本页包含全部 {total_text} 条记录。"),
+            true => say!(
+                lang,
+                "This page holds every record ({total_text}).",
+                "本页包含全部 {total_text} 条记录。"
+            ),
             false => say!(
                 lang,
                 "This page holds {kept_text} of the {total_text} records: {slowest} that are examples or the slowest of a job, table, task or moment, and a uniform sample of {sampled} others.",
                 "本页包含 {total_text} 条记录中的 {kept_text} 条：{slowest} 条是示例或各作业、表、任务、时段中最慢的记录，另有 {sampled} 条是从各作业中均匀抽取的样本。",
             ),
         };
-        let [names, files, tasks, steps] =
-            [packer.names.json(), packer.files.json(), packer.tasks.json(), packer.steps.json()];
+        let [names, files, tasks, steps] = [
+            packer.names.json(),
+            packer.files.json(),
+            packer.tasks.json(),
+            packer.steps.json(),
+        ];
         let (records, spans) = (packer.records.join(","), packer.spans.json());
         let json = format!(
             r#"{{"names":[{names}],"files":[{files}],"tasks":[{tasks}],"steps":[{steps}],"spans":[{spans}],"records":[{records}]}}"#
         );
-        let terms = Terms { lang, kind: analysis.kind };
+        let terms = Terms {
+            lang,
+            kind: analysis.kind,
+        };
         let coverage = if terms.has_rows() {
             coverage
         } else {
-            coverage.replace(" table, task", " table").replace("表、任务、", "")
+            coverage
+                .replace(" table, task", " table")
+                .replace("表、任务、", "")
         };
-        Self { json, coverage: terms.apply(&coverage) }
+        Self {
+            json,
+            coverage: terms.apply(&coverage),
+        }
     }
 }

@@ -47,29 +47,56 @@ impl Charts {
         let lang = terms.lang;
         let largest = &scope.ranking.stages[..scope.ranking.stages.len().min(CHARTED_STAGES)];
         let mut stages: Vec<&StageFigures> = scope.ranking.in_pipeline_order();
-        stages.retain(|stage| largest.iter().chain(scope.ranking.first_in_the_tail()).any(|it| it.id == stage.id));
+        stages.retain(|stage| {
+            largest
+                .iter()
+                .chain(scope.ranking.first_in_the_tail())
+                .any(|it| it.id == stage.id)
+        });
         let (durations, clock) = (&scope.profile.end_to_end, scope.clock);
         let heatmap = charts::heatmap(
             scope,
             incidents,
-            &terms.pick("Records by start time and latency", "按开始时间和延迟统计的记录数"),
+            &terms.pick(
+                "Records by start time and latency",
+                "按开始时间和延迟统计的记录数",
+            ),
         );
         let stage_histograms = stages.iter().filter_map(|stage| {
-            let (name, durations) = (text::name(&stage.name), &scope.profile.stages.get(stage.id)?.durations);
-            let (class, description) =
-                (stage_class(stage.id), say!(lang, "Records by time in {name}", "按 {name} 阶段耗时统计的记录数"));
-            let svg = charts::histogram(durations, &stage.latency, clock, Some(&class), &description);
+            let (name, durations) = (
+                text::name(&stage.name),
+                &scope.profile.stages.get(stage.id)?.durations,
+            );
+            let (class, description) = (
+                stage_class(stage.id),
+                say!(
+                    lang,
+                    "Records by time in {name}",
+                    "按 {name} 阶段耗时统计的记录数"
+                ),
+            );
+            let svg =
+                charts::histogram(durations, &stage.latency, clock, Some(&class), &description);
             Some((name, class, svg))
         });
-        let kinds = [(lang.pick("Slowest", "最慢"), &scope.slowest), (lang.pick("Typical", "典型"), &scope.typical)];
+        let kinds = [
+            (lang.pick("Slowest", "最慢"), &scope.slowest),
+            (lang.pick("Typical", "典型"), &scope.typical),
+        ];
         let timelines = kinds.into_iter().flat_map(|(kind, records)| {
             let description = terms.pick("The stages of one record", "一条记录的各个阶段");
-            records
-                .iter()
-                .take(TIMELINES)
-                .map(move |it| (kind, RecordLink::of(it), charts::timeline(&it.timeline, &description)))
+            records.iter().take(TIMELINES).map(move |it| {
+                (
+                    kind,
+                    RecordLink::of(it),
+                    charts::timeline(&it.timeline, &description),
+                )
+            })
         });
-        let (percentile, slow) = (scope.ranking.slow_percentile, units::count(scope.ranking.slow_records));
+        let (percentile, slow) = (
+            scope.ranking.slow_percentile,
+            units::count(scope.ranking.slow_records),
+        );
         let names = [lang.pick("typical", "典型"), lang.pick("slow", "慢")];
         Self {
             lang,

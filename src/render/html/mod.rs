@@ -102,24 +102,42 @@ struct Page<'a> {
 
 /// The page is at most 2 MB. Jobs get their charts in order of rank while there is room, and where even the first has
 /// none, every list is cut.
-pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) -> askama::Result<String> {
+pub fn report(
+    analysis: &Analysis<'_>,
+    provenance: &Provenance<'_>,
+    lang: Lang,
+) -> askama::Result<String> {
     let ranked = analysis.jobs_by_p99();
     let mut allowance = Allowance::FULL;
     let has_baseline = !provenance.baseline.runs.is_empty();
-    let comparison =
-        has_baseline.then(|| comparison::Comparison::of(&analysis.run, &provenance.baseline, lang).render());
+    let comparison = has_baseline
+        .then(|| comparison::Comparison::of(&analysis.run, &provenance.baseline, lang).render());
     let comparison = comparison.transpose()?.unwrap_or_default();
     // Without OpenLineage the graph only repeats the lists of tables and tasks, so it gets little room.
-    allowance.graph_bytes /= if analysis.context.lineage.is_empty() { 10 } else { 1 };
+    allowance.graph_bytes /= if analysis.context.lineage.is_empty() {
+        10
+    } else {
+        1
+    };
     let mut lineage = None::<lineage::Section>;
     loop {
         let jobs = &ranked[..ranked.len().min(allowance.job_views)];
         let rows = listing::rows_for_each(jobs, allowance.group_rows);
         let job_view = |index: usize, has_charts| {
-            view::of_job(jobs[index], index, (ranked.len() == 1).then_some(&*comparison), has_charts, rows, lang)
+            view::of_job(
+                jobs[index],
+                index,
+                (ranked.len() == 1).then_some(&*comparison),
+                has_charts,
+                rows,
+                lang,
+            )
         };
         let charted_views = |indexes: Range<usize>| {
-            indexes.into_par_iter().map(|index| job_view(index, true)).collect::<askama::Result<Vec<_>>>()
+            indexes
+                .into_par_iter()
+                .map(|index| job_view(index, true))
+                .collect::<askama::Result<Vec<_>>>()
         };
         let early = jobs.len().min(EARLY_CHARTED_JOBS);
         let (explorer, (views, early_charted)) = rayon::join(
@@ -132,11 +150,16 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
                 explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang)
             },
             || {
-                let overview =
-                    (ranked.len() > 1).then(|| view::overview(analysis, &ranked, &comparison, allowance, lang));
-                let plain = (0..jobs.len()).into_par_iter().map(|index| job_view(index, index == 0));
+                let overview = (ranked.len() > 1)
+                    .then(|| view::overview(analysis, &ranked, &comparison, allowance, lang));
+                let plain = (0..jobs.len())
+                    .into_par_iter()
+                    .map(|index| job_view(index, index == 0));
                 (
-                    overview.into_par_iter().chain(plain).collect::<askama::Result<Vec<String>>>(),
+                    overview
+                        .into_par_iter()
+                        .chain(plain)
+                        .collect::<askama::Result<Vec<String>>>(),
                     charted_views(1..early),
                 )
             },
@@ -145,9 +168,12 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
         let mut html = String::with_capacity(MOST_BYTES);
         let mut render = |views: &[String]| {
             html.clear();
-            Page { lineage: lineage.as_ref(), ..Page::new(analysis, provenance, views, &explorer, allowance, lang) }
-                .render_into(&mut html)
-                .map(|()| html.len())
+            Page {
+                lineage: lineage.as_ref(),
+                ..Page::new(analysis, provenance, views, &explorer, allowance, lang)
+            }
+            .render_into(&mut html)
+            .map(|()| html.len())
         };
         let length = render(&[])? + views.iter().map(|view| view.len() + 1).sum::<usize>();
         if length > MOST_BYTES && allowance.record_bytes > 1 {
@@ -155,10 +181,21 @@ pub fn report(analysis: &Analysis<'_>, provenance: &Provenance<'_>, lang: Lang) 
             continue;
         }
         let mut room = MOST_BYTES.saturating_sub(length);
-        let most_charted = jobs.len().min(MOST_CHARTED_JOBS).min(1 + room / FEWEST_CHART_BYTES);
-        let charted = early_charted?.into_iter().chain(charted_views(early..most_charted)?);
-        for (view, charted) in views.iter_mut().skip(2).zip(charted.take(most_charted.saturating_sub(1))) {
-            let Some(left) = (room + view.len()).checked_sub(charted.len()) else { break };
+        let most_charted = jobs
+            .len()
+            .min(MOST_CHARTED_JOBS)
+            .min(1 + room / FEWEST_CHART_BYTES);
+        let charted = early_charted?
+            .into_iter()
+            .chain(charted_views(early..most_charted)?);
+        for (view, charted) in views
+            .iter_mut()
+            .skip(2)
+            .zip(charted.take(most_charted.saturating_sub(1)))
+        {
+            let Some(left) = (room + view.len()).checked_sub(charted.len()) else {
+                break;
+            };
             (room, *view) = (left, charted);
         }
         render(&views)?;
@@ -176,11 +213,17 @@ impl<'a> Page<'a> {
         lang: Lang,
     ) -> Self {
         let counts = analysis.stamps().sorted();
-        let mut components: Vec<Component> = counts.iter().map(|(kind, _)| Component::of_name(kind.name())).collect();
+        let mut components: Vec<Component> = counts
+            .iter()
+            .map(|(kind, _)| Component::of_name(kind.name()))
+            .collect();
         components.sort_unstable();
         components.dedup();
         let stamps = counts.into_iter().take(MOST_STAMPS).map(|(kind, count)| {
-            let (component, code) = (Component::of_name(kind.name()), kind.code().map(|code| code.to_string()));
+            let (component, code) = (
+                Component::of_name(kind.name()),
+                kind.code().map(|code| code.to_string()),
+            );
             let stage = kind.stage_ended().map(text::name).unwrap_or_default();
             [
                 text::name(kind.name()),
@@ -191,12 +234,24 @@ impl<'a> Page<'a> {
             ]
         });
         let damage = provenance.reading.damage.examples(allowance.damage);
-        let (jobs, terms) = (analysis.jobs.len(), Terms { lang, kind: analysis.kind });
+        let (jobs, terms) = (
+            analysis.jobs.len(),
+            Terms {
+                lang,
+                kind: analysis.kind,
+            },
+        );
         Self {
             lang,
             terms,
             colours: super::charts::distinct_colours(
-                analysis.run.ranking.stages.iter().map(|it| it.id).filter(|_| !terms.has_rows()),
+                analysis
+                    .run
+                    .ranking
+                    .stages
+                    .iter()
+                    .map(|it| it.id)
+                    .filter(|_| !terms.has_rows()),
             ),
             glossary: assets::embedded_json(&terms.glossary()),
             title: if jobs == 1 {
@@ -215,7 +270,10 @@ impl<'a> Page<'a> {
             views,
             explorer,
             lineage: None,
-            components: components.into_iter().map(|component| (component.name(), lang.component(component))).collect(),
+            components: components
+                .into_iter()
+                .map(|component| (component.name(), lang.component(component)))
+                .collect(),
             stamps: stamps.collect(),
             facts: input_facts(provenance.reading, lang),
             unlisted_damage: provenance.reading.damage.count() - damage.len() as u64,
@@ -229,25 +287,56 @@ impl<'a> Page<'a> {
 }
 
 fn input_facts(reading: &Reading, lang: Lang) -> Vec<(String, String)> {
-    let left_out: Vec<_> =
-        reading.left_out.iter().map(|(kind, &count)| format!("{} {}", units::count(count), kind.name())).collect();
+    let left_out: Vec<_> = reading
+        .left_out
+        .iter()
+        .map(|(kind, &count)| format!("{} {}", units::count(count), kind.name()))
+        .collect();
     let facts = [
-        (lang.pick("Files read", "读取的文件"), units::count(reading.files)),
+        (
+            lang.pick("Files read", "读取的文件"),
+            units::count(reading.files),
+        ),
         (
             lang.pick("Of which summaries", "其中的摘要"),
-            if reading.summaries > 0 { units::count(reading.summaries) } else { String::new() },
+            if reading.summaries > 0 {
+                units::count(reading.summaries)
+            } else {
+                String::new()
+            },
         ),
         (lang.pick("Size", "数据量"), units::bytes(reading.bytes)),
         (lang.pick("Lines", "行数"), units::count(reading.lines)),
-        (lang.pick("Records", "记录数"), units::count(reading.records)),
-        (lang.pick("Filtered out", "被过滤的记录"), units::count(reading.filtered)),
-        (lang.pick("Directories pruned", "跳过的目录"), units::count(reading.pruned_directories)),
-        (lang.pick("Damaged and skipped", "损坏并跳过"), units::count(reading.damage.count())),
+        (
+            lang.pick("Records", "记录数"),
+            units::count(reading.records),
+        ),
+        (
+            lang.pick("Filtered out", "被过滤的记录"),
+            units::count(reading.filtered),
+        ),
+        (
+            lang.pick("Directories pruned", "跳过的目录"),
+            units::count(reading.pruned_directories),
+        ),
+        (
+            lang.pick("Damaged and skipped", "损坏并跳过"),
+            units::count(reading.damage.count()),
+        ),
         (lang.pick("Of other kinds", "其他类型"), left_out.join(", ")),
     ];
     facts
         .into_iter()
         .filter(|(_, value)| !value.is_empty())
-        .map(|(name, value)| (Terms { lang, kind: reading.kind }.apply(name), value))
+        .map(|(name, value)| {
+            (
+                Terms {
+                    lang,
+                    kind: reading.kind,
+                }
+                .apply(name),
+                value,
+            )
+        })
         .collect()
 }

@@ -31,9 +31,13 @@ pub struct Bar {
 
 pub fn nodes(job: &Job<'_>, lang: Lang) -> Vec<Node> {
     match &job.rates.throughput {
-        Some(throughput) if job.rates.verdict.is_some() => {
-            job.rates.parts.iter().take(MOST_NODES).map(|part| by_rate(part, throughput, lang)).collect()
-        }
+        Some(throughput) if job.rates.verdict.is_some() => job
+            .rates
+            .parts
+            .iter()
+            .take(MOST_NODES)
+            .map(|part| by_rate(part, throughput, lang))
+            .collect(),
         _ => by_latency(job, lang),
     }
 }
@@ -55,29 +59,56 @@ fn by_rate(part: &PartRate, throughput: &Throughput, lang: Lang) -> Node {
         Some(rows) => message!("label-rows-queued", rows = units::rough_count(rows.round())),
         None => message!("rate", rate = units::rough_count(throughput.rows_per_s)),
     };
-    let row_time = part.row_ns.map(|ns| message!("label-row-time", time = units::rough_duration(ns as u64)));
+    let row_time = part
+        .row_ns
+        .map(|ns| message!("label-row-time", time = units::rough_duration(ns as u64)));
     let share = match part.busy {
-        Some(busy) => Share { text: units::whole_percent(busy), ..Share::of(busy) },
-        None => Share { text: say(message!("label-not-seen")), width: 0.0 },
+        Some(busy) => Share {
+            text: units::whole_percent(busy),
+            ..Share::of(busy)
+        },
+        None => Share {
+            text: say(message!("label-not-seen")),
+            width: 0.0,
+        },
     };
-    let label = say(if is_queue { message!("label-full") } else { message!("label-busy") });
+    let label = say(if is_queue {
+        message!("label-full")
+    } else {
+        message!("label-busy")
+    });
     Node {
         name: lang.component(part.component),
         plugins: part.plugins.clone(),
         class: class_of(part.component),
         figure: say(figure),
         detail: row_time.map(say).unwrap_or_default(),
-        bars: Vec::from_iter((throughput.basis == Basis::Traces).then_some(Bar { label, share, class: "" })),
+        bars: Vec::from_iter((throughput.basis == Basis::Traces).then_some(Bar {
+            label,
+            share,
+            class: "",
+        })),
         is_limit: part.is_limit,
-        badge: if part.is_limit { say(message!("label-limit")) } else { String::new() },
+        badge: if part.is_limit {
+            say(message!("label-limit"))
+        } else {
+            String::new()
+        },
     }
 }
 
 fn by_latency(job: &Job<'_>, lang: Lang) -> Vec<Node> {
-    let bar = |label: &str, share, class| Bar { label: label.to_owned(), share: Share::of(share), class };
+    let bar = |label: &str, share, class| Bar {
+        label: label.to_owned(),
+        share: Share::of(share),
+        class,
+    };
     let nodes = job.parts().into_iter().take(MOST_NODES).map(|part| Node {
         name: lang.component(part.component),
-        plugins: job.config.map(|config| plugin_names(config, part.component)).unwrap_or_default(),
+        plugins: job
+            .config
+            .map(|config| plugin_names(config, part.component))
+            .unwrap_or_default(),
         class: match (part.component, part.stage) {
             (Component::Queue, Some(stage)) => stage_class(stage),
             (component, _) => class_of(component),

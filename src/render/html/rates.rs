@@ -36,24 +36,44 @@ struct LegendEntry {
 impl askama::filters::HtmlSafe for Rates {}
 
 impl Rates {
-    pub fn of(job: &Job<'_>, throughput: &Throughput, view_id: &str, has_charts: bool, lang: Lang) -> Self {
+    pub fn of(
+        job: &Job<'_>,
+        throughput: &Throughput,
+        view_id: &str,
+        has_charts: bool,
+        lang: Lang,
+    ) -> Self {
         let shown = throughput.notable_lines(MOST_LANES);
         let lines: Vec<RateLine<'_>> = shown
             .iter()
             .zip(LANE_COLOURS)
             .map(|(&index, colour)| {
                 let line = &throughput.over_time.lines[index];
-                RateLine { name: line.name.text(lang), class: format!("s{colour}"), rows_per_s: &line.rows_per_s }
+                RateLine {
+                    name: line.name.text(lang),
+                    class: format!("s{colour}"),
+                    rows_per_s: &line.rows_per_s,
+                }
             })
             .collect();
         let legend = shown.iter().zip(&lines).map(|(&index, line)| {
             let figures = throughput.lanes.get(index).map(|lane| {
                 let rows = units::count(lane.rows);
-                message!("label-lane-figures", rows = rows, rate = units::rough_count(lane.rows_per_s)).text(lang)
+                message!(
+                    "label-lane-figures",
+                    rows = rows,
+                    rate = units::rough_count(lane.rows_per_s)
+                )
+                .text(lang)
             });
-            LegendEntry { name: line.name.clone(), class: line.class.clone(), figures: figures.unwrap_or_default() }
+            LegendEntry {
+                name: line.name.clone(),
+                class: line.class.clone(),
+                figures: figures.unwrap_or_default(),
+            }
         });
-        let total_name = (throughput.lanes.len() > 1).then(|| message!("label-all-lanes").text(lang));
+        let total_name =
+            (throughput.lanes.len() > 1).then(|| message!("label-all-lanes").text(lang));
         let description = message!("heading-rates").text(lang);
         Self {
             lang,
@@ -62,11 +82,21 @@ impl Rates {
                 Basis::Traces => "UTC".to_owned(),
                 Basis::Log => message!("label-local-time").text(lang),
             },
-            chart: has_charts
-                .then(|| charts::rates(&throughput.over_time, &lines, total_name.as_deref(), &description)),
+            chart: has_charts.then(|| {
+                charts::rates(
+                    &throughput.over_time,
+                    &lines,
+                    total_name.as_deref(),
+                    &description,
+                )
+            }),
             legend: legend.collect(),
             unlisted_lanes: throughput.over_time.lines.len() - shown.len(),
-            advice: words::advice(job, lang).into_iter().skip(1).map(|advice| advice.text).collect(),
+            advice: words::advice(job, lang)
+                .into_iter()
+                .skip(1)
+                .map(|advice| advice.text)
+                .collect(),
             what_ifs: words::what_ifs(job, lang),
         }
     }

@@ -68,7 +68,13 @@ pub(super) struct NoteReport {
 
 impl NoteReport {
     pub fn all(notes: &[Note], lang: Lang) -> Vec<Self> {
-        notes.iter().map(|note| Self { kind: note.kind(), text: words::note(note, lang) }).collect()
+        notes
+            .iter()
+            .map(|note| Self {
+                kind: note.kind(),
+                text: words::note(note, lang),
+            })
+            .collect()
     }
 }
 
@@ -87,22 +93,35 @@ impl<'a> Diagnosis<'a> {
             rate: None,
             text: words::what_if(it, &job.scope, lang),
         });
-        let by_rates = job.rates.what_ifs.iter().zip(words::what_ifs(job, lang)).map(|(what_if, text)| WhatIfReport {
-            stage: job.limit_name().unwrap_or_else(|| Limit::SourceOrTransform.name().to_owned()),
-            p99_ms: Milliseconds::of(job.p99_outside_limit_ns(what_if)),
-            rate: Some(RateOutlook {
-                rows_per_s: what_if.outlook.rows_per_s().map(rounded),
-                at_most: matches!(what_if.outlook, Outlook::AtMost(_)),
-                next_limit: what_if.next_limit.map(Limit::name),
-            }),
-            text,
-        });
-        let findings = job.findings.iter().map(|finding| FindingReport::of(finding, job, lang));
+        let by_rates = job
+            .rates
+            .what_ifs
+            .iter()
+            .zip(words::what_ifs(job, lang))
+            .map(|(what_if, text)| WhatIfReport {
+                stage: job
+                    .limit_name()
+                    .unwrap_or_else(|| Limit::SourceOrTransform.name().to_owned()),
+                p99_ms: Milliseconds::of(job.p99_outside_limit_ns(what_if)),
+                rate: Some(RateOutlook {
+                    rows_per_s: what_if.outlook.rows_per_s().map(rounded),
+                    at_most: matches!(what_if.outlook, Outlook::AtMost(_)),
+                    next_limit: what_if.next_limit.map(Limit::name),
+                }),
+                text,
+            });
+        let findings = job
+            .findings
+            .iter()
+            .map(|finding| FindingReport::of(finding, job, lang));
         Self {
             verdict,
             findings: findings.collect(),
             throughput: job.rates.throughput.as_ref().map(ThroughputReport::of),
-            advice: words::advice(job, lang).into_iter().map(AdviceReport::from).collect(),
+            advice: words::advice(job, lang)
+                .into_iter()
+                .map(AdviceReport::from)
+                .collect(),
             what_if: what_if.chain(by_rates).collect(),
             notes: NoteReport::all(&job.notes, lang),
         }
@@ -120,7 +139,11 @@ impl<'a> FindingReport<'a> {
             share: finding.share,
             downstream: finding.downstream.clone(),
             own_keys: own_keys(&finding.cause, job.kind),
-            examples: finding.examples.iter().map(|record| Example::of(&record.as_record())).collect(),
+            examples: finding
+                .examples
+                .iter()
+                .map(|record| Example::of(&record.as_record()))
+                .collect(),
         }
     }
 }
@@ -133,17 +156,29 @@ fn rate_keys(finding: &RateFinding) -> Value {
         Subject::Straggler { tasks, worker } => {
             json!({"task": tasks[0].to_string(), "tasks": names(tasks), "worker": worker})
         }
-        Subject::Skew { task, lane, share_of_rows } => {
+        Subject::Skew {
+            task,
+            lane,
+            share_of_rows,
+        } => {
             json!({"task": task.to_string(), "lane": lane.to_string(), "share_of_rows": rounded(*share_of_rows)})
         }
         Subject::IdleLanes { used, lanes } => json!({"lanes_used": used, "lanes": lanes}),
         Subject::SlowTable { table } => json!({"table": table}),
         Subject::SlowSink { tasks } => json!({"task": tasks[0].to_string(), "tasks": names(tasks)}),
-        Subject::Stall { time_ns, is_ongoing } => {
+        Subject::Stall {
+            time_ns,
+            is_ongoing,
+        } => {
             json!({"start": time(time_ns.start), "end": time(time_ns.end), "ongoing": is_ongoing})
         }
     };
-    if let Some(RateContrast { slow_rows_per_s, usual_rows_per_s, records }) = finding.contrast {
+    if let Some(RateContrast {
+        slow_rows_per_s,
+        usual_rows_per_s,
+        records,
+    }) = finding.contrast
+    {
         keys["rows_per_s"] = json!(rounded(slow_rows_per_s));
         keys["usual_rows_per_s"] = json!(rounded(usual_rows_per_s));
         keys["mean_ms"] = json!(rounded(1e3 / slow_rows_per_s));
@@ -156,7 +191,8 @@ fn rate_keys(finding: &RateFinding) -> Value {
 fn own_keys(cause: &Cause<'_>, kind: Kind) -> Value {
     let ms = |ns: f64| Milliseconds(ns.round() / 1e6);
     let with_contrast = |mut keys: Value, contrast: &Contrast| {
-        (keys["mean_ms"], keys["usual_mean_ms"]) = (json!(ms(contrast.slow_ns)), json!(ms(contrast.usual_ns)));
+        (keys["mean_ms"], keys["usual_mean_ms"]) =
+            (json!(ms(contrast.slow_ns)), json!(ms(contrast.usual_ns)));
         keys["records"] = json!(contrast.records);
         keys
     };
@@ -167,21 +203,48 @@ fn own_keys(cause: &Cause<'_>, kind: Kind) -> Value {
     match cause {
         Cause::Rate(finding) => rate_keys(finding),
         Cause::Streaming(trouble) => super::streaming::own_keys(trouble),
-        Cause::Failures { table, in_job, origin } => {
+        Cause::Failures {
+            table,
+            in_job,
+            origin,
+        } => {
             json!({"table": table, "failed": in_job.failed, "span": kind.span_label(origin), "message": origin.error()})
         }
-        Cause::Straggler { tasks, worker, contrast } => with_contrast(of_tasks(tasks, worker), contrast),
+        Cause::Straggler {
+            tasks,
+            worker,
+            contrast,
+        } => with_contrast(of_tasks(tasks, worker), contrast),
         Cause::SlowTable { table, contrast } => with_contrast(json!({"table": table}), contrast),
-        Cause::Incident { time_ns, contrast, to_end, .. } => {
-            let [start, end] = [time_ns.start, time_ns.end].map(|ns| timestamp(ns - ns % 1_000_000).to_string());
-            with_contrast(json!({"start": start, "end": end, "ongoing": to_end}), contrast)
+        Cause::Incident {
+            time_ns,
+            contrast,
+            to_end,
+            ..
+        } => {
+            let [start, end] =
+                [time_ns.start, time_ns.end].map(|ns| timestamp(ns - ns % 1_000_000).to_string());
+            with_contrast(
+                json!({"start": start, "end": end, "ongoing": to_end}),
+                contrast,
+            )
         }
-        Cause::Periodic { period_ns, stalls, stall_ns, .. } => {
+        Cause::Periodic {
+            period_ns,
+            stalls,
+            stall_ns,
+            ..
+        } => {
             let period_s = (period_ns / 1_000) as f64 / (SECOND_NS / 1_000) as f64;
             json!({"period_s": period_s, "stalls": stalls, "stall_ms": Milliseconds::of(*stall_ns)})
         }
         Cause::Drift { contrast } => with_contrast(json!({}), contrast),
-        Cause::ClockSkew { tasks, worker, offset_ns, records } => {
+        Cause::ClockSkew {
+            tasks,
+            worker,
+            offset_ns,
+            records,
+        } => {
             let mut keys = of_tasks(tasks, worker);
             (keys["offset_ms"], keys["records"]) = (json!(ms(*offset_ns as f64)), json!(records));
             keys

@@ -56,26 +56,57 @@ impl<'a> Edge<'a> {
     }
 }
 
-pub fn report(graph: &Graph<'_>, selection: &Selection<'_>, skipped: u64) -> serde_json::Result<Vec<u8>> {
+pub fn report(
+    graph: &Graph<'_>,
+    selection: &Selection<'_>,
+    skipped: u64,
+) -> serde_json::Result<Vec<u8>> {
     let (lineage, columns_of) = (graph.lineage, graph.columns());
     let columns = |is_direct: bool| {
-        let edges = selection.columns.iter().filter(|it| it.usage.is_direct() == is_direct).map(|&it| {
-            let columns =
-                Columns { from_column: &it.from_column, to_column: it.to_column.as_deref(), usage: it.usage.name() };
-            Edge::new([&it.from, &it.to, &it.job], Some(columns), lineage.columns[it].0)
-        });
+        let edges = selection
+            .columns
+            .iter()
+            .filter(|it| it.usage.is_direct() == is_direct)
+            .map(|&it| {
+                let columns = Columns {
+                    from_column: &it.from_column,
+                    to_column: it.to_column.as_deref(),
+                    usage: it.usage.name(),
+                };
+                Edge::new(
+                    [&it.from, &it.to, &it.job],
+                    Some(columns),
+                    lineage.columns[it].0,
+                )
+            });
         edges.collect()
     };
-    let nodes = |role| selection.nodes.iter().copied().filter(move |&node| graph.nodes[node].role == role);
+    let nodes = |role| {
+        selection
+            .nodes
+            .iter()
+            .copied()
+            .filter(move |&node| graph.nodes[node].role == role)
+    };
     let datasets = nodes(Role::Dataset).map(|index| {
         let mut keys = node(&graph.nodes[index]);
-        keys["columns"] = json!(columns_of.get(&graph.nodes[index].name).unwrap_or(&Vec::new()));
+        keys["columns"] = json!(
+            columns_of
+                .get(&graph.nodes[index].name)
+                .unwrap_or(&Vec::new())
+        );
         keys
     });
     let jobs = nodes(Role::Job).map(|index| {
         let mut keys = node(&graph.nodes[index]);
-        for (key, direction) in [("inputs", Direction::Upstream), ("outputs", Direction::Downstream)] {
-            let names = graph.datasets_beside(index, direction).into_iter().map(|it| &graph.nodes[it].name);
+        for (key, direction) in [
+            ("inputs", Direction::Upstream),
+            ("outputs", Direction::Downstream),
+        ] {
+            let names = graph
+                .datasets_beside(index, direction)
+                .into_iter()
+                .map(|it| &graph.nodes[it].name);
             keys[key] = json!(Vec::from_iter(names));
         }
         keys

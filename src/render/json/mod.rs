@@ -44,7 +44,11 @@ pub fn report(
             .take(SLOWEST_RECORDS)
             .map(|record| Example::of(&record.as_record()))
             .collect(),
-        jobs: analysis.jobs.iter().map(|job| JobReport::of(job, lang)).collect(),
+        jobs: analysis
+            .jobs
+            .iter()
+            .map(|job| JobReport::of(job, lang))
+            .collect(),
         comparison: super::gate::checks_json(checks),
         untimed_runs: lineage::untimed_runs(&analysis.context.lineage),
         input: InputReport::of(reading),
@@ -66,7 +70,11 @@ impl Milliseconds {
 
 impl Serialize for Milliseconds {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        if self.0.fract() == 0.0 { serializer.serialize_i64(self.0 as i64) } else { serializer.serialize_f64(self.0) }
+        if self.0.fract() == 0.0 {
+            serializer.serialize_i64(self.0 as i64)
+        } else {
+            serializer.serialize_f64(self.0)
+        }
     }
 }
 
@@ -148,10 +156,24 @@ impl Serialize for LatencyReport {
         map.serialize_entry("count", &self.0.map_or(0, |latency| latency.count))?;
         if let Some(latency) = self.0 {
             map.serialize_entry("min_ms", &Milliseconds::of(latency.min_ns))?;
-            map.serialize_entry("mean_ms", &Milliseconds(latency.mean_ns / MILLISECOND_NS as f64))?;
-            let Latency { p50_ns, p90_ns, p95_ns, p99_ns, p999_ns, max_ns, .. } = latency;
+            map.serialize_entry(
+                "mean_ms",
+                &Milliseconds(latency.mean_ns / MILLISECOND_NS as f64),
+            )?;
+            let Latency {
+                p50_ns,
+                p90_ns,
+                p95_ns,
+                p99_ns,
+                p999_ns,
+                max_ns,
+                ..
+            } = latency;
             let keys = ["p50_ms", "p90_ms", "p95_ms", "p99_ms", "p999_ms", "max_ms"];
-            for (key, ns) in keys.into_iter().zip([p50_ns, p90_ns, p95_ns, p99_ns, p999_ns, max_ns]) {
+            for (key, ns) in keys
+                .into_iter()
+                .zip([p50_ns, p90_ns, p95_ns, p99_ns, p999_ns, max_ns])
+            {
                 map.serialize_entry(key, &Milliseconds::of(ns))?;
             }
         }
@@ -187,15 +209,18 @@ struct JobReport<'a> {
 impl<'a> JobReport<'a> {
     fn of(job: &'a Job<'_>, lang: Lang) -> Self {
         let series = job.scope.across(&job.scope.windows, WINDOWS);
-        let windows = series.windows().into_iter().map(|(start_ns, window)| WindowReport {
-            start: timestamp(start_ns).to_string(),
-            end: timestamp(start_ns + series.width_ns()).to_string(),
-            end_to_end: LatencyReport(Latency::of(&window.end_to_end)),
+        let windows = series
+            .windows()
+            .into_iter()
+            .map(|(start_ns, window)| WindowReport {
+                start: timestamp(start_ns).to_string(),
+                end: timestamp(start_ns + series.width_ns()).to_string(),
+                end_to_end: LatencyReport(Latency::of(&window.end_to_end)),
+            });
+        let tasks = job.tasks.iter().map(|it| GroupReport {
+            worker: job.worker(*it.key).map(String::from),
+            ..GroupReport::of(it)
         });
-        let tasks = job
-            .tasks
-            .iter()
-            .map(|it| GroupReport { worker: job.worker(*it.key).map(String::from), ..GroupReport::of(it) });
         Self {
             id: job.id,
             name: &job.name,
@@ -223,7 +248,12 @@ struct GroupReport {
 impl GroupReport {
     fn of<K: Display>(figures: &GroupFigures<'_, K>) -> Self {
         let counts = Counts::of(&figures.group.outcomes);
-        Self { name: figures.key.to_string(), worker: None, counts, end_to_end: LatencyReport(figures.latency) }
+        Self {
+            name: figures.key.to_string(),
+            worker: None,
+            counts,
+            end_to_end: LatencyReport(figures.latency),
+        }
     }
 }
 
@@ -267,9 +297,17 @@ impl<'a> InputReport<'a> {
             other_lines: reading.other_lines,
             filtered: reading.filtered,
             pruned_directories: reading.pruned_directories,
-            left_out: reading.left_out.iter().map(|(kind, &count)| (kind.name(), count)).collect(),
+            left_out: reading
+                .left_out
+                .iter()
+                .map(|(kind, &count)| (kind.name(), count))
+                .collect(),
             damage: damage
-                .map(|(origin, cause)| DamageReport { file: origin.file(), line: origin.line(), cause })
+                .map(|(origin, cause)| DamageReport {
+                    file: origin.file(),
+                    line: origin.line(),
+                    cause,
+                })
                 .collect(),
         }
     }

@@ -49,9 +49,18 @@ pub struct RecordReport<'a> {
     spans: Vec<serde_json::Value>,
 }
 
-fn span(ShownSpan { span, depth, critical_ns, is_orphan }: &ShownSpan) -> serde_json::Value {
-    let events =
-        span.events().iter().map(|it| serde_json::json!({"name": it.text, "time_unix_nano": it.time_ns.to_string()}));
+fn span(
+    ShownSpan {
+        span,
+        depth,
+        critical_ns,
+        is_orphan,
+    }: &ShownSpan,
+) -> serde_json::Value {
+    let events = span
+        .events()
+        .iter()
+        .map(|it| serde_json::json!({"name": it.text, "time_unix_nano": it.time_ns.to_string()}));
     serde_json::json!({
         "span_id": format!("{:016x}", span.id),
         "parent_span_id": (span.parent != 0).then(|| format!("{:016x}", span.parent)),
@@ -83,22 +92,31 @@ struct Stamp {
 impl<'a> RecordReport<'a> {
     pub fn of(record: &Record<'a>) -> Self {
         let timeline = record.timeline;
-        let stages = timeline
-            .stages()
-            .iter()
-            .map(|it| StageTime { name: it.stage().to_string(), duration_ms: Milliseconds::of(it.duration_ns) });
-        let stamps = timeline.stamps().iter().filter(|_| timeline.anatomy.is_none()).map(|it| Stamp {
-            name: it.kind.name(),
-            task: it.task.to_string(),
-            time_unix_nano: it.time_ns.to_string(),
+        let stages = timeline.stages().iter().map(|it| StageTime {
+            name: it.stage().to_string(),
+            duration_ms: Milliseconds::of(it.duration_ns),
         });
+        let stamps = timeline
+            .stamps()
+            .iter()
+            .filter(|_| timeline.anatomy.is_none())
+            .map(|it| Stamp {
+                name: it.kind.name(),
+                task: it.task.to_string(),
+                time_unix_nano: it.time_ns.to_string(),
+            });
         Self {
             head: Example::of(record),
             outcome: timeline.outcome.name(),
             stages: stages.collect(),
             stamps: stamps.collect(),
             progress: timeline.batch(),
-            spans: timeline.trace().iter().flat_map(|trace| &trace.spans).map(span).collect(),
+            spans: timeline
+                .trace()
+                .iter()
+                .flat_map(|trace| &trace.spans)
+                .map(span)
+                .collect(),
         }
     }
 }

@@ -24,7 +24,9 @@ pub(super) fn query(query: &Query<'_>) -> Value {
         keys["state_store_instances"] = json!(latest.state_store_instances);
         for time in OperatorTime::ALL {
             keys[time.name()] = json!(LatencyReport(figures.times[time as usize]));
-            let for_each_task = figures.mean_for_each_task_ns(time).map(|ns| Milliseconds(ns.round() / 1e6));
+            let for_each_task = figures
+                .mean_for_each_task_ns(time)
+                .map(|ns| Milliseconds(ns.round() / 1e6));
             keys[time.name()]["mean_for_each_task_ms"] = json!(for_each_task);
         }
         keys
@@ -44,20 +46,36 @@ pub(super) fn own_keys(trouble: &Trouble<'_>) -> Value {
             "latency_ms": Milliseconds::of(slow.kept.record.latency_ns()),
             "typical_ms": Milliseconds::of(slow.typical_ns),
         }),
-        Trouble::FallingBehind { batches, input_rows_per_s, processed_rows_per_s, is_ongoing } => json!({
+        Trouble::FallingBehind {
+            batches,
+            input_rows_per_s,
+            processed_rows_per_s,
+            is_ongoing,
+        } => json!({
             "batches": batches,
             "input_rows_per_s": input_rows_per_s,
             "processed_rows_per_s": processed_rows_per_s,
             "ongoing": is_ongoing,
         }),
-        Trouble::Slowdown { since_batch, times_ns } => {
+        Trouble::Slowdown {
+            since_batch,
+            times_ns,
+        } => {
             let [early_ms, late_ms] = times_ns.map(Milliseconds::of);
             json!({"since_batch": since_batch, "early_ms": early_ms, "late_ms": late_ms})
         }
-        Trouble::GrowingState { batches, operator, first_rows } => {
+        Trouble::GrowingState {
+            batches,
+            operator,
+            first_rows,
+        } => {
             json!({"operator": operator.name, "batches": batches, "rows": [first_rows, operator.rows_total]})
         }
-        Trouble::FruitlessRemoval { operator, typical_ns, since_batch } => {
+        Trouble::FruitlessRemoval {
+            operator,
+            typical_ns,
+            since_batch,
+        } => {
             json!({"operator": operator, "typical_ms": Milliseconds::of(*typical_ns), "since_batch": since_batch})
         }
     }

@@ -53,21 +53,33 @@ pub struct AdviceReport {
 
 /// To a tenth, or to four digits where that is finer.
 pub fn rounded(rate: f64) -> f64 {
-    let decimals = if rate > 0.0 { (3 - rate.log10().floor() as i32).clamp(1, 9) } else { 0 };
+    let decimals = if rate > 0.0 {
+        (3 - rate.log10().floor() as i32).clamp(1, 9)
+    } else {
+        0
+    };
     let scale = 10_f64.powi(decimals);
     (rate * scale).round() / scale
 }
 
 impl<'a> ThroughputReport<'a> {
     pub fn of(throughput: &'a Throughput) -> Self {
-        let lanes = throughput.lanes.iter().zip(&throughput.over_time.lines).map(|(lane, line)| LaneReport {
-            task: lane.task.to_string(),
-            rows: lane.rows,
-            rows_per_s: rounded(lane.rows_per_s),
-            rows_queued: rounded(lane.rows_queued),
-            restarts: lane.restarts,
-            over_time: line.rows_per_s.iter().map(|rate| rate.map(rounded)).collect(),
-        });
+        let lanes = throughput
+            .lanes
+            .iter()
+            .zip(&throughput.over_time.lines)
+            .map(|(lane, line)| LaneReport {
+                task: lane.task.to_string(),
+                rows: lane.rows,
+                rows_per_s: rounded(lane.rows_per_s),
+                rows_queued: rounded(lane.rows_queued),
+                restarts: lane.restarts,
+                over_time: line
+                    .rows_per_s
+                    .iter()
+                    .map(|rate| rate.map(rounded))
+                    .collect(),
+            });
         let tables = throughput.tables.iter().map(|table| TableReport {
             name: &table.name,
             rows: table.rows,
@@ -102,6 +114,11 @@ fn columns(over_time: &OverTime) -> Vec<ColumnReport> {
 
 impl From<AdviceText> for AdviceReport {
     fn from(advice: AdviceText) -> Self {
-        Self { key: advice.key, value: advice.present, suggested: advice.suggested, text: advice.text }
+        Self {
+            key: advice.key,
+            value: advice.present,
+            suggested: advice.suggested,
+            text: advice.text,
+        }
     }
 }

@@ -17,13 +17,19 @@ pub struct Namer<'a>(BTreeMap<(Role, &'a str), usize>);
 impl<'a> Namer<'a> {
     pub fn of(graph: &'a Graph<'_>) -> Self {
         let mut counts = BTreeMap::new();
-        graph.nodes.iter().for_each(|node| *counts.entry((node.role, &*node.name.name)).or_default() += 1);
+        graph
+            .nodes
+            .iter()
+            .for_each(|node| *counts.entry((node.role, &*node.name.name)).or_default() += 1);
         Self(counts)
     }
 
     fn name(&self, role: Role, name: &Name, column: Option<&str>) -> String {
-        let own =
-            column.into_iter().fold(text::path(&name.name), |table, column| format!("{table}.{}", text::name(column)));
+        let own = column
+            .into_iter()
+            .fold(text::path(&name.name), |table, column| {
+                format!("{table}.{}", text::name(column))
+            });
         if self.0.get(&(role, &*name.name)) > Some(&1) {
             format!("{own} [{}]", text::name(&name.namespace))
         } else {
@@ -65,7 +71,11 @@ pub fn graph(graph: &Graph<'_>) -> String {
     for index in order {
         let node = &graph.nodes[index];
         if node.role == Role::Dataset && node.neighbours.iter().all(Vec::is_empty) {
-            _ = writeln!(out, "\n{}  No job reads or writes it.", namer.name(node.role, &node.name, None));
+            _ = writeln!(
+                out,
+                "\n{}  No job reads or writes it.",
+                namer.name(node.role, &node.name, None)
+            );
         }
         if node.role != Role::Job {
             continue;
@@ -73,13 +83,27 @@ pub fn graph(graph: &Graph<'_>) -> String {
         _ = writeln!(
             out,
             "\n{}",
-            format!("job {}  {}", namer.name(node.role, &node.name, None), words::graph::figures(node, Lang::English))
-                .trim_end()
+            format!(
+                "job {}  {}",
+                namer.name(node.role, &node.name, None),
+                words::graph::figures(node, Lang::English)
+            )
+            .trim_end()
         );
-        for (verb, direction) in [("reads ", Direction::Upstream), ("writes", Direction::Downstream)] {
+        for (verb, direction) in [
+            ("reads ", Direction::Upstream),
+            ("writes", Direction::Downstream),
+        ] {
             for other in graph.datasets_beside(index, direction) {
-                let edge = if direction == Direction::Upstream { (other, index) } else { (index, other) };
-                let (dataset, derived) = (&graph.nodes[other], graph.edges.get(&edge).is_some_and(|it| it.0));
+                let edge = if direction == Direction::Upstream {
+                    (other, index)
+                } else {
+                    (index, other)
+                };
+                let (dataset, derived) = (
+                    &graph.nodes[other],
+                    graph.edges.get(&edge).is_some_and(|it| it.0),
+                );
                 let line = format!(
                     "  {verb} {}{}  {}",
                     namer.name(dataset.role, &dataset.name, None),
@@ -87,8 +111,9 @@ pub fn graph(graph: &Graph<'_>) -> String {
                     words::graph::brief(dataset, Lang::English)
                 );
                 _ = writeln!(out, "{}", line.trim_end());
-                let of_output =
-                    columns.get(&(&node.name, &dataset.name)).filter(|_| direction == Direction::Downstream);
+                let of_output = columns
+                    .get(&(&node.name, &dataset.name))
+                    .filter(|_| direction == Direction::Downstream);
                 for ((_, column), sources) in of_output.into_iter().flatten() {
                     _ = writeln!(
                         out,
@@ -126,10 +151,18 @@ pub fn answer(
     direction: Direction,
     reached: &[Reached<'_>],
 ) -> String {
-    let (namer, way) = (Namer::of(graph), if direction == Direction::Upstream { "upstream" } else { "downstream" });
+    let (namer, way) = (
+        Namer::of(graph),
+        if direction == Direction::Upstream {
+            "upstream"
+        } else {
+            "downstream"
+        },
+    );
     let name = namer.name(Role::Dataset, subject, column);
-    let writers =
-        graph.position(Role::Dataset, subject).filter(|_| direction == Direction::Upstream && reached.is_empty());
+    let writers = graph
+        .position(Role::Dataset, subject)
+        .filter(|_| direction == Direction::Upstream && reached.is_empty());
     let writers = writers
         .into_iter()
         .flat_map(|it| graph.reach(&[it], direction))
@@ -137,7 +170,9 @@ pub fn answer(
         .filter(|it| it.role == Role::Job);
     if reached.is_empty() {
         let writers = String::from_iter(
-            writers.filter(|_| column.is_none()).map(|job| format!(" Job {} writes it.", text::name(&job.name.name))),
+            writers
+                .filter(|_| column.is_none())
+                .map(|job| format!(" Job {} writes it.", text::name(&job.name.name))),
         );
         return format!(
             "No {} is known to be {way} of {name}.{writers}\n",
@@ -145,13 +180,21 @@ pub fn answer(
         );
     }
     let rows = reached.iter().map(|it| {
-        let job = graph.position(Role::Job, it.job).map(|job| words::graph::brief(&graph.nodes[job], Lang::English));
+        let job = graph
+            .position(Role::Job, it.job)
+            .map(|job| words::graph::brief(&graph.nodes[job], Lang::English));
         let whole = match (column, it.subject.1, it.column_edge) {
             (Some(_), None, Some(_)) => " (its rows)",
             (Some(_), None, None) => " (any column)",
             _ => "",
         };
-        let usage = it.column_edge.map(|edge| format!("{}{}", edge.usage.name(), mark(graph.lineage.columns[edge].0)));
+        let usage = it.column_edge.map(|edge| {
+            format!(
+                "{}{}",
+                edge.usage.name(),
+                mark(graph.lineage.columns[edge].0)
+            )
+        });
         [
             it.distance.to_string(),
             namer.name(Role::Dataset, it.subject.0, it.subject.1) + whole,
@@ -165,19 +208,33 @@ pub fn answer(
     } else {
         ["steps", "<table", "<", "<through job", "<"]
     };
-    format!("{} {way} of {name}:\n{}", units::count(reached.len() as u64), table(&headings, rows))
+    format!(
+        "{} {way} of {name}:\n{}",
+        units::count(reached.len() as u64),
+        table(&headings, rows)
+    )
 }
 
 pub fn unresolved(lineage: &Lineage) -> String {
     let lines = lineage.unresolved.iter().take(LISTED).map(|it| {
-        format!("  {}: {}: {}\n", place(&it.file, it.line), text::name(&it.job.name), text::clipped(&it.cause, 400))
+        format!(
+            "  {}: {}: {}\n",
+            place(&it.file, it.line),
+            text::name(&it.job.name),
+            text::clipped(&it.cause, 400)
+        )
     });
     match lineage.unresolved.len() {
         0 => String::new(),
-        count => format!("\nNot resolved in SQL: {}\n{}", units::count(count as u64), String::from_iter(lines)),
+        count => format!(
+            "\nNot resolved in SQL: {}\n{}",
+            units::count(count as u64),
+            String::from_iter(lines)
+        ),
     }
 }
 
 fn place(file: &str, line: Option<u64>) -> String {
-    line.into_iter().fold(text::path(file), |file, line| format!("{file}:{line}"))
+    line.into_iter()
+        .fold(text::path(file), |file, line| format!("{file}:{line}"))
 }

@@ -27,13 +27,27 @@ const SMALLEST_LISTED_GAP_NS: u64 = 10 * MILLISECOND_NS;
 const DAMAGE_EXAMPLES: usize = 10;
 
 /// Aligned columns. A heading that starts with `<` is for text, and its column is aligned to the left.
-pub fn table<R: IntoIterator<Item = String>>(headings: &[&str], rows: impl IntoIterator<Item = R>) -> String {
+pub fn table<R: IntoIterator<Item = String>>(
+    headings: &[&str],
+    rows: impl IntoIterator<Item = R>,
+) -> String {
     let mut table = Table::new();
-    table.load_preset(presets::NOTHING).set_header(headings.iter().map(|heading| heading.trim_start_matches('<')));
-    table.add_rows(rows.into_iter().map(|row| row.into_iter().collect::<Vec<_>>()));
+    table.load_preset(presets::NOTHING).set_header(
+        headings
+            .iter()
+            .map(|heading| heading.trim_start_matches('<')),
+    );
+    table.add_rows(
+        rows.into_iter()
+            .map(|row| row.into_iter().collect::<Vec<_>>()),
+    );
     for (column, heading) in table.column_iter_mut().zip(headings) {
         column.set_padding((2, 0));
-        column.set_cell_alignment(if heading.starts_with('<') { CellAlignment::Left } else { CellAlignment::Right });
+        column.set_cell_alignment(if heading.starts_with('<') {
+            CellAlignment::Left
+        } else {
+            CellAlignment::Right
+        });
     }
     table.trim_fmt() + "\n"
 }
@@ -43,16 +57,24 @@ fn table_in<R: IntoIterator<Item = String>>(
     headings: &[&str],
     rows: impl IntoIterator<Item = R>,
 ) -> String {
-    let headings: Vec<String> = headings.iter().map(|heading| terms.apply(heading)).collect();
+    let headings: Vec<String> = headings
+        .iter()
+        .map(|heading| terms.apply(heading))
+        .collect();
     table(&Vec::from_iter(headings.iter().map(String::as_str)), rows)
 }
 
 fn english(kind: Kind) -> Terms {
-    Terms { lang: Lang::English, kind }
+    Terms {
+        lang: Lang::English,
+        kind,
+    }
 }
 
 fn percentiles(latency: Option<Latency>, clock: Clock) -> [String; 4] {
-    latency.map(|latency| latency.headline().map(|(_, ns)| units::measured(ns, clock))).unwrap_or_default()
+    latency
+        .map(|latency| latency.headline().map(|(_, ns)| units::measured(ns, clock)))
+        .unwrap_or_default()
 }
 
 fn note_the_rest(out: &mut String, total: usize, listed: usize, noun: &str, kind: Kind) {
@@ -60,7 +82,10 @@ fn note_the_rest(out: &mut String, total: usize, listed: usize, noun: &str, kind
         _ = writeln!(
             out,
             "  and {}",
-            english(kind).apply(&units::counted((total - listed) as u64, &format!("more {noun}")))
+            english(kind).apply(&units::counted(
+                (total - listed) as u64,
+                &format!("more {noun}")
+            ))
         );
     }
 }
@@ -75,21 +100,48 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
             || job.verdict.limit.is_some() && job.query.is_none()
             || !job.findings.is_empty()
     });
-    let (terms, most) =
-        (english(analysis.kind), if analysis.kind == Kind::Spark { DIAGNOSED_QUERIES } else { DIAGNOSED_JOBS });
-    let failures = analysis.notes().into_iter().filter(Note::is_urgent).map(|note| words::note(&note, lang) + "\n\n");
-    let mut out: String =
-        failures.chain(diagnosed.take(most).map(|(_, job)| diagnosis(job, is_one_job, lang))).collect();
+    let (terms, most) = (
+        english(analysis.kind),
+        if analysis.kind == Kind::Spark {
+            DIAGNOSED_QUERIES
+        } else {
+            DIAGNOSED_JOBS
+        },
+    );
+    let failures = analysis
+        .notes()
+        .into_iter()
+        .filter(Note::is_urgent)
+        .map(|note| words::note(&note, lang) + "\n\n");
+    let mut out: String = failures
+        .chain(
+            diagnosed
+                .take(most)
+                .map(|(_, job)| diagnosis(job, is_one_job, lang)),
+        )
+        .collect();
     if run.outcomes.records == 0 {
         let sources = analysis.jobs.iter().map(|job| {
-            let noun = Terms { lang, kind: job.kind }.pick("Job", "作业");
-            format!("{noun} {} · {}\n", text::name(&job.name), words::log_only(&job.scope, lang))
+            let noun = Terms {
+                lang,
+                kind: job.kind,
+            }
+            .pick("Job", "作业");
+            format!(
+                "{noun} {} · {}\n",
+                text::name(&job.name),
+                words::log_only(&job.scope, lang)
+            )
         });
         return out + &sources.collect::<String>();
     }
 
     let jobs = if is_one_job {
-        format!("{} {}", terms.apply("job"), text::name(&analysis.jobs[0].name))
+        format!(
+            "{} {}",
+            terms.apply("job"),
+            text::name(&analysis.jobs[0].name)
+        )
     } else {
         terms.apply(&format!("{} jobs", analysis.jobs.len()))
     };
@@ -111,35 +163,62 @@ pub fn summary(analysis: &Analysis<'_>, reading: &Reading, lang: Lang) -> String
     }
     if !run.slowest.is_empty() {
         let rows = run.slowest.iter().take(SLOWEST_RECORDS).map(|record| {
-            [units::measured(record.latency_ns(), run.clock), record.trace_id.to_string(), text::place(&record.origin)]
+            [
+                units::measured(record.latency_ns(), run.clock),
+                record.trace_id.to_string(),
+                text::place(&record.origin),
+            ]
         });
         _ = write!(out, "\n{}", table(&["slowest", "<trace", "<file"], rows));
     }
     let remarks: Vec<String> = match &analysis.jobs[..] {
         [job] => {
-            let what_if = job.what_ifs.first().map(|what_if| words::what_if(what_if, &job.scope, lang));
+            let what_if = job
+                .what_ifs
+                .first()
+                .map(|what_if| words::what_if(what_if, &job.scope, lang));
             what_if
                 .into_iter()
-                .chain(job.notes.iter().filter(|it| !it.is_urgent()).map(|note| words::note(note, lang)))
+                .chain(
+                    job.notes
+                        .iter()
+                        .filter(|it| !it.is_urgent())
+                        .map(|note| words::note(note, lang)),
+                )
                 .collect()
         }
         jobs => {
-            let of_queries = jobs.iter().flat_map(|job| job.notes.iter().map(move |note| (job, note)));
+            let of_queries = jobs
+                .iter()
+                .flat_map(|job| job.notes.iter().map(move |note| (job, note)));
             let of_queries = of_queries.filter(|(_, note)| {
                 matches!(
                     note,
-                    Note::CountedTwice { .. } | Note::Restarted { .. } | Note::WarmUp { .. } | Note::Irregular(_)
+                    Note::CountedTwice { .. }
+                        | Note::Restarted { .. }
+                        | Note::WarmUp { .. }
+                        | Note::Irregular(_)
                 )
             });
-            let of_queries = of_queries
-                .take(LISTED_ROWS)
-                .map(|(job, note)| format!("{}: {}", text::name(&job.name), words::note(note, lang)));
+            let of_queries = of_queries.take(LISTED_ROWS).map(|(job, note)| {
+                format!("{}: {}", text::name(&job.name), words::note(note, lang))
+            });
             of_queries
-                .chain(analysis.notes().iter().filter(|it| !it.is_urgent()).map(|note| words::note(note, lang)))
+                .chain(
+                    analysis
+                        .notes()
+                        .iter()
+                        .filter(|it| !it.is_urgent())
+                        .map(|note| words::note(note, lang)),
+                )
                 .collect()
         }
     };
-    if remarks.is_empty() { out } else { format!("{out}\n{}\n", remarks.join("\n")) }
+    if remarks.is_empty() {
+        out
+    } else {
+        format!("{out}\n{}\n", remarks.join("\n"))
+    }
 }
 
 fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
@@ -147,15 +226,36 @@ fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
     let name = if is_one_job {
         String::new()
     } else {
-        format!("{} {}: ", Terms { lang, kind: job.kind }.pick("Job", "作业"), text::name(&job.name))
+        format!(
+            "{} {}: ",
+            Terms {
+                lang,
+                kind: job.kind
+            }
+            .pick("Job", "作业"),
+            text::name(&job.name)
+        )
     };
-    let mut out =
-        format!("{name}{}\n{}\n{}", verdict.headline, verdict.evidence, verdict.advice).trim_end().to_owned() + "\n\n";
-    let throughput = job.rates.throughput.as_ref().filter(|_| job.rates.verdict.is_some());
+    let mut out = format!(
+        "{name}{}\n{}\n{}",
+        verdict.headline, verdict.evidence, verdict.advice
+    )
+    .trim_end()
+    .to_owned()
+        + "\n\n";
+    let throughput = job
+        .rates
+        .throughput
+        .as_ref()
+        .filter(|_| job.rates.verdict.is_some());
     out.extend(throughput.map(|throughput| rates::pictures(job, throughput, lang)));
     for finding in &job.findings {
         let said = words::finding(finding, job, lang);
-        let advice = if said.advice == verdict.advice { "" } else { &said.advice };
+        let advice = if said.advice == verdict.advice {
+            ""
+        } else {
+            &said.advice
+        };
         _ = writeln!(out, "- {}", lang.paragraph(&[&said.text, advice]));
         if let Some(record) = finding.examples.first() {
             _ = writeln!(
@@ -175,7 +275,9 @@ fn diagnosis(job: &Job<'_>, is_one_job: bool, lang: Lang) -> String {
 
 fn stages(analysis: &Analysis<'_>) -> String {
     let run = &analysis.run;
-    let Some(end_to_end) = run.end_to_end else { return String::new() };
+    let Some(end_to_end) = run.end_to_end else {
+        return String::new();
+    };
     let has_waits = analysis.kind == Kind::Staintrace;
     let row = |name, latency: Latency, [spent, caused, tail]: [String; 3]| {
         [name, units::mean(latency.mean_ns, run.clock)]
@@ -185,14 +287,32 @@ fn stages(analysis: &Analysis<'_>) -> String {
             .chain(has_waits.then_some(caused))
             .chain([tail])
     };
-    let stages = analysis.stages_by_cause().into_iter().take(LISTED_ROWS).map(|(stage, caused)| {
-        row(text::name(&stage.name), stage.latency, [stage.share, caused, stage.tail_share].map(units::percent))
-    });
-    let rows = [row("end to end".to_owned(), end_to_end, Default::default())].into_iter().chain(stages);
-    let mut headings = vec!["<stage", "mean", "p50", "p95", "p99", "max", "spent", "caused", "of tail"];
+    let stages = analysis
+        .stages_by_cause()
+        .into_iter()
+        .take(LISTED_ROWS)
+        .map(|(stage, caused)| {
+            row(
+                text::name(&stage.name),
+                stage.latency,
+                [stage.share, caused, stage.tail_share].map(units::percent),
+            )
+        });
+    let rows = [row("end to end".to_owned(), end_to_end, Default::default())]
+        .into_iter()
+        .chain(stages);
+    let mut headings = vec![
+        "<stage", "mean", "p50", "p95", "p99", "max", "spent", "caused", "of tail",
+    ];
     headings.retain(|&heading| has_waits || heading != "caused");
     let mut out = format!("\n{}", table_in(english(analysis.kind), &headings, rows));
-    note_the_rest(&mut out, run.ranking.stages.len(), LISTED_ROWS, "stage", analysis.kind);
+    note_the_rest(
+        &mut out,
+        run.ranking.stages.len(),
+        LISTED_ROWS,
+        "stage",
+        analysis.kind,
+    );
     out
 }
 
@@ -200,21 +320,53 @@ fn job_table(analysis: &Analysis<'_>) -> String {
     let mut jobs = analysis.jobs_by_p99();
     jobs.sort_by_key(|job| job.findings.is_empty() && job.verdict.limit.is_none());
     let has_rates = jobs.iter().any(|job| job.rates.throughput.is_some());
-    let mut headings = vec!["<job", "records", "rows/s", "p50", "p95", "p99", "max", "<limit", "<findings"];
+    let mut headings = vec![
+        "<job",
+        "records",
+        "rows/s",
+        "p50",
+        "p95",
+        "p99",
+        "max",
+        "<limit",
+        "<findings",
+    ];
     headings.retain(|&heading| has_rates || heading != "rows/s");
     let rows = jobs.into_iter().take(LISTED_JOBS).map(|job| {
-        let head = [text::name(&job.name), units::count(job.scope.outcomes.records)];
-        let mut kinds: Vec<_> = job.findings.iter().map(|finding| finding.cause.kind()).collect();
+        let head = [
+            text::name(&job.name),
+            units::count(job.scope.outcomes.records),
+        ];
+        let mut kinds: Vec<_> = job
+            .findings
+            .iter()
+            .map(|finding| finding.cause.kind())
+            .collect();
         kinds.dedup();
-        let tail = [job.limit_name().map(|name| text::name(&name)).unwrap_or_default(), kinds.join(", ")];
-        let rate = job.rates.throughput.as_ref().map(|throughput| units::rough_count(throughput.rows_per_s));
+        let tail = [
+            job.limit_name()
+                .map(|name| text::name(&name))
+                .unwrap_or_default(),
+            kinds.join(", "),
+        ];
+        let rate = job
+            .rates
+            .throughput
+            .as_ref()
+            .map(|throughput| units::rough_count(throughput.rows_per_s));
         head.into_iter()
             .chain(has_rates.then(|| rate.unwrap_or_default()))
             .chain(percentiles(job.scope.end_to_end, job.scope.clock))
             .chain(tail)
     });
     let mut out = format!("\n{}", table_in(english(analysis.kind), &headings, rows));
-    note_the_rest(&mut out, analysis.jobs.len(), LISTED_JOBS, "job", analysis.kind);
+    note_the_rest(
+        &mut out,
+        analysis.jobs.len(),
+        LISTED_JOBS,
+        "job",
+        analysis.kind,
+    );
     out
 }
 
@@ -229,9 +381,16 @@ pub fn longest_gaps(analysis: &Analysis<'_>) -> String {
     }
     let rows = gaps.iter().map(|gap| {
         let (stamps, record) = (gap.record.timeline.stamps(), gap.record);
-        let pair = stamps.windows(2).find(|pair| pair[1].stage() == gap.stage && record.timeline.anatomy.is_none());
-        let between =
-            pair.map(|pair| format!("{} -> {}", text::name(pair[0].kind.name()), text::name(pair[1].kind.name())));
+        let pair = stamps
+            .windows(2)
+            .find(|pair| pair[1].stage() == gap.stage && record.timeline.anatomy.is_none());
+        let between = pair.map(|pair| {
+            format!(
+                "{} -> {}",
+                text::name(pair[0].kind.name()),
+                text::name(pair[1].kind.name())
+            )
+        });
         [
             units::exact(gap.duration_ns, record.timeline.clock),
             text::name(&gap.stage.to_string()),
@@ -240,7 +399,10 @@ pub fn longest_gaps(analysis: &Analysis<'_>) -> String {
             text::place(&record.origin),
         ]
     });
-    format!("\nThe largest gaps over {threshold}:\n{}", table(&["gap", "<stage", "<between", "<trace", "<file"], rows))
+    format!(
+        "\nThe largest gaps over {threshold}:\n{}",
+        table(&["gap", "<stage", "<between", "<trace", "<file"], rows)
+    )
 }
 
 /// For standard error: what was skipped or left out.
@@ -248,24 +410,44 @@ pub fn warnings(reading: &Reading) -> String {
     let mut out = String::new();
     let examples = reading.damage.examples(DAMAGE_EXAMPLES);
     for (origin, cause) in &examples {
-        _ = writeln!(out, "warning: {}: {}", text::place(origin), text::printable(cause));
+        _ = writeln!(
+            out,
+            "warning: {}: {}",
+            text::place(origin),
+            text::printable(cause)
+        );
     }
     match reading.damage.count() {
         0 => {}
         1 => out += "warning: skipped 1 damaged line or file\n",
         count => {
             let unnamed = count - examples.len() as u64;
-            let unnamed =
-                if unnamed > 0 { format!(", {} of them not listed", units::count(unnamed)) } else { String::new() };
-            _ = writeln!(out, "warning: skipped {} damaged lines or files{unnamed}", units::count(count));
+            let unnamed = if unnamed > 0 {
+                format!(", {} of them not listed", units::count(unnamed))
+            } else {
+                String::new()
+            };
+            _ = writeln!(
+                out,
+                "warning: skipped {} damaged lines or files{unnamed}",
+                units::count(count)
+            );
         }
     }
     // A driver's log is mostly other text.
     if reading.other_lines > 0 && reading.kind != Kind::Spark {
-        _ = writeln!(out, "note: passed over {} of other text", units::counted(reading.other_lines, "line"));
+        _ = writeln!(
+            out,
+            "note: passed over {} of other text",
+            units::counted(reading.other_lines, "line")
+        );
     }
     if reading.vanished > 0 {
-        _ = writeln!(out, "note: {} vanished before being read", units::counted(reading.vanished, "file"));
+        _ = writeln!(
+            out,
+            "note: {} vanished before being read",
+            units::counted(reading.vanished, "file")
+        );
     }
     for (kind, &count) in &reading.left_out {
         _ = writeln!(

@@ -43,7 +43,12 @@ impl Lang {
 
     /// Joins sentences. Chinese puts no space between them.
     pub fn paragraph(self, sentences: &[&str]) -> String {
-        sentences.iter().filter(|sentence| !sentence.is_empty()).copied().collect::<Vec<_>>().join(self.pick(" ", ""))
+        sentences
+            .iter()
+            .filter(|sentence| !sentence.is_empty())
+            .copied()
+            .collect::<Vec<_>>()
+            .join(self.pick(" ", ""))
     }
 
     pub fn component(self, component: Component) -> &'static str {
@@ -66,7 +71,8 @@ impl Lang {
             return Some(self.component(Component::Network).to_owned());
         }
         let parts = task.parts()?;
-        let (pipeline, group, index, subtask) = (parts.pipeline, parts.group, parts.index, parts.subtask);
+        let (pipeline, group, index, subtask) =
+            (parts.pipeline, parts.group, parts.index, parts.subtask);
         let role = if index == 0 {
             self.component(Component::Source).to_owned()
         } else {
@@ -81,29 +87,47 @@ impl Lang {
 
     /// Its meaning and its worker, as far as they are known.
     pub fn task_details(self, task: TaskId, worker: Option<&str>) -> String {
-        let worker = worker.map(text::name).map(|worker| say!(self, "on {worker}", "位于 {worker}"));
-        self.task_meaning(task).into_iter().chain(worker).collect::<Vec<_>>().join(self.pick(", ", "，"))
+        let worker = worker
+            .map(text::name)
+            .map(|worker| say!(self, "on {worker}", "位于 {worker}"));
+        self.task_meaning(task)
+            .into_iter()
+            .chain(worker)
+            .collect::<Vec<_>>()
+            .join(self.pick(", ", "，"))
     }
 
     /// The id, with its details.
     pub fn task(self, task: TaskId, worker: Option<&str>) -> String {
         let details = self.task_details(task, worker);
-        if details.is_empty() { task.to_string() } else { say!(self, "{task} ({details})", "{task}（{details}）") }
+        if details.is_empty() {
+            task.to_string()
+        } else {
+            say!(self, "{task} ({details})", "{task}（{details}）")
+        }
     }
 
     /// The first few, and how many more there are.
     fn list(self, items: impl IntoIterator<Item = String>) -> String {
         const NAMED: usize = 5;
         let items: Vec<String> = items.into_iter().collect();
-        let (named, more) =
-            (items[..items.len().min(NAMED)].join(self.pick(", ", "、")), items.len().saturating_sub(NAMED));
-        if more == 0 { named } else { say!(self, "{named} and {more} more", "{named}（另有 {more} 个）") }
+        let (named, more) = (
+            items[..items.len().min(NAMED)].join(self.pick(", ", "、")),
+            items.len().saturating_sub(NAMED),
+        );
+        if more == 0 {
+            named
+        } else {
+            say!(self, "{named} and {more} more", "{named}（另有 {more} 个）")
+        }
     }
 }
 
 fn capitalized(text: &str) -> String {
     let mut text = text.to_owned();
-    text.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    text.get_mut(..1)
+        .into_iter()
+        .for_each(str::make_ascii_uppercase);
     text
 }
 
@@ -120,7 +144,11 @@ fn downstream(datasets: &[String], lang: Lang) -> String {
 /// An error's message, to end a sentence.
 pub fn quoted(message: &str, lang: Lang) -> String {
     let message = text::clipped(message, 400);
-    if message.is_empty() { say!(lang, "no message", "无错误信息") } else { format!("“{message}”") }
+    if message.is_empty() {
+        say!(lang, "no message", "无错误信息")
+    } else {
+        format!("“{message}”")
+    }
 }
 
 /// Where a report with no records comes from, and its time.

@@ -8,10 +8,18 @@ use crate::render::{text, units};
 
 pub fn note(note: &Note, lang: Lang) -> String {
     match *note {
-        Note::WarmUp { batch, latency_ns, typical_ns } => {
+        Note::WarmUp {
+            batch,
+            latency_ns,
+            typical_ns,
+        } => {
             let [took, typical] = [latency_ns, typical_ns].map(units::duration);
             let against = if typical_ns > 0 {
-                say!(lang, ", against a typical {typical}", "，典型值为 {typical}")
+                say!(
+                    lang,
+                    ", against a typical {typical}",
+                    "，典型值为 {typical}"
+                )
             } else {
                 String::new()
             };
@@ -21,13 +29,24 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 "批次 {batch} 是其运行的第一个批次，属于预热：耗时 {took}{against}。它计入统计。"
             )
         }
-        Note::Restarted { times, time_ns, batch } => {
-            let when =
-                time_ns.map(units::time).map(|time| say!(lang, " at {time}", "，时间为 {time}")).unwrap_or_default();
-            let with =
-                batch.map(|batch| say!(lang, ", with batch {batch}", "，从批次 {batch} 开始")).unwrap_or_default();
+        Note::Restarted {
+            times,
+            time_ns,
+            batch,
+        } => {
+            let when = time_ns
+                .map(units::time)
+                .map(|time| say!(lang, " at {time}", "，时间为 {time}"))
+                .unwrap_or_default();
+            let with = batch
+                .map(|batch| say!(lang, ", with batch {batch}", "，从批次 {batch} 开始"))
+                .unwrap_or_default();
             match times {
-                1 => say!(lang, "The query was restarted{when}{with}.", "查询重启过一次{when}{with}。"),
+                1 => say!(
+                    lang,
+                    "The query was restarted{when}{with}.",
+                    "查询重启过一次{when}{with}。"
+                ),
                 _ => say!(
                     lang,
                     "The query was restarted {times} times, last{when}{with}.",
@@ -35,7 +54,10 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 ),
             }
         }
-        Note::FailedBeforeAnyBatch { ref query, ref failure } => {
+        Note::FailedBeforeAnyBatch {
+            ref query,
+            ref failure,
+        } => {
             let (query, message) = (text::name(query), quoted(failure, lang));
             say!(
                 lang,
@@ -44,7 +66,10 @@ pub fn note(note: &Note, lang: Lang) -> String {
             )
         }
         Note::UntimedRuns { runs, ref latest } => {
-            let (runs, latest) = (units::count(runs), lang.list(latest.iter().map(|it| text::name(it))));
+            let (runs, latest) = (
+                units::count(runs),
+                lang.list(latest.iter().map(|it| text::name(it))),
+            );
             say!(
                 lang,
                 "Runs that are listed but not timed: {runs}, the latest being {latest}. Runs under such a root are in no record.",
@@ -78,10 +103,17 @@ pub fn note(note: &Note, lang: Lang) -> String {
             let parts = parts
                 .into_iter()
                 .filter(|&(count, _)| count > 0)
-                .map(|(count, what)| format!("{what}{}{}", units::count(count), lang.pick(".", "。")));
+                .map(|(count, what)| {
+                    format!("{what}{}{}", units::count(count), lang.pick(".", "。"))
+                });
             parts.collect::<Vec<_>>().join(lang.pick(" ", ""))
         }
-        Note::FewRecords { records, percentile, needed, kind } if kind != Kind::Staintrace => {
+        Note::FewRecords {
+            records,
+            percentile,
+            needed,
+            kind,
+        } if kind != Kind::Staintrace => {
             let (records, needed) = (units::count(records), units::count(needed));
             Terms { lang, kind }.apply(&say!(
                 lang,
@@ -89,9 +121,17 @@ pub fn note(note: &Note, lang: Lang) -> String {
                 "记录太少（{records}），p{percentile} 及以上的分位数不可靠。可靠的 p99 需要 {needed} 条记录。"
             ))
         }
-        Note::FewRecords { records, percentile, needed, .. } => {
-            let (denser, records, needed) =
-                (needed.div_ceil(records.max(1)), units::count(records), units::count(needed));
+        Note::FewRecords {
+            records,
+            percentile,
+            needed,
+            ..
+        } => {
+            let (denser, records, needed) = (
+                needed.div_ceil(records.max(1)),
+                units::count(records),
+                units::count(needed),
+            );
             say!(
                 lang,
                 "Too few timed records ({records}) to trust p{percentile} and above. A sound p99 needs {needed}: run {denser} times as long, or lower sample_interval. Stay under 100 traces a second: the engine writes at most 1,000 in each flush, every 10 s by default, and loses the rest.",
@@ -99,7 +139,10 @@ pub fn note(note: &Note, lang: Lang) -> String {
             )
         }
         Note::CoarseClock { clock, ref stages } => {
-            let (tick, stages) = (units::duration(clock.tick_ns()), lang.list(stages.iter().copied().map(stage_name)));
+            let (tick, stages) = (
+                units::duration(clock.tick_ns()),
+                lang.list(stages.iter().copied().map(stage_name)),
+            );
             say!(
                 lang,
                 "The clock ticks every {tick}, too coarsely for {stages}: most of their times read as 0. Their means hold, but not their percentiles.",
@@ -147,7 +190,10 @@ pub fn note(note: &Note, lang: Lang) -> String {
 }
 
 pub fn what_if(what_if: &WhatIf, scope: &Scope<'_>, lang: Lang) -> String {
-    let (stage, p99_ns) = (stage_name(what_if.stage), scope.end_to_end.map_or(0, |latency| latency.p99_ns));
+    let (stage, p99_ns) = (
+        stage_name(what_if.stage),
+        scope.end_to_end.map_or(0, |latency| latency.p99_ns),
+    );
     let [estimate, actual] = [what_if.p99_ns, p99_ns].map(|ns| units::measured(ns, scope.clock));
     say!(
         lang,

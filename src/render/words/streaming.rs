@@ -14,17 +14,38 @@ pub struct Said {
 
 pub fn verdict(job: &Job<'_>, query: &Query<'_>, lang: Lang) -> VerdictText {
     let typical = units::duration(query.typical_ns());
-    let largest = job.scope.ranking.stages.first().map(|it| (stage_name(it.id), units::percent(it.share)));
+    let largest = job
+        .scope
+        .ranking
+        .stages
+        .first()
+        .map(|it| (stage_name(it.id), units::percent(it.share)));
     let (phase, share) = largest.unwrap_or_default();
-    let mut evidence = say!(lang, "{phase} takes {share} of all the time.", "{phase} 占全部时间的 {share}。");
+    let mut evidence = say!(
+        lang,
+        "{phase} takes {share} of all the time.",
+        "{phase} 占全部时间的 {share}。"
+    );
     if !query.peers.is_empty() {
-        let usual = say!(lang, "A typical batch takes {typical}.", "典型批次耗时 {typical}。");
+        let usual = say!(
+            lang,
+            "A typical batch takes {typical}.",
+            "典型批次耗时 {typical}。"
+        );
         evidence = lang.paragraph(&[&usual, &evidence]);
     }
     let (headline, advice) = match job.findings.first() {
-        Some(finding @ Finding { cause: Cause::Streaming(trouble), .. }) => {
+        Some(
+            finding @ Finding {
+                cause: Cause::Streaming(trouble),
+                ..
+            },
+        ) => {
             let said = trouble_text(trouble, finding, lang);
-            (capitalized(&said.clause) + lang.pick(".", "。"), said.advice)
+            (
+                capitalized(&said.clause) + lang.pick(".", "。"),
+                said.advice,
+            )
         }
         _ if !query.can_compare() => (
             say!(
@@ -32,24 +53,42 @@ pub fn verdict(job: &Job<'_>, query: &Query<'_>, lang: Lang) -> VerdictText {
                 "There are too few batches to tell a slow one from a typical one.",
                 "批次太少，无法区分慢批次与典型批次。"
             ),
-            lang.pick("Let the query run for a few more batches.", "请让查询再运行几个批次。"),
+            lang.pick(
+                "Let the query run for a few more batches.",
+                "请让查询再运行几个批次。",
+            ),
         ),
         _ => (
-            say!(lang, "No batch stands out after the warm-up.", "预热之后没有明显变慢的批次。"),
+            say!(
+                lang,
+                "No batch stands out after the warm-up.",
+                "预热之后没有明显变慢的批次。"
+            ),
             lang.pick(
                 "To shorten every batch, start with the largest phase.",
                 "如需缩短所有批次，请从耗时最多的阶段入手。",
             ),
         ),
     };
-    VerdictText { headline, evidence, advice: advice.to_owned() }
+    VerdictText {
+        headline,
+        evidence,
+        advice: advice.to_owned(),
+    }
 }
 
 pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) -> Said {
     match *trouble {
-        Trouble::SlowBatch(ref slow) => slow_batch(slow, &finding.stage.map(stage_name).unwrap_or_default(), lang),
+        Trouble::SlowBatch(ref slow) => slow_batch(
+            slow,
+            &finding.stage.map(stage_name).unwrap_or_default(),
+            lang,
+        ),
         Trouble::Failed(run) => {
-            let (id, message) = (text::name(&run.run), quoted(run.failure.as_deref().unwrap_or_default(), lang));
+            let (id, message) = (
+                text::name(&run.run),
+                quoted(run.failure.as_deref().unwrap_or_default(), lang),
+            );
             Said {
                 title: lang.pick("Failed query", "查询失败"),
                 clause: match run.batches {
@@ -65,7 +104,12 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 ),
             }
         }
-        Trouble::FallingBehind { batches: [first, last], input_rows_per_s, processed_rows_per_s, is_ongoing } => {
+        Trouble::FallingBehind {
+            batches: [first, last],
+            input_rows_per_s,
+            processed_rows_per_s,
+            is_ongoing,
+        } => {
             let [input, processed] = [input_rows_per_s, processed_rows_per_s].map(units::rate);
             Said {
                 title: lang.pick("Falling behind", "处理落后"),
@@ -84,9 +128,14 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 ),
             }
         }
-        Trouble::Slowdown { since_batch, times_ns } => {
-            let ([early, late], phase) =
-                (times_ns.map(units::duration), finding.stage.map(stage_name).unwrap_or_default());
+        Trouble::Slowdown {
+            since_batch,
+            times_ns,
+        } => {
+            let ([early, late], phase) = (
+                times_ns.map(units::duration),
+                finding.stage.map(stage_name).unwrap_or_default(),
+            );
             Said {
                 title: lang.pick("Slowdown", "持续变慢"),
                 clause: say!(
@@ -105,9 +154,15 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 ),
             }
         }
-        Trouble::GrowingState { batches: [first, last], operator, first_rows } => {
-            let (name, [from, to]) =
-                (text::name(&operator.name), [first_rows, operator.rows_total.unwrap_or(0)].map(units::count));
+        Trouble::GrowingState {
+            batches: [first, last],
+            operator,
+            first_rows,
+        } => {
+            let (name, [from, to]) = (
+                text::name(&operator.name),
+                [first_rows, operator.rows_total.unwrap_or(0)].map(units::count),
+            );
             Said {
                 title: lang.pick("Growing state", "状态持续增长"),
                 clause: say!(lang, "the state of {name} only grows", "{name} 的状态只增不减"),
@@ -122,7 +177,11 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
                 ),
             }
         }
-        Trouble::FruitlessRemoval { operator, typical_ns, since_batch } => {
+        Trouble::FruitlessRemoval {
+            operator,
+            typical_ns,
+            since_batch,
+        } => {
             let (name, typical) = (text::name(operator), units::duration(typical_ns));
             Said {
                 title: lang.pick("Fruitless removal", "无效清理"),
@@ -143,8 +202,10 @@ pub fn trouble_text(trouble: &Trouble<'_>, finding: &Finding<'_>, lang: Lang) ->
 
 fn slow_batch(slow: &SlowBatch<'_>, phase: &str, lang: Lang) -> Said {
     let (id, latency_ns) = (slow.kept.batch.id, slow.kept.record.latency_ns());
-    let ([own, usual], [took, typical]) =
-        (slow.figures.map(units::duration), [latency_ns, slow.typical_ns].map(units::duration));
+    let ([own, usual], [took, typical]) = (
+        slow.figures.map(units::duration),
+        [latency_ns, slow.typical_ns].map(units::duration),
+    );
     let (why, advice) = match slow.reason {
         Reason::Input => (
             say!(lang, "a burst of input", "输入突增"),
@@ -174,22 +235,43 @@ fn slow_batch(slow: &SlowBatch<'_>, phase: &str, lang: Lang) -> Said {
     let evidence = match slow.reason {
         Reason::Input => {
             let [own, usual] = slow.figures.map(units::count);
-            say!(lang, "It had {own} input rows, against {usual}.", "它有 {own} 行输入，而通常为 {usual} 行。")
+            say!(
+                lang,
+                "It had {own} input rows, against {usual}.",
+                "它有 {own} 行输入，而通常为 {usual} 行。"
+            )
         }
         Reason::Operator(..) => {
-            say!(lang, "That took {own} over all tasks, against {usual}.", "所有任务合计耗时 {own}，而通常为 {usual}。")
+            say!(
+                lang,
+                "That took {own} over all tasks, against {usual}.",
+                "所有任务合计耗时 {own}，而通常为 {usual}。"
+            )
         }
-        Reason::Sink if slow.kept.batch.operators.iter().any(|it| it.update_ms.is_none()) => say!(
-            lang,
-            "{phase} took {own}, against {usual}. This Spark reports no operator times, so it may also be the state.",
-            "{phase} 耗时 {own}，而通常为 {usual}。此版本的 Spark 不报告算子耗时，因此也可能是状态所致。"
-        ),
+        Reason::Sink
+            if slow
+                .kept
+                .batch
+                .operators
+                .iter()
+                .any(|it| it.update_ms.is_none()) =>
+        {
+            say!(
+                lang,
+                "{phase} took {own}, against {usual}. This Spark reports no operator times, so it may also be the state.",
+                "{phase} 耗时 {own}，而通常为 {usual}。此版本的 Spark 不报告算子耗时，因此也可能是状态所致。"
+            )
+        }
         Reason::Sink => say!(
             lang,
             "{phase} took {own}, against {usual}, and the operators do not explain it.",
             "{phase} 耗时 {own}，而通常为 {usual}，且算子的耗时无法解释。"
         ),
-        _ => say!(lang, "{phase} took {own}, against {usual}.", "{phase} 耗时 {own}，而通常为 {usual}。"),
+        _ => say!(
+            lang,
+            "{phase} took {own}, against {usual}.",
+            "{phase} 耗时 {own}，而通常为 {usual}。"
+        ),
     };
     let unlisted = slow.unlisted;
     let more = say!(
@@ -203,7 +285,12 @@ fn slow_batch(slow: &SlowBatch<'_>, phase: &str, lang: Lang) -> Said {
         "batch {id} took {took} instead of the typical {typical}, because of {why}",
         "批次 {id} 耗时 {took}（通常为 {typical}），原因是{why}"
     );
-    Said { title: lang.pick("Slow batch", "慢批次"), clause, evidence, advice }
+    Said {
+        title: lang.pick("Slow batch", "慢批次"),
+        clause,
+        evidence,
+        advice,
+    }
 }
 
 fn operator_reason(name: &str, time: OperatorTime, lang: Lang) -> (String, &'static str) {

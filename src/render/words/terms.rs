@@ -94,10 +94,19 @@ impl Terms {
             return text.to_owned();
         }
         while let Some(first) = text.chars().next() {
-            let is_inside_a_word = first.is_ascii() && out.ends_with(|it: char| it.is_ascii_alphabetic());
-            let starts = |word: &str| text.get(..word.len()).is_some_and(|it| it.eq_ignore_ascii_case(word));
-            let (general, own) = match glossary.iter().find(|(general, _)| !is_inside_a_word && starts(general)) {
-                Some(&(general, own)) if first.is_ascii_uppercase() => (general, super::capitalized(own)),
+            let is_inside_a_word =
+                first.is_ascii() && out.ends_with(|it: char| it.is_ascii_alphabetic());
+            let starts = |word: &str| {
+                text.get(..word.len())
+                    .is_some_and(|it| it.eq_ignore_ascii_case(word))
+            };
+            let (general, own) = match glossary
+                .iter()
+                .find(|(general, _)| !is_inside_a_word && starts(general))
+            {
+                Some(&(general, own)) if first.is_ascii_uppercase() => {
+                    (general, super::capitalized(own))
+                }
                 Some(&(general, own)) => (general, own.to_owned()),
                 None => (&text[..first.len_utf8()], first.to_string()),
             };
@@ -110,7 +119,10 @@ impl Terms {
     /// `1 batch`, `26 batches`
     pub fn records(self, count: u64) -> String {
         let number = crate::render::units::count(count);
-        format!("{number} {}", self.pick(if count == 1 { "record" } else { "records" }, "条记录"))
+        format!(
+            "{number} {}",
+            self.pick(if count == 1 { "record" } else { "records" }, "条记录")
+        )
     }
 
     /// The heading for what stands in a record's table.

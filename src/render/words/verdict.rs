@@ -28,24 +28,47 @@ pub fn verdict(job: &Job<'_>, lang: Lang) -> VerdictText {
         None if job.kind != Kind::Staintrace => return spans::verdict(job, lang),
         None => {}
     }
-    let leading = job.findings.first().filter(|_| job.verdict.led_by_finding || job.verdict.component().is_none());
+    let leading = job
+        .findings
+        .first()
+        .filter(|_| job.verdict.led_by_finding || job.verdict.component().is_none());
     let advice = match (leading, job.verdict.component()) {
         (Some(finding), _) => findings::finding(finding, job, lang).advice,
         (None, component) => advice(job, component, lang).to_owned(),
     };
-    let logged_rate = job.rates.throughput.as_ref().map(|logged| units::rough_count(logged.rows_per_s));
-    let logged_rate = logged_rate.map(|rate| message!("rate-from-log", rate = rate).text(lang)).unwrap_or_default();
-    let evidence =
-        lang.paragraph(&[&backlog(job, lang), &time_caused(job, lang), untraced_source(job, lang), &logged_rate]);
-    VerdictText { headline: headline(job, lang), evidence, advice }
+    let logged_rate = job
+        .rates
+        .throughput
+        .as_ref()
+        .map(|logged| units::rough_count(logged.rows_per_s));
+    let logged_rate = logged_rate
+        .map(|rate| message!("rate-from-log", rate = rate).text(lang))
+        .unwrap_or_default();
+    let evidence = lang.paragraph(&[
+        &backlog(job, lang),
+        &time_caused(job, lang),
+        untraced_source(job, lang),
+        &logged_rate,
+    ]);
+    VerdictText {
+        headline: headline(job, lang),
+        evidence,
+        advice,
+    }
 }
 
 fn headline(job: &Job<'_>, lang: Lang) -> String {
     let verdict = &job.verdict;
-    let reason =
-        |index: usize| job.findings.get(index).map(|finding| findings::clause(finding, job, verdict.component(), lang));
+    let reason = |index: usize| {
+        job.findings
+            .get(index)
+            .map(|finding| findings::clause(finding, job, verdict.component(), lang))
+    };
     let Some(component) = verdict.component() else {
-        let is_skew = job.findings.first().is_some_and(|it| matches!(it.cause, Cause::ClockSkew { .. }));
+        let is_skew = job
+            .findings
+            .first()
+            .is_some_and(|it| matches!(it.cause, Cause::ClockSkew { .. }));
         return match (job.scope.end_to_end, reason(0)) {
             (None, _) => say!(
                 lang,
@@ -62,31 +85,72 @@ fn headline(job: &Job<'_>, lang: Lang) -> String {
                 "No traced stage limits this job, but {reason}.",
                 "没有任何被追踪的阶段限制此作业，但{reason}。"
             ),
-            _ => say!(lang, "No traced stage limits this job.", "没有任何被追踪的阶段限制此作业。"),
+            _ => say!(
+                lang,
+                "No traced stage limits this job.",
+                "没有任何被追踪的阶段限制此作业。"
+            ),
         };
     };
     let who = lang.component(component);
-    let (mean, rows) = (verdict.limit.as_ref().map_or(0.0, |it| it.latency.mean_ns), verdict.backlog.as_ref());
-    let (mean, rows) = (units::mean(mean, job.scope.clock), units::percent(rows.map_or(0.0, |it| it.backlogged_share)));
-    let reason = match (reason(0).filter(|_| verdict.led_by_finding), verdict.pressure()) {
+    let (mean, rows) = (
+        verdict.limit.as_ref().map_or(0.0, |it| it.latency.mean_ns),
+        verdict.backlog.as_ref(),
+    );
+    let (mean, rows) = (
+        units::mean(mean, job.scope.clock),
+        units::percent(rows.map_or(0.0, |it| it.backlogged_share)),
+    );
+    let reason = match (
+        reason(0).filter(|_| verdict.led_by_finding),
+        verdict.pressure(),
+    ) {
         (Some(reason), _) => reason,
         (None, Pressure::None) => say!(lang, "it takes {mean} a row", "每行耗时 {mean}"),
         (None, Pressure::Chronic) if verdict.sink_buffers => {
-            say!(lang, "it only buffers rows, and its flushes cannot keep up", "它只缓冲数据，而刷写速度跟不上")
+            say!(
+                lang,
+                "it only buffers rows, and its flushes cannot keep up",
+                "它只缓冲数据，而刷写速度跟不上"
+            )
         }
-        (None, Pressure::Chronic) => say!(lang, "at {mean} a row it cannot keep up", "每行耗时 {mean}，处理速度跟不上"),
+        (None, Pressure::Chronic) => say!(
+            lang,
+            "at {mean} a row it cannot keep up",
+            "每行耗时 {mean}，处理速度跟不上"
+        ),
         (None, Pressure::Passing) => {
-            say!(lang, "{rows} of rows met a backlog before it", "{rows} 的行在它之前遇到积压")
+            say!(
+                lang,
+                "{rows} of rows met a backlog before it",
+                "{rows} 的行在它之前遇到积压"
+            )
         }
     };
     match verdict.pressure() {
-        Pressure::Chronic => say!(lang, "The {who} is the bottleneck: {reason}.", "瓶颈在{who}：{reason}。"),
-        Pressure::Passing => say!(lang, "The {who} holds some rows back: {reason}.", "{who}拖慢了部分数据：{reason}。"),
+        Pressure::Chronic => say!(
+            lang,
+            "The {who} is the bottleneck: {reason}.",
+            "瓶颈在{who}：{reason}。"
+        ),
+        Pressure::Passing => say!(
+            lang,
+            "The {who} holds some rows back: {reason}.",
+            "{who}拖慢了部分数据：{reason}。"
+        ),
         Pressure::None if verdict.led_by_finding => {
-            say!(lang, "The {who} adds latency: {reason}.", "{who}增加了延迟：{reason}。")
+            say!(
+                lang,
+                "The {who} adds latency: {reason}.",
+                "{who}增加了延迟：{reason}。"
+            )
         }
         Pressure::None => {
-            say!(lang, "The {who} causes most of the latency: {reason}.", "延迟主要来自{who}：{reason}。")
+            say!(
+                lang,
+                "The {who} causes most of the latency: {reason}.",
+                "延迟主要来自{who}：{reason}。"
+            )
         }
     }
 }
@@ -109,7 +173,10 @@ fn backlog(job: &Job<'_>, lang: Lang) -> String {
     };
     let (latency, clock) = (queue.stage.latency, job.scope.clock);
     let [median, longest] = [latency.p50_ns, latency.max_ns].map(|ns| units::measured(ns, clock));
-    let (rows, stage) = (units::percent(queue.backlogged_share), stage_name(queue.stage.id));
+    let (rows, stage) = (
+        units::percent(queue.backlogged_share),
+        stage_name(queue.stage.id),
+    );
     match queue.pressure {
         Pressure::Chronic => say!(
             lang,
@@ -125,12 +192,29 @@ fn backlog(job: &Job<'_>, lang: Lang) -> String {
 }
 
 fn time_caused(job: &Job<'_>, lang: Lang) -> String {
-    let largest = job.verdict.caused_shares.first().and_then(|&(stage, _)| job.pipeline.stage(stage));
-    let Some(stage) = job.verdict.limit.as_ref().or(largest).filter(|_| job.pipeline.total_ns > 0.0) else {
+    let largest = job
+        .verdict
+        .caused_shares
+        .first()
+        .and_then(|&(stage, _)| job.pipeline.stage(stage));
+    let Some(stage) = job
+        .verdict
+        .limit
+        .as_ref()
+        .or(largest)
+        .filter(|_| job.pipeline.total_ns > 0.0)
+    else {
         return String::new();
     };
-    let [spent, caused] = [stage.sum_ns / job.pipeline.total_ns, job.caused_share(stage.id)].map(units::percent);
-    let (name, mean) = (stage_name(stage.id), units::mean(stage.latency.mean_ns, job.scope.clock));
+    let [spent, caused] = [
+        stage.sum_ns / job.pipeline.total_ns,
+        job.caused_share(stage.id),
+    ]
+    .map(units::percent);
+    let (name, mean) = (
+        stage_name(stage.id),
+        units::mean(stage.latency.mean_ns, job.scope.clock),
+    );
     match job.verdict.backlog {
         Some(_) if spent != caused => say!(
             lang,
@@ -149,7 +233,10 @@ fn untraced_source(job: &Job<'_>, lang: Lang) -> &'static str {
     if job.verdict.backlog.is_some() {
         ""
     } else {
-        lang.pick("Source reads are not traced.", "数据源的读取过程不在追踪范围内。")
+        lang.pick(
+            "Source reads are not traced.",
+            "数据源的读取过程不在追踪范围内。",
+        )
     }
 }
 

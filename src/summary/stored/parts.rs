@@ -14,11 +14,19 @@ const LATEST_NS: u64 = 1 << 62;
 const LONGEST_NS: u64 = 20 * 365 * DAY_NS;
 
 pub fn count(count: u64) -> Loaded<u64> {
-    if count <= MOST_RECORDS { Ok(count) } else { Err("a count is impossibly large") }
+    if count <= MOST_RECORDS {
+        Ok(count)
+    } else {
+        Err("a count is impossibly large")
+    }
 }
 
 pub fn time_ns(ns: u64) -> Loaded<u64> {
-    if ns <= LATEST_NS { Ok(ns) } else { Err("a time is out of range") }
+    if ns <= LATEST_NS {
+        Ok(ns)
+    } else {
+        Err("a time is out of range")
+    }
 }
 
 /// `ticks` after `origin_ns`.
@@ -29,12 +37,24 @@ pub fn time_after(origin_ns: u64, ticks: i64, tick_ns: u64) -> Loaded<u64> {
 pub type ByStage<T> = BTreeMap<String, T>;
 
 /// `store` is called in the order of the stages' names, and returns `None` for a stage that never occurred.
-pub fn by_stage<T, S>(stages: &PerStage<T>, mut store: impl FnMut(StageId, &T) -> Option<S>) -> ByStage<S> {
-    let by_name: BTreeMap<String, (StageId, &T)> = stages.iter().map(|stage| (stage.0.to_string(), stage)).collect();
-    by_name.into_iter().filter_map(|(name, (stage, value))| Some((name, store(stage, value)?))).collect()
+pub fn by_stage<T, S>(
+    stages: &PerStage<T>,
+    mut store: impl FnMut(StageId, &T) -> Option<S>,
+) -> ByStage<S> {
+    let by_name: BTreeMap<String, (StageId, &T)> = stages
+        .iter()
+        .map(|stage| (stage.0.to_string(), stage))
+        .collect();
+    by_name
+        .into_iter()
+        .filter_map(|(name, (stage, value))| Some((name, store(stage, value)?)))
+        .collect()
 }
 
-pub fn load_stages<S, T: Default>(stored: ByStage<S>, load: impl Fn(S) -> Loaded<T>) -> Loaded<PerStage<T>> {
+pub fn load_stages<S, T: Default>(
+    stored: ByStage<S>,
+    load: impl Fn(S) -> Loaded<T>,
+) -> Loaded<PerStage<T>> {
     let mut stages = PerStage::default();
     for (name, value) in stored {
         *stages.entry(StageId::parse(&name)) = load(value)?;
@@ -50,24 +70,39 @@ impl StoredHistogram {
     pub fn of<const BITS: u32>(histogram: &Histogram<BITS>) -> Self {
         let (mut buckets, mut previous): (Vec<_>, _) = (histogram.buckets().collect(), 0);
         buckets.sort_unstable();
-        let (steps, counts) =
-            buckets.into_iter().map(|(it, count)| (it.0 - std::mem::replace(&mut previous, it.0), count)).unzip();
-        Self(histogram.min_ns(), histogram.max_ns(), histogram.sum_ns(), steps, counts)
+        let (steps, counts) = buckets
+            .into_iter()
+            .map(|(it, count)| (it.0 - std::mem::replace(&mut previous, it.0), count))
+            .unzip();
+        Self(
+            histogram.min_ns(),
+            histogram.max_ns(),
+            histogram.sum_ns(),
+            steps,
+            counts,
+        )
     }
 
     pub fn load<const BITS: u32>(self) -> Loaded<Histogram<BITS>> {
         let (Self(min_ns, max_ns, sum_ns, steps, counts), mut index) = (self, 0_u16);
         let range = Bucket::<BITS>::of(min_ns)..=Bucket::of(max_ns);
-        let buckets: Vec<(Bucket<BITS>, u64)> = Vec::from_iter(steps.iter().zip(&counts).map(|(&step, &count)| {
-            index = index.saturating_add(step);
-            (Bucket(index), count)
-        }));
-        let total = count(counts.iter().fold(0, |total, count| count.saturating_add(total)))?;
+        let buckets: Vec<(Bucket<BITS>, u64)> =
+            Vec::from_iter(steps.iter().zip(&counts).map(|(&step, &count)| {
+                index = index.saturating_add(step);
+                (Bucket(index), count)
+            }));
+        let total = count(
+            counts
+                .iter()
+                .fold(0, |total, count| count.saturating_add(total)),
+        )?;
         let is_sound = steps.len() == counts.len()
             && min_ns <= max_ns
             && max_ns <= LONGEST_NS
             && sum_ns <= u128::from(total) * u128::from(max_ns)
-            && buckets.iter().all(|(bucket, count)| range.contains(bucket) && *count > 0);
+            && buckets
+                .iter()
+                .all(|(bucket, count)| range.contains(bucket) && *count > 0);
         is_sound
             .then(|| Histogram::from_parts(buckets, min_ns..=max_ns, sum_ns))
             .ok_or("a histogram contradicts itself")
@@ -80,11 +115,21 @@ pub struct StoredMoments(u64, u64, u64, u64);
 
 impl StoredMoments {
     pub fn of(moments: &Moments) -> Option<Self> {
-        (moments.count > 0).then_some(Self(moments.count, moments.sum, moments.level_sum, moments.level_square_sum))
+        (moments.count > 0).then_some(Self(
+            moments.count,
+            moments.sum,
+            moments.level_sum,
+            moments.level_square_sum,
+        ))
     }
 
     pub fn load(self) -> Loaded<Moments> {
-        let moments = Moments { count: count(self.0)?, sum: self.1, level_sum: self.2, level_square_sum: self.3 };
+        let moments = Moments {
+            count: count(self.0)?,
+            sum: self.1,
+            level_sum: self.2,
+            level_square_sum: self.3,
+        };
         (self.2 <= self.0 << 10 && self.3 <= self.0 << 20)
             .then_some(moments)
             .ok_or("a stage's sums contradict each other")
@@ -105,7 +150,11 @@ impl StoredPeak {
     }
 
     pub fn load(self, origin_ns: u64, tick_ns: u64) -> Loaded<Peak> {
-        Ok(Peak::ending_at(time_after(origin_ns, self.1, tick_ns)?, time_after(0, self.0, tick_ns)?, TaskId(self.2)))
+        Ok(Peak::ending_at(
+            time_after(origin_ns, self.1, tick_ns)?,
+            time_after(0, self.0, tick_ns)?,
+            TaskId(self.2),
+        ))
     }
 }
 
@@ -121,12 +170,22 @@ impl<S> StoredSeries<S> {
         let (width_ns, mut previous_ns) = (series.width_ns(), 0);
         let windows = series.windows().into_iter();
         let windows = windows.map(|(start_ns, cell)| {
-            ((start_ns - std::mem::replace(&mut previous_ns, start_ns)) / width_ns, store(cell))
+            (
+                (start_ns - std::mem::replace(&mut previous_ns, start_ns)) / width_ns,
+                store(cell),
+            )
         });
-        Self { width_ns, windows: windows.collect() }
+        Self {
+            width_ns,
+            windows: windows.collect(),
+        }
     }
 
-    pub fn load_into<C: Default + Merge>(self, series: &mut Series<C>, load: impl Fn(S) -> Loaded<C>) -> Loaded<()> {
+    pub fn load_into<C: Default + Merge>(
+        self,
+        series: &mut Series<C>,
+        load: impl Fn(S) -> Loaded<C>,
+    ) -> Loaded<()> {
         *series = series.widened_to(self.width_ns.min(LONGEST_NS));
         let mut start_ns = 0_u64;
         for (step, cell) in self.windows {

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Loaded;
 use super::parts::{time_after, time_ns};
 use crate::model::{
-    Anatomy, Clock, KeptRecord, Map, Origin, Record, Source, StageId, StampKind, TaskId, Timeline, TraceId,
+    Anatomy, Clock, KeptRecord, Map, Origin, Record, Source, StageId, StampKind, TaskId, Timeline,
+    TraceId,
 };
 use crate::summary::Examples;
 
@@ -38,7 +39,10 @@ pub struct Files {
 
 impl Files {
     pub fn named(names: Vec<String>) -> Self {
-        Self { stored: Map::default(), loaded: names.into_iter().map(Source::new).collect() }
+        Self {
+            stored: Map::default(),
+            loaded: names.into_iter().map(Source::new).collect(),
+        }
     }
 
     pub fn names(self) -> Vec<String> {
@@ -46,18 +50,34 @@ impl Files {
     }
 
     pub fn store<const LIMIT: usize>(&mut self, examples: &Examples<LIMIT>) -> StoredExamples {
-        let stored =
-            examples.ranked().into_iter().map(|(score, KeptRecord { table, task, trace_id, timeline, origin, .. })| {
+        let stored = examples.ranked().into_iter().map(
+            |(
+                score,
+                KeptRecord {
+                    table,
+                    task,
+                    trace_id,
+                    timeline,
+                    origin,
+                    ..
+                },
+            )| {
                 let (start_ns, tick_ns) = (timeline.start_ns(), timeline.clock.tick_ns());
                 let mut previous_ns = start_ns;
                 let stamps = timeline.stamps().iter().map(|step| {
-                    let gap_ns = step.time_ns as i64 - std::mem::replace(&mut previous_ns, step.time_ns) as i64;
-                    let name =
-                        if timeline.anatomy.is_some() { step.stage().to_string() } else { step.kind.name().to_owned() };
+                    let gap_ns = step.time_ns as i64
+                        - std::mem::replace(&mut previous_ns, step.time_ns) as i64;
+                    let name = if timeline.anatomy.is_some() {
+                        step.stage().to_string()
+                    } else {
+                        step.kind.name().to_owned()
+                    };
                     (name, step.task.0, gap_ns / tick_ns as i64)
                 });
-                let (file, line) =
-                    (self.stored.insert_full(origin.file().to_owned(), ()).0, origin.line().unwrap_or(0));
+                let (file, line) = (
+                    self.stored.insert_full(origin.file().to_owned(), ()).0,
+                    origin.line().unwrap_or(0),
+                );
                 StoredRecord(
                     score,
                     format!("{:x}", trace_id.0),
@@ -70,13 +90,20 @@ impl Files {
                     stamps.collect(),
                     timeline.anatomy.clone(),
                 )
-            });
+            },
+        );
         stored.collect()
     }
 
-    pub fn load<const LIMIT: usize>(&self, stored: StoredExamples, job: &str) -> Loaded<Examples<LIMIT>> {
+    pub fn load<const LIMIT: usize>(
+        &self,
+        stored: StoredExamples,
+        job: &str,
+    ) -> Loaded<Examples<LIMIT>> {
         let mut examples = Examples::default();
-        for StoredRecord(score, id, table, task, file, line, tick_ns, start_ns, stamps, anatomy) in stored {
+        for StoredRecord(score, id, table, task, file, line, tick_ns, start_ns, stamps, anatomy) in
+            stored
+        {
             let (mut timeline, mut at_ns) = (Timeline::default(), time_ns(start_ns)?);
             Clock::with_tick(tick_ns).ok_or("a clock is unknown")?;
             let mut stages = Vec::new();
@@ -84,22 +111,42 @@ impl Files {
                 let before_ns = at_ns;
                 at_ns = time_after(at_ns, ticks, tick_ns)?;
                 match anatomy {
-                    Some(_) => {
-                        stages.push((StageId::parse(&name), at_ns.checked_sub(before_ns).ok_or("a stage is negative")?))
-                    }
+                    Some(_) => stages.push((
+                        StageId::parse(&name),
+                        at_ns.checked_sub(before_ns).ok_or("a stage is negative")?,
+                    )),
                     None => timeline.stamp(StampKind::named(&name), TaskId(task), at_ns),
                 }
             }
             match anatomy {
-                Some(anatomy) => timeline = Timeline::of_stages(start_ns, stages.into_iter().skip(1), anatomy),
+                Some(anatomy) => {
+                    timeline = Timeline::of_stages(start_ns, stages.into_iter().skip(1), anatomy)
+                }
                 None => timeline.measure_as_it_is(),
             }
-            let source = self.loaded.get(file).ok_or("a record names a file that is not listed")?.clone();
-            let trace_id = TraceId(u128::from_str_radix(&id, 16).map_err(|_| "a trace id is not hexadecimal")?);
-            let origin = Origin { source, chunk: 0, line_in_chunk: line };
+            let source = self
+                .loaded
+                .get(file)
+                .ok_or("a record names a file that is not listed")?
+                .clone();
+            let trace_id = TraceId(
+                u128::from_str_radix(&id, 16).map_err(|_| "a trace id is not hexadecimal")?,
+            );
+            let origin = Origin {
+                source,
+                chunk: 0,
+                line_in_chunk: line,
+            };
             examples.offer(
                 score,
-                &Record { job, table: &table, task: TaskId(task), trace_id, timeline: &timeline, origin: &origin },
+                &Record {
+                    job,
+                    table: &table,
+                    task: TaskId(task),
+                    trace_id,
+                    timeline: &timeline,
+                    origin: &origin,
+                },
             );
         }
         Ok(examples)

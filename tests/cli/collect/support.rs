@@ -43,20 +43,42 @@ impl Collector {
             &format!("{before} exec \"$0\" collect --dir out --listen 127.0.0.1:0 \"$@\" >log"),
             BINARY,
         ]);
-        let mut process = command.args(flags).env_remove("STAINTRACE_TOKEN").stderr(Stdio::piped()).spawn().unwrap();
+        let mut process = command
+            .args(flags)
+            .env_remove("STAINTRACE_TOKEN")
+            .stderr(Stdio::piped())
+            .spawn()
+            .unwrap();
         let mut lines = BufReader::new(process.stderr.take().unwrap()).lines();
         let first = lines.next().unwrap().unwrap();
         thread::spawn(move || lines.count());
-        let address = first.strip_prefix("Listening on http://").expect(&first).to_owned();
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { sandbox, address, process, agent }
+        let address = first
+            .strip_prefix("Listening on http://")
+            .expect(&first)
+            .to_owned();
+        let agent = ureq::Agent::config_builder()
+            .http_status_as_error(false)
+            .proxy(None)
+            .build()
+            .into();
+        Self {
+            sandbox,
+            address,
+            process,
+            agent,
+        }
     }
 
-    pub fn try_post(&self, path: &str, headers: &[(&str, &str)], body: impl AsRef<[u8]>) -> Result<Reply, ureq::Error> {
-        let request =
-            headers.iter().fold(self.agent.post(format!("http://{}{path}", self.address)), |it, &(name, value)| {
-                it.header(name, value)
-            });
+    pub fn try_post(
+        &self,
+        path: &str,
+        headers: &[(&str, &str)],
+        body: impl AsRef<[u8]>,
+    ) -> Result<Reply, ureq::Error> {
+        let request = headers.iter().fold(
+            self.agent.post(format!("http://{}{path}", self.address)),
+            |it, &(name, value)| it.header(name, value),
+        );
         let mut reply = request.send(body.as_ref())?;
         let body = String::from_utf8_lossy(&reply.body_mut().read_to_vec()?).into_owned();
         Ok(Reply {
@@ -83,16 +105,29 @@ impl Collector {
             .body_mut()
             .read_to_string()
             .unwrap();
-        text.lines().find_map(|line| line.strip_prefix(&format!("staintrace_{name} "))).expect(&text).parse().unwrap()
+        text.lines()
+            .find_map(|line| line.strip_prefix(&format!("staintrace_{name} ")))
+            .expect(&text)
+            .parse()
+            .unwrap()
     }
 
     /// Each file under `out`, with its contents.
     pub fn files(&self) -> Vec<(String, String)> {
-        let entries = walkdir::WalkDir::new(self.sandbox.path("out")).sort_by_file_name().into_iter().flatten();
-        let names = entries
-            .filter(|it| it.file_type().is_file())
-            .map(|it| it.path().strip_prefix(self.sandbox.path("")).unwrap().display().to_string());
-        names.map(|name| (name.clone(), self.sandbox.read(&name))).collect()
+        let entries = walkdir::WalkDir::new(self.sandbox.path("out"))
+            .sort_by_file_name()
+            .into_iter()
+            .flatten();
+        let names = entries.filter(|it| it.file_type().is_file()).map(|it| {
+            it.path()
+                .strip_prefix(self.sandbox.path(""))
+                .unwrap()
+                .display()
+                .to_string()
+        });
+        names
+            .map(|name| (name.clone(), self.sandbox.read(&name)))
+            .collect()
     }
 
     pub fn stored(&self) -> String {
@@ -131,16 +166,25 @@ pub fn event(number: u64) -> Value {
 
 /// Those of the whole events in the text. None may come twice.
 pub fn numbers(text: &str) -> BTreeSet<u64> {
-    let events = text.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok());
-    let numbers: Vec<u64> = events.filter_map(|it| it["run"]["runId"].as_str()?[24..].parse().ok()).collect();
-    Some(BTreeSet::from_iter(numbers.clone())).filter(|it| it.len() == numbers.len()).expect("no repeats")
+    let events = text
+        .lines()
+        .filter_map(|line| serde_json::from_str::<Value>(line).ok());
+    let numbers: Vec<u64> = events
+        .filter_map(|it| it["run"]["runId"].as_str()?[24..].parse().ok())
+        .collect();
+    Some(BTreeSet::from_iter(numbers.clone()))
+        .filter(|it| it.len() == numbers.len())
+        .expect("no repeats")
 }
 
 #[track_caller]
 pub fn eventually(holds: impl Fn() -> bool) {
     let start = Instant::now();
     while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it never came to hold");
+        assert!(
+            start.elapsed() < Duration::from_secs(60),
+            "it never came to hold"
+        );
         thread::sleep(Duration::from_millis(10));
     }
 }
@@ -167,10 +211,15 @@ impl Target {
             for mut stream in listener.incoming().flatten().map(BufReader::new) {
                 let mut head = String::new();
                 while stream.read_line(&mut head).is_ok_and(|length| length > 2) {}
-                let length =
-                    head.to_lowercase().lines().find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+                let length = head
+                    .to_lowercase()
+                    .lines()
+                    .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
                 let mut body = String::new();
-                _ = stream.by_ref().take(length.unwrap_or(0)).read_to_string(&mut body);
+                _ = stream
+                    .by_ref()
+                    .take(length.unwrap_or(0))
+                    .read_to_string(&mut body);
                 own.requests.lock().unwrap().push((head, body));
                 eventually(|| own.status.load(SeqCst) != 0);
                 _ = write!(
@@ -192,6 +241,9 @@ impl Target {
     }
 
     pub fn bodies(&self) -> String {
-        self.requests().into_iter().map(|(_, body)| body + "\n").collect()
+        self.requests()
+            .into_iter()
+            .map(|(_, body)| body + "\n")
+            .collect()
     }
 }

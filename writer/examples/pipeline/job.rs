@@ -6,9 +6,17 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use clap::Parser;
-use staintrace_writer::{Counters, EngineSettings, Error, JobSettings, Outcome, Stamp, Trace, Tracer};
+use staintrace_writer::{
+    Counters, EngineSettings, Error, JobSettings, Outcome, Stamp, Trace, Tracer,
+};
 
-const TABLES: [&str; 5] = ["shop.orders", "shop.customers", "shop.payments", "shop.refunds", "shop.stock"];
+const TABLES: [&str; 5] = [
+    "shop.orders",
+    "shop.customers",
+    "shop.payments",
+    "shop.refunds",
+    "shop.stock",
+];
 const LANES: i64 = 4;
 const QUEUE_CAPACITY: usize = 64;
 const READ_MS: f64 = 5.0;
@@ -79,7 +87,10 @@ fn read_rows(tracer: &Tracer, queues: &[SyncSender<Row>], task: i64, options: &O
     let end = Instant::now() + Duration::from_secs(options.seconds.into());
     while Instant::now() < end {
         wait_about(READ_MS);
-        let mut row = Row { table: TABLES[fastrand::usize(..TABLES.len())], trace: sampler.sample() };
+        let mut row = Row {
+            table: TABLES[fastrand::usize(..TABLES.len())],
+            trace: sampler.sample(),
+        };
 
         row.trace.stamp(Stamp::TRANSFORM_IN, task);
         wait_about(TRANSFORM_MS * if options.slow_transform { 40.0 } else { 1.0 });
@@ -109,5 +120,7 @@ fn write_rows(rows: Receiver<Row>, lane: i64, task: i64, options: &Options) {
 }
 
 fn wait_about(mean_ms: f64) {
-    thread::sleep(Duration::from_secs_f64(mean_ms * (0.4 + 0.6 * (fastrand::f64() + fastrand::f64())) / 1e3));
+    thread::sleep(Duration::from_secs_f64(
+        mean_ms * (0.4 + 0.6 * (fastrand::f64() + fastrand::f64())) / 1e3,
+    ));
 }

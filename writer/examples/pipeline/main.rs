@@ -11,7 +11,10 @@ fn main() -> ExitCode {
     match job::run(&options) {
         Ok(counters) => {
             let directory = options.directory.display();
-            println!("Wrote {} traces. Next: staintrace report {directory}", counters.sinks[0].written);
+            println!(
+                "Wrote {} traces. Next: staintrace report {directory}",
+                counters.sinks[0].written
+            );
             ExitCode::SUCCESS
         }
         Err(error) => {

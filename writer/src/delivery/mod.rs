@@ -127,7 +127,10 @@ impl<T: Item> Delivery<T> {
         longest_wait: Duration,
     ) -> io::Result<Self> {
         let share = |total: u64| (total / sinks.len().max(1) as u64).max(1);
-        let capacity = Load { count: share(capacity.count), bytes: share(capacity.bytes) };
+        let capacity = Load {
+            count: share(capacity.count),
+            bytes: share(capacity.bytes),
+        };
         let mut delivery = Self {
             processor,
             queues: Vec::new(),
@@ -146,8 +149,13 @@ impl<T: Item> Delivery<T> {
     }
 
     fn process(&self, item: T) -> io::Result<Option<Arc<T>>> {
-        let Some(process) = &self.processor else { return Ok(Some(Arc::new(item))) };
-        worker::without_panic("the processor before it", || Ok(process(item).map(Arc::new)))
+        let Some(process) = &self.processor else {
+            return Ok(Some(Arc::new(item)));
+        };
+        worker::without_panic(
+            "the processor before it",
+            || Ok(process(item).map(Arc::new)),
+        )
     }
 
     /// A sink whose queue is full goes without.
@@ -155,28 +163,41 @@ impl<T: Item> Delivery<T> {
         match self.process(item) {
             Ok(Some(item)) => self.queues.iter().for_each(|queue| queue.push(&item)),
             Ok(None) => self.queues.iter().for_each(|queue| queue.count_filtered(1)),
-            Err(error) => self.queues.iter().for_each(|queue| queue.count_failed(io::Error::other(error.to_string()))),
+            Err(error) => self
+                .queues
+                .iter()
+                .for_each(|queue| queue.count_failed(io::Error::other(error.to_string()))),
         }
     }
 
     /// Whether an item of this size would be taken now.
     #[cfg(feature = "relay")]
     pub fn has_room_for(&self, load: Load) -> Result<(), Refusal> {
-        self.queues.iter().try_for_each(|queue| queue.has_room_for(load))
+        self.queues
+            .iter()
+            .try_for_each(|queue| queue.has_room_for(load))
     }
 
     /// Every sink gets it or none does. Returns whether the processor left anything of it.
     #[cfg(feature = "relay")]
     pub fn offer(&self, item: T) -> Result<bool, Refusal> {
-        let (offered, item) = (item.load().count, self.process(item).map_err(|_| Refusal::Closed)?);
+        let (offered, item) = (
+            item.load().count,
+            self.process(item).map_err(|_| Refusal::Closed)?,
+        );
         let load = item.as_deref().map(T::load).unwrap_or_default();
-        let _alone = self.admission.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        let _alone = self
+            .admission
+            .lock()
+            .unwrap_or_else(std::sync::PoisonError::into_inner);
         self.has_room_for(load)?;
         for (position, queue) in self.queues.iter().enumerate() {
             if offered > load.count {
                 queue.count_filtered(offered - load.count);
             }
-            item.iter().filter(|item| item.goes_to(position)).for_each(|item| queue.push(item));
+            item.iter()
+                .filter(|item| item.goes_to(position))
+                .for_each(|item| queue.push(item));
         }
         Ok(item.is_some())
     }

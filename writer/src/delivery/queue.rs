@@ -41,7 +41,11 @@ enum Phase {
 
 impl<T: Item> Queue<T> {
     pub(super) fn new(name: String, capacity: Load, longest_wait: Duration) -> Self {
-        let counters = SinkCounters { name, capacity: capacity.count, ..SinkCounters::default() };
+        let counters = SinkCounters {
+            name,
+            capacity: capacity.count,
+            ..SinkCounters::default()
+        };
         let state = State {
             waiting: VecDeque::new(),
             oldest_arrived: Instant::now(),
@@ -67,15 +71,22 @@ impl<T: Item> Queue<T> {
 
     fn is_high(&self, state: &State<T>) -> bool {
         let is_high = |used: u64, most: u64| u128::from(used) * 10 >= u128::from(most) * 9;
-        is_high(state.counters.queued, state.counters.capacity) || is_high(state.queued_bytes, self.most_bytes)
+        is_high(state.counters.queued, state.counters.capacity)
+            || is_high(state.queued_bytes, self.most_bytes)
     }
 
     /// An empty queue takes an item of any size, which otherwise could never be delivered.
     #[cfg(feature = "relay")]
     pub(super) fn has_room_for(&self, load: Load) -> Result<(), super::Refusal> {
         let state = self.lock();
-        let SinkCounters { queued, capacity, ref name, .. } = state.counters;
-        let fits = queued + load.count <= capacity && state.queued_bytes + load.bytes <= self.most_bytes;
+        let SinkCounters {
+            queued,
+            capacity,
+            ref name,
+            ..
+        } = state.counters;
+        let fits =
+            queued + load.count <= capacity && state.queued_bytes + load.bytes <= self.most_bytes;
         match state.phase {
             Phase::Open if queued == 0 || fits && !self.is_high(&state) => Ok(()),
             Phase::Open => Err(super::Refusal::Full(name.clone())),
@@ -114,7 +125,10 @@ impl<T: Item> Queue<T> {
 
     pub(super) fn counters(&self) -> SinkCounters {
         let state = self.lock();
-        SinkCounters { high_watermark: self.is_high(&state), ..state.counters.clone() }
+        SinkCounters {
+            high_watermark: self.is_high(&state),
+            ..state.counters.clone()
+        }
     }
 
     /// Waits for a batch to be due. `None` once there will be no more.
@@ -124,11 +138,20 @@ impl<T: Item> Queue<T> {
             std::thread::yield_now();
         }
         let is_idle = |state: &mut State<T>| state.phase == Phase::Open && state.waiting.is_empty();
-        let state = self.work_arrived.wait_while(self.lock(), is_idle).unwrap_or_else(PoisonError::into_inner);
-        let wait = self.longest_wait.saturating_sub(state.oldest_arrived.elapsed());
-        let is_filling = |state: &mut State<T>| state.phase == Phase::Open && state.waiting.len() < self.full_batch;
-        let (mut state, _) =
-            self.work_arrived.wait_timeout_while(state, wait, is_filling).unwrap_or_else(PoisonError::into_inner);
+        let state = self
+            .work_arrived
+            .wait_while(self.lock(), is_idle)
+            .unwrap_or_else(PoisonError::into_inner);
+        let wait = self
+            .longest_wait
+            .saturating_sub(state.oldest_arrived.elapsed());
+        let is_filling = |state: &mut State<T>| {
+            state.phase == Phase::Open && state.waiting.len() < self.full_batch
+        };
+        let (mut state, _) = self
+            .work_arrived
+            .wait_timeout_while(state, wait, is_filling)
+            .unwrap_or_else(PoisonError::into_inner);
         let count = state.waiting.len().min(self.full_batch);
         (count > 0).then(|| state.waiting.drain(..count).collect())
     }
@@ -138,7 +161,9 @@ impl<T: Item> Queue<T> {
         let (count, bytes) = items
             .iter()
             .map(|item| item.load())
-            .fold((0, 0), |(count, bytes), load| (count + load.count, bytes + load.bytes));
+            .fold((0, 0), |(count, bytes), load| {
+                (count + load.count, bytes + load.bytes)
+            });
         let mut state = self.lock();
         if state.phase == Phase::Ended {
             return false;
@@ -187,6 +212,9 @@ impl<T: Item> Queue<T> {
             state.waiting.clear();
             state.phase = Phase::Ended;
         }
-        errors.into_iter().map(|error| (state.counters.name.clone(), error)).collect()
+        errors
+            .into_iter()
+            .map(|error| (state.counters.name.clone(), error))
+            .collect()
     }
 }

@@ -16,7 +16,10 @@ fn fates(sink: &SinkCounters) -> [u64; 4] {
 /// Takes nothing until the sender is dropped.
 fn stalled() -> (mpsc::Sender<()>, impl Sink<FinishedTrace>) {
     let (release, released) = mpsc::channel();
-    (release, Calls(move |_: &FinishedTrace| released.recv().or(Ok(()))))
+    (
+        release,
+        Calls(move |_: &FinishedTrace| released.recv().or(Ok(()))),
+    )
 }
 
 #[test]
@@ -26,26 +29,57 @@ fn every_trace_is_counted_once_for_each_sink_whatever_the_sink_does() {
     let unreliable = Calls(move |_: &FinishedTrace| {
         calls += 1;
         assert!(calls != 5, "the fifth call");
-        if calls % 2 == 0 { Err(io::Error::other("refused")) } else { Ok(()) }
+        if calls % 2 == 0 {
+            Err(io::Error::other("refused"))
+        } else {
+            Ok(())
+        }
     });
-    let builder =
-        every_row(|_| {}).sink("stalled", stalled).sink("memory", memory.clone()).sink("unreliable", unreliable);
+    let builder = every_row(|_| {})
+        .sink("stalled", stalled)
+        .sink("memory", memory.clone())
+        .sink("unreliable", unreliable);
     let (tracer, guard) = builder.writer("nowhere", io::sink()).start().unwrap();
     thread::scope(|scope| (0..16).for_each(|_| _ = scope.spawn(|| finish_traces(&tracer, 2_000))));
-    assert!(tracer.counters().sinks.iter().all(|sink| fates(sink).iter().sum::<u64>() == 32_000));
+    assert!(
+        tracer
+            .counters()
+            .sinks
+            .iter()
+            .all(|sink| fates(sink).iter().sum::<u64>() == 32_000)
+    );
 
     let shutdown = thread::spawn(|| guard.shutdown(Duration::from_secs(2)));
-    let Err(Error::Sinks(errors)) = shutdown.join().unwrap() else { panic!("no error") };
-    let errors: Vec<_> = errors.iter().map(|(name, error)| (&**name, error.kind())).collect();
-    assert_eq!(errors, [("stalled", io::ErrorKind::TimedOut), ("unreliable", io::ErrorKind::Other)]);
+    let Err(Error::Sinks(errors)) = shutdown.join().unwrap() else {
+        panic!("no error")
+    };
+    let errors: Vec<_> = errors
+        .iter()
+        .map(|(name, error)| (&**name, error.kind()))
+        .collect();
+    assert_eq!(
+        errors,
+        [
+            ("stalled", io::ErrorKind::TimedOut),
+            ("unreliable", io::ErrorKind::Other)
+        ]
+    );
     drop(release);
     finish_traces(&tracer, 1);
 
     let sinks = tracer.counters().sinks;
-    assert!(sinks.iter().all(|sink| fates(sink)[..3].iter().sum::<u64>() == 32_001 && sink.capacity == 2_500));
+    assert!(
+        sinks
+            .iter()
+            .all(|sink| fates(sink)[..3].iter().sum::<u64>() == 32_001 && sink.capacity == 2_500)
+    );
     assert_eq!(fates(&sinks[0]), [0, 32_001, 0, 0]);
     assert_eq!(sinks[1].written, memory.traces().len() as u64);
-    assert!(sinks[1].written >= 2_500 && sinks[2].written > 1_000 && sinks[2].failed >= sinks[2].written);
+    assert!(
+        sinks[1].written >= 2_500
+            && sinks[2].written > 1_000
+            && sinks[2].failed >= sinks[2].written
+    );
 }
 
 #[test]
@@ -58,14 +92,18 @@ fn the_high_watermark_shows_from_90_percent_and_clears() {
     }
     drop(release);
     let sink = &guard.shutdown(PATIENCE).unwrap().sinks[0];
-    assert_eq!((fates(sink), sink.high_watermark), ([10_000, 5, 0, 0], false));
+    assert_eq!(
+        (fates(sink), sink.high_watermark),
+        ([10_000, 5, 0, 0], false)
+    );
 }
 
 #[test]
 fn processors_filter_redact_and_enrich_and_a_panic_leaks_nothing() {
     let memory = Memory::default();
-    let builder =
-        every_row(|_| {}).processor(|trace| (trace.table != "noise").then_some(trace)).processor(|mut trace| {
+    let builder = every_row(|_| {})
+        .processor(|trace| (trace.table != "noise").then_some(trace))
+        .processor(|mut trace| {
             assert!(trace.table != "poison", "poisoned");
             trace.table = "redacted".into();
             trace.attributes.push(("region".into(), "eu".into()));
@@ -73,7 +111,10 @@ fn processors_filter_redact_and_enrich_and_a_panic_leaks_nothing() {
         });
     let (tracer, guard) = builder.sink("m", memory.clone()).start().unwrap();
     for table in ["noise", "poison", "secret"] {
-        tracer.sampler(1).sample().finish(Outcome::Written, table, 2);
+        tracer
+            .sampler(1)
+            .sample()
+            .finish(Outcome::Written, table, 2);
     }
     assert_eq!(
         guard.shutdown(PATIENCE).unwrap_err().to_string(),
@@ -83,12 +124,19 @@ fn processors_filter_redact_and_enrich_and_a_panic_leaks_nothing() {
     let mut line = Vec::new();
     memory.traces()[0].append_line(&mut line);
     let line = String::from_utf8(line).unwrap();
-    assert!(count_valid_lines(&line) == 1 && line.contains("redacted") && line.contains(r#""stringValue":"eu""#));
+    assert!(
+        count_valid_lines(&line) == 1
+            && line.contains("redacted")
+            && line.contains(r#""stringValue":"eu""#)
+    );
 }
 
 #[test]
 fn a_lone_trace_is_written_without_a_shutdown() {
-    let (tracer, _guard) = every_row(|it| it.file_flush_interval_seconds = 1).writer("w", io::sink()).start().unwrap();
+    let (tracer, _guard) = every_row(|it| it.file_flush_interval_seconds = 1)
+        .writer("w", io::sink())
+        .start()
+        .unwrap();
     finish_traces(&tracer, 1);
     wait_until(|| tracer.counters().sinks[0].written == 1);
 }
@@ -107,14 +155,21 @@ fn shutdown_and_drop_both_drain_and_close() {
     }
     for explicit in [true, false] {
         let (calls, seen) = mpsc::channel();
-        let builder = every_row(|it| it.file_flush_interval_seconds = u64::MAX).sink("s", FailsToClose(calls));
+        let builder = every_row(|it| it.file_flush_interval_seconds = u64::MAX)
+            .sink("s", FailsToClose(calls));
         let (tracer, guard) = builder.start().unwrap();
         finish_traces(&tracer, 2);
         match explicit {
-            true => assert_eq!(guard.shutdown(Duration::MAX).unwrap_err().to_string(), "sink \"s\": stuck"),
+            true => assert_eq!(
+                guard.shutdown(Duration::MAX).unwrap_err().to_string(),
+                "sink \"s\": stuck"
+            ),
             false => drop(guard),
         }
-        assert_eq!(seen.try_iter().collect::<Vec<_>>(), ["write", "write", "close"]);
+        assert_eq!(
+            seen.try_iter().collect::<Vec<_>>(),
+            ["write", "write", "close"]
+        );
     }
 }
 
@@ -135,7 +190,10 @@ fn a_writer_that_fails_within_a_line_spoils_no_other() {
         }
     }
     let (pieces, received) = mpsc::channel();
-    let (tracer, guard) = every_row(|_| {}).writer("w", Hiccup(pieces, 0)).start().unwrap();
+    let (tracer, guard) = every_row(|_| {})
+        .writer("w", Hiccup(pieces, 0))
+        .start()
+        .unwrap();
     finish_traces(&tracer, 4);
     guard.shutdown(PATIENCE).unwrap_err();
     let text = String::from_utf8(received.iter().flatten().collect()).unwrap();

@@ -17,7 +17,10 @@ fn writing_to(base: &Path, change: impl FnOnce(&mut EngineSettings)) -> Builder 
 }
 
 fn line_counts(base: &Path) -> Vec<u64> {
-    let mut counts: Vec<_> = files_under(base).iter().map(|(_, text)| count_valid_lines(text)).collect();
+    let mut counts: Vec<_> = files_under(base)
+        .iter()
+        .map(|(_, text)| count_valid_lines(text))
+        .collect();
     counts.sort_unstable();
     counts
 }
@@ -26,7 +29,8 @@ fn line_counts(base: &Path) -> Vec<u64> {
 fn every_stamp_name_and_id_is_valid_otlp() {
     let base = tempfile::tempdir().unwrap();
     let (tracer, guard) = writing_to(base.path(), |_| {}).start().unwrap();
-    for (code, table) in (0..=255).zip(["a\"b\\", "line\nbreak\0", "销售.发票", ""].iter().cycle()) {
+    for (code, table) in (0..=255).zip(["a\"b\\", "line\nbreak\0", "销售.发票", ""].iter().cycle())
+    {
         let mut trace = tracer.sampler(i64::MAX).sample();
         trace.stamp(Stamp::from_code(code), -1);
         trace.finish(Outcome::Written, table, i64::from(code) - 1);
@@ -39,8 +43,10 @@ fn every_stamp_name_and_id_is_valid_otlp() {
 fn files_rotate_by_count_and_none_is_empty() {
     for (traces, expected) in [(0, &[][..]), (600, &[300, 300]), (601, &[1, 300, 300])] {
         let base = tempfile::tempdir().unwrap();
-        let (tracer, guard) =
-            writing_to(base.path(), |it| it.file_max_events_per_file = 300).clock(|| START_NS).start().unwrap();
+        let (tracer, guard) = writing_to(base.path(), |it| it.file_max_events_per_file = 300)
+            .clock(|| START_NS)
+            .start()
+            .unwrap();
         finish_traces(&tracer, traces);
         guard.shutdown(PATIENCE).unwrap();
         assert_eq!(line_counts(base.path()), expected);
@@ -50,7 +56,10 @@ fn files_rotate_by_count_and_none_is_empty() {
 #[test]
 fn files_rotate_before_they_pass_their_size() {
     let base = tempfile::tempdir().unwrap();
-    let (tracer, guard) = writing_to(base.path(), |it| it.file_max_size_mb = 1).clock(|| START_NS).start().unwrap();
+    let (tracer, guard) = writing_to(base.path(), |it| it.file_max_size_mb = 1)
+        .clock(|| START_NS)
+        .start()
+        .unwrap();
     finish_traces(&tracer, 2_500);
     guard.shutdown(PATIENCE).unwrap();
     let line_bytes = files_under(base.path())[0].1.find('\n').unwrap() as u64 + 1;
@@ -62,7 +71,9 @@ fn files_rotate_before_they_pass_their_size() {
 fn writing_resumes_after_the_directory_is_removed_or_blocked() {
     let sandbox = tempfile::tempdir().unwrap();
     let base = sandbox.path().join("base");
-    let (tracer, guard) = writing_to(&base, |it| it.file_flush_interval_seconds = 0).start().unwrap();
+    let (tracer, guard) = writing_to(&base, |it| it.file_flush_interval_seconds = 0)
+        .start()
+        .unwrap();
     let write = |count| {
         finish_traces(&tracer, count);
         wait_until(|| tracer.counters().sinks[0].queued == 0);
@@ -77,8 +88,20 @@ fn writing_resumes_after_the_directory_is_removed_or_blocked() {
     fs::remove_file(&base).unwrap();
     write(4);
     assert_eq!(line_counts(&base), [4]);
-    assert!(guard.shutdown(PATIENCE).unwrap_err().to_string().contains("base"));
-    assert_eq!((tracer.counters().sinks[0].written, tracer.counters().sinks[0].failed), (7, 3));
+    assert!(
+        guard
+            .shutdown(PATIENCE)
+            .unwrap_err()
+            .to_string()
+            .contains("base")
+    );
+    assert_eq!(
+        (
+            tracer.counters().sinks[0].written,
+            tracer.counters().sinks[0].failed
+        ),
+        (7, 3)
+    );
 }
 
 /// These tests need a process with its own limits or environment, so each starts itself again as a child.
@@ -95,15 +118,24 @@ mod in_a_child {
 
     fn child(base: &Path, setup: &str) -> Command {
         let mut command = Command::new("sh");
-        command.args(["-c", &format!(r#"{setup}; exec "$0" --exact "$1" --nocapture"#)]);
-        command.arg(env::current_exe().unwrap()).arg(std::thread::current().name().unwrap()).env("CHILD_BASE", base);
+        command.args([
+            "-c",
+            &format!(r#"{setup}; exec "$0" --exact "$1" --nocapture"#),
+        ]);
+        command
+            .arg(env::current_exe().unwrap())
+            .arg(std::thread::current().name().unwrap())
+            .env("CHILD_BASE", base);
         command
     }
 
     fn run_child(setup: &str) -> tempfile::TempDir {
         let base = tempfile::tempdir().unwrap();
         let output = child(base.path(), setup).output().unwrap();
-        assert!(output.status.success() && String::from_utf8_lossy(&output.stdout).contains("1 passed"), "{output:?}");
+        assert!(
+            output.status.success() && String::from_utf8_lossy(&output.stdout).contains("1 passed"),
+            "{output:?}"
+        );
         base
     }
 
@@ -111,16 +143,34 @@ mod in_a_child {
     fn files_are_named_and_rotated_by_local_time() {
         let Some(base) = child_base() else {
             let base = run_child("export TZ=CST-8");
-            let names: Vec<_> =
-                files_under(base.path()).into_iter().map(|(path, _)| path.display().to_string()).collect();
-            let (starts, ends): (Vec<_>, Vec<_>) = names.iter().map(|name| name.split_at(name.len() - 14)).unzip();
-            assert_eq!(starts, ["traces/job/2026-03-02/traces-16-00-00-", "traces/job/2026-03-03/traces-00-00-00-"]);
-            assert!(ends.iter().all(|end| u32::from_str_radix(end.strip_suffix(".jsonl").unwrap(), 16).is_ok()));
+            let names: Vec<_> = files_under(base.path())
+                .into_iter()
+                .map(|(path, _)| path.display().to_string())
+                .collect();
+            let (starts, ends): (Vec<_>, Vec<_>) = names
+                .iter()
+                .map(|name| name.split_at(name.len() - 14))
+                .unzip();
+            assert_eq!(
+                starts,
+                [
+                    "traces/job/2026-03-02/traces-16-00-00-",
+                    "traces/job/2026-03-03/traces-00-00-00-"
+                ]
+            );
+            assert!(
+                ends.iter().all(
+                    |end| u32::from_str_radix(end.strip_suffix(".jsonl").unwrap(), 16).is_ok()
+                )
+            );
             return assert_eq!(line_counts(base.path()), [1, 2]);
         };
         let now_ns = Arc::new(AtomicU64::new(START_NS));
         let clock = now_ns.clone();
-        let (tracer, guard) = writing_to(&base, |_| {}).clock(move || clock.load(Relaxed)).start().unwrap();
+        let (tracer, guard) = writing_to(&base, |_| {})
+            .clock(move || clock.load(Relaxed))
+            .start()
+            .unwrap();
         for step_ns in [0, 8 * 3_600_000_000_000 - 1, 1] {
             now_ns.fetch_add(step_ns, Relaxed);
             finish_traces(&tracer, 1);
@@ -133,15 +183,23 @@ mod in_a_child {
     fn a_full_disk_leaves_whole_lines_and_true_counts() {
         let Some(base) = child_base() else {
             assert!(files_under(run_child("trap '' XFSZ; ulimit -f 0").path()).is_empty());
-            return assert!(!files_under(run_child("trap '' XFSZ; ulimit -f 16").path()).is_empty());
+            return assert!(
+                !files_under(run_child("trap '' XFSZ; ulimit -f 16").path()).is_empty()
+            );
         };
         let (tracer, guard) = writing_to(&base, |_| {}).start().unwrap();
         for table in ["t", &"x".repeat(100_000), "t"].repeat(20) {
-            tracer.sampler(1).sample().finish(Outcome::Written, table, 2);
+            tracer
+                .sampler(1)
+                .sample()
+                .finish(Outcome::Written, table, 2);
         }
         guard.shutdown(PATIENCE).unwrap_err();
         let (sink, counts) = (&tracer.counters().sinks[0], line_counts(&base));
-        assert!([(0, 60), (40, 20)].contains(&(sink.written, sink.failed)), "{sink:?}");
+        assert!(
+            [(0, 60), (40, 20)].contains(&(sink.written, sink.failed)),
+            "{sink:?}"
+        );
         assert!(counts.iter().sum::<u64>() == sink.written && !counts.contains(&0));
     }
 
@@ -149,17 +207,34 @@ mod in_a_child {
     fn kill_9_loses_nothing_that_was_counted_as_written() {
         let Some(base) = child_base() else {
             let base = tempfile::tempdir().unwrap();
-            let mut child = child(base.path(), "true").stdout(Stdio::piped()).spawn().unwrap();
-            let mut reports = BufReader::new(child.stdout.take().unwrap()).lines().map_while(Result::ok);
-            let written = reports.find_map(|line| line.parse::<u64>().ok().filter(|&written| written > 1_000)).unwrap();
+            let mut child = child(base.path(), "true")
+                .stdout(Stdio::piped())
+                .spawn()
+                .unwrap();
+            let mut reports = BufReader::new(child.stdout.take().unwrap())
+                .lines()
+                .map_while(Result::ok);
+            let written = reports
+                .find_map(|line| line.parse::<u64>().ok().filter(|&written| written > 1_000))
+                .unwrap();
             child.kill().unwrap();
             child.wait().unwrap();
             let files = files_under(base.path());
-            let whole_lines = files.iter().map(|(_, text)| count_valid_lines(&text[..text.rfind('\n').unwrap_or(0)]));
+            let whole_lines = files
+                .iter()
+                .map(|(_, text)| count_valid_lines(&text[..text.rfind('\n').unwrap_or(0)]));
             assert!(whole_lines.sum::<u64>() >= written);
-            return assert!(files.iter().filter(|(_, text)| !text.ends_with('\n')).count() <= 1);
+            return assert!(
+                files
+                    .iter()
+                    .filter(|(_, text)| !text.ends_with('\n'))
+                    .count()
+                    <= 1
+            );
         };
-        let (tracer, _guard) = writing_to(&base, |it| it.file_max_events_per_file = 700).start().unwrap();
+        let (tracer, _guard) = writing_to(&base, |it| it.file_max_events_per_file = 700)
+            .start()
+            .unwrap();
         wait_until(|| {
             finish_traces(&tracer, 100);
             println!("{}", tracer.counters().sinks[0].written);

@@ -53,7 +53,16 @@ impl Memory {
 
     /// Each trace as its stamps' codes.
     pub fn codes(&self) -> Vec<Vec<u8>> {
-        self.traces().iter().map(|trace| trace.entries.iter().map(|entry| entry.stamp.code()).collect()).collect()
+        self.traces()
+            .iter()
+            .map(|trace| {
+                trace
+                    .entries
+                    .iter()
+                    .map(|entry| entry.stamp.code())
+                    .collect()
+            })
+            .collect()
     }
 }
 
@@ -66,9 +75,21 @@ impl Sink<FinishedTrace> for Memory {
 
 /// Relative paths and contents, by path.
 pub fn files_under(base: &Path) -> Vec<(PathBuf, String)> {
-    let entries = walkdir::WalkDir::new(base).sort_by_file_name().into_iter().flatten();
-    let files = entries.filter(|entry| entry.file_type().is_file()).map(walkdir::DirEntry::into_path);
-    files.map(|path| (path.strip_prefix(base).unwrap().to_owned(), std::fs::read_to_string(path).unwrap())).collect()
+    let entries = walkdir::WalkDir::new(base)
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
+    let files = entries
+        .filter(|entry| entry.file_type().is_file())
+        .map(walkdir::DirEntry::into_path);
+    files
+        .map(|path| {
+            (
+                path.strip_prefix(base).unwrap().to_owned(),
+                std::fs::read_to_string(path).unwrap(),
+            )
+        })
+        .collect()
 }
 
 /// Parses every line with the OpenTelemetry project's own types, and returns how many there are.

@@ -10,23 +10,38 @@ use crate::support::*;
 fn sampled_rows(engine: EngineSettings, job: JobSettings, rows: u64) -> Vec<u64> {
     let (tracer, _guard) = Tracer::builder("job", engine, job).start().unwrap();
     let mut sampler = tracer.sampler(1);
-    (1..=rows).filter(|_| sampler.sample().is_sampled()).collect()
+    (1..=rows)
+        .filter(|_| sampler.sample().is_sampled())
+        .collect()
 }
 
 #[test]
 fn both_switches_have_to_be_on_and_the_jobs_interval_wins() {
     let engine = |enabled| settings(|it| (it.enabled, it.sample_interval) = (enabled, 4));
-    assert_eq!(sampled_rows(engine(true), JobSettings::enabled(), 10), [4, 8]);
-    assert_eq!(sampled_rows(engine(true), JobSettings::every(3), 10), [3, 6, 9]);
+    assert_eq!(
+        sampled_rows(engine(true), JobSettings::enabled(), 10),
+        [4, 8]
+    );
+    assert_eq!(
+        sampled_rows(engine(true), JobSettings::every(3), 10),
+        [3, 6, 9]
+    );
     assert!(sampled_rows(engine(false), JobSettings::every(1), 10).is_empty());
     assert!(sampled_rows(engine(true), JobSettings::default(), 10).is_empty());
 }
 
 #[test]
 fn jitter_keeps_the_rate_and_reaches_every_place_in_a_batch() {
-    let rows = sampled_rows(settings(|it| it.sample_jitter = 0.2), JobSettings::every(50), 1_000_000);
+    let rows = sampled_rows(
+        settings(|it| it.sample_jitter = 0.2),
+        JobSettings::every(50),
+        1_000_000,
+    );
     assert!((19_800..20_200).contains(&rows.len()), "{}", rows.len());
-    assert!(rows.windows(2).all(|pair| (40..=60).contains(&(pair[1] - pair[0]))));
+    assert!(
+        rows.windows(2)
+            .all(|pair| (40..=60).contains(&(pair[1] - pair[0])))
+    );
     assert!((0..50).all(|place| rows.iter().any(|row| row % 50 == place)));
 }
 
@@ -34,22 +49,34 @@ fn jitter_keeps_the_rate_and_reaches_every_place_in_a_batch() {
 fn samplers_share_one_cap_for_each_second() {
     let now_ns = Arc::new(AtomicU64::new(START_NS));
     let clock = now_ns.clone();
-    let builder = every_row(|it| it.max_traces_per_second_per_worker = 50).clock(move || clock.load(Relaxed));
+    let builder =
+        every_row(|it| it.max_traces_per_second_per_worker = 50).clock(move || clock.load(Relaxed));
     let (tracer, _guard) = builder.start().unwrap();
     for step_ns in [0, 999_999_999, 1] {
         now_ns.fetch_add(step_ns, Relaxed);
-        std::thread::scope(|scope| (0..4).for_each(|_| _ = scope.spawn(|| finish_traces(&tracer, 100))));
+        std::thread::scope(|scope| {
+            (0..4).for_each(|_| _ = scope.spawn(|| finish_traces(&tracer, 100)))
+        });
     }
-    assert_eq!((tracer.counters().sampled, tracer.counters().throttled), (100, 1_100));
+    assert_eq!(
+        (tracer.counters().sampled, tracer.counters().throttled),
+        (100, 1_100)
+    );
 }
 
 #[test]
 fn stamps_past_the_limit_are_left_out_and_counted_once() {
     let memory = Memory::default();
-    let (tracer, guard) = every_row(|it| it.max_entries_per_trace = 3).sink("m", memory.clone()).start().unwrap();
+    let (tracer, guard) = every_row(|it| it.max_entries_per_trace = 3)
+        .sink("m", memory.clone())
+        .start()
+        .unwrap();
     let mut trace = tracer.sampler(1).sample();
     (0..5).for_each(|_| trace.stamp(Stamp::QUEUE_IN, 1));
-    tracer.resume(&trace.to_bytes()).unwrap().finish(Outcome::Written, "t", 2);
+    tracer
+        .resume(&trace.to_bytes())
+        .unwrap()
+        .finish(Outcome::Written, "t", 2);
     assert_eq!(guard.shutdown(PATIENCE).unwrap().truncated, 1);
     assert_eq!(memory.codes(), [[1, 2, 2]]);
 }
@@ -57,9 +84,14 @@ fn stamps_past_the_limit_are_left_out_and_counted_once() {
 #[test]
 fn a_split_keeps_the_trace_on_the_first_output_unless_told_otherwise() {
     for (propagate, expected) in [(false, [true, false, false]), (true, [true; 3])] {
-        let (tracer, _guard) = every_row(|it| it.propagate_to_all_splits = propagate).start().unwrap();
+        let (tracer, _guard) = every_row(|it| it.propagate_to_all_splits = propagate)
+            .start()
+            .unwrap();
         let outputs = tracer.sampler(1).sample().split().take(3);
-        assert_eq!(outputs.map(|trace| trace.is_sampled()).collect::<Vec<_>>(), expected);
+        assert_eq!(
+            outputs.map(|trace| trace.is_sampled()).collect::<Vec<_>>(),
+            expected
+        );
     }
 }
 
@@ -70,7 +102,9 @@ fn siblings_share_an_id_and_no_later_stamp() {
     let mut first = tracer.sampler(1).sample();
     let second = first.clone();
     first.stamp(Stamp::QUEUE_OUT, 2);
-    std::thread::spawn(|| first.finish(Outcome::Routed, "a", 2)).join().unwrap();
+    std::thread::spawn(|| first.finish(Outcome::Routed, "a", 2))
+        .join()
+        .unwrap();
     second.finish(Outcome::Dropped, "b", 3);
     guard.shutdown(PATIENCE).unwrap();
     assert_eq!(memory.codes(), [vec![1, 3, 221], vec![1, 222]]);
@@ -80,7 +114,9 @@ fn siblings_share_an_id_and_no_later_stamp() {
 #[test]
 fn stamps_do_not_follow_a_clock_backwards() {
     let (memory, now_ns) = (Memory::default(), AtomicU64::new(START_NS));
-    let builder = every_row(|_| {}).clock(move || now_ns.fetch_sub(7, Relaxed)).sink("m", memory.clone());
+    let builder = every_row(|_| {})
+        .clock(move || now_ns.fetch_sub(7, Relaxed))
+        .sink("m", memory.clone());
     let (tracer, guard) = builder.start().unwrap();
     finish_traces(&tracer, 1);
     guard.shutdown(PATIENCE).unwrap();
@@ -94,14 +130,28 @@ const STORED: &[u8] = include_bytes!("../data/trace-v1.bin");
 #[test]
 fn stored_bytes_resume_and_another_clocks_skew_stays_visible() {
     let memory = Memory::default();
-    let (tracer, guard) = every_row(|_| {}).clock(|| START_NS - 5).sink("m", memory.clone()).start().unwrap();
+    let (tracer, guard) = every_row(|_| {})
+        .clock(|| START_NS - 5)
+        .sink("m", memory.clone())
+        .start()
+        .unwrap();
     let trace = tracer.resume(STORED).unwrap();
     assert_eq!(trace.to_bytes(), STORED);
     trace.finish(Outcome::Written, "t", 2);
     guard.shutdown(PATIENCE).unwrap();
     let trace = &memory.traces()[0];
-    let entries: Vec<_> = trace.entries.iter().map(|entry| (entry.stamp, entry.task, entry.time_ns)).collect();
-    assert_eq!(entries, [(Stamp::SOURCE_EMIT, -1, START_NS), (Stamp::SINK_WRITE_DONE, 2, START_NS - 5)]);
+    let entries: Vec<_> = trace
+        .entries
+        .iter()
+        .map(|entry| (entry.stamp, entry.task, entry.time_ns))
+        .collect();
+    assert_eq!(
+        entries,
+        [
+            (Stamp::SOURCE_EMIT, -1, START_NS),
+            (Stamp::SINK_WRITE_DONE, 2, START_NS - 5)
+        ]
+    );
     assert_eq!(trace.id(), 0xab);
 }
 
@@ -110,8 +160,15 @@ fn damaged_bytes_are_refused() {
     let (tracer, _guard) = every_row(|_| {}).start().unwrap();
     assert!(!tracer.resume(&[]).unwrap().is_sampled());
     let cut = (1..STORED.len()).map(|length| STORED[..length].to_vec());
-    for bytes in cut.chain([[STORED, &[0]].concat(), [&[2], &STORED[1..]].concat(), [&[1, 0], &[0; 10][..]].concat()]) {
-        assert!(matches!(tracer.resume(&bytes), Err(Error::InvalidBytes(_))), "{bytes:?}");
+    for bytes in cut.chain([
+        [STORED, &[0]].concat(),
+        [&[2], &STORED[1..]].concat(),
+        [&[1, 0], &[0; 10][..]].concat(),
+    ]) {
+        assert!(
+            matches!(tracer.resume(&bytes), Err(Error::InvalidBytes(_))),
+            "{bytes:?}"
+        );
     }
 }
 
@@ -119,17 +176,38 @@ fn damaged_bytes_are_refused() {
 fn every_setting_has_staintraces_name_and_default() {
     let describe = |yaml: &str| {
         let it: EngineSettings = serde_norway::from_str(yaml).unwrap();
-        let sampling = (it.enabled, it.sample_interval, it.sample_jitter, it.max_traces_per_second_per_worker);
-        let files =
-            (it.file_base_path, it.file_max_events_per_file, it.file_max_size_mb, it.file_flush_interval_seconds);
-        format!("{sampling:?} {} {} {files:?}", it.max_entries_per_trace, it.propagate_to_all_splits)
+        let sampling = (
+            it.enabled,
+            it.sample_interval,
+            it.sample_jitter,
+            it.max_traces_per_second_per_worker,
+        );
+        let files = (
+            it.file_base_path,
+            it.file_max_events_per_file,
+            it.file_max_size_mb,
+            it.file_flush_interval_seconds,
+        );
+        format!(
+            "{sampling:?} {} {} {files:?}",
+            it.max_entries_per_trace, it.propagate_to_all_splits
+        )
     };
-    assert_eq!(describe("backup-count: 1"), "(false, 100000, 0.0, 50) 32 false (None, 10000, 10, 10)");
+    assert_eq!(
+        describe("backup-count: 1"),
+        "(false, 100000, 0.0, 50) 32 false (None, 10000, 10, 10)"
+    );
     let all = "enabled: true, sample-interval: 1, sample-jitter: 0.5, max-traces-per-second-per-worker: 2, \
         max-entries-per-trace: 3, propagate-to-all-splits: true, file-base-path: /t, file-max-events-per-file: 4, \
         file-max-size-mb: 5, file-flush-interval-seconds: 6";
-    let yaml: String = all.split(", ").map(|setting| format!("stain-trace-{setting}\n")).collect();
-    assert_eq!(describe(&yaml), "(true, 1, 0.5, 2) 3 true (Some(\"/t\"), 4, 5, 6)");
+    let yaml: String = all
+        .split(", ")
+        .map(|setting| format!("stain-trace-{setting}\n"))
+        .collect();
+    assert_eq!(
+        describe(&yaml),
+        "(true, 1, 0.5, 2) 3 true (Some(\"/t\"), 4, 5, 6)"
+    );
     assert_eq!(
         serde_norway::from_str::<JobSettings>("{enabled: true, sample_interval: 7}").unwrap(),
         JobSettings::every(7)
@@ -138,11 +216,25 @@ fn every_setting_has_staintraces_name_and_default() {
 
 #[test]
 fn unsafe_job_ids_and_senseless_settings_are_refused() {
-    for id in ["", ".", "..", "../up", "/root", "a/b", "a\\b", "a\0", "C:", &"x".repeat(201)] {
+    for id in [
+        "",
+        ".",
+        "..",
+        "../up",
+        "/root",
+        "a/b",
+        "a\\b",
+        "a\0",
+        "C:",
+        &"x".repeat(201),
+    ] {
         let started = Tracer::builder(id, settings(|_| {}), JobSettings::enabled()).start();
         assert!(matches!(started, Err(Error::InvalidJobId(_))), "{id}");
     }
     let started = Tracer::builder("job", settings(|_| {}), JobSettings::every(0)).start();
     assert!(matches!(started, Err(Error::InvalidSetting(_))));
-    assert!(matches!(every_row(|it| it.sample_jitter = f64::NAN).start(), Err(Error::InvalidSetting(_))));
+    assert!(matches!(
+        every_row(|it| it.sample_jitter = f64::NAN).start(),
+        Err(Error::InvalidSetting(_))
+    ));
 }

@@ -16,32 +16,59 @@ const SPLITS_FOR_EACH_LANE: usize = 16;
 /// filter may hide them.
 pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
     let is_uneven = |subject: &Subject| {
-        matches!(subject, Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. })
+        matches!(
+            subject,
+            Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. }
+        )
     };
-    if situation.has_finding(is_uneven) || situation.has_lanes_with_room || situation.files.is_filtered {
+    if situation.has_finding(is_uneven)
+        || situation.has_lanes_with_room
+        || situation.files.is_filtered
+    {
         return Vec::new();
     }
     let config = situation.files.config;
-    let seen = situation.throughput.map(|throughput| throughput.lanes.len()).filter(|&lanes| lanes > 0);
+    let seen = situation
+        .throughput
+        .map(|throughput| throughput.lanes.len())
+        .filter(|&lanes| lanes > 0);
     let configured = config.and_then(JobConfig::lanes);
     let suggested = (2 * configured.or(seen).unwrap_or(1)).max(4);
 
     let mut advice = Vec::new();
-    let jdbc = config.and_then(JobConfig::only_source).and_then(|source| source.jdbc).filter(|jdbc| !jdbc.reads_tables);
+    let jdbc = config
+        .and_then(JobConfig::only_source)
+        .and_then(|source| source.jdbc)
+        .filter(|jdbc| !jdbc.reads_tables);
     if config.is_none() && seen == Some(1) {
-        advice.push(Advice::for_key(PARTITION_COLUMN, message!("advice-one-lane")));
+        advice.push(Advice::for_key(
+            PARTITION_COLUMN,
+            message!("advice-one-lane"),
+        ));
     }
     let parallelism = {
-        let setting = config.map(|_| configured.map_or(Setting::Unknown, |lanes| Setting::Is(lanes as u64)));
-        let text = message!("advice-parallelism", present = described(setting, None), suggested = suggested);
+        let setting =
+            config.map(|_| configured.map_or(Setting::Unknown, |lanes| Setting::Is(lanes as u64)));
+        let text = message!(
+            "advice-parallelism",
+            present = described(setting, None),
+            suggested = suggested
+        );
         Advice::for_key(PARALLELISM, text).changing(configured, suggested)
     };
     if jdbc.is_some_and(|jdbc| !jdbc.has_partition_column) {
-        advice.push(Advice::for_key(PARTITION_COLUMN, message!("advice-partition-column-first")));
+        advice.push(Advice::for_key(
+            PARTITION_COLUMN,
+            message!("advice-partition-column-first"),
+        ));
     }
     advice.push(parallelism);
     if jdbc.is_some_and(|jdbc| {
-        jdbc.has_partition_column && jdbc.partition_num.value().is_some_and(|splits| splits < suggested as u64)
+        jdbc.has_partition_column
+            && jdbc
+                .partition_num
+                .value()
+                .is_some_and(|splits| splits < suggested as u64)
     }) {
         advice.push(for_more_splits(config, suggested));
     }
@@ -51,15 +78,20 @@ pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
 /// So that this many lanes all get rows.
 pub fn for_more_splits(config: Option<&JobConfig>, lanes: usize) -> Advice {
     let Some(source) = config.and_then(JobConfig::only_source) else {
-        return Advice::for_key(PARTITION_COLUMN, message!("advice-splits-of-any-source", lanes = lanes));
+        return Advice::for_key(
+            PARTITION_COLUMN,
+            message!("advice-splits-of-any-source", lanes = lanes),
+        );
     };
     match source.jdbc {
-        Some(jdbc) if !jdbc.has_partition_column && jdbc.reads_tables => {
-            Advice::for_key(PARTITION_COLUMN, message!("advice-partition-column-of-tables"))
-        }
-        Some(jdbc) if !jdbc.has_partition_column => {
-            Advice::for_key(PARTITION_COLUMN, message!("advice-partition-column", lanes = lanes))
-        }
+        Some(jdbc) if !jdbc.has_partition_column && jdbc.reads_tables => Advice::for_key(
+            PARTITION_COLUMN,
+            message!("advice-partition-column-of-tables"),
+        ),
+        Some(jdbc) if !jdbc.has_partition_column => Advice::for_key(
+            PARTITION_COLUMN,
+            message!("advice-partition-column", lanes = lanes),
+        ),
         Some(jdbc) if jdbc.reads_tables => smaller_jdbc_splits(source.setting(JDBC_SPLIT_SIZE.key)),
         Some(jdbc) => {
             let present = described(Some(jdbc.partition_num), Some(JDBC_PARTITION_NUM));
@@ -77,10 +109,19 @@ pub fn against_skew(config: Option<&JobConfig>) -> Advice {
     let lanes = config.and_then(JobConfig::lanes).unwrap_or(1);
     match source.jdbc {
         Some(jdbc) if jdbc.has_partition_column && !jdbc.reads_tables => {
-            let splits = jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM).unwrap_or(0);
-            let suggested = splits.saturating_mul(4).max((SPLITS_FOR_EACH_LANE * lanes) as u64);
+            let splits = jdbc
+                .partition_num
+                .or_default_of(JDBC_PARTITION_NUM)
+                .unwrap_or(0);
+            let suggested = splits
+                .saturating_mul(4)
+                .max((SPLITS_FOR_EACH_LANE * lanes) as u64);
             let present = described(Some(jdbc.partition_num), Some(JDBC_PARTITION_NUM));
-            let text = message!("advice-skew", present = present, suggested = suggested.to_string());
+            let text = message!(
+                "advice-skew",
+                present = present,
+                suggested = suggested.to_string()
+            );
             Advice::for_key(PARTITION_NUM, text).changing(jdbc.partition_num.value(), suggested)
         }
         _ => for_more_splits(config, lanes),
@@ -100,7 +141,14 @@ fn smaller_jdbc_splits(setting: Setting) -> Advice {
 
 fn more_splits_of(source: &str, lanes: usize) -> Advice {
     match connectors::split_key(source) {
-        Some(key) => Advice::for_key(key, message!("advice-split-key", source = source, key = key)),
-        None => Advice::without_key(message!("advice-splits-in-the-data", source = source, lanes = lanes)),
+        Some(key) => Advice::for_key(
+            key,
+            message!("advice-split-key", source = source, key = key),
+        ),
+        None => Advice::without_key(message!(
+            "advice-splits-in-the-data",
+            source = source,
+            lanes = lanes
+        )),
     }
 }

@@ -28,15 +28,27 @@ pub struct Advice {
 
 impl Advice {
     pub fn without_key(text: Message) -> Self {
-        Self { key: None, present: None, suggested: None, text }
+        Self {
+            key: None,
+            present: None,
+            suggested: None,
+            text,
+        }
     }
 
     fn for_key(key: &'static str, text: Message) -> Self {
-        Self { key: Some(key), ..Self::without_key(text) }
+        Self {
+            key: Some(key),
+            ..Self::without_key(text)
+        }
     }
 
     fn changing(self, present: Option<impl ToString>, suggested: impl ToString) -> Self {
-        Self { present: present.map(|value| value.to_string()), suggested: Some(suggested.to_string()), ..self }
+        Self {
+            present: present.map(|value| value.to_string()),
+            suggested: Some(suggested.to_string()),
+            ..self
+        }
     }
 }
 
@@ -58,14 +70,22 @@ impl Situation<'_> {
     pub fn advice(&self) -> Vec<Advice> {
         let has_expired = self.files.log.is_some_and(|log| log.has_expired_checkpoint);
         let mut advice = Vec::new();
-        advice.extend(has_expired.then(|| self.longer_checkpoint_timeout(message!("checkpoint-expired"))));
+        advice.extend(
+            has_expired.then(|| self.longer_checkpoint_timeout(message!("checkpoint-expired"))),
+        );
         advice.extend(source::rate_limit(self));
         advice.extend(self.findings.iter().map(|finding| finding.advice.clone()));
         match self.limit {
             _ if self.keeps_up() => advice.push(Advice::without_key(message!("advice-keeps-up"))),
             Some(Limit::Sink) => {
                 let writes = sink::cheaper_writes(self);
-                advice.extend(writes.likely.into_iter().chain(lanes::more(self)).chain(writes.possible));
+                advice.extend(
+                    writes
+                        .likely
+                        .into_iter()
+                        .chain(lanes::more(self))
+                        .chain(writes.possible),
+                );
                 advice.push(Advice::without_key(message!("advice-sink")));
             }
             Some(Limit::Transform) => {
@@ -80,29 +100,50 @@ impl Situation<'_> {
             Some(Limit::RateLimit) | None => {}
         }
         advice.extend(self.checkpoint_at_risk().filter(|_| !has_expired));
-        advice.extend(self.files.config.is_none().then(|| Advice::without_key(message!("advice-give-config"))));
+        advice.extend(
+            self.files
+                .config
+                .is_none()
+                .then(|| Advice::without_key(message!("advice-give-config"))),
+        );
         advice
     }
 
     /// A stream whose source has no more to give.
     pub fn keeps_up(&self) -> bool {
-        let Some(config) = self.files.config.filter(|config| config.is_streaming == Some(true)) else { return false };
+        let Some(config) = self
+            .files
+            .config
+            .filter(|config| config.is_streaming == Some(true))
+        else {
+            return false;
+        };
         self.limit == Some(Limit::Source)
             || self.limit == Some(Limit::SourceOrTransform) && config.transforms.is_empty()
     }
 
     fn has_finding(&self, is_wanted: impl Fn(&Subject) -> bool) -> bool {
-        self.findings.iter().any(|finding| is_wanted(&finding.subject))
+        self.findings
+            .iter()
+            .any(|finding| is_wanted(&finding.subject))
     }
 
     /// A checkpoint's barrier waits in the same queue as the rows.
     fn checkpoint_at_risk(&self) -> Option<Advice> {
         let config = self.files.config?;
         // A batch job takes no checkpoints unless it asks for them.
-        let has_checkpoints = config.is_streaming == Some(true) || config.checkpoint_interval_ms != Setting::Unset;
-        let timeout_ms = config.checkpoint_timeout_ms.or_default_of(USUAL_CHECKPOINT_TIMEOUT_MS)?;
+        let has_checkpoints =
+            config.is_streaming == Some(true) || config.checkpoint_interval_ms != Setting::Unset;
+        let timeout_ms = config
+            .checkpoint_timeout_ms
+            .or_default_of(USUAL_CHECKPOINT_TIMEOUT_MS)?;
         let is_close = has_checkpoints && self.latency_ns / MILLISECOND_NS >= timeout_ms / 2;
-        let reason = || message!("checkpoint-at-risk", wait = units::rough_duration(self.latency_ns));
+        let reason = || {
+            message!(
+                "checkpoint-at-risk",
+                wait = units::rough_duration(self.latency_ns)
+            )
+        };
         is_close.then(|| self.longer_checkpoint_timeout(reason()))
     }
 
@@ -110,8 +151,13 @@ impl Situation<'_> {
         const KEY: &str = "checkpoint.timeout";
         let setting = self.files.config.map(|config| config.checkpoint_timeout_ms);
         let present_ms = setting.and_then(Setting::value);
-        let needed_ms = present_ms.unwrap_or(USUAL_CHECKPOINT_TIMEOUT_MS).max(self.latency_ns / MILLISECOND_NS);
-        let suggested_ms = needed_ms.saturating_mul(5).div_ceil(10_000).saturating_mul(10_000);
+        let needed_ms = present_ms
+            .unwrap_or(USUAL_CHECKPOINT_TIMEOUT_MS)
+            .max(self.latency_ns / MILLISECOND_NS);
+        let suggested_ms = needed_ms
+            .saturating_mul(5)
+            .div_ceil(10_000)
+            .saturating_mul(10_000);
         let text = message!(
             "advice-checkpoint-timeout",
             present = described(setting, None),
@@ -126,7 +172,9 @@ impl Situation<'_> {
 fn described(setting: Option<Setting>, default: Option<u64>) -> Message {
     match (setting, default) {
         (Some(Setting::Is(value)), _) => message!("now-value", value = value.to_string()),
-        (Some(Setting::Unset), Some(default)) => message!("now-default", value = default.to_string()),
+        (Some(Setting::Unset), Some(default)) => {
+            message!("now-default", value = default.to_string())
+        }
         (Some(Setting::Unset), None) => message!("now-unset"),
         (Some(Setting::Unknown) | None, _) => message!("now-unknown"),
     }

@@ -22,7 +22,11 @@ pub struct CheaperWrites {
 
 impl CheaperWrites {
     fn add(&mut self, advice: Option<Advice>, is_likely: bool) {
-        let list = if is_likely { &mut self.likely } else { &mut self.possible };
+        let list = if is_likely {
+            &mut self.likely
+        } else {
+            &mut self.possible
+        };
         list.extend(advice.filter(|advice| list.iter().all(|known| known.text != advice.text)));
     }
 }
@@ -34,40 +38,62 @@ pub fn cheaper_writes(situation: &Situation<'_>) -> CheaperWrites {
         writes.add(seen.map(batch_of_any_sink), true);
         return writes;
     };
-    let job_rows_per_s = situation.throughput.map_or(0.0, |throughput| throughput.rows_per_s);
+    let job_rows_per_s = situation
+        .throughput
+        .map_or(0.0, |throughput| throughput.rows_per_s);
     let is_fast = job_rows_per_s / config.lanes().unwrap_or(1) as f64 >= FAST_LANE_ROWS_PER_S;
     for sink in &config.sinks {
         writes.add(console_delay(sink), true);
-        let batch_rows =
-            connectors::batch_key(&sink.name).and_then(|key| sink.setting(key.key).or_default_of(key.default));
-        writes.add(small_batch(sink, seen.clone()), batch_rows.is_none_or(|rows| rows <= SMALL_BATCH_ROWS));
+        let batch_rows = connectors::batch_key(&sink.name)
+            .and_then(|key| sink.setting(key.key).or_default_of(key.default));
+        writes.add(
+            small_batch(sink, seen.clone()),
+            batch_rows.is_none_or(|rows| rows <= SMALL_BATCH_ROWS),
+        );
     }
     for sink in &config.sinks {
         // MySQL's driver otherwise waits for each row's reply. PostgreSQL's does not, so it saves only microseconds a row.
-        let is_mysql =
-            sink.jdbc.and_then(|jdbc| jdbc.rewriting).is_some_and(|rewriting| rewriting.key == MYSQL_REWRITING);
+        let is_mysql = sink
+            .jdbc
+            .and_then(|jdbc| jdbc.rewriting)
+            .is_some_and(|rewriting| rewriting.key == MYSQL_REWRITING);
         writes.add(rewriting(sink), is_mysql || is_fast);
-        writes.add(upsert(sink), sink.jdbc.is_some_and(|jdbc| jdbc.has_primary_keys));
+        writes.add(
+            upsert(sink),
+            sink.jdbc.is_some_and(|jdbc| jdbc.has_primary_keys),
+        );
     }
     writes
 }
 
 fn batch_of_any_sink(seen: Message) -> Advice {
-    let text = message!("advice-batch-of-any-sink", evidence = seen, suggested = LARGE_BATCH_ROWS.to_string());
+    let text = message!(
+        "advice-batch-of-any-sink",
+        evidence = seen,
+        suggested = LARGE_BATCH_ROWS.to_string()
+    );
     Advice::for_key("batch_size", text).changing(None::<u64>, LARGE_BATCH_ROWS)
 }
 
 /// Small batches fill the hidden queue so often that sampled rows wait for whole writes, which gives their size.
 fn seen_writes(situation: &Situation<'_>) -> Option<Message> {
     let load = situation.load?;
-    let write_ns = load.part(Component::Sink).filter(|sink| sink.busy.is_some())?.write_ns?;
-    let rows = (load.lane_rows_per_s * write_ns / SECOND_NS as f64).round().max(1.0) as u64;
+    let write_ns = load
+        .part(Component::Sink)
+        .filter(|sink| sink.busy.is_some())?
+        .write_ns?;
+    let rows = (load.lane_rows_per_s * write_ns / SECOND_NS as f64)
+        .round()
+        .max(1.0) as u64;
     let time = units::rough_duration(write_ns as u64);
     (rows <= SMALL_BATCH_ROWS).then(|| message!("seen-writes", rows = rows as usize, time = time))
 }
 
 fn console_delay(sink: &Plugin) -> Option<Advice> {
-    let delay_ms = sink.setting(CONSOLE_DELAY.key).value().filter(|&delay_ms| delay_ms > 0)?;
+    let delay_ms = sink
+        .setting(CONSOLE_DELAY.key)
+        .value()
+        .filter(|&delay_ms| delay_ms > 0)?;
     let text = message!("advice-console-delay", present = delay_ms.to_string());
     Some(Advice::for_key(CONSOLE_DELAY.key, text).changing(Some(delay_ms), 0))
 }
@@ -95,18 +121,33 @@ fn small_batch(sink: &Plugin, seen: Option<Message>) -> Option<Advice> {
 }
 
 fn rewriting(sink: &Plugin) -> Option<Advice> {
-    let rewriting = sink.jdbc?.rewriting.filter(|rewriting| rewriting.is_on != Some(true))?;
+    let rewriting = sink
+        .jdbc?
+        .rewriting
+        .filter(|rewriting| rewriting.is_on != Some(true))?;
     let key = rewriting.key;
     let text = match rewriting.is_on {
-        Some(_) => message!("advice-rewriting", key = key, present = message!("now-value", value = "false")),
+        Some(_) => message!(
+            "advice-rewriting",
+            key = key,
+            present = message!("now-value", value = "false")
+        ),
         None if key == MYSQL_REWRITING => message!("advice-rewriting-by-default", key = key),
-        None => message!("advice-rewriting", key = key, present = described(Some(Setting::Unset), None)),
+        None => message!(
+            "advice-rewriting",
+            key = key,
+            present = described(Some(Setting::Unset), None)
+        ),
     };
     Some(Advice::for_key(key, text).changing(rewriting.is_on, true))
 }
 
 fn upsert(sink: &Plugin) -> Option<Advice> {
     let jdbc = sink.jdbc.filter(|jdbc| jdbc.may_upsert)?;
-    let text = if jdbc.has_primary_keys { message!("advice-upsert") } else { message!("advice-upsert-if-keyed") };
+    let text = if jdbc.has_primary_keys {
+        message!("advice-upsert")
+    } else {
+        message!("advice-upsert-if-keyed")
+    };
     Some(Advice::for_key("enable_upsert", text).changing(Some(true), false))
 }

@@ -13,12 +13,21 @@ const LARGE_FETCH_ROWS: u64 = 1_000;
 const SMALL_FETCH_ROWS: u64 = 250;
 
 pub fn rate_limit(situation: &Situation<'_>) -> Option<Advice> {
-    let config = situation.files.config.filter(|_| situation.limit == Some(Limit::RateLimit))?;
+    let config = situation
+        .files
+        .config
+        .filter(|_| situation.limit == Some(Limit::RateLimit))?;
     // With both set, the one on bytes holds the job back if it is well below the one on rows.
-    let is_below_rows_limit = |limit: u64| situation.load.is_some_and(|load| load.lane_rows_per_s < 0.9 * limit as f64);
+    let is_below_rows_limit = |limit: u64| {
+        situation
+            .load
+            .is_some_and(|load| load.lane_rows_per_s < 0.9 * limit as f64)
+    };
     Some(match config.rows_per_second {
         Setting::Unset => raised(BYTES_PER_SECOND, config.bytes_per_second),
-        Setting::Is(limit) if is_below_rows_limit(limit) => raised(BYTES_PER_SECOND, config.bytes_per_second),
+        Setting::Is(limit) if is_below_rows_limit(limit) => {
+            raised(BYTES_PER_SECOND, config.bytes_per_second)
+        }
         setting => raised(ROWS_PER_SECOND, setting),
     })
 }
@@ -28,16 +37,25 @@ fn raised(key: &'static str, setting: Setting) -> Advice {
         return Advice::for_key(key, message!("advice-variable-rate-limit", key = key));
     };
     let suggested = limit.saturating_mul(2);
-    let text = message!("advice-rate-limit", key = key, present = limit.to_string(), suggested = suggested.to_string());
+    let text = message!(
+        "advice-rate-limit",
+        key = key,
+        present = limit.to_string(),
+        suggested = suggested.to_string()
+    );
     Advice::for_key(key, text).changing(Some(limit), suggested)
 }
 
 pub fn cheaper_reads(situation: &Situation<'_>) -> Vec<Advice> {
-    let Some(config) = situation.files.config else { return hidden_rate_limit(situation).into_iter().collect() };
+    let Some(config) = situation.files.config else {
+        return hidden_rate_limit(situation).into_iter().collect();
+    };
     let mut advice: Vec<Advice> = config.sources.iter().filter_map(small_fetch).collect();
     if let Some(limit) = config.bytes_per_second.value() {
         let text = message!("advice-possible-bytes-limit", present = limit.to_string());
-        advice.push(Advice::for_key(BYTES_PER_SECOND, text).changing(Some(limit), limit.saturating_mul(2)));
+        advice.push(
+            Advice::for_key(BYTES_PER_SECOND, text).changing(Some(limit), limit.saturating_mul(2)),
+        );
     }
     advice
 }
@@ -45,7 +63,9 @@ pub fn cheaper_reads(situation: &Situation<'_>) -> Vec<Advice> {
 fn small_fetch(source: &Plugin) -> Option<Advice> {
     let key = connectors::fetch_key(&source.name)?;
     let setting = source.setting(key.key);
-    let rows = setting.or_default_of(key.default).filter(|rows| (1..=SMALL_FETCH_ROWS).contains(rows))?;
+    let rows = setting
+        .or_default_of(key.default)
+        .filter(|rows| (1..=SMALL_FETCH_ROWS).contains(rows))?;
     let suggested = key.default.max(LARGE_FETCH_ROWS);
     let text = message!(
         "advice-fetch",
@@ -64,6 +84,10 @@ fn hidden_rate_limit(situation: &Situation<'_>) -> Option<Advice> {
     let unit = 10_f64.powf(rate.log10().floor()) / 2.0;
     let round_rate = (rate / unit).round() * unit;
     let is_even = unevenness(&situation.throughput?.over_time.total)? < 0.005;
-    let text = message!("advice-hidden-rate-limit", rate = units::rough_count(round_rate));
-    (is_even && (rate / round_rate - 1.0).abs() < 0.03).then(|| Advice::for_key(ROWS_PER_SECOND, text))
+    let text = message!(
+        "advice-hidden-rate-limit",
+        rate = units::rough_count(round_rate)
+    );
+    (is_even && (rate / round_rate - 1.0).abs() < 0.03)
+        .then(|| Advice::for_key(ROWS_PER_SECOND, text))
 }

@@ -10,21 +10,39 @@ use crate::model::{Component, MINUTE_NS};
 const SHORTEST_RUN_FOR_WAITS_NS: u64 = 5 * MINUTE_NS;
 
 /// Those that time real work do. A wait, or a write that only hands its row on, mostly shows the queues and the batches.
-pub fn still_holds(finding: &Finding<'_>, by_rates: &[RateFinding], lanes: &Lanes<'_>, pipeline: &Pipeline) -> bool {
-    if by_rates.iter().any(|other| has_the_same_cause(&finding.cause, &other.subject)) {
+pub fn still_holds(
+    finding: &Finding<'_>,
+    by_rates: &[RateFinding],
+    lanes: &Lanes<'_>,
+    pipeline: &Pipeline,
+) -> bool {
+    if by_rates
+        .iter()
+        .any(|other| has_the_same_cause(&finding.cause, &other.subject))
+    {
         return false;
     }
     match &finding.cause {
         // One JVM takes all of the engine's stamps of a row.
         Cause::ClockSkew { offset_ns, .. } => return !lanes.is_engine || *offset_ns < 0,
-        Cause::Incident { time_ns, from_start, .. } if *from_start || time_ns.start < start_up_end_ns(lanes) => {
+        Cause::Incident {
+            time_ns,
+            from_start,
+            ..
+        } if *from_start || time_ns.start < start_up_end_ns(lanes) => {
             return false;
         }
         // It cost no rows to speak of.
-        Cause::Incident { time_ns, .. } if lanes.is_engine && length_ns(time_ns) < LEAST_LOST_NS => return false,
+        Cause::Incident { time_ns, .. }
+            if lanes.is_engine && length_ns(time_ns) < LEAST_LOST_NS =>
+        {
+            return false;
+        }
         _ => {}
     }
-    let Some(stage) = finding.stage.and_then(|stage| pipeline.stage(stage)) else { return true };
+    let Some(stage) = finding.stage.and_then(|stage| pipeline.stage(stage)) else {
+        return true;
+    };
     let is_real_work = match stage.owner {
         _ if stage.is_wait => false,
         Component::Transform => true,
@@ -33,9 +51,17 @@ pub fn still_holds(finding: &Finding<'_>, by_rates: &[RateFinding], lanes: &Lane
     if is_real_work {
         return true;
     }
-    let is_backed_up = lanes.lanes.iter().any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
-    let is_over_time = matches!(finding.cause, Cause::Incident { .. } | Cause::Periodic { .. });
-    let has_other_cause = by_rates.iter().any(|other| matches!(other.subject, Subject::SlowTable { .. }));
+    let is_backed_up = lanes
+        .lanes
+        .iter()
+        .any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
+    let is_over_time = matches!(
+        finding.cause,
+        Cause::Incident { .. } | Cause::Periodic { .. }
+    );
+    let has_other_cause = by_rates
+        .iter()
+        .any(|other| matches!(other.subject, Subject::SlowTable { .. }));
     is_over_time
         && !is_backed_up
         && !has_other_cause
@@ -48,17 +74,28 @@ fn has_the_same_cause(cause: &Cause<'_>, subject: &Subject) -> bool {
             Cause::Straggler { tasks, .. },
             Subject::Straggler { tasks: others, .. } | Subject::SlowSink { tasks: others },
         ) => tasks.iter().any(|task| others.contains(task)),
-        (Cause::Incident { time_ns, .. }, Subject::Stall { time_ns: other_ns, .. }) => overlap(time_ns, other_ns),
-        (Cause::SlowTable { .. } | Cause::Incident { .. } | Cause::Drift { .. }, Subject::SlowTable { .. }) => true,
+        (
+            Cause::Incident { time_ns, .. },
+            Subject::Stall {
+                time_ns: other_ns, ..
+            },
+        ) => overlap(time_ns, other_ns),
+        (
+            Cause::SlowTable { .. } | Cause::Incident { .. } | Cause::Drift { .. },
+            Subject::SlowTable { .. },
+        ) => true,
         _ => false,
     }
 }
 
 /// When the last lane's queues had filled.
 fn start_up_end_ns(lanes: &Lanes<'_>) -> u64 {
-    let first_steps = lanes
-        .lanes
-        .iter()
-        .filter_map(|lane| lane.slowest_route().steps.iter().take_while(|step| step.is_start_up).last());
+    let first_steps = lanes.lanes.iter().filter_map(|lane| {
+        lane.slowest_route()
+            .steps
+            .iter()
+            .take_while(|step| step.is_start_up)
+            .last()
+    });
     first_steps.map(|step| step.time_ns.end).max().unwrap_or(0)
 }

@@ -13,7 +13,9 @@ const FEWEST_SAMPLES: u64 = 3;
 pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
     let config = evidence.files.config;
     let configured = config.and_then(JobConfig::lanes);
-    if evidence.files.is_filtered || could_fill_every_lane(evidence.files).is_some() || has_skew && configured.is_none()
+    if evidence.files.is_filtered
+        || could_fill_every_lane(evidence.files).is_some()
+        || has_skew && configured.is_none()
     {
         return None;
     }
@@ -28,28 +30,47 @@ pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> O
         };
         let count = configured.or(Lane::fewest_in(pipeline).filter(|_| lanes.is_engine))?;
         let used = pipeline.len();
-        let evidence = message!("idle-lanes-evidence", interval = units::count(lanes.sample_interval));
+        let evidence = message!(
+            "idle-lanes-evidence",
+            interval = units::count(lanes.sample_interval)
+        );
         (used < count && pipeline.iter().any(is_telling))
             .then(|| finding(used, count, lanes.rows_per_s(), evidence, config))
     })
 }
 
 /// Where the lanes cannot be counted. `busy_lanes` are known to work, and the config must not contradict that.
-pub fn from_config(config: &JobConfig, busy_lanes: Option<usize>, rows_per_s: f64) -> Option<RateFinding> {
+pub fn from_config(
+    config: &JobConfig,
+    busy_lanes: Option<usize>,
+    rows_per_s: f64,
+) -> Option<RateFinding> {
     let count = config.lanes()?;
-    let used = jdbc_splits(config).filter(|&splits| splits < count && busy_lanes.is_none_or(|busy| busy <= splits))?;
-    Some(finding(used, count, rows_per_s, message!("idle-lanes-by-config", splits = used), Some(config)))
+    let used = jdbc_splits(config)
+        .filter(|&splits| splits < count && busy_lanes.is_none_or(|busy| busy <= splits))?;
+    Some(finding(
+        used,
+        count,
+        rows_per_s,
+        message!("idle-lanes-by-config", splits = used),
+        Some(config),
+    ))
 }
 
 /// The lanes of a job whose config gives each of them a split.
 pub fn could_fill_every_lane(files: JobFiles<'_>) -> Option<usize> {
     let config = files.config.filter(|_| !files.is_filtered)?;
-    config.lanes().filter(|&lanes| jdbc_splits(config).is_some_and(|splits| splits >= lanes))
+    config
+        .lanes()
+        .filter(|&lanes| jdbc_splits(config).is_some_and(|splits| splits >= lanes))
 }
 
 /// Of a job whose only source is a JDBC query.
 fn jdbc_splits(config: &JobConfig) -> Option<usize> {
-    let jdbc = config.only_source()?.jdbc.filter(|jdbc| !jdbc.reads_tables)?;
+    let jdbc = config
+        .only_source()?
+        .jdbc
+        .filter(|jdbc| !jdbc.reads_tables)?;
     if jdbc.has_partition_column {
         usize::try_from(jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM)?).ok()
     } else {
@@ -57,7 +78,13 @@ fn jdbc_splits(config: &JobConfig) -> Option<usize> {
     }
 }
 
-fn finding(used: usize, lanes: usize, rows_per_s: f64, evidence: Message, config: Option<&JobConfig>) -> RateFinding {
+fn finding(
+    used: usize,
+    lanes: usize,
+    rows_per_s: f64,
+    evidence: Message,
+    config: Option<&JobConfig>,
+) -> RateFinding {
     let possible_rows_per_s = rows_per_s * lanes as f64 / used.max(1) as f64;
     RateFinding {
         subject: Subject::IdleLanes { used, lanes },
@@ -66,6 +93,9 @@ fn finding(used: usize, lanes: usize, rows_per_s: f64, evidence: Message, config
         clause: message!("idle-lanes", used = used, lanes = lanes),
         evidence,
         advice: advice::for_more_splits(config, lanes),
-        what_if: Some(WhatIf::with_more_lanes(message!("if-all-lanes-read", lanes = lanes), possible_rows_per_s)),
+        what_if: Some(WhatIf::with_more_lanes(
+            message!("if-all-lanes-read", lanes = lanes),
+            possible_rows_per_s,
+        )),
     }
 }

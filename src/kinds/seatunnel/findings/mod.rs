@@ -89,7 +89,9 @@ impl Subject {
 
     fn covers(&self, record: &KeptRecord) -> bool {
         match self {
-            Self::Straggler { tasks, .. } | Self::SlowSink { tasks } => tasks.contains(&record.task),
+            Self::Straggler { tasks, .. } | Self::SlowSink { tasks } => {
+                tasks.contains(&record.task)
+            }
             Self::Skew { task, .. } => record.task == *task,
             Self::IdleLanes { .. } => true,
             Self::SlowTable { table } => record.table == table,
@@ -114,12 +116,17 @@ pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Vec<RateFinding> 
     let stalls_ns = past_stalls_ns(&stalls);
     let stragglers = straggler::find(lanes, &mut slow_tables, &stalls_ns, evidence);
 
-    let mut findings: Vec<RateFinding> = slow_tables.iter().map(|table| table.finding(lanes)).collect();
+    let mut findings: Vec<RateFinding> = slow_tables
+        .iter()
+        .map(|table| table.finding(lanes))
+        .collect();
     findings.extend(stragglers);
     if findings.is_empty() {
         findings.extend(skew::find(lanes, evidence));
     }
-    let has_skew = findings.iter().any(|finding| matches!(finding.subject, Subject::Skew { .. }));
+    let has_skew = findings
+        .iter()
+        .any(|finding| matches!(finding.subject, Subject::Skew { .. }));
     findings.extend(idle_lanes::find(lanes, has_skew, evidence));
     findings.extend(slow_sink::find(lanes));
     findings.extend(stalls);
@@ -128,26 +135,53 @@ pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Vec<RateFinding> 
 
 /// The stalls that ended. They say nothing about what limits the job otherwise, while one that lasts is that limit.
 pub fn past_stalls_ns(findings: &[RateFinding]) -> Vec<Range<u64>> {
-    let stalls = findings.iter().filter_map(|finding| match &finding.subject {
-        Subject::Stall { time_ns, is_ongoing: false } => Some(time_ns.clone()),
-        _ => None,
-    });
+    let stalls = findings
+        .iter()
+        .filter_map(|finding| match &finding.subject {
+            Subject::Stall {
+                time_ns,
+                is_ongoing: false,
+            } => Some(time_ns.clone()),
+            _ => None,
+        });
     stalls.collect()
 }
 
 impl RateFinding {
     /// With its stage, its weight and its examples. `limit` stands in where it names no component of its own.
-    pub fn listed<'a>(self, rows_per_s: f64, limit: Option<Component>, evidence: &Evidence<'a, '_>) -> Finding<'a> {
+    pub fn listed<'a>(
+        self,
+        rows_per_s: f64,
+        limit: Option<Component>,
+        evidence: &Evidence<'a, '_>,
+    ) -> Finding<'a> {
         let component = self.component.or(limit);
-        let stages = evidence.pipeline.work().filter(|stage| Some(stage.owner) == component);
-        let stage = stages.max_by(|one, other| one.sum_ns.total_cmp(&other.sum_ns)).map(|stage| stage.id);
+        let stages = evidence
+            .pipeline
+            .work()
+            .filter(|stage| Some(stage.owner) == component);
+        let stage = stages
+            .max_by(|one, other| one.sum_ns.total_cmp(&other.sum_ns))
+            .map(|stage| stage.id);
 
-        let mut examples = evidence.summary.kept_records_where(|record| self.subject.covers(record));
+        let mut examples = evidence
+            .summary
+            .kept_records_where(|record| self.subject.covers(record));
         examples.sort_by_key(|record| (!record.latency_ns(), record.as_record().tie_break()));
         examples.truncate(EXAMPLES);
 
-        let possible_rows_per_s = self.what_if.as_ref().and_then(|what_if| what_if.outlook.rows_per_s());
-        let share = possible_rows_per_s.map_or(0.0, |possible| (1.0 - rows_per_s / possible).max(0.0));
-        Finding { cause: Cause::Rate(Box::new(self)), stage, share, examples, downstream: Vec::new() }
+        let possible_rows_per_s = self
+            .what_if
+            .as_ref()
+            .and_then(|what_if| what_if.outlook.rows_per_s());
+        let share =
+            possible_rows_per_s.map_or(0.0, |possible| (1.0 - rows_per_s / possible).max(0.0));
+        Finding {
+            cause: Cause::Rate(Box::new(self)),
+            stage,
+            share,
+            examples,
+            downstream: Vec::new(),
+        }
     }
 }

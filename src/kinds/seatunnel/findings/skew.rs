@@ -14,10 +14,16 @@ const LONGEST_LIGHT_LANE: f64 = 0.65;
 const FEWEST_SAMPLES: u64 = 4;
 
 pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
-    lanes.pipelines().find_map(|pipeline| in_pipeline(pipeline, lanes, evidence))
+    lanes
+        .pipelines()
+        .find_map(|pipeline| in_pipeline(pipeline, lanes, evidence))
 }
 
-fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
+fn in_pipeline(
+    pipeline: &[Lane<'_>],
+    lanes: &Lanes<'_>,
+    evidence: &Evidence<'_, '_>,
+) -> Option<RateFinding> {
     let heaviest = pipeline.iter().rev().max_by_key(|lane| lane.rows)?;
     if heaviest.rows < FEWEST_SAMPLES * lanes.sample_interval || !lanes.runs_to_the_end(heaviest) {
         return None;
@@ -26,8 +32,8 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, evidence: &Evidence<'_,
         return None;
     }
     // A lane that got a split and left no trace got fewer rows than the interval.
-    let filled_lanes =
-        could_fill_every_lane(evidence.files).filter(|_| heaviest.is_seen_from_start && !lanes.is_crowded);
+    let filled_lanes = could_fill_every_lane(evidence.files)
+        .filter(|_| heaviest.is_seen_from_start && !lanes.is_crowded);
     let count = pipeline.len().max(filled_lanes.unwrap_or(0));
     let rows: f64 = pipeline.iter().map(|lane| lane.rows as f64).sum();
     let most_unseen_rows = (count - 1) as f64 * lanes.sample_interval as f64 / 2.0;
@@ -40,7 +46,8 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, evidence: &Evidence<'_,
     let others_end_early = count > pipeline.len() || pipeline.iter().any(ends_early);
     // Uneven lanes do a stream no harm while the heaviest keeps up.
     let backlog_of = |lane: &Lane<'_>| lanes.backlog(lane.slowest_route());
-    let falls_behind_alone = backlog_of(heaviest).is_full() && pipeline.iter().any(|lane| backlog_of(lane).is_empty());
+    let falls_behind_alone =
+        backlog_of(heaviest).is_full() && pipeline.iter().any(|lane| backlog_of(lane).is_empty());
     if least_ratio < LEAST_RATIO || !(others_end_early || falls_behind_alone) {
         return None;
     }
@@ -48,7 +55,11 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, evidence: &Evidence<'_,
     let share_of_rows = heaviest.rows as f64 / rows;
     let gain = share_of_rows * count as f64;
     Some(RateFinding {
-        subject: Subject::Skew { task: heaviest.slowest_route().id.sink, lane: heaviest.task, share_of_rows },
+        subject: Subject::Skew {
+            task: heaviest.slowest_route().id.sink,
+            lane: heaviest.task,
+            share_of_rows,
+        },
         component: None,
         contrast: None,
         clause: message!(
@@ -63,6 +74,9 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, evidence: &Evidence<'_,
             even = units::count((rows / count as f64) as u64),
         ),
         advice: advice::against_skew(evidence.files.config),
-        what_if: Some(WhatIf::with_more_lanes(message!("if-lanes-even"), lanes.rows_per_s() * gain)),
+        what_if: Some(WhatIf::with_more_lanes(
+            message!("if-lanes-even"),
+            lanes.rows_per_s() * gain,
+        )),
     })
 }

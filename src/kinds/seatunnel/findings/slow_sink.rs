@@ -19,14 +19,24 @@ pub fn find(lanes: &Lanes<'_>) -> Vec<RateFinding> {
     for pipeline in lanes.pipelines() {
         // A sink has the same place among the tasks of every lane.
         let mut by_place = BTreeMap::<usize, Vec<(TaskId, Backlog)>>::new();
-        for lane in pipeline.iter().filter(|lane| lane.copies_rows && lanes.runs_to_the_end(lane)) {
+        for lane in pipeline
+            .iter()
+            .filter(|lane| lane.copies_rows && lanes.runs_to_the_end(lane))
+        {
             for (place, route) in lane.routes.iter().enumerate() {
-                by_place.entry(place).or_default().push((route.id.sink, lanes.backlog(route)));
+                by_place
+                    .entry(place)
+                    .or_default()
+                    .push((route.id.sink, lanes.backlog(route)));
             }
         }
         let sinks: Vec<Sink> = by_place.values().map(|tasks| Sink::of(tasks)).collect();
-        let idlest = sinks.iter().min_by(|one, other| one.backlog.rows.total_cmp(&other.backlog.rows));
-        let Some(idlest) = idlest.filter(|sink| sink.backlog.is_empty()) else { continue };
+        let idlest = sinks
+            .iter()
+            .min_by(|one, other| one.backlog.rows.total_cmp(&other.backlog.rows));
+        let Some(idlest) = idlest.filter(|sink| sink.backlog.is_empty()) else {
+            continue;
+        };
         let slow = sinks.iter().filter(|sink| sink.backlog.is_mostly_full());
         findings.extend(slow.map(|sink| sink.finding(sinks.len(), idlest)));
     }
@@ -37,13 +47,18 @@ pub fn find(lanes: &Lanes<'_>) -> Vec<RateFinding> {
 impl Sink {
     fn of(tasks: &[(TaskId, Backlog)]) -> Self {
         let backlog = Backlog::mean_of(tasks.iter().map(|&(_, backlog)| backlog));
-        Self { tasks: tasks.iter().map(|&(task, _)| task).collect(), backlog }
+        Self {
+            tasks: tasks.iter().map(|&(task, _)| task).collect(),
+            backlog,
+        }
     }
 
     fn finding(&self, sinks: usize, idlest: &Self) -> RateFinding {
         let task = self.tasks[0].to_string();
         RateFinding {
-            subject: Subject::SlowSink { tasks: self.tasks.clone() },
+            subject: Subject::SlowSink {
+                tasks: self.tasks.clone(),
+            },
             component: Some(Component::Sink),
             contrast: None,
             clause: message!("slow-sink", sinks = sinks, task = &*task),

@@ -34,25 +34,45 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
                 steps.entry(table).or_default().push(step);
             }
         }
-        let mut paces: Vec<(&str, Pace)> =
-            steps.iter().map(|(&table, steps)| (table, Pace::of(steps.iter().copied()))).collect();
+        let mut paces: Vec<(&str, Pace)> = steps
+            .iter()
+            .map(|(&table, steps)| (table, Pace::of(steps.iter().copied())))
+            .collect();
         paces.sort_by(|(_, one), (_, other)| other.rows_per_s().total_cmp(&one.rows_per_s()));
 
         // The suspects are those that stand clear of the faster half, so that several do not hide each other.
-        let faster_half: Pace = paces[..paces.len().div_ceil(2)].iter().map(|&(_, pace)| pace).sum();
-        let (suspects, peers): (Vec<_>, Vec<_>) =
-            paces.into_iter().partition(|(_, pace)| is_slower(pace, &faster_half));
+        let faster_half: Pace = paces[..paces.len().div_ceil(2)]
+            .iter()
+            .map(|&(_, pace)| pace)
+            .sum();
+        let (suspects, peers): (Vec<_>, Vec<_>) = paces
+            .into_iter()
+            .partition(|(_, pace)| is_slower(pace, &faster_half));
         let usual: Pace = peers.into_iter().map(|(_, pace)| pace).sum();
         for (name, pace) in suspects {
             let waiting_ns: f64 = steps[name].iter().map(|step| step.waiting_ns as f64).sum();
             let has_table = |steps: &[Step<'_>]| steps.iter().any(|step| step.table == Some(name));
-            let lanes_of_table = pipeline.iter().filter(|lane| has_table(&lane.slowest_route().steps));
-            let is_backed_up = lanes_of_table.clone().any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
+            let lanes_of_table = pipeline
+                .iter()
+                .filter(|lane| has_table(&lane.slowest_route().steps));
+            let is_backed_up = lanes_of_table
+                .clone()
+                .any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
             let is_in_sink = waiting_ns * 2.0 > pace.ns as f64 || is_backed_up;
-            let times_ns = steps[name].iter().flat_map(|step| [step.time_ns.start, step.time_ns.end]);
+            let times_ns = steps[name]
+                .iter()
+                .flat_map(|step| [step.time_ns.start, step.time_ns.end]);
             let time_ns = times_ns.clone().min().unwrap_or(0)..times_ns.max().unwrap_or(0);
-            let table = SlowTable { name, pace, usual, is_in_sink, lanes: lanes_of_table.count(), time_ns };
-            let least_lost_ns = LEAST_LOST_NS.max((LEAST_LOST_SHARE * lanes.running_ns as f64) as u64);
+            let table = SlowTable {
+                name,
+                pace,
+                usual,
+                is_in_sink,
+                lanes: lanes_of_table.count(),
+                time_ns,
+            };
+            let least_lost_ns =
+                LEAST_LOST_NS.max((LEAST_LOST_SHARE * lanes.running_ns as f64) as u64);
             if is_slower(&pace, &usual) && table.lost_ns() >= least_lost_ns {
                 found.push(table);
             }
@@ -76,7 +96,10 @@ impl SlowTable<'_> {
     /// A batch can hold the rows of two tables, so a table's first and last writes may be timed as its neighbours'.
     pub fn borders_on(&self, time_ns: &Range<u64>) -> bool {
         let batch_ns = self.pace.longest_step_ns();
-        overlap(&(self.time_ns.start.saturating_sub(batch_ns)..self.time_ns.end + batch_ns), time_ns)
+        overlap(
+            &(self.time_ns.start.saturating_sub(batch_ns)..self.time_ns.end + batch_ns),
+            time_ns,
+        )
     }
 
     pub fn finding(&self, lanes: &Lanes<'_>) -> RateFinding {
@@ -87,18 +110,29 @@ impl SlowTable<'_> {
         };
         let table = text::name(self.name);
         // The other lanes still need their time.
-        let other_lanes = lanes
-            .lanes
-            .iter()
-            .filter(|lane| lane.slowest_route().steps.iter().all(|step| step.table != Some(self.name)));
+        let other_lanes = lanes.lanes.iter().filter(|lane| {
+            lane.slowest_route()
+                .steps
+                .iter()
+                .all(|step| step.table != Some(self.name))
+        });
         let least_ns = other_lanes.map(|lane| lane.running_ns()).max().unwrap_or(0);
-        let possible_ns = lanes.running_ns.saturating_sub(self.lost_ns()).max(least_ns);
+        let possible_ns = lanes
+            .running_ns
+            .saturating_sub(self.lost_ns())
+            .max(least_ns);
         let possible_rows_per_s = lanes.rows_per_s_within(possible_ns);
         RateFinding {
-            subject: Subject::SlowTable { table: self.name.to_owned() },
+            subject: Subject::SlowTable {
+                table: self.name.to_owned(),
+            },
             component: self.is_in_sink.then_some(Component::Sink),
             contrast: Some(contrast),
-            clause: message!("slow-table", table = &*table, ratio = units::significant(contrast.ratio(), 2)),
+            clause: message!(
+                "slow-table",
+                table = &*table,
+                ratio = units::significant(contrast.ratio(), 2)
+            ),
             evidence: message!(
                 "slow-table-evidence",
                 slow = units::rough_count(contrast.slow_rows_per_s),
@@ -110,7 +144,10 @@ impl SlowTable<'_> {
             } else {
                 message!("advice-slow-table-in-source", table = &*table)
             }),
-            what_if: Some(WhatIf::like_the_others(message!("if-table-as-fast", table = table), possible_rows_per_s)),
+            what_if: Some(WhatIf::like_the_others(
+                message!("if-table-as-fast", table = table),
+                possible_rows_per_s,
+            )),
         }
     }
 }

@@ -34,22 +34,41 @@ struct Stall {
     lanes: BTreeSet<TaskId>,
 }
 
-pub fn find(lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>], evidence: &Evidence<'_, '_>) -> Vec<RateFinding> {
+pub fn find(
+    lanes: &Lanes<'_>,
+    slow_tables: &[SlowTable<'_>],
+    evidence: &Evidence<'_, '_>,
+) -> Vec<RateFinding> {
     // A stream's source has nothing to give whenever its input is quiet.
-    let source_can_stall = evidence.files.config.is_some_and(|config| config.is_streaming == Some(false));
+    let source_can_stall = evidence
+        .files
+        .config
+        .is_some_and(|config| config.is_streaming == Some(false));
     let mut stalls = Vec::new();
     for lane in &lanes.lanes {
         // Behind one full queue, the other sinks only repeat its pauses.
         let slowest = lane.slowest_route();
-        let routes = if lanes.backlog(slowest).is_mostly_full() { std::slice::from_ref(slowest) } else { &lane.routes };
+        let routes = if lanes.backlog(slowest).is_mostly_full() {
+            std::slice::from_ref(slowest)
+        } else {
+            &lane.routes
+        };
         for route in routes {
             stalls.extend(Course::of(route, lanes, slow_tables).stalls(source_can_stall));
         }
     }
-    stalls.retain(|stall| !slow_tables.iter().any(|table| table.borders_on(&stall.time_ns)));
+    stalls.retain(|stall| {
+        !slow_tables
+            .iter()
+            .any(|table| table.borders_on(&stall.time_ns))
+    });
     let mut stalls = joined(stalls);
     stalls.sort_by_key(|stall| Reverse(stall.lost_ns));
-    stalls.iter().take(MOST_OF_A_KIND).map(|stall| stall.finding(lanes)).collect()
+    stalls
+        .iter()
+        .take(MOST_OF_A_KIND)
+        .map(|stall| stall.finding(lanes))
+        .collect()
 }
 
 /// A route's steps, without start-up and the slow tables.
@@ -64,10 +83,18 @@ type Stretch = Range<usize>;
 
 impl<'a> Course<'a> {
     fn of(route: &'a Route<'a>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>]) -> Self {
-        let is_of_slow_table = |step: &Step<'_>| slow_tables.iter().any(|table| step.table == Some(table.name));
+        let is_of_slow_table = |step: &Step<'_>| {
+            slow_tables
+                .iter()
+                .any(|table| step.table == Some(table.name))
+        };
         Self {
             lane: route.id.source,
-            steps: route.steps.iter().filter(|step| !step.is_start_up && !is_of_slow_table(step)).collect(),
+            steps: route
+                .steps
+                .iter()
+                .filter(|step| !step.is_start_up && !is_of_slow_table(step))
+                .collect(),
             is_backed_up: lanes.backlog(route).is_mostly_full(),
         }
     }
@@ -79,11 +106,17 @@ impl<'a> Course<'a> {
         let standouts = self.standing_out(candidates, &whole);
 
         let is_calm = |index: &usize| !standouts.iter().any(|stretch| stretch.contains(index));
-        let calm: Vec<&Step<'_>> = (0..self.steps.len()).filter(is_calm).map(|index| self.steps[index]).collect();
+        let calm: Vec<&Step<'_>> = (0..self.steps.len())
+            .filter(is_calm)
+            .map(|index| self.steps[index])
+            .collect();
         if (Pace::of(calm.iter().copied()).ns as f64) < LEAST_CALM_SHARE * whole.ns as f64 {
             return Vec::new();
         }
-        standouts.iter().filter_map(|stretch| self.stall_in(stretch, &calm)).collect()
+        standouts
+            .iter()
+            .filter_map(|stretch| self.stall_in(stretch, &calm))
+            .collect()
     }
 
     fn pace_of(&self, stretch: &Stretch) -> Pace {
@@ -92,7 +125,10 @@ impl<'a> Course<'a> {
 
     /// Sparse samples seldom meet a stall, but behind a full queue it is the sink's anyway.
     fn is_in_sink(&self, stretch: &Stretch) -> bool {
-        let waiting_ns: u64 = self.steps[stretch.clone()].iter().map(|step| step.waiting_ns).sum();
+        let waiting_ns: u64 = self.steps[stretch.clone()]
+            .iter()
+            .map(|step| step.waiting_ns)
+            .sum();
         self.is_backed_up || waiting_ns > self.pace_of(stretch).ns / 2
     }
 
@@ -104,7 +140,9 @@ impl<'a> Course<'a> {
             let next_lost_ns = candidates.get(count).map_or(0, lost_ns);
             lost_ns(&candidates[count - 1]) as f64 >= LEAST_RATIO_TO_PAUSES * next_lost_ns as f64
         };
-        let count = (1..=candidates.len().min(MOST_OF_A_KIND)).find(stands_clear).unwrap_or(0);
+        let count = (1..=candidates.len().min(MOST_OF_A_KIND))
+            .find(stands_clear)
+            .unwrap_or(0);
         candidates.truncate(count);
         candidates
     }
@@ -120,18 +158,31 @@ impl<'a> Course<'a> {
         let usual_rows_per_s = Pace::of(calm.iter().copied()).rows_per_s();
         let stall = Stall {
             time_ns: steps[0].time_ns.start..steps[steps.len() - 1].time_ns.end,
-            contrast: RateContrast { slow_rows_per_s: pace.rows_per_s(), usual_rows_per_s, records: pace.steps },
+            contrast: RateContrast {
+                slow_rows_per_s: pace.rows_per_s(),
+                usual_rows_per_s,
+                records: pace.steps,
+            },
             lost_ns: pace.lost_ns(usual_rows_per_s),
             is_in_sink: self.is_in_sink(stretch),
             is_ongoing: stretch.end == self.steps.len(),
             lanes: BTreeSet::from([self.lane]),
         };
 
-        let latency_ns = |steps: &[&Step<'_>]| mean(steps.iter().map(|step| step.latency_ns as f64));
-        let brings_backlog = !self.is_backed_up && stall.is_in_sink && latency_ns(steps) > 3.0 * latency_ns(calm);
-        let least_ratio = if brings_backlog { LEAST_RATIO_WITH_BACKLOG } else { LEAST_RATIO };
+        let latency_ns =
+            |steps: &[&Step<'_>]| mean(steps.iter().map(|step| step.latency_ns as f64));
+        let brings_backlog =
+            !self.is_backed_up && stall.is_in_sink && latency_ns(steps) > 3.0 * latency_ns(calm);
+        let least_ratio = if brings_backlog {
+            LEAST_RATIO_WITH_BACKLOG
+        } else {
+            LEAST_RATIO
+        };
         // The cap on traces hides some pauses within longer steps, so that the others would seem to stand out.
-        let by_time = calm.iter().map(|step| (step.ns(), step.ns() as f64)).collect();
+        let by_time = calm
+            .iter()
+            .map(|step| (step.ns(), step.ns() as f64))
+            .collect();
         let usual_pause_ns = weighted_quantile(by_time, 0.5).unwrap_or(0);
         let is_large = stall.contrast.ratio() >= least_ratio
             && stall.lost_ns >= LEAST_LOST_NS
@@ -143,8 +194,10 @@ impl<'a> Course<'a> {
 /// The stretches that lose the most time against the whole. There is one more than can be reported, to compare with.
 fn slow_stretches(steps: &[&Step<'_>], whole: &Pace) -> Vec<Stretch> {
     let allowed_ns_per_row = CANDIDATE_RATIO * whole.ns as f64 / whole.rows as f64;
-    let mut scores: Vec<f64> =
-        steps.iter().map(|step| step.ns() as f64 - allowed_ns_per_row * step.rows as f64).collect();
+    let mut scores: Vec<f64> = steps
+        .iter()
+        .map(|step| step.ns() as f64 - allowed_ns_per_row * step.rows as f64)
+        .collect();
     let mut stretches = Vec::new();
     while stretches.len() <= MOST_OF_A_KIND
         && let Some(stretch) = best_run(scores.iter().copied())
@@ -160,13 +213,25 @@ fn joined(mut stalls: Vec<Stall>) -> Vec<Stall> {
     stalls.sort_by_key(|stall| stall.time_ns.start);
     let mut joined: Vec<Stall> = Vec::new();
     for stall in stalls {
-        match joined.last_mut().filter(|known| overlap(&known.time_ns, &stall.time_ns)) {
+        match joined
+            .last_mut()
+            .filter(|known| overlap(&known.time_ns, &stall.time_ns))
+        {
             Some(known) => {
                 let time_ns = known.time_ns.start..known.time_ns.end.max(stall.time_ns.end);
                 let lanes = &known.lanes | &stall.lanes;
                 let is_in_sink = known.is_in_sink || stall.is_in_sink;
-                let worst = if stall.lost_ns > known.lost_ns { stall } else { known.clone() };
-                *known = Stall { time_ns, lanes, is_in_sink, ..worst };
+                let worst = if stall.lost_ns > known.lost_ns {
+                    stall
+                } else {
+                    known.clone()
+                };
+                *known = Stall {
+                    time_ns,
+                    lanes,
+                    is_in_sink,
+                    ..worst
+                };
             }
             None => joined.push(stall),
         }
@@ -179,19 +244,42 @@ impl Stall {
         let start = units::time(self.time_ns.start);
         let length = units::rough_duration(length_ns(&self.time_ns));
         let ratio = units::significant(self.contrast.ratio(), 2);
-        let part = if self.is_in_sink { message!("the-sink") } else { message!("the-source") };
+        let part = if self.is_in_sink {
+            message!("the-sink")
+        } else {
+            message!("the-source")
+        };
         let clause = if self.is_ongoing && self.contrast.records > 1 {
-            message!("slowed-for-good", part = part, ratio = ratio, start = &*start)
+            message!(
+                "slowed-for-good",
+                part = part,
+                ratio = ratio,
+                start = &*start
+            )
         } else if self.contrast.ratio() < 10.0 && self.contrast.records > 1 {
-            message!("slowed", part = part, ratio = ratio, length = length, start = &*start)
+            message!(
+                "slowed",
+                part = part,
+                ratio = ratio,
+                length = length,
+                start = &*start
+            )
         } else {
             message!("stalled", part = part, length = length, start = &*start)
         };
         let mean_lost_ns = self.lost_ns / lanes.lanes.len() as u64 * self.lanes.len() as u64;
-        let possible_rows_per_s = lanes.rows_per_s_within(lanes.running_ns.saturating_sub(mean_lost_ns));
+        let possible_rows_per_s =
+            lanes.rows_per_s_within(lanes.running_ns.saturating_sub(mean_lost_ns));
         RateFinding {
-            subject: Subject::Stall { time_ns: self.time_ns.clone(), is_ongoing: self.is_ongoing },
-            component: Some(if self.is_in_sink { Component::Sink } else { Component::Source }),
+            subject: Subject::Stall {
+                time_ns: self.time_ns.clone(),
+                is_ongoing: self.is_ongoing,
+            },
+            component: Some(if self.is_in_sink {
+                Component::Sink
+            } else {
+                Component::Source
+            }),
             contrast: Some(self.contrast),
             clause,
             evidence: message!(
@@ -205,7 +293,10 @@ impl Stall {
             } else {
                 message!("advice-stall-in-source", start = start)
             }),
-            what_if: Some(WhatIf::like_the_others(message!("if-no-stall"), possible_rows_per_s)),
+            what_if: Some(WhatIf::like_the_others(
+                message!("if-no-stall"),
+                possible_rows_per_s,
+            )),
         }
     }
 }

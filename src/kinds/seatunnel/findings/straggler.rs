@@ -32,23 +32,40 @@ pub fn find(
     stalls_ns: &[Range<u64>],
     evidence: &Evidence<'_, '_>,
 ) -> Vec<RateFinding> {
-    let mut found: Vec<Straggler<'_, '_>> =
-        lanes.pipelines().flat_map(|pipeline| in_pipeline(pipeline, lanes, stalls_ns, evidence)).collect();
+    let mut found: Vec<Straggler<'_, '_>> = lanes
+        .pipelines()
+        .flat_map(|pipeline| in_pipeline(pipeline, lanes, stalls_ns, evidence))
+        .collect();
     let all_slow_tables: BTreeSet<&str> = slow_tables.iter().map(|table| table.name).collect();
-    slow_tables.retain(|table| !found.iter().any(|straggler| straggler.explains(table, &all_slow_tables)));
-    found.retain(|straggler| slow_tables.iter().all(|table| !straggler.tables().contains(table.name)));
+    slow_tables.retain(|table| {
+        !found
+            .iter()
+            .any(|straggler| straggler.explains(table, &all_slow_tables))
+    });
+    found.retain(|straggler| {
+        slow_tables
+            .iter()
+            .all(|table| !straggler.tables().contains(table.name))
+    });
     found.sort_by(|one, other| other.contrast.ratio().total_cmp(&one.contrast.ratio()));
 
     let worker_of = |straggler: &Straggler<'_, '_>| (evidence.worker_of)(straggler.task());
     let mut by_worker: Vec<Vec<&Straggler<'_, '_>>> = Vec::new();
     for straggler in &found {
         let worker = worker_of(straggler);
-        match by_worker.iter_mut().find(|group| worker.is_some() && worker_of(group[0]) == worker) {
+        match by_worker
+            .iter_mut()
+            .find(|group| worker.is_some() && worker_of(group[0]) == worker)
+        {
             Some(group) => group.push(straggler),
             None => by_worker.push(vec![straggler]),
         }
     }
-    by_worker.iter().take(MOST_OF_A_KIND).map(|group| finding(group, worker_of(group[0]), &found, lanes)).collect()
+    by_worker
+        .iter()
+        .take(MOST_OF_A_KIND)
+        .map(|group| finding(group, worker_of(group[0]), &found, lanes))
+        .collect()
 }
 
 fn in_pipeline<'a, 'b>(
@@ -61,8 +78,11 @@ fn in_pipeline<'a, 'b>(
         let steps = lane.slowest_route().steps.iter();
         Pace::of(steps.filter(|step| !step.is_start_up && !step.meets_any(stalls_ns)))
     };
-    let mut timed: Vec<(&Lane<'a>, Pace)> = pipeline.iter().map(|lane| (lane, pace_of(lane))).collect();
-    timed.retain(|(_, pace)| pace.steps >= FEWEST_STEPS && pace.ns as f64 >= SHORTEST_PEER * lanes.running_ns as f64);
+    let mut timed: Vec<(&Lane<'a>, Pace)> =
+        pipeline.iter().map(|lane| (lane, pace_of(lane))).collect();
+    timed.retain(|(_, pace)| {
+        pace.steps >= FEWEST_STEPS && pace.ns as f64 >= SHORTEST_PEER * lanes.running_ns as f64
+    });
     timed.sort_by(|(_, one), (_, other)| other.rows_per_s().total_cmp(&one.rows_per_s()));
     // The faster half are the peers, so that several stragglers do not hide each other.
     let (peers, suspects) = timed.split_at(timed.len().div_ceil(2));
@@ -73,28 +93,44 @@ fn in_pipeline<'a, 'b>(
     let least_usual_rows_per_s = of_peers(&|_, pace| pace.at_least());
     let usual_ns = of_peers(&|lane, _| lane.running_ns() as f64);
     let usual_rows = of_peers(&|lane, _| lane.rows as f64);
-    let peers_have_room =
-        peers.iter().all(|(lane, _)| lanes.runs_to_the_end(lane) && lanes.backlog(lane.slowest_route()).is_empty());
+    let peers_have_room = peers.iter().all(|(lane, _)| {
+        lanes.runs_to_the_end(lane) && lanes.backlog(lane.slowest_route()).is_empty()
+    });
 
     let is_straggler = |(lane, pace): &&(&Lane<'_>, Pace)| {
         let is_slower = least_usual_rows_per_s >= LEAST_RATIO * pace.at_most();
         let is_held_back = || Load::of(&[lane], lanes, stalls_ns, evidence).is_held_back();
         // A lane that only gets fewer rows of a stream is slower too, but it neither queues them nor ends later.
-        let ends_later = lane.running_ns() as f64 >= LEAST_RATIO * usual_ns && lane.rows as f64 >= usual_rows / 2.0;
+        let ends_later = lane.running_ns() as f64 >= LEAST_RATIO * usual_ns
+            && lane.rows as f64 >= usual_rows / 2.0;
         let falls_behind_alone = peers_have_room && lanes.backlog(lane.slowest_route()).is_full();
-        lanes.runs_to_the_end(lane) && (falls_behind_alone || is_slower && (ends_later || is_held_back()))
+        lanes.runs_to_the_end(lane)
+            && (falls_behind_alone || is_slower && (ends_later || is_held_back()))
     };
     let straggler = |(lane, pace): &(&'b Lane<'a>, Pace)| Straggler {
         lane,
-        contrast: RateContrast { slow_rows_per_s: pace.rows_per_s(), usual_rows_per_s, records: pace.steps },
+        contrast: RateContrast {
+            slow_rows_per_s: pace.rows_per_s(),
+            usual_rows_per_s,
+            records: pace.steps,
+        },
         peers_have_room,
     };
-    suspects.iter().filter(is_straggler).map(straggler).collect()
+    suspects
+        .iter()
+        .filter(is_straggler)
+        .map(straggler)
+        .collect()
 }
 
 impl Straggler<'_, '_> {
     fn tables(&self) -> BTreeSet<&str> {
-        self.lane.slowest_route().steps.iter().filter_map(|step| step.table).collect()
+        self.lane
+            .slowest_route()
+            .steps
+            .iter()
+            .filter_map(|step| step.table)
+            .collect()
     }
 
     /// Whether the table is slow only for being in this lane, where every one of several tables is.
@@ -115,16 +151,29 @@ fn finding(
     all: &[Straggler<'_, '_>],
     lanes: &Lanes<'_>,
 ) -> RateFinding {
-    let Straggler { lane, contrast, peers_have_room } = group[0];
+    let Straggler {
+        lane,
+        contrast,
+        peers_have_room,
+    } = group[0];
     let name = message!("lane", name = lanes.name_of(lane));
     let who = match worker.map(text::name) {
-        Some(worker) => message!("lanes-on-worker", lane = name, others = group.len() - 1, worker = worker),
+        Some(worker) => message!(
+            "lanes-on-worker",
+            lane = name,
+            others = group.len() - 1,
+            worker = worker
+        ),
         None => name,
     };
     let clause = if *peers_have_room && lanes.backlog(lane.slowest_route()).is_full() {
         message!("straggler-in-stream", who = who.clone())
     } else {
-        message!("straggler", who = who.clone(), ratio = units::significant(contrast.ratio(), 2))
+        message!(
+            "straggler",
+            who = who.clone(),
+            ratio = units::significant(contrast.ratio(), 2)
+        )
     };
     RateFinding {
         subject: Subject::Straggler {
@@ -141,17 +190,27 @@ fn finding(
             usual = units::rough_count(contrast.usual_rows_per_s),
         ),
         advice: Advice::without_key(message!("advice-straggler", who = who)),
-        what_if: Some(WhatIf::like_the_others(message!("if-lanes-as-fast"), rate_without(all, lanes))),
+        what_if: Some(WhatIf::like_the_others(
+            message!("if-lanes-as-fast"),
+            rate_without(all, lanes),
+        )),
     }
 }
 
 fn rate_without(stragglers: &[Straggler<'_, '_>], lanes: &Lanes<'_>) -> f64 {
     let contrast_of = |lane: &Lane<'_>| {
-        stragglers.iter().find(|straggler| straggler.lane.task == lane.task).map(|straggler| straggler.contrast)
+        stragglers
+            .iter()
+            .find(|straggler| straggler.lane.task == lane.task)
+            .map(|straggler| straggler.contrast)
     };
     if lanes.lanes.iter().all(|lane| lanes.runs_to_the_end(lane)) {
         // Where no lane runs out of rows, each adds its own rate.
-        let gains = lanes.lanes.iter().filter_map(contrast_of).map(|lane| lane.usual_rows_per_s - lane.slow_rows_per_s);
+        let gains = lanes
+            .lanes
+            .iter()
+            .filter_map(contrast_of)
+            .map(|lane| lane.usual_rows_per_s - lane.slow_rows_per_s);
         return lanes.rows_per_s() + gains.sum::<f64>();
     }
     let needed_ns = |lane: &Lane<'_>| match contrast_of(lane) {

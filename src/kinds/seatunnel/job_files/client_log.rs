@@ -75,16 +75,30 @@ pub struct Totals {
 
 /// Whether a file that starts like this is worth reading as a client's log.
 pub fn may_be_client_log(start: &[u8]) -> bool {
-    let signs = ["Count So Far", "Total Read Count", "Job Progress Information", "seatunnel", "SeaTunnel"];
+    let signs = [
+        "Count So Far",
+        "Total Read Count",
+        "Job Progress Information",
+        "seatunnel",
+        "SeaTunnel",
+    ];
     let is_data = start.trim_ascii_start().starts_with(b"{") || looks_like_traces(start);
-    !is_data && signs.iter().any(|sign| memmem::find(start, sign.as_bytes()).is_some())
+    !is_data
+        && signs
+            .iter()
+            .any(|sign| memmem::find(start, sign.as_bytes()).is_some())
 }
 
 impl ClientLog {
     pub fn read(mut text: impl BufRead) -> io::Result<Self> {
         let mut reader = Reader::default();
         let mut line = Vec::new();
-        while text.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut line)? > 0 {
+        while text
+            .by_ref()
+            .take(LONGEST_LINE_BYTES)
+            .read_until(b'\n', &mut line)?
+            > 0
+        {
             reader.log.has_traces |= line.contains(&b'{') && looks_like_traces(&line);
             reader.read_line(&String::from_utf8_lossy(&line));
             reader.log.bytes += line.len() as u64;
@@ -111,7 +125,10 @@ impl JobLog {
         self.has_failed |= other.has_failed;
         self.has_expired_checkpoint |= other.has_expired_checkpoint;
         for table in other.progress {
-            if let Err(index) = self.progress.binary_search_by_key(&table.time_ns, |known| known.time_ns) {
+            if let Err(index) = self
+                .progress
+                .binary_search_by_key(&table.time_ns, |known| known.time_ns)
+            {
                 self.progress.insert(index, table);
             }
         }
@@ -119,8 +136,15 @@ impl JobLog {
 
     /// From its first table to its last.
     pub fn time_ns(&self) -> Option<RangeInclusive<u64>> {
-        let of_progress = self.progress.iter().flat_map(|table| table.previous_ns.into_iter().chain([table.time_ns]));
-        let times_ns = of_progress.chain(self.totals.into_iter().flat_map(|totals| [totals.start_ns, totals.end_ns]));
+        let of_progress = self
+            .progress
+            .iter()
+            .flat_map(|table| table.previous_ns.into_iter().chain([table.time_ns]));
+        let times_ns = of_progress.chain(
+            self.totals
+                .into_iter()
+                .flat_map(|totals| [totals.start_ns, totals.end_ns]),
+        );
         Some(times_ns.clone().min()?..=times_ns.max()?)
     }
 }
@@ -188,16 +212,25 @@ impl Reader {
     }
 
     fn read_config_line(&mut self, line: &str) {
-        if self.config.as_mut().is_some_and(|config| config.add_line(line).is_break()) {
+        if self
+            .config
+            .as_mut()
+            .is_some_and(|config| config.add_line(line).is_break())
+        {
             self.end_config();
         }
     }
 
     fn end_config(&mut self) {
-        let Some(logged) = self.config.take() else { return };
+        let Some(logged) = self.config.take() else {
+            return;
+        };
         match logged.parse() {
             Some(config) => self.job.config = Some(config),
-            None => self.note_fault(logged.first_line, "the config that starts here is cut off or damaged".to_owned()),
+            None => self.note_fault(
+                logged.first_line,
+                "the config that starts here is cut off or damaged".to_owned(),
+            ),
         }
     }
 
@@ -207,12 +240,17 @@ impl Reader {
                 self.table.clear();
                 return self.name_job(text);
             }
-            Label::PreviousTime | Label::Time | Label::Start | Label::End => {
-                text.get(..19).and_then(parse_time_ns).filter(|&time_ns| time_ns < 1 << 62)
-            }
+            Label::PreviousTime | Label::Time | Label::Start | Label::End => text
+                .get(..19)
+                .and_then(parse_time_ns)
+                .filter(|&time_ns| time_ns < 1 << 62),
             // A rate is negative after a restart.
             Label::ReadRate if text.starts_with('-') => return,
-            _ => text.trim_end_matches("/s").parse().ok().filter(|&count| count <= MOST_ROWS),
+            _ => text
+                .trim_end_matches("/s")
+                .parse()
+                .ok()
+                .filter(|&count| count <= MOST_ROWS),
         };
         // Other programs' lines in the same log may have such common labels.
         let is_common = matches!(label, Label::Start | Label::End);
@@ -220,9 +258,15 @@ impl Reader {
             Some(value) => _ = self.table.insert(label, value),
             None if is_common => {}
             None => {
-                let name = LABELS.iter().find(|(_, known)| *known == label).map_or("", |(name, _)| name);
+                let name = LABELS
+                    .iter()
+                    .find(|(_, known)| *known == label)
+                    .map_or("", |(name, _)| name);
                 self.table.swap_remove(&label);
-                self.note_fault(self.log.lines + 1, format!("the value of \"{name}\" cannot be read"));
+                self.note_fault(
+                    self.log.lines + 1,
+                    format!("the value of \"{name}\" cannot be read"),
+                );
             }
         }
         match label {
@@ -235,10 +279,13 @@ impl Reader {
     fn end_progress_table(&mut self) {
         let table = std::mem::take(&mut self.table);
         let value = |label| table.get(&label).copied();
-        if let (Some(time_ns), Some(read), Some(written)) =
-            (value(Label::Time), value(Label::Read), value(Label::Written))
-        {
-            let previous_ns = value(Label::PreviousTime).filter(|&previous_ns| previous_ns < time_ns);
+        if let (Some(time_ns), Some(read), Some(written)) = (
+            value(Label::Time),
+            value(Label::Read),
+            value(Label::Written),
+        ) {
+            let previous_ns =
+                value(Label::PreviousTime).filter(|&previous_ns| previous_ns < time_ns);
             self.job.progress.push(Progress {
                 time_ns,
                 read,
@@ -251,10 +298,21 @@ impl Reader {
 
     fn end_totals_table(&mut self) {
         let table = std::mem::take(&mut self.table);
-        let values = [Label::Start, Label::End, Label::TotalRead, Label::TotalWritten].map(|label| table.get(&label));
+        let values = [
+            Label::Start,
+            Label::End,
+            Label::TotalRead,
+            Label::TotalWritten,
+        ]
+        .map(|label| table.get(&label));
         if let [Some(&start_ns), Some(&end_ns), Some(&read), Some(&written)] = values {
             // The times are whole seconds, so a short job can seem to take none.
-            self.job.totals = Some(Totals { start_ns, end_ns: end_ns.max(start_ns + SECOND_NS), read, written });
+            self.job.totals = Some(Totals {
+                start_ns,
+                end_ns: end_ns.max(start_ns + SECOND_NS),
+                read,
+                written,
+            });
         }
     }
 
@@ -273,7 +331,11 @@ impl Reader {
         let job = std::mem::take(&mut self.job);
         let id = self.job_id.take();
         if job.has_counts() || job.config.is_some() || job.has_expired_checkpoint {
-            self.log.jobs.entry(id.unwrap_or_else(|| UNNAMED_JOB.to_owned())).or_default().absorb(job);
+            self.log
+                .jobs
+                .entry(id.unwrap_or_else(|| UNNAMED_JOB.to_owned()))
+                .or_default()
+                .absorb(job);
         }
     }
 
@@ -318,20 +380,39 @@ Current Statistic Time    : 2026-03-02 08:00:05
     #[test]
     fn a_table_is_read_however_it_was_pasted() {
         let expected = read(TABLE).jobs["731244578011234305"].progress.clone();
-        assert_eq!((expected[0].read, expected[0].written, expected[0].read_per_s), (7_074, 5_024, Some(1_414)));
-        let prefixed = |prefix: &str| TABLE.lines().map(|line| format!("{prefix}{line}\n")).collect::<String>();
+        assert_eq!(
+            (
+                expected[0].read,
+                expected[0].written,
+                expected[0].read_per_s
+            ),
+            (7_074, 5_024, Some(1_414))
+        );
+        let prefixed = |prefix: &str| {
+            TABLE
+                .lines()
+                .map(|line| format!("{prefix}{line}\n"))
+                .collect::<String>()
+        };
         let forms = [
             TABLE.replace('\n', "\r\n"),
             TABLE.trim_end().to_owned(),
             TABLE.replace("  ", "\u{a0}"),
-            TABLE.replace("Write Count So Far        ", "Write Committed Count So Far: 0\nWrite Attempt Count So Far"),
+            TABLE.replace(
+                "Write Count So Far        ",
+                "Write Committed Count So Far: 0\nWrite Attempt Count So Far",
+            ),
             TABLE.repeat(2),
             prefixed("> "),
             prefixed("[INFO] 2026-03-02 08:00:05.717 +0800 - \t"),
         ];
         for form in forms {
             let log = read(&form);
-            assert_eq!((&log.jobs["731244578011234305"].progress, log.faults), (&expected, vec![]), "{form}");
+            assert_eq!(
+                (&log.jobs["731244578011234305"].progress, log.faults),
+                (&expected, vec![]),
+                "{form}"
+            );
         }
     }
 
@@ -339,23 +420,48 @@ Current Statistic Time    : 2026-03-02 08:00:05
     fn each_job_of_a_log_keeps_its_own_config() {
         let first = "INFO Parsed config file: {\n  \"env\" : {\n    \"parallelism\" : 3\n  }\n}\nINFO other\n";
         let second = "INFO Parsed config file: \n\t{\n\t  \"env\" : { \"parallelism\" : 5 }\n\t}\n";
-        let log = read(&format!("{first}{TABLE}{second}{}", TABLE.replace("7312", "9")));
-        let lanes: Vec<_> = log.jobs.values().map(|job| job.config.as_ref().unwrap().lanes()).collect();
+        let log = read(&format!(
+            "{first}{TABLE}{second}{}",
+            TABLE.replace("7312", "9")
+        ));
+        let lanes: Vec<_> = log
+            .jobs
+            .values()
+            .map(|job| job.config.as_ref().unwrap().lanes())
+            .collect();
         assert_eq!(lanes, [Some(3), Some(5)]);
     }
 
     #[test]
     fn a_config_is_read_behind_a_prefix_on_every_line() {
-        let lines = ["Parsed config file: ", "{", "  \"env\" : { \"a\" : \"\\\"}\",", "  \"parallelism\" : 3 }", "}"];
-        let log = read(&lines.map(|line| format!("[INFO] 08:00:05 - {line}\n")).concat());
-        assert_eq!((log.jobs[0].config.as_ref().unwrap().lanes(), log.faults), (Some(3), vec![]));
+        let lines = [
+            "Parsed config file: ",
+            "{",
+            "  \"env\" : { \"a\" : \"\\\"}\",",
+            "  \"parallelism\" : 3 }",
+            "}",
+        ];
+        let log = read(
+            &lines
+                .map(|line| format!("[INFO] 08:00:05 - {line}\n"))
+                .concat(),
+        );
+        assert_eq!(
+            (log.jobs[0].config.as_ref().unwrap().lanes(), log.faults),
+            (Some(3), vec![])
+        );
     }
 
     #[test]
     fn damage_costs_only_its_table_or_its_config() {
         let damaged = TABLE.replace("7074", "70x4").replace(":05", ":04");
-        let log = read(&format!("Parsed config file: {{\n \"env\" : {{\n{damaged}{TABLE}"));
-        assert_eq!(log.faults.iter().map(|(line, _)| *line).collect::<Vec<_>>(), [1, 4]);
+        let log = read(&format!(
+            "Parsed config file: {{\n \"env\" : {{\n{damaged}{TABLE}"
+        ));
+        assert_eq!(
+            log.faults.iter().map(|(line, _)| *line).collect::<Vec<_>>(),
+            [1, 4]
+        );
         assert_eq!(log.jobs[0].progress.len(), 1);
     }
 }

@@ -56,7 +56,11 @@ impl Setting {
     }
 
     pub fn or_default_of(self, default: u64) -> Option<u64> {
-        if self == Self::Unset { Some(default) } else { self.value() }
+        if self == Self::Unset {
+            Some(default)
+        } else {
+            self.value()
+        }
     }
 }
 
@@ -110,7 +114,10 @@ const POSTGRESQL_REWRITING: &str = "reWriteBatchedInserts";
 impl JobConfig {
     pub fn parse(text: &str) -> Result<Self, ConfigError> {
         let root = hocon::parse(text)?;
-        let has_env = root.fields().iter().any(|(key, _)| key.split('.').next() == Some("env"));
+        let has_env = root
+            .fields()
+            .iter()
+            .any(|(key, _)| key.split('.').next() == Some("env"));
         if !has_env && root.get("source").or(root.get("sink")).is_none() {
             return Err(ConfigError::NotAJob);
         }
@@ -145,17 +152,23 @@ impl JobConfig {
             Setting::Unset => of_job,
             own => own.value(),
         });
-        let lanes =
-            of_sources.next().unwrap_or(of_job).filter(|&lanes| of_sources.all(|other| other == Some(lanes)))?;
+        let lanes = of_sources
+            .next()
+            .unwrap_or(of_job)
+            .filter(|&lanes| of_sources.all(|other| other == Some(lanes)))?;
         // A task id has four digits for its lane.
         (1..10_000).contains(&lanes).then_some(lanes as usize)
     }
 
     /// Whether two configs cannot be of one run.
     pub fn contradicts(&self, other: &Self) -> bool {
-        let differ =
-            |one: Setting, other: Setting| one != other && one != Setting::Unknown && other != Setting::Unknown;
-        let lanes_differ = self.lanes().zip(other.lanes()).is_some_and(|(one, other)| one != other);
+        let differ = |one: Setting, other: Setting| {
+            one != other && one != Setting::Unknown && other != Setting::Unknown
+        };
+        let lanes_differ = self
+            .lanes()
+            .zip(other.lanes())
+            .is_some_and(|(one, other)| one != other);
         lanes_differ
             || differ(self.rows_per_second, other.rows_per_second)
             || differ(self.bytes_per_second, other.bytes_per_second)
@@ -173,33 +186,58 @@ fn plugins(root: &Value, section: &str) -> Vec<Plugin> {
         let blocks: Vec<(&str, &Value)> = match value {
             Value::List(blocks) => blocks.iter().map(|block| ("", block)).collect(),
             _ if value.text("plugin_name").is_some() => vec![("", value)],
-            _ => value.fields().iter().map(|(name, block)| (name.as_str(), block)).collect(),
+            _ => value
+                .fields()
+                .iter()
+                .map(|(name, block)| (name.as_str(), block))
+                .collect(),
         };
-        let blocks = blocks.into_iter().filter(|(_, block)| matches!(block, Value::Block(_)));
-        plugins.extend(blocks.map(|(name, block)| Plugin::of(block.text("plugin_name").unwrap_or(name), block)));
+        let blocks = blocks
+            .into_iter()
+            .filter(|(_, block)| matches!(block, Value::Block(_)));
+        plugins.extend(
+            blocks
+                .map(|(name, block)| Plugin::of(block.text("plugin_name").unwrap_or(name), block)),
+        );
     }
     plugins
 }
 
 impl Plugin {
     fn of(name: &str, block: &Value) -> Self {
-        let is_a_name = name.chars().all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
+        let is_a_name = name
+            .chars()
+            .all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
         Self {
-            name: if is_a_name && (1..=40).contains(&name.len()) { name.to_owned() } else { "?".to_owned() },
+            name: if is_a_name && (1..=40).contains(&name.len()) {
+                name.to_owned()
+            } else {
+                "?".to_owned()
+            },
             parallelism: Setting::at(block, "parallelism"),
-            sizes: connectors::keys_of(name).map(|key| (key, Setting::of(block, key))).collect(),
-            jdbc: (name.eq_ignore_ascii_case("Jdbc") && !block.has_include()).then(|| Jdbc::of(block)),
+            sizes: connectors::keys_of(name)
+                .map(|key| (key, Setting::of(block, key)))
+                .collect(),
+            jdbc: (name.eq_ignore_ascii_case("Jdbc") && !block.has_include())
+                .then(|| Jdbc::of(block)),
         }
     }
 
     pub fn setting(&self, key: &str) -> Setting {
-        self.sizes.iter().find(|(known, _)| *known == key).map_or(Setting::Unset, |&(_, setting)| setting)
+        self.sizes
+            .iter()
+            .find(|(known, _)| *known == key)
+            .map_or(Setting::Unset, |&(_, setting)| setting)
     }
 }
 
 impl Jdbc {
     fn of(block: &Value) -> Self {
-        let is = |key, value: &str| block.text(key).is_some_and(|text| text.eq_ignore_ascii_case(value));
+        let is = |key, value: &str| {
+            block
+                .text(key)
+                .is_some_and(|text| text.eq_ignore_ascii_case(value))
+        };
         let has_column = |block: &Value| block.get("partition_column").is_some();
         let has_partition_column = match block.get("table_list") {
             // Beside a list, one at the top is ignored.
@@ -207,7 +245,10 @@ impl Jdbc {
             _ => has_column(block),
         };
         Self {
-            reads_tables: block.get("table_list").or(block.get("table_path")).is_some(),
+            reads_tables: block
+                .get("table_list")
+                .or(block.get("table_path"))
+                .is_some(),
             has_partition_column,
             partition_num: Setting::of(block, "partition_num"),
             rewriting: Rewriting::of(block),
@@ -229,10 +270,15 @@ impl Rewriting {
             _ => return None,
         };
         let parameters = url.split_once('?').map_or("", |(_, parameters)| parameters);
-        let in_url = parameters.split('&').find_map(|parameter| parameter.strip_prefix(key)?.strip_prefix('='));
+        let in_url = parameters
+            .split('&')
+            .find_map(|parameter| parameter.strip_prefix(key)?.strip_prefix('='));
         match block.text(&format!("properties.{key}")).or(in_url) {
             Some(value) if value.contains(VARIABLE) => None,
-            Some(value) => Some(Self { key, is_on: Some(value.eq_ignore_ascii_case("true")) }),
+            Some(value) => Some(Self {
+                key,
+                is_on: Some(value.eq_ignore_ascii_case("true")),
+            }),
             None => Some(Self { key, is_on: None }),
         }
     }
@@ -262,11 +308,21 @@ mod tests {
             let config = JobConfig::parse(text).unwrap();
             assert_eq!((config.is_streaming, config.lanes()), (Some(true), Some(4)));
             assert_eq!(config.rows_per_second, Setting::Is(400));
-            assert_eq!(config.sources[0].setting("snapshot.fetch.size"), Setting::Unknown);
-            let batch_sizes: Vec<_> = config.sinks.iter().map(|sink| sink.setting("batch_size")).collect();
+            assert_eq!(
+                config.sources[0].setting("snapshot.fetch.size"),
+                Setting::Unknown
+            );
+            let batch_sizes: Vec<_> = config
+                .sinks
+                .iter()
+                .map(|sink| sink.setting("batch_size"))
+                .collect();
             assert_eq!(batch_sizes, [Setting::Is(10), Setting::Unset]);
-            let rewriting: Vec<_> =
-                config.sinks.iter().map(|sink| sink.jdbc.unwrap().rewriting.unwrap().is_on).collect();
+            let rewriting: Vec<_> = config
+                .sinks
+                .iter()
+                .map(|sink| sink.jdbc.unwrap().rewriting.unwrap().is_on)
+                .collect();
             assert_eq!(rewriting, [Some(false), Some(true)]);
         }
     }
@@ -275,9 +331,18 @@ mod tests {
     fn a_source_overrides_the_lanes_and_a_variable_hides_them() {
         let lanes = |text| JobConfig::parse(text).unwrap().lanes();
         assert_eq!(lanes("env {}, source { Jdbc {} }"), Some(1));
-        assert_eq!(lanes("env { parallelism = 2 }, source { Jdbc { parallelism = 6 } }"), Some(6));
-        assert_eq!(lanes("env { parallelism = 2 }, source { Jdbc { parallelism = 6 }, Kafka {} }"), None);
-        assert_eq!(lanes("env { parallelism = ${lanes} }, source { Jdbc {} }"), None);
+        assert_eq!(
+            lanes("env { parallelism = 2 }, source { Jdbc { parallelism = 6 } }"),
+            Some(6)
+        );
+        assert_eq!(
+            lanes("env { parallelism = 2 }, source { Jdbc { parallelism = 6 }, Kafka {} }"),
+            None
+        );
+        assert_eq!(
+            lanes("env { parallelism = ${lanes} }, source { Jdbc {} }"),
+            None
+        );
         assert_eq!(lanes("include \"env.conf\"\nsource { Jdbc {} }"), None);
     }
 
@@ -285,10 +350,18 @@ mod tests {
     fn no_error_quotes_the_file_wherever_it_is_damaged() {
         let text = "env { a = 1 }\nsink { Jdbc { password = hunter2\n url = \"x?hunter2\", hunter2.b = ${hunter2} } }";
         for at in 0..text.len() {
-            for damage in ["", "\"", "$", "${", "+", "}", "[", ":", "\\", "@", ".", "include "] {
+            for damage in [
+                "", "\"", "$", "${", "+", "}", "[", ":", "\\", "@", ".", "include ",
+            ] {
                 let damaged = format!("{}{damage}{}", &text[..at], &text[at + 1..]);
-                let error = JobConfig::parse(&damaged).err().map(|error| error.to_string()).unwrap_or_default();
-                assert!(!error.contains("hunt") && !error.contains("ter2"), "{error}");
+                let error = JobConfig::parse(&damaged)
+                    .err()
+                    .map(|error| error.to_string())
+                    .unwrap_or_default();
+                assert!(
+                    !error.contains("hunt") && !error.contains("ter2"),
+                    "{error}"
+                );
             }
         }
     }

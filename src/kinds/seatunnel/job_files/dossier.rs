@@ -17,6 +17,10 @@ impl Dossier {
     pub fn files_of(&self, job: &str) -> JobFiles<'_> {
         let log = self.logs.get(job);
         let logged_config = log.and_then(|log| log.config.as_ref());
-        JobFiles { config: self.configs.get(job).or(logged_config), log, is_filtered: self.is_filtered }
+        JobFiles {
+            config: self.configs.get(job).or(logged_config),
+            log,
+            is_filtered: self.is_filtered,
+        }
     }
 }

@@ -24,8 +24,16 @@ pub struct SyntaxError {
 
 impl From<hocon::ParseError> for SyntaxError {
     fn from(error: hocon::ParseError) -> Self {
-        let before_quotation = error.message.split(['"', '\'', '`', ':', ',', '(']).next().unwrap_or_default();
-        Self { line: error.line, column: error.col, cause: before_quotation.trim().to_owned() }
+        let before_quotation = error
+            .message
+            .split(['"', '\'', '`', ':', ',', '('])
+            .next()
+            .unwrap_or_default();
+        Self {
+            line: error.line,
+            column: error.col,
+            cause: before_quotation.trim().to_owned(),
+        }
     }
 }
 
@@ -41,11 +49,17 @@ impl Value {
         match node {
             AstNode::Object { fields, .. } => {
                 let fields = fields.into_iter();
-                Self::Block(fields.map(|field| (field.key.join("."), Self::of(field.value))).collect())
+                Self::Block(
+                    fields
+                        .map(|field| (field.key.join("."), Self::of(field.value)))
+                        .collect(),
+                )
             }
             AstNode::Array { items, .. } => Self::List(items.into_iter().map(Self::of).collect()),
             AstNode::Scalar { value, .. } => Self::Text(value.raw),
-            AstNode::Concat { nodes, .. } => Self::concatenated(nodes.into_iter().map(Self::of).collect()),
+            AstNode::Concat { nodes, .. } => {
+                Self::concatenated(nodes.into_iter().map(Self::of).collect())
+            }
             _ => Self::Text(format!("{VARIABLE}}}")),
         }
     }
@@ -60,7 +74,11 @@ impl Value {
                 list @ Self::List(_) => return list,
             }
         }
-        if fields.is_empty() { Self::Text(text) } else { Self::Block(fields) }
+        if fields.is_empty() {
+            Self::Text(text)
+        } else {
+            Self::Block(fields)
+        }
     }
 
     pub fn fields(&self) -> &[(String, Self)] {
@@ -77,9 +95,11 @@ impl Value {
 
     /// The last value of `a.b`, which may also be written `a { b = ... }`.
     pub fn get(&self, path: &str) -> Option<&Self> {
-        self.fields().iter().rev().find_map(|(key, value)| match path.strip_prefix(key.as_str())? {
-            "" => Some(value),
-            rest => value.get(rest.strip_prefix('.')?),
+        self.fields().iter().rev().find_map(|(key, value)| {
+            match path.strip_prefix(key.as_str())? {
+                "" => Some(value),
+                rest => value.get(rest.strip_prefix('.')?),
+            }
         })
     }
 

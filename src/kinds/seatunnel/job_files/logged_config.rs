@@ -17,7 +17,12 @@ pub struct LoggedConfig {
 
 impl LoggedConfig {
     pub fn starting_at(first_line: u64) -> Self {
-        Self { first_line, json: String::new(), open_braces: 0, prefix_bytes: 0 }
+        Self {
+            first_line,
+            json: String::new(),
+            open_braces: 0,
+            prefix_bytes: 0,
+        }
     }
 
     /// Breaks once the config has ended, or cannot be one.
@@ -31,7 +36,8 @@ impl LoggedConfig {
         }
         let text = line.get(self.prefix_bytes..).unwrap_or_default();
         // Where the brace follows the log's own words, only a quotation's marks can be told from the JSON.
-        let text = text.trim_start_matches(|character: char| character.is_whitespace() || character == '>');
+        let text = text
+            .trim_start_matches(|character: char| character.is_whitespace() || character == '>');
         self.json += text;
         self.count_braces(text);
         if self.open_braces == 0 || self.json.len() > LONGEST_BYTES {

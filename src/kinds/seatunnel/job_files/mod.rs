@@ -6,7 +6,9 @@ mod dossier;
 mod hocon;
 mod logged_config;
 
-pub use client_log::{ClientLog, JobLog, Progress as LoggedProgress, UNNAMED_JOB, may_be_client_log};
+pub use client_log::{
+    ClientLog, JobLog, Progress as LoggedProgress, UNNAMED_JOB, may_be_client_log,
+};
 pub use config::{JobConfig, MYSQL_REWRITING, Plugin, Setting};
 pub use dossier::Dossier;
 

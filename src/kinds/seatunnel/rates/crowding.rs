@@ -19,26 +19,51 @@ pub fn is_crowded(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> bool {
     let halfway_ns = lanes.time_ns.start.midpoint(lanes.time_ns.end);
     let mut seconds = evidence.summary.recent.seconds();
     seconds.retain(|&(start_ns, _)| start_ns >= halfway_ns);
-    let capped = seconds.iter().filter(|(_, second)| second.records >= CAPPED_TRACES * sinks).count();
+    let capped = seconds
+        .iter()
+        .filter(|(_, second)| second.records >= CAPPED_TRACES * sinks)
+        .count();
     if !lanes.is_engine || capped == 0 || capped * 4 < seconds.len() * 3 {
         return false;
     }
-    match evidence.files.log.and_then(|log| log.totals).filter(|_| !evidence.files.is_filtered) {
+    match evidence
+        .files
+        .log
+        .and_then(|log| log.totals)
+        .filter(|_| !evidence.files.is_filtered)
+    {
         Some(totals) => totals.read as f64 > 1.15 * lanes.rows() as f64,
         // One lane that takes the whole cap is far more likely to be the only one left.
-        None => lanes.lanes.iter().filter(|lane| lanes.runs_to_the_end(lane)).count() > 1,
+        None => {
+            lanes
+                .lanes
+                .iter()
+                .filter(|lane| lanes.runs_to_the_end(lane))
+                .count()
+                > 1
+        }
     }
 }
 
 /// In a crowded job, the lanes that were already losing their traces to the others while they were still seen.
 pub fn starved_lanes(lanes: &Lanes<'_>, summary: &JobSummary) -> Vec<bool> {
     let coverage = |lane: &Lane<'_>| {
-        let records = summary.tasks.get(&lane.slowest_route().id.sink).map_or(0, |task| task.outcomes.records);
+        let records = summary
+            .tasks
+            .get(&lane.slowest_route().id.sink)
+            .map_or(0, |task| task.outcomes.records);
         records as f64 * lanes.sample_interval as f64 / lane.rows as f64
     };
-    let best = lanes.lanes.iter().filter(|lane| lanes.runs_to_the_end(lane)).map(coverage).fold(0.0, f64::max);
+    let best = lanes
+        .lanes
+        .iter()
+        .filter(|lane| lanes.runs_to_the_end(lane))
+        .map(coverage)
+        .fold(0.0, f64::max);
     let is_starved = |lane: &Lane<'_>| {
-        !lanes.runs_to_the_end(lane) && lane.rows > START_UP_ROWS && coverage(lane) < STARVED_COVERAGE * best
+        !lanes.runs_to_the_end(lane)
+            && lane.rows > START_UP_ROWS
+            && coverage(lane) < STARVED_COVERAGE * best
     };
     lanes.lanes.iter().map(is_starved).collect()
 }

@@ -4,7 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::route::Route;
-use super::{Backlog, Basis, LaneRate, OverTime, Throughput, crowding, length_ns, mean, per_second, tables};
+use super::{
+    Backlog, Basis, LaneRate, OverTime, Throughput, crowding, length_ns, mean, per_second, tables,
+};
 use crate::kinds::seatunnel::progress::{Mark, RouteId};
 use crate::kinds::seatunnel::{Evidence, Limit};
 use crate::model::{Clock, SECOND_NS, TaskId};
@@ -70,8 +72,13 @@ impl<'a> Lanes<'a> {
         let mut routes = BTreeMap::<TaskId, Vec<Route<'a>>>::new();
         for (id, mut marks) in marks {
             let lead_ns = clock_lead_ns(id.sink);
-            marks.iter_mut().for_each(|(mark, _)| mark.latency_ns = mark.latency_ns.saturating_sub(lead_ns));
-            routes.entry(id.source).or_default().push(Route::new(id, marks, is_engine)?);
+            marks
+                .iter_mut()
+                .for_each(|(mark, _)| mark.latency_ns = mark.latency_ns.saturating_sub(lead_ns));
+            routes
+                .entry(id.source)
+                .or_default()
+                .push(Route::new(id, marks, is_engine)?);
         }
         let sample_interval = sample_interval(routes.values().flatten(), summary.outcomes.records);
         let lanes: Vec<Lane<'a>> = routes
@@ -83,11 +90,21 @@ impl<'a> Lanes<'a> {
         let end_ns = lanes.iter().map(|lane| lane.time_ns.end).max()?;
         let paused_ns = lanes.iter().map(Lane::paused_ns).max()?;
         let running_ns = (end_ns - start_ns).saturating_sub(paused_ns);
-        let has_rate = running_ns > 0 && lanes.iter().any(|lane| !lane.slowest_route().steps.is_empty());
+        let has_rate = running_ns > 0
+            && lanes
+                .iter()
+                .any(|lane| !lane.slowest_route().steps.is_empty());
         let time_ns = start_ns..end_ns;
         has_rate.then(|| {
-            Self { lanes, is_engine, sample_interval, time_ns, running_ns, is_crowded: false }
-                .allowing_for_the_cap(evidence)
+            Self {
+                lanes,
+                is_engine,
+                sample_interval,
+                time_ns,
+                running_ns,
+                is_crowded: false,
+            }
+            .allowing_for_the_cap(evidence)
         })
     }
 
@@ -95,15 +112,20 @@ impl<'a> Lanes<'a> {
         self.is_crowded = crowding::is_crowded(&self, evidence);
         if self.is_crowded {
             let starved = crowding::starved_lanes(&self, evidence.summary);
-            self.lanes.iter_mut().zip(starved).for_each(|(lane, is_starved)| lane.is_starved = is_starved);
+            self.lanes
+                .iter_mut()
+                .zip(starved)
+                .for_each(|(lane, is_starved)| lane.is_starved = is_starved);
         }
         self
     }
 
     /// Whether the cap seems to have hidden a lane, in part or whole.
     pub fn hides_lanes(&self, configured: Option<usize>) -> bool {
-        let lacks_lanes = |pipeline: &[Lane<'_>]| configured.or(Lane::fewest_in(pipeline)) > Some(pipeline.len());
-        self.is_crowded && (self.lanes.iter().any(|lane| lane.is_starved) || self.pipelines().any(lacks_lanes))
+        let lacks_lanes =
+            |pipeline: &[Lane<'_>]| configured.or(Lane::fewest_in(pipeline)) > Some(pipeline.len());
+        self.is_crowded
+            && (self.lanes.iter().any(|lane| lane.is_starved) || self.pipelines().any(lacks_lanes))
     }
 
     /// The engine's clock has milliseconds, and our writer's is finer.
@@ -112,7 +134,10 @@ impl<'a> Lanes<'a> {
     }
 
     pub fn rows(&self) -> u64 {
-        self.lanes.iter().map(|lane| lane.rows).fold(0, u64::saturating_add)
+        self.lanes
+            .iter()
+            .map(|lane| lane.rows)
+            .fold(0, u64::saturating_add)
     }
 
     /// The rows that passed between the job's first stamp and its last, over that time.
@@ -124,8 +149,10 @@ impl<'a> Lanes<'a> {
             }
             // A lane was already reading before its first known row, and went on after its last.
             let rows_in = |ns: u64| lane.rows_per_s().unwrap_or(0.0) * ns as f64 / SECOND_NS as f64;
-            let before = rows_in(lane.time_ns.start - self.time_ns.start).min(lane.first_row() as f64);
-            let after = rows_in(self.time_ns.end - lane.time_ns.end).min(self.sample_interval as f64 - 1.0);
+            let before =
+                rows_in(lane.time_ns.start - self.time_ns.start).min(lane.first_row() as f64);
+            let after =
+                rows_in(self.time_ns.end - lane.time_ns.end).min(self.sample_interval as f64 - 1.0);
             before + lane.rows_between_points() as f64 + after
         };
         per_second(self.lanes.iter().map(rows_in_time).sum(), self.running_ns)
@@ -143,25 +170,40 @@ impl<'a> Lanes<'a> {
 
     /// Lanes of different pipelines read different sources, and cannot be compared.
     pub fn pipelines(&self) -> impl Iterator<Item = &[Lane<'a>]> {
-        self.lanes.chunk_by(|one, other| one.pipeline() == other.pipeline())
+        self.lanes
+            .chunk_by(|one, other| one.pipeline() == other.pipeline())
     }
 
     /// Its number, where that tells it from the others; else its task.
     pub fn name_of(&self, lane: &Lane<'_>) -> String {
         let number = |lane: &Lane<'_>| lane.task.parts().map(|parts| parts.subtask);
-        let is_unique = self.lanes.iter().filter(|other| number(other) == number(lane)).count() == 1;
-        number(lane).filter(|_| is_unique).map_or_else(|| lane.task.to_string(), |number| number.to_string())
+        let is_unique = self
+            .lanes
+            .iter()
+            .filter(|other| number(other) == number(lane))
+            .count()
+            == 1;
+        number(lane)
+            .filter(|_| is_unique)
+            .map_or_else(|| lane.task.to_string(), |number| number.to_string())
     }
 
     pub fn backlog(&self, route: &Route<'_>) -> Backlog {
         Backlog::of(route, route.steady_steps(), self.is_engine)
     }
 
-    pub fn throughput(&self, summary: &JobSummary, limit: Limit, over_time: OverTime) -> Throughput {
+    pub fn throughput(
+        &self,
+        summary: &JobSummary,
+        limit: Limit,
+        over_time: OverTime,
+    ) -> Throughput {
         let lane_rate = |lane: &Lane<'_>| LaneRate {
             task: lane.task,
             rows: lane.rows,
-            rows_per_s: lane.rows_per_s().unwrap_or_else(|| per_second(lane.rows as f64, self.running_ns)),
+            rows_per_s: lane
+                .rows_per_s()
+                .unwrap_or_else(|| per_second(lane.rows as f64, self.running_ns)),
             rows_queued: self.backlog(lane.slowest_route()).rows,
             restarts: lane.slowest_route().restarts,
         };
@@ -180,11 +222,13 @@ impl<'a> Lanes<'a> {
 impl<'a> Lane<'a> {
     /// `routes` are at least one.
     fn new(task: TaskId, routes: Vec<Route<'a>>, sample_interval: u64, job_start_ns: u64) -> Self {
-        let latency = |route: &Route<'_>| mean(route.points.iter().map(|point| point.latency_ns as f64));
-        let slowest =
-            (0..routes.len()).max_by(|&one, &other| latency(&routes[one]).total_cmp(&latency(&routes[other])));
+        let latency =
+            |route: &Route<'_>| mean(route.points.iter().map(|point| point.latency_ns as f64));
+        let slowest = (0..routes.len())
+            .max_by(|&one, &other| latency(&routes[one]).total_cmp(&latency(&routes[other])));
         let points = || routes.iter().flat_map(|route| &route.points);
-        let distinct_rows: BTreeSet<(u64, u64)> = points().map(|point| (point.emit_ns, point.row)).collect();
+        let distinct_rows: BTreeSet<(u64, u64)> =
+            points().map(|point| (point.emit_ns, point.row)).collect();
         let start_ns = points().map(|point| point.emit_ns).min().unwrap_or(0);
         let end_ns = points().map(|point| point.done_ns).max().unwrap_or(0);
         let mut lane = Self {
@@ -197,10 +241,16 @@ impl<'a> Lane<'a> {
             is_seen_from_start: false,
             is_starved: false,
         };
-        let unseen_s = UNSEEN_START_S + start_ns.saturating_sub(job_start_ns) as f64 / SECOND_NS as f64;
+        let unseen_s =
+            UNSEEN_START_S + start_ns.saturating_sub(job_start_ns) as f64 / SECOND_NS as f64;
         let unseen_rows = UNSEEN_START_ROWS + unseen_s * lane.rows_per_s().unwrap_or(0.0);
-        lane.is_seen_from_start = lane.first_row().saturating_sub(sample_interval) as f64 <= unseen_rows;
-        let first_rows = if lane.is_seen_from_start { lane.first_row() } else { sample_interval };
+        lane.is_seen_from_start =
+            lane.first_row().saturating_sub(sample_interval) as f64 <= unseen_rows;
+        let first_rows = if lane.is_seen_from_start {
+            lane.first_row()
+        } else {
+            sample_interval
+        };
         lane.rows = first_rows + lane.rows_between_points();
         lane
     }
@@ -211,12 +261,20 @@ impl<'a> Lane<'a> {
 
     /// How many sinks get each of its rows.
     pub fn copies(&self) -> usize {
-        if self.copies_rows { self.routes.len() } else { 1 }
+        if self.copies_rows {
+            self.routes.len()
+        } else {
+            1
+        }
     }
 
     /// The engine numbers a pipeline's lanes from 0, so the highest number shows how many it has at least.
     pub fn fewest_in(pipeline: &[Self]) -> Option<usize> {
-        pipeline.iter().filter_map(|lane| lane.task.parts()).map(|parts| parts.subtask as usize + 1).max()
+        pipeline
+            .iter()
+            .filter_map(|lane| lane.task.parts())
+            .map(|parts| parts.subtask as usize + 1)
+            .max()
     }
 
     pub fn pipeline(&self) -> Option<i64> {
@@ -225,11 +283,18 @@ impl<'a> Lane<'a> {
 
     fn first_row(&self) -> u64 {
         let firsts = self.routes.iter().map(Route::first);
-        firsts.min_by_key(|point| (point.emit_ns, point.row)).map_or(0, |point| point.row)
+        firsts
+            .min_by_key(|point| (point.emit_ns, point.row))
+            .map_or(0, |point| point.row)
     }
 
     fn rows_between_points(&self) -> u64 {
-        let last_total = self.routes.iter().map(|route| route.last().total).max().unwrap_or(0);
+        let last_total = self
+            .routes
+            .iter()
+            .map(|route| route.last().total)
+            .max()
+            .unwrap_or(0);
         last_total.saturating_sub(self.first_row())
     }
 
@@ -251,9 +316,16 @@ impl<'a> Lane<'a> {
 /// The engine traces every N-th row, so N divides them all. Our writer can vary the interval: then it is the mean.
 fn sample_interval<'a>(routes: impl Iterator<Item = &'a Route<'a>> + Clone, records: u64) -> u64 {
     fn greatest_common_divisor(one: u64, other: u64) -> u64 {
-        if other == 0 { one } else { greatest_common_divisor(other, one % other) }
+        if other == 0 {
+            one
+        } else {
+            greatest_common_divisor(other, one % other)
+        }
     }
-    let rows = routes.clone().flat_map(|route| &route.points).map(|point| point.row);
+    let rows = routes
+        .clone()
+        .flat_map(|route| &route.points)
+        .map(|point| point.row);
     match rows.fold(0, greatest_common_divisor) {
         0 | 1 => {
             let spans = routes.map(|route| route.last().total - route.first().total);

@@ -62,7 +62,10 @@ pub struct TableRate {
 
 impl Throughput {
     pub fn table(&self, name: &str) -> Option<&TableRate> {
-        let index = self.tables.binary_search_by(|table| table.name.as_str().cmp(name)).ok()?;
+        let index = self
+            .tables
+            .binary_search_by(|table| table.name.as_str().cmp(name))
+            .ok()?;
         Some(&self.tables[index])
     }
 
@@ -70,8 +73,15 @@ impl Throughput {
     pub fn notable_lines(&self, most: usize) -> Vec<usize> {
         let mut shown: Vec<usize> = (0..self.over_time.lines.len()).collect();
         if self.lanes.len() > most {
-            let heaviest = shown.iter().copied().max_by_key(|&index| self.lanes[index].rows);
-            shown.sort_by(|&one, &other| self.lanes[one].rows_per_s.total_cmp(&self.lanes[other].rows_per_s));
+            let heaviest = shown
+                .iter()
+                .copied()
+                .max_by_key(|&index| self.lanes[index].rows);
+            shown.sort_by(|&one, &other| {
+                self.lanes[one]
+                    .rows_per_s
+                    .total_cmp(&self.lanes[other].rows_per_s)
+            });
             shown.sort_by_key(|&index| Some(index) != heaviest);
             shown.truncate(most);
             shown.sort_unstable();
@@ -108,7 +118,8 @@ pub fn median(values: impl IntoIterator<Item = f64>) -> Option<f64> {
 /// How far a typical rate lies from the median one, as a part of it. `None` with too few to tell.
 pub fn unevenness(rates: &[f64]) -> Option<f64> {
     const FEWEST_RATES: usize = 5;
-    let usual = median(rates.iter().copied()).filter(|&rate| rate > 0.0 && rates.len() >= FEWEST_RATES)?;
+    let usual =
+        median(rates.iter().copied()).filter(|&rate| rate > 0.0 && rates.len() >= FEWEST_RATES)?;
     median(rates.iter().map(|rate| (rate / usual - 1.0).abs()))
 }
 

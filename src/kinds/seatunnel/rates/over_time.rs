@@ -36,11 +36,21 @@ impl OverTime {
     pub fn new(time_ns: &Range<u64>, most_columns: usize) -> Self {
         let columns = most_columns.clamp(1, MOST_COLUMNS);
         let column_ns = length_ns(time_ns).div_ceil(columns as u64).max(1);
-        Self { start_ns: time_ns.start, column_ns, total: vec![0.0; columns], lines: Vec::new() }
+        Self {
+            start_ns: time_ns.start,
+            column_ns,
+            total: vec![0.0; columns],
+            lines: Vec::new(),
+        }
     }
 
     pub fn of_lanes(lanes: &Lanes<'_>) -> Self {
-        let most_steps = lanes.lanes.iter().map(|lane| lane.slowest_route().steps.len()).max().unwrap_or(0);
+        let most_steps = lanes
+            .lanes
+            .iter()
+            .map(|lane| lane.slowest_route().steps.len())
+            .max()
+            .unwrap_or(0);
         let mut over_time = Self::new(&lanes.time_ns, most_steps);
         for lane in &lanes.lanes {
             let counts = burst_starts(lane, over_time.column_ns);
@@ -56,7 +66,10 @@ impl OverTime {
 
     /// `counts` rise, in time and in rows.
     pub fn add_line(&mut self, name: Message, counts: &[Count], adds_to_total: bool) {
-        let known_ns = counts.first().zip(counts.last()).map_or(0..0, |(first, last)| first.time_ns..last.time_ns);
+        let known_ns = counts
+            .first()
+            .zip(counts.last())
+            .map_or(0..0, |(first, last)| first.time_ns..last.time_ns);
         let mut rows_per_s = Vec::new();
         for index in 0..self.total.len() {
             let column_ns = self.column(index);
@@ -89,15 +102,24 @@ fn rows_by(counts: &[Count], time_ns: u64) -> f64 {
 /// column's time mostly begins a burst, so the rates between such rows are those of whole bursts.
 fn burst_starts(lane: &Lane<'_>, column_ns: u64) -> Vec<Count> {
     let route = lane.slowest_route();
-    let mut counts = vec![Count { time_ns: route.first().emit_ns, rows: route.first().total }];
+    let mut counts = vec![Count {
+        time_ns: route.first().emit_ns,
+        rows: route.first().total,
+    }];
     for point in &route.points[1..] {
         if point.done_ns >= counts[counts.len() - 1].time_ns + column_ns {
-            counts.push(Count { time_ns: point.done_ns, rows: point.total });
+            counts.push(Count {
+                time_ns: point.done_ns,
+                rows: point.total,
+            });
         }
     }
     // A lane that is done within one column still shows.
     if counts.len() == 1 {
-        counts.push(Count { time_ns: route.last().done_ns, rows: route.last().total });
+        counts.push(Count {
+            time_ns: route.last().done_ns,
+            rows: route.last().total,
+        });
     }
     counts
 }

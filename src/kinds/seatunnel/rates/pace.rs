@@ -23,7 +23,12 @@ pub struct Pace {
 
 impl Pace {
     pub fn of<'a>(steps: impl IntoIterator<Item = &'a Step<'a>>) -> Self {
-        let of_step = |step: &Step<'_>| Self { rows: step.rows, ns: step.ns(), steps: 1, longest_step_ns: step.ns() };
+        let of_step = |step: &Step<'_>| Self {
+            rows: step.rows,
+            ns: step.ns(),
+            steps: 1,
+            longest_step_ns: step.ns(),
+        };
         steps.into_iter().map(of_step).sum()
     }
 
@@ -32,7 +37,10 @@ impl Pace {
     }
 
     pub fn at_least(&self) -> f64 {
-        per_second(self.rows as f64, self.ns.saturating_add(self.longest_step_ns))
+        per_second(
+            self.rows as f64,
+            self.ns.saturating_add(self.longest_step_ns),
+        )
     }
 
     pub fn at_most(&self) -> f64 {
@@ -70,9 +78,21 @@ pub struct Backlog {
 }
 
 impl Backlog {
-    pub fn of<'a>(route: &Route<'_>, steps: impl Iterator<Item = &'a Step<'a>> + Clone, is_engine: bool) -> Self {
-        let ns = steps.clone().map(|step| step.ns() as f64).sum::<f64>().max(1.0);
-        let rows = steps.clone().map(|step| step.rows as f64 * step.latency_ns as f64).sum::<f64>() / ns;
+    pub fn of<'a>(
+        route: &Route<'_>,
+        steps: impl Iterator<Item = &'a Step<'a>> + Clone,
+        is_engine: bool,
+    ) -> Self {
+        let ns = steps
+            .clone()
+            .map(|step| step.ns() as f64)
+            .sum::<f64>()
+            .max(1.0);
+        let rows = steps
+            .clone()
+            .map(|step| step.rows as f64 * step.latency_ns as f64)
+            .sum::<f64>()
+            / ns;
         let waiting_share = steps.map(|step| step.waiting_ns as f64).sum::<f64>() / ns;
         let fullness = if rows < FEWEST_BACKLOG_ROWS {
             0.0
@@ -84,7 +104,10 @@ impl Backlog {
         } else {
             rows / seen_capacity(route)
         };
-        Self { rows, fullness: fullness.min(1.0) }
+        Self {
+            rows,
+            fullness: fullness.min(1.0),
+        }
     }
 
     pub fn mean_of(backlogs: impl Iterator<Item = Self> + Clone) -> Self {
@@ -110,5 +133,7 @@ impl Backlog {
 /// For queues of an unknown size: about the most that they were seen to hold.
 fn seen_capacity(route: &Route<'_>) -> f64 {
     let held = route.points.iter().map(|point| route.rows_behind(point));
-    quantile(held, 0.995).unwrap_or(0.0).max(FEWEST_BACKLOG_ROWS)
+    quantile(held, 0.995)
+        .unwrap_or(0.0)
+        .max(FEWEST_BACKLOG_ROWS)
 }

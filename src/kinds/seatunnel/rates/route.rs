@@ -61,8 +61,11 @@ impl Step<'_> {
 
     /// Whether its rows were in the pipeline during any of these stalls.
     pub fn meets_any(&self, stalls_ns: &[Range<u64>]) -> bool {
-        let in_pipeline_ns = self.time_ns.start.saturating_sub(self.latency_ns)..self.time_ns.end + 1;
-        stalls_ns.iter().any(|stall_ns| overlap(stall_ns, &in_pipeline_ns))
+        let in_pipeline_ns =
+            self.time_ns.start.saturating_sub(self.latency_ns)..self.time_ns.end + 1;
+        stalls_ns
+            .iter()
+            .any(|stall_ns| overlap(stall_ns, &in_pipeline_ns))
     }
 
     /// How far its last row is from those that its time went to. A row that waits for room in the hidden queue waits for
@@ -70,18 +73,34 @@ impl Step<'_> {
     /// put at the start, which keeps a table's last batch with that table, and in a long one within half a queue of the end.
     fn rows_until_written(&self) -> u64 {
         let is_waiting = self.waiting_ns > self.ns() / 2;
-        if is_waiting { HIDDEN_QUEUE_ROWS + self.rows.min(HIDDEN_QUEUE_ROWS / 2) } else { 0 }
+        if is_waiting {
+            HIDDEN_QUEUE_ROWS + self.rows.min(HIDDEN_QUEUE_ROWS / 2)
+        } else {
+            0
+        }
     }
 }
 
 impl<'a> Route<'a> {
     /// `None` where the rows are not those of one counter, as when two samplers share a task id.
-    pub fn new(id: RouteId, mut marks: Vec<(Mark, Option<&'a str>)>, has_hidden_queue: bool) -> Option<Self> {
+    pub fn new(
+        id: RouteId,
+        mut marks: Vec<(Mark, Option<&'a str>)>,
+        has_hidden_queue: bool,
+    ) -> Option<Self> {
         // A failover repeats lines, and the sample repeats marks. The copy with a table stays.
-        marks.sort_unstable_by_key(|&(mark, table)| (mark.emit_ns, mark.row, table.is_none(), mark, table));
+        marks.sort_unstable_by_key(|&(mark, table)| {
+            (mark.emit_ns, mark.row, table.is_none(), mark, table)
+        });
         marks.dedup_by_key(|(mark, _)| (mark.emit_ns, mark.row));
 
-        let mut route = Self { id, points: Vec::new(), steps: Vec::new(), restarts: 0, pauses_ns: Vec::new() };
+        let mut route = Self {
+            id,
+            points: Vec::new(),
+            steps: Vec::new(),
+            restarts: 0,
+            pauses_ns: Vec::new(),
+        };
         let rows_per_s = rough_rate(&marks);
         for &(mark, table) in &marks {
             route.add_point(mark, table, rows_per_s);
@@ -95,8 +114,19 @@ impl<'a> Route<'a> {
     }
 
     fn add_point(&mut self, mark: Mark, table: Option<&'a str>, rows_per_s: f64) {
-        let Mark { emit_ns, row, latency_ns } = mark;
-        let mut point = Point { emit_ns, done_ns: emit_ns + latency_ns, latency_ns, row, total: row, table };
+        let Mark {
+            emit_ns,
+            row,
+            latency_ns,
+        } = mark;
+        let mut point = Point {
+            emit_ns,
+            done_ns: emit_ns + latency_ns,
+            latency_ns,
+            row,
+            total: row,
+            table,
+        };
         if let Some(previous) = self.points.last() {
             point.done_ns = point.done_ns.max(previous.done_ns);
             if row > previous.row {
@@ -147,7 +177,11 @@ impl<'a> Route<'a> {
                     table: None,
                     is_start_up: from.row < START_UP_ROWS && from.emit_ns < started_ns,
                 };
-                let lag_rows = if has_hidden_queue { step.rows_until_written() } else { 0 };
+                let lag_rows = if has_hidden_queue {
+                    step.rows_until_written()
+                } else {
+                    0
+                };
                 step.table = table_at(to.total.saturating_sub(lag_rows));
                 steps.push(step);
             }
@@ -158,10 +192,19 @@ impl<'a> Route<'a> {
     /// Empty where the tables' rows are mixed.
     pub fn turns(&self) -> Vec<Turn<'a>> {
         const FEWEST_POINTS: usize = 3;
-        let named: Vec<(u64, &str)> =
-            self.points.iter().filter_map(|point| Some((point.total, point.table?))).collect();
-        let groups: Vec<&[(u64, &str)]> = named.chunk_by(|before, after| before.1 == after.1).collect();
-        let in_long_turns: usize = groups.iter().map(|group| group.len()).filter(|&count| count >= FEWEST_POINTS).sum();
+        let named: Vec<(u64, &str)> = self
+            .points
+            .iter()
+            .filter_map(|point| Some((point.total, point.table?)))
+            .collect();
+        let groups: Vec<&[(u64, &str)]> = named
+            .chunk_by(|before, after| before.1 == after.1)
+            .collect();
+        let in_long_turns: usize = groups
+            .iter()
+            .map(|group| group.len())
+            .filter(|&count| count >= FEWEST_POINTS)
+            .sum();
         let mut tables: Vec<&str> = groups.iter().map(|group| group[0].1).collect();
         tables.sort_unstable();
         tables.dedup();
@@ -169,21 +212,35 @@ impl<'a> Route<'a> {
         if groups.len() > 1 && !(has_one_turn_each && in_long_turns * 2 >= named.len()) {
             return Vec::new();
         }
-        groups.iter().map(|group| Turn { table: group[0].1, first_total: group[0].0 }).collect()
+        groups
+            .iter()
+            .map(|group| Turn {
+                table: group[0].1,
+                first_total: group[0].0,
+            })
+            .collect()
     }
 
     /// The steps after start-up, or all of them in a run too short to have any.
     pub fn steady_steps(&self) -> impl Iterator<Item = &Step<'a>> + Clone {
-        let has_steady_steps = self.steps.iter().any(|step| !step.is_start_up && step.ns() > 0);
-        self.steps.iter().filter(move |step| !(has_steady_steps && step.is_start_up))
+        let has_steady_steps = self
+            .steps
+            .iter()
+            .any(|step| !step.is_start_up && step.ns() > 0);
+        self.steps
+            .iter()
+            .filter(move |step| !(has_steady_steps && step.is_start_up))
     }
 
     /// How many rows had been emitted after this one by the time that it was done.
     pub fn rows_behind(&self, point: &Point<'_>) -> f64 {
-        let next = self.points.partition_point(|other| other.emit_ns <= point.done_ns);
+        let next = self
+            .points
+            .partition_point(|other| other.emit_ns <= point.done_ns);
         let before = &self.points[next.saturating_sub(1)];
         let since = self.points.get(next).map_or(0.0, |after| {
-            let part = (point.done_ns - before.emit_ns) as f64 / (after.emit_ns - before.emit_ns) as f64;
+            let part =
+                (point.done_ns - before.emit_ns) as f64 / (after.emit_ns - before.emit_ns) as f64;
             part * (after.total - before.total) as f64
         });
         before.total.saturating_sub(point.total) as f64 + since
@@ -200,9 +257,17 @@ pub struct Turn<'a> {
 
 /// The rows that the counter rose by, over the time in which it rose.
 fn rough_rate(marks: &[(Mark, Option<&str>)]) -> f64 {
-    let rises = || marks.windows(2).map(|pair| (pair[0].0, pair[1].0)).filter(|(from, to)| to.row > from.row);
+    let rises = || {
+        marks
+            .windows(2)
+            .map(|pair| (pair[0].0, pair[1].0))
+            .filter(|(from, to)| to.row > from.row)
+    };
     let rows = rises().map(|(from, to)| (to.row - from.row) as f64).sum();
-    per_second(rows, rises().map(|(from, to)| to.emit_ns - from.emit_ns).sum())
+    per_second(
+        rows,
+        rises().map(|(from, to)| to.emit_ns - from.emit_ns).sum(),
+    )
 }
 
 /// Whether a task that started this long ago could have got to this row. It is generous: a start is a burst.

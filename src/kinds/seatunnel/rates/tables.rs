@@ -9,7 +9,11 @@ use crate::summary::JobSummary;
 pub fn rates(lanes: &Lanes<'_>, summary: &JobSummary) -> Vec<TableRate> {
     let turns = turns_of(lanes);
     let copies = copies_of(lanes);
-    let route_rows = lanes.lanes.iter().map(|lane| lane.rows as f64 * lane.copies() as f64).sum::<f64>();
+    let route_rows = lanes
+        .lanes
+        .iter()
+        .map(|lane| lane.rows as f64 * lane.copies() as f64)
+        .sum::<f64>();
     let rows_per_record = route_rows / summary.outcomes.records as f64;
     let usual_copies = lanes.lanes.iter().map(Lane::copies).max().unwrap_or(1);
     let rate_per_row = lanes.rows_per_s() / lanes.rows() as f64;
@@ -17,14 +21,19 @@ pub fn rates(lanes: &Lanes<'_>, summary: &JobSummary) -> Vec<TableRate> {
     let mut rates = Vec::new();
     for (name, group) in summary.tables.sorted() {
         let copies = copies.get(name.as_str()).copied().unwrap_or(usual_copies);
-        let estimated_rows = (group.outcomes.records as f64 * rows_per_record / copies as f64).round() as u64;
+        let estimated_rows =
+            (group.outcomes.records as f64 * rows_per_record / copies as f64).round() as u64;
         let turn = turns.as_ref().and_then(|turns| turns.get(name.as_str()));
         let rows = turn.map_or(estimated_rows, |turn| turn.rows);
         let rows_per_s = match &turns {
             Some(turns) if turns.len() > 1 => turn.and_then(Turns::rows_per_s),
             _ => Some(rate_per_row * rows as f64),
         };
-        rates.push(TableRate { name: name.to_string(), rows, rows_per_s });
+        rates.push(TableRate {
+            name: name.to_string(),
+            rows,
+            rows_per_s,
+        });
     }
     rates
 }
@@ -56,16 +65,21 @@ fn turns_of<'a>(lanes: &Lanes<'a>) -> Option<BTreeMap<&'a str, Turns>> {
             return None;
         }
         // A turn began, on average, half an interval before its first known row.
-        let starts = turns[1..].iter().map(|turn| turn.first_total.saturating_sub(lanes.sample_interval / 2));
+        let starts = turns[1..]
+            .iter()
+            .map(|turn| turn.first_total.saturating_sub(lanes.sample_interval / 2));
         let mut start = route.last().total.saturating_sub(lane.rows);
         for (turn, end) in turns.iter().zip(starts.chain([route.last().total])) {
             tables.entry(turn.table).or_default().rows += end.saturating_sub(start);
             start = end;
         }
         for step in &route.steps {
-            let Some(table) = step.table.and_then(|table| tables.get_mut(table)) else { continue };
+            let Some(table) = step.table.and_then(|table| tables.get_mut(table)) else {
+                continue;
+            };
             let known_ns = table.time_ns.take().unwrap_or(step.time_ns.clone());
-            table.time_ns = Some(known_ns.start.min(step.time_ns.start)..known_ns.end.max(step.time_ns.end));
+            table.time_ns =
+                Some(known_ns.start.min(step.time_ns.start)..known_ns.end.max(step.time_ns.end));
             table.timed_rows += step.rows;
         }
     }
@@ -84,5 +98,9 @@ fn copies_of<'a>(lanes: &Lanes<'a>) -> BTreeMap<&'a str, usize> {
     }
     // Where all sinks name the tables alike, one that the sample shows at a single sink is still written by all.
     let share_names = sinks.values().any(|sinks| sinks.len() > 1);
-    sinks.into_iter().filter(|_| !share_names).map(|(table, sinks)| (table, sinks.len())).collect()
+    sinks
+        .into_iter()
+        .filter(|_| !share_names)
+        .map(|(table, sinks)| (table, sinks.len()))
+        .collect()
 }
