@@ -1,5 +1,5 @@
 ### Every sentence is whole here, with named arguments. Numbers, durations and names come ready formatted, except the small
-### counts that choose a plural form.
+### counts that choose a plural form. An attribute such as .spark is the same message in that kind's own nouns.
 
 ## Parts of a SeaTunnel job
 
@@ -198,3 +198,43 @@ label-all-lanes = all lanes
 label-local-time = the client's local time
 label-log-only = from the log alone · { $time }, the client's local time
 more-lanes = Lanes not shown: { $count }. The JSON output has them all.
+
+## The stages that a kind defines
+
+verbatim = { $text }
+stage-name-dispatch =
+    .staintrace = dispatch
+stage-name-transform =
+    .staintrace = transform
+stage-name-enqueue =
+    .staintrace = enqueue
+stage-name-queue =
+    .staintrace = queue
+stage-name-sink =
+    .staintrace = sink
+stage-name-latestOffset =
+    .spark = latestOffset
+stage-name-walCommit =
+    .spark = walCommit
+stage-name-getBatch =
+    .spark = getBatch
+stage-name-queryPlanning =
+    .spark = queryPlanning
+stage-name-addBatch =
+    .spark = addBatch
+stage-name-commitOffsets =
+    .spark = commitOffsets
+stage-name-other =
+    .spark = other
+
+## Single records, and the scripts of the page
+
+
+## The lineage
+
+
+## The gate, and comparisons with a baseline
+
+
+## Verdicts, findings and notes from latency
+

@@ -167,3 +167,43 @@ label-all-lanes = 全部通道
 label-local-time = 客户端本地时间
 label-log-only = 仅依据日志 · { $time }，客户端本地时间
 more-lanes = 未显示的通道：{ $count } 个。JSON 输出包含全部。
+
+## 各类输入定义的阶段
+
+verbatim = { $text }
+stage-name-dispatch =
+    .staintrace = 分发
+stage-name-transform =
+    .staintrace = 转换
+stage-name-enqueue =
+    .staintrace = 入队
+stage-name-queue =
+    .staintrace = 队列
+stage-name-sink =
+    .staintrace = 写入端
+stage-name-latestOffset =
+    .spark = 获取偏移量（latestOffset）
+stage-name-walCommit =
+    .spark = 写预写日志（walCommit）
+stage-name-getBatch =
+    .spark = 获取批次（getBatch）
+stage-name-queryPlanning =
+    .spark = 查询规划（queryPlanning）
+stage-name-addBatch =
+    .spark = 执行批次（addBatch）
+stage-name-commitOffsets =
+    .spark = 提交偏移量（commitOffsets）
+stage-name-other =
+    .spark = 其他
+
+## 单条记录与页面脚本
+
+
+## 血缘
+
+
+## 门禁与基线对比
+
+
+## 依据延迟的结论、发现与说明
+

@@ -14,6 +14,7 @@ mod kinds;
 mod language;
 mod model;
 mod render;
+mod report;
 mod scan;
 mod sql;
 mod summary;

@@ -5,7 +5,8 @@ use std::sync::LazyLock;
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 
-use super::Lang;
+use super::{Lang, Voice};
+use crate::model::StageId;
 
 /// The id of a message in `locales/`, with the values of its arguments. Make one with [`message!`].
 #[derive(Clone, Debug, PartialEq)]
@@ -19,6 +20,7 @@ pub enum Argument {
     Text(String),
     /// A small count, which can choose a plural form.
     Count(usize),
+    Stage(StageId),
     Message(Message),
 }
 
@@ -35,18 +37,27 @@ impl Message {
         Self { id, arguments }
     }
 
-    pub fn text(&self, lang: Lang) -> String {
-        let bundle = bundle(lang);
-        let Some(pattern) = bundle
-            .get_message(self.id)
-            .and_then(|message| message.value())
-        else {
+    /// For text that is the same in every language, such as a name or a number.
+    pub fn verbatim(text: impl Into<String>) -> Self {
+        Self::new("verbatim", vec![("text", Argument::Text(text.into()))])
+    }
+
+    pub fn text(&self, voice: impl Into<Voice>) -> String {
+        let voice = voice.into();
+        let bundle = bundle(voice.lang);
+        let pattern = bundle.get_message(self.id).and_then(|message| {
+            let own_wording = message.get_attribute(voice.kind);
+            own_wording
+                .map(|attribute| attribute.value())
+                .or(message.value())
+        });
+        let Some(pattern) = pattern else {
             return self.id.to_owned();
         };
         let arguments: FluentArgs<'_> = self
             .arguments
             .iter()
-            .map(|(name, argument)| (*name, argument.value(lang)))
+            .map(|(name, argument)| (*name, argument.value(voice)))
             .collect();
         let mut errors = Vec::new();
         let text = bundle.format_pattern(pattern, Some(&arguments), &mut errors);
@@ -55,13 +66,31 @@ impl Message {
     }
 }
 
+/// What a message with no arguments says for this kind alone, if it says anything.
+pub(super) fn own_wording(id: &str, voice: Voice) -> Option<String> {
+    let bundle = bundle(voice.lang);
+    let attribute = bundle.get_message(id)?.get_attribute(voice.kind)?;
+    Some(
+        bundle
+            .format_pattern(attribute.value(), None, &mut Vec::new())
+            .into_owned(),
+    )
+}
+
 impl Argument {
-    fn value(&self, lang: Lang) -> FluentValue<'_> {
+    fn value(&self, voice: Voice) -> FluentValue<'_> {
         match self {
             Self::Text(text) => text.as_str().into(),
             Self::Count(count) => count.into(),
-            Self::Message(message) => message.text(lang).into(),
+            Self::Stage(stage) => voice.stage_name(*stage).into(),
+            Self::Message(message) => message.text(voice).into(),
         }
+    }
+}
+
+impl From<StageId> for Argument {
+    fn from(stage: StageId) -> Self {
+        Self::Stage(stage)
     }
 }
 
@@ -156,29 +185,32 @@ mod tests {
         );
     }
 
+    /// The ids in `message!("id", ...)`, and in `say("id")` of the templates and the scripts.
+    fn used_in(source: &str) -> Vec<String> {
+        let calls = ["message!(", "say("]
+            .into_iter()
+            .flat_map(|call| source.split(call).skip(1));
+        let ids = calls.filter_map(|arguments| arguments.trim_start().strip_prefix('"'));
+        ids.map(|id| word_at(id).to_owned()).collect()
+    }
+
     #[test]
     fn no_message_is_missing_or_unused() {
-        let mut used = BTreeSet::new();
-        for directory in ["src", "templates"] {
-            let entries =
-                walkdir::WalkDir::new(format!("{}/{directory}", env!("CARGO_MANIFEST_DIR")));
-            for entry in entries
-                .into_iter()
-                .flatten()
-                .filter(|entry| entry.file_type().is_file())
-            {
-                if entry.path().ends_with(file!()) {
-                    continue;
+        let mut used = BTreeSet::from(["verbatim".to_owned()]);
+        for directory in ["src", "templates", "assets"] {
+            let root = format!("{}/{directory}", env!("CARGO_MANIFEST_DIR"));
+            for entry in walkdir::WalkDir::new(root).into_iter().flatten() {
+                if entry.file_type().is_file() && !entry.path().ends_with(file!()) {
+                    used.extend(used_in(&std::fs::read_to_string(entry.path()).unwrap()));
                 }
-                let source = std::fs::read_to_string(entry.path()).unwrap();
-                let calls = source.split("message!(").skip(1);
-                used.extend(calls.map(|call| word_at(&call.trim_start()[1..]).to_owned()));
             }
         }
-        let defined: BTreeSet<String> = defined_in(ENGLISH).into_keys().map(String::from).collect();
-        assert_eq!(
-            Vec::from_iter(used.symmetric_difference(&defined)),
-            Vec::<&String>::new()
-        );
+        // A stage's name is looked up by the stage.
+        let ids = defined_in(ENGLISH)
+            .into_keys()
+            .filter(|id| !id.starts_with("stage-name-"));
+        let defined: BTreeSet<String> = ids.map(String::from).collect();
+        let mismatched: Vec<&String> = used.symmetric_difference(&defined).collect();
+        assert!(mismatched.is_empty(), "{mismatched:?}");
     }
 }

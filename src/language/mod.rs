@@ -3,9 +3,11 @@
 mod message;
 pub mod text;
 pub mod units;
+mod voice;
 
 pub use message::Message;
 pub(crate) use message::message;
+pub use voice::Voice;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Lang {

@@ -29,3 +29,5 @@ pub use progress::{Progress, StoredProgress};
 pub use rates::{Basis, OverTime, Throughput};
 pub use verdict::{PartRate, RateVerdict, plugin_names};
 pub use what_if::{Outlook, WhatIf};
+
+pub struct SeaTunnel;

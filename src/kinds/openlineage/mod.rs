@@ -1,0 +1,3 @@
+//! OpenLineage: a record is a root run, and the runs under it are its spans.
+
+pub struct OpenLineage;

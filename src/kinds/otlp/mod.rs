@@ -1,0 +1,3 @@
+//! General OTLP: a record is a trace, and its job is the root span's service.
+
+pub struct Otlp;

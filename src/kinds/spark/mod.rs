@@ -1,0 +1,3 @@
+//! Spark Structured Streaming: a record is a micro-batch, and its job is the query.
+
+pub struct Spark;
