@@ -4,6 +4,13 @@
 /** @type {(english: string, chinese: string) => string} */
 const pick = (english, chinese) => (document.documentElement.lang === "en" ? english : chinese);
 
+/** The messages of `locales/` whose ids start with "script-", already in the page's language and nouns.
+ * @type {Record<string, string>} */
+const MESSAGES = JSON.parse(document.getElementById("messages")?.textContent ?? "{}");
+
+/** @type {(id: string, values?: Record<string, string | number>) => string} */
+const say = (id, values = {}) => MESSAGES[id].replace(/\{\$(\w+)\}/g, (_, name) => String(values[name]));
+
 /** @type {[general: string, own: string][]} */
 const GLOSSARY = JSON.parse(document.body.dataset.glossary ?? "[]");
 

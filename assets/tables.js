@@ -40,7 +40,7 @@ function startListing(listing) {
     }
     const found = rows.filter((row) => !row.hidden).length;
     listing.classList.toggle("whole", wanted !== "");
-    caption.textContent = wanted ? pick(`${found} of ${rows.length} match.`, `${rows.length} 个中有 ${found} 个匹配。`) : fullCaption;
+    caption.textContent = wanted ? say("script-rows-found", { found, all: rows.length }) : fullCaption;
   });
   caption.after(search);
   part(".scroll", listing).addEventListener("scroll", () => listing.classList.add("whole"));

@@ -229,6 +229,7 @@ stage-name-other =
 
 ## Single records, and the scripts of the page
 
+script-rows-found = { $found } of { $all } match.
 
 ## The lineage
 

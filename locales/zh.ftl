@@ -198,6 +198,7 @@ stage-name-other =
 
 ## 单条记录与页面脚本
 
+script-rows-found = { $all } 个中有 { $found } 个匹配。
 
 ## 血缘
 

@@ -1,5 +1,6 @@
 //! A sentence that has its figures, and not yet its language.
 
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 use fluent_bundle::concurrent::FluentBundle;
@@ -77,6 +78,27 @@ pub(super) fn own_wording(id: &str, voice: Voice) -> Option<String> {
     )
 }
 
+/// The messages of the page's scripts, by id. Each argument is left as `{$name}` for the script to fill in, so
+/// these messages cannot choose a plural form.
+pub fn script_messages(voice: Voice) -> BTreeMap<&'static str, String> {
+    let bundle = bundle(voice.lang);
+    let unfilled = |id| {
+        let message = bundle.get_message(id)?;
+        let own_wording = message.get_attribute(voice.kind);
+        let pattern = own_wording
+            .map(|attribute| attribute.value())
+            .or(message.value())?;
+        let text = bundle.format_pattern(pattern, None, &mut Vec::new());
+        Some((id, text.into_owned()))
+    };
+    ENGLISH
+        .lines()
+        .filter(|line| line.starts_with("script-"))
+        .filter_map(|line| line.split(' ').next())
+        .filter_map(unfilled)
+        .collect()
+}
+
 impl Argument {
     fn value(&self, voice: Voice) -> FluentValue<'_> {
         match self {
@@ -146,7 +168,7 @@ fn load(language_tag: &str, source: &str) -> Bundle {
 
 #[cfg(test)]
 mod tests {
-    use std::collections::{BTreeMap, BTreeSet};
+    use std::collections::BTreeSet;
 
     use super::*;
 

@@ -5,8 +5,8 @@ pub mod text;
 pub mod units;
 mod voice;
 
-pub use message::Message;
 pub(crate) use message::message;
+pub use message::{Message, script_messages};
 pub use voice::Voice;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]

@@ -20,6 +20,8 @@ const SLOWEST_OF_EACH_JOB: usize = 10;
 
 pub struct Explorer {
     pub json: String,
+    /// What the scripts say, as JSON.
+    pub messages: String,
     /// How many records of how many it holds.
     pub coverage: String,
 }
@@ -347,6 +349,10 @@ impl Explorer {
         };
         Self {
             json,
+            messages: embedded_json(&crate::language::script_messages(crate::language::Voice {
+                lang,
+                kind: analysis.kind.name(),
+            })),
             coverage: terms.apply(&coverage),
         }
     }
