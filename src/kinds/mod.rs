@@ -2,5 +2,23 @@
 
 pub mod openlineage;
 pub mod otlp;
+pub mod reading;
 pub mod seatunnel;
 pub mod spark;
+
+use crate::model::Kind;
+use reading::Reads;
+
+/// All that the rest of the program asks of a kind.
+pub trait Producer: Reads {}
+
+impl<T: Reads> Producer for T {}
+
+pub fn of(kind: Kind) -> &'static dyn Producer {
+    match kind {
+        Kind::Staintrace => &seatunnel::SeaTunnel,
+        Kind::Spark => &spark::Spark,
+        Kind::Otlp => &otlp::Otlp,
+        Kind::Openlineage => &openlineage::OpenLineage,
+    }
+}

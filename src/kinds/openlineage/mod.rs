@@ -1,3 +1,5 @@
 //! OpenLineage: a record is a root run, and the runs under it are its spans.
 
+mod reader;
+
 pub struct OpenLineage;

@@ -1,3 +1,5 @@
 //! General OTLP: a record is a trace, and its job is the root span's service.
 
+mod reader;
+
 pub struct Otlp;

@@ -11,6 +11,7 @@ mod job_files;
 mod limit;
 mod progress;
 mod rates;
+mod reader;
 mod trace_id;
 mod verdict;
 mod what_if;

@@ -1,3 +1,5 @@
 //! Spark Structured Streaming: a record is a micro-batch, and its job is the query.
 
+mod reader;
+
 pub struct Spark;

@@ -435,7 +435,7 @@ pub fn warnings(reading: &Reading) -> String {
         }
     }
     // A driver's log is mostly other text.
-    if reading.other_lines > 0 && reading.kind != Kind::Spark {
+    if reading.other_lines > 0 && !crate::kinds::of(reading.kind).is_mostly_other_text() {
         _ = writeln!(
             out,
             "note: passed over {} of other text",

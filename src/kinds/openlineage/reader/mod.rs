@@ -1,0 +1,4 @@
+use super::OpenLineage;
+use crate::kinds::reading::Reads;
+
+impl Reads for OpenLineage {}

@@ -1,0 +1,4 @@
+use super::Otlp;
+use crate::kinds::reading::Reads;
+
+impl Reads for Otlp {}

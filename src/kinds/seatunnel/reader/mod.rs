@@ -1,0 +1,4 @@
+use super::SeaTunnel;
+use crate::kinds::reading::Reads;
+
+impl Reads for SeaTunnel {}
