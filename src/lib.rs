@@ -5,10 +5,10 @@ mod assembly;
 mod cli;
 #[cfg(feature = "collect")]
 mod collect;
+mod compare;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzzing;
-mod gate;
 mod ingest;
 mod kinds;
 mod language;
@@ -17,6 +17,7 @@ mod render;
 mod report;
 mod scan;
 mod sql;
+mod stats;
 mod summary;
 
 pub use cli::run;

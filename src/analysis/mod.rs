@@ -9,7 +9,6 @@ mod pipeline;
 mod query;
 mod ranking;
 mod scope;
-pub mod statistics;
 mod suggest;
 mod verdict;
 mod what_if;
@@ -328,7 +327,7 @@ impl<'a> Job<'a> {
                 .filter(|step| !is_changed(step.stage()));
             (steps.map(|step| step.duration_ns).sum::<u64>(), 1.0)
         };
-        statistics::weighted_quantile(
+        crate::stats::weighted_quantile(
             self.summary
                 .sample
                 .in_any_order()

@@ -1,8 +1,8 @@
 //! What the data cannot support.
 
-use super::statistics::median;
 use super::{Cause, Finding, Query, Scope};
 use crate::model::{Clock, Context, Irregularities, Kind, StageId};
+use crate::stats::median;
 use crate::summary::{JobSummary, MAX_GROUPS};
 
 /// A percentile is trusted once this many records lie beyond it.

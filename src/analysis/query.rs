@@ -1,8 +1,8 @@
 //! A streaming query: its runs, the batches that the summary kept, and its state operators.
 
 use super::Latency;
-use super::statistics::median;
 use crate::model::{Batch, Context, KeptRecord, Operator, OperatorTime, QueryRun, StageId};
+use crate::stats::median;
 use crate::summary::{JobSummary, OperatorTotals};
 
 /// With fewer batches that had input than this, those without are peers too.

@@ -1,8 +1,8 @@
 //! The p99 if one stage always ran at its median. It ignores queueing: a faster stage would also shorten the wait for it.
 
 use super::Scope;
-use super::statistics::weighted_quantile;
 use crate::model::{KeptRecord, StageId};
+use crate::stats::weighted_quantile;
 
 /// Smaller gains are within the error of a sample.
 const LEAST_GAIN: f64 = 0.05;

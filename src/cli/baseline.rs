@@ -7,7 +7,7 @@ use clap::Args;
 
 use super::input::InputOptions;
 use crate::analysis::Analysis;
-use crate::gate::{self, Check, Metric, Stat};
+use crate::compare::{self, Check, Metric, Stat};
 use crate::ingest::Input;
 use crate::summary::Summary;
 
@@ -23,7 +23,7 @@ pub struct BaselineOptions {
     pub metrics: Vec<Metric>,
 
     /// How much worse a metric may be
-    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = gate::parse_share, default_value = "10%")]
+    #[arg(long, value_name = "PERCENT", requires = "baseline", value_parser = compare::parse_share, default_value = "10%")]
     pub tolerance: f64,
 }
 
@@ -68,6 +68,6 @@ impl BaselineOptions {
         } else {
             &self.metrics[..]
         };
-        gate::compare(run, baselines, metrics, self.tolerance).map_err(|cause| anyhow!(cause))
+        compare::compare(run, baselines, metrics, self.tolerance).map_err(|cause| anyhow!(cause))
     }
 }

@@ -10,7 +10,7 @@ use super::baseline::BaselineOptions;
 use super::input::InputOptions;
 use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
-use crate::gate::{self, Every, Gate, Limit, Rule, Status};
+use crate::compare::{self, Every, Gate, Limit, Rule, Status};
 use crate::ingest::Input;
 use crate::kinds::seatunnel::Dossier;
 use crate::render::gate::{self as render, Line};
@@ -39,7 +39,7 @@ pub struct Arguments {
     max_records: Option<u64>,
 
     /// Fail if more rows than this were routed or dropped as errors, such as 0.5%
-    #[arg(long, value_name = "PERCENT", value_parser = gate::parse_share)]
+    #[arg(long, value_name = "PERCENT", value_parser = compare::parse_share)]
     max_error_rate: Option<f64>,
 
     /// Hold the limits above for every `job`, every `table`, or every window of time such as `5m`
@@ -96,7 +96,7 @@ impl Arguments {
             let toml = std::fs::read_to_string(path)
                 .with_context(|| format!("cannot read {}", path.display()))?;
             rules.extend(
-                gate::parse_rules(&toml)
+                compare::parse_rules(&toml)
                     .map_err(|(line, cause)| anyhow!("{}:{line}: {cause}", path.display()))?,
             );
         }
@@ -162,7 +162,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         .map(|summary| Analysis::of(summary, &dossier))
         .collect();
     let analysis = Analysis::of(&gate.summary, &dossier);
-    let mut checks = gate::judge_limits(&gate, &analysis).map_err(|cause| anyhow!(cause))?;
+    let mut checks = compare::judge_limits(&gate, &analysis).map_err(|cause| anyhow!(cause))?;
     checks.extend(arguments.baseline.compare(&analysis, &baselines)?);
 
     let lines: Vec<Line> = checks.iter().map(Line::of).collect();

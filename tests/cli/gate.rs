@@ -1,4 +1,4 @@
-//! `check`. The error rates of its comparison are scored in `src/gate/tests.rs`.
+//! `check`. The error rates of its comparison are scored in `src/compare/tests.rs`.
 
 use serde_json::json;
 use staintrace_simulator::{Cause, Job};

@@ -2,8 +2,8 @@
 
 use super::{Cause, EXAMPLES, Evidence, Finding};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Queue};
-use crate::analysis::statistics::median;
 use crate::model::{KeptRecord, Map, TaskId};
+use crate::stats::median;
 
 /// A clock that is set back once touches only the few records in flight.
 const LEAST_AFFECTED_SHARE: f64 = 0.2;

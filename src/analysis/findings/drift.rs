@@ -3,7 +3,7 @@
 use super::track::{Cell, Tracks, blocks, overlap, total};
 use super::{Cause, Contrast, Evidence, Finding};
 use crate::analysis::pipeline::Stage;
-use crate::analysis::statistics::{separation, separation_needed};
+use crate::stats::{separation, separation_needed};
 
 const BLOCKS: usize = 12;
 const FEWEST_BLOCKS: usize = 8;

@@ -5,8 +5,8 @@ use std::ops::Range;
 use super::track::{Cell, Tracks, blocks, overlap, total};
 use super::{Cause, Contrast, Evidence, Finding, MOST_OF_A_KIND};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
-use crate::analysis::statistics::{best_run, separation_given, separation_needed};
 use crate::model::SECOND_NS;
+use crate::stats::{best_run, separation_given, separation_needed};
 use crate::summary::{Moments, Peak};
 
 const FEWEST_RECORDS: u64 = 6;

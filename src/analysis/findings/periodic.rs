@@ -7,8 +7,8 @@ use std::ops::Range;
 
 use super::{Cause, Evidence, Finding};
 use crate::analysis::pipeline::Stage;
-use crate::analysis::statistics::{chance_of_hits, median};
 use crate::model::{Map, TaskId};
+use crate::stats::{chance_of_hits, median};
 use crate::summary::Peak;
 
 /// A stall is this many times a usual record's work. Each is tried, since lesser noise can hide a period.

@@ -2,8 +2,8 @@
 
 use super::{Cause, Contrast, Evidence, Finding};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
-use crate::analysis::statistics::{separation, separation_needed};
 use crate::model::{StageId, TaskId};
+use crate::stats::{separation, separation_needed};
 use crate::summary::{Group, Moments};
 
 /// A group that is over ten times slower needs only 3.

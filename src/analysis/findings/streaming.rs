@@ -2,9 +2,9 @@
 
 use super::slow_batch::{self, SlowBatch};
 use super::{Cause, Evidence, Finding};
-use crate::analysis::statistics::{median, weighted_quantile};
 use crate::analysis::{KeptBatch, OperatorFigures, Query};
 use crate::model::{MILLISECOND_NS, Operator, OperatorTime, QueryRun, StageId};
+use crate::stats::{median, weighted_quantile};
 
 const MOST_FAILURES: usize = 5;
 const MOST_SLOW_BATCHES: usize = 20;

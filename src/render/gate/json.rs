@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Line, group_name, overall};
-use crate::gate::{Check, Doubt, Limit, Subject};
+use crate::compare::{Check, Doubt, Limit, Subject};
 use crate::render::json::{Example, Milliseconds};
 
 pub fn json(checks: &[Check<'_>], records: u64, skipped: u64) -> serde_json::Result<Vec<u8>> {

@@ -10,7 +10,9 @@ pub use json::{checks_json, json};
 
 use super::words::stage_name;
 use super::{terminal, text, units};
-use crate::gate::{Blame, Check, Comparison, Doubt, Every, GroupKey, Limit, Rule, Status, Subject};
+use crate::compare::{
+    Blame, Check, Comparison, Doubt, Every, GroupKey, Limit, Rule, Status, Subject,
+};
 use crate::model::Clock;
 
 pub struct Line {

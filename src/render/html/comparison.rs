@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::analysis::{Analysis, Scope};
-use crate::gate::{Check, Metric, Stat, Status, Subject};
+use crate::compare::{Check, Metric, Stat, Status, Subject};
 use crate::model::Merge;
 use crate::render::charts::{self, Svg, stage_class};
 use crate::render::words::{Lang, say};

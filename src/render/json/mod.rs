@@ -16,7 +16,7 @@ pub use record::{Example, RecordReport};
 
 use super::words::Lang;
 use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};
-use crate::gate::Check;
+use crate::compare::Check;
 use crate::ingest::Reading;
 use crate::model::{MILLISECOND_NS, StageId, timestamp};
 use crate::summary::Outcomes;
