@@ -8,6 +8,7 @@ mod engine;
 mod figures;
 mod filters;
 mod gate;
+mod guide;
 mod job_files;
 mod lineage;
 mod outputs;

@@ -1,0 +1,82 @@
+//! The commands in `docs/guide.md` print what it shows.
+
+use std::fs;
+
+use crate::support::{Sandbox, testdata};
+
+const GUIDE: &str = include_str!("../../docs/guide.md");
+/// Stands for any number of lines.
+const LEFT_OUT: &str = "...";
+
+struct Example {
+    command: &'static str,
+    shown: Vec<&'static str>,
+}
+
+/// Each `$ command` of the `console` blocks, with the lines under it.
+fn examples() -> Vec<Example> {
+    let mut examples = Vec::new();
+    let mut is_in_console = false;
+    for line in GUIDE.lines() {
+        if line.starts_with("```") {
+            is_in_console = line == "```console";
+        } else if is_in_console {
+            match line.strip_prefix("$ ") {
+                Some(command) => examples.push(Example {
+                    command,
+                    shown: Vec::new(),
+                }),
+                None => examples.last_mut().unwrap().shown.push(line),
+            }
+        }
+    }
+    examples
+}
+
+fn is_excerpt(shown: &[&str], printed: &[&str]) -> bool {
+    match shown.split_first() {
+        None => printed.is_empty(),
+        Some((&LEFT_OUT, rest)) => {
+            (0..=printed.len()).any(|skipped| is_excerpt(rest, &printed[skipped..]))
+        }
+        Some((line, rest)) => printed.first() == Some(line) && is_excerpt(rest, &printed[1..]),
+    }
+}
+
+/// The commands write files, so they run in a copy of `testdata/guide`.
+fn copy_of_the_runs() -> Sandbox {
+    let sandbox = Sandbox::new();
+    for run in ["before", "after"] {
+        for file in ["traces.jsonl.gz", "job.conf", "client.log"] {
+            let contents = fs::read(testdata(&format!("guide/{run}/{file}"))).unwrap();
+            sandbox.write(&format!("{run}/{file}"), contents);
+        }
+    }
+    sandbox
+}
+
+#[test]
+fn each_command_prints_what_the_guide_shows() {
+    let sandbox = copy_of_the_runs();
+    let examples = examples();
+    assert!(!examples.is_empty());
+
+    let mut exit_code = 0;
+    for Example { command, shown } in examples {
+        let words: Vec<&str> = command.split_whitespace().collect();
+        let output = match words.as_slice() {
+            ["staintrace", arguments @ ..] => {
+                let outcome = sandbox.run(arguments);
+                exit_code = outcome.code;
+                outcome.stdout + &outcome.stderr
+            }
+            ["echo", "$?"] => exit_code.to_string(),
+            _ => panic!("this test cannot run `{command}`"),
+        };
+        let printed: Vec<&str> = output.lines().map(str::trim_end).collect();
+        assert!(
+            is_excerpt(&shown, &printed),
+            "docs/guide.md shows something else for `{command}`, which prints:\n{output}"
+        );
+    }
+}
