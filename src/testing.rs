@@ -1,14 +1,13 @@
 //! Helpers for the unit tests.
 
 use proptest::test_runner::{Config, RngSeed};
+use staintrace_simulator::{Job, Row};
 
 use crate::model::{
     KeptRecord, MILLISECOND_NS, Origin, Record, SECOND_NS, Source, StampKind, TaskId, Timeline,
     TraceId,
 };
-
 use crate::summary::{Fold, Summary};
-use staintrace_simulator::{Job, Row};
 
 /// 2026-03-02 08:00:00 UTC.
 pub const START_NS: u64 = 1_772_438_400 * SECOND_NS;
@@ -48,10 +47,8 @@ pub fn record_taking_ms(ms: u64) -> KeptRecord {
 }
 
 pub fn add_rows(summary: &mut Summary, job: &Job, rows: &[Row]) {
-    let (mut timeline, mut origin) = (
-        Timeline::default(),
-        Origin::whole_file(Source::new("simulated".into())),
-    );
+    let mut timeline = Timeline::default();
+    let mut origin = Origin::whole_file(Source::new("simulated".into()));
     for row in rows {
         origin.line_in_chunk += 1;
         timeline.clear();
@@ -62,10 +59,8 @@ pub fn add_rows(summary: &mut Summary, job: &Job, rows: &[Row]) {
                 stamp.time_ns,
             );
         }
-        let (table, task) = (
-            job.table_name(row.table),
-            TaskId(row.stamps[row.stamps.len() - 1].task),
-        );
+        let table = job.table_name(row.table);
+        let task = TaskId(row.stamps.last().unwrap().task);
         timeline.assemble(task);
         let trace_id = TraceId(row.trace_id.into());
         summary.add(&Record {

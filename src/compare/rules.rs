@@ -45,7 +45,7 @@ impl FromStr for Limit {
         })?;
         Ok(Self::Latency {
             metric: metric.parse()?,
-            most_ns: parse_duration_ns(most.trim())?,
+            most_ns: parse_duration_ns(most.trim()).map_err(|error| error.to_string())?,
         })
     }
 }

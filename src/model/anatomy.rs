@@ -13,6 +13,30 @@ pub enum Anatomy {
     Run(Trace),
 }
 
+impl Anatomy {
+    pub(super) fn kind(&self) -> Kind {
+        match self {
+            Self::Batch(_) => Kind::Spark,
+            Self::Trace(_) => Kind::Otlp,
+            Self::Run(_) => Kind::Openlineage,
+        }
+    }
+
+    pub(super) fn batch(&self) -> Option<&Batch> {
+        match self {
+            Self::Batch(batch) => Some(batch),
+            Self::Trace(_) | Self::Run(_) => None,
+        }
+    }
+
+    pub(super) fn trace(&self) -> Option<&Trace> {
+        match self {
+            Self::Trace(trace) | Self::Run(trace) => Some(trace),
+            Self::Batch(_) => None,
+        }
+    }
+}
+
 impl Kind {
     /// What a span's stage is called.
     pub fn span_label(self, span: &Span) -> String {

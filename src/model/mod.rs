@@ -2,9 +2,11 @@
 
 mod anatomy;
 mod batch;
+mod clock;
 mod context;
 mod lineage;
 mod origin;
+mod outcome;
 mod piece;
 mod record;
 mod span;
@@ -17,12 +19,14 @@ mod timeline;
 
 pub use anatomy::Anatomy;
 pub use batch::{Batch, Operator, OperatorTime, PHASES, REMAINDER};
+pub use clock::Clock;
 pub use context::{Context, QueryRun};
 pub use lineage::{
     ColumnEdge, Derived, ENGINE_NAMESPACE, JobFacts, Lineage, Name, Schema, TableEdge, Unresolved,
     UntimedRun, Usage,
 };
 pub use origin::{Origin, Source};
+pub use outcome::Outcome;
 pub use piece::{BatchPiece, EventFacts, LineageEvent, Piece, SpanPiece, Sql, Transition};
 pub use record::{KeptRecord, Kind, Record, TraceId};
 pub use span::{Irregularities, Remarks, ShownSpan, Span, SpanEvent, Trace, message};
@@ -31,7 +35,7 @@ pub use stamp::StampKind;
 pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
-pub use timeline::{Clock, Outcome, Stamped, Step, Timeline};
+pub use timeline::{Stamped, Step, Timeline};
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.

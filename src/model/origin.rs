@@ -4,7 +4,7 @@
 //! The line within the file is known once every earlier chunk has been counted.
 
 use std::cmp::Ordering;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 /// One input file or stream.
 #[derive(Debug)]
@@ -30,28 +30,26 @@ impl Source {
     }
 
     pub fn set_line_count(&self, chunk: u32, lines: u64) {
-        let counts = &mut self
-            .lines
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .in_chunk;
-        counts.resize(counts.len().max(chunk as usize + 1), 0);
-        counts[chunk as usize] = lines;
+        let in_chunk = &mut self.line_counts().in_chunk;
+        in_chunk.resize(in_chunk.len().max(chunk as usize + 1), 0);
+        in_chunk[chunk as usize] = lines;
     }
 
     fn lines_before(&self, chunk: u32) -> u64 {
         let Some(previous) = (chunk as usize).checked_sub(1) else {
             return 0;
         };
-        let LineCounts {
-            in_chunk,
-            through_chunk,
-        } = &mut *self.lines.lock().unwrap_or_else(PoisonError::into_inner);
-        for next in through_chunk.len()..=previous {
-            through_chunk
-                .push(through_chunk.last().unwrap_or(&0) + in_chunk.get(next).unwrap_or(&0));
+        let mut counts = self.line_counts();
+        for next in counts.through_chunk.len()..=previous {
+            let before = counts.through_chunk.last().copied().unwrap_or(0);
+            let lines = counts.in_chunk.get(next).copied().unwrap_or(0);
+            counts.through_chunk.push(before + lines);
         }
-        through_chunk[previous]
+        counts.through_chunk[previous]
+    }
+
+    fn line_counts(&self) -> MutexGuard<'_, LineCounts> {
+        self.lines.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -78,13 +76,15 @@ impl Origin {
         if !Arc::ptr_eq(&self.source, &other.source) {
             self.source = other.source.clone();
         }
-        (self.chunk, self.line_in_chunk) = (other.chunk, other.line_in_chunk);
+        self.chunk = other.chunk;
+        self.line_in_chunk = other.line_in_chunk;
     }
 
     /// As `==` for two places in one pass, without comparing their files' names.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.source, &other.source)
-            && (self.chunk, self.line_in_chunk) == (other.chunk, other.line_in_chunk)
+            && self.chunk == other.chunk
+            && self.line_in_chunk == other.line_in_chunk
     }
 
     pub fn file(&self) -> &str {
@@ -104,7 +104,9 @@ impl Ord for Origin {
         } else {
             self.file().cmp(other.file())
         };
-        by_file.then((self.chunk, self.line_in_chunk).cmp(&(other.chunk, other.line_in_chunk)))
+        by_file
+            .then(self.chunk.cmp(&other.chunk))
+            .then(self.line_in_chunk.cmp(&other.line_in_chunk))
     }
 }
 

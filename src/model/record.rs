@@ -49,13 +49,22 @@ pub struct Record<'a> {
     pub origin: &'a Origin,
 }
 
-/// The order among records that are otherwise equal: start time, trace id, file and line.
-pub type TieBreak<'a> = (u64, TraceId, &'a Origin);
+/// The order among records that are otherwise equal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct TieBreak<'a> {
+    start_ns: u64,
+    trace_id: TraceId,
+    origin: &'a Origin,
+}
 
 impl<'a> Record<'a> {
     #[inline]
     pub fn tie_break(&self) -> TieBreak<'a> {
-        (self.timeline.start_ns(), self.trace_id, self.origin)
+        TieBreak {
+            start_ns: self.timeline.start_ns(),
+            trace_id: self.trace_id,
+            origin: self.origin,
+        }
     }
 
     /// Whether this is its job's id or its query's name.
@@ -96,38 +105,35 @@ pub struct KeptRecord {
 impl KeptRecord {
     /// Reuses the allocations: while latency is rising, every record replaces one of the slowest.
     pub fn overwrite(&mut self, record: &Record<'_>) {
-        for (own, name) in [(&mut self.job, record.job), (&mut self.table, record.table)] {
-            if !same_name(own.as_bytes(), name.as_bytes()) {
-                own.clear();
-                own.push_str(name);
-            }
-        }
-        (self.task, self.trace_id) = (record.task, record.trace_id);
+        overwrite_name(&mut self.job, record.job);
+        overwrite_name(&mut self.table, record.table);
+        self.task = record.task;
+        self.trace_id = record.trace_id;
         self.timeline.overwrite(record.timeline);
         self.origin.overwrite(record.origin);
     }
 
     pub fn as_record(&self) -> Record<'_> {
-        let Self {
-            job,
-            table,
-            task,
-            trace_id,
-            timeline,
-            origin,
-        } = self;
         Record {
-            job,
-            table,
-            task: *task,
-            trace_id: *trace_id,
-            timeline,
-            origin,
+            job: &self.job,
+            table: &self.table,
+            task: self.task,
+            trace_id: self.trace_id,
+            timeline: &self.timeline,
+            origin: &self.origin,
         }
     }
 
     /// 0 for a record with one stamp.
     pub fn latency_ns(&self) -> u64 {
         self.timeline.latency_ns().unwrap_or(0)
+    }
+}
+
+#[inline(always)]
+fn overwrite_name(kept: &mut CompactString, name: &str) {
+    if !same_name(kept.as_bytes(), name.as_bytes()) {
+        kept.clear();
+        kept.push_str(name);
     }
 }

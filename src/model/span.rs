@@ -1,6 +1,7 @@
 //! Spans, and the tree that they form. An OpenLineage run is a span too. The names of the fields are keys of saved
 //! summaries.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
@@ -39,18 +40,17 @@ pub struct SpanEvent {
 
 /// As much of an error's text as is worth keeping: its start, without the stack trace.
 pub fn message(text: &str) -> Box<str> {
-    let lines = text
+    let lines: Vec<&str> = text
         .lines()
         .map(str::trim)
-        .take_while(|line| !line.starts_with("at "));
-    let words: Vec<&str> = lines
+        .take_while(|line| !line.starts_with("at "))
         .filter(|line| !line.is_empty())
         .take(MESSAGE_CHARS)
         .collect();
     // Python names the error last.
-    let text = match words[..] {
+    let text = match lines[..] {
         [first, .., last] if first.contains("Traceback (most recent call last)") => last.to_owned(),
-        _ => words.join(" "),
+        _ => lines.join(" "),
     };
     if text.chars().nth(MESSAGE_CHARS).is_some() {
         format!("{text:.MESSAGE_CHARS$}…").into()
@@ -112,9 +112,10 @@ impl Merge for Irregularities {
 impl Trace {
     /// Errors spread upwards, so the deepest is where it began.
     pub fn first_failure(&self) -> Option<&Span> {
-        let failed = self.spans.iter().filter(|it| it.span.error().is_some());
-        failed
-            .min_by_key(|it| (!it.depth, it.span.end_ns))
-            .map(|it| &it.span)
+        self.spans
+            .iter()
+            .filter(|shown| shown.span.error().is_some())
+            .min_by_key(|shown| (Reverse(shown.depth), shown.span.end_ns))
+            .map(|shown| &shown.span)
     }
 }

@@ -36,7 +36,7 @@ impl Component {
         known
             .into_iter()
             .find(|(word, _)| word.eq_ignore_ascii_case(first_word))
-            .map_or(Self::Other, |(_, it)| it)
+            .map_or(Self::Other, |(_, component)| component)
     }
 
     pub fn name(self) -> &'static str {
@@ -63,12 +63,7 @@ pub struct StageId {
 impl StageId {
     /// The inverse of its display form.
     pub fn parse(text: &str) -> Self {
-        let is_plain = |nth: &str| !nth.starts_with(['0', '+']);
-        let numbered = text
-            .rsplit_once('#')
-            .filter(|(_, nth)| is_plain(nth))
-            .and_then(|(name, nth)| Some((name, nth.parse().ok().filter(|&nth| nth > 1)?)));
-        let (name, occurrence) = numbered.unwrap_or((text, 1));
+        let (name, occurrence) = split_occurrence(text).unwrap_or((text, 1));
         Self {
             name: Symbol::intern(name),
             occurrence,
@@ -95,6 +90,14 @@ impl StageId {
     fn search_key(self) -> u64 {
         u64::from(self.name.0) << 32 | u64::from(self.occurrence)
     }
+}
+
+/// `queue#2` as `queue` and 2. A number that a stage would not be displayed with is part of the name.
+fn split_occurrence(text: &str) -> Option<(&str, u32)> {
+    let (name, number) = text.rsplit_once('#')?;
+    let occurrence = number.parse().ok()?;
+    let is_as_displayed = occurrence > 1 && !number.starts_with(['0', '+']);
+    is_as_displayed.then_some((name, occurrence))
 }
 
 impl fmt::Display for StageId {
@@ -150,13 +153,11 @@ impl<T> PerStage<T> {
     /// In no fixed order, and including the basic stages that never occurred.
     pub fn iter(&self) -> impl Iterator<Item = (StageId, &T)> {
         let basic = (0..).zip(&self.basic).map(|(index, value)| {
-            (
-                StageId {
-                    name: Symbol(index),
-                    occurrence: 1,
-                },
-                value,
-            )
+            let stage = StageId {
+                name: Symbol(index),
+                occurrence: 1,
+            };
+            (stage, value)
         });
         basic.chain(self.others.iter().map(|(stage, value)| (*stage, value)))
     }

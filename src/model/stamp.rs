@@ -76,6 +76,12 @@ impl StampKind {
     pub const SINK_ERROR_ROUTED: Self = Self::at(6);
     pub const SINK_ERROR_DROPPED: Self = Self::at(7);
 
+    /// For the stages of a record that has no stamps. No timeline's `stamps` holds it.
+    pub const NONE: Self = Self {
+        name: Symbol::NONE,
+        stage: Symbol::NONE,
+    };
+
     /// The ones that the engine stamps, at their [`catalog_index`](Self::catalog_index).
     pub const USUAL: [Self; 8] = [
         Self::at(0),
@@ -89,6 +95,8 @@ impl StampKind {
     ];
 
     const fn at(index: usize) -> Self {
+        // The symbols are in the order of `predefined_names`. TRANSFORM_IN to SINK_WRITE_DONE end the five basic stages,
+        // the two errors end `sink` too, and any other stamp ends a stage with its own name in lower case.
         let stage = match index {
             1..=5 => index - 1,
             6 | 7 => BASIC_STAGES.len() - 1,
@@ -125,11 +133,6 @@ impl StampKind {
             name: Symbol::intern(name),
             stage: Symbol::intern(&name.to_lowercase().replace('#', "_")),
         }
-    }
-
-    /// The end of a stage of a record that has no stamps of its own.
-    pub(super) fn ending(stage: Symbol) -> Self {
-        Self { name: stage, stage }
     }
 
     /// As [`unknown`](Self::unknown), for names from a trace: each costs memory in every window of time.
@@ -177,10 +180,8 @@ mod tests {
     fn every_catalog_entry_has_its_own_name_and_stage() {
         for (index, (code, name)) in CATALOG.into_iter().enumerate() {
             let kind = StampKind::from_code(code).unwrap();
-            assert_eq!(
-                (kind.name(), StampKind::from_name(name.as_bytes())),
-                (name, Some(kind))
-            );
+            assert_eq!(kind.name(), name);
+            assert_eq!(StampKind::from_name(name.as_bytes()), Some(kind));
             let basic = [
                 "source_emit",
                 "dispatch",

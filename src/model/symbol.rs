@@ -14,6 +14,9 @@ static NAMES: LazyLock<RwLock<Map<&'static str, ()>>> =
     LazyLock::new(|| RwLock::new(stamp::predefined_names().map(|name| (name, ())).collect()));
 
 impl Symbol {
+    /// No name has this number. It reads as empty text.
+    pub(super) const NONE: Self = Self(u32::MAX);
+
     pub fn find(name: &str) -> Option<Self> {
         NAMES
             .read()
@@ -25,7 +28,8 @@ impl Symbol {
     pub fn intern(name: &str) -> Self {
         Self::find(name).unwrap_or_else(|| {
             let mut names = NAMES.write().unwrap_or_else(PoisonError::into_inner);
-            Self(names.insert_full(String::from(name).leak(), ()).0 as u32)
+            let (index, _) = names.insert_full(String::from(name).leak(), ());
+            Self(index as u32)
         })
     }
 

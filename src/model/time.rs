@@ -18,29 +18,31 @@ pub fn utc(time_ns: u64) -> jiff::civil::DateTime {
     jiff::tz::Offset::UTC.to_datetime(timestamp(time_ns))
 }
 
-pub fn parse_duration_ns(text: &str) -> Result<u64, String> {
-    let span = if text == "0" {
-        Ok(Span::new())
-    } else {
-        text.parse::<Span>()
-    };
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum DurationError {
+    #[error("\"{0}\" is not a duration with its unit, such as 250ms, 1.5s, 5m or 2h")]
+    Malformed(String),
+}
+
+pub fn parse_duration_ns(text: &str) -> Result<u64, DurationError> {
+    if text == "0" {
+        return Ok(0);
+    }
+    let malformed = || DurationError::Malformed(text.to_owned());
+    let span: Span = text.parse().map_err(|_| malformed())?;
     let duration = span
-        .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()))
-        .ok();
-    let ns = duration.and_then(|duration| u64::try_from(duration.as_nanos()).ok());
-    ns.ok_or_else(|| {
-        format!("\"{text}\" is not a duration with its unit, such as 250ms, 1.5s, 5m or 2h")
-    })
+        .to_duration(SpanRelativeTo::days_are_24_hours())
+        .map_err(|_| malformed())?;
+    u64::try_from(duration.as_nanos()).map_err(|_| malformed())
 }
 
 /// RFC 3339. A time with no zone is taken as UTC.
 pub fn parse_time_ns(text: &str) -> Option<u64> {
-    let in_utc = || jiff::tz::Offset::UTC.to_timestamp(text.parse().ok()?).ok();
-    u64::try_from(
-        text.parse::<jiff::Timestamp>()
-            .ok()
-            .or_else(in_utc)?
-            .as_nanosecond(),
-    )
-    .ok()
+    let time = match text.parse::<jiff::Timestamp>() {
+        Ok(time) => time,
+        Err(_) => jiff::tz::Offset::UTC
+            .to_timestamp(text.parse().ok()?)
+            .ok()?,
+    };
+    u64::try_from(time.as_nanosecond()).ok()
 }

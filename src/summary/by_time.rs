@@ -25,12 +25,14 @@ impl<V> ByTime<V> {
     #[inline(always)]
     pub fn index_of(&mut self, number: u64) -> Option<usize> {
         let hint = &mut self.hints[number as usize % HINTS];
-        match self.map.get_index(usize::from(*hint)) {
-            Some((&known, _)) if known == number => Some(usize::from(*hint)),
-            _ => self
-                .map
-                .get_index_of(&number)
-                .inspect(|&index| *hint = index as u16),
+        let hinted = usize::from(*hint);
+        if let Some((&known, _)) = self.map.get_index(hinted)
+            && known == number
+        {
+            return Some(hinted);
         }
+        let index = self.map.get_index_of(&number)?;
+        *hint = index as u16;
+        Some(index)
     }
 }

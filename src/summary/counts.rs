@@ -19,15 +19,16 @@ impl Counts {
     /// Multiplying by the golden ratio spreads neighbouring buckets evenly, so that few share a home.
     #[inline(always)]
     fn home(&self, bucket: u16) -> usize {
-        ((u64::from(u32::from(bucket).wrapping_mul(0x9e37_79b9)) * self.slots.len() as u64) >> 32)
-            as usize
+        let hash = u32::from(bucket).wrapping_mul(0x9e37_79b9);
+        ((u64::from(hash) * self.slots.len() as u64) >> 32) as usize
     }
 
     /// `count` is not 0.
     #[inline(always)]
     pub fn add(&mut self, bucket: u16, count: u64) {
         if bucket == 0 {
-            return self.zeros += count;
+            self.zeros += count;
+            return;
         }
         match self.slots.get_mut(self.home(bucket)) {
             Some(slot) if *slot as u16 == bucket => *slot += count << COUNT_SHIFT,
@@ -54,25 +55,26 @@ impl Counts {
 
     #[cold]
     fn reserve(&mut self, buckets: usize) {
-        let old = std::mem::replace(
-            self,
-            Self {
-                slots: vec![0; buckets * 3 / 2 + 5].into(),
-                used: 0,
-                zeros: 0,
-            },
-        );
-        old.iter()
-            .for_each(|(bucket, count)| self.add(bucket, count));
+        let larger = Self {
+            slots: vec![0; buckets * 3 / 2 + 5].into(),
+            used: 0,
+            zeros: 0,
+        };
+        let old = std::mem::replace(self, larger);
+        self.add_each(&old);
     }
 
     pub fn add_all(&mut self, other: &Self) {
         // Slots come in the order of their homes, and would pile up at one end of a smaller table.
         if self.slots.len() < other.slots.len() {
-            return std::mem::replace(self, other.clone())
-                .iter()
-                .for_each(|(bucket, count)| self.add(bucket, count));
+            let smaller = std::mem::replace(self, other.clone());
+            self.add_each(&smaller);
+        } else {
+            self.add_each(other);
         }
+    }
+
+    fn add_each(&mut self, other: &Self) {
         other
             .iter()
             .for_each(|(bucket, count)| self.add(bucket, count));
@@ -107,7 +109,8 @@ mod tests {
             additions in prop::collection::vec((any::<u16>(), 0..16_u32, 1..1_000_u64), 0..2_000),
             in_first_part in 0..2_000_usize,
         ) {
-            let (mut parts, mut expected) = ([Counts::default(), Counts::default()], BTreeMap::new());
+            let mut parts = [Counts::default(), Counts::default()];
+            let mut expected = BTreeMap::new();
             for (index, (bits, shift, count)) in additions.into_iter().enumerate() {
                 parts[usize::from(index >= in_first_part)].add(bits >> shift, count);
                 *expected.entry(bits >> shift).or_default() += count;

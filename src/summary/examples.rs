@@ -63,9 +63,9 @@ impl<const LIMIT: usize> Examples<LIMIT> {
     }
 
     pub fn offer_if(&mut self, score: Option<u64>, record: &Record<'_>) {
-        score
-            .into_iter()
-            .for_each(|score| self.offer(score, record));
+        if let Some(score) = score {
+            self.offer(score, record);
+        }
     }
 
     pub fn threshold(&self) -> u64 {
@@ -91,7 +91,8 @@ impl<const LIMIT: usize> Examples<LIMIT> {
                 || score == worst.score
                     && record.tie_break() < worst.record.as_record().tie_break())
         {
-            (worst.score, worst.start_ns) = (score, start_ns);
+            worst.score = score;
+            worst.start_ns = start_ns;
             worst.record.overwrite(record);
         }
         self.raise_threshold();
@@ -99,10 +100,10 @@ impl<const LIMIT: usize> Examples<LIMIT> {
 
     fn raise_threshold(&mut self) {
         if self.heap.len() >= self.limit {
-            (self.threshold, self.threshold_start_ns) = self
-                .heap
-                .peek()
-                .map_or((u64::MAX, 0), |worst| (worst.score, worst.start_ns));
+            // With a limit of 0 there is no worst, and nothing gets in.
+            let worst = self.heap.peek();
+            self.threshold = worst.map_or(u64::MAX, |worst| worst.score);
+            self.threshold_start_ns = worst.map_or(0, |worst| worst.start_ns);
         }
     }
 

@@ -82,7 +82,8 @@ impl Extremes {
         if peak.duration_ns > self.cutoff_ns {
             self.peaks.push(Reverse(peak));
         }
-        if let Some(Reverse(shortest)) = self.peaks.peek().filter(|_| self.peaks.len() > MOST_PEAKS)
+        if self.peaks.len() > MOST_PEAKS
+            && let Some(Reverse(shortest)) = self.peaks.peek()
         {
             self.cut_at(shortest.duration_ns);
         }
@@ -110,10 +111,9 @@ impl Extremes {
 impl Merge for Extremes {
     fn merge(&mut self, other: &Self) {
         self.cut_at(other.cutoff_ns);
-        other
-            .peaks
-            .iter()
-            .for_each(|&Reverse(peak)| self.add_peak(peak));
+        for &Reverse(peak) in &other.peaks {
+            self.add_peak(peak);
+        }
         self.records.merge(&other.records);
     }
 }

@@ -102,15 +102,21 @@ impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
         if self.groups.len() >= LIMIT + LIMIT / 4 {
             self.trim();
         }
-        self.cutoff
-            .is_none_or(|cutoff| stable_hash(&key) < cutoff)
-            .then(|| self.groups.insert_full(key, Group::default()).0)
+        if self
+            .cutoff
+            .is_some_and(|cutoff| stable_hash(&key) >= cutoff)
+        {
+            return None;
+        }
+        let (index, _) = self.groups.insert_full(key, Group::default());
+        Some(index)
     }
 
     pub fn trim(&mut self) {
         if self.groups.len() > LIMIT {
             let mut hashes: Vec<u64> = self.groups.keys().map(stable_hash).collect();
-            self.cut_at(*hashes.select_nth_unstable(LIMIT).1);
+            let (_, first_dropped, _) = hashes.select_nth_unstable(LIMIT);
+            self.cut_at(*first_dropped);
         }
     }
 

@@ -99,7 +99,8 @@ impl<const BITS: u32> Histogram<BITS> {
         self.count += 1;
         if ns == 0 {
             self.inverted_min_ns = !0;
-            return self.counts.add(0, 1);
+            self.counts.add(0, 1);
+            return;
         }
         self.counts.add(Bucket::<BITS>::of(ns).0, 1);
         self.inverted_min_ns = self.inverted_min_ns.max(!ns);
@@ -140,24 +141,24 @@ impl<const BITS: u32> Histogram<BITS> {
 
     /// How many durations are longer than `ns`, and about how long they are in all. Its own bucket is left out.
     pub fn above(&self, ns: u64) -> (u64, f64) {
-        let longer = self
-            .buckets()
-            .filter(|&(bucket, _)| bucket > Bucket::of(ns));
-        let (count, sum_ns) = longer.fold((0, 0), |(total, sum_ns), (bucket, count)| {
-            (
-                total + count,
-                sum_ns + u128::from(count) * u128::from(bucket.lowest_ns()),
-            )
-        });
-        (count, sum_ns as f64)
+        let own_bucket = Bucket::of(ns);
+        let mut longer = 0;
+        let mut sum_ns = 0;
+        for (bucket, count) in self.buckets() {
+            if bucket > own_bucket {
+                longer += count;
+                sum_ns += u128::from(count) * u128::from(bucket.lowest_ns());
+            }
+        }
+        (longer, sum_ns as f64)
     }
 
     /// How many durations are in buckets below that of `ns`, and how many in it.
     pub fn below_and_at(&self, ns: u64) -> (u64, u64) {
         let count = |wanted: Ordering| {
             self.buckets()
-                .filter(|it| it.0.cmp(&Bucket::of(ns)) == wanted)
-                .map(|it| it.1)
+                .filter(|(bucket, _)| bucket.cmp(&Bucket::of(ns)) == wanted)
+                .map(|(_, count)| count)
                 .sum()
         };
         (count(Ordering::Less), count(Ordering::Equal))
@@ -180,7 +181,9 @@ impl<const BITS: u32> Histogram<BITS> {
 
     /// `None` when empty, where HdrHistogram would answer every question with 0.
     pub fn ranks(&self) -> Option<Ranks<'_, BITS>> {
-        let (digits, dense_bits) = if BITS > 7 { (3, 10) } else { (2, 7) };
+        let digits = if BITS > 7 { 3 } else { 2 };
+        // The parts of a doubling that HdrHistogram takes for that many digits.
+        let dense_bits = if digits == 3 { 10 } else { 7 };
         let smallest = self
             .buckets()
             .map(|(bucket, _)| bucket.lowest_ns())
@@ -223,14 +226,17 @@ impl<const BITS: u32> Ranks<'_, BITS> {
 
     /// As [`at_rank`](Self::at_rank) for many ranks, which would each be a walk over the buckets.
     pub fn lookup(&self) -> impl Fn(u64) -> u64 {
-        let mut through = 0;
-        let steps = Vec::from_iter(self.dense.iter_recorded().map(|step| {
-            through += step.count_at_value();
-            (through, step.value_iterated_to())
-        }));
+        let mut last_ranks = Vec::new();
+        let mut tops_ns = Vec::new();
+        let mut last_rank = 0;
+        for bucket in self.dense.iter_recorded() {
+            last_rank += bucket.count_at_value();
+            last_ranks.push(last_rank);
+            tops_ns.push(bucket.value_iterated_to());
+        }
         move |rank| {
             self.at_rank_by(rank, || {
-                steps[steps.partition_point(|&(through, _)| through < rank)].1
+                tops_ns[last_ranks.partition_point(|&last| last < rank)]
             })
         }
     }
@@ -312,7 +318,8 @@ mod tests {
 
         #[test]
         fn buckets_are_hdrhistograms(bits in any::<u64>(), shift in 1..64_u32) {
-            let (ns, dense) = (bits >> shift, hdrhistogram::Histogram::<u64>::new(3).unwrap());
+            let ns = bits >> shift;
+            let dense = hdrhistogram::Histogram::<u64>::new(3).unwrap();
             let bucket = Bucket::<10>::of(ns);
             assert_eq!(bucket.lowest_ns(), dense.lowest_equivalent(ns));
             assert_eq!(bucket.highest_ns(), dense.highest_equivalent(ns));

@@ -1,14 +1,17 @@
 //! Everything that is kept about one job.
 
+use std::cmp::Ordering;
+
 use compact_str::CompactString;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::groups::TableName;
 use super::{
-    Examples, Extremes, Groups, Histogram, Moments, Profile, Recent, Section, Series, StampCounts,
+    Examples, Extremes, Groups, Histogram, Moments, Outcomes, Profile, Recent, Section, Series,
+    StampCounts,
 };
 use crate::kinds::seatunnel::Progress;
-use crate::model::{Clock, KeptRecord, Merge, Outcome, PerStage, Record, TaskId, Timeline};
+use crate::model::{Clock, KeptRecord, Merge, PerStage, Record, TaskId};
 
 const SLOWEST_RECORDS: usize = 100;
 const SAMPLED_RECORDS: usize = 2_048;
@@ -35,65 +38,6 @@ impl Detail {
             recent_seconds: share(262_144, 512, 4_096),
             sampled_records: share(4_096, 128, SAMPLED_RECORDS),
         }
-    }
-}
-
-/// How many records there were, and how many of them were out of the ordinary. The names are keys of saved summaries.
-#[derive(Clone, Copy, Debug, Default, serde::Serialize, serde::Deserialize)]
-pub struct Outcomes {
-    pub records: u64,
-    pub routed: u64,
-    pub dropped: u64,
-    pub truncated: u64,
-    #[serde(default, skip_serializing_if = "is_zero")]
-    pub failed: u64,
-    /// Records in which the clock stepped back.
-    pub stepped_back: u64,
-    pub longest_step_back_ns: u64,
-}
-
-fn is_zero(count: &u64) -> bool {
-    *count == 0
-}
-
-impl Outcomes {
-    #[inline]
-    pub fn add(&mut self, timeline: &Timeline) {
-        self.records += 1;
-        if timeline.step_back_ns > 0 || timeline.outcome != Outcome::Written {
-            self.add_unusual(timeline);
-        }
-    }
-
-    #[cold]
-    fn add_unusual(&mut self, timeline: &Timeline) {
-        if timeline.step_back_ns > 0 {
-            self.stepped_back += 1;
-            self.longest_step_back_ns = self.longest_step_back_ns.max(timeline.step_back_ns);
-        }
-        match timeline.outcome {
-            Outcome::Written | Outcome::Completed => {}
-            Outcome::Failed => self.failed += 1,
-            Outcome::Routed => self.routed += 1,
-            Outcome::Dropped => self.dropped += 1,
-            Outcome::Truncated => self.truncated += 1,
-        }
-    }
-
-    pub fn errors(&self) -> u64 {
-        self.routed + self.dropped + self.failed
-    }
-}
-
-impl Merge for Outcomes {
-    fn merge(&mut self, other: &Self) {
-        self.records += other.records;
-        self.routed += other.routed;
-        self.dropped += other.dropped;
-        self.failed += other.failed;
-        self.truncated += other.truncated;
-        self.stepped_back += other.stepped_back;
-        self.longest_step_back_ns = self.longest_step_back_ns.max(other.longest_step_back_ns);
     }
 }
 
@@ -163,9 +107,10 @@ impl JobSummary {
 
     #[inline(never)]
     pub fn add(&mut self, record: &Record<'_>) {
-        let (timeline, start_ns) = (record.timeline, record.timeline.start_ns());
+        let timeline = record.timeline;
+        let start_ns = timeline.start_ns();
         self.outcomes.add(timeline);
-        if timeline.anatomy.is_none() {
+        if timeline.has_stamps() {
             self.stamps.add(timeline);
             self.progress.add(record);
         } else {
@@ -203,13 +148,11 @@ impl JobSummary {
 
     #[inline(never)]
     fn add_to_groups_and_stage_windows(&mut self, record: &Record<'_>) {
-        let (timeline, start_ns, windows) = (
-            record.timeline,
-            record.timeline.start_ns(),
-            &mut self.stage_windows,
-        );
+        let timeline = record.timeline;
+        let start_ns = timeline.start_ns();
+        let windows = &mut self.stage_windows;
         let table = self.tables.add(TableName(record.table), record);
-        let task = if timeline.anatomy.is_none() {
+        let task = if timeline.has_stamps() {
             self.tasks.add(record.task, record)
         } else {
             None
@@ -225,16 +168,15 @@ impl JobSummary {
             }
             (mut table, mut task) => {
                 for step in timeline.stages() {
+                    let stage = step.stage();
                     let moments = Moments::of(step.duration_ns, timeline.clock);
-                    windows
-                        .at(step.start_ns())
-                        .entry(step.stage())
-                        .merge(&moments);
-                    table
-                        .iter_mut()
-                        .for_each(|stages| stages.entry(step.stage()).merge(&moments));
-                    task.iter_mut()
-                        .for_each(|stages| stages.entry(step.stage()).merge(&moments));
+                    windows.at(step.start_ns()).entry(stage).merge(&moments);
+                    if let Some(table) = &mut table {
+                        table.entry(stage).merge(&moments);
+                    }
+                    if let Some(task) = &mut task {
+                        task.entry(stage).merge(&moments);
+                    }
                 }
             }
         }
@@ -246,51 +188,33 @@ impl JobSummary {
     }
 
     pub fn kept_records_where(&self, is_wanted: impl Fn(&KeptRecord) -> bool) -> Vec<&KeptRecord> {
-        let groups = self
+        let mut kept = Vec::new();
+        let mut keep = |record| {
+            if is_wanted(record) {
+                kept.push(record);
+            }
+        };
+        for group in self
             .tables
             .groups
             .values()
             .chain(self.tasks.groups.values())
-            .map(|group| &group.slowest);
-        let windows = self
-            .windows
-            .windows()
-            .into_iter()
-            .map(|(_, window)| &window.slowest);
-        let mut kept: Vec<&KeptRecord> = (groups.chain(windows).flat_map(Examples::in_any_order))
-            .chain(
-                self.extremes
-                    .iter()
-                    .flat_map(|(_, extremes)| extremes.records.in_any_order()),
-            )
-            .chain(
-                self.slowest
-                    .in_any_order()
-                    .chain(self.sample.in_any_order()),
-            )
-            .chain(
-                self.errors
-                    .in_any_order()
-                    .chain(self.stepped_back.in_any_order()),
-            )
-            .chain(
-                self.section
-                    .latest
-                    .in_any_order()
-                    .chain(self.section.firsts.in_any_order()),
-            )
-            .filter(|record| is_wanted(record))
-            .collect();
-        kept.sort_unstable_by_key(|it| {
-            (
-                &it.origin,
-                it.trace_id,
-                it.task,
-                it.timeline.start_ns(),
-                it.latency_ns(),
-                &it.table,
-            )
-        });
+        {
+            group.slowest.in_any_order().for_each(&mut keep);
+        }
+        for (_, window) in self.windows.windows() {
+            window.slowest.in_any_order().for_each(&mut keep);
+        }
+        for (_, extremes) in self.extremes.iter() {
+            extremes.records.in_any_order().for_each(&mut keep);
+        }
+        self.slowest.in_any_order().for_each(&mut keep);
+        self.sample.in_any_order().for_each(&mut keep);
+        self.errors.in_any_order().for_each(&mut keep);
+        self.stepped_back.in_any_order().for_each(&mut keep);
+        self.section.latest.in_any_order().for_each(&mut keep);
+        self.section.firsts.in_any_order().for_each(&mut keep);
+        kept.sort_unstable_by(|one, other| by_place(one, other));
         kept.dedup();
         kept
     }
@@ -327,6 +251,17 @@ impl Merge for JobSummary {
         self.section.merge(&other.section);
         self.progress.merge(&other.progress);
     }
+}
+
+/// One line can hold many records, so their contents settle the rest.
+fn by_place(one: &KeptRecord, other: &KeptRecord) -> Ordering {
+    one.origin
+        .cmp(&other.origin)
+        .then(one.trace_id.cmp(&other.trace_id))
+        .then(one.task.cmp(&other.task))
+        .then(one.timeline.start_ns().cmp(&other.timeline.start_ns()))
+        .then(one.latency_ns().cmp(&other.latency_ns()))
+        .then_with(|| one.table.cmp(&other.table))
 }
 
 /// From the record's contents and not its place, so that rearranged files give the same sample.

@@ -8,6 +8,7 @@ mod groups;
 mod histogram;
 mod job;
 mod moments;
+mod outcomes;
 mod profile;
 mod queries;
 mod recent;
@@ -15,6 +16,7 @@ mod section;
 mod series;
 mod stamps;
 pub mod stored;
+mod trace_search;
 
 use std::ops::RangeInclusive;
 
@@ -24,15 +26,17 @@ pub use examples::Examples;
 pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
 pub use histogram::{Bucket, Histogram};
-pub use job::{Detail, JobSummary, Outcomes, Window};
+pub use job::{Detail, JobSummary, Window};
 pub use moments::Moments;
+pub use outcomes::Outcomes;
 pub use profile::{Band, Profile};
-pub use queries::{Intervals, Slowest, TraceQuery, TraceSearch};
+pub use queries::{Intervals, Slowest};
 pub use recent::Recent;
 pub use section::{OperatorTotals, Section};
 pub use series::Series;
 pub use stamps::StampCounts;
 pub use stored::StoredSummary;
+pub use trace_search::{TraceQuery, TraceSearch};
 
 use crate::model::{Context, Map, Merge, Record, same_name};
 
@@ -106,7 +110,8 @@ impl Summary {
     fn turn_to_job(&mut self, id: &str) {
         self.latest_job = self.jobs.get_index_of(id).unwrap_or_else(|| {
             let job = JobSummary::new(Detail::for_jobs(self.jobs.len() + 1));
-            self.jobs.insert_full(id.into(), job).0
+            let (index, _) = self.jobs.insert_full(id.into(), job);
+            index
         });
     }
 
@@ -120,7 +125,9 @@ impl Summary {
     fn merge_and_settle(&mut self, more: Vec<Option<Box<JobSummary>>>) {
         let detail = Detail::for_jobs(self.jobs.len());
         let settle = |(job, more): (&mut JobSummary, Option<Box<JobSummary>>)| {
-            more.into_iter().for_each(|more| job.merge(&more));
+            if let Some(more) = more {
+                job.merge(&more);
+            }
             job.limit_to(detail);
         };
         let jobs = self
@@ -128,9 +135,10 @@ impl Summary {
             .values_mut()
             .zip(more.into_iter().chain(std::iter::repeat_with(|| None)));
         // A thread of the pool holds a lock here, and must not take up other work that may want it.
-        match rayon::current_thread_index() {
-            Some(_) => jobs.for_each(settle),
-            None => Vec::from_iter(jobs).into_par_iter().for_each(settle),
+        if rayon::current_thread_index().is_some() {
+            jobs.for_each(settle);
+        } else {
+            Vec::from_iter(jobs).into_par_iter().for_each(settle);
         }
     }
 }
@@ -140,11 +148,8 @@ impl Fold for Summary {
 
     #[inline(always)]
     fn add(&mut self, record: &Record<'_>) {
-        if self
-            .jobs
-            .get_index(self.latest_job)
-            .is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes()))
-        {
+        let latest = self.jobs.get_index(self.latest_job);
+        if latest.is_none_or(|(id, _)| !same_name(id.as_bytes(), record.job.as_bytes())) {
             self.turn_to_job(record.job);
         }
         self.jobs[self.latest_job].add(record);
@@ -177,13 +182,13 @@ impl Fold for Summary {
 
     fn is_large(&self) -> bool {
         // A merge costs about as much as adding its cells again, so it waits for enough records to pay for it.
-        self.records >= 50_000
-            && (self.jobs.len() > 8
-                || self
-                    .jobs
-                    .values()
-                    .map(|job| job.tables.len() + job.tasks.len())
-                    .sum::<usize>()
-                    > 1_000)
+        if self.records < 50_000 {
+            return false;
+        }
+        let groups = self
+            .jobs
+            .values()
+            .map(|job| job.tables.len() + job.tasks.len());
+        self.jobs.len() > 8 || groups.sum::<usize>() > 1_000
     }
 }

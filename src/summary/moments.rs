@@ -31,7 +31,8 @@ impl Moments {
     ) {
         let tick_ns = timeline.clock.tick_ns();
         for step in timeline.stages() {
-            let (stage, moments) = (step.stage(), Self::on_ticks_of(step.duration_ns, tick_ns));
+            let stage = step.stage();
+            let moments = Self::on_ticks_of(step.duration_ns, tick_ns);
             first.entry(stage).merge(&moments);
             second.entry(stage).merge(&moments);
             third.entry(stage).merge(&moments);

@@ -56,40 +56,38 @@ impl Profile {
     /// The records whose latency is in one of these buckets, as one band.
     pub fn band(&self, buckets: impl RangeBounds<Bucket<PRECISE>>) -> Band {
         let mut merged = Band::default();
-        self.bands
-            .iter()
-            .filter(|(bucket, _)| buckets.contains(*bucket))
-            .for_each(|(_, band)| merged.merge(band));
+        for (bucket, band) in &self.bands {
+            if buckets.contains(bucket) {
+                merged.merge(band);
+            }
+        }
         merged
     }
 
     /// Of a stage or a measure. `None` where no record has it.
     pub fn durations(&self, id: StageId) -> Option<&Histogram<PRECISE>> {
-        self.stages
-            .get(id)
-            .map(|stage| &stage.durations)
+        let of_stage = self.stages.get(id).map(|stage| &stage.durations);
+        of_stage
             .into_iter()
             .chain(self.measures.get(id))
-            .find(|it| it.count() > 0)
+            .find(|durations| durations.count() > 0)
     }
 
     /// Everything that [`durations`](Self::durations) knows.
     pub fn names(&self) -> impl Iterator<Item = String> {
-        let ids = self
-            .stages
-            .iter()
-            .map(|(id, _)| id)
-            .chain(self.measures.iter().map(|(id, _)| id));
-        ids.filter(|&id| self.durations(id).is_some())
+        let stages = self.stages.iter().map(|(id, _)| id);
+        let measures = self.measures.iter().map(|(id, _)| id);
+        stages
+            .chain(measures)
+            .filter(|&id| self.durations(id).is_some())
             .map(|id| id.to_string())
     }
 
     pub fn add_measures(&mut self, timeline: &Timeline) {
-        for (measure, ns) in timeline
-            .batch()
-            .into_iter()
-            .flat_map(|batch| batch.measures())
-        {
+        let Some(batch) = timeline.batch() else {
+            return;
+        };
+        for (measure, ns) in batch.measures() {
             self.measures.entry(measure).record(ns);
         }
     }
@@ -105,7 +103,8 @@ impl Profile {
         let band = &mut self.bands[index];
         band.records += 1;
         for (position, step) in timeline.stages().iter().enumerate() {
-            let (id, duration_ns) = (step.stage(), step.duration_ns);
+            let id = step.stage();
+            let duration_ns = step.duration_ns;
             let stage = self.stages.entry(id);
             stage.position = stage.position.max(position);
             stage.durations.record(duration_ns);
@@ -117,7 +116,8 @@ impl Profile {
 
     #[cold]
     fn open_band(&mut self, bucket: Bucket<PRECISE>) -> usize {
-        self.bands.insert_full(bucket, Band::default()).0
+        let (index, _) = self.bands.insert_full(bucket, Band::default());
+        index
     }
 }
 

@@ -36,7 +36,8 @@ impl Second {
             }
         };
         if other.peak.cmp(&self.peak).then_with(by_name).is_gt() {
-            (self.peak, self.stage) = (other.peak, other.stage);
+            self.peak = other.peak;
+            self.stage = other.stage;
         }
     }
 }
@@ -61,11 +62,8 @@ impl Recent {
     #[inline]
     pub fn add(&mut self, record: &Record<'_>, latency_ns: u64) {
         let time_s = record.timeline.start_ns() / SECOND_NS;
-        match self
-            .seconds
-            .index_of(time_s)
-            .map(|index| &mut self.seconds.map[index])
-        {
+        let index = self.seconds.index_of(time_s);
+        match index.map(|index| &mut self.seconds.map[index]) {
             // No stage is longer than the whole, so most records need no search for their longest.
             Some(second) if latency_ns < second.peak.duration_ns => second.records += 1,
             _ => self.add_with_peak(time_s, record),
@@ -74,12 +72,8 @@ impl Recent {
 
     #[inline]
     fn add_with_peak(&mut self, time_s: u64, record: &Record<'_>) {
-        if let Some(longest) = record
-            .timeline
-            .stages()
-            .iter()
-            .max_by_key(|step| step.duration_ns)
-        {
+        let stages = record.timeline.stages().iter();
+        if let Some(longest) = stages.max_by_key(|step| step.duration_ns) {
             let second = Second {
                 records: 1,
                 peak: Peak::new(longest, record.task),
@@ -109,15 +103,11 @@ impl Recent {
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        if let Some(excess) = self
-            .seconds
-            .map
-            .len()
-            .checked_sub(self.limit)
-            .filter(|&excess| excess > 0)
-        {
+        let excess = self.seconds.map.len().saturating_sub(self.limit);
+        if excess > 0 {
             let mut times: Vec<u64> = self.seconds.map.keys().copied().collect();
-            self.earliest_kept = *times.select_nth_unstable(excess).1;
+            let (_, earliest_kept, _) = times.select_nth_unstable(excess);
+            self.earliest_kept = *earliest_kept;
             self.seconds
                 .map
                 .retain(|&time_s, _| time_s >= self.earliest_kept);

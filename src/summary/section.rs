@@ -25,18 +25,11 @@ pub struct OperatorTotals {
 }
 
 impl OperatorTotals {
-    fn of(
-        &Operator {
-            rows_updated,
-            rows_removed,
-            rows_dropped_by_watermark,
-            ..
-        }: &Operator,
-    ) -> Self {
+    fn of(operator: &Operator) -> Self {
         Self {
-            rows_updated,
-            rows_removed,
-            rows_dropped_by_watermark,
+            rows_updated: operator.rows_updated,
+            rows_removed: operator.rows_removed,
+            rows_dropped_by_watermark: operator.rows_dropped_by_watermark,
         }
     }
 }
@@ -44,11 +37,9 @@ impl OperatorTotals {
 impl Merge for OperatorTotals {
     fn merge(&mut self, other: &Self) {
         let add = |total: &mut Option<u64>, more: Option<u64>| {
-            *total = total
-                .iter()
-                .copied()
-                .chain(more)
-                .reduce(u64::saturating_add)
+            if let Some(more) = more {
+                total.get_or_insert(0).merge(&more);
+            }
         };
         add(&mut self.rows_updated, other.rows_updated);
         add(&mut self.rows_removed, other.rows_removed);
@@ -68,11 +59,11 @@ impl Section {
         let Some(batch) = record.timeline.batch() else {
             return;
         };
-        self.latest.offer(record.timeline.start_ns(), record);
-        self.firsts.offer_if(
-            batch.is_first_of_run().then(|| record.timeline.start_ns()),
-            record,
-        );
+        let start_ns = record.timeline.start_ns();
+        self.latest.offer(start_ns, record);
+        if batch.is_first_of_run() {
+            self.firsts.offer(start_ns, record);
+        }
         for operator in &batch.operators {
             self.operators
                 .entry(operator.name.clone())
@@ -86,10 +77,12 @@ impl Merge for Section {
     fn merge(&mut self, other: &Self) {
         self.latest.merge(&other.latest);
         self.firsts.merge(&other.firsts);
-        other
-            .operators
-            .iter()
-            .for_each(|(name, it)| self.operators.entry(name.clone()).or_default().merge(it));
+        for (name, totals) in &other.operators {
+            self.operators
+                .entry(name.clone())
+                .or_default()
+                .merge(totals);
+        }
         self.irregularities.merge(&other.irregularities);
     }
 }

@@ -87,11 +87,11 @@ impl<C: Default + Merge> Series<C> {
             doublings: self.doublings,
             ..Self::new(self.limit)
         };
-        let windows = self
-            .windows()
-            .into_iter()
-            .filter(|(start_ns, _)| time_ns.contains(start_ns));
-        windows.for_each(|(start_ns, cell)| part.at(start_ns).merge(cell));
+        for (start_ns, cell) in self.windows() {
+            if time_ns.contains(&start_ns) {
+                part.at(start_ns).merge(cell);
+            }
+        }
         part
     }
 

@@ -11,10 +11,9 @@ pub struct StampCounts {
 impl StampCounts {
     #[inline]
     pub fn add(&mut self, timeline: &Timeline) {
-        timeline
-            .stamps()
-            .iter()
-            .for_each(|step| *self.count_of(step.kind) += 1);
+        for stamp in timeline.stamps() {
+            *self.count_of(stamp.kind) += 1;
+        }
     }
 
     #[inline(always)]
@@ -33,10 +32,8 @@ impl StampCounts {
             .chain(self.others.iter().map(|(&kind, &count)| (kind, count)));
         let mut counts: Vec<_> = all.filter(|&(_, count)| count > 0).collect();
         counts.sort_by_key(|(kind, _)| {
-            (
-                kind.code().map_or(usize::MAX, |_| kind.catalog_index()),
-                kind.name(),
-            )
+            let place_in_catalog = kind.code().map_or(usize::MAX, |_| kind.catalog_index());
+            (place_in_catalog, kind.name())
         });
         counts
     }
@@ -44,9 +41,8 @@ impl StampCounts {
 
 impl Merge for StampCounts {
     fn merge(&mut self, other: &Self) {
-        other
-            .sorted()
-            .into_iter()
-            .for_each(|(kind, count)| *self.count_of(kind) += count);
+        for (kind, count) in other.sorted() {
+            *self.count_of(kind) += count;
+        }
     }
 }

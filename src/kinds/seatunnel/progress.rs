@@ -322,7 +322,7 @@ fn load_window(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Window> {
             .iter()
             .any(|[_, row, _]| !(1..MOST_ROWS).contains(row))
     {
-        return Err("a row number is out of range");
+        return Err(stored::LoadError::RowOutOfRange);
     }
     let mut window = Window::default();
     for &[after_ns, row, latency_ns] in marks {

@@ -113,33 +113,33 @@ impl<'a> Packer<'a> {
             })
         };
         let sink_task = task(record.task, bytes);
-        let steps = timeline.stamps().iter().flat_map(|step| {
-            let stage = step.stage();
+        let mut numbers = Vec::with_capacity(3 * (timeline.stages().len() + 1));
+        let mut push = |kind: StampKind, stage: StageId, step_task: TaskId, time_ns: u64| {
             let describe = || {
-                let name = step.kind.name();
                 json!([
-                    if timeline.anatomy.is_none() {
-                        text::name(name)
-                    } else {
-                        String::new()
-                    },
-                    Component::of_name(name).name(),
+                    text::name(kind.name()),
+                    Component::of_name(kind.name()).name(),
                     stage_name(stage),
                     stage_class(stage)
                 ])
             };
-            let (kind, task) = (
-                self.steps.index((step.kind, stage), bytes, describe),
-                task(step.task, bytes),
-            );
-            [
-                kind as i64,
-                task as i64,
-                (step.time_ns as i64 - start_ns as i64) / tick_ns as i64,
-            ]
-        });
-        let mut numbers = Vec::with_capacity(3 * timeline.stamps().len());
-        steps.for_each(|number| numbers.push(number));
+            numbers.push(self.steps.index((kind, stage), bytes, describe) as i64);
+            numbers.push(task(step_task, bytes) as i64);
+            numbers.push((time_ns as i64 - start_ns as i64) / tick_ns as i64);
+        };
+        // The scripts take the first step for the record's start.
+        match timeline.stamps().first() {
+            Some(first) => push(first.kind, first.stage(), first.task, start_ns),
+            None => push(
+                StampKind::NONE,
+                StageId::parse(""),
+                TaskId::UNKNOWN,
+                start_ns,
+            ),
+        }
+        for step in timeline.stages() {
+            push(step.kind, step.stage(), step.task, step.time_ns);
+        }
         let [job, table] = [&*job.name, &*record.table]
             .map(|name| self.names.index(name, bytes, || text::name(name).into()));
         let file = self.files.index(record.origin.file(), bytes, || {

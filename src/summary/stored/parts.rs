@@ -1,38 +1,13 @@
-//! The saved forms of histograms, moments, peaks and series. Small differences compress far better than large numbers.
+//! The saved forms of histograms, moments and series. Small differences compress far better than large numbers.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::Loaded;
-use crate::model::{DAY_NS, Merge, PerStage, StageId, TaskId};
-use crate::summary::{Bucket, Histogram, Moments, Peak, Series};
-
-/// Far above anything real, and far enough below the limits of the integers that no sum of them overflows.
-pub const MOST_RECORDS: u64 = 1 << 40;
-const LATEST_NS: u64 = 1 << 62;
-const LONGEST_NS: u64 = 20 * 365 * DAY_NS;
-
-pub fn count(count: u64) -> Loaded<u64> {
-    if count <= MOST_RECORDS {
-        Ok(count)
-    } else {
-        Err("a count is impossibly large")
-    }
-}
-
-pub fn time_ns(ns: u64) -> Loaded<u64> {
-    if ns <= LATEST_NS {
-        Ok(ns)
-    } else {
-        Err("a time is out of range")
-    }
-}
-
-/// `ticks` after `origin_ns`.
-pub fn time_after(origin_ns: u64, ticks: i64, tick_ns: u64) -> Loaded<u64> {
-    time_ns(origin_ns.saturating_add_signed(ticks.saturating_mul(tick_ns as i64)))
-}
+use super::array::stored_as_array;
+use super::checks::{self, LONGEST_NS, LoadError, Loaded};
+use crate::model::{Merge, PerStage, StageId};
+use crate::summary::{Bucket, Histogram, Moments, Series};
 
 pub type ByStage<T> = BTreeMap<String, T>;
 
@@ -43,7 +18,7 @@ pub fn by_stage<T, S>(
 ) -> ByStage<S> {
     let by_name: BTreeMap<String, (StageId, &T)> = stages
         .iter()
-        .map(|stage| (stage.0.to_string(), stage))
+        .map(|(stage, value)| (stage.to_string(), (stage, value)))
         .collect();
     by_name
         .into_iter()
@@ -62,99 +37,101 @@ pub fn load_stages<S, T: Default>(
     Ok(stages)
 }
 
-/// The minimum, maximum and sum in nanoseconds; each bucket's distance from the one before; and their counts.
-#[derive(Serialize, Deserialize)]
-pub struct StoredHistogram(u64, u64, u128, Vec<u16>, Vec<u64>);
+stored_as_array! {
+    pub struct StoredHistogram {
+        min_ns: u64,
+        max_ns: u64,
+        sum_ns: u128,
+        /// Each bucket's distance from the one before.
+        distances: Vec<u16>,
+        counts: Vec<u64>,
+    }
+}
 
 impl StoredHistogram {
     pub fn of<const BITS: u32>(histogram: &Histogram<BITS>) -> Self {
-        let (mut buckets, mut previous): (Vec<_>, _) = (histogram.buckets().collect(), 0);
+        let mut buckets: Vec<_> = histogram.buckets().collect();
         buckets.sort_unstable();
-        let (steps, counts) = buckets
-            .into_iter()
-            .map(|(it, count)| (it.0 - std::mem::replace(&mut previous, it.0), count))
-            .unzip();
-        Self(
-            histogram.min_ns(),
-            histogram.max_ns(),
-            histogram.sum_ns(),
-            steps,
-            counts,
-        )
+        let mut stored = Self {
+            min_ns: histogram.min_ns(),
+            max_ns: histogram.max_ns(),
+            sum_ns: histogram.sum_ns(),
+            distances: Vec::with_capacity(buckets.len()),
+            counts: Vec::with_capacity(buckets.len()),
+        };
+        let mut previous = 0;
+        for (Bucket(index), count) in buckets {
+            stored.distances.push(index - previous);
+            stored.counts.push(count);
+            previous = index;
+        }
+        stored
     }
 
     pub fn load<const BITS: u32>(self) -> Loaded<Histogram<BITS>> {
-        let (Self(min_ns, max_ns, sum_ns, steps, counts), mut index) = (self, 0_u16);
-        let range = Bucket::<BITS>::of(min_ns)..=Bucket::of(max_ns);
-        let buckets: Vec<(Bucket<BITS>, u64)> =
-            Vec::from_iter(steps.iter().zip(&counts).map(|(&step, &count)| {
-                index = index.saturating_add(step);
-                (Bucket(index), count)
-            }));
-        let total = count(
-            counts
-                .iter()
-                .fold(0, |total, count| count.saturating_add(total)),
-        )?;
-        let is_sound = steps.len() == counts.len()
-            && min_ns <= max_ns
-            && max_ns <= LONGEST_NS
-            && sum_ns <= u128::from(total) * u128::from(max_ns)
+        let total = checks::count(self.counts.iter().copied().fold(0, u64::saturating_add))?;
+        let buckets = self.buckets();
+        let range = Bucket::<BITS>::of(self.min_ns)..=Bucket::of(self.max_ns);
+        let is_sound = self.distances.len() == self.counts.len()
+            && self.min_ns <= self.max_ns
+            && self.max_ns <= LONGEST_NS
+            && self.sum_ns <= u128::from(total) * u128::from(self.max_ns)
             && buckets
                 .iter()
                 .all(|(bucket, count)| range.contains(bucket) && *count > 0);
-        is_sound
-            .then(|| Histogram::from_parts(buckets, min_ns..=max_ns, sum_ns))
-            .ok_or("a histogram contradicts itself")
+        if !is_sound {
+            return Err(LoadError::InconsistentHistogram);
+        }
+        let range_ns = self.min_ns..=self.max_ns;
+        Ok(Histogram::from_parts(buckets, range_ns, self.sum_ns))
+    }
+
+    fn buckets<const BITS: u32>(&self) -> Vec<(Bucket<BITS>, u64)> {
+        let mut buckets = Vec::with_capacity(self.counts.len());
+        let mut index = 0_u16;
+        for (&distance, &count) in self.distances.iter().zip(&self.counts) {
+            index = index.saturating_add(distance);
+            buckets.push((Bucket(index), count));
+        }
+        buckets
     }
 }
 
-/// The count, the sum in units of 64 ns, and the sums of the levels and of their squares in sixteenths of a doubling.
-#[derive(Serialize, Deserialize)]
-pub struct StoredMoments(u64, u64, u64, u64);
+stored_as_array! {
+    pub struct StoredMoments {
+        count: u64,
+        /// In units of 64 ns.
+        sum: u64,
+        /// Levels are in sixteenths of a doubling.
+        level_sum: u64,
+        level_square_sum: u64,
+    }
+}
 
 impl StoredMoments {
-    pub fn of(moments: &Moments) -> Option<Self> {
-        (moments.count > 0).then_some(Self(
-            moments.count,
-            moments.sum,
-            moments.level_sum,
-            moments.level_square_sum,
-        ))
+    pub fn of_stages(stages: &PerStage<Moments>) -> ByStage<Self> {
+        by_stage(stages, |_, moments| {
+            (moments.count > 0).then_some(Self {
+                count: moments.count,
+                sum: moments.sum,
+                level_sum: moments.level_sum,
+                level_square_sum: moments.level_square_sum,
+            })
+        })
     }
 
     pub fn load(self) -> Loaded<Moments> {
-        let moments = Moments {
-            count: count(self.0)?,
-            sum: self.1,
-            level_sum: self.2,
-            level_square_sum: self.3,
-        };
-        (self.2 <= self.0 << 10 && self.3 <= self.0 << 20)
-            .then_some(moments)
-            .ok_or("a stage's sums contradict each other")
-    }
-}
-
-/// Its duration and its end, in ticks from a time that the context gives, and its task.
-#[derive(Serialize, Deserialize)]
-pub struct StoredPeak(i64, i64, i64);
-
-impl StoredPeak {
-    pub fn of(peak: &Peak, origin_ns: u64, tick_ns: u64) -> Self {
-        Self(
-            (peak.duration_ns / tick_ns) as i64,
-            (peak.end_ns() as i64 - origin_ns as i64) / tick_ns as i64,
-            peak.task.0,
-        )
-    }
-
-    pub fn load(self, origin_ns: u64, tick_ns: u64) -> Loaded<Peak> {
-        Ok(Peak::ending_at(
-            time_after(origin_ns, self.1, tick_ns)?,
-            time_after(0, self.0, tick_ns)?,
-            TaskId(self.2),
-        ))
+        let count = checks::count(self.count)?;
+        // A level has ten bits.
+        if self.level_sum > count << 10 || self.level_square_sum > count << 20 {
+            return Err(LoadError::InconsistentSums);
+        }
+        Ok(Moments {
+            count,
+            sum: self.sum,
+            level_sum: self.level_sum,
+            level_square_sum: self.level_square_sum,
+        })
     }
 }
 
@@ -167,18 +144,15 @@ pub struct StoredSeries<C> {
 
 impl<S> StoredSeries<S> {
     pub fn of<C: Default + Merge>(series: &Series<C>, mut store: impl FnMut(&C) -> S) -> Self {
-        let (width_ns, mut previous_ns) = (series.width_ns(), 0);
-        let windows = series.windows().into_iter();
-        let windows = windows.map(|(start_ns, cell)| {
-            (
-                (start_ns - std::mem::replace(&mut previous_ns, start_ns)) / width_ns,
-                store(cell),
-            )
-        });
-        Self {
-            width_ns,
-            windows: windows.collect(),
+        let width_ns = series.width_ns();
+        let mut windows = Vec::new();
+        let mut previous_ns = 0;
+        for (start_ns, cell) in series.windows() {
+            let distance = (start_ns - previous_ns) / width_ns;
+            windows.push((distance, store(cell)));
+            previous_ns = start_ns;
         }
+        Self { width_ns, windows }
     }
 
     pub fn load_into<C: Default + Merge>(
@@ -188,8 +162,9 @@ impl<S> StoredSeries<S> {
     ) -> Loaded<()> {
         *series = series.widened_to(self.width_ns.min(LONGEST_NS));
         let mut start_ns = 0_u64;
-        for (step, cell) in self.windows {
-            start_ns = time_ns(start_ns.saturating_add(step.saturating_mul(self.width_ns)))?;
+        for (distance, cell) in self.windows {
+            let distance_ns = distance.saturating_mul(self.width_ns);
+            start_ns = checks::time_ns(start_ns.saturating_add(distance_ns))?;
             series.at(start_ns).merge(&load(cell)?);
         }
         Ok(())

@@ -2,153 +2,231 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::ser::SerializeSeq;
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::Loaded;
-use super::parts::{time_after, time_ns};
+use super::array::stored_as_array;
+use super::checks::{self, LoadError, Loaded};
 use crate::model::{
-    Anatomy, Clock, KeptRecord, Map, Origin, Record, Source, StageId, StampKind, TaskId, Timeline,
-    TraceId,
+    Anatomy, KeptRecord, Map, Origin, Source, StageId, StampKind, TaskId, Timeline, TraceId,
 };
 use crate::summary::Examples;
 
-pub type StoredExamples = Vec<StoredRecord>;
+/// In version 1 of the format, the first step of every record is its start. A record without stamps has this name
+/// there, which loading skips.
+const START_PLACEHOLDER: &str = "source_emit";
 
-/// Score, trace id, table, sink task, file, line, tick, start, and each stamp's name, task and ticks since the one before.
-/// A record that is not a row has its anatomy last, and the names of its stages in place of stamps.
-#[derive(Serialize, Deserialize)]
-pub struct StoredRecord(
-    u64,
-    String,
-    String,
-    i64,
-    usize,
-    u64,
-    u64,
-    u64,
-    Vec<(String, i64, i64)>,
-    #[serde(default, skip_serializing_if = "Option::is_none")] Option<Arc<Anatomy>>,
-);
-
-/// The files that the records came from, each named once.
+/// The files that the saved records came from. Each is named once, and a record has its number.
 #[derive(Default)]
-pub struct Files {
-    stored: Map<String, ()>,
-    loaded: Vec<Arc<Source>>,
+pub struct FileNames(Map<String, ()>);
+
+impl FileNames {
+    fn number_of(&mut self, name: &str) -> usize {
+        let (number, _) = self.0.insert_full(name.to_owned(), ());
+        number
+    }
+
+    pub fn into_list(self) -> Vec<String> {
+        self.0.into_keys().collect()
+    }
 }
 
-impl Files {
+/// The same files, as they are loaded.
+pub struct Sources(Vec<Arc<Source>>);
+
+impl Sources {
     pub fn named(names: Vec<String>) -> Self {
-        Self {
-            stored: Map::default(),
-            loaded: names.into_iter().map(Source::new).collect(),
+        Self(names.into_iter().map(Source::new).collect())
+    }
+
+    pub fn of_job<'a>(&'a self, job: &'a str) -> JobSources<'a> {
+        JobSources {
+            job,
+            files: &self.0,
         }
     }
+}
 
-    pub fn names(self) -> Vec<String> {
-        self.stored.into_keys().collect()
+/// What a saved record leaves out: its job's id and its file's name.
+#[derive(Clone, Copy)]
+pub struct JobSources<'a> {
+    job: &'a str,
+    files: &'a [Arc<Source>],
+}
+
+/// The best first.
+#[derive(Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct StoredExamples(Vec<StoredRecord>);
+
+impl StoredExamples {
+    pub fn of<const LIMIT: usize>(examples: &Examples<LIMIT>, files: &mut FileNames) -> Self {
+        let ranked = examples.ranked().into_iter();
+        let records = ranked.map(|(score, record)| StoredRecord::of(score, record, files));
+        Self(records.collect())
     }
 
-    pub fn store<const LIMIT: usize>(&mut self, examples: &Examples<LIMIT>) -> StoredExamples {
-        let stored = examples.ranked().into_iter().map(
-            |(
-                score,
-                KeptRecord {
-                    table,
-                    task,
-                    trace_id,
-                    timeline,
-                    origin,
-                    ..
-                },
-            )| {
-                let (start_ns, tick_ns) = (timeline.start_ns(), timeline.clock.tick_ns());
-                let mut previous_ns = start_ns;
-                let stamps = timeline.stamps().iter().map(|step| {
-                    let gap_ns = step.time_ns as i64
-                        - std::mem::replace(&mut previous_ns, step.time_ns) as i64;
-                    let name = if timeline.anatomy.is_some() {
-                        step.stage().to_string()
-                    } else {
-                        step.kind.name().to_owned()
-                    };
-                    (name, step.task.0, gap_ns / tick_ns as i64)
-                });
-                let (file, line) = (
-                    self.stored.insert_full(origin.file().to_owned(), ()).0,
-                    origin.line().unwrap_or(0),
-                );
-                StoredRecord(
-                    score,
-                    format!("{:x}", trace_id.0),
-                    table.to_string(),
-                    task.0,
-                    file,
-                    line,
-                    tick_ns,
-                    start_ns,
-                    stamps.collect(),
-                    timeline.anatomy.clone(),
-                )
-            },
-        );
-        stored.collect()
-    }
-
-    pub fn load<const LIMIT: usize>(
-        &self,
-        stored: StoredExamples,
-        job: &str,
-    ) -> Loaded<Examples<LIMIT>> {
+    pub fn load<const LIMIT: usize>(self, sources: JobSources<'_>) -> Loaded<Examples<LIMIT>> {
         let mut examples = Examples::default();
-        for StoredRecord(score, id, table, task, file, line, tick_ns, start_ns, stamps, anatomy) in
-            stored
-        {
-            let (mut timeline, mut at_ns) = (Timeline::default(), time_ns(start_ns)?);
-            Clock::with_tick(tick_ns).ok_or("a clock is unknown")?;
-            let mut stages = Vec::new();
-            for (name, task, ticks) in stamps {
-                let before_ns = at_ns;
-                at_ns = time_after(at_ns, ticks, tick_ns)?;
-                match anatomy {
-                    Some(_) => stages.push((
-                        StageId::parse(&name),
-                        at_ns.checked_sub(before_ns).ok_or("a stage is negative")?,
-                    )),
-                    None => timeline.stamp(StampKind::named(&name), TaskId(task), at_ns),
-                }
-            }
-            match anatomy {
-                Some(anatomy) => {
-                    timeline = Timeline::of_stages(start_ns, stages.into_iter().skip(1), anatomy)
-                }
-                None => timeline.measure_as_it_is(),
-            }
-            let source = self
-                .loaded
-                .get(file)
-                .ok_or("a record names a file that is not listed")?
-                .clone();
-            let trace_id = TraceId(
-                u128::from_str_radix(&id, 16).map_err(|_| "a trace id is not hexadecimal")?,
-            );
-            let origin = Origin {
-                source,
-                chunk: 0,
-                line_in_chunk: line,
-            };
-            examples.offer(
-                score,
-                &Record {
-                    job,
-                    table: &table,
-                    task: TaskId(task),
-                    trace_id,
-                    timeline: &timeline,
-                    origin: &origin,
-                },
-            );
+        for stored in self.0 {
+            examples.offer(stored.score, &stored.load(sources)?.as_record());
         }
         Ok(examples)
     }
+}
+
+/// Saved as an array of these fields, in this order.
+#[derive(Deserialize)]
+struct StoredRecord {
+    score: u64,
+    /// In hexadecimal.
+    trace_id: String,
+    table: String,
+    sink_task: i64,
+    /// Its number in [`FileNames`].
+    file: usize,
+    /// 0 for none.
+    line: u64,
+    tick_ns: u64,
+    start_ns: u64,
+    steps: Vec<StoredStep>,
+    /// A row has none, and its array ends before this.
+    #[serde(default)]
+    anatomy: Option<Arc<Anatomy>>,
+}
+
+impl Serialize for StoredRecord {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut array = serializer.serialize_seq(None)?;
+        array.serialize_element(&self.score)?;
+        array.serialize_element(&self.trace_id)?;
+        array.serialize_element(&self.table)?;
+        array.serialize_element(&self.sink_task)?;
+        array.serialize_element(&self.file)?;
+        array.serialize_element(&self.line)?;
+        array.serialize_element(&self.tick_ns)?;
+        array.serialize_element(&self.start_ns)?;
+        array.serialize_element(&self.steps)?;
+        if let Some(anatomy) = &self.anatomy {
+            array.serialize_element(anatomy)?;
+        }
+        array.end()
+    }
+}
+
+stored_as_array! {
+    struct StoredStep {
+        /// A stamp's name or, in a record without stamps, a stage's.
+        name: String,
+        task: i64,
+        /// Since the step before. Negative where the clock stepped back.
+        ticks: i64,
+    }
+}
+
+impl StoredRecord {
+    fn of(score: u64, record: &KeptRecord, files: &mut FileNames) -> Self {
+        let timeline = &record.timeline;
+        Self {
+            score,
+            trace_id: format!("{:x}", record.trace_id.0),
+            table: record.table.to_string(),
+            sink_task: record.task.0,
+            file: files.number_of(record.origin.file()),
+            line: record.origin.line().unwrap_or(0),
+            tick_ns: timeline.clock.tick_ns(),
+            start_ns: timeline.start_ns(),
+            steps: if timeline.has_stamps() {
+                store_stamps(timeline)
+            } else {
+                store_stages(timeline)
+            },
+            anatomy: timeline.anatomy.clone(),
+        }
+    }
+
+    fn load(&self, sources: JobSources<'_>) -> Loaded<KeptRecord> {
+        checks::time_ns(self.start_ns)?;
+        checks::clock(self.tick_ns)?;
+        let timeline = match &self.anatomy {
+            None => self.load_stamps()?,
+            Some(anatomy) => {
+                Timeline::of_stages(self.start_ns, self.load_stages()?, anatomy.clone())
+            }
+        };
+        let source = sources.files.get(self.file);
+        let origin = Origin {
+            source: source.ok_or(LoadError::UnlistedFile)?.clone(),
+            chunk: 0,
+            line_in_chunk: self.line,
+        };
+        let trace_id =
+            u128::from_str_radix(&self.trace_id, 16).map_err(|_| LoadError::MalformedTraceId)?;
+        Ok(KeptRecord {
+            job: sources.job.into(),
+            table: self.table.as_str().into(),
+            task: TaskId(self.sink_task),
+            trace_id: TraceId(trace_id),
+            timeline,
+            origin,
+        })
+    }
+
+    fn load_stamps(&self) -> Loaded<Timeline> {
+        let mut timeline = Timeline::default();
+        let mut time_ns = self.start_ns;
+        for step in &self.steps {
+            time_ns = checks::time_after(time_ns, step.ticks, self.tick_ns)?;
+            timeline.stamp(StampKind::named(&step.name), TaskId(step.task), time_ns);
+        }
+        timeline.measure_as_it_is();
+        Ok(timeline)
+    }
+
+    /// Each with its duration.
+    fn load_stages(&self) -> Loaded<Vec<(StageId, u64)>> {
+        let mut stages = Vec::new();
+        let mut start_ns = self.start_ns;
+        for (index, step) in self.steps.iter().enumerate() {
+            let end_ns = checks::time_after(start_ns, step.ticks, self.tick_ns)?;
+            let duration_ns = end_ns
+                .checked_sub(start_ns)
+                .ok_or(LoadError::NegativeStage)?;
+            let is_placeholder = index == 0;
+            if !is_placeholder {
+                stages.push((StageId::parse(&step.name), duration_ns));
+            }
+            start_ns = end_ns;
+        }
+        Ok(stages)
+    }
+}
+
+fn store_stamps(timeline: &Timeline) -> Vec<StoredStep> {
+    let tick_ns = timeline.clock.tick_ns() as i64;
+    let mut steps = Vec::with_capacity(timeline.stamps().len());
+    let mut previous_ns = timeline.start_ns();
+    for stamp in timeline.stamps() {
+        steps.push(StoredStep {
+            name: stamp.kind.name().to_owned(),
+            task: stamp.task.0,
+            ticks: (stamp.time_ns as i64 - previous_ns as i64) / tick_ns,
+        });
+        previous_ns = stamp.time_ns;
+    }
+    steps
+}
+
+fn store_stages(timeline: &Timeline) -> Vec<StoredStep> {
+    let start = StoredStep {
+        name: START_PLACEHOLDER.to_owned(),
+        task: TaskId::UNKNOWN.0,
+        ticks: 0,
+    };
+    let stages = timeline.stages().iter().map(|step| StoredStep {
+        name: step.stage().to_string(),
+        task: step.task.0,
+        ticks: (step.duration_ns / timeline.clock.tick_ns()) as i64,
+    });
+    std::iter::once(start).chain(stages).collect()
 }
