@@ -1,4 +1,4 @@
-// What every other script uses: the language, units, elements and the address.
+// What every other script uses: messages, elements and the address.
 "use strict";
 
 /** @type {(english: string, chinese: string) => string} */
@@ -10,42 +10,6 @@ const MESSAGES = JSON.parse(document.getElementById("messages")?.textContent ?? 
 
 /** @type {(id: string, values?: Record<string, string | number>) => string} */
 const say = (id, values = {}) => MESSAGES[id].replace(/\{\$(\w+)\}/g, (_, name) => String(values[name]));
-
-/** @type {[general: string, own: string][]} */
-const GLOSSARY = JSON.parse(document.body.dataset.glossary ?? "[]");
-
-/** One word, as the system that the records come from has it: a job is Spark's query.
- * @type {(english: string, chinese: string) => string} */
-function term(english, chinese) {
-  const word = pick(english, chinese);
-  const own = GLOSSARY.find(([general]) => general === word.toLowerCase())?.[1];
-  return own ? own[0].toUpperCase() + own.slice(1) : word;
-}
-
-const NUMBER = new Intl.NumberFormat("en-US", { maximumFractionDigits: 6 });
-
-/** Every digit. On a coarse clock, 0 means less than one tick.
- * @type {(ns: number, tickNs?: number) => string} */
-const exactDuration = (ns, tickNs = 1) =>
-  ns === 0 && tickNs > 1 ? `<${shortDuration(tickNs)}` : `${NUMBER.format(ns / 1e6)} ms`;
-
-/** @type {(ns: number, tickNs?: number) => string} */
-function shortDuration(ns, tickNs = 1) {
-  if (ns === 0) return exactDuration(0, tickNs);
-  /** @type {[number, string, number][]} */
-  const units = [[3600e9, "h", 3], [60e9, "min", 3], [1e9, "s", 4], [1e6, "ms", 3], [1e3, "µs", 3], [1, "ns", 3]];
-  const [size, name, digits] = units.find(([size]) => ns >= size) ?? units[units.length - 1];
-  return `${NUMBER.format(Number((ns / size).toPrecision(digits)))} ${name}`;
-}
-
-/** @type {(ms: number) => string} */
-const utcTime = (ms) => new Date(ms).toISOString().replace("T", " ").replace(/(\.000)?Z/, "");
-
-/** @type {(fromMs: number, toMs: number) => string} */
-function utcRange(fromMs, toMs) {
-  const [from, to] = [utcTime(fromMs), utcTime(toMs)];
-  return `${from} – ${from.slice(0, 10) === to.slice(0, 10) ? to.slice(11) : to} UTC`;
-}
 
 /** Children that are strings become text, never markup.
  * @template {Element} E
@@ -65,6 +29,13 @@ const element = (tag, attributes = {}, ...children) => filled(document.createEle
 /** @type {(tag: string, attributes?: Attributes, ...children: (Node | string)[]) => SVGElement} */
 const shape = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+
+/** @type {(name: string, headings: string[], rows: HTMLElement[]) => HTMLElement} */
+function scrollingTable(name, headings, rows) {
+  const head = element("thead", {}, element("tr", {}, ...headings.map((heading) => element("th", {}, heading))));
+  const table = element("table", {}, head, element("tbody", {}, ...rows));
+  return element("div", { class: "scroll", tabindex: 0, role: "group", "aria-label": name }, table);
+}
 
 /** An element that the templates always have.
  * @type {(selector: string, within?: ParentNode) => HTMLElement} */

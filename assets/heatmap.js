@@ -25,9 +25,11 @@ function startHeatmap(frame) {
   });
 
   function region() {
-    const ends = [anchor ?? current, current];
-    const [first, last] = ends.map((cell) => cell.column).sort((a, b) => a - b);
-    const [low, high] = ends.map((cell) => cell.row).sort((a, b) => a - b);
+    const corner = anchor ?? current;
+    const first = Math.min(corner.column, current.column);
+    const last = Math.max(corner.column, current.column);
+    const low = Math.min(corner.row, current.row);
+    const high = Math.max(corner.row, current.row);
     return { first, last, low, high, fromMs: startMs + first * widthMs, toMs: startMs + (last + 1) * widthMs };
   }
 
@@ -36,16 +38,16 @@ function startHeatmap(frame) {
     const box = { x: left + first * columnWidth, y: rows[high].top };
     svg.append(filled(cursor, { ...box, width: (last - first + 1) * columnWidth, height: rows[low].bottom - box.y }, []));
     const inside = counts.slice(first, last + 1).flatMap((column) => column.slice(low, high + 1));
-    const count = NUMBER.format(inside.reduce((sum, each) => sum + each, 0));
-    const latency = low === high ? rows[low].label : `${shortDuration(rows[low].lowNs)} – <${shortDuration(rows[high].highNs)}`;
+    const count = NUMBER.format(inside.reduce((sum, records) => sum + records, 0));
+    const latency = low === high ? rows[low].label : durationRange(rows[low].lowNs, rows[high].highNs);
     const { right: x, bottom: y } = cursor.getBoundingClientRect();
-    showTooltip(`${utcRange(fromMs, toMs)}\n${latency}\n${pick("Records", "记录数")}: ${count}`, x, y);
+    showTooltip(`${utcRange(fromMs, toMs)}\n${latency}\n${say("script-heatmap-count", { count })}`, x, y);
   }
 
   function hide() {
     anchor = undefined;
     cursor.remove();
-    tooltip.hidden = true;
+    hideTooltip();
   }
 
   function choose() {
@@ -58,7 +60,7 @@ function startHeatmap(frame) {
   /** @type {(event: PointerEvent) => void} */
   function point(event) {
     const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM()?.inverse());
-    const row = rows.findIndex((each, index) => index >= firstRow && y >= each.top);
+    const row = rows.findIndex(({ top }, index) => index >= firstRow && y >= top);
     current = within(Math.floor((x - left) / columnWidth), row < 0 ? rows.length : row);
     show();
   }
@@ -71,7 +73,9 @@ function startHeatmap(frame) {
     anchor = current;
     svg.setPointerCapture(event.pointerId);
   });
-  svg.addEventListener("pointerup", () => anchor && choose());
+  svg.addEventListener("pointerup", () => {
+    if (anchor) choose();
+  });
   svg.addEventListener("pointerleave", hide);
   frame.addEventListener("blur", hide);
   frame.addEventListener("keydown", (event) => {

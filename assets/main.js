@@ -11,7 +11,8 @@ function showView(view) {
 }
 
 function followAddress() {
-  const [views, filters] = [parts(".view"), selection()];
+  const views = parts(".view");
+  const filters = selection();
   const id = location.hash.slice(1).split("?")[0];
   const target = document.getElementById(id);
   const named = target?.closest(".view") ?? views.find((view) => view.dataset.job === filters.get("job"));

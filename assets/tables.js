@@ -4,7 +4,8 @@ const BY_NAME = new Intl.Collator(undefined, { numeric: true });
 
 /** @type {(table: HTMLElement, column: number) => void} */
 function sortListing(table, column) {
-  const [headings, body] = [parts("thead th", table), part("tbody", table)];
+  const headings = parts("thead th", table);
+  const body = part("tbody", table);
   const rows = parts("tr", body);
   const isNumeric = rows[0].children[column].hasAttribute("data-n");
   const before = headings[column].getAttribute("aria-sort");
@@ -15,26 +16,29 @@ function sortListing(table, column) {
     const cell = row.children[column];
     return { row, number: Number(cell.getAttribute("data-n")), text: cell.textContent ?? "" };
   });
-  keyed.sort((a, b) => (descending ? -1 : 1) * (isNumeric ? a.number - b.number : BY_NAME.compare(a.text, b.text)));
+  const direction = descending ? -1 : 1;
+  keyed.sort((one, other) => direction * (isNumeric ? one.number - other.number : BY_NAME.compare(one.text, other.text)));
   body.replaceChildren(...keyed.map(({ row }) => row));
 }
 
 /** @type {(listing: HTMLElement) => void} */
 function startListing(listing) {
-  const [table, caption] = [part("table", listing), part("p", listing)];
+  const table = part("table", listing);
+  const caption = part("p", listing);
   parts("thead th", table).forEach((heading, column) => {
     const button = element("button", { type: "button" }, heading.textContent?.trim() ?? "");
     button.addEventListener("click", () => sortListing(table, column));
     heading.replaceChildren(button);
   });
 
-  const label = `${pick("Search", "搜索")}: ${part("h2", listing).textContent}`;
+  const label = say("script-search-in", { title: part("h2", listing).textContent ?? "" });
   const search = /** @type {HTMLInputElement} */ (
-    element("input", { type: "search", placeholder: pick("Search", "搜索"), "aria-label": label })
+    element("input", { type: "search", placeholder: say("script-search"), "aria-label": label })
   );
   const fullCaption = caption.textContent;
   search.addEventListener("input", () => {
-    const [wanted, rows] = [search.value.trim().toLowerCase(), parts("tbody tr", table)];
+    const wanted = search.value.trim().toLowerCase();
+    const rows = parts("tbody tr", table);
     for (const row of rows) {
       row.hidden = !parts("th, .text", row).some((cell) => cell.textContent?.toLowerCase().includes(wanted));
     }

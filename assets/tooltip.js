@@ -12,6 +12,10 @@ function showTooltip(text, x, y) {
   tooltip.style.top = `${y + height + 24 > innerHeight ? y - height - 10 : y + 16}px`;
 }
 
+function hideTooltip() {
+  tooltip.hidden = true;
+}
+
 /** Takes the title away from the browser the first time, so that it is not shown twice.
  * @type {(target: Element) => string} */
 function tooltipOf(target) {
@@ -23,8 +27,7 @@ function tooltipOf(target) {
     owner.removeAttribute("title");
     title?.remove();
   }
-  const isDuration = target.matches(".listing td[data-n]:nth-last-child(-n + 4):not([data-n='0'])");
-  return isDuration ? exactDuration(Number(target.getAttribute("data-n"))) : (owner?.getAttribute("data-tooltip") ?? "");
+  return owner?.getAttribute("data-tooltip") ?? "";
 }
 
 function startTooltips() {
@@ -32,6 +35,8 @@ function startTooltips() {
   document.addEventListener("pointermove", (event) => {
     if (!targetOf(event).closest(".heatmap")) showTooltip(tooltipOf(targetOf(event)), event.clientX, event.clientY);
   });
-  document.addEventListener("keydown", (event) => event.key === "Escape" && (tooltip.hidden = true));
-  addEventListener("hashchange", () => (tooltip.hidden = true));
+  document.addEventListener("keydown", (event) => {
+    if (event.key === "Escape") hideTooltip();
+  });
+  addEventListener("hashchange", hideTooltip);
 }

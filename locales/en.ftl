@@ -229,7 +229,195 @@ stage-name-other =
 
 ## Single records, and the scripts of the page
 
+# The record explorer. Its form also uses some labels of the scripts.
+
+explorer-title = Records
+    .spark = Batches
+    .otlp = Traces
+    .openlineage = Runs
+explorer-holds-all = This page holds every record ({ $total }).
+    .spark = This page holds every batch ({ $total }).
+    .otlp = This page holds every trace ({ $total }).
+    .openlineage = This page holds every run ({ $total }).
+explorer-holds-some = This page holds { $held } of the { $total } records: { $examples } that are examples or the slowest of a job, table, task or moment, and a uniform sample of { $sampled } others.
+    .spark = This page holds { $held } of the { $total } batches: { $examples } that are examples or the slowest of a query, run or moment, and a uniform sample of { $sampled } others.
+    .otlp = This page holds { $held } of the { $total } traces: { $examples } that are examples or the slowest of a service, root span or moment, and a uniform sample of { $sampled } others.
+    .openlineage = This page holds { $held } of the { $total } runs: { $examples } that are examples or the slowest of a job, namespace or moment, and a uniform sample of { $sampled } others.
+explorer-filters = Filters
+explorer-trace-id = Trace id
+explorer-component = Component
+explorer-keyword = Keyword
+explorer-minimum-gap = Minimum gap (ms)
+    .spark = Minimum phase time (ms)
+    .otlp = Minimum span time (ms)
+    .openlineage = Minimum step time (ms)
+explorer-order = Order
+explorer-slowest-first = Slowest first
+explorer-quickest-first = Quickest first
+explorer-earliest-first = Earliest first
+explorer-clear = Clear filters
+explorer-matching = Matching records
+    .spark = Matching batches
+    .otlp = Matching traces
+    .openlineage = Matching runs
+explorer-needs-script = The record explorer, sorting and searching need JavaScript.
+    .spark = The batch explorer, sorting and searching need JavaScript.
+    .otlp = The trace explorer, sorting and searching need JavaScript.
+    .openlineage = The run explorer, sorting and searching need JavaScript.
+
+# The page embeds every message whose id starts with "script-". A script fills in the arguments, so none can choose a plural form.
+
+script-all = All
+script-search = Search
+script-search-in = Search: { $title }
 script-rows-found = { $found } of { $all } match.
+script-matching = Matching: { $count }
+script-none-in-region = The page holds none from that region. From the same time: { $count }
+script-show-more = Show more
+script-download = Download JSON
+script-task = Task
+script-batch = Batch
+script-input-rows = Input rows
+script-start = Start
+script-outcome = Outcome
+script-sink-task = Sink task
+script-file = File
+script-no-latency = No latency
+script-outcome-written = written
+script-outcome-routed = failed, routed
+script-outcome-dropped = failed, dropped
+script-outcome-truncated = truncated
+script-outcome-completed = completed
+script-outcome-failed = failed
+script-waterfall = Waterfall
+script-time-on-critical-path = Time on the critical path
+script-swimlanes = Swimlanes
+script-task-lane = task { $task }
+script-events = Events
+script-stamp = Stamp
+script-ends-stage = Ends stage
+script-at = At
+script-gap = Gap
+script-step-back = 0 (clock −{ $time })
+script-timeline = Timeline
+script-duration = Duration
+script-critical-path = Critical path
+script-orphan = Not under the root.
+script-span-failed = Failed: “{ $error }”
+script-span-failed-silently = Failed: no message
+script-more-spans = Shorter spans not shown: { $count }
+script-operators = State operators (times are sums over tasks)
+script-operator = Operator
+script-operator-rows = Rows
+script-operator-updated = Updated
+script-operator-removed = Removed
+script-operator-dropped = Dropped
+script-operator-update = Update
+script-operator-removal = Removal
+script-operator-commit = Commit
+script-operator-memory = Memory
+script-job = Job
+    .spark = Query
+    .otlp = Service
+script-table = Table
+    .spark = Run
+    .otlp = Root span
+    .openlineage = Namespace
+script-span = Span
+    .openlineage = Step
+script-heatmap-count = Records: { $count }
+    .spark = Batches: { $count }
+    .otlp = Traces: { $count }
+    .openlineage = Runs: { $count }
+
+# `show` and `slowest`. $count chooses the plural form of the number beside it.
+
+show-job = job
+    .spark = query
+    .otlp = service
+show-table = table
+    .spark = run
+    .otlp = root span
+    .openlineage = namespace
+show-table-or-batch = table
+    .spark = batch
+    .otlp = root span
+    .openlineage = namespace
+show-stage = stage
+    .spark = phase
+    .otlp = span
+    .openlineage = step
+show-longest-stage = longest stage
+    .spark = longest phase
+    .otlp = longest span
+    .openlineage = longest step
+show-stage-time = time
+    .otlp = on the critical path
+    .openlineage = on the critical path
+show-title = trace { $id }
+show-latency = latency
+show-start = start
+show-task = task
+show-trace = trace
+show-file = file
+show-batch = batch
+show-input = input
+show-outcome = outcome
+show-clock = clock
+show-step-back = stepped back by { $time }; that gap counts as 0
+show-no-latency = It has one stamp, and so no latency.
+show-percentile = percentile
+show-ended-in-task = ended in task
+show-end-to-end = end to end
+show-span = span
+show-duration = duration
+show-critical = critical
+show-span-error = ERROR { $error }
+show-orphan = not under the root
+show-operator = operator
+show-operator-rows = rows
+show-operator-updated = updated
+show-operator-removed = removed
+show-operator-dropped = dropped
+show-operator-update = update
+show-operator-removal = removal
+show-operator-commit = commit
+show-operator-memory = memory
+show-operator-partitions = partitions
+show-operator-stores = stores
+show-operator-times = Operator times are sums over tasks.
+show-input-rows = { $count ->
+        [one] { $rows } row
+       *[other] { $rows } rows
+    }
+show-more-spans = { $count ->
+        [one] and { $spans } shorter span
+       *[other] and { $spans } shorter spans
+    }
+show-peers = { $count ->
+        [one] Percentiles are among the { $peers } record read from its job.
+       *[other] Percentiles are among the { $peers } records read from its job.
+    }
+    .spark = { $count ->
+            [one] Percentiles are among the { $peers } batch read from its query.
+           *[other] Percentiles are among the { $peers } batches read from its query.
+        }
+    .otlp = { $count ->
+            [one] Percentiles are among the { $peers } trace read from its service.
+           *[other] Percentiles are among the { $peers } traces read from its service.
+        }
+    .openlineage = { $count ->
+            [one] Percentiles are among the { $peers } run read from its job.
+           *[other] Percentiles are among the { $peers } runs read from its job.
+        }
+show-shared-id = { $records } records share this id, one for each sink or split. The slowest is first.
+show-shared-id-some = { $records } records share this id, one for each sink or split. The slowest { $shown } follow.
+show-several-traces = { $id } fits several traces; give more of the id. Among them:
+show-not-in-summary = no trace { $id } among the few records that a summary holds; use the traces
+show-not-found = { $count ->
+        [one] no trace { $id } among { $records } record; `staintrace slowest` lists some ids
+       *[other] no trace { $id } among { $records } records; `staintrace slowest` lists some ids
+    }
 
 ## The lineage
 

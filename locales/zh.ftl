@@ -198,7 +198,186 @@ stage-name-other =
 
 ## 单条记录与页面脚本
 
+# 记录浏览
+
+explorer-title = 记录
+    .spark = 批次
+    .otlp = 链路
+    .openlineage = 运行
+explorer-holds-all = 本页包含全部 { $total } 条记录。
+    .spark = 本页包含全部 { $total } 个批次。
+    .otlp = 本页包含全部 { $total } 条链路。
+    .openlineage = 本页包含全部 { $total } 次运行。
+explorer-holds-some = 本页包含 { $total } 条记录中的 { $held } 条：{ $examples } 条是示例或各作业、表、任务、时段中最慢的记录，另有 { $sampled } 条是从各作业中均匀抽取的样本。
+    .spark = 本页包含 { $total } 个批次中的 { $held } 个：{ $examples } 个是示例或各查询、运行、时段中最慢的批次，另有 { $sampled } 个是从各查询中均匀抽取的样本。
+    .otlp = 本页包含 { $total } 条链路中的 { $held } 条：{ $examples } 条是示例或各服务、根 Span、时段中最慢的链路，另有 { $sampled } 条是从各服务中均匀抽取的样本。
+    .openlineage = 本页包含 { $total } 次运行中的 { $held } 次：{ $examples } 次是示例或各作业、命名空间、时段中最慢的运行，另有 { $sampled } 次是从各作业中均匀抽取的样本。
+explorer-filters = 筛选
+explorer-trace-id = 追踪 ID
+explorer-component = 组件
+explorer-keyword = 关键词
+explorer-minimum-gap = 最小间隔（ms）
+    .spark = 最小阶段耗时（ms）
+    .otlp = 最小 Span 耗时（ms）
+    .openlineage = 最小步骤耗时（ms）
+explorer-order = 排序
+explorer-slowest-first = 最慢优先
+explorer-quickest-first = 最快优先
+explorer-earliest-first = 最早优先
+explorer-clear = 清除筛选
+explorer-matching = 匹配的记录
+    .spark = 匹配的批次
+    .otlp = 匹配的链路
+    .openlineage = 匹配的运行
+explorer-needs-script = 记录浏览、排序和搜索功能需要启用 JavaScript。
+    .spark = 批次浏览、排序和搜索功能需要启用 JavaScript。
+    .otlp = 链路浏览、排序和搜索功能需要启用 JavaScript。
+    .openlineage = 运行浏览、排序和搜索功能需要启用 JavaScript。
+
+# 页面内嵌所有以 script- 开头的消息
+
+script-all = 全部
+script-search = 搜索
+script-search-in = 搜索：{ $title }
 script-rows-found = { $all } 个中有 { $found } 个匹配。
+script-matching = 匹配：{ $count } 条
+script-none-in-region = 本页没有该区域的记录。同一时段的记录：{ $count } 条
+script-show-more = 显示更多
+script-download = 下载 JSON
+script-task = 任务
+script-batch = 批次
+script-input-rows = 输入行数
+script-start = 开始时间
+script-outcome = 结果
+script-sink-task = 写入任务
+script-file = 文件
+script-no-latency = 无延迟数据
+script-outcome-written = 已写入
+script-outcome-routed = 失败，已转发
+script-outcome-dropped = 失败，已丢弃
+script-outcome-truncated = 被截断
+script-outcome-completed = 已完成
+script-outcome-failed = 失败
+script-waterfall = 瀑布图
+script-time-on-critical-path = 关键路径上的耗时
+script-swimlanes = 泳道图
+script-task-lane = 任务 { $task }
+script-events = 事件
+script-stamp = 时间戳
+script-ends-stage = 结束的阶段
+script-at = 时刻
+script-gap = 间隔
+script-step-back = 0（时钟 −{ $time }）
+script-timeline = 时间线
+script-duration = 耗时
+script-critical-path = 关键路径
+script-orphan = 不属于根 Span。
+script-span-failed = 失败：“{ $error }”
+script-span-failed-silently = 失败：无错误信息
+script-more-spans = 未显示的较短 Span：{ $count }
+script-operators = 状态算子（耗时为所有任务之和）
+script-operator = 算子
+script-operator-rows = 总行数
+script-operator-updated = 更新
+script-operator-removed = 删除
+script-operator-dropped = 丢弃
+script-operator-update = 更新耗时
+script-operator-removal = 清理耗时
+script-operator-commit = 提交耗时
+script-operator-memory = 内存
+script-job = 作业
+    .spark = 查询
+    .otlp = 服务
+script-table = 表
+    .spark = 运行
+    .otlp = 根 Span
+    .openlineage = 命名空间
+script-span = Span
+    .openlineage = 步骤
+script-heatmap-count = 记录数：{ $count }
+    .spark = 批次数：{ $count }
+    .otlp = 链路数：{ $count }
+    .openlineage = 运行数：{ $count }
+
+# show 与 slowest
+
+show-job = 作业
+    .spark = 查询
+    .otlp = 服务
+show-table = 表
+    .spark = 运行
+    .otlp = 根 Span
+    .openlineage = 命名空间
+show-table-or-batch = 表
+    .spark = 批次
+    .otlp = 根 Span
+    .openlineage = 命名空间
+show-stage = 阶段
+    .otlp = Span
+    .openlineage = 步骤
+show-longest-stage = 最长的阶段
+    .otlp = 最长的 Span
+    .openlineage = 最长的步骤
+show-stage-time = 耗时
+    .otlp = 关键路径上的耗时
+    .openlineage = 关键路径上的耗时
+show-title = 追踪 { $id }
+show-latency = 延迟
+show-start = 开始时间
+show-task = 任务
+show-trace = 追踪 ID
+show-file = 文件
+show-batch = 批次
+show-input = 输入
+show-outcome = 结果
+show-clock = 时钟
+show-step-back = 回拨了 { $time }；该间隔计为 0
+show-no-latency = 它只有一个时间戳，因此没有延迟数据。
+show-percentile = 百分位
+show-ended-in-task = 结束于任务
+show-end-to-end = 端到端
+show-span = Span
+show-duration = 耗时
+show-critical = 关键路径
+show-span-error = 错误 { $error }
+show-orphan = 不属于根 Span
+show-operator = 算子
+show-operator-rows = 总行数
+show-operator-updated = 更新
+show-operator-removed = 删除
+show-operator-dropped = 丢弃
+show-operator-update = 更新耗时
+show-operator-removal = 清理耗时
+show-operator-commit = 提交耗时
+show-operator-memory = 内存
+show-operator-partitions = 分区数
+show-operator-stores = 状态存储数
+show-operator-times = 算子耗时为所有任务之和。
+show-input-rows = { $count ->
+       *[other] { $rows } 行
+    }
+show-more-spans = { $count ->
+       *[other] 另有 { $spans } 个较短的 Span
+    }
+show-peers = { $count ->
+       *[other] 百分位是相对于从其作业读取的 { $peers } 条记录而言的。
+    }
+    .spark = { $count ->
+           *[other] 百分位是相对于从其查询读取的 { $peers } 个批次而言的。
+        }
+    .otlp = { $count ->
+           *[other] 百分位是相对于从其服务读取的 { $peers } 条链路而言的。
+        }
+    .openlineage = { $count ->
+           *[other] 百分位是相对于从其作业读取的 { $peers } 次运行而言的。
+        }
+show-shared-id = { $records } 条记录共用此 ID，每个写入端或每次拆分各一条。最慢的排在最前。
+show-shared-id-some = { $records } 条记录共用此 ID，每个写入端或每次拆分各一条。以下是最慢的 { $shown } 条。
+show-several-traces = { $id } 匹配多个追踪 ID；请给出更多位。其中有：
+show-not-in-summary = 摘要只保留少量记录，其中没有 { $id }；请使用原始追踪文件
+show-not-found = { $count ->
+       *[other] { $records } 条记录中没有 { $id }；`staintrace slowest` 可列出一些 ID
+    }
 
 ## 血缘
 

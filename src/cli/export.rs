@@ -57,7 +57,8 @@ pub struct Arguments {
 type NewExporter = for<'a> fn(&'a mut (dyn Write + Send)) -> Box<dyn Exporter + 'a>;
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (options, input) = (&arguments.input, arguments.input.find(arguments.paths)?);
+    let options = &arguments.input;
+    let input = options.find(arguments.paths)?;
     let output = Output::prepare(&arguments.output, &input.files())?;
     match arguments.format {
         Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
@@ -100,7 +101,8 @@ fn stream(
     // It stays `None` if the reader of the output leaves early.
     let mut reading: Option<Result<Reading>> = None;
     let staged = output.write_with(|out| {
-        let (mut exporter, mut written) = (new_exporter(out), Ok(()));
+        let mut exporter = new_exporter(out);
+        let mut written = Ok(());
         let read = input.for_each(|record| {
             written = exporter.write(record);
             written.is_ok()
@@ -109,8 +111,8 @@ fn stream(
         reading = Some(read);
         exporter.finish()
     })?;
-    reading
-        .map(|reading| options.accept(input, reading?))
-        .transpose()?;
+    if let Some(reading) = reading {
+        options.accept(input, reading?)?;
+    }
     staged.commit()
 }

@@ -9,7 +9,11 @@ use clap::Args;
 use super::input::InputOptions;
 use super::output;
 use super::task_names::{TaskNames, warn_of_unused};
-use crate::render::{terminal, units};
+use crate::ingest::Reading;
+use crate::language::{Lang, Message, Voice, message, units};
+use crate::render::terminal;
+use crate::report::ranked_record::RankedRecord;
+use crate::report::record::FullRecord;
 use crate::summary::{TraceQuery, TraceSearch};
 
 #[derive(Args)]
@@ -35,49 +39,60 @@ fn trace_query(text: &str) -> Result<TraceQuery, &'static str> {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (input, workers) = (
-        arguments.input.find(arguments.paths)?,
-        arguments.task_names.load()?,
-    );
-    let (search, reading) = arguments
-        .input
-        .read(&input, || TraceSearch::new(&arguments.trace))?;
+    let input = arguments.input.find(arguments.paths)?;
+    let workers = arguments.task_names.load()?;
+    let new_fold = || TraceSearch::new(&arguments.trace);
+    let (search, reading) = arguments.input.read(&input, new_fold)?;
     warn_of_unused(&workers, |job| search.peers.contains_key(job));
-    let (matches, query) = (search.matches(), &arguments.trace.text);
-    if matches.count == 0 && reading.summaries > 0 {
-        bail!("no trace {query} among the few records that a summary holds; use the traces");
-    }
+    let voice = Voice {
+        lang: Lang::English,
+        kind: reading.kind.name(),
+    };
+
+    let matches = search.matches();
+    let query = arguments.trace.text.as_str();
     if matches.count == 0 {
-        bail!(
-            "no trace {query} among {}; `staintrace slowest` lists some ids",
-            units::counted(reading.records, "record")
-        );
+        bail!(not_found(query, &reading).text(voice));
     }
     if matches.ids.len() > 1 {
-        let ids: Vec<String> = matches.ids.iter().map(|id| format!("  {id}")).collect();
-        bail!(
-            "{query} fits several traces; give more of the id. Among them:\n{}",
-            ids.join("\n")
-        );
+        let ids: String = matches.ids.iter().map(|id| format!("\n  {id}")).collect();
+        bail!(message!("show-several-traces", id = query).text(voice) + &ids);
     }
-    let records = matches.slowest.records();
-    let mut parts: Vec<String> = records
-        .map(|it| terminal::waterfall(it, &search.peers[&*it.job], &workers))
-        .collect();
+
+    let mut parts = Vec::new();
+    for kept in matches.slowest.records() {
+        let record =
+            FullRecord::of(&kept.as_record()).on_workers(|task| workers.get(&kept.job, task));
+        let ranked = RankedRecord::among(record, &search.peers[&*kept.job]);
+        parts.push(terminal::waterfall(&ranked, voice));
+    }
     if matches.count > 1 {
-        let shown = if matches.count > parts.len() as u64 {
-            format!("The slowest {} follow.", parts.len())
-        } else {
-            "The slowest is first.".to_owned()
-        };
-        parts.insert(
-            0,
-            format!(
-                "{} records share this id, one for each sink or split. {shown}\n",
-                units::count(matches.count)
-            ),
-        );
+        parts.insert(0, shared_id(matches.count, parts.len()).text(voice) + "\n");
     }
     output::print(&parts.join("\n"))?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn not_found(query: &str, reading: &Reading) -> Message {
+    if reading.summaries > 0 {
+        return message!("show-not-in-summary", id = query);
+    }
+    message!(
+        "show-not-found",
+        id = query,
+        count = reading.records as usize,
+        records = units::count(reading.records),
+    )
+}
+
+fn shared_id(records: u64, shown: usize) -> Message {
+    if records > shown as u64 {
+        message!(
+            "show-shared-id-some",
+            records = units::count(records),
+            shown = shown
+        )
+    } else {
+        message!("show-shared-id", records = units::count(records))
+    }
 }

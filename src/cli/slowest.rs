@@ -9,7 +9,9 @@ use clap::Args;
 use super::input::InputOptions;
 use super::output;
 use super::task_names::TaskNames;
+use crate::language::{Lang, Voice};
 use crate::render::terminal;
+use crate::report::record::FullRecord;
 use crate::summary::{Examples, Slowest};
 
 #[derive(Args)]
@@ -31,17 +33,20 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let (input, workers) = (
-        arguments.input.find(arguments.paths)?,
-        arguments.task_names.load()?,
-    );
-    let (Slowest(slowest), reading) = arguments.input.read(&input, || {
-        Slowest(Examples::limited_to(arguments.count as usize))
-    })?;
-    output::print(&terminal::slowest(
-        slowest.records(),
-        reading.kind,
-        &workers,
-    ))?;
+    let input = arguments.input.find(arguments.paths)?;
+    let workers = arguments.task_names.load()?;
+    let new_fold = || Slowest(Examples::limited_to(arguments.count as usize));
+    let (Slowest(slowest), reading) = arguments.input.read(&input, new_fold)?;
+    let records: Vec<FullRecord> = slowest
+        .records()
+        .map(|kept| {
+            FullRecord::of(&kept.as_record()).on_workers(|task| workers.get(&kept.job, task))
+        })
+        .collect();
+    let voice = Voice {
+        lang: Lang::English,
+        kind: reading.kind.name(),
+    };
+    output::print(&terminal::slowest(&records, voice))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,16 +3,18 @@
 pub mod openlineage;
 pub mod otlp;
 pub mod reading;
+mod record;
 pub mod seatunnel;
 pub mod spark;
 
 use crate::model::Kind;
 use reading::Reads;
+use record::DescribesRecords;
 
 /// All that the rest of the program asks of a kind.
-pub trait Producer: Reads {}
+pub trait Producer: Reads + DescribesRecords {}
 
-impl<T: Reads> Producer for T {}
+impl<T: Reads + DescribesRecords> Producer for T {}
 
 pub fn of(kind: Kind) -> &'static dyn Producer {
     match kind {

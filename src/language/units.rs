@@ -88,7 +88,8 @@ pub fn bytes(count: u64) -> String {
     format!("{} {name}", significant(count as f64 / unit, 3))
 }
 
-/// `850 µs`, `100 ms`, `5.003 s`, `2 min 5 s`
+/// `850 µs`, `100 ms`, `5.003 s`, `2 min 5 s`. Whole milliseconds are exact up to a minute. `assets/units.js` writes the
+/// same, and both are tested against `testdata/durations.json`.
 pub fn duration(ns: u64) -> String {
     let decimal = |unit_ns: u64, digits, name| {
         format!("{} {name}", significant(ns as f64 / unit_ns as f64, digits))
@@ -108,6 +109,7 @@ pub fn duration(ns: u64) -> String {
         1..MICROSECOND_NS => decimal(1, 3, "ns"),
         MICROSECOND_NS..999_500 => decimal(MICROSECOND_NS, 3, "µs"),
         999_500..999_500_000 => decimal(MILLISECOND_NS, 3, "ms"),
+        SECOND_NS..MINUTE_NS if ns.is_multiple_of(MILLISECOND_NS) => decimal(SECOND_NS, 5, "s"),
         999_500_000..MINUTE_NS => decimal(SECOND_NS, 4, "s"),
         MINUTE_NS..HOUR_NS => two_units(MINUTE_NS, "min", SECOND_NS, "s"),
         HOUR_NS..DAY_NS => two_units(HOUR_NS, "h", MINUTE_NS, "min"),
@@ -202,16 +204,8 @@ mod tests {
 
     #[test]
     fn durations_use_the_unit_that_fits() {
-        let cases = [
-            (850, "850 ns"),
-            (12_340, "12.3 µs"),
-            (999_900, "1 ms"),
-            (100_000_000, "100 ms"),
-            (5_003_000_000, "5.003 s"),
-            (125_400_000_000, "2 min 5 s"),
-            (3_599_900_000_000, "60 min"),
-            (30 * DAY_NS, "30 d"),
-        ];
+        let table = include_str!("../../testdata/durations.json");
+        let cases: Vec<(u64, String)> = serde_json::from_str(table).unwrap();
         for (ns, text) in cases {
             assert_eq!(duration(ns), text);
         }

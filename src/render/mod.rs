@@ -6,6 +6,7 @@ pub mod export;
 pub mod gate;
 pub mod html;
 pub mod json;
+mod operators;
 pub mod terminal;
 pub mod words;
 

@@ -1,1 +1,5 @@
 //! Where the analysis ends: plain, owned data, which is all that a renderer reads.
+
+pub mod ranked_record;
+pub mod record;
+pub mod selection;

@@ -42,7 +42,8 @@ export function jobLines({ count, job = "orders", tables = 3, lanes = 2, inciden
     const atMs = Math.round((index * 600_000) / count);
     const isSlow = incident && atMs >= 240_000 && atMs < 300_000;
     const ms = [noise(index, 1) * 1.4, isSlow ? (atMs - 240_000) / 12 : noise(index, 2) ** 4 * 3, (1 + noise(index, 3) * 2) * (isSlow ? 20 : 1)];
-    const [table, lane] = [`shop.t${index % tables}`, Math.floor(noise(index, 4) * lanes)];
+    const table = `shop.t${index % tables}`;
+    const lane = Math.floor(noise(index, 4) * lanes);
     return line({ id: firstId + index, atMs, job, table, lane, ms: ms.map(Math.round) });
   });
 }
@@ -89,19 +90,41 @@ export function report(lines, ...flags) {
   return pathToFileURL(join(directory, "report.html")).href;
 }
 
+export const testdata = (path) => fileURLToPath(new URL(`../../testdata/${path}`, import.meta.url));
+
+/** A file of these lines. */
+export function inputFile(lines) {
+  const path = join(mkdtempSync(join(scratch, "input-")), "input.jsonl");
+  writeFileSync(path, `${lines.join("\n")}\n`);
+  return path;
+}
+
+/** The address of the report on a file or a directory. */
+export function reportOn(input, ...flags) {
+  const output = join(mkdtempSync(join(scratch, "report-")), "report.html");
+  execFileSync(BINARY, ["report", input, "-o", output, ...flags], { stdio: "pipe" });
+  return pathToFileURL(output).href;
+}
+
+/** The records that `export --format jsonl` writes. */
+export function exported(input) {
+  const text = execFileSync(BINARY, ["export", input, "--format", "jsonl"], { stdio: "pipe", encoding: "utf8", maxBuffer: Infinity });
+  return text.trim().split("\n").map((json) => JSON.parse(json));
+}
+
 /** The address of the report on a real SeaTunnel job: on its traces and its client's log, or on the log alone. */
 export function engineReport(job, { hasTraces = true, flags = [] } = {}) {
-  const file = (name) => fileURLToPath(new URL(`../../testdata/engine/${job}/${name}`, import.meta.url));
+  const traces = hasTraces ? [testdata(`engine/${job}/traces.jsonl.gz`)] : [];
   const output = join(mkdtempSync(join(scratch, "report-")), "report.html");
-  const traces = hasTraces ? [file("traces.jsonl.gz")] : [];
-  execFileSync(BINARY, ["report", ...traces, file("client.log"), "-o", output, ...flags], { stdio: "pipe" });
+  execFileSync(BINARY, ["report", ...traces, testdata(`engine/${job}/client.log`), "-o", output, ...flags], { stdio: "pipe" });
   return pathToFileURL(output).href;
 }
 
 /** Runs `use` on the page, and fails on any error, dialog or request. */
 export async function withPage(browser, url, options, use) {
   const context = await browser.newContext({ viewport: { width: 1280, height: 800 }, ...options });
-  const [page, faults] = [await context.newPage(), []];
+  const page = await context.newPage();
+  const faults = [];
   page.on("console", (message) => faults.push(message.text()));
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("dialog", (dialog) => faults.push(dialog.message()));

@@ -12,6 +12,7 @@ mod limit;
 mod progress;
 mod rates;
 mod reader;
+mod record;
 mod trace_id;
 mod verdict;
 mod what_if;

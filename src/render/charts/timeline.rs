@@ -5,137 +5,130 @@ use plotters::style::text_anchor::HPos;
 use super::axis::Axis;
 use super::plot::{Frame, HALF_WIDTH};
 use super::{Svg, row_names, stage_class};
-use crate::model::{StageId, Timeline, Trace};
-use crate::render::{text, units};
+use crate::language::{Voice, text, units};
+use crate::model::StageId;
+use crate::report::record::{FullRecord, RecordHead, SpanRow};
 
 const MOST_ROWS: usize = 40;
+const MOST_EVENTS: usize = 4;
 const ROW_HEIGHT: u32 = 20;
+/// As a share of a row's height.
+const HALF_A_BAR: f64 = 0.33;
+/// From the end of the axis to the end of a row's duration, in pixels.
+const DURATION_OFFSET: (i32, i32) = (104, 0);
+const INDENT: u32 = 8;
+const DEEPEST_INDENT: u32 = 6;
 
-pub fn timeline(timeline: &Timeline, description: &str) -> Svg {
-    if let Some(trace) = timeline.trace() {
-        return nested(timeline, trace, description);
+pub fn timeline(record: &FullRecord, description: &str, voice: Voice) -> Svg {
+    if record.details.spans.is_empty() {
+        of_stages(record, description, voice)
+    } else {
+        of_spans(record, description)
     }
-    let (stages, clock) = (
-        &timeline.stages()[..timeline.stages().len().min(MOST_ROWS)],
-        timeline.clock,
-    );
-    let latency_ns = timeline.latency_ns().unwrap_or(0);
-    let x = Axis::durations(latency_ns, clock.tick_ns(), 5).ending_at(latency_ns);
-    let (rows, end) = (stages.len() as f64, x.range.end);
-    let size = (HALF_WIDTH, 28 + ROW_HEIGHT * stages.len() as u32);
-    let (names, least_left) = row_names(stages.iter().map(|step| step.stage()));
+}
+
+fn time_axis(head: &RecordHead, most_ticks: u64) -> Axis {
+    let latency_ns = head.latency_ns.unwrap_or(0);
+    Axis::durations(latency_ns, head.clock.tick_ns(), most_ticks).ending_at(latency_ns)
+}
+
+fn frame(time: Axis, rows: usize, least_left: u32) -> Frame {
+    let size = (HALF_WIDTH, 28 + ROW_HEIGHT * rows as u32);
     Frame {
         top: 4,
         least_left,
         least_right: 108,
-        ..Frame::new(size, x, Axis::blank(0.0..rows))
+        ..Frame::new(size, time, Axis::blank(0.0..rows as f64))
     }
-    .draw(description, |plot| {
+}
+
+/// The first row is at the top.
+fn middle_of(row: usize, rows: usize) -> f64 {
+    (rows - row) as f64 - 0.5
+}
+
+fn bar(from: f64, to: f64, y: f64) -> [(f64, f64); 2] {
+    [(from, y - HALF_A_BAR), (to, y + HALF_A_BAR)]
+}
+
+fn of_stages(record: &FullRecord, description: &str, voice: Voice) -> Svg {
+    let stages = &record.stages[..record.stages.len().min(MOST_ROWS)];
+    let axis = time_axis(&record.head, 5);
+    let end = axis.range.end;
+    let (names, room) = row_names(stages.iter().map(|time| voice.stage_name(time.stage)));
+    frame(axis, stages.len(), room).draw(description, |plot| {
         let mut elapsed_ns = 0;
-        for (row, (step, name)) in stages.iter().zip(&names).enumerate() {
-            let (y, from) = (rows - row as f64 - 0.5, elapsed_ns as f64);
-            elapsed_ns += step.duration_ns;
-            let tooltip = format!("{name}: {}", units::exact(step.duration_ns, clock));
-            let tooltip = if timeline.anatomy.is_none() {
-                format!("{tooltip}\n{}", step.task)
-            } else {
-                tooltip
-            };
-            plot.rectangle(
-                [(from, y - 0.33), (elapsed_ns as f64, y + 0.33)],
-                &stage_class(step.stage()),
-                tooltip,
-            )?;
+        for (row, (time, name)) in stages.iter().zip(&names).enumerate() {
+            let y = middle_of(row, stages.len());
+            let from_ns = elapsed_ns;
+            elapsed_ns += time.duration_ns;
+            let duration = units::measured(time.duration_ns, record.head.clock);
+            let mut tooltip = format!("{name}: {duration}");
+            if record.has_tasks() {
+                tooltip += &format!("\n{}", time.task);
+            }
+            let corners = bar(from_ns as f64, elapsed_ns as f64, y);
+            plot.rectangle(corners, &stage_class(time.stage), tooltip)?;
             plot.label(name, (0.0, y), (-8, 0), HPos::Right, "tick")?;
-            plot.label(
-                &units::measured(step.duration_ns, clock),
-                (end, y),
-                (104, 0),
-                HPos::Right,
-                "note",
-            )?;
+            plot.label(&duration, (end, y), DURATION_OFFSET, HPos::Right, "note")?;
         }
         Ok(())
     })
 }
 
-/// Spans off the critical path are pale.
-fn nested(timeline: &Timeline, trace: &Trace, description: &str) -> Svg {
-    const INDENT: u32 = 8;
-    const DEEPEST: u32 = 6;
-    let (spans, clock) = (
-        &trace.spans[..trace.spans.len().min(MOST_ROWS)],
-        timeline.clock,
-    );
-    let latency_ns = timeline.latency_ns().unwrap_or(0);
-    let x = Axis::durations(latency_ns, clock.tick_ns(), 4).ending_at(latency_ns);
-    let (rows, end) = (spans.len() as f64, x.range.end);
+fn of_spans(record: &FullRecord, description: &str) -> Svg {
+    let spans = &record.details.spans[..record.details.spans.len().min(MOST_ROWS)];
+    let axis = time_axis(&record.head, 4);
+    let end = axis.range.end;
     let (names, room) = row_names(spans.iter().map(|row| row.span.name.as_str()));
-    let least_left = room
-        + INDENT
-            * spans
-                .iter()
-                .map(|row| row.depth.min(DEEPEST))
-                .max()
-                .unwrap_or(0);
-    let frame = Frame::new(
-        (HALF_WIDTH, 28 + ROW_HEIGHT * spans.len() as u32),
-        x,
-        Axis::blank(0.0..rows),
-    );
-    Frame {
-        top: 4,
-        least_left,
-        least_right: 108,
-        ..frame
-    }
-    .draw(description, |plot| {
-        let at = |time_ns: u64| time_ns.saturating_sub(timeline.start_ns()) as f64;
-        for (index, (row, name)) in spans.iter().zip(&names).enumerate() {
-            let (span, y, label) = (
-                &row.span,
-                rows - index as f64 - 0.5,
-                timeline.kind().span_label(&row.span),
-            );
-            let class = stage_class(StageId::parse(&label))
-                + if row.critical_ns > 0 { "" } else { " faint" };
-            let error = span
-                .error()
-                .map(|it| format!("\n✕ {}", text::printable(it)))
-                .unwrap_or_default();
-            let tooltip = format!(
-                "{}: {}{error}",
-                text::name(&label),
-                units::exact(span.duration_ns(), clock)
-            );
-            plot.rectangle(
-                [(at(span.start_ns), y - 0.33), (at(span.end_ns), y + 0.33)],
-                &class,
-                tooltip,
-            )?;
-            for event in span.events().iter().take(4) {
-                plot.dot((at(event.time_ns), y), 3, "event", text::name(&event.text))?;
+    let left = room + spans.iter().map(indent).max().unwrap_or(0);
+    let x_of = |time_ns: u64| time_ns.saturating_sub(record.head.start_ns) as f64;
+    frame(axis, spans.len(), left).draw(description, |plot| {
+        for (position, (row, name)) in spans.iter().zip(&names).enumerate() {
+            let span = &row.span;
+            let y = middle_of(position, spans.len());
+            let duration = units::measured(span.duration_ns(), record.head.clock);
+            let corners = bar(x_of(span.start_ns), x_of(span.end_ns), y);
+            plot.rectangle(corners, &span_class(row), span_tooltip(row, &duration))?;
+            for event in span.events().iter().take(MOST_EVENTS) {
+                plot.dot(
+                    (x_of(event.time_ns), y),
+                    3,
+                    "event",
+                    text::name(&event.text),
+                )?;
             }
-            let indent = (INDENT * row.depth.min(DEEPEST)) as i32 - least_left as i32;
-            plot.label(
-                name,
-                (0.0, y),
-                (indent, 0),
-                HPos::Left,
-                if span.error().is_some() {
-                    "alert"
-                } else {
-                    "tick"
-                },
-            )?;
-            plot.label(
-                &units::measured(span.duration_ns(), clock),
-                (end, y),
-                (104, 0),
-                HPos::Right,
-                "note",
-            )?;
+            let name_offset = (indent(row) as i32 - left as i32, 0);
+            let name_class = if span.error().is_some() {
+                "alert"
+            } else {
+                "tick"
+            };
+            plot.label(name, (0.0, y), name_offset, HPos::Left, name_class)?;
+            plot.label(&duration, (end, y), DURATION_OFFSET, HPos::Right, "note")?;
         }
         Ok(())
     })
+}
+
+fn indent(row: &SpanRow) -> u32 {
+    INDENT * row.depth.min(DEEPEST_INDENT)
+}
+
+/// Spans off the critical path are pale.
+fn span_class(row: &SpanRow) -> String {
+    let colour = stage_class(StageId::parse(&row.label));
+    if row.is_critical() {
+        colour
+    } else {
+        colour + " faint"
+    }
+}
+
+fn span_tooltip(row: &SpanRow, duration: &str) -> String {
+    let mut tooltip = format!("{}: {duration}", text::name(&row.label));
+    if let Some(error) = row.span.error() {
+        tooltip += &format!("\n✕ {}", text::printable(error));
+    }
+    tooltip
 }

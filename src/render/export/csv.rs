@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 
 use super::{Exporter, decimal};
+use crate::language::text;
 use crate::model::{MILLISECOND_NS, Record, timestamp};
-use crate::render::text;
+use crate::scan::STDIN_PATH;
 
 const HEADER: &str = "job,trace_id,table,task,start,outcome,latency_ms,\
     dispatch_ms,transform_ms,enqueue_ms,queue_ms,sink_ms,other_stages_ms,file,line";
@@ -56,45 +57,66 @@ fn into_io(error: csv::Error) -> io::Error {
     }
 }
 
-impl<W: Write + Send> Exporter for Csv<W> {
-    fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
-        if !std::mem::replace(&mut self.has_header, true) {
-            self.writer
-                .write_record(HEADER.split(','))
-                .map_err(into_io)?;
-        }
-        let (timeline, ms) = (record.timeline, |ns| decimal(ns, MILLISECOND_NS));
-        let (mut basic, mut others) = (<[String; 5]>::default(), Vec::new());
-        for step in timeline.stages() {
-            match step.stage().basic_index() {
-                Some(index) => basic[index] = ms(step.duration_ns),
-                None => others.push(format!("{}={}", step.stage(), ms(step.duration_ns))),
+fn milliseconds(ns: u64) -> String {
+    decimal(ns, MILLISECOND_NS)
+}
+
+#[derive(Default)]
+struct StageCells {
+    /// The stages that have a column of their own.
+    basic: [String; 5],
+    /// `name=ms;name=ms`
+    others: String,
+}
+
+impl StageCells {
+    fn of(record: &Record<'_>) -> Self {
+        let mut cells = Self::default();
+        for step in record.timeline.stages() {
+            let duration = milliseconds(step.duration_ns);
+            if let Some(column) = step.stage().basic_index() {
+                cells.basic[column] = duration;
+            } else {
+                let separator = if cells.others.is_empty() { "" } else { ";" };
+                cells.others += &format!("{separator}{}={duration}", step.stage());
             }
         }
-        let head = [
-            as_text(record.job),
-            record.trace_id.to_string().into(),
-            as_text(record.table),
-            record.task.to_string().into(),
-            timestamp(timeline.start_ns()).to_string().into(),
-            timeline.outcome.name().into(),
-            timeline.latency_ns().map(ms).unwrap_or_default().into(),
-        ];
-        let (others, file) = (others.join(";"), record.origin.file());
-        let file = if file == crate::scan::STDIN_PATH {
-            file.into()
-        } else {
-            as_text(file)
+        cells
+    }
+}
+
+impl<W: Write> Csv<W> {
+    fn write_row(&mut self, record: &Record<'_>) -> csv::Result<()> {
+        if !self.has_header {
+            self.has_header = true;
+            self.writer.write_record(HEADER.split(','))?;
+        }
+        let timeline = record.timeline;
+        let stages = StageCells::of(record);
+        let file = match record.origin.file() {
+            STDIN_PATH => STDIN_PATH.into(),
+            path => as_text(path),
         };
-        let tail = [
-            as_text(&others),
-            file,
-            record.origin.line().unwrap_or(0).to_string().into(),
-        ];
-        let cells = head.into_iter().chain(basic.map(Cow::from)).chain(tail);
-        self.writer
-            .write_record(cells.map(Cow::into_owned))
-            .map_err(into_io)
+        let writer = &mut self.writer;
+        writer.write_field(&*as_text(record.job))?;
+        writer.write_field(record.trace_id.to_string())?;
+        writer.write_field(&*as_text(record.table))?;
+        writer.write_field(record.task.to_string())?;
+        writer.write_field(timestamp(timeline.start_ns()).to_string())?;
+        writer.write_field(timeline.outcome.name())?;
+        writer.write_field(timeline.latency_ns().map(milliseconds).unwrap_or_default())?;
+        for duration in &stages.basic {
+            writer.write_field(duration)?;
+        }
+        writer.write_field(&*as_text(&stages.others))?;
+        writer.write_field(&*file)?;
+        writer.write_record([record.origin.line().unwrap_or(0).to_string()])
+    }
+}
+
+impl<W: Write + Send> Exporter for Csv<W> {
+    fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
+        self.write_row(record).map_err(into_io)
     }
 
     fn finish(&mut self) -> io::Result<()> {

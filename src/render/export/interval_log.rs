@@ -4,9 +4,11 @@ use std::io::{self, Write};
 use std::time::{Duration, UNIX_EPOCH};
 
 use hdrhistogram::serialization::V2DeflateSerializer;
-use hdrhistogram::serialization::interval_log::{IntervalLogWriterBuilder, Tag};
+use hdrhistogram::serialization::interval_log::{
+    IntervalLogWriterBuilder, IntervalLogWriterError, Tag,
+};
 
-use crate::model::{MILLISECOND_NS, SECOND_NS};
+use crate::model::{MILLISECOND_NS, SECOND_NS, StageId};
 use crate::summary::Intervals;
 
 pub fn write(intervals: &Intervals, mut out: impl Write) -> io::Result<()> {
@@ -21,37 +23,32 @@ pub fn write(intervals: &Intervals, mut out: impl Write) -> io::Result<()> {
         .with_base_time(base)
         .with_max_value_divisor(MILLISECOND_NS as f64)
         .begin_log_with(&mut out, &mut serializer)?;
+    let length = Duration::from_nanos(series.width_ns());
     for (start_ns, interval) in windows {
-        // A tag ends at a comma or at white space.
-        let tag = |stage: String| {
-            stage.replace(
-                |it: char| it == ',' || it.is_whitespace() || it.is_control(),
-                "_",
-            )
-        };
-        let mut stages: Vec<_> = interval
-            .stages
-            .iter()
-            .map(|(stage, it)| (Some((tag(stage.to_string()), stage.to_string())), it))
-            .collect();
-        stages.sort_by(|a, b| a.0.cmp(&b.0));
-        for (names, histogram) in [(None, &interval.end_to_end)].into_iter().chain(stages) {
+        let start = Duration::from_nanos(start_ns - base_ns);
+        let mut stages: Vec<_> = interval.stages.iter().collect();
+        // Two names can give one tag.
+        stages.sort_by_cached_key(|&(stage, _)| (tag_of(stage), stage.to_string()));
+        let tagged = stages
+            .into_iter()
+            .map(|(stage, histogram)| (Some(tag_of(stage)), histogram));
+        for (tag, histogram) in [(None, &interval.end_to_end)].into_iter().chain(tagged) {
             let Some(dense) = histogram.to_hdrhistogram() else {
                 continue;
             };
-            let (start, length) = (
-                Duration::from_nanos(start_ns - base_ns),
-                Duration::from_nanos(series.width_ns()),
-            );
-            let tag = names.as_ref().and_then(|(tag, _)| Tag::new(tag));
-            log.write_histogram(&dense, start, length, tag)
+            log.write_histogram(&dense, start, length, tag.as_deref().and_then(Tag::new))
                 .map_err(|error| match error {
-                    hdrhistogram::serialization::interval_log::IntervalLogWriterError::IoError(
-                        error,
-                    ) => error,
+                    IntervalLogWriterError::IoError(error) => error,
                     other => io::Error::other(other.to_string()),
                 })?;
         }
     }
     Ok(())
+}
+
+/// A tag ends at a comma or at white space.
+fn tag_of(stage: StageId) -> String {
+    let ends_a_tag =
+        |character: char| character == ',' || character.is_whitespace() || character.is_control();
+    stage.to_string().replace(ends_a_tag, "_")
 }

@@ -4,13 +4,15 @@ use std::io::{self, Write};
 
 use super::Exporter;
 use crate::model::Record;
-use crate::render::json::RecordReport;
+use crate::render::json::RecordJson;
+use crate::report::record::FullRecord;
 
 pub struct JsonLines<W>(pub W);
 
 impl<W: Write + Send> Exporter for JsonLines<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
-        serde_json::to_writer(&mut self.0, &RecordReport::of(record))?;
+        let record = FullRecord::of(record);
+        serde_json::to_writer(&mut self.0, &RecordJson::of(&record))?;
         self.0.write_all(b"\n")
     }
 

@@ -22,12 +22,13 @@ pub trait Exporter: Send {
 
 /// `ns` in a larger unit, with every digit and no trailing zeros. A float would round times since 1970.
 fn decimal(ns: u64, unit_ns: u64) -> String {
-    match ns % unit_ns {
-        0 => (ns / unit_ns).to_string(),
-        rest => format!(
-            "{}.{}",
-            ns / unit_ns,
-            (unit_ns + rest).to_string()[1..].trim_end_matches('0')
-        ),
+    let whole = ns / unit_ns;
+    let rest = ns % unit_ns;
+    if rest == 0 {
+        return whole.to_string();
     }
+    let decimals = unit_ns.ilog10() as usize;
+    let mut number = format!("{whole}.{rest:0decimals$}");
+    number.truncate(number.trim_end_matches('0').len());
+    number
 }

@@ -4,15 +4,31 @@
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::{Exporter, decimal};
 use crate::model::{MICROSECOND_NS, Map, Record};
+use crate::report::record::RecordHead;
 
 pub struct Perfetto<W> {
     out: W,
-    /// For each job, its tracks by when they become free. Slices on one track must not overlap, and records do.
-    tracks: Map<String, BTreeSet<(u64, usize)>>,
+    /// For each job. Slices on one track must not overlap, and records do.
+    tracks: Map<String, BTreeSet<Track>>,
+}
+
+/// Ordered by when they become free.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Track {
+    busy_until_ns: u64,
+    thread: usize,
+}
+
+#[derive(Clone, Copy)]
+struct Slice {
+    process: usize,
+    thread: usize,
+    start_ns: u64,
+    duration_ns: u64,
 }
 
 impl<W: Write> Perfetto<W> {
@@ -33,66 +49,83 @@ impl<W: Write> Perfetto<W> {
             ","
         };
         self.tracks.insert(job.to_owned(), BTreeSet::new());
-        let pid = self.tracks.len();
-        let event = json!({"ph": "M", "name": "process_name", "pid": pid, "args": {"name": format!("job {job}")}});
-        write!(self.out, "{separator}\n{event}").map(|()| pid)
+        let process = self.tracks.len();
+        let event = json!({"ph": "M", "name": "process_name", "pid": process, "args": {"name": format!("job {job}")}});
+        write!(self.out, "{separator}\n{event}")?;
+        Ok(process)
+    }
+
+    /// On the track that was the last to become free, or on a new one.
+    fn place(&mut self, head: &RecordHead) -> io::Result<Slice> {
+        let process = self.process_of(&head.job_name)?;
+        let tracks = &mut self.tracks[process - 1];
+        let first_busy = Track {
+            busy_until_ns: head.start_ns,
+            thread: 0,
+        };
+        let thread = match tracks.range(..first_busy).next_back().copied() {
+            Some(free) => {
+                tracks.remove(&free);
+                free.thread
+            }
+            None => tracks.len() + 1,
+        };
+        let duration_ns = head.latency_ns.unwrap_or(0);
+        tracks.insert(Track {
+            busy_until_ns: head.start_ns.saturating_add(duration_ns),
+            thread,
+        });
+        Ok(Slice {
+            process,
+            thread,
+            start_ns: head.start_ns,
+            duration_ns,
+        })
+    }
+
+    fn write_slice(
+        &mut self,
+        slice: Slice,
+        category: &str,
+        name: String,
+        args: Value,
+    ) -> io::Result<()> {
+        let Slice {
+            process, thread, ..
+        } = slice;
+        let name = Value::String(name);
+        let start = decimal(slice.start_ns, MICROSECOND_NS);
+        let duration = decimal(slice.duration_ns, MICROSECOND_NS);
+        self.out.write_all(b",\n")?;
+        write!(
+            self.out,
+            r#"{{"ph":"X","cat":"{category}","name":{name},"pid":{process},"tid":{thread},"ts":{start},"dur":{duration},"args":{args}}}"#
+        )
     }
 }
 
 impl<W: Write + Send> Exporter for Perfetto<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
-        let pid = self.process_of(record.job_name())?;
-        let (start_ns, latency_ns) = (
-            record.timeline.start_ns(),
-            record.timeline.latency_ns().unwrap_or(0),
-        );
-        let tracks = &mut self.tracks[pid - 1];
-        let free = tracks
-            .range(..(start_ns, 0))
-            .next_back()
-            .copied()
-            .inspect(|track| _ = tracks.remove(track));
-        let tid = free.map_or(tracks.len() + 1, |(_, tid)| tid);
-        tracks.insert((start_ns.saturating_add(latency_ns), tid));
-
-        let mut slice = |category: &str,
-                         name: &str,
-                         start_ns: u64,
-                         duration_ns: u64,
-                         args: serde_json::Value| {
-            let ([ts, dur], name) = (
-                [start_ns, duration_ns].map(|ns| decimal(ns, MICROSECOND_NS)),
-                json!(name),
-            );
-            let place = format_args!(r#""pid":{pid},"tid":{tid},"ts":{ts},"dur":{dur}"#);
-            write!(
-                self.out,
-                ",\n{{\"ph\":\"X\",\"cat\":\"{category}\",\"name\":{name},{place},\"args\":{args}}}"
-            )
+        let head = RecordHead::of(record);
+        let mut slice = self.place(&head)?;
+        let name = match head.batch {
+            Some(batch) => format!("batch {batch}"),
+            None => head.table.to_string(),
         };
         let args = json!({
-            "trace_id": record.trace_id.to_string(),
-            "task": record.task.to_string(),
-            "outcome": record.timeline.outcome.name(),
-            "file": record.origin.file(),
-            "line": record.origin.line(),
+            "trace_id": head.trace_id.to_string(),
+            "task": head.task.to_string(),
+            "outcome": head.outcome.name(),
+            "file": head.file.as_str(),
+            "line": head.line,
         });
-        let name = record.timeline.batch().map_or_else(
-            || record.table.to_owned(),
-            |batch| format!("batch {}", batch.id),
-        );
-        slice("record", &name, start_ns, latency_ns, args)?;
+        self.write_slice(slice, "record", name, args)?;
         // Laid end to end, so that a clock that stepped back cannot push a stage out of its record.
-        let mut at_ns = start_ns;
         for step in record.timeline.stages() {
-            slice(
-                "stage",
-                &step.stage().to_string(),
-                at_ns,
-                step.duration_ns,
-                json!({"task": step.task.to_string()}),
-            )?;
-            at_ns = at_ns.saturating_add(step.duration_ns);
+            slice.duration_ns = step.duration_ns;
+            let args = json!({"task": step.task.to_string()});
+            self.write_slice(slice, "stage", step.stage().to_string(), args)?;
+            slice.start_ns = slice.start_ns.saturating_add(step.duration_ns);
         }
         Ok(())
     }

@@ -20,11 +20,15 @@ pub const STYLE: &str = joined!(
 /// They share one scope, and the last starts the others.
 pub const SCRIPT: &str = joined!(
     "common.js",
+    "units.js",
     "tooltip.js",
     "tables.js",
     "heatmap.js",
-    "anatomy.js",
+    "unpack.js",
+    "download.js",
+    "spans.js",
     "record.js",
+    "filters.js",
     "explorer.js",
     "lineage.js",
     "main.js"
@@ -53,7 +57,7 @@ pub fn embedded_json(value: &impl Serialize) -> String {
 pub fn records_link(parameters: &[(&str, &str)]) -> String {
     let encoded = |value: &str| {
         askama::filters::urlencode_strict(value)
-            .map(|it| it.to_string())
+            .map(|encoded| encoded.to_string())
             .unwrap_or_default()
     };
     let pairs = parameters

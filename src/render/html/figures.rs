@@ -89,7 +89,14 @@ impl Charts {
                 (
                     kind,
                     RecordLink::of(it),
-                    charts::timeline(&it.timeline, &description),
+                    charts::timeline(
+                        &crate::report::record::FullRecord::of(&it.as_record()),
+                        &description,
+                        crate::language::Voice {
+                            lang,
+                            kind: terms.kind.name(),
+                        },
+                    ),
                 )
             })
         });

@@ -22,7 +22,9 @@ use super::words::{Lang, Terms, say};
 use super::{text, units};
 use crate::analysis::Analysis;
 use crate::ingest::Reading;
+use crate::language::Voice;
 use crate::model::Component;
+use crate::report::selection::RecordSelection;
 
 const MOST_BYTES: usize = 2_000_000;
 const MOST_CHARTED_JOBS: usize = 32;
@@ -80,8 +82,6 @@ pub struct Provenance<'a> {
 struct Page<'a> {
     lang: Lang,
     terms: Terms,
-    /// As JSON.
-    glossary: String,
     /// CSS that holds nothing from the input.
     colours: String,
     title: String,
@@ -92,7 +92,6 @@ struct Page<'a> {
     views: &'a [String],
     explorer: &'a explorer::Explorer,
     lineage: Option<&'a lineage::Section>,
-    components: Vec<(&'static str, &'static str)>,
     stamps: Vec<[String; 5]>,
     facts: Vec<(String, String)>,
     damage: Vec<(String, String)>,
@@ -147,7 +146,12 @@ pub fn report(
                     .filter(|it| it.bytes() <= allowance.graph_bytes)
                     .or_else(|| lineage::Section::of(analysis, allowance.graph_bytes, lang))
                     .filter(|_| analysis.run.outcomes.records > 0);
-                explorer::Explorer::of(analysis, jobs, rows, allowance.record_bytes, lang)
+                let selection = RecordSelection::of(analysis, jobs, rows, allowance.record_bytes);
+                let voice = Voice {
+                    lang,
+                    kind: analysis.kind.name(),
+                };
+                explorer::Explorer::of(&selection, allowance.record_bytes, voice)
             },
             || {
                 let overview = (ranked.len() > 1)
@@ -213,12 +217,6 @@ impl<'a> Page<'a> {
         lang: Lang,
     ) -> Self {
         let counts = analysis.stamps().sorted();
-        let mut components: Vec<Component> = counts
-            .iter()
-            .map(|(kind, _)| Component::of_name(kind.name()))
-            .collect();
-        components.sort_unstable();
-        components.dedup();
         let stamps = counts.into_iter().take(MOST_STAMPS).map(|(kind, count)| {
             let (component, code) = (
                 Component::of_name(kind.name()),
@@ -253,7 +251,6 @@ impl<'a> Page<'a> {
                     .map(|it| it.id)
                     .filter(|_| !terms.has_rows()),
             ),
-            glossary: assets::embedded_json(&terms.glossary()),
             title: if jobs == 1 {
                 text::name(&analysis.jobs[0].name)
             } else {
@@ -270,10 +267,6 @@ impl<'a> Page<'a> {
             views,
             explorer,
             lineage: None,
-            components: components
-                .into_iter()
-                .map(|component| (component.name(), lang.component(component)))
-                .collect(),
             stamps: stamps.collect(),
             facts: input_facts(provenance.reading, lang),
             unlisted_damage: provenance.reading.damage.count() - damage.len() as u64,

@@ -12,7 +12,7 @@ use std::fmt::Display;
 use serde::{Serialize, Serializer};
 
 use diagnosis::{Diagnosis, NoteReport};
-pub use record::{Example, RecordReport};
+pub use record::{Example, RecordJson};
 
 use super::words::Lang;
 use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};

@@ -1,6 +1,5 @@
 //! The summary on the terminal.
 
-mod anatomy;
 pub mod lineage;
 mod rates;
 mod records;

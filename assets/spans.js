@@ -1,0 +1,61 @@
+// A record's spans as a nested waterfall.
+
+/** @type {(depth: number) => string} */
+const indentStyle = (depth) => `padding-left: ${10 + 14 * Math.min(depth, 12)}px`;
+
+/** From a time to a percentage of the axis, which takes in the spans that start before the root or outlive it.
+ * @type {(spans: Span[]) => (offsetNs: number) => number} */
+function spanAxis(spans) {
+  const underRoot = spans.filter((span) => !span.isOrphan);
+  const fromNs = Math.min(...underRoot.map((span) => span.offsetNs));
+  const toNs = Math.max(...underRoot.map((span) => span.offsetNs + span.durationNs));
+  const lengthNs = toNs - fromNs || 1;
+  return (offsetNs) => Math.min(Math.max((100 * (offsetNs - fromNs)) / lengthNs, 0), 99.5);
+}
+
+/** A span's first events: it can have hundreds.
+ * @type {(span: Span) => Span["events"]} */
+const shownEvents = (span) => span.events.slice(0, 8);
+
+/** @type {(span: Span, percentAt: (offsetNs: number) => number) => SVGElement} */
+function spanBar(span, percentAt) {
+  const x = percentAt(span.offsetNs);
+  const width = Math.max(percentAt(span.offsetNs + span.durationNs) - x, 0.5);
+  const bar = shape("rect", { class: span.criticalNs > 0 ? span.colour : `${span.colour} faint`, x: `${x}%`, width: `${width}%` });
+  const marks = shownEvents(span).map((event) =>
+    shape("rect", { class: "event", x: `${percentAt(event.offsetNs)}%`, width: 2 }, shape("title", {}, event.name.text)),
+  );
+  return shape("svg", { class: "bar-cell", "aria-hidden": "true" }, bar, ...marks);
+}
+
+/** @type {(span: Span) => HTMLElement[]} */
+function remarkRows(span) {
+  const remarks = [];
+  if (span.isOrphan && span.depth === 0) remarks.push(say("script-orphan"));
+  if (span.error) remarks.push(span.error.text ? say("script-span-failed", { error: span.error.text }) : say("script-span-failed-silently"));
+  for (const event of shownEvents(span)) remarks.push(`${duration(event.offsetNs)} · ${event.name.text}`);
+  const style = indentStyle(span.depth + 1);
+  return remarks.map((remark) => element("tr", { class: "remark" }, element("td", { colspan: 4, style }, remark)));
+}
+
+/** @type {(record: TraceRecord) => HTMLElement[]} */
+function drawSpans({ spans, unshownSpans, tickNs }) {
+  if (spans.length === 0) return [];
+  const percentAt = spanAxis(spans);
+  const rows = spans.flatMap((span) => [
+    element(
+      "tr",
+      { class: span.error ? "span failed" : "span" },
+      element("th", { style: indentStyle(span.depth) }, span.label),
+      element("td", { class: "track" }, spanBar(span, percentAt)),
+      element("td", {}, measured(span.durationNs, tickNs)),
+      element("td", {}, span.criticalNs > 0 ? duration(span.criticalNs) : ""),
+    ),
+    ...remarkRows(span),
+  ]);
+  const title = say("script-waterfall");
+  const headings = [say("script-span"), say("script-timeline"), say("script-duration"), say("script-critical-path")];
+  const drawn = [element("h4", {}, title), scrollingTable(title, headings, rows)];
+  if (unshownSpans > 0) drawn.push(element("p", { class: "quiet" }, say("script-more-spans", { count: unshownSpans })));
+  return drawn;
+}

@@ -1,0 +1,23 @@
+//! A row is shown with its stamps.
+
+use super::SeaTunnel;
+use crate::kinds::record::DescribesRecords;
+use crate::model::{StampKind, Timeline};
+use crate::report::record::{Details, Stamp};
+
+impl DescribesRecords for SeaTunnel {
+    fn details(&self, timeline: &Timeline) -> Details {
+        let steps = timeline.stamps().iter().enumerate();
+        let stamps = steps.map(|(position, step)| Stamp {
+            kind: step.kind,
+            task: step.task,
+            time_ns: step.time_ns,
+            stage: (position > 0).then(|| step.stage()),
+            ends_a_wait: step.kind == StampKind::QUEUE_OUT,
+        });
+        Details {
+            stamps: stamps.collect(),
+            ..Details::default()
+        }
+    }
+}

@@ -1,0 +1,296 @@
+//! Writes records in few bytes, and loses nothing that their JSON form has. `assets/unpack.js` reads this layout.
+
+use serde_json::{Value, json};
+
+use super::dictionary::Dictionary;
+use crate::language::{Voice, text};
+use crate::model::{Batch, Component, StageId, StampKind, TaskId};
+use crate::render::charts::stage_class;
+use crate::render::html::assets::embedded_json;
+use crate::render::operators;
+use crate::report::record::{FullRecord, SpanRow};
+
+const MOST_OPERATORS: usize = 12;
+const EVENT_CHARS: usize = 200;
+const ERROR_CHARS: usize = 400;
+
+pub struct Packer<'a> {
+    voice: Voice,
+    jobs: Dictionary<&'a str>,
+    tables: Dictionary<&'a str>,
+    files: Dictionary<&'a str>,
+    outcomes: Dictionary<&'static str>,
+    /// By the task and its worker: task ids repeat across jobs.
+    tasks: Dictionary<(TaskId, Option<&'a str>)>,
+    steps: Dictionary<StepKind>,
+    /// By the service and the name.
+    spans: Dictionary<(&'a str, &'a str)>,
+    /// The keys of objects.
+    keys: Dictionary<Vec<String>>,
+    records: Vec<String>,
+    record_bytes: usize,
+}
+
+/// A step is a stamp, a stage, or a stamp with the stage that it ends.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+struct StepKind {
+    stamp: Option<StampKind>,
+    stage: Option<StageId>,
+    is_wait: bool,
+}
+
+struct Step {
+    kind: StepKind,
+    task: TaskId,
+    time_ns: u64,
+}
+
+impl<'a> Packer<'a> {
+    pub fn new(voice: Voice) -> Self {
+        Self {
+            voice,
+            jobs: Dictionary::new(),
+            tables: Dictionary::new(),
+            files: Dictionary::new(),
+            outcomes: Dictionary::new(),
+            tasks: Dictionary::new(),
+            steps: Dictionary::new(),
+            spans: Dictionary::new(),
+            keys: Dictionary::new(),
+            records: Vec::new(),
+            record_bytes: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.record_bytes
+            + self.jobs.bytes
+            + self.tables.bytes
+            + self.files.bytes
+            + self.tasks.bytes
+            + self.steps.bytes
+            + self.spans.bytes
+    }
+
+    pub fn json(&self) -> String {
+        let members = [
+            ("jobs", self.jobs.json()),
+            ("tables", self.tables.json()),
+            ("files", self.files.json()),
+            ("outcomes", self.outcomes.json()),
+            ("tasks", self.tasks.json()),
+            ("steps", self.steps.json()),
+            ("spans", self.spans.json()),
+            ("keys", self.keys.json()),
+            ("records", format!("[{}]", self.records.join(","))),
+        ];
+        let members = members.map(|(key, json)| format!("\"{key}\":{json}"));
+        format!("{{{}}}", members.join(","))
+    }
+
+    pub fn add(&mut self, record: &'a FullRecord) {
+        let head = &record.head;
+        let id = format!("{:x}", head.trace_id.0);
+        let job = self
+            .jobs
+            .position(&head.job, || name(text::name(&head.job_name), &head.job));
+        let table = self
+            .tables
+            .position(&head.table, || name(text::name(&head.table), &head.table));
+        let task = self.task(record, head.task);
+        let file = self
+            .files
+            .position(&head.file, || name(text::path(&head.file), &head.file));
+        let line = head.line;
+        let outcome = self
+            .outcomes
+            .position(head.outcome.name(), || head.outcome.name().into());
+        let tick_ns = head.clock.tick_ns();
+        // As a string, since a script's numbers would round it.
+        let start = (head.start_ns / tick_ns).to_string();
+        let steps = self.steps(record);
+        let details = self.details(record);
+        let packed = json!([
+            id, job, table, task, file, line, outcome, start, tick_ns, steps, details
+        ]);
+        let json = embedded_json(&packed);
+        self.record_bytes += json.len() + 1;
+        self.records.push(json);
+    }
+
+    fn task(&mut self, record: &'a FullRecord, task: TaskId) -> usize {
+        let worker = record.worker(task);
+        let describe = || json!([task.to_string(), self.voice.lang.task(task, worker)]);
+        self.tasks.position((task, worker), describe)
+    }
+
+    /// Three numbers for each: its kind, its task, and the ticks since the record's start.
+    fn steps(&mut self, record: &'a FullRecord) -> Vec<i64> {
+        let tick_ns = record.head.clock.tick_ns() as i64;
+        let mut numbers = Vec::new();
+        for step in steps_of(record) {
+            let kind = self
+                .steps
+                .position(step.kind, || step.kind.describe(self.voice));
+            let task = self.task(record, step.task);
+            let ticks = offset_ns(record, step.time_ns) / tick_ns;
+            numbers.extend([kind as i64, task as i64, ticks]);
+        }
+        numbers
+    }
+
+    /// 0 where there are none.
+    fn details(&mut self, record: &'a FullRecord) -> Value {
+        let details = &record.details;
+        let mut packed = serde_json::Map::new();
+        if let Some(progress) = &details.progress {
+            packed.insert("progress".into(), self.without_keys(json!(progress)));
+            packed.insert("operators".into(), operator_rows(progress).into());
+        }
+        if !details.spans.is_empty() {
+            let spans = details.spans.iter().map(|row| self.span(record, row));
+            packed.insert("spans".into(), spans.collect());
+            packed.insert("unshown".into(), details.unshown_spans.into());
+        }
+        if packed.is_empty() {
+            0.into()
+        } else {
+            packed.into()
+        }
+    }
+
+    fn span(&mut self, record: &FullRecord, row: &'a SpanRow) -> Value {
+        let span = &row.span;
+        let describe = || {
+            json!({
+                "label": text::name(&row.label),
+                "colour": stage_class(StageId::parse(&row.label)),
+                "service": span.service,
+                "name": span.name,
+            })
+        };
+        let kind = self
+            .spans
+            .position((span.service.as_str(), span.name.as_str()), describe);
+        let mut cells = vec![
+            json!(kind),
+            json!(format!("{:x}", span.id)),
+            parent(record, row),
+            json!(row.depth),
+            json!(offset_ns(record, span.start_ns)),
+            json!(span.duration_ns()),
+            json!(row.critical_ns),
+        ];
+        if span.remarks.is_some() || row.is_orphan {
+            cells.push(remarks(record, row));
+        }
+        cells.into()
+    }
+
+    /// Each object becomes `{"position of its keys": [its values]}`.
+    fn without_keys(&mut self, value: Value) -> Value {
+        match value {
+            Value::Array(items) => items
+                .into_iter()
+                .map(|item| self.without_keys(item))
+                .collect(),
+            Value::Object(object) => {
+                let keys: Vec<String> = object.keys().cloned().collect();
+                let position = self.keys.position(keys.clone(), || keys.into());
+                let values = self.without_keys(object.into_values().collect());
+                json!({ position.to_string(): values })
+            }
+            scalar => scalar,
+        }
+    }
+}
+
+impl StepKind {
+    fn describe(self, voice: Voice) -> Value {
+        let stamp = self.stamp.map(StampKind::name);
+        json!({
+            "stamp": stamp.map(|stamp| name(text::name(stamp), stamp)),
+            "component": stamp.map(|stamp| Component::of_name(stamp).name()),
+            "stage": self.stage.map(|stage| name(voice.stage_name(stage), &stage.to_string())),
+            "colour": self.stage.map(stage_class).unwrap_or_default(),
+            "isWait": self.is_wait,
+        })
+    }
+}
+
+/// Its stamps, from which its stages follow. Where it has none, its stages end to end.
+fn steps_of(record: &FullRecord) -> Vec<Step> {
+    let stamps = &record.details.stamps;
+    if !stamps.is_empty() {
+        let steps = stamps.iter().map(|stamp| Step {
+            kind: StepKind {
+                stamp: Some(stamp.kind),
+                stage: stamp.stage,
+                is_wait: stamp.ends_a_wait,
+            },
+            task: stamp.task,
+            time_ns: stamp.time_ns,
+        });
+        return steps.collect();
+    }
+    let mut time_ns = record.head.start_ns;
+    let steps = record.stages.iter().map(|time| {
+        time_ns += time.duration_ns;
+        Step {
+            kind: StepKind {
+                stamp: None,
+                stage: Some(time.stage),
+                is_wait: false,
+            },
+            task: time.task,
+            time_ns,
+        }
+    });
+    steps.collect()
+}
+
+/// What people see, and what the JSON form has where that differs.
+fn name(shown: String, raw: &str) -> Value {
+    if shown == raw {
+        shown.into()
+    } else {
+        json!([shown, raw])
+    }
+}
+
+/// Negative where a clock stepped back, or a span starts before its root.
+fn offset_ns(record: &FullRecord, time_ns: u64) -> i64 {
+    time_ns.wrapping_sub(record.head.start_ns) as i64
+}
+
+/// The parent's position among the spans, which is shorter than its id, or else the id.
+fn parent(record: &FullRecord, row: &SpanRow) -> Value {
+    let id = row.span.parent;
+    if id == 0 {
+        return Value::Null;
+    }
+    let position = record
+        .details
+        .spans
+        .iter()
+        .position(|other| other.span.id == id);
+    position.map_or_else(|| format!("{id:x}").into(), Value::from)
+}
+
+fn remarks(record: &FullRecord, row: &SpanRow) -> Value {
+    let error = row.span.error();
+    let events = row.span.events().iter().map(|event| {
+        let shown = text::clipped(&event.text, EVENT_CHARS);
+        json!([offset_ns(record, event.time_ns), name(shown, &event.text)])
+    });
+    json!({
+        "error": error.map(|error| name(text::clipped(error, ERROR_CHARS), error)),
+        "events": events.collect::<Value>(),
+        "orphan": row.is_orphan,
+    })
+}
+
+fn operator_rows(progress: &Batch) -> Vec<Vec<String>> {
+    let shown = progress.operators.iter().take(MOST_OPERATORS);
+    shown.map(operators::cells).collect()
+}

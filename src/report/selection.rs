@@ -1,0 +1,180 @@
+//! The records that the page offers in its explorer, most wanted first.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::record::FullRecord;
+use crate::analysis::{Analysis, Job};
+use crate::model::{Component, KeptRecord, Map, Origin, TaskId, TraceId};
+
+const MOST_SAMPLED: usize = 2_048;
+const SLOWEST_OF_EACH_JOB: usize = 10;
+
+pub struct RecordSelection {
+    pub records: Vec<FullRecord>,
+    /// The page takes from each in turn. A record can be in several.
+    pub tiers: Vec<Tier>,
+    /// How many records the input has.
+    pub total: u64,
+    /// Those that the input has stamps of.
+    pub components: Vec<Component>,
+}
+
+/// Records that are wanted for the same reason.
+pub struct Tier {
+    /// Positions in [`RecordSelection::records`].
+    pub records: Vec<usize>,
+    /// The tier is cut when this much of the room is taken, so that the later ones get some.
+    pub share_of_room: f64,
+    pub is_sample: bool,
+}
+
+impl RecordSelection {
+    /// `viewed` are the jobs with a view, each listing up to `rows` tables and as many tasks. The selection fills a
+    /// room of `most_bytes`, or any smaller one.
+    pub fn of<'a>(
+        analysis: &'a Analysis<'a>,
+        viewed: &[&'a Job<'a>],
+        rows: usize,
+        most_bytes: usize,
+    ) -> Self {
+        let listed = analysis.jobs_by_p99();
+        let mut selector = Selector {
+            jobs: analysis.jobs.iter().map(|job| (job.id, job)).collect(),
+            most_bytes,
+            positions: BTreeMap::new(),
+            records: Vec::new(),
+        };
+        let sample = in_turn(&listed, |job| job.summary.sample.records().collect());
+        // Whatever the page links to comes first, so that every finding, row and column of the heatmap leads somewhere.
+        let tiers = vec![
+            selector.tier(0.3, in_turn(viewed, examples_of_findings)),
+            selector.tier(0.4, analysis.run.slowest.iter().copied()),
+            selector.tier(0.4, in_turn(&listed, slowest_of_job)),
+            selector.tier(0.5, in_turn(viewed, |job| job.scope.typical.clone())),
+            selector.tier(0.8, in_turn(viewed, |job| slowest_of_rows(job, rows))),
+            selector.tier(0.8, in_turn(viewed, slowest_of_windows)),
+            Tier {
+                is_sample: true,
+                ..selector.tier(1.0, sample.take(MOST_SAMPLED))
+            },
+        ];
+        Self {
+            records: selector.records,
+            tiers,
+            total: analysis.run.outcomes.records,
+            components: components(analysis),
+        }
+    }
+}
+
+/// Copies each record once.
+struct Selector<'a> {
+    jobs: Map<&'a str, &'a Job<'a>>,
+    most_bytes: usize,
+    positions: BTreeMap<Identity<'a>, usize>,
+    records: Vec<FullRecord>,
+}
+
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Identity<'a> {
+    trace_id: TraceId,
+    task: TaskId,
+    origin: &'a Origin,
+}
+
+impl<'a> Selector<'a> {
+    /// It copies no more records than could ever fit.
+    fn tier(&mut self, share_of_room: f64, wanted: impl Iterator<Item = &'a KeptRecord>) -> Tier {
+        let mut room = (self.most_bytes as f64 * share_of_room) as usize;
+        let mut seen = BTreeSet::new();
+        let mut records = Vec::new();
+        for record in wanted {
+            if room == 0 {
+                break;
+            }
+            let Some(position) = self.position_of(record) else {
+                continue;
+            };
+            if seen.insert(position) {
+                records.push(position);
+                room = room.saturating_sub(least_bytes(&self.records[position]));
+            }
+        }
+        Tier {
+            records,
+            share_of_room,
+            is_sample: false,
+        }
+    }
+
+    fn position_of(&mut self, record: &'a KeptRecord) -> Option<usize> {
+        let job = *self.jobs.get(&*record.job)?;
+        let identity = Identity {
+            trace_id: record.trace_id,
+            task: record.task,
+            origin: &record.origin,
+        };
+        let position = self.positions.entry(identity).or_insert_with(|| {
+            let mut copy = FullRecord::of(&record.as_record()).on_workers(|task| job.worker(task));
+            copy.head.job_name = job.name.as_str().into();
+            self.records.push(copy);
+            self.records.len() - 1
+        });
+        Some(*position)
+    }
+}
+
+/// A record never takes less than this on the page.
+fn least_bytes(record: &FullRecord) -> usize {
+    32 + 6 * record.stages.len() + 16 * record.details.spans.len()
+}
+
+/// One record of each job in turn, so that a cut takes from all alike.
+fn in_turn<'a>(
+    jobs: &[&'a Job<'a>],
+    records_of: impl Fn(&'a Job<'a>) -> Vec<&'a KeptRecord>,
+) -> impl Iterator<Item = &'a KeptRecord> {
+    let lists: Vec<Vec<&KeptRecord>> = jobs.iter().copied().map(records_of).collect();
+    let longest = lists.iter().map(Vec::len).max().unwrap_or(0);
+    (0..longest).flat_map(move |turn| {
+        let records = lists.iter().filter_map(|list| list.get(turn).copied());
+        records.collect::<Vec<_>>()
+    })
+}
+
+fn examples_of_findings<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
+    job.findings
+        .iter()
+        .flat_map(|finding| finding.examples.iter().copied())
+        .collect()
+}
+
+fn slowest_of_job<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
+    let slowest = job.scope.slowest.iter().copied();
+    slowest.take(SLOWEST_OF_EACH_JOB).collect()
+}
+
+fn slowest_of_rows<'a>(job: &'a Job<'a>, rows: usize) -> Vec<&'a KeptRecord> {
+    let tasks = job.tasks.iter().take(rows).map(|task| task.group);
+    let tables = job.tables.iter().take(rows).map(|table| table.group);
+    tasks
+        .chain(tables)
+        .flat_map(|group| group.slowest.records())
+        .collect()
+}
+
+fn slowest_of_windows<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
+    let windows = job.summary.windows.windows().into_iter();
+    windows
+        .flat_map(|(_, window)| window.slowest.records())
+        .collect()
+}
+
+fn components(analysis: &Analysis<'_>) -> Vec<Component> {
+    let counts = analysis.stamps().sorted();
+    let components: BTreeSet<Component> = counts
+        .iter()
+        .map(|(stamp, _)| Component::of_name(stamp.name()))
+        .collect();
+    components.into_iter().collect()
+}
