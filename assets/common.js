@@ -1,9 +1,6 @@
 // What every other script uses: messages, elements and the address.
 "use strict";
 
-/** @type {(english: string, chinese: string) => string} */
-const pick = (english, chinese) => (document.documentElement.lang === "en" ? english : chinese);
-
 /** The messages of `locales/` whose ids start with "script-", already in the page's language and nouns.
  * @type {Record<string, string>} */
 const MESSAGES = JSON.parse(document.getElementById("messages")?.textContent ?? "{}");

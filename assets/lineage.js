@@ -1,155 +1,169 @@
-// The lineage graph: the whole of a small one, or the neighbourhood of the chosen node. `src/render/html/lineage.rs`
-// writes the data, with the node to start from first.
+// The lineage graph: the whole of a small one, or the neighbourhood of the chosen node.
+// `src/render/html/lineage/data.rs` writes the data, with the node to start from first.
 
-/** @typedef {[kind: string, name: string, namespace: string, layer: number, rank: number, lines: string[], figures: string,
- *   columns: (string | string[])[], unlisted: number]} PackedNode */
-/** @typedef {{kind: string, name: string, namespace: string, layer: number, rank: number, lines: string[], figures: string,
- *   columns: (string | string[])[], unlisted: number, upstream: GraphNode[], downstream: GraphNode[]}} GraphNode */
-/** @typedef {{box: number[], step: number[], most: number, nodes: GraphNode[], edges: [GraphNode, GraphNode, number][]}} Graph */
+/** A name, or a name and its sources.
+ * @typedef {string | string[]} DatasetColumn */
+/** @typedef {[classes: string, name: string, namespace: string, layer: number, rank: number, lines: string[], figures: string,
+ *   columns: DatasetColumn[], unlistedColumns: number]} PackedNode */
+/** Each edge is three numbers: from, to, and 1 if it is derived.
+ * @typedef {{box: number[], step: number[], most: number, nodes: PackedNode[], edges: number[]}} PackedGraph */
+
+/** @typedef {{classes: string, name: string, namespace: string, layer: number, rank: number, lines: string[], figures: string,
+ *   columns: DatasetColumn[], unlistedColumns: number, upstream: GraphNode[], downstream: GraphNode[]}} GraphNode */
+/** @typedef {{from: GraphNode, to: GraphNode, isDerived: boolean}} GraphEdge */
+/** @typedef {{width: number, height: number}} BoxSize */
+/** @typedef {{box: BoxSize, layerStep: number, rankStep: number, mostDrawn: number, nodes: GraphNode[], edges: GraphEdge[]}} Graph */
 /** @typedef {{chosen: GraphNode, upstream: Set<GraphNode>, downstream: Set<GraphNode>}} Choice */
+/** @typedef {(node: GraphNode) => void} Choose */
 
 const MOST_IN_A_LAYER = 12;
 const MOST_LINKS = 20;
 
-/** @type {(packed: {box: number[], step: number[], most: number, nodes: PackedNode[], edges: number[]}) => Graph} */
+/** @type {(packed: PackedNode) => GraphNode} */
+function unpackNode([classes, name, namespace, layer, rank, lines, figures, columns, unlistedColumns]) {
+  return { classes, name, namespace, layer, rank, lines, figures, columns, unlistedColumns, upstream: [], downstream: [] };
+}
+
+/** @type {(packed: PackedGraph) => Graph} */
 function unpackGraph(packed) {
-  /** @type {Graph} */
-  const graph = { ...packed, nodes: [], edges: [] };
-  for (const [kind, name, namespace, layer, rank, lines, figures, columns, unlisted] of packed.nodes) {
-    graph.nodes.push({ kind, name, namespace, layer, rank, lines, figures, columns, unlisted, upstream: [], downstream: [] });
-  }
+  const nodes = packed.nodes.map(unpackNode);
+  const edges = [];
   for (let at = 0; at < packed.edges.length; at += 3) {
-    const [from, to] = [graph.nodes[packed.edges[at]], graph.nodes[packed.edges[at + 1]]];
-    graph.edges.push([from, to, packed.edges[at + 2]]);
+    const from = nodes[packed.edges[at]];
+    const to = nodes[packed.edges[at + 1]];
+    edges.push({ from, to, isDerived: packed.edges[at + 2] === 1 });
     from.downstream.push(to);
     to.upstream.push(from);
   }
-  return graph;
+  const box = { width: packed.box[0], height: packed.box[1] };
+  return { box, layerStep: packed.step[0], rankStep: packed.step[1], mostDrawn: packed.most, nodes, edges };
 }
 
-/** The nearest first. A set visits what is added to it on the way.
- * @type {(start: GraphNode, way: "upstream" | "downstream", admits?: (node: GraphNode) => boolean) => Set<GraphNode>} */
-function reach(start, way, admits = () => true) {
+/** The other nodes that way, the nearest first.
+ * @type {(start: GraphNode, way: "upstream" | "downstream", admit?: (node: GraphNode) => boolean) => Set<GraphNode>} */
+function reach(start, way, admit = () => true) {
   const found = new Set([start]);
-  for (const node of found) for (const next of node[way]) if (!found.has(next) && admits(next)) found.add(next);
+  // A set visits what is added to it on the way.
+  for (const node of found) {
+    for (const next of node[way]) {
+      if (!found.has(next) && admit(next)) found.add(next);
+    }
+  }
   found.delete(start);
   return found;
 }
 
-/** @type {(graph: Graph, chosen: GraphNode) => GraphNode[]} */
+/** The nodes to draw. Each side of the chosen one gets half of the room.
+ * @type {(graph: Graph, chosen: GraphNode) => GraphNode[]} */
 function neighbourhood(graph, chosen) {
-  if (graph.nodes.length <= graph.most) return graph.nodes;
+  if (graph.nodes.length <= graph.mostDrawn) return graph.nodes;
   /** @type {Map<number, number>} */
-  const inLayer = new Map();
-  const withinRoom = () => {
-    let room = graph.most / 2;
-    return (/** @type {GraphNode} */ node) => {
-      const count = inLayer.get(node.layer) ?? 0;
+  const countsByLayer = new Map();
+  /** @type {(way: "upstream" | "downstream") => Set<GraphNode>} */
+  const nearest = (way) => {
+    let room = graph.mostDrawn / 2;
+    return reach(chosen, way, (node) => {
+      const count = countsByLayer.get(node.layer) ?? 0;
       if (room <= 0 || count >= MOST_IN_A_LAYER) return false;
-      inLayer.set(node.layer, count + 1);
-      return room-- > 0;
-    };
-  };
-  return [...new Set([chosen, ...reach(chosen, "upstream", withinRoom()), ...reach(chosen, "downstream", withinRoom())])];
-}
-
-/** @type {(graph: Graph, shown: GraphNode[]) => Map<GraphNode, number[]>} */
-function placeNodes({ step }, shown) {
-  const layers = [...new Set(shown.map((node) => node.layer))].sort((a, b) => a - b);
-  const columns = layers.map((layer) => shown.filter((node) => node.layer === layer).sort((a, b) => a.rank - b.rank));
-  // Few layers leave room to tell the edges apart.
-  const across = Math.max(step[0], Math.min(1.7 * step[0], Math.floor((part("#graph").clientWidth - 8) / layers.length)));
-  return new Map(columns.flatMap((nodes, x) => nodes.map((node, y) => [node, [4 + x * across, 4 + y * step[1]]])));
-}
-
-/** An edge that closes a cycle runs back beneath its nodes.
- * @type {(from: number[], to: number[], box: number[]) => string} */
-function edgePath([x1, y1], [x2, y2], [width, height]) {
-  if (x1 >= x2) return `M${x1 + width / 2} ${y1 + height}c0 18 ${x2 - x1} ${y2 - y1 + 18} ${x2 - x1} ${y2 - y1}m-4 5l4-5l4 5`;
-  const [start, end, bend] = [y1 + height / 2, y2 + height / 2, Math.min((x2 - x1 - width) * 0.6, 90)];
-  return `M${x1 + width} ${start}C${x1 + width + bend} ${start} ${x2 - bend} ${end} ${x2} ${end}m-5-4l5 4l-5 4`;
-}
-
-/** @type {(graph: Graph, shown: GraphNode[], choice: Choice, choose: (node: GraphNode) => void) => SVGElement} */
-function drawGraph(graph, shown, { chosen, upstream, downstream }, choose) {
-  const [places, [width, height]] = [placeNodes(graph, shown), graph.box];
-  const edges = graph.edges.flatMap(([from, to, derived]) => {
-    const [start, end] = [places.get(from), places.get(to)];
-    const way = (downstream.has(from) || from === chosen) ? "downstream" : (upstream.has(to) || to === chosen) ? "upstream" : "";
-    const classes = `edge ${way}${derived ? " derived" : ""}`;
-    return start && end ? [shape("path", { class: classes, d: edgePath(start, end, graph.box) })] : [];
-  });
-  const boxes = [...places].map(([node, [x, y]]) => {
-    const way = node === chosen ? "chosen" : downstream.has(node) ? "downstream" : upstream.has(node) ? "upstream" : "";
-    const hidden = [...node.upstream, ...node.downstream].filter((other) => !places.has(other)).length;
-    const box = shape(
-      "g",
-      { class: `node ${node.kind} ${way}`, transform: `translate(${x} ${y})`, role: "button", tabindex: 0, "data-name": node.name },
-      shape("rect", { width, height }, shape("title", {}, `${node.name}\n${node.figures}`)),
-      shape("text", { x: 8, y: 17 }, node.lines[0]),
-      shape("text", { class: "minor", x: 8, y: 32 }, node.lines[1]),
-      ...(hidden > 0 ? [shape("text", { class: "minor", x: width + 2, y: 10 }, `+${hidden}`)] : []),
-    );
-    box.addEventListener("click", () => choose(node));
-    box.addEventListener("keydown", (event) => event.key === "Enter" && choose(node));
-    return box;
-  });
-  const extent = (/** @type {number} */ axis) => Math.max(...[...places.values()].map((at) => at[axis])) + graph.box[axis] + 34;
-  // It shrinks a little if it then fits, and otherwise scrolls.
-  const room = part("#graph").clientWidth;
-  const size = { viewBox: `0 0 ${extent(0)} ${extent(1)}`, width: room < extent(0) && room > 0.75 * extent(0) ? room : extent(0) };
-  return shape("svg", { class: "graph", ...size }, ...edges, ...boxes);
-}
-
-/** @type {(choice: Choice, choose: (node: GraphNode) => void) => HTMLElement[]} */
-function describeNode({ chosen, upstream, downstream }, choose) {
-  const datasets = (/** @type {string} */ label, /** @type {Set<GraphNode>} */ nodes) => {
-    const all = [...nodes].filter((node) => node.kind.startsWith("dataset"));
-    const links = all.slice(0, MOST_LINKS).map((node) => {
-      const link = element("a", { href: "#lineage" }, node.name);
-      link.addEventListener("click", (event) => (event.preventDefault(), choose(node)));
-      return link;
+      countsByLayer.set(node.layer, count + 1);
+      room -= 1;
+      return true;
     });
-    return element("p", { class: "links" }, element("b", {}, `${label} ${NUMBER.format(all.length)}`), ...links, all.length > links.length ? "…" : "");
   };
-  const rows = chosen.columns.map((column) => {
-    const [name, sources = ""] = typeof column === "string" ? [column] : column;
+  return [...new Set([chosen, ...nearest("upstream"), ...nearest("downstream")])];
+}
+
+/** @type {(nodes: Set<GraphNode>) => GraphNode[]} */
+const datasetsAmong = (nodes) => [...nodes].filter((node) => node.classes.startsWith("dataset"));
+
+/** @type {(label: string, datasets: GraphNode[], choose: Choose) => HTMLElement} */
+function datasetLinks(label, datasets, choose) {
+  const links = datasets.slice(0, MOST_LINKS).map((dataset) => {
+    const link = element("a", { href: "#lineage" }, dataset.name);
+    link.addEventListener("click", (event) => {
+      event.preventDefault();
+      choose(dataset);
+    });
+    return link;
+  });
+  return element("p", { class: "links" }, element("b", {}, label), ...links, datasets.length > links.length ? "…" : "");
+}
+
+/** @type {(columns: DatasetColumn[]) => HTMLElement} */
+function datasetColumnsTable(columns) {
+  const rows = columns.map((column) => {
+    const [name, sources] = typeof column === "string" ? [column, ""] : column;
     return element("tr", {}, element("th", {}, name), element("td", { class: "text" }, sources));
   });
-  const columns = scrollingTable(pick("Columns", "列"), [pick("Column", "列"), pick("Comes from", "来源")], rows);
-  part("th:nth-child(2)", columns).className = "text";
-  return [
-    element("h3", {}, chosen.name, " ", element("small", { class: "quiet" }, chosen.namespace)),
-    element("p", {}, chosen.figures),
-    datasets(pick("Datasets upstream:", "上游数据集："), upstream),
-    datasets(pick("Datasets downstream:", "下游数据集："), downstream),
-    ...(rows.length > 0 ? [columns] : []),
-    ...(chosen.unlisted > 0 ? [element("p", { class: "quiet" }, pick(`Columns not listed: ${chosen.unlisted}`, `未列出的列：${chosen.unlisted}`))] : []),
+  const headings = [say("script-lineage-column"), say("script-lineage-comes-from")];
+  const table = scrollingTable(say("script-lineage-columns"), headings, rows);
+  part("th:nth-child(2)", table).className = "text";
+  return table;
+}
+
+/** @type {(choice: Choice, choose: Choose) => HTMLElement[]} */
+function describeNode(choice, choose) {
+  const node = choice.chosen;
+  const upstream = datasetsAmong(choice.upstream);
+  const downstream = datasetsAmong(choice.downstream);
+  const description = [
+    element("h3", {}, node.name, " ", element("small", { class: "quiet" }, node.namespace)),
+    element("p", {}, node.figures),
+    datasetLinks(say("script-lineage-upstream", { count: NUMBER.format(upstream.length) }), upstream, choose),
+    datasetLinks(say("script-lineage-downstream", { count: NUMBER.format(downstream.length) }), downstream, choose),
   ];
+  if (node.columns.length > 0) description.push(datasetColumnsTable(node.columns));
+  if (node.unlistedColumns > 0) {
+    description.push(element("p", { class: "quiet" }, say("script-lineage-unlisted", { count: node.unlistedColumns })));
+  }
+  return description;
+}
+
+/** Sideways only, so that the page stays where it is.
+ * @type {(box: HTMLElement, frame: HTMLElement) => void} */
+function scrollToNode(box, frame) {
+  const bounds = box.getBoundingClientRect();
+  const visible = frame.getBoundingClientRect();
+  if (bounds.left < visible.left || bounds.right > visible.right) {
+    frame.scrollLeft += bounds.left - visible.left - visible.width / 2;
+  }
+}
+
+/** @type {(graph: Graph, chosen: GraphNode) => void} */
+function chooseNode(graph, chosen) {
+  /** @type {Choose} */
+  const choose = (node) => chooseNode(graph, node);
+  const choice = { chosen, upstream: reach(chosen, "upstream"), downstream: reach(chosen, "downstream") };
+  const shown = neighbourhood(graph, chosen);
+  const frame = part("#graph");
+  const hadFocus = frame.contains(document.activeElement);
+  frame.replaceChildren(drawGraph(graph, shown, choice, choose));
+  part("#node").replaceChildren(...describeNode(choice, choose));
+
+  const counts = { shown: NUMBER.format(shown.length), total: NUMBER.format(graph.nodes.length) };
+  part("#node-count").textContent = shown.length < graph.nodes.length ? say("script-lineage-nearest", counts) : "";
+  const box = part(".chosen", frame);
+  scrollToNode(box, frame);
+  if (hadFocus) box.focus({ preventScroll: true });
+}
+
+/** @type {(graph: Graph, typed: string) => void} */
+function searchNodes(graph, typed) {
+  const wanted = typed.trim().toLowerCase();
+  const matches = wanted ? graph.nodes.filter((node) => node.name.toLowerCase().includes(wanted)) : [];
+  part("#node-names").replaceChildren(...matches.slice(0, MOST_LINKS).map((node) => new Option(node.name)));
+  if (matches.length > 0) {
+    const exact = matches.find((node) => node.name.toLowerCase() === wanted);
+    chooseNode(graph, exact ?? matches[0]);
+  } else if (wanted) {
+    part("#node-count").textContent = say("script-lineage-no-match");
+  }
 }
 
 function startLineage() {
   if (!document.getElementById("lineage")) return;
   const graph = unpackGraph(JSON.parse(part("#graph-data").textContent ?? ""));
-  const [frame, search] = [part("#graph"), /** @type {HTMLInputElement} */ (part("#node-search"))];
-  const choose = (/** @type {GraphNode} */ chosen) => {
-    const choice = { chosen, upstream: reach(chosen, "upstream"), downstream: reach(chosen, "downstream") };
-    const [shown, hadFocus] = [neighbourhood(graph, chosen), frame.contains(document.activeElement)];
-    frame.replaceChildren(drawGraph(graph, shown, choice, choose));
-    part("#node").replaceChildren(...describeNode(choice, choose));
-    const [count, all] = [shown.length, graph.nodes.length].map(NUMBER.format);
-    const partly = pick(`The ${count} nearest of ${all} nodes; +n marks more neighbours.`, `共 ${all} 个节点，显示最近的 ${count} 个；+n 表示还有更多相邻节点。`);
-    part("#node-count").textContent = shown.length < graph.nodes.length ? partly : "";
-    const [box, visible] = [part(".chosen", frame), frame].map((it) => it.getBoundingClientRect());
-    if (box.left < visible.left || box.right > visible.right) frame.scrollLeft += box.left - visible.left - visible.width / 2;
-    if (hadFocus) part(".chosen", frame).focus({ preventScroll: true });
-  };
-  search.addEventListener("input", () => {
-    const wanted = search.value.trim().toLowerCase();
-    const matches = graph.nodes.filter((node) => wanted && node.name.toLowerCase().includes(wanted));
-    part("#node-names").replaceChildren(...matches.slice(0, MOST_LINKS).map((node) => new Option(node.name)));
-    if (matches.length > 0) choose(matches.find((node) => node.name.toLowerCase() === wanted) ?? matches[0]);
-    else if (wanted) part("#node-count").textContent = pick("Nothing has that name.", "没有该名称的节点。");
-  });
-  choose(graph.nodes[0]);
+  const search = /** @type {HTMLInputElement} */ (part("#node-search"));
+  search.addEventListener("input", () => searchNodes(graph, search.value));
+  chooseNode(graph, graph.nodes[0]);
 }

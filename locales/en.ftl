@@ -421,6 +421,82 @@ show-not-found = { $count ->
 
 ## The lineage
 
+lineage-status-failed = { $failures } failed
+lineage-rows = Sampled rows: { $count }; p50 { $p50 }, p99 { $p99 }.
+lineage-runs = Runs: { $count }; mean { $mean }, max { $max }.
+lineage-runs-not-timed = Runs: { $count }, not timed.
+lineage-failed-runs = { $failures } failed, the latest with { $latest }.
+lineage-failed-rows = { $failures } failed.
+# $usage is the word that the JSON has.
+lineage-usage = { $usage }
+# These two follow the name of a column.
+lineage-usage-note = { " " }({ $usage })
+lineage-usage-note-derived = { " " }({ $usage }, derived)
+lineage-derived = { $text } (derived)
+lineage-its-rows = (its rows)
+lineage-untimed-count = Runs that are not timed: { $count }
+
+# In the terminal
+
+lineage-counts = { $job_count ->
+        [one] { $jobs } job
+       *[other] { $jobs } jobs
+    } and { $dataset_count ->
+        [one] { $datasets } dataset
+       *[other] { $datasets } datasets
+    }
+lineage-job = job { $job }
+lineage-reads = reads  { $dataset }
+lineage-writes = writes { $dataset }
+lineage-unused = No job reads or writes it.
+lineage-upstream-of = { $count } upstream of { $subject }:
+lineage-downstream-of = { $count } downstream of { $subject }:
+lineage-no-table-upstream = No table is known to be upstream of { $subject }.
+lineage-no-column-upstream = No column is known to be upstream of { $subject }.
+lineage-no-table-downstream = No table is known to be downstream of { $subject }.
+lineage-no-column-downstream = No column is known to be downstream of { $subject }.
+lineage-writer = Job { $job } writes it.
+lineage-rows-of = { $table } (its rows)
+lineage-any-column-of = { $table } (any column)
+lineage-unresolved-count = Not resolved in SQL: { $count }
+lineage-heading-steps = steps
+lineage-heading-table = table
+lineage-heading-column = column
+lineage-heading-use = use
+lineage-heading-through-job = through job
+lineage-heading-job = job
+lineage-heading-run = run
+lineage-heading-seen = seen
+lineage-heading-why = why
+lineage-heading-file = file
+
+# On the page
+
+lineage-title = Lineage
+lineage-how-to-choose = Choose a node to see what is upstream and downstream of it, and its columns.
+lineage-partly-held = The page holds { $shown } of the { $total } nodes; `staintrace lineage` has them all.
+lineage-legend-job = job or task
+lineage-legend-dataset = dataset
+lineage-legend-upstream = upstream
+lineage-legend-downstream = downstream
+lineage-legend-derived = dashed: derived from SQL
+lineage-search = Find a dataset or job
+lineage-graph = Lineage graph
+lineage-needs-script = A graph of this size needs JavaScript.
+lineage-untimed = Runs that are not timed
+lineage-untimed-job = Job
+lineage-untimed-run = Run
+lineage-untimed-seen = Seen
+lineage-untimed-why = Why
+lineage-unresolved = Not resolved in SQL
+script-lineage-columns = Columns
+script-lineage-column = Column
+script-lineage-comes-from = Comes from
+script-lineage-upstream = Datasets upstream: { $count }
+script-lineage-downstream = Datasets downstream: { $count }
+script-lineage-unlisted = Columns not listed: { $count }
+script-lineage-nearest = The { $shown } nearest of { $total } nodes; +n marks more neighbours.
+script-lineage-no-match = Nothing has that name.
 
 ## The gate, and comparisons with a baseline
 

@@ -381,6 +381,86 @@ show-not-found = { $count ->
 
 ## 血缘
 
+lineage-status-failed = { $failures } 次失败
+lineage-rows = 采样行数：{ $count }；p50 { $p50 }，p99 { $p99 }。
+lineage-runs = 运行次数：{ $count }；平均 { $mean }，最长 { $max }。
+lineage-runs-not-timed = 运行次数：{ $count }，未计时。
+lineage-failed-runs = { $failures } 次失败，最近一次：{ $latest }。
+lineage-failed-rows = { $failures } 行失败。
+lineage-usage = { $usage ->
+        [identity] 原样
+        [direct] 直接
+        [transformation] 转换
+        [aggregation] 聚合
+        [join] 关联
+        [filter] 过滤
+        [grouping] 分组
+        [sort] 排序
+        [window] 窗口
+        [conditional] 条件
+       *[indirect] 间接
+    }
+lineage-usage-note = （{ $usage }）
+lineage-usage-note-derived = （{ $usage }，推导）
+lineage-derived = { $text }（推导）
+lineage-its-rows = （所有行）
+lineage-untimed-count = 未计时的运行：{ $count }
+
+lineage-counts = { $job_count ->
+       *[other] { $jobs } 个作业
+    }，{ $dataset_count ->
+       *[other] { $datasets } 个数据集
+    }
+lineage-job = 作业 { $job }
+lineage-reads = 读取 { $dataset }
+lineage-writes = 写入 { $dataset }
+lineage-unused = 没有作业读写它。
+lineage-upstream-of = { $subject } 的上游有 { $count } 个：
+lineage-downstream-of = { $subject } 的下游有 { $count } 个：
+lineage-no-table-upstream = { $subject } 没有已知的上游表。
+lineage-no-column-upstream = { $subject } 没有已知的上游列。
+lineage-no-table-downstream = { $subject } 没有已知的下游表。
+lineage-no-column-downstream = { $subject } 没有已知的下游列。
+lineage-writer = 它由作业 { $job } 写入。
+lineage-rows-of = { $table }（所有行）
+lineage-any-column-of = { $table }（任意列）
+lineage-unresolved-count = SQL 中未能解析的部分：{ $count }
+lineage-heading-steps = 距离
+lineage-heading-table = 表
+lineage-heading-column = 列
+lineage-heading-use = 用途
+lineage-heading-through-job = 经由作业
+lineage-heading-job = 作业
+lineage-heading-run = 运行
+lineage-heading-seen = 时间
+lineage-heading-why = 原因
+lineage-heading-file = 文件
+
+lineage-title = 血缘
+lineage-how-to-choose = 选择一个节点，可查看其上下游和列。
+lineage-partly-held = 本页包含 { $total } 个节点中的 { $shown } 个；`staintrace lineage` 可查看全部。
+lineage-legend-job = 作业或任务
+lineage-legend-dataset = 数据集
+lineage-legend-upstream = 上游
+lineage-legend-downstream = 下游
+lineage-legend-derived = 虚线：由 SQL 推导
+lineage-search = 查找数据集或作业
+lineage-graph = 血缘图
+lineage-needs-script = 这种规模的图需要启用 JavaScript。
+lineage-untimed = 未计时的运行
+lineage-untimed-job = 作业
+lineage-untimed-run = 运行
+lineage-untimed-seen = 时间
+lineage-untimed-why = 原因
+lineage-unresolved = SQL 中未能解析的部分
+script-lineage-columns = 列
+script-lineage-column = 列
+script-lineage-comes-from = 来源
+script-lineage-upstream = 上游数据集：{ $count }
+script-lineage-downstream = 下游数据集：{ $count }
+script-lineage-unlisted = 未列出的列：{ $count }
+script-lineage-nearest = 共 { $total } 个节点，显示最近的 { $shown } 个；+n 表示还有更多相邻节点。
+script-lineage-no-match = 没有该名称的节点。
 
 ## 门禁与基线对比
 

@@ -14,6 +14,7 @@ use crate::ingest::{Input, Reading};
 use crate::kinds::seatunnel::Dossier;
 use crate::model::ENGINE_NAMESPACE;
 use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
+use crate::report::lineage::TracedRun;
 use crate::summary::{Intervals, Summary};
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -78,8 +79,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                     datasets,
                 },
             );
+            let runs = jobs.iter().map(TracedRun::of);
             output
-                .write_with(|out| openlineage::write(&jobs, &namespaces, out))?
+                .write_with(|out| openlineage::write(runs, &namespaces, out))?
                 .commit()?;
         }
         Format::Hlog => {

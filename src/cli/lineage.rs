@@ -1,24 +1,29 @@
 //! `staintrace lineage`
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, bail};
 use clap::Args;
 
 use super::input::InputOptions;
 use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
 use crate::analysis::graph::{Direction, Graph, Selection};
+use crate::ingest::{Input, Reading};
 use crate::kinds::seatunnel::Dossier;
+use crate::language::Lang;
 use crate::model::{Kind, Name, Sql};
-use crate::render::terminal::lineage as words;
-use crate::render::{dot, json};
+use crate::render::{dot, json, terminal};
+use crate::report::lineage::{self as report, Answer, Catalog, Outline, Subgraph};
 use crate::sql::{self, Script};
 use crate::summary::Summary;
 
 /// Of the jobs and tables that only a `.sql` file names.
 const SQL_NAMESPACE: &str = "sql";
+const LISTED_UNRESOLVED: usize = 50;
+/// The command has no `--lang`.
+const LANG: Lang = Lang::English;
 
 #[derive(Args)]
 #[group(skip)]
@@ -53,49 +58,12 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut input = arguments.input.find(arguments.paths.clone())?;
-    let prepare = |path: &Option<PathBuf>| {
-        path.as_ref()
-            .map(|path| Output::prepare(path, &input.files()))
-            .transpose()
-    };
-    let (json_output, dot_output) = (prepare(&arguments.json)?, prepare(&arguments.dot)?);
-    output::refuse_shared_targets(json_output.iter().chain(&dot_output))?;
-    let scripts = input.take_sql()?.into_iter().map(|(path, text)| Script {
-        sql: Sql {
-            text: text.into(),
-            dialect: arguments.dialect.as_deref().map(Into::into),
-        },
-        job: Name::new(
-            SQL_NAMESPACE,
-            &path.file_stem().unwrap_or_default().to_string_lossy(),
-        ),
-        inputs: [].into(),
-        outputs: [].into(),
-        file: path.to_string_lossy().into_owned(),
-        line: None,
-    });
-    let filter = arguments.input.filter();
-    let scripts: Vec<Script> = scripts
-        .filter(|script| filter.accepts_job(&script.job.name))
-        .collect();
+    let files = Files::prepare(&arguments, &input)?;
+    let (summary, reading) = read(&arguments, &mut input)?;
 
-    let (mut summary, mut reading) = input.fold(Summary::default)?;
-    reading.left_out.remove(&Kind::Openlineage);
-    sql::derive(&scripts, &mut summary.context.lineage);
-    if arguments.direct {
-        summary
-            .context
-            .lineage
-            .columns
-            .retain(|edge, _| edge.usage.is_direct());
-    }
-    let has_rows = reading.kind == Kind::Staintrace && reading.records > 0;
-    let (lineage, reading, dossier) = (
-        &summary.context.lineage,
-        arguments.input.accept_damage(reading)?,
-        Dossier::default(),
-    );
-    if lineage.is_empty() && !has_rows {
+    let lineage = &summary.context.lineage;
+    let has_tasks = summary.jobs().iter().any(|(_, job)| job.tasks.len() > 0);
+    if lineage.is_empty() && !has_tasks {
         let hint = if reading.filtered > 0 {
             " that passes the filters"
         } else {
@@ -105,55 +73,128 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             "there is no lineage in the input{hint}: it takes OpenLineage events, SQL that writes a table, or StainTrace files"
         );
     }
-    let graph = if has_rows {
+    // Only jobs with tasks add to the graph, so the others are not worth an analysis.
+    let dossier = Dossier::default();
+    let graph = if has_tasks {
         Analysis::of(&summary, &dossier).graph
     } else {
         Graph::of(lineage, &[])
     };
 
-    let (mut selection, mut answers) = (Selection::default(), Vec::new());
-    for (written, direction) in [
-        (&arguments.upstream, Direction::Upstream),
-        (&arguments.downstream, Direction::Downstream),
-    ] {
-        let Some(written) = written else { continue };
-        let subject = graph
-            .find(written, arguments.namespace.as_deref())
-            .map_err(|cause| anyhow!(cause))?;
-        answers.push(words::answer(
-            &graph,
-            subject,
-            direction,
-            &graph.follow(subject, direction, &mut selection),
-        ));
+    let mut selection = Selection::default();
+    let mut answers = Vec::new();
+    for (written, direction) in arguments.questions() {
+        let subject = graph.find(written, arguments.namespace.as_deref())?;
+        let reached = graph.follow(subject, direction, &mut selection);
+        if !files.takes_stdout() {
+            let answer = Answer::of(&graph, subject, direction, &reached);
+            answers.push(terminal::lineage::answer(&answer, LANG));
+        }
     }
-    let selection = if answers.is_empty() {
-        graph.everything()
-    } else {
-        selection
-    };
+    let is_whole = arguments.questions().is_empty();
+    if is_whole && files.outputs().next().is_some() {
+        selection = graph.everything();
+    }
+    files.write(&graph, &selection, reading.damage.count())?;
 
-    let mut staged = Vec::new();
-    if let Some(output) = &json_output {
-        staged.push(output.write(&json::lineage::report(
-            &graph,
-            &selection,
-            reading.damage.count(),
-        )?)?);
-    }
-    if let Some(output) = &dot_output {
-        staged.push(output.write(dot::graph(&graph, &selection).as_bytes())?);
-    }
-    staged.into_iter().try_for_each(Staged::commit)?;
-    if json_output.iter().chain(&dot_output).any(Output::is_stdout) {
-        output::warn(words::unresolved(lineage).trim_start());
+    let unresolved = report::unresolved(lineage, LISTED_UNRESOLVED);
+    let unresolved = terminal::lineage::unresolved(&unresolved, LANG);
+    if files.takes_stdout() {
+        output::warn(unresolved.trim_start());
+    } else if is_whole {
+        let outline = terminal::lineage::outline(&Outline::of(&graph), LANG);
+        output::print(&(outline + &unresolved))?;
     } else {
-        let text = if answers.is_empty() {
-            words::graph(&graph)
-        } else {
-            answers.join("\n")
-        };
-        output::print(&(text + &words::unresolved(lineage)))?;
+        output::print(&(answers.join("\n") + &unresolved))?;
     }
     Ok(ExitCode::SUCCESS)
+}
+
+impl Arguments {
+    /// Each table or column as it was written, with the way to go from it.
+    fn questions(&self) -> Vec<(&str, Direction)> {
+        let mut questions = Vec::new();
+        if let Some(written) = &self.upstream {
+            questions.push((written.as_str(), Direction::Upstream));
+        }
+        if let Some(written) = &self.downstream {
+            questions.push((written.as_str(), Direction::Downstream));
+        }
+        questions
+    }
+}
+
+/// The summary's lineage has that of the `.sql` files too.
+fn read(arguments: &Arguments, input: &mut Input) -> Result<(Summary, Reading)> {
+    let filter = arguments.input.filter();
+    let scripts: Vec<Script> = input
+        .take_sql()?
+        .into_iter()
+        .map(|(path, text)| script(&path, text, arguments.dialect.as_deref()))
+        .filter(|script| filter.accepts_job(&script.job.name))
+        .collect();
+    let (mut summary, mut reading) = input.fold(Summary::default)?;
+    // Events add their lineage whichever kind has the records, and that is all that this command wants of them.
+    reading.left_out.remove(&Kind::Openlineage);
+    let lineage = &mut summary.context.lineage;
+    sql::derive(&scripts, lineage);
+    if arguments.direct {
+        lineage.columns.retain(|edge, _| edge.usage.is_direct());
+    }
+    Ok((summary, arguments.input.accept_damage(reading)?))
+}
+
+/// The file is its job.
+fn script(path: &Path, text: String, dialect: Option<&str>) -> Script {
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    Script {
+        sql: Sql {
+            text: text.into(),
+            dialect: dialect.map(Into::into),
+        },
+        job: Name::new(SQL_NAMESPACE, &stem),
+        inputs: [].into(),
+        outputs: [].into(),
+        file: path.to_string_lossy().into_owned(),
+        line: None,
+    }
+}
+
+/// Where `--json` and `--dot` go.
+struct Files {
+    json: Option<Output>,
+    dot: Option<Output>,
+}
+
+impl Files {
+    fn prepare(arguments: &Arguments, input: &Input) -> Result<Self> {
+        let prepare = |path: &PathBuf| Output::prepare(path, &input.files());
+        let files = Self {
+            json: arguments.json.as_ref().map(prepare).transpose()?,
+            dot: arguments.dot.as_ref().map(prepare).transpose()?,
+        };
+        output::refuse_shared_targets(files.outputs())?;
+        Ok(files)
+    }
+
+    fn outputs(&self) -> impl Iterator<Item = &Output> {
+        self.json.iter().chain(&self.dot)
+    }
+
+    fn takes_stdout(&self) -> bool {
+        self.outputs().any(Output::is_stdout)
+    }
+
+    fn write(&self, graph: &Graph<'_>, selection: &Selection<'_>, skipped: u64) -> Result<()> {
+        let mut staged = Vec::new();
+        if let Some(output) = &self.json {
+            let json = json::lineage::report(&Catalog::of(graph, selection), skipped)?;
+            staged.push(output.write(&json)?);
+        }
+        if let Some(output) = &self.dot {
+            let dot = dot::graph(&Subgraph::of(graph, selection), LANG);
+            staged.push(output.write(dot.as_bytes())?);
+        }
+        staged.into_iter().try_for_each(Staged::commit)
+    }
 }

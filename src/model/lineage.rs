@@ -54,14 +54,15 @@ impl Name {
         };
         let mut found: Vec<_> = known
             .into_iter()
-            .filter_map(|it| Some((distance(&it.name)?, it)))
+            .filter_map(|name| Some((distance(&name.name)?, name)))
             .collect();
         found.sort_unstable();
         found.dedup();
+        let least = found.first().map(|&(distance, _)| distance);
         found
-            .iter()
-            .take_while(|it| it.0 == found[0].0)
-            .map(|it| it.1)
+            .into_iter()
+            .take_while(|&(distance, _)| Some(distance) == least)
+            .map(|(_, name)| name)
             .collect()
     }
 }
@@ -127,6 +128,16 @@ pub struct ColumnEdge {
     pub job: Name,
 }
 
+impl ColumnEdge {
+    pub fn between_tables(&self) -> TableEdge {
+        TableEdge {
+            from: self.from.clone(),
+            to: self.to.clone(),
+            job: self.job.clone(),
+        }
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct TableEdge {
     pub from: Name,
@@ -157,12 +168,20 @@ pub struct JobFacts {
     #[serde(with = "pairs")]
     pub outputs: BTreeMap<Name, Derived>,
     pub runs: u64,
+    /// How many of the runs have a time, which the sum and the maximum are of.
     pub timed: u64,
     pub sum_ns: u64,
     pub max_ns: u64,
     pub failed: u64,
     /// The latest, with its time. Its message may be empty.
     pub failure: Option<(u64, String)>,
+}
+
+impl JobFacts {
+    /// `None` where no run was timed.
+    pub fn mean_ns(&self) -> Option<u64> {
+        self.sum_ns.checked_div(self.timed)
+    }
 }
 
 impl Merge for JobFacts {
@@ -248,18 +267,15 @@ impl Lineage {
                 self.datasets.entry(dataset.clone()).or_default();
             }
         }
-        for (from, to) in inputs
-            .iter()
-            .flat_map(|from| outputs.iter().map(move |to| (from.clone(), to.clone())))
-        {
-            self.edges
-                .entry(TableEdge {
-                    from,
-                    to,
+        for from in inputs {
+            for to in outputs {
+                let edge = TableEdge {
+                    from: from.clone(),
+                    to: to.clone(),
                     job: job.clone(),
-                })
-                .or_default()
-                .merge(&derived);
+                };
+                self.edges.entry(edge).or_default().merge(&derived);
+            }
         }
     }
 
@@ -271,9 +287,9 @@ impl Lineage {
 }
 
 fn merge_all<K: Ord + Clone, V: Merge + Default>(own: &mut BTreeMap<K, V>, other: &BTreeMap<K, V>) {
-    other
-        .iter()
-        .for_each(|(key, value)| own.entry(key.clone()).or_default().merge(value));
+    for (key, value) in other {
+        own.entry(key.clone()).or_default().merge(value);
+    }
 }
 
 impl Merge for Lineage {
@@ -283,10 +299,9 @@ impl Merge for Lineage {
         merge_all(&mut self.edges, &other.edges);
         merge_all(&mut self.columns, &other.columns);
         self.unresolved.extend(other.unresolved.iter().cloned());
-        other
-            .untimed
-            .iter()
-            .for_each(|run| self.list_untimed(run.clone()));
+        for run in &other.untimed {
+            self.list_untimed(run.clone());
+        }
         self.untimed_runs.merge(&other.untimed_runs);
     }
 }
@@ -304,14 +319,12 @@ mod pairs {
         out.collect_seq(map)
     }
 
-    pub fn deserialize<
-        'de,
+    pub fn deserialize<'de, K, V, D>(list: D) -> Result<BTreeMap<K, V>, D::Error>
+    where
         K: Deserialize<'de> + Ord,
         V: Deserialize<'de>,
         D: Deserializer<'de>,
-    >(
-        list: D,
-    ) -> Result<BTreeMap<K, V>, D::Error> {
+    {
         Vec::<(K, V)>::deserialize(list).map(BTreeMap::from_iter)
     }
 }

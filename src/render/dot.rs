@@ -2,62 +2,53 @@
 
 use std::fmt::Write;
 
-use super::text;
-use super::words::{self, Lang};
-use crate::analysis::graph::{Graph, Role, Selection};
+use super::words;
+use crate::language::{Lang, text};
+use crate::report::lineage::{Node, Role, Subgraph};
+
+const HEADER: &str =
+    "digraph lineage {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n";
+
+pub fn graph(graph: &Subgraph, lang: Lang) -> String {
+    let mut out = HEADER.to_owned();
+    for node in &graph.nodes {
+        _ = write!(out, "  n{} [label=\"{}\"", node.number, label(node, lang));
+        if node.role != Role::Dataset {
+            out += ", style=rounded";
+        }
+        if node.status.failures > 0 {
+            out += ", color=red";
+        }
+        out += "];\n";
+    }
+    for link in &graph.links {
+        _ = write!(out, "  n{} -> n{}", link.edge.from, link.edge.to);
+        if link.is_derived {
+            out += " [style=dashed]";
+        }
+        out += ";\n";
+    }
+    out + "}\n"
+}
+
+fn label(node: &Node, lang: Lang) -> String {
+    let namespace = match node.role {
+        Role::Dataset => &*node.name.namespace,
+        Role::Job | Role::Task => "",
+    };
+    let status = words::graph::status(node.status, lang);
+    let lines: Vec<String> = [&*node.name.name, namespace, &status]
+        .into_iter()
+        .filter(|line| !line.is_empty())
+        .map(escaped)
+        .collect();
+    lines.join("\\n")
+}
 
 /// Graphviz reads escapes such as `\N`, and HTML entities, inside any label.
-fn label(text: &str) -> String {
-    text::clipped(text, 300)
+fn escaped(line: &str) -> String {
+    text::clipped(line, 300)
         .replace('\\', "\\\\")
         .replace('"', "\\\"")
         .replace('&', "&amp;")
-}
-
-pub fn graph(graph: &Graph<'_>, selection: &Selection<'_>) -> String {
-    let mut out =
-        "digraph lineage {\n  rankdir=LR;\n  node [shape=box, fontname=\"sans-serif\"];\n"
-            .to_owned();
-    for &index in &selection.nodes {
-        let node = &graph.nodes[index];
-        let namespace = if node.role == Role::Dataset {
-            &*node.name.namespace
-        } else {
-            ""
-        };
-        let brief = words::graph::brief(node, Lang::English);
-        let lines = Vec::from_iter(
-            [&*node.name.name, namespace, &brief]
-                .into_iter()
-                .filter(|it| !it.is_empty())
-                .map(label),
-        );
-        let shape = if node.role == Role::Dataset {
-            ""
-        } else {
-            ", style=rounded"
-        };
-        let colour = if node.failures() > 0 {
-            ", color=red"
-        } else {
-            ""
-        };
-        _ = writeln!(
-            out,
-            "  n{index} [label=\"{}\"{shape}{colour}];",
-            lines.join("\\n")
-        );
-    }
-    for ((from, to), derived) in graph
-        .edges
-        .iter()
-        .filter(|((from, to), _)| selection.nodes.contains(from) && selection.nodes.contains(to))
-    {
-        _ = writeln!(
-            out,
-            "  n{from} -> n{to}{};",
-            if derived.0 { " [style=dashed]" } else { "" }
-        );
-    }
-    out + "}\n"
 }

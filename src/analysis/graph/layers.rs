@@ -1,8 +1,11 @@
 //! A layered layout, after Sugiyama: edges run to later layers, except those that close a cycle.
 
-use super::{Direction, Graph};
+use super::{Direction, Node};
 
-const SWEEPS: usize = 3;
+/// How often the layers are put in order, by turns from the first to the last and back.
+const SWEEPS: usize = 7;
+/// Mean ranks are compared as integers, in this many parts of a rank.
+const RANK_PARTS: usize = 64;
 
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Place {
@@ -11,97 +14,109 @@ pub struct Place {
     pub rank: usize,
 }
 
-impl Graph<'_> {
-    pub fn places(&self) -> Vec<Place> {
-        let (order, mut places) = (
-            self.nearly_topological_order(),
-            vec![Place::default(); self.nodes.len()],
-        );
-        let mut position = vec![0; order.len()];
-        order
-            .iter()
-            .enumerate()
-            .for_each(|(at, &node)| position[node] = at);
-        let position = &position;
-        let around = |node: usize, direction: Direction| {
-            let neighbours = self.nodes[node].neighbours[direction as usize]
-                .iter()
-                .copied();
-            neighbours.filter(move |&other| {
-                (position[other] > position[node]) == (direction == Direction::Downstream)
-            })
-        };
-        for &node in &order {
-            places[node].layer = around(node, Direction::Upstream)
-                .map(|it| places[it].layer + 1)
-                .max()
-                .unwrap_or(0);
+/// The place of each node.
+pub fn lay_out(nodes: &[Node<'_>]) -> Vec<Place> {
+    let order = nearly_topological_order(nodes);
+    let mut positions = vec![0; nodes.len()];
+    for (position, &node) in order.iter().enumerate() {
+        positions[node] = position;
+    }
+    let graph = WithoutCycles { nodes, positions };
+    let mut places = vec![Place::default(); nodes.len()];
+    graph.assign_layers(&order, &mut places);
+    graph.assign_ranks(&mut places);
+    places
+}
+
+/// The graph without the edges that run against the order of its nodes.
+struct WithoutCycles<'a> {
+    nodes: &'a [Node<'a>],
+    /// Of each node in that order.
+    positions: Vec<usize>,
+}
+
+impl WithoutCycles<'_> {
+    fn neighbours(&self, node: usize, direction: Direction) -> impl Iterator<Item = usize> {
+        let neighbours = self.nodes[node].neighbours(direction).iter().copied();
+        neighbours.filter(move |&other| match direction {
+            Direction::Upstream => self.positions[other] < self.positions[node],
+            Direction::Downstream => self.positions[other] > self.positions[node],
+        })
+    }
+
+    fn assign_layers(&self, order: &[usize], places: &mut [Place]) {
+        for &node in order {
+            let inputs = self.neighbours(node, Direction::Upstream);
+            let after_inputs = inputs.map(|input| places[input].layer + 1).max();
+            places[node].layer = after_inputs.unwrap_or(0);
         }
         // A source stands just before its first reader, and not at the far end of a long edge.
-        for &node in order
-            .iter()
-            .filter(|&&node| around(node, Direction::Upstream).next().is_none())
-        {
-            places[node].layer = around(node, Direction::Downstream)
-                .map(|it| places[it].layer - 1)
-                .min()
-                .unwrap_or(0);
+        for &node in order {
+            if self.neighbours(node, Direction::Upstream).next().is_none() {
+                let readers = self.neighbours(node, Direction::Downstream);
+                let before_readers = readers.map(|reader| places[reader].layer - 1).min();
+                places[node].layer = before_readers.unwrap_or(0);
+            }
         }
-        let mut layers = vec![Vec::new(); places.iter().map(|it| it.layer + 1).max().unwrap_or(0)];
-        (0..order.len()).for_each(|node| layers[places[node].layer].push(node));
-        for sweep in 0..=2 * SWEEPS {
-            let direction = if sweep % 2 == 0 {
-                Direction::Upstream
-            } else {
-                Direction::Downstream
-            };
+    }
+
+    /// Each node moves to the mean rank of its neighbours, which undoes most crossings.
+    fn assign_ranks(&self, places: &mut [Place]) {
+        let layer_count = places.iter().map(|place| place.layer + 1).max();
+        let mut layers = vec![Vec::new(); layer_count.unwrap_or(0)];
+        for (node, place) in places.iter().enumerate() {
+            layers[place.layer].push(node);
+        }
+        for direction in Direction::BOTH.into_iter().cycle().take(SWEEPS) {
             for layer in &mut layers {
-                // Each node moves to the mean rank of its neighbours, which undoes most crossings.
                 layer.sort_by_cached_key(|&node| {
-                    let (count, sum) = around(node, direction).fold((0, 0), |(count, sum), it| {
-                        (count + 1, sum + places[it].rank)
-                    });
-                    let is_alone = self.nodes[node].neighbours.iter().all(Vec::is_empty);
-                    (
-                        is_alone,
-                        (sum * 64)
-                            .checked_div(count)
-                            .unwrap_or(places[node].rank * 64),
-                    )
+                    let goes_last = self.nodes[node].is_isolated();
+                    (goes_last, self.mean_rank(node, direction, places))
                 });
-                layer
-                    .iter()
-                    .enumerate()
-                    .for_each(|(rank, &node)| places[node].rank = rank);
+                for (rank, &node) in layer.iter().enumerate() {
+                    places[node].rank = rank;
+                }
             }
             layers.reverse();
         }
-        places
     }
 
-    /// The reverse of the order in which a depth-first search, from the sources first, finishes with the nodes.
-    fn nearly_topological_order(&self) -> Vec<usize> {
-        let (mut is_seen, mut finished) = (vec![false; self.nodes.len()], Vec::new());
-        let mut starts = Vec::from_iter(0..self.nodes.len());
-        starts.sort_by_key(|&node| {
-            !self.nodes[node].neighbours[Direction::Upstream as usize].is_empty()
-        });
-        for start in starts {
-            let mut path = Vec::from_iter(
-                (!std::mem::replace(&mut is_seen[start], true)).then_some((start, 0)),
-            );
-            while let Some((node, next)) = path.pop() {
-                let Some(&child) =
-                    self.nodes[node].neighbours[Direction::Downstream as usize].get(next)
-                else {
-                    finished.push(node);
-                    continue;
-                };
-                path.push((node, next + 1));
-                path.extend((!std::mem::replace(&mut is_seen[child], true)).then_some((child, 0)));
+    /// Of the node's neighbours that way, or its own rank if it has none.
+    fn mean_rank(&self, node: usize, direction: Direction, places: &[Place]) -> usize {
+        let mut count = 0;
+        let mut sum = 0;
+        for neighbour in self.neighbours(node, direction) {
+            count += 1;
+            sum += places[neighbour].rank * RANK_PARTS;
+        }
+        sum.checked_div(count)
+            .unwrap_or(places[node].rank * RANK_PARTS)
+    }
+}
+
+/// The reverse of the order in which a depth-first search, from the sources first, finishes with the nodes.
+fn nearly_topological_order(nodes: &[Node<'_>]) -> Vec<usize> {
+    let mut starts: Vec<usize> = (0..nodes.len()).collect();
+    starts.sort_by_key(|&node| !nodes[node].upstream.is_empty());
+    let mut is_seen = vec![false; nodes.len()];
+    let mut finished = Vec::new();
+    for start in starts {
+        if is_seen[start] {
+            continue;
+        }
+        is_seen[start] = true;
+        // A stack of our own, since a chain of jobs can be deeper than the call stack.
+        let mut path = vec![(start, nodes[start].downstream.iter())];
+        while let Some((node, children)) = path.last_mut() {
+            if let Some(&child) = children.find(|&&child| !is_seen[child]) {
+                is_seen[child] = true;
+                path.push((child, nodes[child].downstream.iter()));
+            } else {
+                finished.push(*node);
+                path.pop();
             }
         }
-        finished.reverse();
-        finished
     }
+    finished.reverse();
+    finished
 }

@@ -30,6 +30,7 @@ pub const SCRIPT: &str = joined!(
     "record.js",
     "filters.js",
     "explorer.js",
+    "lineage-drawing.js",
     "lineage.js",
     "main.js"
 );

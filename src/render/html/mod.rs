@@ -112,12 +112,6 @@ pub fn report(
     let comparison = has_baseline
         .then(|| comparison::Comparison::of(&analysis.run, &provenance.baseline, lang).render());
     let comparison = comparison.transpose()?.unwrap_or_default();
-    // Without OpenLineage the graph only repeats the lists of tables and tasks, so it gets little room.
-    allowance.graph_bytes /= if analysis.context.lineage.is_empty() {
-        10
-    } else {
-        1
-    };
     let mut lineage = None::<lineage::Section>;
     loop {
         let jobs = &ranked[..ranked.len().min(allowance.job_views)];
@@ -143,9 +137,11 @@ pub fn report(
             || {
                 lineage = lineage
                     .take()
-                    .filter(|it| it.bytes() <= allowance.graph_bytes)
-                    .or_else(|| lineage::Section::of(analysis, allowance.graph_bytes, lang))
-                    .filter(|_| analysis.run.outcomes.records > 0);
+                    .filter(|section| section.fits(allowance.graph_bytes))
+                    .or_else(|| {
+                        let diagram = crate::report::lineage::Diagram::of(analysis)?;
+                        Some(lineage::Section::of(&diagram, allowance.graph_bytes, lang))
+                    });
                 let selection = RecordSelection::of(analysis, jobs, rows, allowance.record_bytes);
                 let voice = Voice {
                     lang,

@@ -1,18 +1,42 @@
 //! `lineage --json`. Scripts rely on these keys: add to them, and never rename or remove one.
 
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
 use super::{LatencyReport, Milliseconds};
-use crate::analysis::graph::{Direction, Graph, Node, Role, Selection};
-use crate::model::{Lineage, Name, timestamp};
+use crate::model::timestamp;
+use crate::report::lineage::{
+    Catalog, CatalogDataset, CatalogJob, ColumnLink, Node, TableLink, Unresolved, UntimedRun,
+};
 
+/// `skipped` is how many damaged values the input had.
+pub fn report(catalog: &Catalog, skipped: u64) -> serde_json::Result<Vec<u8>> {
+    let report = Report {
+        version: 1,
+        edges: &catalog.table_links,
+        columns: &catalog.column_links,
+        indirect_columns: &catalog.column_links,
+        datasets: catalog.datasets.iter().map(dataset).collect(),
+        jobs: catalog.jobs.iter().map(job).collect(),
+        untimed_runs: untimed_runs(&catalog.untimed_runs),
+        unresolved: catalog.unresolved.iter().map(unresolved).collect(),
+        skipped,
+    };
+    let mut json = serde_json::to_vec_pretty(&report)?;
+    json.push(b'\n');
+    Ok(json)
+}
+
+/// The edges are by far the most of it, so they are written straight from the catalog.
 #[derive(Serialize)]
 struct Report<'a> {
     version: u32,
-    edges: Vec<Edge<'a>>,
-    columns: Vec<Edge<'a>>,
-    indirect_columns: Vec<Edge<'a>>,
+    #[serde(serialize_with = "table_edges")]
+    edges: &'a [TableLink],
+    #[serde(serialize_with = "direct_edges")]
+    columns: &'a [ColumnLink],
+    #[serde(serialize_with = "indirect_edges")]
+    indirect_columns: &'a [ColumnLink],
     datasets: Vec<Value>,
     jobs: Vec<Value>,
     untimed_runs: Vec<Value>,
@@ -41,119 +65,96 @@ struct Columns<'a> {
     usage: &'static str,
 }
 
-impl<'a> Edge<'a> {
-    fn new([from, to, job]: [&'a Name; 3], columns: Option<Columns<'a>>, derived: bool) -> Self {
-        Self {
-            from: &from.name,
-            to: &to.name,
-            job: &job.name,
-            columns,
-            derived,
-            from_namespace: &from.namespace,
-            to_namespace: &to.namespace,
-            job_namespace: &job.namespace,
-        }
+fn table_edges<S: Serializer>(links: &[TableLink], out: S) -> Result<S::Ok, S::Error> {
+    out.collect_seq(links.iter().map(table_edge))
+}
+
+fn direct_edges<S: Serializer>(links: &[ColumnLink], out: S) -> Result<S::Ok, S::Error> {
+    let direct = links.iter().filter(|link| link.edge.usage.is_direct());
+    out.collect_seq(direct.map(column_edge))
+}
+
+fn indirect_edges<S: Serializer>(links: &[ColumnLink], out: S) -> Result<S::Ok, S::Error> {
+    let indirect = links.iter().filter(|link| !link.edge.usage.is_direct());
+    out.collect_seq(indirect.map(column_edge))
+}
+
+fn table_edge(link: &TableLink) -> Edge<'_> {
+    let edge = &link.edge;
+    Edge {
+        from: &edge.from.name,
+        to: &edge.to.name,
+        job: &edge.job.name,
+        columns: None,
+        derived: link.is_derived,
+        from_namespace: &edge.from.namespace,
+        to_namespace: &edge.to.namespace,
+        job_namespace: &edge.job.namespace,
     }
 }
 
-pub fn report(
-    graph: &Graph<'_>,
-    selection: &Selection<'_>,
-    skipped: u64,
-) -> serde_json::Result<Vec<u8>> {
-    let (lineage, columns_of) = (graph.lineage, graph.columns());
-    let columns = |is_direct: bool| {
-        let edges = selection
-            .columns
-            .iter()
-            .filter(|it| it.usage.is_direct() == is_direct)
-            .map(|&it| {
-                let columns = Columns {
-                    from_column: &it.from_column,
-                    to_column: it.to_column.as_deref(),
-                    usage: it.usage.name(),
-                };
-                Edge::new(
-                    [&it.from, &it.to, &it.job],
-                    Some(columns),
-                    lineage.columns[it].0,
-                )
-            });
-        edges.collect()
-    };
-    let nodes = |role| {
-        selection
-            .nodes
-            .iter()
-            .copied()
-            .filter(move |&node| graph.nodes[node].role == role)
-    };
-    let datasets = nodes(Role::Dataset).map(|index| {
-        let mut keys = node(&graph.nodes[index]);
-        keys["columns"] = json!(
-            columns_of
-                .get(&graph.nodes[index].name)
-                .unwrap_or(&Vec::new())
-        );
-        keys
-    });
-    let jobs = nodes(Role::Job).map(|index| {
-        let mut keys = node(&graph.nodes[index]);
-        for (key, direction) in [
-            ("inputs", Direction::Upstream),
-            ("outputs", Direction::Downstream),
-        ] {
-            let names = graph
-                .datasets_beside(index, direction)
-                .into_iter()
-                .map(|it| &graph.nodes[it].name);
-            keys[key] = json!(Vec::from_iter(names));
-        }
-        keys
-    });
-    let unresolved = lineage
-        .unresolved
-        .iter()
-        .map(|it| json!({"job": it.job.name, "file": it.file, "line": it.line, "cause": it.cause}));
-    let mut json = serde_json::to_vec_pretty(&Report {
-        version: 1,
-        edges: selection
-            .edges
-            .iter()
-            .map(|&it| Edge::new([&it.from, &it.to, &it.job], None, lineage.edges[it].0))
-            .collect(),
-        columns: columns(true),
-        indirect_columns: columns(false),
-        datasets: datasets.collect(),
-        jobs: jobs.collect(),
-        untimed_runs: untimed_runs(lineage),
-        unresolved: unresolved.collect(),
-        skipped,
-    })?;
-    json.push(b'\n');
-    Ok(json)
+fn column_edge(link: &ColumnLink) -> Edge<'_> {
+    let edge = &link.edge;
+    Edge {
+        from: &edge.from.name,
+        to: &edge.to.name,
+        job: &edge.job.name,
+        columns: Some(Columns {
+            from_column: &edge.from_column,
+            to_column: edge.to_column.as_deref(),
+            usage: edge.usage.name(),
+        }),
+        derived: link.is_derived,
+        from_namespace: &edge.from.namespace,
+        to_namespace: &edge.to.namespace,
+        job_namespace: &edge.job.namespace,
+    }
 }
 
-fn node(node: &Node<'_>) -> Value {
+fn dataset(dataset: &CatalogDataset) -> Value {
+    let mut keys = node(&dataset.node);
+    keys["columns"] = json!(dataset.columns);
+    keys
+}
+
+fn job(job: &CatalogJob) -> Value {
+    let mut keys = node(&job.node);
+    keys["inputs"] = json!(job.inputs);
+    keys["outputs"] = json!(job.outputs);
+    keys
+}
+
+fn node(node: &Node) -> Value {
     let mut keys = json!(node.name);
-    if let Some(runs) = node.runs {
-        (keys["runs"], keys["failed"]) = (json!(runs.runs), json!(runs.failed));
-        keys["mean_ms"] = json!(runs.sum_ns.checked_div(runs.timed).map(Milliseconds::of));
-        keys["max_ms"] = json!((runs.timed > 0).then(|| Milliseconds::of(runs.max_ns)));
-        keys["failure"] = json!(runs.failure.as_ref().map(|(_, message)| message));
+    if let Some(runs) = &node.runs {
+        keys["runs"] = json!(runs.count);
+        keys["failed"] = json!(runs.failed);
+        keys["mean_ms"] = json!(runs.times.map(|times| Milliseconds::of(times.mean_ns)));
+        keys["max_ms"] = json!(runs.times.map(|times| Milliseconds::of(times.max_ns)));
+        keys["failure"] = json!(runs.failure);
     }
-    if let Some((latency, _)) = node.rows {
-        keys["end_to_end"] = json!(LatencyReport(Some(latency)));
+    if let Some(rows) = node.rows {
+        keys["end_to_end"] = json!(LatencyReport(Some(rows.latency)));
     }
     keys
 }
 
-pub(super) fn untimed_runs(lineage: &Lineage) -> Vec<Value> {
-    let runs = lineage.untimed.iter().map(|it| {
+fn unresolved(part: &Unresolved) -> Value {
+    json!({"job": part.job.name, "file": part.file, "line": part.line, "cause": part.cause})
+}
+
+pub(super) fn untimed_runs(runs: &[UntimedRun]) -> Vec<Value> {
+    let keys = |run: &UntimedRun| {
         json!({
-            "job": it.job.name, "namespace": it.job.namespace, "run_id": it.run, "time": timestamp(it.time_ns).to_string(),
-            "reason": it.reason, "failure": it.failure, "file": it.file, "line": it.line,
+            "job": run.job.name,
+            "namespace": run.job.namespace,
+            "run_id": run.run,
+            "time": timestamp(run.time_ns).to_string(),
+            "reason": run.reason,
+            "failure": run.failure,
+            "file": run.file,
+            "line": run.line,
         })
-    });
-    runs.collect()
+    };
+    runs.iter().map(keys).collect()
 }

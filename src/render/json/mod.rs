@@ -50,7 +50,9 @@ pub fn report(
             .map(|job| JobReport::of(job, lang))
             .collect(),
         comparison: super::gate::checks_json(checks),
-        untimed_runs: lineage::untimed_runs(&analysis.context.lineage),
+        untimed_runs: lineage::untimed_runs(&crate::report::lineage::untimed_runs(
+            &analysis.context.lineage,
+        )),
         input: InputReport::of(reading),
     };
     let mut json = serde_json::to_vec_pretty(&report)?;

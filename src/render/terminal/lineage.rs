@@ -1,240 +1,249 @@
 //! The lineage graph, and answers about it.
 
-use std::collections::BTreeMap;
 use std::fmt::Write;
 
 use super::table;
-use crate::analysis::graph::{Direction, Graph, Reached, Role};
-use crate::model::{Lineage, Name};
-use crate::render::words::{self, Lang};
-use crate::render::{text, units};
+use crate::language::{Lang, Message, message, text, units};
+use crate::render::words::graph::{self as words, UsageNotes};
+use crate::report::lineage::{
+    Answer, AnswerRow, ColumnSource, Direction, Excerpt, Extent, Label, Outline, OutlineDataset,
+    OutlineEntry, OutlineJob, Unresolved, UntimedRun,
+};
 
-const LISTED: usize = 50;
-
-/// Gives a name its namespace only where another has the same name.
-pub struct Namer<'a>(BTreeMap<(Role, &'a str), usize>);
-
-impl<'a> Namer<'a> {
-    pub fn of(graph: &'a Graph<'_>) -> Self {
-        let mut counts = BTreeMap::new();
-        graph
-            .nodes
-            .iter()
-            .for_each(|node| *counts.entry((node.role, &*node.name.name)).or_default() += 1);
-        Self(counts)
-    }
-
-    fn name(&self, role: Role, name: &Name, column: Option<&str>) -> String {
-        let own = column
-            .into_iter()
-            .fold(text::path(&name.name), |table, column| {
-                format!("{table}.{}", text::name(column))
-            });
-        if self.0.get(&(role, &*name.name)) > Some(&1) {
-            format!("{own} [{}]", text::name(&name.namespace))
-        } else {
-            own
-        }
-    }
-}
-
-fn mark(derived: bool) -> &'static str {
-    if derived { " (derived)" } else { "" }
-}
-
-/// Each job with what it reads and writes, from the sources on.
-pub fn graph(graph: &Graph<'_>) -> String {
-    let (namer, places, lineage) = (Namer::of(graph), graph.places(), graph.lineage);
-    let count = |role| graph.nodes.iter().filter(|node| node.role == role).count() as u64;
-    let mut out = format!(
-        "{} and {}\n",
-        units::counted(count(Role::Job), "job"),
-        units::counted(count(Role::Dataset), "dataset")
+pub fn outline(outline: &Outline, lang: Lang) -> String {
+    let counts = message!(
+        "lineage-counts",
+        jobs = units::count(outline.jobs as u64),
+        job_count = outline.jobs,
+        datasets = units::count(outline.datasets as u64),
+        dataset_count = outline.datasets,
     );
-    let mut columns = BTreeMap::<_, BTreeMap<_, Vec<String>>>::new();
-    for (edge, derived) in &lineage.columns {
-        let source = format!(
-            "{} ({}{})",
-            namer.name(Role::Dataset, &edge.from, Some(&edge.from_column)),
-            edge.usage.name(),
-            if derived.0 { ", derived" } else { "" }
-        );
-        columns
-            .entry((&edge.job, &edge.to))
-            .or_default()
-            .entry((edge.to_column.is_none(), edge.to_column.as_deref()))
-            .or_default()
-            .push(source);
-    }
-    let mut order = Vec::from_iter(0..graph.nodes.len());
-    order.sort_by_key(|&node| (places[node].layer, places[node].rank));
-    for index in order {
-        let node = &graph.nodes[index];
-        if node.role == Role::Dataset && node.neighbours.iter().all(Vec::is_empty) {
-            _ = writeln!(
-                out,
-                "\n{}  No job reads or writes it.",
-                namer.name(node.role, &node.name, None)
-            );
-        }
-        if node.role != Role::Job {
-            continue;
-        }
-        _ = writeln!(
-            out,
-            "\n{}",
-            format!(
-                "job {}  {}",
-                namer.name(node.role, &node.name, None),
-                words::graph::figures(node, Lang::English)
-            )
-            .trim_end()
-        );
-        for (verb, direction) in [
-            ("reads ", Direction::Upstream),
-            ("writes", Direction::Downstream),
-        ] {
-            for other in graph.datasets_beside(index, direction) {
-                let edge = if direction == Direction::Upstream {
-                    (other, index)
-                } else {
-                    (index, other)
-                };
-                let (dataset, derived) = (
-                    &graph.nodes[other],
-                    graph.edges.get(&edge).is_some_and(|it| it.0),
-                );
-                let line = format!(
-                    "  {verb} {}{}  {}",
-                    namer.name(dataset.role, &dataset.name, None),
-                    mark(derived),
-                    words::graph::brief(dataset, Lang::English)
-                );
-                _ = writeln!(out, "{}", line.trim_end());
-                let of_output = columns
-                    .get(&(&node.name, &dataset.name))
-                    .filter(|_| direction == Direction::Downstream);
-                for ((_, column), sources) in of_output.into_iter().flatten() {
-                    _ = writeln!(
-                        out,
-                        "    {} <- {}",
-                        column.map_or("(its rows)".to_owned(), text::name),
-                        sources.join(", ")
-                    );
-                }
+    let mut writer = OutlineWriter {
+        out: counts.text(lang) + "\n",
+        lang,
+        usage_notes: UsageNotes::new(lang),
+        rows_name: message!("lineage-its-rows").text(lang),
+    };
+    for entry in &outline.entries {
+        writer.out.push('\n');
+        match entry {
+            OutlineEntry::Job(job) => writer.job(job),
+            OutlineEntry::UnusedDataset(label) => {
+                let remark = message!("lineage-unused").text(lang);
+                writer.line(&name(label, None), &remark);
             }
         }
     }
-    if lineage.untimed_runs > 0 {
-        let rows = lineage.untimed.iter().rev().take(LISTED).map(|it| {
-            [
-                text::name(&it.job.name),
-                it.run.clone(),
-                units::time(it.time_ns),
-                text::printable(&it.reason),
-                place(&it.file, it.line),
-            ]
-        });
-        _ = write!(
-            out,
-            "\nRuns that are not timed: {}\n{}",
-            units::count(lineage.untimed_runs),
-            table(&["<job", "<run", "<seen", "<why", "<file"], rows)
-        );
+    writer.out + &untimed_runs(&outline.untimed_runs, lang)
+}
+
+struct OutlineWriter {
+    out: String,
+    lang: Lang,
+    usage_notes: UsageNotes,
+    /// Stands for the column where a source decides the rows.
+    rows_name: String,
+}
+
+impl OutlineWriter {
+    fn line(&mut self, subject: &str, remark: &str) {
+        let line = format!("{subject}  {remark}");
+        _ = writeln!(self.out, "{}", line.trim_end());
+    }
+
+    fn job(&mut self, job: &OutlineJob) {
+        let heading = message!("lineage-job", job = name(&job.label, None));
+        let figures = words::figures(&job.node, self.lang);
+        self.line(&heading.text(self.lang), &figures);
+        for input in &job.inputs {
+            let reads = message!("lineage-reads", dataset = self.dataset_name(input));
+            self.dataset(&reads, input);
+        }
+        for output in &job.outputs {
+            let writes = message!("lineage-writes", dataset = self.dataset_name(output));
+            self.dataset(&writes, output);
+        }
+    }
+
+    fn dataset_name(&self, dataset: &OutlineDataset) -> String {
+        marked(name(&dataset.label, None), dataset.is_derived, self.lang)
+    }
+
+    fn dataset(&mut self, access: &Message, dataset: &OutlineDataset) {
+        self.out += "  ";
+        let status = words::status(dataset.status, self.lang);
+        self.line(&access.text(self.lang), &status);
+        let columns = dataset
+            .sources
+            .chunk_by(|one, next| one.to_column == next.to_column);
+        for sources in columns {
+            self.column(sources);
+        }
+    }
+
+    /// The sources all feed one column.
+    fn column(&mut self, sources: &[ColumnSource]) {
+        self.out += "    ";
+        match &sources[0].to_column {
+            Some(column) => self.out += &text::name(column),
+            None => self.out += &self.rows_name,
+        }
+        for (index, source) in sources.iter().enumerate() {
+            self.out += if index == 0 { " <- " } else { ", " };
+            self.out += &name(&source.from, Some(&source.from_column));
+            self.out += self.usage_notes.note(source.usage, source.is_derived);
+        }
+        self.out.push('\n');
+    }
+}
+
+fn untimed_runs(runs: &Excerpt<UntimedRun>, lang: Lang) -> String {
+    if runs.total == 0 {
+        return String::new();
+    }
+    let title = message!("lineage-untimed-count", count = units::count(runs.total));
+    let headings = [
+        message!("lineage-heading-job"),
+        message!("lineage-heading-run"),
+        message!("lineage-heading-seen"),
+        message!("lineage-heading-why"),
+        message!("lineage-heading-file"),
+    ]
+    .map(|heading| left_aligned(&heading, lang));
+    let rows = runs.listed.iter().map(|run| {
+        [
+            text::name(&run.job.name),
+            run.run.clone(),
+            units::time(run.time_ns),
+            text::printable(&run.reason),
+            place(&run.file, run.line),
+        ]
+    });
+    let table = table(&headings.each_ref().map(String::as_str), rows);
+    format!("\n{}\n{table}", title.text(lang))
+}
+
+pub fn answer(answer: &Answer, lang: Lang) -> String {
+    let subject = name(&answer.table, answer.column.as_deref());
+    if answer.rows.is_empty() {
+        return nothing_found(answer, subject, lang) + "\n";
+    }
+    let count = units::count(answer.rows.len() as u64);
+    let title = match answer.direction {
+        Direction::Upstream => message!("lineage-upstream-of", count = count, subject = subject),
+        Direction::Downstream => {
+            message!("lineage-downstream-of", count = count, subject = subject)
+        }
+    };
+    let headings = answer_headings(answer.column.is_some(), lang);
+    let rows = answer.rows.iter().map(|row| answer_row(row, lang));
+    let table = table(&headings.each_ref().map(String::as_str), rows);
+    format!("{}\n{table}", title.text(lang))
+}
+
+fn nothing_found(answer: &Answer, subject: String, lang: Lang) -> String {
+    let nothing = match (answer.direction, &answer.column) {
+        (Direction::Upstream, None) => message!("lineage-no-table-upstream", subject = subject),
+        (Direction::Upstream, Some(_)) => message!("lineage-no-column-upstream", subject = subject),
+        (Direction::Downstream, None) => message!("lineage-no-table-downstream", subject = subject),
+        (Direction::Downstream, Some(_)) => {
+            message!("lineage-no-column-downstream", subject = subject)
+        }
+    };
+    let mut sentences = vec![nothing.text(lang)];
+    for job in &answer.writers {
+        sentences.push(message!("lineage-writer", job = text::name(&job.name)).text(lang));
+    }
+    words::paragraph(&sentences, lang)
+}
+
+fn answer_headings(is_about_a_column: bool, lang: Lang) -> [String; 5] {
+    let blank = Message::verbatim("");
+    let subject;
+    let usage;
+    if is_about_a_column {
+        subject = message!("lineage-heading-column");
+        usage = message!("lineage-heading-use");
+    } else {
+        subject = message!("lineage-heading-table");
+        usage = blank.clone();
+    }
+    [
+        message!("lineage-heading-steps").text(lang),
+        left_aligned(&subject, lang),
+        left_aligned(&usage, lang),
+        left_aligned(&message!("lineage-heading-through-job"), lang),
+        left_aligned(&blank, lang),
+    ]
+}
+
+fn answer_row(row: &AnswerRow, lang: Lang) -> [String; 5] {
+    let table = name(&row.table, None);
+    let reached = match &row.extent {
+        Extent::Table => table,
+        Extent::Column(column) => name(&row.table, Some(column)),
+        Extent::Rows => message!("lineage-rows-of", table = table).text(lang),
+        Extent::AnyColumn => message!("lineage-any-column-of", table = table).text(lang),
+    };
+    let usage = row
+        .usage
+        .map(|usage| marked(words::usage(usage).text(lang), row.is_derived, lang));
+    [
+        row.distance.to_string(),
+        reached,
+        usage.unwrap_or_default(),
+        name(&row.job, None),
+        words::status(row.job_status, lang),
+    ]
+}
+
+/// Empty where all was resolved.
+pub fn unresolved(parts: &Excerpt<Unresolved>, lang: Lang) -> String {
+    if parts.total == 0 {
+        return String::new();
+    }
+    let title = message!(
+        "lineage-unresolved-count",
+        count = units::count(parts.total)
+    );
+    let mut out = format!("\n{}\n", title.text(lang));
+    for part in &parts.listed {
+        let place = place(&part.file, part.line);
+        let job = text::name(&part.job.name);
+        let cause = text::clipped(&part.cause, 400);
+        _ = writeln!(out, "  {place}: {job}: {cause}");
     }
     out
 }
 
-pub fn answer(
-    graph: &Graph<'_>,
-    (subject, column): (&Name, Option<&str>),
-    direction: Direction,
-    reached: &[Reached<'_>],
-) -> String {
-    let (namer, way) = (
-        Namer::of(graph),
-        if direction == Direction::Upstream {
-            "upstream"
-        } else {
-            "downstream"
-        },
-    );
-    let name = namer.name(Role::Dataset, subject, column);
-    let writers = graph
-        .position(Role::Dataset, subject)
-        .filter(|_| direction == Direction::Upstream && reached.is_empty());
-    let writers = writers
-        .into_iter()
-        .flat_map(|it| graph.reach(&[it], direction))
-        .map(|(it, _)| &graph.nodes[it])
-        .filter(|it| it.role == Role::Job);
-    if reached.is_empty() {
-        let writers = String::from_iter(
-            writers
-                .filter(|_| column.is_none())
-                .map(|job| format!(" Job {} writes it.", text::name(&job.name.name))),
-        );
-        return format!(
-            "No {} is known to be {way} of {name}.{writers}\n",
-            if column.is_some() { "column" } else { "table" }
-        );
+/// `table.column [namespace]`
+fn name(label: &Label, column: Option<&str>) -> String {
+    let mut name = text::path(&label.name);
+    if let Some(column) = column {
+        _ = write!(name, ".{}", text::name(column));
     }
-    let rows = reached.iter().map(|it| {
-        let job = graph
-            .position(Role::Job, it.job)
-            .map(|job| words::graph::brief(&graph.nodes[job], Lang::English));
-        let whole = match (column, it.subject.1, it.column_edge) {
-            (Some(_), None, Some(_)) => " (its rows)",
-            (Some(_), None, None) => " (any column)",
-            _ => "",
-        };
-        let usage = it.column_edge.map(|edge| {
-            format!(
-                "{}{}",
-                edge.usage.name(),
-                mark(graph.lineage.columns[edge].0)
-            )
-        });
-        [
-            it.distance.to_string(),
-            namer.name(Role::Dataset, it.subject.0, it.subject.1) + whole,
-            usage.unwrap_or_default(),
-            namer.name(Role::Job, it.job, None),
-            job.unwrap_or_default(),
-        ]
-    });
-    let headings = if column.is_some() {
-        ["steps", "<column", "<use", "<through job", "<"]
-    } else {
-        ["steps", "<table", "<", "<through job", "<"]
-    };
-    format!(
-        "{} {way} of {name}:\n{}",
-        units::count(reached.len() as u64),
-        table(&headings, rows)
-    )
+    if let Some(namespace) = &label.namespace {
+        _ = write!(name, " [{}]", text::name(namespace));
+    }
+    name
 }
 
-pub fn unresolved(lineage: &Lineage) -> String {
-    let lines = lineage.unresolved.iter().take(LISTED).map(|it| {
-        format!(
-            "  {}: {}: {}\n",
-            place(&it.file, it.line),
-            text::name(&it.job.name),
-            text::clipped(&it.cause, 400)
-        )
-    });
-    match lineage.unresolved.len() {
-        0 => String::new(),
-        count => format!(
-            "\nNot resolved in SQL: {}\n{}",
-            units::count(count as u64),
-            String::from_iter(lines)
-        ),
+fn marked(text: String, is_derived: bool, lang: Lang) -> String {
+    if is_derived {
+        message!("lineage-derived", text = text).text(lang)
+    } else {
+        text
     }
+}
+
+fn left_aligned(heading: &Message, lang: Lang) -> String {
+    format!("<{}", heading.text(lang))
 }
 
 fn place(file: &str, line: Option<u64>) -> String {
-    line.into_iter()
-        .fold(text::path(file), |file, line| format!("{file}:{line}"))
+    let file = text::path(file);
+    match line {
+        Some(line) => format!("{file}:{line}"),
+        None => file,
+    }
 }

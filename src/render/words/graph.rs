@@ -1,81 +1,125 @@
-//! A node of the lineage graph.
+//! The nodes and the edges of the lineage graph.
 
-use super::{Lang, quoted, say};
-use crate::analysis::graph::Node;
-use crate::model::Clock;
-use crate::render::units;
+use std::collections::BTreeMap;
+
+use super::quoted;
+use crate::language::{Lang, Message, message, units};
+use crate::model::{Clock, Usage};
+use crate::report::lineage::{Node, Rows, Runs, Status, Time};
 
 /// On any clock, 0 is less than a millisecond.
-fn time(ns: u64) -> String {
+fn measured(ns: u64) -> String {
     units::measured(ns, Clock::Millisecond)
 }
 
-/// To go inside its box.
-pub fn brief(node: &Node<'_>, lang: Lang) -> String {
-    let time = node.time_ns().map(|ns| {
-        format!(
-            "{}{}",
-            if node.rows.is_some() { "p99 " } else { "" },
-            if ns == 0 {
-                time(0)
-            } else {
-                units::rough_duration(ns)
-            }
-        )
-    });
-    let failures = units::count(node.failures());
-    let failures =
-        (node.failures() > 0).then(|| say!(lang, "{failures} failed", "{failures} 次失败"));
-    Vec::from_iter(time.into_iter().chain(failures)).join(" · ")
+fn rounded(ns: u64) -> String {
+    if ns == 0 {
+        measured(0)
+    } else {
+        units::rough_duration(ns)
+    }
 }
 
-pub fn figures(node: &Node<'_>, lang: Lang) -> String {
-    let mut sentences = Vec::new();
-    if let Some((latency, outcomes)) = node.rows {
-        let ([p50, p99], records) = (
-            [latency.p50_ns, latency.p99_ns].map(time),
-            units::count(outcomes.records),
-        );
-        sentences.push(say!(
-            lang,
-            "Sampled rows: {records}; p50 {p50}, p99 {p99}.",
-            "采样行数：{records}；p50 {p50}，p99 {p99}。"
-        ));
-    }
-    if let Some(runs) = node.runs.filter(|it| it.runs > 0) {
-        let (count, max) = (units::count(runs.runs), units::duration(runs.max_ns));
-        sentences.push(
-            match runs.sum_ns.checked_div(runs.timed).map(units::duration) {
-                Some(mean) => {
-                    say!(
-                        lang,
-                        "Runs: {count}; mean {mean}, max {max}.",
-                        "运行次数：{count}；平均 {mean}，最长 {max}。"
-                    )
-                }
-                None => say!(
-                    lang,
-                    "Runs: {count}, not timed.",
-                    "运行次数：{count}，未计时。"
-                ),
-            },
-        );
-    }
-    let failures = units::count(node.failures());
-    match node
-        .runs
-        .and_then(|it| it.failure.as_ref())
-        .map(|(_, message)| quoted(message, lang))
-    {
-        Some(message) => sentences.push(say!(
-            lang,
-            "{failures} failed, the latest with {message}.",
-            "{failures} 次失败，最近一次：{message}。"
-        )),
-        None if node.failures() > 0 => {
-            sentences.push(say!(lang, "{failures} failed.", "{failures} 行失败。"))
-        }
+/// Short enough to go inside a node's box.
+pub fn status(status: Status, lang: Lang) -> String {
+    let mut parts = Vec::new();
+    match status.time {
+        Some(Time::P99OfRows { ns }) => parts.push(format!("p99 {}", rounded(ns))),
+        Some(Time::MeanOfRuns { ns }) => parts.push(rounded(ns)),
         None => {}
     }
-    sentences.join(lang.pick(" ", ""))
+    if status.failures > 0 {
+        let failures = units::count(status.failures);
+        parts.push(message!("lineage-status-failed", failures = failures).text(lang));
+    }
+    parts.join(" · ")
+}
+
+/// All that is known of a node, in sentences.
+pub fn figures(node: &Node, lang: Lang) -> String {
+    let runs = node.runs.as_ref().filter(|runs| runs.count > 0);
+    let sentences = [
+        node.rows.as_ref().map(about_rows),
+        runs.map(about_runs),
+        about_failures(node, lang),
+    ];
+    let sentences: Vec<String> = sentences
+        .iter()
+        .flatten()
+        .map(|sentence| sentence.text(lang))
+        .collect();
+    paragraph(&sentences, lang)
+}
+
+pub fn paragraph(sentences: &[String], lang: Lang) -> String {
+    let sentences: Vec<&str> = sentences.iter().map(String::as_str).collect();
+    lang.paragraph(&sentences)
+}
+
+fn about_rows(rows: &Rows) -> Message {
+    message!(
+        "lineage-rows",
+        count = units::count(rows.count),
+        p50 = measured(rows.latency.p50_ns),
+        p99 = measured(rows.latency.p99_ns),
+    )
+}
+
+fn about_runs(runs: &Runs) -> Message {
+    let count = units::count(runs.count);
+    match runs.times {
+        Some(times) => message!(
+            "lineage-runs",
+            count = count,
+            mean = units::duration(times.mean_ns),
+            max = units::duration(times.max_ns),
+        ),
+        None => message!("lineage-runs-not-timed", count = count),
+    }
+}
+
+fn about_failures(node: &Node, lang: Lang) -> Option<Message> {
+    let failures = units::count(node.status.failures);
+    match node.runs.as_ref().and_then(|runs| runs.failure.as_ref()) {
+        Some(latest) => Some(message!(
+            "lineage-failed-runs",
+            failures = failures,
+            latest = quoted(latest, lang),
+        )),
+        None if node.status.failures > 0 => {
+            Some(message!("lineage-failed-rows", failures = failures))
+        }
+        None => None,
+    }
+}
+
+pub fn usage(usage: Usage) -> Message {
+    message!("lineage-usage", usage = usage.name())
+}
+
+/// What follows the name of a column's source: ` (filter, derived)`. There can be a million sources, and there are few
+/// such notes, so each is worded once.
+pub struct UsageNotes {
+    lang: Lang,
+    notes: BTreeMap<(Usage, bool), String>,
+}
+
+impl UsageNotes {
+    pub fn new(lang: Lang) -> Self {
+        Self {
+            lang,
+            notes: BTreeMap::new(),
+        }
+    }
+
+    pub fn note(&mut self, how: Usage, is_derived: bool) -> &str {
+        self.notes.entry((how, is_derived)).or_insert_with(|| {
+            let note = if is_derived {
+                message!("lineage-usage-note-derived", usage = usage(how))
+            } else {
+                message!("lineage-usage-note", usage = usage(how))
+            };
+            note.text(self.lang)
+        })
+    }
 }

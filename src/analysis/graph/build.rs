@@ -1,0 +1,133 @@
+//! Joins the lineage that events and SQL describe with the tasks and tables that records show.
+
+use std::collections::BTreeMap;
+
+use super::{Edge, Graph, Node, Role, Rows};
+use crate::analysis::{Job, Latency};
+use crate::model::{Derived, ENGINE_NAMESPACE, Lineage, Name};
+use crate::summary::Outcomes;
+
+impl<'a> Graph<'a> {
+    pub fn of(lineage: &'a Lineage, jobs: &[Job<'a>]) -> Self {
+        let mut graph = Self {
+            lineage,
+            nodes: Vec::new(),
+            edges: BTreeMap::new(),
+            numbers: BTreeMap::new(),
+            tables: BTreeMap::new(),
+        };
+        graph.add_lineage();
+        let mut known_datasets = None;
+        for job in jobs.iter().filter(|job| !job.tasks.is_empty()) {
+            let known = known_datasets.get_or_insert_with(|| KnownDatasets::of(lineage));
+            graph.add_tasks_and_tables(job, known);
+        }
+        for edge in graph.edges.keys() {
+            graph.nodes[edge.from].downstream.push(edge.to);
+            graph.nodes[edge.to].upstream.push(edge.from);
+        }
+        graph
+    }
+
+    fn add_lineage(&mut self) {
+        let lineage = self.lineage;
+        for name in lineage.datasets.keys() {
+            self.add_node(Role::Dataset, name);
+        }
+        for (name, facts) in &lineage.jobs {
+            let job = self.add_node(Role::Job, name);
+            self.nodes[job].runs = Some(facts);
+            for (dataset, &derived) in &facts.inputs {
+                let input = self.add_node(Role::Dataset, dataset);
+                self.add_edge(input, job, derived);
+            }
+            for (dataset, &derived) in &facts.outputs {
+                let output = self.add_node(Role::Dataset, dataset);
+                self.add_edge(job, output, derived);
+            }
+        }
+    }
+
+    fn add_tasks_and_tables(&mut self, job: &Job<'a>, known: &KnownDatasets<'_>) {
+        let job_node = self.add_node(Role::Job, &Name::new(ENGINE_NAMESPACE, job.id));
+        self.add_rows(job_node, job.scope.end_to_end, &job.scope.outcomes);
+
+        let mut task_nodes = BTreeMap::new();
+        for task in &job.tasks {
+            let node = self.add_node(Role::Task, &Name::new(job.id, &task.key.to_string()));
+            self.add_rows(node, task.latency, &task.group.outcomes);
+            self.add_edge(job_node, node, Derived(false));
+            task_nodes.insert(*task.key, node);
+        }
+        for table in &job.tables {
+            let node = self.add_node(Role::Dataset, &known.dataset_for(table.key));
+            self.add_rows(node, table.latency, &table.group.outcomes);
+            self.tables.insert(table.key, node);
+        }
+        for &(task, table) in &job.tasks_of_tables {
+            if let Some(&task_node) = task_nodes.get(&task)
+                && let Some(table_node) = self.table(table)
+            {
+                self.add_edge(task_node, table_node, Derived(false));
+            }
+        }
+    }
+
+    /// Returns the node's number, whether or not it was there before.
+    fn add_node(&mut self, role: Role, name: &Name) -> usize {
+        let number = self.numbers.entry((role, name.clone()));
+        *number.or_insert_with(|| {
+            self.nodes.push(Node {
+                role,
+                name: name.clone(),
+                runs: None,
+                rows: None,
+                upstream: Vec::new(),
+                downstream: Vec::new(),
+            });
+            self.nodes.len() - 1
+        })
+    }
+
+    fn add_edge(&mut self, from: usize, to: usize, derived: Derived) {
+        self.edges.insert(Edge { from, to }, derived);
+    }
+
+    /// Unless the node has slower ones.
+    fn add_rows(&mut self, node: usize, latency: Option<Latency>, outcomes: &Outcomes) {
+        let Some(latency) = latency else { return };
+        let kept = &mut self.nodes[node].rows;
+        if kept.is_none_or(|rows| rows.latency.p99_ns <= latency.p99_ns) {
+            *kept = Some(Rows {
+                count: outcomes.records,
+                errors: outcomes.errors(),
+                latency,
+            });
+        }
+    }
+}
+
+/// The datasets that a traced table could be, by the last part of their names.
+struct KnownDatasets<'a>(BTreeMap<String, Vec<&'a Name>>);
+
+impl<'a> KnownDatasets<'a> {
+    fn of(lineage: &'a Lineage) -> Self {
+        let mut by_last_part = BTreeMap::<String, Vec<&Name>>::new();
+        for dataset in lineage.datasets.keys() {
+            if &*dataset.namespace != ENGINE_NAMESPACE {
+                let last_part = Name::last_part(&dataset.name);
+                by_last_part.entry(last_part).or_default().push(dataset);
+            }
+        }
+        Self(by_last_part)
+    }
+
+    /// The one dataset that has the table's name, or else a dataset of the table's own.
+    fn dataset_for(&self, table: &str) -> Name {
+        let candidates = self.0.get(&Name::last_part(table)).into_iter().flatten();
+        match Name::closest(table, candidates.copied())[..] {
+            [only] => only.clone(),
+            _ => Name::new(ENGINE_NAMESPACE, table),
+        }
+    }
+}
