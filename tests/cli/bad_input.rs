@@ -4,7 +4,8 @@ use crate::support::*;
 
 #[test]
 fn damage_is_named_everywhere_and_the_rest_counts() {
-    let (sandbox, good) = (Sandbox::new(), lines_taking_ms([4]));
+    let sandbox = Sandbox::new();
+    let good = lines_taking_ms([4]);
     sandbox.write("in/a.jsonl", format!("{good}oops\n{good}{}", &good[..700]));
     let run = sandbox.run(&["report", "in", "-o", "r.html", "--json", "-"]);
     for text in [&run.stderr, &sandbox.read("r.html")] {
@@ -40,13 +41,12 @@ fn a_ruined_file_neither_floods_nor_hides_another() {
 
 #[test]
 fn a_cut_off_gzip_gives_what_it_holds() {
-    let (sandbox, whole) = (Sandbox::new(), gzip(lines_taking_ms(0..1_000)));
+    let sandbox = Sandbox::new();
+    let whole = gzip(lines_taking_ms(0..1_000));
     sandbox.write("cut.jsonl.gz", &whole[..whole.len() / 2]);
     let report = sandbox.json(&["cut.jsonl.gz"]);
-    let (records, damage) = (
-        report["records"].as_u64().unwrap(),
-        &report["input"]["damage"][0],
-    );
+    let records = report["records"].as_u64().unwrap();
+    let damage = &report["input"]["damage"][0];
     assert!((400..600).contains(&records), "{records}");
     assert_eq!([&report["skipped"], &damage["line"]], [1, records + 1]);
     assert_eq!(damage["cause"], "the compressed data is cut off here");
@@ -54,10 +54,8 @@ fn a_cut_off_gzip_gives_what_it_holds() {
 
 #[test]
 fn a_failed_checksum_is_named_before_the_lines_it_spoiled() {
-    let (sandbox, mut bytes) = (
-        Sandbox::new(),
-        gzip(&(lines_taking_ms([4]) + &"junk\n".repeat(9))),
-    );
+    let sandbox = Sandbox::new();
+    let mut bytes = gzip(&(lines_taking_ms([4]) + &"junk\n".repeat(9)));
     let checksum = bytes.len() - 8;
     bytes[checksum] ^= 1;
     sandbox.write("x.jsonl.gz", bytes);

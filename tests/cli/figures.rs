@@ -1,5 +1,7 @@
 //! The figures, against known answers and against plain sorted lists.
 
+use std::cmp::Reverse;
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -126,20 +128,18 @@ fn tail_shares(records: &[[u64; 3]]) -> [f64; 3] {
     totals.sort_unstable();
     let thresholds = [990, 950, 900].map(|per_mille| nearest_rank(&totals, per_mille));
     let enough = |threshold: &u64| totals.iter().filter(|&ns| ns >= threshold).count() >= 30;
-    let (slow, typical) = (
-        thresholds.into_iter().find(enough).unwrap_or(thresholds[2]),
-        nearest_rank(&totals, 500),
-    );
+    let slow_ns = thresholds.into_iter().find(enough).unwrap_or(thresholds[2]);
+    let typical_ns = nearest_rank(&totals, 500);
     let mean = |stage: usize, wanted: &dyn Fn(u64) -> bool| {
         let values: Vec<u64> = records
             .iter()
-            .filter(|it| wanted(total(it)))
-            .map(|it| it[stage])
+            .filter(|stages| wanted(total(stages)))
+            .map(|stages| stages[stage])
             .collect();
         values.iter().sum::<u64>() as f64 / values.len() as f64
     };
-    let excess =
-        [0, 1, 2].map(|stage| mean(stage, &|ns| ns >= slow) - mean(stage, &|ns| ns <= typical));
+    let excess = [0, 1, 2]
+        .map(|stage| mean(stage, &|ns| ns >= slow_ns) - mean(stage, &|ns| ns <= typical_ns));
     excess.map(|part| {
         if part == 0.0 {
             0.0
@@ -172,20 +172,14 @@ fn compare_with_sorted_lists(records: &[[u64; 3]], tolerance: f64) -> Value {
     }
     let total_ns: u64 = records.as_flattened().iter().sum();
     for (index, name) in ["enqueue", "queue", "sink"].into_iter().enumerate() {
-        let (stage, values) = (
-            named(&report["stages"], name),
-            records.iter().map(|stages| stages[index]),
-        );
-        assert!(
-            (stage["share"].as_f64().unwrap()
-                - values.clone().sum::<u64>() as f64 / total_ns as f64)
-                .abs()
-                < 1e-12
-        );
+        let stage = named(&report["stages"], name);
+        let values = records.iter().map(|stages| stages[index]);
+        let share = values.clone().sum::<u64>() as f64 / total_ns as f64;
+        assert!((stage["share"].as_f64().unwrap() - share).abs() < 1e-12);
         assert_latency(&stage["latency"], values.collect(), tolerance);
     }
     let mut lines_by_latency: Vec<usize> = (1..=rows.len()).collect();
-    lines_by_latency.sort_by_key(|line| !rows[line - 1].latency_ns());
+    lines_by_latency.sort_by_key(|line| Reverse(rows[line - 1].latency_ns()));
     for (found, line) in list(&report["slowest"]).iter().zip(lines_by_latency) {
         assert_eq!(
             (&found["line"], &found["trace_id"]),
@@ -205,7 +199,7 @@ proptest! {
 
     #[test]
     fn millisecond_figures_are_exact(records in prop::collection::vec([0..3_u64, 0..700_u64, 1..290_u64], 3..4_000)) {
-        let records: Vec<_> = records.iter().map(|ms| ms.map(|ms| ms * MS)).collect();
+        let records: Vec<_> = records.iter().map(|stages_ms| stages_ms.map(|ms| ms * MS)).collect();
         let report = compare_with_sorted_lists(&records, 0.0);
         for (name, expected) in ["enqueue", "queue", "sink"].into_iter().zip(tail_shares(&records)) {
             prop_assert!((named(&report["stages"], name)["tail_share"].as_f64().unwrap() - expected).abs() < 1e-9);
@@ -222,16 +216,14 @@ proptest! {
 
 #[test]
 fn tables_tasks_and_windows_each_account_for_every_record() {
-    let (sandbox, job) = (
-        Sandbox::new(),
-        Job {
-            cause: Cause::SlowTable {
-                table: 3,
-                factor: 20.0,
-            },
-            ..short_job("j")
+    let sandbox = Sandbox::new();
+    let job = Job {
+        cause: Cause::SlowTable {
+            table: 3,
+            factor: 20.0,
         },
-    );
+        ..short_job("j")
+    };
     let rows = sandbox.add_job("in", &job);
     let report = &sandbox.json(&["in"])["jobs"][0];
     let latencies = |wanted: &dyn Fn(&Row) -> bool| {

@@ -43,19 +43,14 @@ fn the_date_directory_counts_before_the_utc_date() {
     assert_eq!(records(&sandbox, &["in", "--date", "2026-03-02"]), 1);
     let mut inside = sandbox.command(BINARY);
     inside.current_dir(sandbox.path("in/traces/1039019685871353999/20260303"));
-    assert_eq!(
-        finish(
-            inside.args(["report", ".", "-d", "2026-03-03", "--json", "-"]),
-            b""
-        )
-        .json()["records"],
-        2
-    );
+    inside.args(["report", ".", "-d", "2026-03-03", "--json", "-"]);
+    assert_eq!(finish(&mut inside, b"").json()["records"], 2);
 }
 
 #[test]
 fn records_are_filtered_wherever_they_lie() {
-    let (sandbox, job) = (Sandbox::new(), short_job("a"));
+    let sandbox = Sandbox::new();
+    let job = short_job("a");
     let rows = job.simulate();
     sandbox.write(
         "prod/2026-03-02/mixed.jsonl",

@@ -38,7 +38,8 @@ fn step(
         event("COMPLETE", run, job, to),
     ];
     events[0]["run"]["facets"] = json!({"parent": {"run": {"runId": run_id(parent)}}});
-    (events[0]["inputs"], events[1]["outputs"]) = (datasets(inputs), datasets(outputs));
+    events[0]["inputs"] = datasets(inputs);
+    events[1]["outputs"] = datasets(outputs);
     events
 }
 
@@ -70,31 +71,23 @@ fn daily() -> Vec<Value> {
     .concat()
 }
 
+/// Each edge as a line of words: its ends, its use, and whether it is derived.
 fn summary(edges: &Value) -> Vec<String> {
-    let words = |edge: &Value| {
-        ["from", "from_column", "to", "to_column", "use"]
-            .map(|key| edge[key].as_str().unwrap_or("").to_owned())
-    };
     let line = |edge: &Value| {
-        format!(
-            "{} {}",
-            words(edge).join(" "),
-            if edge["derived"] == true {
-                "derived"
-            } else {
-                ""
-            }
-        )
+        let keys = ["from", "from_column", "to", "to_column", "use"];
+        let mut words: Vec<&str> = keys.iter().filter_map(|key| edge[key].as_str()).collect();
+        if edge["derived"] == true {
+            words.push("derived");
+        }
+        words.join(" ")
     };
-    list(edges)
-        .iter()
-        .map(|edge| line(edge).split_whitespace().collect::<Vec<_>>().join(" "))
-        .collect()
+    list(edges).iter().map(line).collect()
 }
 
 #[test]
 fn root_runs_are_records_in_every_form_and_order() {
-    let (sandbox, mut events) = (Sandbox::new(), daily());
+    let sandbox = Sandbox::new();
+    let mut events = daily();
     events.extend([
         event("START", 1, "daily", 1),
         event("COMPLETE", 1, "daily", 70),
@@ -109,10 +102,9 @@ fn root_runs_are_records_in_every_form_and_order() {
         .replace("COMPLETE", "complete")
         .replace("{\"eventTime", "[2026-03-02 08:00:00] {\"eventTime");
     sandbox.write("in/gravitino.log.gz", gzip(logged));
-    events
-        .iter()
-        .enumerate()
-        .for_each(|(index, it)| sandbox.write(&format!("in/each/{index}.json"), format!("{it:#}")));
+    for (index, event) in events.iter().enumerate() {
+        sandbox.write(&format!("in/each/{index}.json"), format!("{event:#}"));
+    }
     sandbox.run(&["summarize", "in", "-o", "saved"]).ok();
     for path in ["in/plain", "in/gravitino.log.gz", "in/each", "in", "saved"] {
         let report = sandbox.json(&[path, "--strict"]);
@@ -266,10 +258,8 @@ fn edges_come_from_datasets_facets_and_sql() {
 
 #[test]
 fn namespaces_keep_datasets_apart_and_names_stay_text() {
-    let (sandbox, hostile) = (
-        Sandbox::new(),
-        "a\"]; evil -> x [\\N &lt; </script><b>\u{1b}[2J\\",
-    );
+    let sandbox = Sandbox::new();
+    let hostile = "a\"]; evil -> x [\\N &lt; </script><b>\u{1b}[2J\\";
     let mut events = [
         step(1, 0, hostile, [0, 1], &["t", hostile], &["t"]),
         step(2, 0, "back", [1, 2], &["t"], &[hostile]),
@@ -334,7 +324,7 @@ fn a_finding_about_a_table_says_what_is_downstream_and_an_export_reads_back() {
     let report = sandbox.json(&["in"]);
     let finding = list(&report["jobs"][0]["findings"])
         .iter()
-        .find(|it| it["kind"] == "slow_table")
+        .find(|finding| finding["kind"] == "slow_table")
         .unwrap();
     assert_has(
         finding["text"].as_str().unwrap(),
@@ -348,7 +338,8 @@ fn a_finding_about_a_table_says_what_is_downstream_and_an_export_reads_back() {
             .stdout
     };
     let last = |text: &str| serde_json::from_str::<Value>(text.lines().last().unwrap()).unwrap();
-    let (whole, part) = (last(&export(&[])), last(&export(&["--skip-warmup", "30s"])));
+    let whole = last(&export(&[]));
+    let part = last(&export(&["--skip-warmup", "30s"]));
     assert_eq!(whole["run"]["runId"], part["run"]["runId"]);
     assert_eq!(
         whole["run"]["facets"]["staintrace_latency"]["end_to_end"],

@@ -98,10 +98,8 @@ fn only_gaps_over_10_ms_are_bottlenecks() {
 
 #[test]
 fn an_input_is_never_overwritten() {
-    let (sandbox, input) = (
-        with_input(),
-        "in/traces/1039019685871353999/2026-03-02/a.jsonl",
-    );
+    let sandbox = with_input();
+    let input = "in/traces/1039019685871353999/2026-03-02/a.jsonl";
     sandbox.write("named.log", lines_taking_ms([1]));
     sandbox
         .run(&["report", "in", "-o", input])

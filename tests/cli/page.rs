@@ -33,10 +33,8 @@ fn the_page_has_its_parts_and_refers_to_nothing_outside() {
 
 #[test]
 fn names_stay_text() {
-    let (sandbox, hostile) = (
-        Sandbox::new(),
-        "</script></title><img src=x onerror=alert(1)>'",
-    );
+    let sandbox = Sandbox::new();
+    let hostile = "</script></title><img src=x onerror=alert(1)>'";
     let text = lines(&short_job(hostile), &[row(0, [MS; 3])]).replace("shop.orders", hostile);
     sandbox.write(
         "x.jsonl",
@@ -49,7 +47,8 @@ fn names_stay_text() {
 
 #[test]
 fn the_page_stays_under_2_mb() {
-    let (sandbox, long) = (Sandbox::new(), "<".repeat(10_000));
+    let sandbox = Sandbox::new();
+    let long = "<".repeat(10_000);
     let job_lines = |index: u64| {
         let job = Job {
             tables: 300,
@@ -58,21 +57,11 @@ fn the_page_stays_under_2_mb() {
             seed: index,
             ..short_job(&format!("{index}{long}"))
         };
-        lines(&job, &job.simulate()[..if index < 2 { 250 } else { 3 }])
+        let rows = if index < 2 { 250 } else { 3 };
+        lines(&job, &job.simulate()[..rows])
     };
-    sandbox.write(
-        "x.jsonl",
-        (0..400)
-            .map(job_lines)
-            .collect::<String>()
-            .replace("shop.", &long[..500]),
-    );
-    assert!(
-        sandbox
-            .run(&["report", "x.jsonl", "-o", "-"])
-            .ok()
-            .stdout
-            .len()
-            <= 2_000_000
-    );
+    let text: String = (0..400).map(job_lines).collect();
+    sandbox.write("x.jsonl", text.replace("shop.", &long[..500]));
+    let page = sandbox.run(&["report", "x.jsonl", "-o", "-"]).ok().stdout;
+    assert!(page.len() <= 2_000_000);
 }

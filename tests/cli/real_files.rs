@@ -2,6 +2,7 @@
 
 use std::io::Write;
 
+use base64::Engine;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -29,18 +30,19 @@ fn rewrite(value: &Value, change: &impl Fn(&str, Value) -> (String, Value)) -> V
     match value {
         Value::Object(object) => object
             .iter()
-            .map(|(key, it)| change(key, rewrite(it, change)))
+            .map(|(key, child)| change(key, rewrite(child, change)))
             .collect(),
-        Value::Array(list) => list.iter().map(|it| rewrite(it, change)).collect(),
+        Value::Array(list) => list.iter().map(|item| rewrite(item, change)).collect(),
         other => other.clone(),
     }
 }
 
 fn with_times(text: &str, spell: impl Fn(u64) -> Value) -> String {
-    let change = |key: &str, it: Value| match it.as_str().filter(|_| key.ends_with("UnixNano")) {
-        Some(ns) => (key.to_owned(), spell(ns.parse().unwrap())),
-        None => (key.to_owned(), it),
-    };
+    let change =
+        |key: &str, value: Value| match value.as_str().filter(|_| key.ends_with("UnixNano")) {
+            Some(ns) => (key.to_owned(), spell(ns.parse().unwrap())),
+            None => (key.to_owned(), value),
+        };
     each(text, |value| format!("{}\n", rewrite(value, &change)))
 }
 
@@ -77,7 +79,7 @@ fn figures(report: &Value) -> Value {
     let job = &report["jobs"][0];
     let ids: Vec<_> = list(&report["slowest"])
         .iter()
-        .map(|it| &it["trace_id"])
+        .map(|record| &record["trace_id"])
         .collect();
     json!([
         report["skipped"],
@@ -173,12 +175,14 @@ fn in_kubelet_parts(text: &str) -> String {
     let parts = text
         .split_inclusive('\n')
         .flat_map(|line| line.as_bytes().chunks(500));
-    String::from_iter(parts.map(|part| str::from_utf8(part).unwrap()).map(|part| {
+    let logged = |part| {
+        let part = str::from_utf8(part).unwrap();
         match part.strip_suffix('\n') {
             Some(last) => format!("2026-03-02T08:00:00Z stdout F {last}\n"),
             None => format!("2026-03-02T08:00:00Z stdout P {part}\n"),
         }
-    }))
+    };
+    parts.map(logged).collect()
 }
 
 #[test]
@@ -201,11 +205,14 @@ fn layouts_of_json() {
     let all = Value::from(values(&text));
     let resources: Vec<_> = list(&all)
         .iter()
-        .map(|it| &it["resourceSpans"][0])
+        .map(|request| &request["resourceSpans"][0])
         .collect();
     let extra = text.replace("{\"name\"", "{\"more\":[{\"name\":null}],\"name\"");
     check(vec![
-        ("sorted", each(&text, |it| format!("{it}\n")).into()),
+        (
+            "sorted",
+            each(&text, |request| format!("{request}\n")).into(),
+        ),
         ("extra keys", extra.into()),
         ("pretty", each(&text, pretty).into()),
         (
@@ -230,25 +237,22 @@ fn layouts_of_json() {
     ]);
 }
 
+fn snake_case(camel_case: &str) -> String {
+    let mut snake = String::new();
+    for character in camel_case.chars() {
+        if character.is_ascii_uppercase() {
+            snake.push('_');
+        }
+        snake.push(character.to_ascii_lowercase());
+    }
+    snake
+}
+
 #[test]
 fn spellings_of_otlp() {
-    use base64::Engine;
     let text = clean();
-    let snake = |key: &str, it| {
-        (
-            key.chars()
-                .map(|it| {
-                    if it.is_uppercase() {
-                        format!("_{}", it.to_lowercase())
-                    } else {
-                        it.into()
-                    }
-                })
-                .collect(),
-            it,
-        )
-    };
-    let base64 = |key: &str, it: Value| match it.as_str().filter(|_| key == "traceId") {
+    let snake = |key: &str, value| (snake_case(key), value);
+    let base64 = |key: &str, value: Value| match value.as_str().filter(|_| key == "traceId") {
         Some(hex) => {
             let bytes = u128::from_str_radix(hex, 16).unwrap().to_be_bytes();
             (
@@ -256,9 +260,9 @@ fn spellings_of_otlp() {
                 base64::prelude::BASE64_STANDARD.encode(bytes).into(),
             )
         }
-        None => (key.to_owned(), it),
+        None => (key.to_owned(), value),
     };
-    let nameless = |key: &str, it| (if key == "name" { "x" } else { key }.to_owned(), it);
+    let nameless = |key: &str, value| (if key == "name" { "x" } else { key }.to_owned(), value);
     check(vec![
         ("batches", text.replace("resourceSpans", "batches").into()),
         (
@@ -268,15 +272,15 @@ fn spellings_of_otlp() {
         ),
         (
             "result",
-            each(&text, |it| format!("{}\n", json!({"result": it}))).into(),
+            each(&text, |request| format!("{}\n", json!({"result": request}))).into(),
         ),
         (
             "snake",
-            each(&text, |it| format!("{}\n", rewrite(it, &snake))).into(),
+            each(&text, |request| format!("{}\n", rewrite(request, &snake))).into(),
         ),
         (
             "base64",
-            each(&text, |it| format!("{}\n", rewrite(it, &base64))).into(),
+            each(&text, |request| format!("{}\n", rewrite(request, &base64))).into(),
         ),
         (
             "enum names",
@@ -285,7 +289,10 @@ fn spellings_of_otlp() {
         ),
         (
             "codes only",
-            each(&text, |it| format!("{}\n", rewrite(it, &nameless))).into(),
+            each(&text, |request| {
+                format!("{}\n", rewrite(request, &nameless))
+            })
+            .into(),
         ),
         (
             "names only",
@@ -344,7 +351,8 @@ fn lines_are_numbered_in_values_that_span_them_and_in_members() {
     let text = lines_taking_ms((1..=6_000).map(|index| if index == 5_900 { 900 } else { 1 }));
     let line_of_slowest =
         |name: &str| sandbox.json(&[name, "--threads", "3"])["slowest"][0]["line"].clone();
-    let (spread, array) = (each(&text, pretty), pretty(&values(&text).into()));
+    let spread = each(&text, pretty);
+    let array = pretty(&values(&text).into());
     assert!(spread.len() > 17 << 20);
     let lines_each = spread.lines().count() / 6_000;
     sandbox.write("pretty", format!("{}\n{spread}", values(&text)[0]));
@@ -376,7 +384,8 @@ fn lines_are_numbered_in_values_that_span_them_and_in_members() {
 
 #[test]
 fn a_line_of_80_mb_is_read() {
-    let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
+    let sandbox = Sandbox::new();
+    let line = lines_taking_ms([4]);
     let resource = &line[line.find('[').unwrap() + 1..line.rfind(']').unwrap()];
     let count = 80_000_000 / resource.len();
     sandbox.write(
@@ -391,7 +400,8 @@ fn a_line_of_80_mb_is_read() {
 
 #[test]
 fn a_torn_value_costs_only_itself_in_every_layout() {
-    let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
+    let sandbox = Sandbox::new();
+    let line = lines_taking_ms([4]);
     let spread = each(&line, pretty);
     let torn_spread = &spread[..spread[..900].rfind(",\n").unwrap() + 2];
     let forms = [
@@ -419,7 +429,8 @@ fn a_torn_value_costs_only_itself_in_every_layout() {
 
 #[test]
 fn what_is_cut_off_gives_what_it_holds() {
-    let (sandbox, text) = (Sandbox::new(), lines_taking_ms(0..2_000));
+    let sandbox = Sandbox::new();
+    let text = lines_taking_ms(0..2_000);
     let member = [("a.jsonl", text.as_bytes())];
     let records = text
         .lines()
@@ -456,11 +467,15 @@ fn unrelated_files_change_nothing() {
         "--json",
         "in/report.json",
     ];
-    let before = (
-        sandbox.run(&outputs).ok().stderr,
-        sandbox.read("in/report.html"),
-        sandbox.read("in/report.json"),
-    );
+    let report = || {
+        let warnings = sandbox.run(&outputs).ok().stderr;
+        [
+            warnings,
+            sandbox.read("in/report.html"),
+            sandbox.read("in/report.json"),
+        ]
+    };
+    let before = report();
     sandbox
         .run(&[
             "export",
@@ -489,12 +504,8 @@ fn unrelated_files_change_nothing() {
         r#"{"batches": 4, "result": "ok", "message": "{x}"}"#,
     );
     sandbox.write("in/old.log.gz", gzip("started\n"));
-    let after = (
-        sandbox.run(&outputs).ok().stderr,
-        sandbox.read("in/report.html"),
-        sandbox.read("in/report.json"),
-    );
-    assert!(after == before, "{}", after.0);
+    let after = report();
+    assert!(after == before, "{}", after[0]);
 }
 
 #[test]
@@ -542,7 +553,8 @@ fn a_name_need_not_be_utf8() {
 #[test]
 fn files_may_grow_shrink_and_vanish() {
     use std::process::Stdio;
-    let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
+    let sandbox = Sandbox::new();
+    let line = lines_taking_ms([4]);
     for (name, lines) in [
         ("in/grows", 1),
         ("in/shrinks", 14_000),
@@ -602,7 +614,8 @@ fn a_record_from_another_year_leaves_the_charts_alone() {
 
 #[test]
 fn each_limit_refuses_only_what_passes_it() {
-    let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
+    let sandbox = Sandbox::new();
+    let line = lines_taking_ms([4]);
     let nested = |depth| {
         line.replace(
             "\"kind\":1",
@@ -641,7 +654,8 @@ fn each_limit_refuses_only_what_passes_it() {
 
 #[test]
 fn bombs_are_refused() {
-    let (sandbox, line) = (Sandbox::new(), lines_taking_ms([4]));
+    let sandbox = Sandbox::new();
+    let line = lines_taking_ms([4]);
     let huge =
         |filler: &str| [zstd(&line), zstd(&filler.repeat(16 << 20)).repeat(1 << 12)].concat();
     let layered = (0..9).fold(line.clone().into_bytes(), |packed, _| gzip(packed));

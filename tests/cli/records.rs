@@ -1,5 +1,10 @@
 //! `slowest`, `show` and `export`.
 
+use std::collections::BTreeSet;
+
+use base64::Engine;
+use hdrhistogram::Histogram;
+use hdrhistogram::serialization::Deserializer;
 use hdrhistogram::serialization::interval_log::{IntervalLogIterator, LogEntry};
 use serde_json::{Value, json};
 use staintrace_simulator::{Job, Row};
@@ -152,12 +157,9 @@ fn json_lines_keep_the_order_and_the_lines_of_the_input() {
         .lines()
         .map(|line| serde_json::from_str(line).unwrap())
         .collect();
-    assert!(
-        records.len() == 700
-            && (1..)
-                .zip(&records)
-                .all(|(line, it)| it["line"] == line && it["latency_ms"] == line)
-    );
+    let is_in_place =
+        |(line, record): (u64, &Value)| record["line"] == line && record["latency_ms"] == line;
+    assert!(records.len() == 700 && (1..).zip(&records).all(is_in_place));
     assert_eq!(
         records[0]["stages"][2],
         json!({"name": "sink", "duration_ms": 1})
@@ -178,40 +180,35 @@ fn perfetto_slices_nest_and_never_cross() {
         .filter(|event| event["ph"] == "X")
         .collect();
     let extent = |slice: &Value| {
-        (
-            slice["ts"].as_u64().unwrap(),
-            slice["ts"].as_u64().unwrap() + slice["dur"].as_u64().unwrap(),
-        )
+        let start = slice["ts"].as_u64().unwrap();
+        start..start + slice["dur"].as_u64().unwrap()
     };
     let records: Vec<_> = slices.chunks(4).collect();
     assert_eq!(
         (records.len(), extent(records[0][0])),
-        (60, (1_772_438_400_000_000, 1_772_438_400_033_000))
+        (60, 1_772_438_400_000_000..1_772_438_400_033_000)
     );
     for (index, record) in records.iter().enumerate() {
         assert_eq!(
-            (extent(record[1]).0, extent(record[3]).1),
+            extent(record[1]).start..extent(record[3]).end,
             extent(record[0])
         );
         let mut on_its_track = records[..index]
             .iter()
             .filter(|earlier| earlier[0]["tid"] == record[0]["tid"]);
-        assert!(on_its_track.all(|earlier| extent(earlier[0]).1 < extent(record[0]).0));
+        assert!(on_its_track.all(|earlier| extent(earlier[0]).end < extent(record[0]).start));
     }
 }
 
 #[test]
 fn the_interval_log_reads_back_with_every_record() {
-    use base64::Engine;
     let text = lines_taking_ms(1..=100);
     let log = Sandbox::new()
         .pipe(text.as_bytes(), &["export", "-", "--format", "hlog"])
         .ok()
         .stdout;
-    let (mut whole, mut tags) = (
-        hdrhistogram::Histogram::<u64>::new(3).unwrap(),
-        std::collections::BTreeSet::new(),
-    );
+    let mut whole = Histogram::<u64>::new(3).unwrap();
+    let mut tags = BTreeSet::new();
     for entry in IntervalLogIterator::new(log.as_bytes()) {
         let LogEntry::Interval(interval) = entry.unwrap() else {
             continue;
@@ -219,10 +216,7 @@ fn the_interval_log_reads_back_with_every_record() {
         let bytes = base64::prelude::BASE64_STANDARD
             .decode(interval.encoded_histogram())
             .unwrap();
-        let histogram: hdrhistogram::Histogram<u64> =
-            hdrhistogram::serialization::Deserializer::new()
-                .deserialize(&mut &bytes[..])
-                .unwrap();
+        let histogram: Histogram<u64> = Deserializer::new().deserialize(&mut &bytes[..]).unwrap();
         match interval.tag() {
             Some(tag) => _ = tags.insert(tag.as_str()),
             None => whole.add(histogram).unwrap(),

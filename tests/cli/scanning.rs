@@ -13,10 +13,8 @@ fn the_thread_count_changes_no_byte() {
         } else {
             Cause::SlowSink { factor: 14.0 }
         };
-        let (duration_s, tick_ns) = (
-            if seed < 2 { 400.0 } else { 20.0 },
-            if seed % 3 == 0 { 1 } else { MS },
-        );
+        let duration_s = if seed < 2 { 400.0 } else { 20.0 };
+        let tick_ns = if seed % 3 == 0 { 1 } else { MS };
         sandbox.add_job(
             "in",
             &Job {
@@ -107,7 +105,8 @@ fn a_file_reached_twice_is_read_once() {
 
 #[test]
 fn line_endings_and_other_files_make_no_difference() {
-    let (sandbox, text) = (Sandbox::new(), lines_taking_ms([1, 2, 3]));
+    let sandbox = Sandbox::new();
+    let text = lines_taking_ms([1, 2, 3]);
     sandbox.write(
         "in/windows.jsonl",
         format!("\u{feff}{}", text.replace('\n', "\r\n\r\n")),

@@ -24,7 +24,9 @@ fn request(service: &str, spans: &[Value]) -> String {
 
 /// 200 traces of 40 ms in two files. `geo` is slow in every tenth, and fails in one.
 fn shop() -> Sandbox {
-    let (sandbox, mut front, mut back) = (Sandbox::new(), String::new(), String::new());
+    let sandbox = Sandbox::new();
+    let mut front = String::new();
+    let mut back = String::new();
     for trace in 1..=200 {
         let delay = if trace % 10 == 0 { 100 } else { 0 };
         front += &request("front", &[span(trace, [1, 0], "GET /", [0, 40 + delay])]);

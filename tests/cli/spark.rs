@@ -64,7 +64,8 @@ fn kinds(items: &Value) -> Vec<&str> {
 
 #[test]
 fn every_form_gives_the_same_batches_and_together_they_count_once() {
-    let (sandbox, mut batches) = (Sandbox::new(), query(30));
+    let sandbox = Sandbox::new();
+    let mut batches = query(30);
     let mut idle = progress(7);
     idle["durationMs"] = json!({"latestOffset": 3, "triggerExecution": 4});
     batches.insert(7, idle);
@@ -74,23 +75,23 @@ fn every_form_gives_the_same_batches_and_together_they_count_once() {
         ("recent", format!("{:#}", json!(batches))),
         (
             "driver",
-            each(&batches, |it| {
+            each(&batches, |batch| {
                 format!(
                     "26/03/02 INFO Other: {{a=1}}\n26/03/02 INFO Reporter: {}",
-                    said(it)
+                    said(batch)
                 )
             }),
         ),
         (
             "json-log",
-            each(&batches, |it| {
-                json!({"level": "INFO", "msg": said(it), "context": {}}).to_string()
+            each(&batches, |batch| {
+                json!({"level": "INFO", "msg": said(batch), "context": {}}).to_string()
             }),
         ),
         (
             "events",
-            each(&batches, |it| {
-                let mut progress = it.clone();
+            each(&batches, |batch| {
+                let mut progress = batch.clone();
                 progress.as_object_mut().unwrap().remove("numInputRows");
                 format!(
                     "{{\"Event\":\"SparkListenerJobEnd\"}}\n{}",
@@ -99,14 +100,13 @@ fn every_form_gives_the_same_batches_and_together_they_count_once() {
             }),
         ),
     ];
-    forms
-        .iter()
-        .for_each(|(name, text)| sandbox.write(&format!("in/{name}"), text));
-    for path in forms
-        .iter()
-        .map(|(name, _)| format!("in/{name}"))
-        .chain(["in".to_owned()])
-    {
+    let mut paths = vec!["in".to_owned()];
+    for (name, text) in &forms {
+        let path = format!("in/{name}");
+        sandbox.write(&path, text);
+        paths.push(path);
+    }
+    for path in paths {
         let report = sandbox.json(&[&path, "--strict"]);
         let figures = json!([
             report["kind"],
@@ -171,9 +171,9 @@ fn a_slow_batch_has_the_right_reason() {
     for (reason, phase, times) in cases {
         let mut batches = query(20);
         slow_down(&mut batches[3], phase, 1_010);
-        times
-            .iter()
-            .for_each(|&(key, ms)| add(&mut batches[3]["stateOperators"][0][key], ms));
+        for &(key, ms) in times {
+            add(&mut batches[3]["stateOperators"][0][key], ms);
+        }
         add(
             &mut batches[3]["numInputRows"],
             if reason == "input_burst" { 5_000 } else { 20 },
@@ -181,7 +181,7 @@ fn a_slow_batch_has_the_right_reason() {
         let job = job_of(&batches);
         let found: Vec<_> = list(&job["findings"])
             .iter()
-            .map(|it| json!([it["kind"], it["batch"], it["reason"]]))
+            .map(|finding| json!([finding["kind"], finding["batch"], finding["reason"]]))
             .collect();
         assert_eq!(found, [json!(["slow_batch", 3, reason])]);
         assert_eq!(job["verdict"]["component"], phase);
@@ -206,34 +206,35 @@ fn warm_up_is_a_note_but_a_log_that_starts_late_has_none() {
 fn trouble_over_the_whole_run_is_found() {
     let after = |change: &dyn Fn(&mut Value, u64)| {
         let mut batches = query(30);
-        batches
-            .iter_mut()
-            .zip(0..)
-            .for_each(|(batch, index)| change(batch, index));
+        for (batch, index) in batches.iter_mut().zip(0..) {
+            change(batch, index);
+        }
         kinds(&job_of(&batches)["findings"]).join(" ")
     };
     assert_eq!(
-        after(&|it, _| it["inputRowsPerSecond"] = json!(260)),
+        after(&|batch, _| batch["inputRowsPerSecond"] = json!(260)),
         "falling_behind"
     );
     assert_eq!(
-        after(&|it, index| it["inputRowsPerSecond"] = json!(if index % 2 == 0 { 260 } else { 150 })),
+        after(&|batch, index| batch["inputRowsPerSecond"] =
+            json!(if index % 2 == 0 { 260 } else { 150 })),
         ""
     );
     assert_eq!(
-        after(&|it, index| it["stateOperators"][0]["numRowsTotal"] = json!(100 * index)),
+        after(&|batch, index| batch["stateOperators"][0]["numRowsTotal"] = json!(100 * index)),
         "growing_state"
     );
     assert_eq!(
-        after(&|it, index| it["stateOperators"][0]["numRowsTotal"] = json!(100 * index.min(18))),
+        after(
+            &|batch, index| batch["stateOperators"][0]["numRowsTotal"] = json!(100 * index.min(18))
+        ),
         ""
     );
     let removing_nothing = |ms: u64| {
-        after(&|it, _| {
-            (
-                it["stateOperators"][0]["numRowsRemoved"],
-                it["stateOperators"][0]["allRemovalsTimeMs"],
-            ) = (json!(0), json!(ms))
+        after(&|batch, _| {
+            let operator = &mut batch["stateOperators"][0];
+            operator["numRowsRemoved"] = json!(0);
+            operator["allRemovalsTimeMs"] = json!(ms);
         })
     };
     assert_eq!(
@@ -244,10 +245,11 @@ fn trouble_over_the_whole_run_is_found() {
 
 #[test]
 fn a_restart_and_a_failure_are_shown_and_survive_a_summary() {
-    let (sandbox, mut batches) = (Sandbox::new(), query(20));
-    batches[10..]
-        .iter_mut()
-        .for_each(|batch| batch["runId"] = json!("run-2"));
+    let sandbox = Sandbox::new();
+    let mut batches = query(20);
+    for batch in &mut batches[10..] {
+        batch["runId"] = json!("run-2");
+    }
     slow_down(&mut batches[10], "addBatch", 3_000);
     let exception = "java.io.IOException: <b>disk</b> full\n\tat Somewhere";
     let end = event(
@@ -260,7 +262,7 @@ fn a_restart_and_a_failure_are_shown_and_survive_a_summary() {
     sandbox.write("events", each(&batches, Value::to_string) + &end);
     sandbox.write(
         "log",
-        each(&batches, |it| format!("INFO progress: {it}")) + &in_log,
+        each(&batches, |batch| format!("INFO progress: {batch}")) + &in_log,
     );
     sandbox.run(&["summarize", "events", "-o", "saved"]).ok();
     for path in ["events", "log", "saved"] {
@@ -368,12 +370,10 @@ fn a_faulty_report_damages_itself_alone() {
 
 #[test]
 fn a_driver_log_reads_the_same_from_a_container() {
-    let (sandbox, log) = (
-        Sandbox::new(),
-        each(&query(300), |it| {
-            format!("INFO Other: text\nINFO Reporter: Streaming query made progress: {it:#}")
-        }),
-    );
+    let sandbox = Sandbox::new();
+    let log = each(&query(300), |batch| {
+        format!("INFO Other: text\nINFO Reporter: Streaming query made progress: {batch:#}")
+    });
     let prefixes = [
         "spark-1  | ",
         "[pod/driver/spark] 2026-03-02T08:00:00.123456789Z ",
@@ -388,11 +388,8 @@ fn a_driver_log_reads_the_same_from_a_container() {
         wrapped(&|line| json!({"log": format!("{line}\n"), "stream": "stderr"}).to_string());
     sandbox.write("in/log", &log);
     let plain = sandbox.json(&["in"]);
-    for text in prefixes
-        .map(|prefix| wrapped(&|line| format!("{prefix}{line}")))
-        .into_iter()
-        .chain([docker])
-    {
+    let prefixed = prefixes.map(|prefix| wrapped(&|line| format!("{prefix}{line}")));
+    for text in prefixed.into_iter().chain([docker]) {
         sandbox.write("in/log", text);
         assert_eq!(sandbox.json(&["in", "--strict"])["jobs"], plain["jobs"]);
     }
@@ -408,9 +405,9 @@ fn a_driver_log_reads_the_same_from_a_container() {
 #[test]
 fn a_lasting_slowdown_and_a_slow_scheduled_run_are_found() {
     let mut batches = query(50);
-    batches[20..]
-        .iter_mut()
-        .for_each(|batch| slow_down(batch, "walCommit", 3_000));
+    for batch in &mut batches[20..] {
+        slow_down(batch, "walCommit", 3_000);
+    }
     let finding = &job_of(&batches)["findings"][0];
     assert_eq!(
         json!([finding["kind"], finding["since_batch"], finding["stage"]]),
@@ -418,15 +415,16 @@ fn a_lasting_slowdown_and_a_slow_scheduled_run_are_found() {
     );
 
     let mut runs: Vec<Value> = (0..12).map(progress).collect();
-    runs.iter_mut()
-        .for_each(|batch| batch["runId"] = json!(format!("run-{}", batch["batchId"])));
+    for batch in &mut runs {
+        batch["runId"] = json!(format!("run-{}", batch["batchId"]));
+    }
     slow_down(&mut runs[7], "addBatch", 9_000);
     assert_eq!(job_of(&runs)["findings"][0]["batch"], 7);
 
     let mut batches = query(40);
-    batches[6..=27]
-        .iter_mut()
-        .for_each(|batch| batch["inputRowsPerSecond"] = json!(300));
+    for batch in &mut batches[6..=27] {
+        batch["inputRowsPerSecond"] = json!(300);
+    }
     let finding = &job_of(&batches)["findings"][0];
     assert_eq!(
         json!([finding["batches"], finding["ongoing"]]),

@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::io::Read;
+use std::process::Command;
 
 use serde_json::Value;
 use staintrace_simulator::{Cause, Job, Shape};
@@ -138,10 +139,8 @@ fn a_summary_answers_what_it_can_and_refuses_the_rest() {
 
 #[test]
 fn a_damaged_or_newer_summary_is_an_error() {
-    let (sandbox, saved) = (
-        Sandbox::new(),
-        fs::read(testdata("summaries/v1.summary")).unwrap(),
-    );
+    let sandbox = Sandbox::new();
+    let saved = fs::read(testdata("summaries/v1.summary")).unwrap();
     let mut text = String::new();
     flate2::read::GzDecoder::new(&saved[..])
         .read_to_string(&mut text)
@@ -172,23 +171,18 @@ fn a_damaged_or_newer_summary_is_an_error() {
     }
 }
 
+/// Runs in the repository, since the summaries there name their files by paths from its root.
+fn json_from_root(arguments: &[&str]) -> Value {
+    let mut command = Command::new(BINARY);
+    command.current_dir(testdata(".."));
+    command.args(arguments).args(["--json", "-"]);
+    finish(&mut command, b"").json()
+}
+
 /// The file was written by version 1 of the format, and is never made again.
 #[test]
 fn the_first_format_still_opens_whole() {
-    let sandbox = Sandbox::new();
-    let from_root = |paths: &[&str]| {
-        let mut command = sandbox.command(BINARY);
-        figures(
-            finish(
-                command
-                    .current_dir(testdata(".."))
-                    .args(["report", "--json", "-"])
-                    .args(paths),
-                b"",
-            )
-            .json(),
-        )
-    };
+    let from_root = |paths: &[&str]| figures(json_from_root(&[&["report"], paths].concat()));
     assert!(
         from_root(&["testdata/summaries/v1.summary"])
             == from_root(&["testdata/demo", "testdata/edge"])
@@ -198,32 +192,21 @@ fn the_first_format_still_opens_whole() {
 /// As above, for the keys that the other kinds add.
 #[test]
 fn the_first_format_of_every_kind_still_opens_whole() {
-    let sandbox = Sandbox::new();
-    let from_root = |arguments: &[&str]| {
-        finish(
-            sandbox
-                .command(BINARY)
-                .current_dir(testdata(".."))
-                .args(arguments)
-                .args(["--json", "-"]),
-            b"",
-        )
-        .json()
-    };
     for (kind, input) in [
         ("spark", "testdata/spark/events"),
         ("otlp", "testdata/otlp"),
         ("openlineage", "testdata/openlineage"),
     ] {
         let saved = format!("testdata/summaries/v1-{kind}.summary");
-        let report = from_root(&["report", &saved]);
+        let report = json_from_root(&["report", &saved]);
         assert!(
-            report["kind"] == kind && figures(report) == figures(from_root(&["report", input])),
+            report["kind"] == kind
+                && figures(report) == figures(json_from_root(&["report", input])),
             "{kind}"
         );
     }
     assert_eq!(
-        from_root(&["lineage", "testdata/summaries/v1-openlineage.summary"]),
-        from_root(&["lineage", "testdata/openlineage"])
+        json_from_root(&["lineage", "testdata/summaries/v1-openlineage.summary"]),
+        json_from_root(&["lineage", "testdata/openlineage"])
     );
 }

@@ -137,24 +137,25 @@ pub fn short_job(id: &str) -> Job {
 pub fn row(start_ms: u64, stages_ns: [u64; 3]) -> Row {
     let job = Job::default();
     let mut time_ns = job.start_ns + start_ms * MS;
-    let stamps = [
-        (1, 0, 0),
-        (2, 0, stages_ns[0]),
-        (3, 1, stages_ns[1]),
-        (6, 1, stages_ns[2]),
-    ]
-    .map(|(code, task, ns)| {
-        time_ns += ns;
+    let mut stamp = |code, task, after_ns| {
+        time_ns += after_ns;
         Stamp {
             code,
             task: job.task_id(0, task),
             time_ns,
         }
-    });
+    };
+    let [enqueue_ns, queue_ns, sink_ns] = stages_ns;
+    let stamps = vec![
+        stamp(1, 0, 0),
+        stamp(2, 0, enqueue_ns),
+        stamp(3, 1, queue_ns),
+        stamp(6, 1, sink_ns),
+    ];
     Row {
         trace_id: start_ms + 1,
         table: 0,
-        stamps: stamps.to_vec(),
+        stamps,
     }
 }
 
