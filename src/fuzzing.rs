@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use crate::analysis::Analysis;
-use crate::formats::findings::{read, read_with_serde_alone};
+use crate::formats::recorder::{read, read_with_serde_alone};
 use crate::ingest::{Filter, Input, Reading};
 use crate::kinds::seatunnel::{ClientLog, Dossier, JobConfig};
 use crate::render::words::Lang;

@@ -1,7 +1,6 @@
 //! The `staintrace` command. Its interface is the command line; `docs/architecture.md` maps the code.
 
 mod analysis;
-mod assembly;
 mod cli;
 #[cfg(feature = "collect")]
 mod collect;
@@ -16,6 +15,7 @@ mod model;
 mod render;
 mod report;
 mod scan;
+mod spans;
 mod sql;
 mod stats;
 mod summary;

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, anyhow};
 use clap::Args;
 
 use super::output;
-use crate::formats::read_task_mapping;
+use crate::kinds::seatunnel::read_task_mapping;
 use crate::model::Workers;
 use crate::render::text;
 

@@ -8,7 +8,8 @@ use serde_json::value::RawValue;
 
 use super::parcel::{Line, Shelf, one_line};
 use super::reply::Refusal;
-use crate::formats::admission::{List, check_event, check_span, from_str, job_of_resource};
+use crate::formats::{List, ParseError, from_str};
+use crate::kinds::validation::{Unusable, check_event, check_span, job_of_resource};
 use crate::scan::layout::is_spelled_as_a_job_id;
 
 /// Every line of spans starts and ends with these, so that lines can be joined into one request again.
@@ -37,7 +38,7 @@ pub fn text(body: &[u8]) -> Result<&str, Refusal> {
     Ok(text.trim_start_matches('\u{feff}'))
 }
 
-fn event_line(json: &str) -> Result<Line, String> {
+fn event_line(json: &str) -> Result<Line, Unusable> {
     check_event(json).map(|()| Line {
         shelf: Shelf::Events,
         time_ns: now_ns(),
@@ -48,7 +49,7 @@ fn event_line(json: &str) -> Result<Line, String> {
 
 pub fn event(json: &str) -> Result<Decoded, Refusal> {
     Ok(Decoded {
-        lines: vec![event_line(json).map_err(Refusal::malformed)?],
+        lines: vec![event_line(json).map_err(unusable)?],
         rejected: None,
     })
 }
@@ -67,13 +68,18 @@ pub fn events(json: &str) -> Result<Decoded, Refusal> {
     })
 }
 
-fn not_a(expected: &str, error: &serde_json::Error) -> Refusal {
-    match error.is_data() {
-        true if error.to_string().contains("the limit of") => {
-            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, error.to_string())
+fn unusable(cause: Unusable) -> Refusal {
+    Refusal::malformed(cause.to_string())
+}
+
+fn not_a(expected: &str, error: &ParseError) -> Refusal {
+    let cause = error.to_string();
+    match error {
+        ParseError::TooLarge(_) | ParseError::TooDeep => {
+            Refusal::new(StatusCode::PAYLOAD_TOO_LARGE, cause)
         }
-        true => Refusal::malformed(format!("not {expected}: {:.200}", error.to_string())),
-        false => Refusal::malformed(format!("not valid JSON: {error}")),
+        ParseError::Shape(_) => Refusal::malformed(format!("not {expected}: {cause:.200}")),
+        ParseError::Syntax(_) => Refusal::malformed(format!("not valid JSON: {cause}")),
     }
 }
 
@@ -133,7 +139,7 @@ pub fn spans(json: &str, most_bytes: usize) -> Result<Decoded, Refusal> {
         let job = resource
             .resource
             .map_or(Ok(None), |it| job_of_resource(it.get()))
-            .map_err(Refusal::malformed)?;
+            .map_err(unusable)?;
         let of_records = job
             .filter(|id| is_safe_as_a_directory(id))
             .map_or(Shelf::Spans, |id| Shelf::Job(id.into()));
@@ -163,7 +169,12 @@ pub fn spans(json: &str, most_bytes: usize) -> Result<Decoded, Refusal> {
                         add(&of_records, time_ns, &[span])?
                     }
                     Ok(_) => others.push(span),
-                    Err(cause) => decoded.rejected.get_or_insert((0, cause)).0 += 1,
+                    Err(cause) => {
+                        decoded
+                            .rejected
+                            .get_or_insert_with(|| (0, cause.to_string()))
+                            .0 += 1
+                    }
                 }
             }
             if !others.is_empty() {

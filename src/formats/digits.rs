@@ -1,6 +1,6 @@
 //! Checks and conversions on sixteen characters at a time, with the vector instructions that every 64-bit CPU has.
 //!
-//! An engine line holds about 240 digits, and reading them one at a time would cost more than the rest of it.
+//! A line of stamps holds about 240 digits, and reading them one at a time would cost more than the rest of it.
 
 use bytemuck::cast;
 use wide::{i16x8, i32x4, i32x8, u8x16, u16x8};
@@ -28,13 +28,13 @@ pub fn zero_bits(bytes: u8x16) -> u32 {
 #[inline(always)]
 fn pairs(digits: u8x16, base: u16) -> u16x8 {
     let pairs: u16x8 = cast(digits);
-    let (low, high) = (pairs & u16x8::splat(0xff), pairs >> 8_u32);
-    let (first, second) = if cfg!(target_endian = "little") {
-        (low, high)
+    let low = pairs & u16x8::splat(0xff);
+    let high = pairs >> 8_u32;
+    if cfg!(target_endian = "little") {
+        low * u16x8::splat(base) + high
     } else {
-        (high, low)
-    };
-    first * u16x8::splat(base) + second
+        high * u16x8::splat(base) + low
+    }
 }
 
 /// The value is meaningless unless these are digits. A zero byte counts as the digit 0.

@@ -4,24 +4,38 @@ use std::fmt::{self, Display};
 
 use serde::de::IgnoredAny;
 
-use super::limits::{MOST_NESTING, is_nested_too_deeply};
+use super::limits::is_nested_too_deeply;
+use super::parse::ParseError;
+use super::signature;
 
-pub const UNKNOWN_JSON: &str =
-    "JSON of no known format: it is not OTLP, Spark progress or OpenLineage";
-
+/// What an error says, without its place.
 fn message(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message
-        .rsplit_once(" at line ")
-        .map_or(message.clone(), |(message, _)| message.to_owned())
+    let whole = error.to_string();
+    match whole.rsplit_once(" at line ") {
+        Some((message, _)) => message.to_owned(),
+        None => whole,
+    }
 }
 
 /// Where in its value an error is.
 fn place(error: &serde_json::Error) -> String {
-    match (error.line(), error.column()) {
-        (0, _) => String::new(),
-        (1, column) => format!(" at column {column}"),
-        (line, column) => format!(" at column {column} of the value's line {line}"),
+    let column = error.column();
+    match error.line() {
+        0 => String::new(),
+        1 => format!(" at column {column}"),
+        line => format!(" at column {column} of the value's line {line}"),
+    }
+}
+
+/// Sound JSON that no kind reads.
+pub struct UnknownJson;
+
+impl Display for UnknownJson {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut names: Vec<&str> = signature::all().map(|signature| signature.name).collect();
+        let last = names.pop().unwrap_or_default();
+        let others = names.join(", ");
+        write!(f, "JSON of no known format: it is not {others} or {last}")
     }
 }
 
@@ -30,46 +44,56 @@ pub struct NotJson<'a>(pub &'a [u8]);
 
 impl Display for NotJson<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if is_nested_too_deeply(self.0) {
-            return write!(
-                f,
-                "it is nested deeper than the limit of {MOST_NESTING} levels"
-            );
+        let text = self.0;
+        if is_nested_too_deeply(text) {
+            return ParseError::TooDeep.fmt(f);
         }
-        let Err(error) = serde_json::from_slice::<IgnoredAny>(self.0.trim_ascii_end()) else {
-            return f.write_str(UNKNOWN_JSON);
+        let Err(error) = serde_json::from_slice::<IgnoredAny>(text.trim_ascii_end()) else {
+            return UnknownJson.fmt(f);
         };
-        match (error.is_eof(), self.0.ends_with(b"\n"), error.line()) {
-            (true, false, _) => {
-                f.write_str("the last line is cut off; the file may still be being written")
-            }
-            (true, true, ..=1) => write!(
-                f,
-                "the line ends in the middle of its JSON,{}",
-                place(&error)
-            ),
-            (true, true, lines) => write!(
+        let place = place(&error);
+        let lines = error.line();
+        if !error.is_eof() {
+            write!(f, "not valid JSON: {}{place}", message(&error))
+        } else if !text.ends_with(b"\n") {
+            f.write_str("the last line is cut off; the file may still be being written")
+        } else if lines <= 1 {
+            write!(f, "the line ends in the middle of its JSON,{place}")
+        } else {
+            write!(
                 f,
                 "the value that starts here is cut off after {lines} lines"
-            ),
-            _ => write!(f, "not valid JSON: {}{}", message(&error), place(&error)),
+            )
         }
     }
 }
 
-/// Sound JSON that is not what its keys promise.
+/// JSON that is not what its keys promise.
+#[derive(Debug)]
 pub struct WrongShape {
     pub expected: &'static str,
-    pub error: serde_json::Error,
+    pub error: ParseError,
 }
+
+impl std::error::Error for WrongShape {}
 
 impl Display for WrongShape {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (message, place) = (message(&self.error), place(&self.error));
-        match self.error.is_data() {
-            true if message.contains("the limit of") => f.write_str(&message),
-            true => write!(f, "not {}: {message:.120}{place}", self.expected),
-            false => write!(f, "not valid JSON: {message}{place}"),
+        match &self.error {
+            ParseError::TooDeep => self.error.fmt(f),
+            ParseError::TooLarge(error) => f.write_str(&message(error)),
+            ParseError::Shape(error) => {
+                write!(
+                    f,
+                    "not {}: {:.120}{}",
+                    self.expected,
+                    message(error),
+                    place(error)
+                )
+            }
+            ParseError::Syntax(error) => {
+                write!(f, "not valid JSON: {}{}", message(error), place(error))
+            }
         }
     }
 }

@@ -1,16 +1,17 @@
 //! Finds the JSON values in text: one to a line, several, spread over many, in an array, or behind a log's prefix.
 
-use memchr::{memchr, memchr_iter, memmem};
+use std::fmt::Display;
 
-use super::faults::{NotJson, UNKNOWN_JSON};
-use super::limits::Text;
-use super::spark::failure_in_log;
-use super::values::{Malformed, Value, ValueReader};
-use super::{Receiver, Stray};
-use crate::model::{Kind, Origin};
+use memchr::{memchr_iter, memmem};
 
-/// These two keep the time spent on broken text in proportion to its length.
-const MOST_FAULTS_IN_A_LINE: usize = 16;
+use super::faults::{NotJson, UnknownJson};
+use super::line::Line;
+use super::values::{KindReader, Malformed, Value, ValueReader};
+use super::{Receiver, Stray, Text};
+use crate::kinds::reading::{DirectReader, LogText};
+use crate::model::Origin;
+
+/// Keeps the time spent on broken text in proportion to its length.
 const MOST_OVERRUNS_IN_A_BLOCK: usize = 16;
 
 /// What a block held.
@@ -60,11 +61,13 @@ impl TextReader {
         origin: &mut Origin,
         receiver: &mut impl Receiver,
     ) -> Tally {
-        (self.is_in_banner, self.overruns) = (origin.chunk == 0 && origin.line_in_chunk == 0, 0);
-        let (mut job, mut checked) = ("", None);
+        self.is_in_banner = origin.chunk == 0 && origin.line_in_chunk == 0;
+        self.overruns = 0;
+        let mut job = "";
+        let mut checked = None;
         while !block.is_empty() {
             origin.line_in_chunk += 1;
-            block = match self.read_engine_line(block, &mut job, origin, receiver) {
+            block = match self.read_direct_line(block, &mut job, origin, receiver) {
                 Some(rest) => rest,
                 None => {
                     let text = checked
@@ -75,6 +78,11 @@ impl TextReader {
             };
         }
         std::mem::take(&mut self.tally)
+    }
+
+    /// Each kind's reader, with the fragments that it has kept.
+    pub fn into_readers(self) -> Vec<KindReader> {
+        self.values.readers
     }
 
     fn text_of<'a>(&self, bytes: &'a [u8]) -> Text<'a> {
@@ -89,7 +97,7 @@ impl TextReader {
     }
 
     #[inline(never)]
-    fn read_engine_line<'a>(
+    fn read_direct_line<'a>(
         &mut self,
         text: &'a [u8],
         job: &mut &'a str,
@@ -100,10 +108,7 @@ impl TextReader {
         if self.skips_fast_path {
             return None;
         }
-        let rest = self
-            .values
-            .spans
-            .read_engine_line(text, job, origin, receiver)?;
+        let rest = self.values.direct.read_line(text, job, origin, receiver)?;
         self.tally.values += 1;
         self.tally.engine_layout_lines += 1;
         Some(rest)
@@ -113,59 +118,57 @@ impl TextReader {
     #[inline(never)]
     fn read_any_line<'a>(
         &mut self,
-        whole: Text<'a>,
+        text: Text<'a>,
         origin: &mut Origin,
         receiver: &mut impl Receiver,
     ) -> &'a [u8] {
-        let text = whole.bytes;
-        if let [b'\n', rest @ ..] = text {
+        if let [b'\n', rest @ ..] = text.bytes {
             return rest;
         }
-        let mut line = Line {
-            text,
-            at: 0,
-            end: line_end(text, 0),
-            has_prefix: false,
-            faults: 0,
-        };
+        let mut line = Line::first_of(text.bytes);
         loop {
-            let padding = line.at;
+            let start = line.at;
             line.skip_padding();
-            if line.at == line.end || text[line.at] == b'\n' {
-                return &text[line.end..];
+            if line.is_at_end() {
+                return line.next_lines();
             }
-            if !opens_object(&text[line.at..])
-                && !self.skip_text(&mut line, padding, origin, receiver)
-            {
-                return &text[line.end..];
+            if !line.is_at_object() && !self.skip_text(&mut line, start, origin, receiver) {
+                return line.next_lines();
             }
             if line.at > 0
                 && let Some(rest) =
-                    self.read_engine_line(&text[line.at..], &mut "", origin, receiver)
+                    self.read_direct_line(&text.bytes[line.at..], &mut "", origin, receiver)
             {
                 self.tally.logged_values += u64::from(line.has_prefix);
                 return rest;
             }
-            let reach = if self.overruns < MOST_OVERRUNS_IN_A_BLOCK {
-                text.len()
-            } else {
-                line.end
-            };
-            let end = match self
-                .values
-                .read(whole.part(line.at..reach), origin, receiver)
-            {
-                Ok((value, length)) => {
-                    self.note_value(value, &mut line, origin, receiver);
-                    line.at + length
-                }
-                Err(malformed) => self.skip_malformed(&malformed, &mut line, origin, receiver),
-            };
-            if end >= line.end && end > line.at {
-                origin.line_in_chunk += memchr_iter(b'\n', &text[line.at..end - 1]).count() as u64;
-                line.end = line_end(text, end - 1);
+            let end = self.read_object(text, &mut line, origin, receiver);
+            origin.line_in_chunk += line.move_to(end);
+        }
+    }
+
+    /// Returns where to read on.
+    fn read_object(
+        &mut self,
+        text: Text<'_>,
+        line: &mut Line<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> usize {
+        let reach = if self.overruns < MOST_OVERRUNS_IN_A_BLOCK {
+            text.bytes.len()
+        } else {
+            line.end
+        };
+        match self
+            .values
+            .read(text.part(line.at..reach), origin, receiver)
+        {
+            Ok((value, length)) => {
+                self.note_value(value, line, origin, receiver);
+                line.at + length
             }
-            line.at = end;
+            Err(malformed) => self.skip_malformed(&malformed, line, origin, receiver),
         }
     }
 
@@ -177,53 +180,52 @@ impl TextReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> bool {
-        let text = line.text;
-        let mut braces = memchr_iter(b'{', &text[line.at..line.end]).map(|at| line.at + at);
-        let object = braces.find(|&at| opens_object(&text[at..]));
-        let skipped = &text[line.at..object.unwrap_or(line.end)];
-        if let Some(failure) = failure_in_log(skipped, &text[line.end..]) {
-            receiver.piece(failure, origin);
-        }
-        if object.is_none() && skipped.trim_ascii_end().ends_with(b"made progress: {") {
-            let cause = "the progress report's lines do not follow it; if each has a prefix, remove that first";
-            receiver.faulty_piece(Kind::Spark, origin, &cause);
-        }
+        let object = line.next_object();
+        let words = &line.text[line.at..object.unwrap_or(line.end)];
+        let log_text = LogText {
+            words,
+            precedes_object: object.is_some(),
+            next_lines: line.next_lines(),
+        };
+        self.values.read_log_text(&log_text, origin, receiver);
         // What is left of a value that lost its start, as to log rotation.
-        let is_fragment =
-            memmem::find(skipped, b"\":").is_some() || skipped.trim_ascii_end().ends_with(b"]}");
-        if object.is_none() || is_fragment {
-            let is_banner = self.is_in_banner
-                && self.tally.values == 0
-                && !is_fragment
-                && !skipped.starts_with(b"{");
-            let stray = if is_banner {
-                Stray::Banner
-            } else {
+        let is_remnant =
+            memmem::find(words, b"\":").is_some() || words.trim_ascii_end().ends_with(b"]}");
+        if object.is_none() || is_remnant {
+            let stray = if is_remnant || words.starts_with(b"{") {
                 Stray::Text
+            } else {
+                self.banner_or_text()
             };
-            self.report_once(
-                stray,
-                line,
-                origin,
-                &NotJson(&text[start..line.end]),
-                receiver,
-            );
+            let cause = NotJson(&line.text[start..line.end]);
+            self.report_once(stray, line, origin, &cause, receiver);
         }
-        line.has_prefix |= !is_fragment;
-        object.inspect(|&at| line.at = at).is_some()
+        line.has_prefix |= !is_remnant;
+        if let Some(object) = object {
+            line.at = object;
+        }
+        object.is_some()
     }
 
-    /// A line is one fault, however many pieces it falls into.
+    fn banner_or_text(&self) -> Stray {
+        if self.is_in_banner && self.tally.values == 0 {
+            Stray::Banner
+        } else {
+            Stray::Text
+        }
+    }
+
+    /// A line is one fault, however many parts it falls into.
     fn report_once(
         &mut self,
         stray: Stray,
         line: &mut Line<'_>,
         origin: &Origin,
-        cause: &dyn std::fmt::Display,
+        cause: &dyn Display,
         receiver: &mut impl Receiver,
     ) {
         self.is_in_banner &= stray == Stray::Banner;
-        if line.faults == 0 && !self.is_in_message || stray == Stray::Broken {
+        if (line.faults == 0 && !self.is_in_message) || stray == Stray::Broken {
             receiver.stray(stray, origin, cause);
         }
         line.faults = line.faults.max(1);
@@ -246,15 +248,14 @@ impl TextReader {
             Value::Broken(fault) => self.report_once(Stray::Broken, line, origin, &fault, receiver),
             Value::Text(message)
                 if !self.is_in_message && self.read_message(&message, origin, receiver) => {}
-            _ if line.has_prefix => {
-                let stray = if self.is_in_banner && self.tally.values == 0 {
-                    Stray::Banner
+            Value::Text(_) | Value::Unknown => {
+                let stray = if line.has_prefix {
+                    self.banner_or_text()
                 } else {
-                    Stray::Text
+                    Stray::Json
                 };
-                self.report_once(stray, line, origin, &UNKNOWN_JSON, receiver);
+                self.report_once(stray, line, origin, &UnknownJson, receiver);
             }
-            _ => self.report_once(Stray::Json, line, origin, &UNKNOWN_JSON, receiver),
         }
     }
 
@@ -265,7 +266,8 @@ impl TextReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> bool {
-        let (values_before, mut rest) = (self.tally.values, message.as_bytes());
+        let values_before = self.tally.values;
+        let mut rest = message.as_bytes();
         let whole = self.text_of(rest);
         self.is_in_message = true;
         while !rest.is_empty() {
@@ -283,92 +285,22 @@ impl TextReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> usize {
-        let (text, start) = (line.text, line.at);
         let end = if malformed.lines > 1 {
             line.end_of_continuation()
         } else {
             line.end
         };
-        self.overruns +=
-            usize::from(malformed.lines > 3 + memchr_iter(b'\n', &text[start..end]).count());
-        let stray = match malformed.is_of_known_format {
-            true => Stray::Broken,
-            false if line.has_prefix => Stray::Text,
-            false => Stray::Torn,
+        let value = &line.text[line.at..end];
+        self.overruns += usize::from(malformed.lines > 3 + memchr_iter(b'\n', value).count());
+        let stray = if malformed.is_of_known_format {
+            Stray::Broken
+        } else if line.has_prefix {
+            Stray::Text
+        } else {
+            Stray::Torn
         };
-        self.report_once(stray, line, origin, &NotJson(&text[start..end]), receiver);
+        self.report_once(stray, line, origin, &NotJson(value), receiver);
         line.faults += 1;
-        // A writer that died and started again leaves its next value right behind the torn one.
-        let opening = text[start..line.end]
-            .first_chunk::<12>()
-            .filter(|_| line.faults <= MOST_FAULTS_IN_A_LINE);
-        let next = opening.and_then(|opening| memmem::find(&text[start + 1..line.end], opening));
-        let next = next.or_else(|| {
-            memmem::find(&text[start + 1..line.end], b"{\"resourceSpans\"")
-                .filter(|_| line.faults <= MOST_FAULTS_IN_A_LINE)
-        });
-        next.map_or(end, |at| start + 1 + at)
+        line.value_behind_torn_one().unwrap_or(end)
     }
-}
-
-/// A place in the text, on a line that ends at `end`.
-struct Line<'a> {
-    /// From the start of the first line to the end of the block.
-    text: &'a [u8],
-    at: usize,
-    end: usize,
-    has_prefix: bool,
-    faults: usize,
-}
-
-impl Line<'_> {
-    /// White space, the punctuation of an outer array, the zeros that log rotation leaves, and the byte-order marks
-    /// that `cat` leaves in the middle of a stream.
-    fn skip_padding(&mut self) {
-        let mut has_opened_array = false;
-        loop {
-            self.at += match self.text[self.at..self.end] {
-                [b' ' | b'\t' | b'\r' | b',' | b']' | 0 | 0x1e, ..] => 1,
-                [b'[', ..] if !std::mem::replace(&mut has_opened_array, true) => 1,
-                [0xef, 0xbb, 0xbf, ..] => 3,
-                _ => return,
-            };
-        }
-    }
-
-    /// The end of the lines that continue a pretty-printed value from this one: those indented further, and its closing.
-    fn end_of_continuation(&self) -> usize {
-        let indent = |line: &[u8]| {
-            line.iter()
-                .take_while(|byte| matches!(byte, b' ' | b'\t'))
-                .count()
-        };
-        let (own_indent, mut end) = (indent(self.text), self.end);
-        if !matches!(
-            self.text[..end].trim_ascii_end().last(),
-            Some(b'{' | b'[' | b',' | b':')
-        ) {
-            return end;
-        }
-        loop {
-            let rest = &self.text[end..];
-            match rest.get(indent(rest)) {
-                Some(b'}' | b']' | b'"' | b',') => {}
-                Some(_) if indent(rest) > own_indent => {}
-                _ => return end,
-            }
-            end = line_end(self.text, end);
-        }
-    }
-}
-
-/// Just past the line ending, if there is one.
-fn line_end(text: &[u8], from: usize) -> usize {
-    memchr(b'\n', &text[from..]).map_or(text.len(), |at| from + at + 1)
-}
-
-/// Braces in a log's own words, such as `{user=7}`, open none.
-fn opens_object(text: &[u8]) -> bool {
-    text.strip_prefix(b"{")
-        .is_some_and(|rest| matches!(rest.trim_ascii_start().first(), Some(b'"' | b'}') | None))
 }

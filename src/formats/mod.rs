@@ -1,44 +1,47 @@
-//! Bytes to records, one module for each producer. Nothing is aggregated here.
+//! Cuts text into JSON values, within limits, and hands each to the kind that reads it. Nothing is aggregated here.
 
-#[cfg(feature = "collect")]
-pub mod admission;
-mod cursor;
-mod digits;
-mod engine_layout;
+pub mod digits;
 mod faults;
-mod limits;
+pub mod limits;
+mod line;
 mod lines;
-mod openlineage;
-mod otlp;
+pub mod otlp;
+mod parse;
 mod quick;
-mod same_stamps;
 mod scalar;
-mod spans;
-mod spark;
-mod staintrace;
-mod task_mapping;
+mod signature;
 mod values;
 
 #[cfg(any(test, fuzzing))]
-pub mod findings;
+pub mod recorder;
 #[cfg(test)]
 mod tests;
 
+pub use faults::WrongShape;
 pub use lines::{Tally, TextReader};
-pub use task_mapping::read_task_mapping;
-pub use values::looks_like_traces;
+pub use parse::{Entries, List, Text, parse_as};
+#[cfg(feature = "collect")]
+pub use parse::{ParseError, from_str};
+pub use scalar::Scalar;
+pub use signature::{Signature, looks_like_traces};
 
 use std::fmt::Display;
 
-use crate::model::{Kind, Origin, Piece, Record};
+use jiff::civil::Date;
+
+use crate::model::{Kind, Origin, Record};
 
 /// Receives what a reader finds. Values and errors come together, so one bad value costs no good one.
 pub trait Receiver {
+    /// A record of the direct reader's kind.
     fn record(&mut self, record: &Record<'_>);
-    fn piece(&mut self, piece: Piece, origin: &Origin);
+    /// Counts a fragment, and returns whether its reader should keep it.
+    fn fragment(&mut self, kind: Kind) -> bool;
+    /// That of the date directory that holds the text being read.
+    fn directory_date(&self) -> Option<Date>;
 
-    /// A fault in what would have been a piece. It is damage unless another kind is timed.
-    fn faulty_piece(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display);
+    /// A fault in what would have been a fragment. It is damage unless another kind is timed.
+    fn faulty_fragment(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display);
     /// A fault within a value of a known format.
     fn damage(&mut self, origin: &Origin, cause: &dyn Display);
     fn stray(&mut self, stray: Stray, origin: &Origin, cause: &dyn Display);

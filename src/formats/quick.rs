@@ -79,7 +79,8 @@ impl<'a> Reader<'a> {
     /// Moves to the next quote, backslash or control character, and returns it; 0 at the end.
     #[inline(always)]
     fn skip_plain(&mut self) -> u8 {
-        let (bytes, mut at) = (self.text.as_bytes(), self.at);
+        let bytes = self.text.as_bytes();
+        let mut at = self.at;
         while let Some(sixteen) = bytes.get(at..at + 16) {
             let plain = plain_bytes(sixteen_at(sixteen, 0));
             at += plain;
@@ -141,7 +142,8 @@ impl<'a> Reader<'a> {
     }
 
     fn number(&mut self) -> Read<serde_json::Number> {
-        let (start, rest) = (self.at, &self.text.as_bytes()[self.at..]);
+        let start = self.at;
+        let rest = &self.text.as_bytes()[start..];
         self.at += rest
             .iter()
             .take_while(|byte| matches!(byte, b'0'..=b'9' | b'-' | b'+' | b'.' | b'e' | b'E'))
@@ -172,7 +174,8 @@ impl<'a> Reader<'a> {
         if self.depth == MOST_DEPTH {
             return Err(Declined);
         }
-        (self.at, self.depth) = (self.at + 1, self.depth + 1);
+        self.at += 1;
+        self.depth += 1;
         let value = read(Items {
             reader: self,
             closing,
@@ -211,9 +214,10 @@ impl<'de> de::Deserializer<'de> for &mut Reader<'de> {
         match self.peek() {
             b'"' => {
                 let start = self.at;
-                match self.skip_string()? {
-                    false => visitor.visit_borrowed_str(self.since(start, 1)?),
-                    true => visitor.visit_str(&self.unescaped(start)?),
+                if self.skip_string()? {
+                    visitor.visit_str(&self.unescaped(start)?)
+                } else {
+                    visitor.visit_borrowed_str(self.since(start, 1)?)
                 }
             }
             b'{' => self.within(b'}', |items| visitor.visit_map(items)),

@@ -5,20 +5,20 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 
-use super::faults::WrongShape;
-use super::limits::{Text, parse};
-use super::openlineage::{Event, EventReader};
-use super::otlp::{Request, ResourceSpans};
-use super::scalar::Scalar;
-use super::staintrace::{SpanReader, is_staintrace};
-use super::{Receiver, spans, spark};
-use crate::model::{Kind, Origin, Piece, SymbolCache};
+use super::otlp::{self, Request, ResourceSpans};
+use super::{Receiver, Scalar, Signature, Text, WrongShape, parse_as};
+use crate::kinds::reading::{DirectReader, Intake, LogText, Reader};
+use crate::kinds::{self, Direct};
+use crate::model::{Kind, Origin};
+
+const LOG_KEYS: [&str; 3] = ["msg", "message", "log"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Format {
+    /// The envelope of spans, which can be of several kinds.
     Otlp,
-    Spark,
-    OpenLineage,
+    /// A kind's own JSON, by the position of its reader.
+    Own(usize),
     /// A line of a JSON log, whose message may hold a value.
     LogEntry,
 }
@@ -27,38 +27,27 @@ enum Format {
 #[derive(Clone, Copy, PartialEq)]
 struct Clue {
     format: Format,
-    /// Other JSON has such a key too, so a value that fails to parse is not thereby a broken one.
+    /// See [`Signature::weak_keys`].
     is_weak: bool,
 }
 
 impl Clue {
-    fn of(key: &str) -> Option<Self> {
-        let (format, is_weak) = match key {
-            "resourceSpans" | "resource_spans" => (Format::Otlp, false),
-            "batches" | "result" => (Format::Otlp, true),
-            "stateOperators" | "processedRowsPerSecond" => (Format::Spark, false),
-            "Event" | "durationMs" | "runId" | "progress" => (Format::Spark, true),
-            "schemaURL" => (Format::OpenLineage, false),
-            "eventType" | "job" | "dataset" => (Format::OpenLineage, true),
-            "msg" | "message" | "log" => (Format::LogEntry, true),
-            _ => return None,
+    fn of(key: &str, readers: &[KindReader]) -> Option<Self> {
+        let in_signature = |signature: &Signature, format| {
+            let is_weak = signature.weak_keys.contains(&key);
+            (is_weak || signature.keys.contains(&key)).then_some(Self { format, is_weak })
         };
-        Some(Self { format, is_weak })
+        if LOG_KEYS.contains(&key) {
+            return Some(Self {
+                format: Format::LogEntry,
+                is_weak: true,
+            });
+        }
+        in_signature(&otlp::SIGNATURE, Format::Otlp).or_else(|| {
+            let mut readers = readers.iter().enumerate();
+            readers.find_map(|(index, reader)| in_signature(reader.signature?, Format::Own(index)))
+        })
     }
-}
-
-/// Whether the start of a file shows that it holds traces.
-pub fn looks_like_traces(start: &[u8]) -> bool {
-    const KEYS: [&str; 6] = [
-        "\"resourceSpans\"",
-        "\"resource_spans\"",
-        "\"scopeSpans\"",
-        "\"triggerExecution\"",
-        "\"SparkListener",
-        "\"schemaURL\"",
-    ];
-    let has = |key: &&str| memchr::memmem::find(start, key.as_bytes()).is_some();
-    !start.starts_with(b"<") && KEYS.iter().any(has)
 }
 
 pub enum Value {
@@ -76,13 +65,35 @@ pub struct Malformed {
     pub lines: usize,
 }
 
-#[derive(Default)]
+pub struct KindReader {
+    pub kind: Kind,
+    pub reader: Box<dyn Reader>,
+    signature: Option<&'static Signature>,
+}
+
 pub struct ValueReader {
-    pub spans: SpanReader,
-    names: SymbolCache,
-    events: EventReader,
+    pub direct: Direct,
+    pub readers: Vec<KindReader>,
     /// That of the value before. Trying it first saves a pass over nearly every value.
     likely: Option<Format>,
+}
+
+impl Default for ValueReader {
+    fn default() -> Self {
+        let readers = kinds::all().filter_map(|kind| {
+            let producer = kinds::of(kind);
+            Some(KindReader {
+                kind,
+                reader: producer.new_reader()?,
+                signature: producer.signature(),
+            })
+        });
+        Self {
+            direct: Direct::default(),
+            readers: readers.collect(),
+            likely: None,
+        }
+    }
 }
 
 impl ValueReader {
@@ -93,14 +104,18 @@ impl ValueReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Result<(Value, usize), Malformed> {
-        if let Some(Ok(Some(read))) = self
-            .likely
-            .map(|format| self.read_as(format, text, origin, receiver))
+        if let Some(format) = self.likely
+            && let Ok(Some(read)) = self.read_as(format, text, origin, receiver)
         {
             return Ok(read);
         }
-        let mut clues = Vec::new();
-        let length = outline(text.bytes, &mut clues).map_err(|error| Malformed {
+        let mut outline = Outline {
+            readers: &self.readers,
+            clues: Vec::new(),
+        };
+        let length = outline.read(text.bytes);
+        let mut clues = outline.clues;
+        let length = length.map_err(|error| Malformed {
             is_of_known_format: clues.iter().any(|clue| !clue.is_weak),
             lines: error.line(),
         })?;
@@ -116,26 +131,30 @@ impl ValueReader {
         Ok((Value::Unknown, length))
     }
 
-    fn read_resource(
+    pub fn read_log_text(
         &mut self,
-        resource: &ResourceSpans<'_>,
+        text: &LogText<'_>,
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) {
-        let mut service = None;
-        for span in resource.spans() {
-            if !is_staintrace(span) {
-                let service = service
-                    .get_or_insert_with(|| spans::read_service(resource.service(), &mut self.names))
-                    .clone();
-                match service.and_then(|service| spans::read_span(service, span, &mut self.names)) {
-                    Ok(span) => receiver.piece(Piece::Span(span), origin),
-                    Err(cause) => receiver.faulty_piece(Kind::Otlp, origin, &cause),
-                }
-            } else if let Err(cause) = self.spans.read_span(resource.job(), span, origin, receiver)
-            {
-                receiver.damage(origin, &cause);
-            }
+        self.for_each_reader(origin, receiver, |reader, intake| {
+            reader.read_log_text(text, intake);
+        });
+    }
+
+    fn for_each_reader(
+        &mut self,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+        mut visit: impl FnMut(&mut dyn Reader, &mut Intake<'_>),
+    ) {
+        for KindReader { kind, reader, .. } in &mut self.readers {
+            let mut intake = Intake {
+                kind: *kind,
+                origin,
+                receiver,
+            };
+            visit(reader.as_mut(), &mut intake);
         }
     }
 
@@ -147,72 +166,71 @@ impl ValueReader {
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> Result<Option<(Value, usize)>, WrongShape> {
-        let wrong = |expected| move |error| WrongShape { expected, error };
-        match format {
-            Format::Otlp => {
-                let (request, length) =
-                    parse::<Request<'_>>(text).map_err(wrong("an OTLP trace export"))?;
-                let Some(resources) = request.resources() else {
-                    return Ok(None);
+        let length = match format {
+            Format::LogEntry => return self.read_log_entry(text),
+            Format::Otlp => self.read_otlp(text, origin, receiver)?,
+            Format::Own(index) => {
+                let KindReader { kind, reader, .. } = &mut self.readers[index];
+                let mut intake = Intake {
+                    kind: *kind,
+                    origin,
+                    receiver,
                 };
-                resources
-                    .iter()
-                    .for_each(|resource| self.read_resource(resource, origin, receiver));
-                Ok(Some((Value::Known, length)))
+                reader.read_value(text, &mut intake)?
             }
-            Format::Spark => {
-                let (entry, length) =
-                    parse::<spark::Entry<'_>>(text).map_err(wrong("a Spark progress report"))?;
-                if !entry.is_sparks() {
-                    return Ok(None);
-                }
-                match entry.piece() {
-                    Ok(piece) => piece
-                        .into_iter()
-                        .for_each(|piece| receiver.piece(piece, origin)),
-                    Err(cause) => receiver.faulty_piece(Kind::Spark, origin, &cause),
-                }
-                Ok(Some((Value::Known, length)))
-            }
-            Format::OpenLineage => {
-                let (event, length) =
-                    parse::<Event<'_>>(text).map_err(wrong("an OpenLineage event"))?;
-                if !event.is_openlineage() {
-                    return Ok(None);
-                }
-                match self.events.read(&event) {
-                    Ok(event) => receiver.piece(Piece::Lineage(event), origin),
-                    Err(cause) => receiver.faulty_piece(Kind::Openlineage, origin, &cause),
-                }
-                Ok(Some((Value::Known, length)))
-            }
-            Format::LogEntry => {
-                let (entry, length) = parse::<LogEntry<'_>>(text).map_err(wrong("a log entry"))?;
-                if let Some(line) = entry
-                    .msg
-                    .as_text()
-                    .filter(|line| line.ends_with("terminated with error"))
-                {
-                    let exception = parse::<FailureEntry<'_>>(text)
-                        .map(|(it, _)| it.exception)
-                        .unwrap_or_default();
-                    let failure = spark::failure_in_log(
-                        line.as_bytes(),
-                        exception.msg.as_text().unwrap_or_default().as_bytes(),
-                    );
-                    failure
-                        .into_iter()
-                        .for_each(|failure| receiver.piece(failure, origin));
-                }
-                let texts = [&entry.msg, &entry.message, &entry.log]
-                    .into_iter()
-                    .filter_map(Scalar::as_text);
-                Ok(texts
-                    .into_iter()
-                    .find(|text| text.contains('{'))
-                    .map(|text| (Value::Text(text.to_owned()), length)))
+        };
+        Ok(length.map(|length| (Value::Known, length)))
+    }
+
+    fn read_otlp(
+        &mut self,
+        text: Text<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> Result<Option<usize>, WrongShape> {
+        let (request, length) = parse_as::<Request<'_>>(text, "an OTLP trace export")?;
+        let Some(resources) = request.resources() else {
+            return Ok(None);
+        };
+        for resource in resources {
+            self.read_resource(resource, origin, receiver);
+        }
+        Ok(Some(length))
+    }
+
+    fn read_resource(
+        &mut self,
+        resource: &ResourceSpans<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) {
+        let mut unclaimed = Vec::new();
+        for span in resource.spans() {
+            if Direct::claims(span) {
+                self.direct.read_span(resource, span, origin, receiver);
+            } else {
+                unclaimed.push(span);
             }
         }
+        if !unclaimed.is_empty() {
+            self.for_each_reader(origin, receiver, |reader, intake| {
+                reader.read_spans(resource, &unclaimed, intake);
+            });
+        }
+    }
+
+    fn read_log_entry(&mut self, text: Text<'_>) -> Result<Option<(Value, usize)>, WrongShape> {
+        let (entry, length) = parse_as::<LogEntry<'_>>(text, "a log entry")?;
+        if let Some(message) = entry.msg.as_text() {
+            for KindReader { reader, .. } in &mut self.readers {
+                reader.read_log_entry(message, text);
+            }
+        }
+        let message = [&entry.msg, &entry.message, &entry.log]
+            .into_iter()
+            .filter_map(Scalar::as_text)
+            .find(|message| message.contains('{'));
+        Ok(message.map(|message| (Value::Text(message.to_owned()), length)))
     }
 }
 
@@ -228,37 +246,37 @@ struct LogEntry<'a> {
     log: Scalar<'a>,
 }
 
-#[derive(Deserialize)]
-struct FailureEntry<'a> {
-    #[serde(borrow)]
-    exception: LogEntry<'a>,
+/// Gathers the clues among an object's keys, as far as they can be read.
+struct Outline<'a> {
+    readers: &'a [KindReader],
+    clues: Vec<Clue>,
 }
 
-/// The length of the object. `clues` are those among its keys, as far as they could be read.
-fn outline(text: &[u8], clues: &mut Vec<Clue>) -> serde_json::Result<usize> {
-    struct Keys<'a>(&'a mut Vec<Clue>);
+impl Outline<'_> {
+    /// Returns the length of the object.
+    fn read(&mut self, text: &[u8]) -> serde_json::Result<usize> {
+        let mut deserializer = serde_json::Deserializer::from_slice(text);
+        deserializer.deserialize_map(self)?;
+        Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
+    }
+}
 
-    impl<'de> de::Visitor<'de> for Keys<'_> {
-        type Value = ();
+impl<'de> de::Visitor<'de> for &mut Outline<'_> {
+    type Value = ();
 
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("an object")
-        }
-
-        fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-            while let Some(key) = object.next_key::<Scalar<'de>>()? {
-                let clue = key
-                    .as_text()
-                    .and_then(Clue::of)
-                    .filter(|clue| !self.0.contains(clue));
-                self.0.extend(clue);
-                object.next_value::<IgnoredAny>()?;
-            }
-            Ok(())
-        }
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object")
     }
 
-    let mut deserializer = serde_json::Deserializer::from_slice(text);
-    deserializer.deserialize_map(Keys(clues))?;
-    Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
+    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
+        while let Some(key) = object.next_key::<Scalar<'de>>()? {
+            if let Some(clue) = key.as_text().and_then(|key| Clue::of(key, self.readers))
+                && !self.clues.contains(&clue)
+            {
+                self.clues.push(clue);
+            }
+            object.next_value::<IgnoredAny>()?;
+        }
+        Ok(())
+    }
 }

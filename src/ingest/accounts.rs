@@ -10,7 +10,7 @@ use super::Reading;
 use super::damage::{DamageLog, Extent};
 use crate::formats::{Stray, Tally};
 use crate::model::{Map, Origin};
-use crate::scan::{Document, Expectation, NotText, describe_text};
+use crate::scan::{Document, Expectation, HTML_PAGE, NotText, ReadFault, describe_text};
 
 /// What one thread saw of a document.
 pub struct Account {
@@ -66,10 +66,10 @@ impl Account {
             .note(Extent::Value, origin, cause);
     }
 
-    pub fn add_fault(&mut self, expectation: Expectation, origin: &Origin, cause: &str) {
+    pub fn add_fault(&mut self, expectation: Expectation, origin: &Origin, fault: &ReadFault<'_>) {
         self.document.expectation = self.document.expectation.max(expectation);
-        self.is_past_a_limit |= cause.contains("the limit of");
-        self.faults.note(Extent::File, origin, &cause);
+        self.is_past_a_limit |= fault.is_past_a_limit();
+        self.faults.note(Extent::File, origin, fault);
     }
 
     pub fn set_not_text(&mut self, what: NotText) {
@@ -81,10 +81,9 @@ impl Account {
         self.bytes += other.bytes;
         self.lines += other.lines;
         self.tally.add(other.tally);
-        other
-            .strays
-            .into_iter()
-            .for_each(|(stray, log)| self.strays.entry(stray).or_default().absorb(log));
+        for (stray, log) in other.strays {
+            self.strays.entry(stray).or_default().absorb(log);
+        }
         self.faults.absorb(other.faults);
         self.is_past_a_limit |= other.is_past_a_limit;
         self.starts_as_data |= other.starts_as_data;
@@ -108,39 +107,62 @@ impl Account {
         }
     }
 
+    /// In a log, other text and other JSON are the log's own.
+    fn settle_with_values(self, reading: &mut Reading) {
+        let is_log = 2 * self.tally.logged_values > self.tally.values;
+        let least_damage = if is_log { Stray::Torn } else { Stray::Text };
+        self.count_in(reading, |stray| stray >= least_damage);
+    }
+
     /// For a document in which no value of a known format was found.
     fn settle_without_values(mut self, reading: &mut Reading) {
-        let is_named = self.document.expectation == Expectation::Named;
-        let has = |stray| self.strays.contains_key(&stray);
-        let appearance = match &self.not_text {
-            Some(NotText::Foreign(appearance)) => Some(&**appearance),
-            _ => self
-                .appearance
-                .filter(|_| is_named && !self.strays.is_empty() && !has(Stray::Broken)),
-        };
-        let is_other_json = has(Stray::Json) && !has(Stray::Broken) && !has(Stray::Torn);
-        let is_expected = match self.document.expectation {
+        if !self.should_hold_traces() {
+            reading.passed_over += 1;
+            return;
+        }
+        if let Some(appearance) = self.foreign_appearance() {
+            self.note_as_foreign(appearance, &mut reading.damage);
+            self.strays.clear();
+        }
+        self.count_in(reading, |_| true);
+    }
+
+    fn has(&self, stray: Stray) -> bool {
+        self.strays.contains_key(&stray)
+    }
+
+    fn should_hold_traces(&self) -> bool {
+        match self.document.expectation {
             Expectation::Named => true,
-            Expectation::TraceName => !is_other_json && appearance != Some("an HTML page"),
-            Expectation::Anything => self.starts_as_data || self.is_past_a_limit,
-        };
-        match appearance {
-            _ if !is_expected => reading.passed_over += 1,
-            Some(appearance) => {
-                let first = self.strays.values().flat_map(|log| log.examples(1)).min();
-                let origin = first.map_or(Origin::whole_file(self.document.source.clone()), |it| {
-                    it.0.clone()
-                });
-                let detail = first
-                    .map(|(_, cause)| format!(" ({cause})"))
-                    .unwrap_or_default();
-                let cause =
-                    format!("it is in no known format, and looks like {appearance}{detail}");
-                reading.damage.note(Extent::File, &origin, &cause);
-                self.strays.clear();
-                self.count_in(reading, |_| true);
+            Expectation::TraceName => {
+                let is_other_json =
+                    self.has(Stray::Json) && !self.has(Stray::Broken) && !self.has(Stray::Torn);
+                !is_other_json && self.foreign_appearance() != Some(HTML_PAGE)
             }
-            None => self.count_in(reading, |_| true),
+            Expectation::Anything => self.starts_as_data || self.is_past_a_limit,
+        }
+    }
+
+    /// What it looks like, where that says more than its faults do.
+    fn foreign_appearance(&self) -> Option<&str> {
+        if let Some(NotText::Foreign(appearance)) = &self.not_text {
+            return Some(appearance);
+        }
+        let is_named = self.document.expectation == Expectation::Named;
+        self.appearance
+            .filter(|_| is_named && !self.strays.is_empty() && !self.has(Stray::Broken))
+    }
+
+    fn note_as_foreign(&self, appearance: &str, damage: &mut DamageLog) {
+        let cause = format!("it is in no known format, and looks like {appearance}");
+        match self.strays.values().flat_map(|log| log.examples(1)).min() {
+            Some((origin, detail)) => {
+                damage.note(Extent::File, origin, &format_args!("{cause} ({detail})"));
+            }
+            None => {
+                let origin = Origin::whole_file(self.document.source.clone());
+                damage.note(Extent::File, &origin, &cause);
+            }
         }
     }
 }
@@ -153,7 +175,8 @@ pub struct Settlement {
 }
 
 pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) -> Settlement {
-    let (mut whole, mut settlement) = (Map::<_, Box<Account>>::default(), Settlement::default());
+    let mut whole = Map::<_, Box<Account>>::default();
+    let mut settlement = Settlement::default();
     for account in accounts {
         match whole.get_mut(&Arc::as_ptr(&account.document.source)) {
             Some(known) => known.absorb(account),
@@ -161,20 +184,17 @@ pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) ->
         }
     }
     for account in whole.into_values() {
-        let Document {
-            file, is_member, ..
-        } = account.document;
+        let file = account.document.file;
         match account.not_text {
-            Some(NotText::Summary) if !is_member => _ = settlement.summaries.insert(file),
+            Some(NotText::Summary) if !account.document.is_member => {
+                _ = settlement.summaries.insert(file)
+            }
             Some(NotText::Summary) => reading.passed_over += 1,
             Some(NotText::Vanished) => reading.vanished += 1,
             _ if account.tally.values == 0 => account.settle_without_values(reading),
             _ => {
                 settlement.files_with_values.insert(file);
-                let is_log = 2 * account.tally.logged_values > account.tally.values;
-                account.count_in(reading, |stray| {
-                    stray >= if is_log { Stray::Torn } else { Stray::Text }
-                });
+                account.settle_with_values(reading);
             }
         }
     }

@@ -16,21 +16,31 @@ pub enum Extent {
     Value,
 }
 
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Place {
+    extent: Extent,
+    origin: Origin,
+}
+
 #[derive(Debug, Default)]
 pub struct DamageLog {
     count: u64,
     /// The first files by name, each with its first faults.
-    named: BTreeMap<String, BTreeMap<(Extent, Origin), String>>,
+    named: BTreeMap<String, BTreeMap<Place, String>>,
 }
 
 impl DamageLog {
     pub fn note(&mut self, extent: Extent, origin: &Origin, cause: &dyn Display) {
         self.count += 1;
-        self.name((extent, origin.clone()), cause);
+        let origin = origin.clone();
+        self.name(Place { extent, origin }, cause);
     }
 
-    fn name(&mut self, place: (Extent, Origin), cause: &dyn Display) {
-        let faults = self.named.entry(place.1.file().to_owned()).or_default();
+    fn name(&mut self, place: Place, cause: &dyn Display) {
+        let faults = self
+            .named
+            .entry(place.origin.file().to_owned())
+            .or_default();
         if faults.len() < NAMED_IN_EACH_FILE
             || faults
                 .last_key_value()
@@ -72,7 +82,7 @@ impl DamageLog {
         let mut examples: Vec<_> = examples
             .into_iter()
             .take(limit)
-            .map(|(_, ((_, origin), cause))| (origin, &**cause))
+            .map(|(_, (place, cause))| (&place.origin, cause.as_str()))
             .collect();
         examples.sort();
         examples

@@ -4,8 +4,16 @@ use std::collections::BTreeSet;
 
 use jiff::civil::Date;
 
-use crate::assembly::LineageScope;
-use crate::model::{Kind, QueryRun, Record, TaskId, timestamp, utc};
+use crate::model::{Kind, Record, TaskId, timestamp, utc};
+
+const FLAGS_INSIDE_JOBS: [&str; 6] = [
+    "--date",
+    "--table",
+    "--task",
+    "--since",
+    "--until",
+    "--skip-warmup",
+];
 
 /// An empty list accepts everything.
 #[derive(Clone, Debug, Default)]
@@ -25,6 +33,13 @@ pub struct Filter {
 /// The engine names a date directory in its own time zone, so the directory is believed before the record's time.
 pub fn record_date(start_ns: u64, directory_date: Option<Date>) -> Date {
     directory_date.unwrap_or_else(|| utc(start_ns).date())
+}
+
+fn values_of<'a>(flag: &str, words: &'a [String]) -> BTreeSet<&'a str> {
+    words
+        .iter()
+        .filter_map(|word| word.strip_prefix(flag)?.strip_prefix('='))
+        .collect()
 }
 
 impl Filter {
@@ -69,51 +84,12 @@ impl Filter {
 
     /// A flag that a summary made with the flags `applied` cannot honour. It keeps only its jobs apart.
     pub fn finer_than(&self, applied: &[String]) -> Option<&'static str> {
-        let values =
-            |words: &[String], flag: &str| {
-                BTreeSet::from_iter(words.iter().filter_map(|word| {
-                    Some(word.strip_prefix(flag)?.strip_prefix('=')?.to_owned())
-                }))
-            };
-        [
-            "--date",
-            "--table",
-            "--task",
-            "--since",
-            "--until",
-            "--skip-warmup",
-        ]
-        .into_iter()
-        .find(|flag| {
-            let (wanted, applied) = (values(&self.words(), flag), values(applied, flag));
+        let words = self.words();
+        FLAGS_INSIDE_JOBS.into_iter().find(|flag| {
+            let wanted = values_of(flag, &words);
+            let applied = values_of(flag, applied);
             !wanted.is_empty() && (applied.is_empty() || !applied.is_subset(&wanted))
         })
-    }
-
-    /// Returns whether the run is to be shown. A failure lies at its run's end, and goes if that does.
-    pub fn trim_query_run(&self, run: &mut QueryRun) -> bool {
-        let (start_ns, end_ns) = (run.start_ns, run.end_ns.or(run.start_ns));
-        run.failure
-            .take_if(|_| end_ns.is_some_and(|ns| !self.accepts_time(ns, None)));
-        let overlaps = start_ns.zip(end_ns).is_none_or(|(start_ns, end_ns)| {
-            self.since_ns.is_none_or(|since_ns| end_ns >= since_ns)
-                && self.until_ns.is_none_or(|until_ns| start_ns < until_ns)
-                && (self.dates.is_empty()
-                    || self
-                        .dates
-                        .iter()
-                        .any(|date| (utc(start_ns).date()..=utc(end_ns).date()).contains(date)))
-        });
-        overlaps
-            && (self.accepts_job(&run.query) || self.accepts_job(run.label()))
-            && (self.tables.is_empty() || self.tables.contains(&run.run))
-    }
-
-    pub fn accepts_run(&self, run: &LineageScope<'_>) -> bool {
-        (self.accepts_job(&run.job.name) || self.accepts_job(&run.root_job.name))
-            && (self.tables.is_empty()
-                || self.tables.iter().any(|it| **it == *run.root_job.namespace))
-            && self.accepts_time(run.start_ns, run.date)
     }
 
     #[inline(always)]
@@ -122,15 +98,20 @@ impl Filter {
     }
 
     #[inline(always)]
+    pub fn accepts_table(&self, table: &str) -> bool {
+        self.tables.is_empty() || self.tables.iter().any(|wanted| wanted == table)
+    }
+
+    #[inline(always)]
     pub fn accepts(&self, record: &Record<'_>, directory_date: Option<Date>) -> bool {
         (self.jobs.is_empty() || self.jobs.iter().any(|job| record.is_of_job(job)))
-            && (self.tables.is_empty() || self.tables.iter().any(|table| table == record.table))
+            && self.accepts_table(record.table)
             && (self.tasks.is_empty() || self.tasks.contains(&record.task))
             && self.accepts_time(record.timeline.start_ns(), directory_date)
     }
 
     #[inline(always)]
-    fn accepts_time(&self, start_ns: u64, directory_date: Option<Date>) -> bool {
+    pub fn accepts_time(&self, start_ns: u64, directory_date: Option<Date>) -> bool {
         (self.dates.is_empty() || self.dates.contains(&record_date(start_ns, directory_date)))
             && self.since_ns.is_none_or(|since_ns| start_ns >= since_ns)
             && self.until_ns.is_none_or(|until_ns| start_ns < until_ns)

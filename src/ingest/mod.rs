@@ -2,7 +2,10 @@
 
 mod accounts;
 mod damage;
+mod error;
 mod filter;
+mod folds;
+mod listing;
 mod nothing_found;
 mod pass;
 mod saved;
@@ -11,19 +14,22 @@ mod worker;
 use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 
 use damage::DamageLog;
+use error::InputError;
 pub use filter::Filter;
+use folds::{JobStarts, Visitor};
+pub use listing::Listing;
 use nothing_found::Rejected;
 use pass::Pass;
 pub use saved::save_summary;
 
 use crate::model::{Kind, Map, Record};
-use crate::scan::{self, Discovery, FileIdentity, Pruning};
-use crate::summary::{Fold, Summary};
+use crate::scan::{self, Discovery, FileIdentity, InputFile, Pruning};
+use crate::summary::Fold;
 
 /// The files to read, and which of their records count.
 pub struct Input {
@@ -60,17 +66,17 @@ pub struct Reading {
     pub left_out: BTreeMap<Kind, u64>,
     pub damage: DamageLog,
     rejected: Rejected,
+    /// A kind's own explanation, if there are no records.
+    why_no_records: Option<String>,
 }
 
 impl Input {
     pub fn find(paths: Vec<PathBuf>, filter: Filter) -> Result<Self> {
-        let discovery = scan::discover(
-            &paths,
-            Pruning {
-                jobs: &filter.jobs,
-                dates: &filter.dates,
-            },
-        )?;
+        let pruning = Pruning {
+            jobs: &filter.jobs,
+            dates: &filter.dates,
+        };
+        let discovery = scan::discover(&paths, pruning)?;
         Ok(Self {
             paths,
             discovery,
@@ -85,65 +91,43 @@ impl Input {
             .warmup_ns
             .map(|warmup_ns| self.warmup_ends(warmup_ns))
             .transpose()?;
-        Pass {
+        let pass = Pass {
             discovery: &self.discovery,
             filter: &self.filter,
             warm_from_ns: warm_from_ns.as_ref(),
             new_fold,
-        }
-        .run()
+        };
+        Ok(pass.run()?)
     }
 
     /// Visits the records that pass the filter (rows in the order of their files and lines, others by time) for as long as `visit` returns
     /// true. That order takes a single thread.
     pub fn for_each(&self, visit: impl FnMut(&Record<'_>) -> bool + Send) -> Result<Reading> {
         if let Some(summary) = self.discovery.summaries.first() {
-            bail!(
-                "{} is a summary, which does not hold every record; use the traces",
-                summary.path.display()
-            );
+            return Err(InputError::SummaryLacks {
+                path: summary.path.clone(),
+                lack: "does not hold every record".to_owned(),
+            }
+            .into());
         }
         let visit = Mutex::new(visit);
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-        one_thread
-            .install(|| {
-                self.fold(|| Visitor {
-                    visit: &visit,
-                    goes_on: true,
-                })
-            })
-            .map(|(_, reading)| reading)
+        let (_, reading) = one_thread.install(|| self.fold(|| Visitor::new(&visit)))?;
+        Ok(reading)
     }
 
     /// Takes the `.sql` files out of the scan, and reads them.
     pub fn take_sql(&mut self) -> Result<Vec<(PathBuf, String)>> {
-        const MOST_BYTES: u64 = 16 << 20;
-        let is_sql = |file: &mut scan::InputFile| {
-            file.path
-                .extension()
-                .is_some_and(|it| it.eq_ignore_ascii_case("sql"))
+        let is_sql = |file: &mut InputFile| {
+            let extension = file.path.extension();
+            extension.is_some_and(|extension| extension.eq_ignore_ascii_case("sql"))
         };
-        let texts = self.discovery.files.extract_if(.., is_sql).map(|file| {
-            let mut text = Vec::new();
-            let read = scan::open_whole(&file)
-                .and_then(|reader| reader.take(MOST_BYTES + 1).read_to_end(&mut text));
-            if read.with_context(|| format!("cannot read {}", file.path.display()))? as u64
-                > MOST_BYTES
-            {
-                bail!(
-                    "{} is longer than the limit of {} MiB",
-                    file.path.display(),
-                    MOST_BYTES >> 20
-                );
-            }
-            Ok((
-                file.path,
-                String::from_utf8_lossy(&text)
-                    .trim_start_matches('\u{feff}')
-                    .to_owned(),
-            ))
-        });
-        texts.collect()
+        let mut scripts = Vec::new();
+        for file in self.discovery.files.extract_if(.., is_sql) {
+            let text = read_sql(&file)?;
+            scripts.push((file.path, text));
+        }
+        Ok(scripts)
     }
 
     /// The files that no output may replace.
@@ -154,10 +138,8 @@ impl Input {
     /// A job starts when it starts, whichever of its dates, tables or tasks are asked for.
     fn warmup_ends(&self, warmup_ns: u64) -> Result<Map<String, u64>> {
         if let Some(pipe) = self.discovery.files.iter().find(|file| file.size.is_none()) {
-            bail!(
-                "--skip-warmup reads its input twice, which {} does not allow; save it to a file",
-                pipe.path.display()
-            );
+            let path = pipe.path.clone();
+            return Err(InputError::WarmupOfPipe { path }.into());
         }
         if self.discovery.files.is_empty() {
             return Ok(Map::default());
@@ -176,65 +158,40 @@ impl Input {
     }
 }
 
+fn read_sql(file: &InputFile) -> Result<String, InputError> {
+    const MOST_BYTES: u64 = 16 << 20;
+    let path = file.path.clone();
+    let mut bytes = Vec::new();
+    let read = scan::open_whole(file)
+        .and_then(|reader| reader.take(MOST_BYTES + 1).read_to_end(&mut bytes));
+    if let Err(source) = read {
+        return Err(InputError::Unreadable { path, source });
+    }
+    if bytes.len() as u64 > MOST_BYTES {
+        let most_mib = MOST_BYTES >> 20;
+        return Err(InputError::TooLong { path, most_mib });
+    }
+    let text = String::from_utf8_lossy(&bytes);
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
 impl Reading {
+    /// Whether or not they passed the filter.
+    fn has_met_records(&self) -> bool {
+        self.records > 0 || self.filtered > 0
+    }
+
+    fn leave_out(&mut self, kind: Kind, count: u64) {
+        *self.left_out.entry(kind).or_default() += count;
+    }
+
     fn absorb(&mut self, other: Self) {
         self.records += other.records;
         self.filtered += other.filtered;
         for (kind, count) in other.left_out {
-            *self.left_out.entry(kind).or_default() += count;
+            self.leave_out(kind, count);
         }
         self.damage.absorb(other.damage);
         self.rejected.absorb(other.rejected);
-    }
-}
-
-struct Visitor<'a, V> {
-    visit: &'a Mutex<V>,
-    goes_on: bool,
-}
-
-impl<V: FnMut(&Record<'_>) -> bool + Send> Fold for Visitor<'_, V> {
-    fn add(&mut self, record: &Record<'_>) {
-        self.goes_on =
-            self.goes_on && self.visit.lock().unwrap_or_else(PoisonError::into_inner)(record);
-    }
-
-    fn absorb(&mut self, _: Self) {}
-
-    fn needs_order(&self) -> bool {
-        true
-    }
-
-    fn is_finished(&self) -> bool {
-        !self.goes_on
-    }
-}
-
-#[derive(Default)]
-struct JobStarts(Map<String, u64>);
-
-impl JobStarts {
-    fn note(&mut self, job: &str, start_ns: u64) {
-        match self.0.get_mut(job) {
-            Some(earliest) => *earliest = start_ns.min(*earliest),
-            None => _ = self.0.insert(job.to_owned(), start_ns),
-        }
-    }
-}
-
-impl Fold for JobStarts {
-    fn add(&mut self, record: &Record<'_>) {
-        self.note(record.job, record.timeline.start_ns());
-    }
-
-    /// It has had its own warm-up left out.
-    fn absorb_summary(&mut self, _: Summary) -> Result<(), &'static str> {
-        Ok(())
-    }
-
-    fn absorb(&mut self, other: Self) {
-        for (job, start_ns) in other.0 {
-            self.note(&job, start_ns);
-        }
     }
 }

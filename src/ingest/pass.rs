@@ -1,16 +1,17 @@
-//! One pass over the input: the scan, the choice of the kind to time, the summaries, and the assembly.
+//! One pass over the input: the scan, the choice of the kind to time, the summaries, and the joining.
 
 use std::collections::BTreeMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use anyhow::Result;
-
+use super::accounts::{self, Settlement};
 use super::damage::{DamageLog, Extent};
+use super::saved::{self, Opened};
 use super::worker::{Part, Worker};
-use super::{Filter, Reading, accounts, saved};
-use crate::assembly::{self, LineageScope, Pieces, Request};
+use super::{Filter, InputError, Reading};
 use crate::formats::TextReader;
-use crate::model::{Kind, Map, Origin, Source};
+use crate::kinds::reading::{DirectReader, JoinRequest, Readers, Shard};
+use crate::kinds::{self, Direct};
+use crate::model::{Context, Kind, Map, Origin, Source};
 use crate::scan::{self, Discovery, InputFile};
 use crate::summary::Fold;
 
@@ -24,70 +25,55 @@ pub struct Pass<'a, N> {
 /// What the scan leaves to be done.
 #[derive(Default)]
 struct Leftovers<'a> {
-    pieces: Vec<Pieces>,
+    readers: BTreeMap<Kind, Readers>,
+    /// How many were found, whether they were kept or not.
+    fragments: BTreeMap<Kind, u64>,
     faults: BTreeMap<Kind, DamageLog>,
-    /// Those in a directory with no traces. Beside traces, a summary is most likely of those same traces, and would
-    /// count them twice.
     summaries: Vec<&'a InputFile>,
 }
 
-impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
-    pub fn run(&self) -> Result<(F, Reading)> {
-        let (mut whole, mut reading) = (Mutex::new((self.new_fold)()), Reading::default());
-        let Leftovers {
-            pieces,
-            faults,
-            summaries,
-        } = self.scan(&whole, &mut reading);
-        let mut counts = BTreeMap::<Kind, u64>::new();
-        pieces
-            .iter()
-            .flat_map(|it| &it.counts)
-            .for_each(|(&kind, count)| *counts.entry(kind).or_default() += count);
-        let rows = (reading.records + reading.filtered > 0).then_some(Kind::Staintrace);
-        let mut kind = self.filter.kind.or(rows).or(counts.keys().next().copied());
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
-        for file in self.discovery.summaries.iter().chain(summaries) {
+impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
+    pub fn run(&self) -> Result<(F, Reading), InputError> {
+        let whole = Mutex::new((self.new_fold)());
+        let mut reading = Reading::default();
+        let leftovers = self.scan(&whole, &mut reading);
+
+        // Unless a kind is asked for, the first that was found is timed, in the order of the kinds.
+        let direct = reading.has_met_records().then_some(Direct::KIND);
+        let first_found = direct
+            .into_iter()
+            .chain(leftovers.fragments.keys().copied())
+            .min();
+        let mut timed = self.filter.kind.or(first_found);
+        for file in self.discovery.summaries.iter().chain(leftovers.summaries) {
             reading.files += 1;
             saved::for_each(file, |saved| {
-                let fold = whole.get_mut().unwrap_or_else(PoisonError::into_inner);
-                if saved.records() > 0
-                    && self.filter.kind.is_none()
-                    && kind.is_none_or(|kind| saved.kind < kind)
-                {
-                    // Only summaries of the kind that now gives way have been folded so far.
-                    if let Some(earlier) = kind.replace(saved.kind).filter(|_| reading.records > 0)
-                    {
-                        *reading.left_out.entry(earlier).or_default() +=
-                            std::mem::take(&mut reading.records);
-                        *fold = (self.new_fold)();
-                    }
-                }
-                if saved.records() > 0 && kind != Some(saved.kind) {
-                    *reading.left_out.entry(saved.kind).or_default() += saved.records();
-                    return Ok(());
-                }
-                saved.load_into(file, self.filter, fold, &mut reading)
+                self.load_summary(saved, &mut timed, &mut lock(&whole), &mut reading)
             })?;
         }
+        reading.kind = timed.unwrap_or_default();
 
-        for (of, log) in faults {
-            match kind.is_none_or(|it| it == of) || of == Kind::Openlineage && F::NEEDS_LINEAGE {
-                true => reading.damage.absorb(log),
-                false => *reading.left_out.entry(of).or_default() += log.count(),
+        for (kind, faults) in leftovers.faults {
+            let is_used = timed.is_none_or(|timed| timed == kind)
+                || (F::NEEDS_LINEAGE && kinds::of(kind).holds_lineage());
+            if is_used {
+                reading.damage.absorb(faults);
+            } else {
+                reading.leave_out(kind, faults.count());
             }
         }
-        reading.kind = kind.unwrap_or_default();
-        counts.remove(&reading.kind);
-        counts
-            .into_iter()
-            .for_each(|(kind, count)| *reading.left_out.entry(kind).or_default() += count);
-        // With no records at all, a query's failure may be the reason.
-        self.assemble(pieces, kind.unwrap_or(Kind::Spark), &whole, &mut reading);
-        Ok((
-            whole.into_inner().unwrap_or_else(PoisonError::into_inner),
-            reading,
-        ))
+        for (kind, count) in leftovers.fragments {
+            if kind != reading.kind {
+                reading.leave_out(kind, count);
+            }
+        }
+        self.join(leftovers.readers, timed, &whole, &mut reading);
+        let whole = whole.into_inner().unwrap_or_else(PoisonError::into_inner);
+        Ok((whole, reading))
     }
 
     fn new_part(&self) -> Part<'a, F> {
@@ -96,26 +82,50 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
 
     fn hand_in(&self, part: &mut F, whole: &Mutex<F>) {
         let part = std::mem::replace(part, (self.new_fold)());
-        whole
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .absorb(part);
+        lock(whole).absorb(part);
     }
 
     fn scan(&self, whole: &Mutex<F>, reading: &mut Reading) -> Leftovers<'a> {
-        let (discovery, hand_in) = (self.discovery, |part: &mut F| self.hand_in(part, whole));
-        let workers = scan::scan(discovery, || Worker {
+        let hand_in = |part: &mut F| self.hand_in(part, whole);
+        let workers = scan::scan(self.discovery, || Worker {
             reader: TextReader::default(),
             part: self.new_part(),
             hand_in: &hand_in,
         });
-        reading.pruned_directories = discovery
-            .pruned
-            .values()
-            .map(|dates| dates.len() as u64)
-            .sum();
-        reading.passed_over = discovery.passed_over;
-        for (path, error) in &discovery.unreadable {
+        self.note_discovery(reading);
+        let mut accounts = Vec::new();
+        let mut leftovers = Leftovers::default();
+        for Worker {
+            reader, mut part, ..
+        } in workers
+        {
+            hand_in(&mut part.fold);
+            reading.absorb(part.reading);
+            accounts.push(part.accounts);
+            for of_kind in reader.into_readers() {
+                leftovers
+                    .readers
+                    .entry(of_kind.kind)
+                    .or_default()
+                    .push(of_kind.reader);
+            }
+            for (kind, count) in part.fragments {
+                *leftovers.fragments.entry(kind).or_default() += count;
+            }
+            for (kind, faults) in part.faults {
+                leftovers.faults.entry(kind).or_default().absorb(faults);
+            }
+        }
+        let settlement = accounts::settle(accounts.into_iter().flatten(), reading);
+        leftovers.summaries = self.summaries_without_traces(&settlement);
+        leftovers
+    }
+
+    fn note_discovery(&self, reading: &mut Reading) {
+        let pruned_dates = self.discovery.pruned.values();
+        reading.pruned_directories = pruned_dates.map(|dates| dates.len() as u64).sum();
+        reading.passed_over = self.discovery.passed_over;
+        for (path, error) in &self.discovery.unreadable {
             let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
             reading.damage.note(
                 Extent::File,
@@ -123,55 +133,89 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
                 &format_args!("cannot be read: {error}"),
             );
         }
-        let (mut accounts, mut leftovers) = (Vec::new(), Leftovers::default());
-        for Worker { mut part, .. } in workers {
-            hand_in(&mut part.fold);
-            reading.absorb(part.reading);
-            accounts.push(part.accounts);
-            leftovers.pieces.push(part.pieces);
-            part.faults
-                .into_iter()
-                .for_each(|(kind, log)| leftovers.faults.entry(kind).or_default().absorb(log));
-        }
-        let settlement = accounts::settle(accounts.into_iter().flatten(), reading);
-        let mut roots_with_traces = discovery.pruned_roots.clone();
+    }
+
+    /// Those in a directory with no traces. Beside traces, a summary is most likely of those same traces, and would
+    /// count them twice.
+    fn summaries_without_traces(&self, settlement: &Settlement) -> Vec<&'a InputFile> {
+        let files = &self.discovery.files;
+        let mut roots_with_traces = self.discovery.pruned_roots.clone();
         roots_with_traces.extend(
             settlement
                 .files_with_values
                 .iter()
-                .map(|&file| discovery.files[file].root),
+                .map(|&file| files[file].root),
         );
-        let summaries = settlement
+        settlement
             .summaries
             .iter()
-            .map(|&file| &discovery.files[file]);
-        leftovers.summaries = summaries
+            .map(|&file| &files[file])
             .filter(|file| !roots_with_traces.contains(&file.root))
-            .collect();
-        leftovers
+            .collect()
     }
 
-    fn assemble(&self, pieces: Vec<Pieces>, kind: Kind, whole: &Mutex<F>, reading: &mut Reading) {
-        let lock = || whole.lock().unwrap_or_else(PoisonError::into_inner);
-        let in_order = lock().needs_order();
-        // The filters are for the kind that is timed.
-        let accepts =
-            |scope: &LineageScope<'_>| kind != Kind::Openlineage || self.filter.accepts_run(scope);
-        let lineage = F::NEEDS_LINEAGE.then_some(&accepts as assembly::Accepts<'_>);
-        let (shards, mut context) = assembly::assemble(
-            pieces,
-            &Request {
-                kind,
-                in_order,
-                lineage,
-            },
-        );
+    fn load_summary(
+        &self,
+        saved: Opened<'_>,
+        timed: &mut Option<Kind>,
+        fold: &mut F,
+        reading: &mut Reading,
+    ) -> Result<(), InputError> {
+        let has_records = saved.records() > 0;
+        let comes_first = self.filter.kind.is_none() && timed.is_none_or(|kind| saved.kind < kind);
+        if has_records && comes_first {
+            // Only summaries of the kind that now gives way have been folded so far.
+            if let Some(earlier) = *timed
+                && reading.records > 0
+            {
+                reading.leave_out(earlier, reading.records);
+                reading.records = 0;
+                *fold = (self.new_fold)();
+            }
+            *timed = Some(saved.kind);
+        }
+        if has_records && *timed != Some(saved.kind) {
+            reading.leave_out(saved.kind, saved.records());
+            return Ok(());
+        }
+        saved.load_into(self.filter, fold, reading)
+    }
+
+    fn join(
+        &self,
+        readers: BTreeMap<Kind, Readers>,
+        timed: Option<Kind>,
+        whole: &Mutex<F>,
+        reading: &mut Reading,
+    ) {
+        let request = JoinRequest {
+            timed,
+            in_order: lock(whole).needs_order(),
+            needs_lineage: F::NEEDS_LINEAGE,
+            filter: self.filter,
+        };
+        let mut context = Context {
+            kind: reading.kind,
+            ..Context::default()
+        };
+        let mut shards = Vec::new();
+        for (kind, readers) in readers {
+            shards.extend(kinds::of(kind).join(readers, &request, &mut context));
+        }
+        self.fold_shards(shards, whole, reading);
+        if reading.records == 0 {
+            reading.why_no_records =
+                kinds::all().find_map(|kind| kinds::of(kind).explain_no_records(&context, reading));
+        }
+        lock(whole).absorb_context(context);
+    }
+
+    fn fold_shards(&self, shards: Vec<Shard>, whole: &Mutex<F>, reading: &mut Reading) {
         let shards = Mutex::new(shards);
+        let next_shard = || lock(&shards).pop();
         let readings = rayon::broadcast(|_| {
-            let (mut part, next) = (self.new_part(), || {
-                shards.lock().unwrap_or_else(PoisonError::into_inner).pop()
-            });
-            while let Some(shard) = next() {
+            let mut part = self.new_part();
+            while let Some(shard) = next_shard() {
                 shard(&mut |record, date| part.offer(record, date));
             }
             if part.reading.records > 0 {
@@ -179,12 +223,8 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             }
             part.reading
         });
-        readings.into_iter().for_each(|part| reading.absorb(part));
-        context.kind = reading.kind;
-        context
-            .query_runs
-            .retain_mut(|run| self.filter.trim_query_run(run));
-        reading.rejected.note_context(&context);
-        lock().absorb_context(context);
+        for of_thread in readings {
+            reading.absorb(of_thread);
+        }
     }
 }

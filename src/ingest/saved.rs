@@ -1,22 +1,24 @@
 //! Summary files: gzip around two lines of JSON, a header with the version and then the summary.
 
+use std::fmt::Display;
 use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::path::Path;
 
-use anyhow::{Context, Result, anyhow, bail};
 use clap::ValueEnum;
 use flate2::Compression;
 use flate2::write::GzEncoder;
 use serde::{Deserialize, Serialize};
 
-use super::damage::Extent;
-use super::{Filter, Reading};
+use super::damage::{DamageLog, Extent};
+use super::{Filter, InputError, Reading};
 use crate::model::{Kind, Origin, Source};
 use crate::scan::{self, InputFile};
 use crate::summary::{Fold, StoredSummary, Summary};
 
-const VERSION: u64 = 1;
+pub const VERSION: u64 = 1;
 /// After decompression. A summary of 500 busy jobs is about a tenth of this.
 const MOST_BYTES: u64 = 2 << 30;
+const SAVED_FAULTS: usize = 100;
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -30,9 +32,12 @@ struct Saved {
     /// The flags that chose its records.
     filters: Vec<String>,
     skipped: u64,
-    damage: Vec<(String, Option<u64>, String)>,
+    damage: Vec<SavedFault>,
     summary: StoredSummary,
 }
+
+/// The file, the line and the cause, which are stored as an array.
+type SavedFault = (String, Option<u64>, String);
 
 pub fn save_summary(
     summary: &Summary,
@@ -42,9 +47,12 @@ pub fn save_summary(
 ) -> io::Result<()> {
     let damage = reading
         .damage
-        .examples(100)
+        .examples(SAVED_FAULTS)
         .into_iter()
-        .map(|(it, cause)| (it.file().to_owned(), it.line(), cause.to_owned()));
+        .map(|(origin, cause)| (origin.file().to_owned(), origin.line(), cause.to_owned()));
+    let header = Header {
+        staintrace_summary: VERSION,
+    };
     let saved = Saved {
         kind: reading.kind.name().to_owned(),
         filters: filter.words(),
@@ -53,89 +61,96 @@ pub fn save_summary(
         summary: StoredSummary::of(summary),
     };
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
-    serde_json::to_writer(
-        &mut out,
-        &Header {
-            staintrace_summary: VERSION,
-        },
-    )?;
+    serde_json::to_writer(&mut out, &header)?;
     out.write_all(b"\n")?;
     serde_json::to_writer(&mut out, &saved)?;
     out.write_all(b"\n")?;
     out.into_inner()?.finish().map(drop)
 }
 
+fn damaged(path: &Path, cause: impl Display) -> InputError {
+    InputError::DamagedSummary {
+        path: path.to_owned(),
+        cause: cause.to_string(),
+    }
+}
+
 /// Visits each summary in the file: `cat` can join several. A summary is all or nothing, so any fault is an error.
-pub(super) fn for_each(
+pub fn for_each(
     file: &InputFile,
-    mut visit: impl FnMut(Opened) -> Result<()>,
-) -> Result<()> {
-    let name = file.path.display();
-    let damaged = |cause: &dyn std::fmt::Display| anyhow!("the summary {name} is damaged: {cause}");
-    let mut lines = BufReader::new(
-        scan::open_whole(file)
-            .with_context(|| format!("cannot read {name}"))?
-            .take(MOST_BYTES),
-    );
+    mut visit: impl FnMut(Opened<'_>) -> Result<(), InputError>,
+) -> Result<(), InputError> {
+    let path = &file.path;
+    let reader = scan::open_whole(file).map_err(|source| InputError::Unreadable {
+        path: path.clone(),
+        source,
+    })?;
+    let mut lines = BufReader::new(reader.take(MOST_BYTES));
     let mut next_line = || {
         let mut line = Vec::new();
-        lines
-            .read_until(b'\n', &mut line)
-            .map(|_| line)
-            .map_err(|error| damaged(&error))
+        match lines.read_until(b'\n', &mut line) {
+            Ok(_) => Ok(line),
+            Err(error) => Err(damaged(path, error)),
+        }
     };
     let mut header = next_line()?;
     while !header.is_empty() {
-        let version = serde_json::from_slice::<Header>(&header)
-            .map_err(|error| damaged(&error))?
-            .staintrace_summary;
-        if version != VERSION {
-            bail!(
-                "the summary {name} has format version {version}, and this staintrace reads {VERSION}; use a newer staintrace"
-            );
-        }
+        check_header(&header, path)?;
         let body = next_line()?;
         // Reading on is what checks the checksum.
         header = next_line()?;
-        let saved: Saved = serde_json::from_slice(&body).map_err(|error| damaged(&error))?;
-        let Ok(kind) = Kind::from_str(&saved.kind, false) else {
-            bail!(
-                "the summary {name} is of kind {:.40}, which this staintrace cannot read; use a newer staintrace",
-                saved.kind
-            );
-        };
-        visit(Opened { kind, saved })?;
+        visit(Opened::parse(&body, path)?)?;
+    }
+    Ok(())
+}
+
+fn check_header(line: &[u8], path: &Path) -> Result<(), InputError> {
+    let header: Header = serde_json::from_slice(line).map_err(|error| damaged(path, error))?;
+    if header.staintrace_summary != VERSION {
+        return Err(InputError::SummaryVersion {
+            path: path.to_owned(),
+            version: header.staintrace_summary,
+        });
     }
     Ok(())
 }
 
 /// A summary that has been parsed, and not yet checked.
-pub(super) struct Opened {
+pub struct Opened<'a> {
     pub kind: Kind,
+    path: &'a Path,
     saved: Saved,
 }
 
-impl Opened {
+impl<'a> Opened<'a> {
+    fn parse(line: &[u8], path: &'a Path) -> Result<Self, InputError> {
+        let saved: Saved = serde_json::from_slice(line).map_err(|error| damaged(path, error))?;
+        match Kind::from_str(&saved.kind, false) {
+            Ok(kind) => Ok(Self { kind, path, saved }),
+            Err(_) => Err(InputError::SummaryKind {
+                path: path.to_owned(),
+                kind: saved.kind,
+            }),
+        }
+    }
+
     pub fn records(&self) -> u64 {
         self.saved.summary.records().min(1 << 48)
     }
 
     pub fn load_into(
         self,
-        file: &InputFile,
         filter: &Filter,
         fold: &mut impl Fold,
         reading: &mut Reading,
-    ) -> Result<()> {
-        let (name, saved) = (file.path.display(), self.saved);
+    ) -> Result<(), InputError> {
+        let path = self.path.to_owned();
+        let saved = self.saved;
         if let Some(flag) = filter.finer_than(&saved.filters) {
-            bail!(
-                "{name} is a summary, which {flag} cannot look inside; use the traces, or give `summarize` the same {flag}"
-            );
+            return Err(InputError::FinerThanSummary { path, flag });
         }
         let loaded = saved.summary.load(|job| filter.accepts_job(job));
-        let (summary, others) =
-            loaded.map_err(|cause| anyhow!("the summary {name} is damaged: {cause}"))?;
+        let (summary, others) = loaded.map_err(|cause| damaged(&path, cause))?;
         reading.summaries += 1;
         let chooses_whole_jobs =
             |flag: &String| flag.starts_with("--job=") || flag.starts_with("--kind=");
@@ -145,18 +160,23 @@ impl Opened {
             reading.filtered = reading.filtered.saturating_add(records);
             reading.rejected.note_job(job);
         }
-        reading
-            .damage
-            .count_unnamed(saved.skipped.saturating_sub(saved.damage.len() as u64));
-        for (file, line, cause) in saved.damage {
-            let origin = Origin {
-                source: Source::new(file),
-                chunk: 0,
-                line_in_chunk: line.unwrap_or(0),
-            };
-            reading.damage.note(Extent::Value, &origin, &cause);
-        }
+        restore_damage(saved.skipped, saved.damage, &mut reading.damage);
         fold.absorb_summary(summary)
-            .map_err(|lack| anyhow!("{name} is a summary, which {lack}; use the traces"))
+            .map_err(|lack| InputError::SummaryLacks {
+                path,
+                lack: lack.to_string(),
+            })
+    }
+}
+
+fn restore_damage(count: u64, named: Vec<SavedFault>, log: &mut DamageLog) {
+    log.count_unnamed(count.saturating_sub(named.len() as u64));
+    for (file, line, cause) in named {
+        let origin = Origin {
+            source: Source::new(file),
+            chunk: 0,
+            line_in_chunk: line.unwrap_or(0),
+        };
+        log.note(Extent::Value, &origin, &cause);
     }
 }

@@ -8,10 +8,11 @@ use jiff::civil::Date;
 use super::accounts::Account;
 use super::damage::{DamageLog, Extent};
 use super::{Filter, Reading};
-use crate::assembly::Pieces;
 use crate::formats::{Receiver, Stray, TextReader};
-use crate::model::{Kind, Map, Origin, Piece, Record};
-use crate::scan::{BlockConsumer, Document, NotText};
+use crate::kinds::reading::DirectReader;
+use crate::kinds::{self, Direct};
+use crate::model::{Kind, Map, Origin, Record};
+use crate::scan::{BlockConsumer, Document, NotText, ReadFault};
 use crate::summary::Fold;
 
 pub struct Worker<'a, F> {
@@ -25,7 +26,8 @@ pub struct Part<'a, F> {
     pub reading: Reading,
     /// The last is for the document being read.
     pub accounts: Vec<Account>,
-    pub pieces: Pieces,
+    /// How many were found, whether they were kept or not.
+    pub fragments: BTreeMap<Kind, u64>,
     pub faults: BTreeMap<Kind, DamageLog>,
     filter: &'a Filter,
     warm_from_ns: Option<&'a Map<String, u64>>,
@@ -39,7 +41,7 @@ impl<'a, F> Part<'a, F> {
             fold,
             reading: Reading::default(),
             accounts: Vec::new(),
-            pieces: Pieces::default(),
+            fragments: BTreeMap::new(),
             faults: BTreeMap::new(),
             filter,
             warm_from_ns,
@@ -72,12 +74,10 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
         self.part.account(document);
         let tally = self.reader.read(block, origin, &mut self.part);
         let is_first = origin.chunk == 0 && line_before == 0;
-        self.part.account(document).add_block(
-            block,
-            origin.line_in_chunk - line_before,
-            tally,
-            is_first,
-        );
+        let lines = origin.line_in_chunk - line_before;
+        self.part
+            .account(document)
+            .add_block(block, lines, tally, is_first);
         if self.part.fold.is_large() {
             (self.hand_in)(&mut self.part.fold);
         }
@@ -87,10 +87,10 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
         self.part.account(document).set_not_text(what);
     }
 
-    fn unreadable(&mut self, document: &Document, origin: &Origin, cause: &str) {
+    fn unreadable(&mut self, document: &Document, origin: &Origin, fault: ReadFault<'_>) {
         self.part
             .account(document)
-            .add_fault(document.expectation, origin, cause);
+            .add_fault(document.expectation, origin, &fault);
     }
 
     fn is_finished(&self) -> bool {
@@ -123,32 +123,27 @@ impl<F: Fold> Part<'_, F> {
 impl<F: Fold> Receiver for Part<'_, F> {
     #[inline(always)]
     fn record(&mut self, record: &Record<'_>) {
-        if self
-            .filter
-            .kind
-            .is_some_and(|kind| kind != Kind::Staintrace)
-        {
-            *self.reading.left_out.entry(Kind::Staintrace).or_default() += 1;
+        if self.filter.kind.is_some_and(|kind| kind != Direct::KIND) {
+            self.reading.leave_out(Direct::KIND, 1);
         } else {
             self.offer(record, self.file_date);
         }
     }
 
-    fn piece(&mut self, piece: Piece, origin: &Origin) {
-        self.pieces.count(&piece);
-        let has_rows = self.reading.records + self.reading.filtered > 0;
-        // Lineage extends the graph of any kind.
-        if piece.kind() == Kind::Openlineage
-            || self
-                .filter
-                .kind
-                .map_or(!has_rows, |kind| kind == piece.kind())
-        {
-            self.pieces.keep(piece, origin, self.file_date);
-        }
+    fn fragment(&mut self, kind: Kind) -> bool {
+        *self.fragments.entry(kind).or_default() += 1;
+        let may_be_timed = match self.filter.kind {
+            Some(wanted) => wanted == kind,
+            None => kind < Direct::KIND || !self.reading.has_met_records(),
+        };
+        may_be_timed || kinds::of(kind).holds_lineage()
     }
 
-    fn faulty_piece(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display) {
+    fn directory_date(&self) -> Option<Date> {
+        self.file_date
+    }
+
+    fn faulty_fragment(&mut self, kind: Kind, origin: &Origin, cause: &dyn Display) {
         self.faults
             .entry(kind)
             .or_default()

@@ -6,6 +6,10 @@ pub mod reading;
 mod record;
 pub mod seatunnel;
 pub mod spark;
+#[cfg(feature = "collect")]
+pub mod validation;
+
+use clap::ValueEnum;
 
 use crate::model::Kind;
 use reading::Reads;
@@ -15,6 +19,14 @@ use record::DescribesRecords;
 pub trait Producer: Reads + DescribesRecords {}
 
 impl<T: Reads + DescribesRecords> Producer for T {}
+
+/// The one [`reading::DirectReader`].
+pub type Direct = seatunnel::RecordReader;
+
+/// In order of priority: of the kinds that an input holds, the first is timed.
+pub fn all() -> impl Iterator<Item = Kind> {
+    Kind::value_variants().iter().copied()
+}
 
 pub fn of(kind: Kind) -> &'static dyn Producer {
     match kind {

@@ -39,17 +39,13 @@ impl Merge for QueryRun {
         self.has_start |= other.has_start;
         self.start_ns = self.start_ns.into_iter().chain(other.start_ns).min();
         self.end_ns = self.end_ns.max(other.end_ns);
-        self.batches = self
-            .batches
-            .into_iter()
-            .chain(other.batches)
-            .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)));
-        self.failure = self
-            .failure
-            .take()
-            .into_iter()
-            .chain(other.failure.clone())
-            .max_by_key(|it| (it.len(), it.clone()));
+        if let Some((first, last)) = other.batches {
+            let (own_first, own_last) = self.batches.unwrap_or((first, last));
+            self.batches = Some((own_first.min(first), own_last.max(last)));
+        }
+        // The longest message says the most.
+        let failures = self.failure.take().into_iter().chain(other.failure.clone());
+        self.failure = failures.max_by_key(|message| (message.len(), message.clone()));
     }
 }
 
@@ -65,10 +61,10 @@ impl Context {
     }
 
     pub fn add_query_run(&mut self, run: &QueryRun) {
-        match self
+        let position = self
             .query_runs
-            .binary_search_by_key(&(&run.query, &run.run), |it| (&it.query, &it.run))
-        {
+            .binary_search_by_key(&(&run.query, &run.run), |known| (&known.query, &known.run));
+        match position {
             Ok(index) => self.query_runs[index].merge(run),
             Err(index) => self.query_runs.insert(index, run.clone()),
         }
@@ -98,9 +94,8 @@ impl Merge for Context {
     fn merge(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
         self.lineage.merge(&other.lineage);
-        other
-            .query_runs
-            .iter()
-            .for_each(|run| self.add_query_run(run));
+        for run in &other.query_runs {
+            self.add_query_run(run);
+        }
     }
 }

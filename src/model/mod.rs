@@ -7,9 +7,9 @@ mod context;
 mod lineage;
 mod origin;
 mod outcome;
-mod piece;
 mod record;
 mod span;
+mod sql;
 mod stage;
 mod stamp;
 mod symbol;
@@ -27,15 +27,15 @@ pub use lineage::{
 };
 pub use origin::{Origin, Source};
 pub use outcome::Outcome;
-pub use piece::{BatchPiece, EventFacts, LineageEvent, Piece, SpanPiece, Sql, Transition};
 pub use record::{KeptRecord, Kind, Record, TraceId};
 pub use span::{Irregularities, Remarks, ShownSpan, Span, SpanEvent, Trace, message};
+pub use sql::Sql;
 pub use stage::{Component, PerStage, StageId};
 pub use stamp::StampKind;
 pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
-pub use timeline::{Stamped, Step, Timeline};
+pub use timeline::{Step, Timeline};
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.

@@ -1,5 +1,7 @@
 //! Says what a file that is of no use looks like, from its first bytes.
 
+pub const HTML_PAGE: &str = "an HTML page";
+
 /// `None` for what may be lines of text. A few stray bytes do not make a file binary.
 pub fn describe_non_text(head: &[u8]) -> Option<String> {
     let start = head.trim_ascii_start();
@@ -9,7 +11,7 @@ pub fn describe_non_text(head: &[u8]) -> Option<String> {
             .is_some_and(|it| it.eq_ignore_ascii_case(text))
     };
     if starts_with(b"<!doctype html") || starts_with(b"<html") {
-        return Some("an HTML page".to_owned());
+        return Some(HTML_PAGE.to_owned());
     }
     if !is_binary(head) && !head.starts_with(b"%PDF") || start.starts_with(b"{") {
         return None;

@@ -1,5 +1,7 @@
 //! Where text can be cut without cutting a JSON value in two.
 
+use crate::kinds;
+
 /// How many bytes before a line ending [`line_starts_afresh`] looks at.
 pub const LOOK_BEHIND: usize = 2;
 
@@ -32,11 +34,14 @@ pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
         .map(|newline| newline + 1)
 }
 
-/// As [`last_fresh_line`], but not after a log's message that ends in "error": its exception is on the next line.
+/// As [`last_fresh_line`], but not after a line that some kind reads together with the next.
 pub fn best_cut(text: &[u8], from: usize) -> Option<usize> {
-    let mut newlines = endings_before_fresh_lines(text, from);
-    newlines
-        .find(|&newline| !text[..newline].trim_ascii_end().ends_with(b"error"))
+    let needs_next_line = |newline: usize| {
+        let line_end = text[..newline].trim_ascii_end();
+        kinds::all().any(|kind| kinds::of(kind).needs_next_line(line_end))
+    };
+    endings_before_fresh_lines(text, from)
+        .find(|&newline| !needs_next_line(newline))
         .map(|newline| newline + 1)
 }
 

@@ -8,6 +8,7 @@ use flate2::bufread::MultiGzDecoder;
 
 use super::blocks::MAX_VALUE_BYTES;
 use super::container_log;
+use super::fault::FrameTooLong;
 use super::java_codecs::{LZ4_MAGIC, SNAPPY_MAGIC, lz4_block, lzf_block, snappy_block};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
@@ -149,15 +150,9 @@ pub(super) fn corrupt(cause: impl ToString) -> io::Error {
 }
 
 pub(super) fn frame_length(length: usize) -> io::Result<usize> {
-    let refusal = || {
-        corrupt(format_args!(
-            "a frame claims more than the limit of {} MiB",
-            MAX_VALUE_BYTES >> 20
-        ))
-    };
     Some(length)
         .filter(|&length| length <= MAX_VALUE_BYTES)
-        .ok_or_else(refusal)
+        .ok_or_else(|| io::Error::new(io::ErrorKind::InvalidData, FrameTooLong))
 }
 
 /// Memory grows with what is really there, whatever length is claimed.

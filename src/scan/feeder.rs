@@ -7,8 +7,9 @@ use std::sync::Arc;
 
 use jiff::civil::Date;
 
-use super::blocks::{Block, Blocks, MAX_VALUE_BYTES};
+use super::blocks::{Block, Blocks};
 use super::expansion::Expansion;
+use super::fault::ReadFault;
 use super::layout::directory_date;
 use super::open::{Content, Reader, Unpacked, unpack_member};
 use super::{Expectation, FileIdentity, InputFile, STDIN_PATH, archive};
@@ -41,7 +42,7 @@ pub trait BlockConsumer: Send {
     /// `origin` is the line before the block. The consumer advances it by one for each line, ended or not.
     fn text(&mut self, document: &Document, block: &[u8], origin: &mut Origin);
     fn not_text(&mut self, document: &Document, what: NotText);
-    fn unreadable(&mut self, document: &Document, origin: &Origin, cause: &str);
+    fn unreadable(&mut self, document: &Document, origin: &Origin, fault: ReadFault<'_>);
     fn is_finished(&self) -> bool;
 }
 
@@ -142,10 +143,6 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
         };
         match result.and_then(|()| expansion.check()) {
             Err(error) if !is_cut_off => {
-                let cause = format!(
-                    "the archive cannot be read to its end: {}",
-                    describe(&error)
-                );
                 let archive = Document {
                     expectation: Expectation::TraceName,
                     ..document.clone()
@@ -153,7 +150,7 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
                 self.consumer.unreadable(
                     &archive,
                     &Origin::whole_file(document.source.clone()),
-                    &cause,
+                    ReadFault::Archive(&error),
                 );
                 false
             }
@@ -177,7 +174,7 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
             };
             let origin = Origin::whole_file(document.source.clone());
             self.consumer
-                .unreadable(&document, &origin, &format!("cannot be read: {error}"));
+                .unreadable(&document, &origin, ReadFault::CannotOpen(error));
         }
     }
 }
@@ -212,25 +209,17 @@ pub(super) fn hand_over(
     block: Block<'_>,
     origin: &mut Origin,
 ) {
-    let mut lose = |lines: u64, cause: &str| {
+    let mut lose = |lines: u64, fault: ReadFault<'_>| {
         let first_line = Origin {
             line_in_chunk: origin.line_in_chunk + 1,
             ..origin.clone()
         };
-        consumer.unreadable(document, &first_line, cause);
+        consumer.unreadable(document, &first_line, fault);
         origin.line_in_chunk += lines;
     };
     match block {
-        Block::TooLarge { lines } => {
-            lose(
-                lines,
-                &format!(
-                    "the line or value is longer than the limit of {} MiB",
-                    MAX_VALUE_BYTES >> 20
-                ),
-            );
-        }
-        Block::Failure(error) => lose(1, &describe(&error)),
+        Block::TooLarge { lines } => lose(lines, ReadFault::ValueTooLong),
+        Block::Failure(error) => lose(1, ReadFault::Stream(&error)),
         Block::Text(text) => {
             consumer.text(document, text, origin);
             // The next block goes on with the same line.
@@ -240,18 +229,4 @@ pub(super) fn hand_over(
     document
         .source
         .set_line_count(origin.chunk, origin.line_in_chunk);
-}
-
-fn describe(error: &io::Error) -> String {
-    match error.kind() {
-        io::ErrorKind::UnexpectedEof => "the compressed data is cut off here".to_owned(),
-        // A checksum comes after the data that it covers, so those records have been counted by now.
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            format!(
-                "the compressed data is corrupt, so the records before this line may be wrong too: {error}"
-            )
-        }
-        io::ErrorKind::FileTooLarge => error.to_string(),
-        _ => format!("the file cannot be read from here on: {error}"),
-    }
 }

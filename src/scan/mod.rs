@@ -8,6 +8,7 @@ mod codecs;
 mod container_log;
 mod discover;
 mod expansion;
+mod fault;
 mod feeder;
 mod identity;
 mod java_codecs;
@@ -16,8 +17,9 @@ mod open;
 mod progress;
 mod workers;
 
-pub use appearance::describe_text;
+pub use appearance::{HTML_PAGE, describe_text};
 pub use discover::{Discovery, Expectation, InputFile, Pruning, STDIN_PATH, discover};
+pub use fault::ReadFault;
 pub use feeder::{BlockConsumer, Document, NotText};
 pub use identity::FileIdentity;
 pub use layout::parse_date;

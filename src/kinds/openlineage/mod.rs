@@ -3,4 +3,7 @@
 mod reader;
 mod record;
 
+#[cfg(feature = "collect")]
+pub use reader::{EventError, check_event};
+
 pub struct OpenLineage;

@@ -3,4 +3,7 @@
 mod reader;
 mod record;
 
+#[cfg(feature = "collect")]
+pub use reader::{SpanError, check_span};
+
 pub struct Otlp;

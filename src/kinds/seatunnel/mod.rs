@@ -29,6 +29,9 @@ pub use job_files::{
 pub use limit::Limit;
 pub use progress::{Progress, StoredProgress};
 pub use rates::{Basis, OverTime, Throughput};
+#[cfg(feature = "collect")]
+pub use reader::{RecordError, check_record};
+pub use reader::{RecordReader, read_task_mapping};
 pub use verdict::{PartRate, RateVerdict, plugin_names};
 pub use what_if::{Outlook, WhatIf};
 

@@ -5,7 +5,6 @@ mod stamping;
 use std::sync::Arc;
 
 use super::{Anatomy, Batch, Clock, Kind, Outcome, StageId, StampKind, TaskId, Trace};
-pub use stamping::Stamped;
 
 /// The end of a stage, and the stamp that marks it. A row's first stamp is a step too, though it ends no stage.
 #[derive(Clone, Copy, Debug, PartialEq)]

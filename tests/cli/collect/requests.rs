@@ -162,7 +162,7 @@ fn a_bad_request_gets_its_cause_and_stores_nothing() {
         &b"\x12\x00".repeat(1 << 18),
     ]
     .concat();
-    let cases: [(&str, &[_], Vec<u8>, u16, &str); 18] = [
+    let cases: [(&str, &[_], Vec<u8>, u16, &str); 19] = [
         (
             "/api/lineage",
             &[JSON],
@@ -276,6 +276,14 @@ fn a_bad_request_gets_its_cause_and_stores_nothing() {
             400,
             "post it to /api/v1/lineage",
         ),
+        // Words of the body, which the reply quotes, do not choose its status.
+        (
+            "/v1/traces",
+            &[JSON],
+            r#"{"resourceSpans":"the limit of"}"#.into(),
+            400,
+            "not an OTLP trace export",
+        ),
         ("/v1/logs", &[JSON], "{}".into(), 404, "/v1/traces"),
     ];
     for (path, headers, body, status, cause) in cases {
@@ -290,7 +298,7 @@ fn a_bad_request_gets_its_cause_and_stores_nothing() {
             collector.stored(),
             collector.metric("refused_total{status=\"400\"}")
         ),
-        (String::new(), 11)
+        (String::new(), 12)
     );
 }
 

@@ -1,4 +1,37 @@
-use super::SeaTunnel;
-use crate::kinds::reading::Reads;
+//! Reads the engine's files. A record is one OTLP span, whose events are its stamps, so nothing has to be joined.
 
-impl Reads for SeaTunnel {}
+mod cursor;
+mod engine_layout;
+mod records;
+mod same_stamps;
+mod task_mapping;
+
+#[cfg(test)]
+mod tests;
+
+pub use records::RecordReader;
+#[cfg(feature = "collect")]
+pub use records::{RecordError, check_record};
+pub use task_mapping::read_task_mapping;
+
+use super::SeaTunnel;
+use crate::kinds::reading::{Absence, Reads};
+
+const SWITCHES: &str = "Tracing has to be switched on twice: `stain-trace-enabled: true` and \
+    `stain-trace-file-base-path` under `engine` in seatunnel.yaml, and `stain_trace { enabled = true }` in the job's \
+    `env`. By default one row in 100,000 is sampled, so a short job also needs a smaller `sample_interval`.";
+
+impl Reads for SeaTunnel {
+    fn advise(&self, absence: Absence) -> Option<String> {
+        match absence {
+            Absence::NoFiles => Some(format!(
+                "The engine writes to BASE/traces/JOB/DATE/.\n{SWITCHES}"
+            )),
+            Absence::EmptyFiles => {
+                Some(format!("The engine flushes every 10 seconds.\n{SWITCHES}"))
+            }
+            Absence::OnlyOtherKinds => Some(SWITCHES.to_owned()),
+            Absence::NoRecordInValues => None,
+        }
+    }
+}

@@ -4,7 +4,7 @@
 //! up, and serde_json reads the line. It never reports damage itself.
 
 use super::cursor::{Cursor, KnownTask, require};
-use super::staintrace::SpanHead;
+use super::records::SpanHead;
 use crate::model::{Timeline, TraceId};
 
 /// The part of a line before its stamps.

@@ -1,19 +1,24 @@
 use proptest::prelude::*;
 
-use super::{Pieces, Request, assemble};
-use crate::model::{KeptRecord, Kind, Origin, Piece, Source, Span, SpanPiece, Symbol, TraceId};
+use super::{JobIs, SpanStore, TraceSpan, TraceStyle, join};
+use crate::model::{Anatomy, KeptRecord, Origin, Source, Span, Symbol, TraceId};
 use crate::testing::{START_NS, seeded};
 
 /// Id, parent, start and end. Each span is named after its id.
 type Row = (u64, u64, u64, u64);
 
+const STYLE: TraceStyle = TraceStyle {
+    job_is: JobIs::RootService,
+    stage_name: |service, name| format!("{service}: {name}"),
+    wrap: Anatomy::Trace,
+};
+
 fn trace_of(rows: &[Row]) -> KeptRecord {
-    let (mut pieces, origin) = (
-        Pieces::default(),
-        Origin::whole_file(Source::new("test".into())),
-    );
+    let mut store = SpanStore::default();
+    let origin = Origin::whole_file(Source::new("test".into()));
     for &(id, parent, start, end) in rows {
-        let (service, name) = (Symbol::intern("s"), Symbol::intern(&id.to_string()));
+        let service = Symbol::intern("s");
+        let name = Symbol::intern(&id.to_string());
         let span = Span {
             id,
             parent,
@@ -23,19 +28,10 @@ fn trace_of(rows: &[Row]) -> KeptRecord {
             end_ns: START_NS + end,
             remarks: None,
         };
-        pieces.keep(Piece::Span(SpanPiece::new(TraceId(7), span)), &origin, None);
+        store.add(TraceSpan::new(TraceId(7), span), &origin, None);
     }
     let mut records = Vec::new();
-    for shard in assemble(
-        vec![pieces],
-        &Request {
-            kind: Kind::Otlp,
-            in_order: false,
-            lineage: None,
-        },
-    )
-    .0
-    {
+    for shard in join(vec![store], STYLE, false) {
         shard(&mut |record, _| records.push(record.keep()));
     }
     assert_eq!(records.len(), 1);

@@ -2,7 +2,7 @@
 
 use wide::u8x16;
 
-use super::digits::{
+use crate::formats::digits::{
     decimal_value, hex_value, leading_number, outside, plain_bytes, sixteen_at, zero_bits,
 };
 use crate::model::{StampKind, TaskId, same_name};
@@ -116,10 +116,8 @@ impl<'a> Cursor<'a> {
         loop {
             // Thirty-two at a time and without a branch, since the lengths of names cannot be predicted.
             let next = self.peek::<32>()?;
-            let (first, second) = (
-                plain_bytes(sixteen_at(next, 0)),
-                plain_bytes(sixteen_at(next, 16)),
-            );
+            let first = plain_bytes(sixteen_at(next, 0));
+            let second = plain_bytes(sixteen_at(next, 16));
             let plain = std::hint::select_unpredictable(first < 16, first, 16 + second);
             self.rest = &self.rest[plain..];
             if plain < 32 {

@@ -6,8 +6,8 @@
 use wide::u8x16;
 
 use super::cursor::{Cursor, KnownTask, require};
-use super::digits::decimal_value;
 use super::engine_layout::{Head, read_end};
+use crate::formats::digits::decimal_value;
 use crate::model::Timeline;
 
 /// The text that is particular to one kind of stamp.
@@ -68,7 +68,8 @@ pub fn read<'a>(head: &Head<'a>, timeline: &mut Timeline) -> Option<&'a [u8]> {
 
     let mut rest = head.rest.strip_prefix(br#"[{"name":""#)?;
     let sink = head.sink?;
-    let (mut task, mut after_task) = (sink, rest);
+    let mut task = sink;
+    let mut after_task = rest;
     timeline.restamp(
         sink.id,
         #[inline(always)]

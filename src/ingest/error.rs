@@ -1,0 +1,36 @@
+//! What stops a pass over the input. Anything less is damage, which is counted.
+
+use std::io;
+use std::path::PathBuf;
+
+use super::saved::VERSION;
+
+#[derive(Debug, thiserror::Error)]
+pub enum InputError {
+    #[error("cannot read {}", .path.display())]
+    Unreadable { path: PathBuf, source: io::Error },
+    #[error("{} is longer than the limit of {most_mib} MiB", .path.display())]
+    TooLong { path: PathBuf, most_mib: u64 },
+    #[error("--skip-warmup reads its input twice, which {} does not allow; save it to a file", .path.display())]
+    WarmupOfPipe { path: PathBuf },
+    #[error("the summary {} is damaged: {cause}", .path.display())]
+    DamagedSummary { path: PathBuf, cause: String },
+    #[error(
+        "the summary {} has format version {version}, and this staintrace reads {}; use a newer staintrace",
+        .path.display(),
+        VERSION
+    )]
+    SummaryVersion { path: PathBuf, version: u64 },
+    #[error(
+        "the summary {} is of kind {kind:.40}, which this staintrace cannot read; use a newer staintrace",
+        .path.display()
+    )]
+    SummaryKind { path: PathBuf, kind: String },
+    #[error(
+        "{} is a summary, which {flag} cannot look inside; use the traces, or give `summarize` the same {flag}",
+        .path.display()
+    )]
+    FinerThanSummary { path: PathBuf, flag: &'static str },
+    #[error("{} is a summary, which {lack}; use the traces", .path.display())]
+    SummaryLacks { path: PathBuf, lack: String },
+}

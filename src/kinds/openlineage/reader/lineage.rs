@@ -1,0 +1,137 @@
+//! What runs and job events say feeds what. Facets accumulate over a run's events.
+
+use std::collections::BTreeSet;
+
+use uuid::Uuid;
+
+use super::runs::{PlacedEvent, Run, Untimed};
+use crate::model::{Derived, JobFacts, Lineage, Map, Merge, Name, UntimedRun};
+use crate::sql::{self, Script};
+
+/// `others` are the events that belong to no run.
+pub fn gather<'a>(
+    runs: impl Iterator<Item = &'a Run<'a>>,
+    others: impl Iterator<Item = &'a &'a PlacedEvent>,
+) -> Lineage {
+    let mut lineage = Lineage::default();
+    let mut jobs = Map::<&Name, JobFacts>::default();
+    // Most runs of a job say the same as each other.
+    let mut distinct = Map::<Vec<u128>, &[&PlacedEvent]>::default();
+    for run in runs {
+        jobs.entry(run.job).or_default().merge(&job_facts(run));
+        if let Err(reason) = run.times_ns() {
+            lineage.untimed_runs += 1;
+            lineage.list_untimed(untimed_run(run, reason));
+        }
+        distinct.entry(digests(run.events)).or_insert(run.events);
+    }
+    for events in others.map(std::slice::from_ref) {
+        distinct.entry(digests(events)).or_insert(events);
+    }
+    lineage.jobs = jobs
+        .into_iter()
+        .map(|(name, facts)| (name.clone(), facts))
+        .collect();
+    let scripts: Vec<Script> = distinct
+        .into_values()
+        .filter_map(|events| add(events, &mut lineage))
+        .collect();
+    sql::derive(&scripts, &mut lineage);
+    lineage
+}
+
+fn digests(events: &[&PlacedEvent]) -> Vec<u128> {
+    let mut digests: Vec<u128> = events
+        .iter()
+        .map(|event| event.fragment.facts.digest)
+        .collect();
+    digests.sort_unstable();
+    digests.dedup();
+    digests
+}
+
+/// What one run adds to its job.
+fn job_facts(run: &Run<'_>) -> JobFacts {
+    let duration_ns = run
+        .times_ns()
+        .ok()
+        .map(|times_ns| times_ns.end - times_ns.start);
+    let failure = run
+        .failure()
+        .map(|(time_ns, message)| (time_ns, message.to_owned()));
+    JobFacts {
+        runs: 1,
+        timed: u64::from(duration_ns.is_some()),
+        sum_ns: duration_ns.unwrap_or(0),
+        max_ns: duration_ns.unwrap_or(0),
+        failed: u64::from(failure.is_some()),
+        failure,
+        ..JobFacts::default()
+    }
+}
+
+fn untimed_run(run: &Run<'_>, reason: Untimed) -> UntimedRun {
+    let first = run.first_event();
+    UntimedRun {
+        time_ns: first.fragment.time_ns,
+        job: run.job.clone(),
+        run: Uuid::from_u128(run.id.0).to_string(),
+        reason: reason.to_string(),
+        failure: run.failure().map(|(_, message)| message.to_owned()),
+        file: first.place.origin.file().to_owned(),
+        line: first.place.origin.line(),
+    }
+}
+
+/// Returns the SQL, if it is all that there is to say where the columns come from.
+fn add(events: &[&PlacedEvent], lineage: &mut Lineage) -> Option<Script> {
+    let all_facts = || events.iter().map(|event| &*event.fragment.facts);
+    for (dataset, schema) in all_facts().flat_map(|facts| &facts.schemas) {
+        lineage
+            .datasets
+            .entry(dataset.clone())
+            .or_default()
+            .merge(schema);
+    }
+    let job = all_facts().find_map(|facts| facts.job.as_ref())?;
+    let inputs: BTreeSet<Name> = all_facts()
+        .flat_map(|facts| &facts.inputs)
+        .cloned()
+        .collect();
+    let outputs: BTreeSet<Name> = all_facts()
+        .flat_map(|facts| &facts.outputs)
+        .cloned()
+        .collect();
+    lineage.link(job, &inputs, &outputs, Derived(false));
+
+    let with_sql = events
+        .iter()
+        .rfind(|event| event.fragment.facts.sql.is_some());
+    let sql = with_sql.and_then(|event| event.fragment.facts.sql.as_ref());
+    // dbt names a table function, such as range(50), as if it were a dataset.
+    let is_function =
+        |from: &Name| sql.is_some_and(|sql| sql.text.contains(&format!(" {}(", from.name)));
+    for edge in all_facts().flat_map(|facts| &facts.columns) {
+        let is_new = lineage
+            .columns
+            .insert(edge.clone(), Derived(false))
+            .is_none();
+        if is_new && !inputs.contains(&edge.from) && !is_function(&edge.from) {
+            let from = BTreeSet::from([edge.from.clone()]);
+            let to = BTreeSet::from([edge.to.clone()]);
+            lineage.link(job, &from, &to, Derived(false));
+        }
+    }
+    if all_facts().any(|facts| !facts.columns.is_empty()) {
+        return None;
+    }
+    let origin = &with_sql?.place.origin;
+    Some(Script {
+        sql: sql?.clone(),
+        job: job.clone(),
+        inputs,
+        outputs,
+        file: origin.file().to_owned(),
+        line: origin.line(),
+    })
+}

@@ -1,0 +1,116 @@
+//! Progress reports to micro-batches: each once, however many forms it was found in.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::xxh3_128_with_seed;
+
+use super::progress::Progress;
+use crate::ingest::Filter;
+use crate::kinds::reading::{Emit, Placed, Shard};
+use crate::model::{Anatomy, Context, QueryRun, Record, TaskId, Timeline, TraceId, utc};
+
+type Report = Placed<Box<Progress>>;
+
+/// Adds the batches' runs to the context.
+pub fn batches(mut reports: Vec<Report>, context: &mut Context) -> Shard {
+    reports.sort_unstable_by(|one, other| {
+        let by_batch = run_and_batch(one).cmp(&run_and_batch(other));
+        by_batch.then_with(|| one.place.origin.cmp(&other.place.origin))
+    });
+    reports.dedup_by(|next, first| run_and_batch(next) == run_and_batch(first));
+    for run in reports.chunk_by(is_same_run) {
+        context.add_query_run(&query_run(&run[0].fragment, &run[run.len() - 1].fragment));
+    }
+    for run in reports.chunk_by_mut(is_same_run) {
+        if starts_its_run(&run[0].fragment, context) {
+            let first_id = run[0].fragment.batch.id;
+            for report in run {
+                let batch = &mut report.fragment.batch;
+                batch.nth_in_run = Some(batch.id - first_id);
+            }
+        }
+    }
+    reports.sort_by_key(|report| report.fragment.start_ns);
+    Box::new(move |emit| {
+        for report in reports {
+            emit_record(report, emit);
+        }
+    })
+}
+
+fn run_and_batch(report: &Report) -> (&str, u64) {
+    (&report.fragment.run, report.fragment.batch.id)
+}
+
+fn is_same_run(one: &Report, other: &Report) -> bool {
+    one.fragment.run == other.fragment.run
+}
+
+fn query_run(first: &Progress, last: &Progress) -> QueryRun {
+    QueryRun {
+        query: first.query.clone(),
+        run: first.run.clone(),
+        name: first.batch.query_name.clone(),
+        start_ns: Some(first.start_ns),
+        end_ns: Some(last.end_ns),
+        batches: Some((first.batch.id, last.batch.id)),
+        ..QueryRun::default()
+    }
+}
+
+/// `recentProgress` and a rotated log begin in the middle of a run. Spark gives a run's first batch no input rate.
+fn starts_its_run(earliest: &Progress, context: &Context) -> bool {
+    let batch = &earliest.batch;
+    let lacks_rate = batch.input_rows > 0 && batch.input_rows_per_s.is_none_or(|rate| rate == 0.0);
+    let shows_start = |run: &QueryRun| {
+        if run.run == earliest.run {
+            run.has_start
+        } else {
+            run.batches.is_some_and(|(_, last)| last + 1 == batch.id)
+        }
+    };
+    batch.id == 0
+        || lacks_rate
+        || context
+            .runs_of(&earliest.query)
+            .into_iter()
+            .any(shows_start)
+}
+
+fn emit_record(report: Report, emit: Emit<'_>) {
+    let progress = *report.fragment;
+    let trace_id = TraceId(xxh3_128_with_seed(
+        progress.run.as_bytes(),
+        progress.batch.id,
+    ));
+    let batch = Arc::new(Anatomy::Batch(progress.batch));
+    let timeline = Timeline::of_stages(progress.start_ns, progress.phases_ns, batch);
+    let record = Record {
+        job: &progress.query,
+        table: &progress.run,
+        task: TaskId::UNKNOWN,
+        trace_id,
+        timeline: &timeline,
+        origin: &report.place.origin,
+    };
+    emit(&record, report.place.date);
+}
+
+/// Returns whether the run is to be shown. A failure lies at its run's end, and goes if that does.
+pub fn trim_to_filter(run: &mut QueryRun, filter: &Filter) -> bool {
+    let end_ns = run.end_ns.or(run.start_ns);
+    if end_ns.is_some_and(|end_ns| !filter.accepts_time(end_ns, None)) {
+        run.failure = None;
+    }
+    let times_ns = run.start_ns.zip(end_ns);
+    times_ns.is_none_or(|(start_ns, end_ns)| overlaps(start_ns, end_ns, filter))
+        && (filter.accepts_job(&run.query) || filter.accepts_job(run.label()))
+        && filter.accepts_table(&run.run)
+}
+
+fn overlaps(start_ns: u64, end_ns: u64, filter: &Filter) -> bool {
+    let days = utc(start_ns).date()..=utc(end_ns).date();
+    filter.since_ns.is_none_or(|since_ns| end_ns >= since_ns)
+        && filter.until_ns.is_none_or(|until_ns| start_ns < until_ns)
+        && (filter.dates.is_empty() || filter.dates.iter().any(|date| days.contains(date)))
+}
