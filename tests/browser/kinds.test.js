@@ -19,7 +19,7 @@ test("the pipeline has rates and plugins, and a slow lane leads to its line and 
 test("a stall leads to the rows that waited for it", () =>
   withPage(browser, engineReport("locked-table"), {}, async (page) => {
     await page.getByRole("link", { name: "See the records" }).click();
-    assert.match(await page.locator("#record-list").innerText(), /^9\.\d+ s/);
+    assert.match(await page.locator("#record-list").innerText(), /^10\.123 s\s+orders\s+10\.025 s\s+orders\s+9\.93 s/);
   }));
 
 test("a log alone makes a page with rates and no records", () =>
