@@ -11,7 +11,7 @@ use serde_json::json;
 use wait4::Wait4;
 
 use crate::data::scratch;
-use crate::measure::{Scoreboard, median};
+use crate::measure::{Scoreboard, compare};
 
 const CONNECTIONS: usize = 16;
 const ROUND: Duration = Duration::from_secs(1);
@@ -22,7 +22,8 @@ fn start(flags: &[&str]) -> Result<(Child, String)> {
         .args(["collect", "--listen", "127.0.0.1:0", "--dir"])
         .arg(scratch("collected"))
         .args(flags);
-    let (mut collector, mut line) = (command.stderr(Stdio::piped()).spawn()?, String::new());
+    let mut collector = command.stderr(Stdio::piped()).spawn()?;
+    let mut line = String::new();
     BufReader::new(collector.stderr.as_mut().context("no standard error")?).read_line(&mut line)?;
     Ok((
         collector,
@@ -63,12 +64,10 @@ fn requests_a_second(
     expected: &[&str],
 ) -> Result<f64> {
     let client = || {
-        let (mut stream, mut line, start, mut count) = (
-            BufReader::new(TcpStream::connect(address)?),
-            String::new(),
-            Instant::now(),
-            0,
-        );
+        let mut stream = BufReader::new(TcpStream::connect(address)?);
+        let mut line = String::new();
+        let start = Instant::now();
+        let mut count = 0;
         stream.get_ref().set_nodelay(true)?;
         while start.elapsed() < ROUND {
             stream.get_mut().write_all(request.as_bytes())?;
@@ -81,7 +80,7 @@ fn requests_a_second(
             );
             let length = line
                 .lines()
-                .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+                .find_map(|header| header.strip_prefix("content-length: ")?.parse().ok());
             stream.read_exact(&mut vec![0; length.unwrap_or(0)])?;
             count += 1;
         }
@@ -91,37 +90,26 @@ fn requests_a_second(
         let clients: Vec<_> = (0..connections).map(|_| scope.spawn(client)).collect();
         clients
             .into_iter()
-            .map(|it| it.join().ok().context("a client panicked")?)
+            .map(|client| client.join().ok().context("a client panicked")?)
             .sum()
     })
 }
 
 pub fn under_load(scoreboard: &mut Scoreboard) -> Result<()> {
-    let ((collector, address), event) = (start(&[])?, post(600));
+    let (collector, address) = start(&[])?;
+    let event = post(600);
     for connections in [1, 4, CONNECTIONS] {
         let rate =
             |request: &str| requests_a_second(&address, request, connections, &["200", "201"]);
-        let pairs = (0..9)
-            .map(|_| {
-                Ok((
-                    rate("GET /health HTTP/1.1\r\nHost: x\r\n\r\n")?,
-                    rate(&event)?,
-                ))
-            })
-            .collect::<Result<Vec<_>>>()?;
+        let health = "GET /health HTTP/1.1\r\nHost: x\r\n\r\n";
+        let rates = compare(9, || rate(health), || rate(&event))?;
         scoreboard.figure(
             &format!("{connections} connections: events a second"),
-            median(pairs.iter().map(|pair| pair.1).collect()),
-        );
-        let ratio = median(
-            pairs
-                .iter()
-                .map(|(health, events)| events / health)
-                .collect(),
+            rates.median_ours,
         );
         scoreboard.at_least(
             &format!("{connections} connections: against the health route"),
-            ratio,
+            rates.median_ratio,
             0.5,
         );
     }

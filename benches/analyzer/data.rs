@@ -62,7 +62,8 @@ pub fn generate(name: &str) -> Result<()> {
 
 /// One healthy job and three troubled ones, so that the histograms are wide and the diagnosis has work to do.
 fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
-    let (lanes, sample_interval) = (8, 10);
+    let lanes = 8;
+    let sample_interval = 10;
     let duration_s = (records_each * sample_interval / lanes) as f64 / 100.0;
     let causes = [
         (Cause::None, 1.02),
@@ -111,13 +112,11 @@ pub const SLOW_TABLE: usize = 1_234;
 
 /// 2,000 tables by 200 tasks over 30 days, in a million records. One table is slow.
 pub fn wide() -> Job {
-    let (cause, duration_s) = (
-        Cause::SlowTable {
-            table: SLOW_TABLE,
-            factor: 6.0,
-        },
-        30.0 * 86_400.0,
-    );
+    let cause = Cause::SlowTable {
+        table: SLOW_TABLE,
+        factor: 6.0,
+    };
+    let duration_s = 30.0 * 86_400.0;
     Job {
         cause,
         duration_s,
@@ -192,7 +191,8 @@ fn one_file(base: &Path) -> Result<()> {
 
 /// The main input as one stream, which only one thread at a time can unpack.
 fn one_zstd_file(base: &Path) -> Result<()> {
-    let (plain, files) = (base.join("all.jsonl"), files_in(&scratch("1gb")));
+    let plain = base.join("all.jsonl");
+    let files = files_in(&scratch("1gb"));
     join(&files, &plain)?;
     fs::write(base.join("all.jsonl.zst"), output_of("zstd", &plain)?)?;
     Ok(fs::remove_file(plain)?)
@@ -208,13 +208,13 @@ fn join(files: &[PathBuf], target: &Path) -> Result<()> {
 
 /// Each file of the main input, in another form.
 fn copy_each(base: &Path, suffix: &str, convert: impl Fn(&Path) -> Result<Vec<u8>>) -> Result<()> {
-    let mut files = files_in(&scratch("1gb")).into_iter().enumerate();
-    files.try_for_each(|(index, file)| {
-        Ok(fs::write(
+    for (index, file) in files_in(&scratch("1gb")).iter().enumerate() {
+        fs::write(
             base.join(format!("{index:03}.jsonl{suffix}")),
-            convert(&file)?,
-        )?)
-    })
+            convert(file)?,
+        )?;
+    }
+    Ok(())
 }
 
 fn output_of(compressor: &str, path: &Path) -> Result<Vec<u8>> {

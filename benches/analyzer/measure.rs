@@ -40,7 +40,8 @@ pub fn on_two_cores(
     input: &Path,
     tool: &'static [&str],
 ) -> Result<impl Fn() -> Result<Run> + use<>> {
-    let (files, list) = (files_in(input), scratch("files"));
+    let files = files_in(input);
+    let list = scratch("files");
     fs::write(
         &list,
         files
@@ -57,13 +58,44 @@ pub fn on_two_cores(
     })
 }
 
-pub fn median(mut values: Vec<f64>) -> f64 {
+fn median(mut values: Vec<f64>) -> f64 {
     values.sort_by(f64::total_cmp);
     values[values.len() / 2]
 }
 
 pub fn median_of(runs: usize, mut measure: impl FnMut() -> Result<f64>) -> Result<f64> {
     Ok(median((0..runs).map(|_| measure()).collect::<Result<_>>()?))
+}
+
+/// Two things measured in turns, so that a slow spell of the machine falls on both.
+pub struct Comparison {
+    pub median_baseline: f64,
+    pub median_ours: f64,
+    /// Of ours to the baseline, within a turn.
+    pub median_ratio: f64,
+}
+
+pub fn compare(
+    turns: usize,
+    mut measure_baseline: impl FnMut() -> Result<f64>,
+    mut measure_ours: impl FnMut() -> Result<f64>,
+) -> Result<Comparison> {
+    let mut baselines = Vec::new();
+    let mut ours = Vec::new();
+    for _ in 0..turns {
+        baselines.push(measure_baseline()?);
+        ours.push(measure_ours()?);
+    }
+    let ratios = ours
+        .iter()
+        .zip(&baselines)
+        .map(|(ours, baseline)| ours / baseline)
+        .collect();
+    Ok(Comparison {
+        median_baseline: median(baselines),
+        median_ours: median(ours),
+        median_ratio: median(ratios),
+    })
 }
 
 #[derive(Default)]

@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde_json::Value;
 
 use crate::data::{SLOW_TABLE, dataset, files_in, wide};
-use crate::measure::{Scoreboard, median, median_of, on_two_cores, report};
+use crate::measure::{Scoreboard, compare, median_of, on_two_cores, report};
 use crate::speed::{PAIRED_RUNS, fastest_peer_seconds};
 
 const MOST_MB: f64 = 256.0;
@@ -52,7 +52,7 @@ pub fn shapes(scoreboard: &mut Scoreboard) -> Result<()> {
         .unwrap_or_default();
     let right = findings
         .iter()
-        .filter(|it| it["table"] == *wide().table_name(SLOW_TABLE))
+        .filter(|finding| finding["table"] == *wide().table_name(SLOW_TABLE))
         .count();
     scoreboard.at_least("wide: findings of the slow table", right as f64, 1.0);
     scoreboard.at_most("wide: other findings", (findings.len() - right) as f64, 0.0);
@@ -65,7 +65,8 @@ pub fn shapes(scoreboard: &mut Scoreboard) -> Result<()> {
         ("1gb", "10gb"),
         ("tenth-tiny-files", "tiny-files"),
     ] {
-        let growth = 1.0 / each_gigabyte(small, scoreboard)? * each_gigabyte(large, scoreboard)?;
+        let small_seconds = each_gigabyte(small, scoreboard)?;
+        let growth = each_gigabyte(large, scoreboard)? / small_seconds;
         scoreboard.at_most(
             &format!("{large}: time for each byte, against {small}"),
             growth,
@@ -94,15 +95,20 @@ pub fn compressed(scoreboard: &mut Scoreboard) -> Result<()> {
     ] {
         let input = dataset(name)?;
         let decompress = on_two_cores(&input, tool)?;
-        let pairs = (0..PAIRED_RUNS)
-            .map(|_| Ok((decompress()?.seconds, report(&input)?.seconds)))
-            .collect::<Result<Vec<_>>>()?;
+        let seconds = compare(
+            PAIRED_RUNS,
+            || Ok(decompress()?.seconds),
+            || Ok(report(&input)?.seconds),
+        )?;
         scoreboard.figure(
             &format!("{name}: the tool, seconds"),
-            median(pairs.iter().map(|pair| pair.0).collect()),
+            seconds.median_baseline,
         );
-        let ratio = median(pairs.iter().map(|(tool, ours)| ours / tool).collect());
-        scoreboard.at_most(&format!("{name}: times as long as the tool"), ratio, 1.5);
+        scoreboard.at_most(
+            &format!("{name}: times as long as the tool"),
+            seconds.median_ratio,
+            1.5,
+        );
     }
     Ok(())
 }

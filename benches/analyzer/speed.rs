@@ -7,7 +7,7 @@ use std::process::Command;
 use anyhow::{Result, ensure};
 
 use crate::data::{dataset, scratch};
-use crate::measure::{Scoreboard, median, median_of, on_two_cores, report, run};
+use crate::measure::{Scoreboard, compare, median_of, on_two_cores, report, run};
 
 pub const PAIRED_RUNS: usize = 21;
 
@@ -16,22 +16,14 @@ pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
     let wc = on_two_cores(&input, &["wc", "-l"])?;
     // Brings the files into the page cache.
     wc()?;
-    let pairs = (0..PAIRED_RUNS)
-        .map(|_| Ok((wc()?.seconds, report(&input)?.seconds)))
-        .collect::<Result<Vec<_>>>()?;
-    scoreboard.figure(
-        "wc -l, seconds",
-        median(pairs.iter().map(|pair| pair.0).collect()),
-    );
-    scoreboard.figure(
-        "staintrace, seconds",
-        median(pairs.iter().map(|pair| pair.1).collect()),
-    );
-    scoreboard.at_most(
-        "times as long as wc -l",
-        median(pairs.iter().map(|(wc, ours)| ours / wc).collect()),
-        3.0,
-    );
+    let seconds = compare(
+        PAIRED_RUNS,
+        || Ok(wc()?.seconds),
+        || Ok(report(&input)?.seconds),
+    )?;
+    scoreboard.figure("wc -l, seconds", seconds.median_baseline);
+    scoreboard.figure("staintrace, seconds", seconds.median_ours);
+    scoreboard.at_most("times as long as wc -l", seconds.median_ratio, 3.0);
     scoreboard.at_most(
         "page, MB",
         fs::metadata(scratch("report.html"))?.len() as f64 / 1e6,
@@ -104,7 +96,8 @@ fn python_with_peers() -> Result<PathBuf> {
 }
 
 pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
-    let (small, large) = (dataset("1gb")?, dataset("10gb")?);
+    let small = dataset("1gb")?;
+    let large = dataset("10gb")?;
     let small_mb = median_of(3, || Ok(report(&small)?.peak_mb))?;
     let large_mb = median_of(3, || Ok(report(&large)?.peak_mb))?;
     scoreboard.at_most("peak on 600,000 records, MB", small_mb, 100.0);
@@ -118,7 +111,8 @@ pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
 }
 
 pub fn summary_size(scoreboard: &mut Scoreboard) -> Result<()> {
-    let (input, saved) = (dataset("million")?, scratch("million.summary"));
+    let input = dataset("million")?;
+    let saved = scratch("million.summary");
     run(Command::new(env!("CARGO_BIN_EXE_staintrace"))
         .arg("summarize")
         .arg(input)

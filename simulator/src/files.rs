@@ -6,30 +6,17 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
-use crate::{Job, Row};
+use crate::{Job, Row, codes};
 
 const FILE_BYTES: usize = 10 << 20;
 const DAY_NS: u64 = 86_400_000_000_000;
-
-fn stamp_name(code: u8) -> &'static str {
-    match code {
-        1 => "SOURCE_EMIT",
-        2 => "QUEUE_IN",
-        3 => "QUEUE_OUT",
-        4 => "TRANSFORM_IN",
-        5 => "TRANSFORM_OUT",
-        6 => "SINK_WRITE_DONE",
-        221 => "SINK_ERROR_ROUTED",
-        222 => "SINK_ERROR_DROPPED",
-        _ => panic!("the model has no stamp {code}"),
-    }
-}
 
 /// One line for each row.
 pub fn write_rows(job: &Job, rows: &[Row], out: &mut impl Write) -> io::Result<()> {
     let id = serde_json::Value::from(&*job.id);
     for row in rows {
-        let (first, last) = (row.stamps[0], row.stamps[row.stamps.len() - 1]);
+        let first = row.stamps[0];
+        let last = row.stamps[row.stamps.len() - 1];
         let table = serde_json::Value::from(job.table_name(row.table));
         write!(
             out,
@@ -41,7 +28,7 @@ pub fn write_rows(job: &Job, rows: &[Row], out: &mut impl Write) -> io::Result<(
                 out,
                 r#"{}{{"name":"{}","timeUnixNano":"{}","attributes":[{{"key":"seatunnel.stage_code","value":{{"intValue":"{}"}}}},{{"key":"seatunnel.task_id","value":{{"intValue":"{}"}}}}]}}"#,
                 if index == 0 { "" } else { "," },
-                stamp_name(stamp.code),
+                codes::name(stamp.code),
                 stamp.time_ns,
                 stamp.code,
                 stamp.task,
@@ -55,9 +42,10 @@ pub fn write_rows(job: &Job, rows: &[Row], out: &mut impl Write) -> io::Result<(
 /// Writes `BASE/traces/JOB/DATE/traces-TIME-ID.jsonl`, rotating at 10 MB, at midnight and after `most_lines`.
 pub fn write_job(base: &Path, job: &Job, rows: &[Row], most_lines: usize) -> io::Result<()> {
     let end_ns = |row: &Row| row.stamps[row.stamps.len() - 1].time_ns;
-    for mut day in rows.chunk_by(|a, b| end_ns(a) / DAY_NS == end_ns(b) / DAY_NS) {
+    for mut day in rows.chunk_by(|row, next| end_ns(row) / DAY_NS == end_ns(next) / DAY_NS) {
         while let Some(first) = day.first() {
-            let (mut contents, mut lines) = (Vec::new(), 0);
+            let mut contents = Vec::new();
+            let mut lines = 0;
             while lines < day.len().min(most_lines) && contents.len() < FILE_BYTES {
                 write_rows(job, &day[lines..=lines], &mut contents)?;
                 lines += 1;

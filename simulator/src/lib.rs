@@ -2,6 +2,7 @@
 //!
 //! [`engine`] behaves as SeaTunnel does. [`Job`] is a general pipeline, for other producers and for bulk data.
 
+mod codes;
 mod dice;
 pub mod engine;
 mod files;

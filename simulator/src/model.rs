@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 
 use fastrand::Rng;
 
-use crate::{Cause, Job, Shape};
+use crate::{Cause, Job, Shape, codes};
 
 #[derive(Clone, Copy, Debug)]
 pub struct Stamp {
@@ -51,6 +51,15 @@ impl Job {
     }
 }
 
+/// A stamp in the model's own terms, before a task's id and its clock are applied.
+#[derive(Clone, Copy)]
+struct Event {
+    code: u8,
+    /// Its place in the lane, from 0 for the source.
+    task: usize,
+    time_s: f64,
+}
+
 /// A bounded queue and the task that consumes it.
 #[derive(Default)]
 struct Queue {
@@ -65,10 +74,10 @@ struct Lane<'a> {
     rng: Rng,
     queues: [Queue; 2],
     source_free_s: f64,
-    /// The row in flight: the time, the task that holds it, and its stamps as (code, task, time).
+    /// The row in flight: the time, the task that holds it, and what has happened to it.
     now_s: f64,
     task: usize,
-    stamps: Vec<(u8, usize, f64)>,
+    events: Vec<Event>,
 }
 
 impl<'a> Lane<'a> {
@@ -81,12 +90,14 @@ impl<'a> Lane<'a> {
             source_free_s: 0.0,
             now_s: 0.0,
             task: 0,
-            stamps: Vec::new(),
+            events: Vec::new(),
         }
     }
 
     fn run(mut self) -> Vec<Row> {
-        let (job, mut rows, mut arrival_s) = (self.job, Vec::new(), 0.0);
+        let job = self.job;
+        let mut rows = Vec::new();
+        let mut arrival_s = 0.0;
         let phase = self.rng.u64(..job.sample_interval);
         for number in 0.. {
             arrival_s -= (1.0 - self.rng.f64()).ln() / job.rows_per_s;
@@ -99,9 +110,9 @@ impl<'a> Lane<'a> {
             self.carry_row(number, table, arrival_s);
             if number % job.sample_interval == phase {
                 let stamps: Vec<Stamp> = self
-                    .stamps
+                    .events
                     .iter()
-                    .map(|&stamp| self.recorded(stamp))
+                    .map(|&event| self.recorded(event))
                     .collect();
                 let random_id = self.rng.u64(1..);
                 let trace_id = if job.numbers_rows {
@@ -120,9 +131,10 @@ impl<'a> Lane<'a> {
     }
 
     fn carry_row(&mut self, number: u64, table: usize, arrival_s: f64) {
-        (self.now_s, self.task) = (arrival_s, 0);
-        self.stamps.clear();
-        self.stamp(1);
+        self.now_s = arrival_s;
+        self.task = 0;
+        self.events.clear();
+        self.stamp(codes::SOURCE_EMIT);
         if self.job.shape == Shape::TransformBeforeQueue {
             self.transform();
         }
@@ -142,8 +154,18 @@ impl<'a> Lane<'a> {
         } else {
             cost_ms
         });
-        let dropped = matches!(self.job.cause, Cause::DroppedRows { table: bad, share } if bad == table && self.rng.f64() < share);
-        self.stamp(if dropped { 222 } else { 6 });
+        let is_dropped = match self.job.cause {
+            Cause::DroppedRows {
+                table: faulty,
+                share,
+            } => faulty == table && self.rng.f64() < share,
+            _ => false,
+        };
+        self.stamp(if is_dropped {
+            codes::SINK_ERROR_DROPPED
+        } else {
+            codes::SINK_WRITE_DONE
+        });
         if self.job.hides_sink_work {
             self.work(cost_ms);
         }
@@ -151,7 +173,11 @@ impl<'a> Lane<'a> {
     }
 
     fn stamp(&mut self, code: u8) {
-        self.stamps.push((code, self.task, self.now_s));
+        self.events.push(Event {
+            code,
+            task: self.task,
+            time_s: self.now_s,
+        });
     }
 
     fn work(&mut self, mean_ms: f64) {
@@ -162,18 +188,18 @@ impl<'a> Lane<'a> {
     }
 
     fn transform(&mut self) {
-        self.stamp(4);
+        self.stamp(codes::TRANSFORM_IN);
         let factor = if let Cause::SlowTransform { factor } = self.job.cause {
             factor
         } else {
             1.0
         };
         self.work(self.job.transform_ms * factor);
-        self.stamp(5);
+        self.stamp(codes::TRANSFORM_OUT);
     }
 
     fn cross_queue(&mut self) {
-        self.stamp(2);
+        self.stamp(codes::QUEUE_IN);
         let queue = &mut self.queues[self.task];
         if queue.taken_s.len() == self.job.queue_capacity {
             self.now_s = self
@@ -194,7 +220,7 @@ impl<'a> Lane<'a> {
             producer => self.queues[producer - 1].consumer_free_s = put_s,
         }
         self.task += 1;
-        self.stamp(3);
+        self.stamp(codes::QUEUE_OUT);
     }
 
     fn sink_factor(&self, number: u64, table: usize) -> f64 {
@@ -224,8 +250,8 @@ impl<'a> Lane<'a> {
         }
     }
 
-    fn recorded(&self, (code, task, time_s): (u8, usize, f64)) -> Stamp {
-        let task = self.job.task_id(self.index, task);
+    fn recorded(&self, event: Event) -> Stamp {
+        let task = self.job.task_id(self.index, event.task);
         let offset_ms = match self.job.cause {
             Cause::ClockSkew { lane, offset_ms } if task == self.job.sink_task_id(lane) => {
                 offset_ms
@@ -235,9 +261,9 @@ impl<'a> Lane<'a> {
         let time_ns = self
             .job
             .start_ns
-            .saturating_add_signed((time_s * 1e9 + offset_ms * 1e6) as i64);
+            .saturating_add_signed((event.time_s * 1e9 + offset_ms * 1e6) as i64);
         Stamp {
-            code,
+            code: event.code,
             task,
             time_ns: time_ns - time_ns % self.job.tick_ns,
         }

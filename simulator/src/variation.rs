@@ -1,7 +1,5 @@
 //! Random jobs of one kind, to score a diagnosis on.
 
-use fastrand::Rng;
-
 use crate::dice::Dice;
 use crate::{Cause, Job, Shape};
 
@@ -35,10 +33,11 @@ impl Scenario {
     /// Varies the shape, lanes, tables, duration, sampling, spread, load, clock, and costs from one to eight times.
     pub fn job(self, seed: u64) -> Job {
         use Shape::{NoTransform, TransformAfterQueue, TransformBeforeQueue, TwoQueues};
-        let mut dice = Dice(Rng::with_seed(seed * 100 + self as u64));
-        let (cost, load) = (dice.between(1.0, 8.0), dice.between(0.1, 0.25));
+        let mut dice = Dice::new(seed, self as u64);
+        let cost = dice.between(1.0, 8.0);
+        let load = dice.between(0.1, 0.25);
         let mut job = Job {
-            seed: dice.0.u64(..),
+            seed: dice.rng.u64(..),
             shape: dice.pick(&[
                 NoTransform,
                 TransformBeforeQueue,
@@ -59,7 +58,8 @@ impl Scenario {
         };
         // Enough to take the sink past its capacity.
         let factor = dice.between(1.6, 4.0) / load;
-        let (lane, table) = (dice.0.usize(..job.lanes), dice.0.usize(..job.tables));
+        let lane = dice.rng.usize(..job.lanes);
+        let table = dice.rng.usize(..job.tables);
         let mut records = dice.between(700.0, 8_000.0);
         let start_s = job.duration_s * dice.between(0.15, 0.7);
         let incident = Cause::Incident {
@@ -78,7 +78,7 @@ impl Scenario {
                 }
             }
             Self::BatchFlush => Cause::BatchFlush {
-                rows: dice.0.u64(100..500),
+                rows: dice.rng.u64(100..500),
                 factor,
             },
             Self::Straggler | Self::HiddenStraggler => Cause::Straggler { lane, factor },
@@ -113,16 +113,22 @@ impl Scenario {
         match self {
             Self::HealthyHeavyTail => job.spread = dice.between(1.0, 1.4),
             Self::HealthyBusy => {
-                job.rows_per_s *= dice.between(0.5, 0.8)
-                    / load
-                    / if job.shape == TransformAfterQueue {
-                        1.5
-                    } else {
-                        1.0
-                    }
+                // A transform after the queue shares the sink's thread, and costs half as much as the sink.
+                let work = if job.shape == TransformAfterQueue {
+                    1.5
+                } else {
+                    1.0
+                };
+                job.rows_per_s *= dice.between(0.5, 0.8) / load / work;
             }
-            Self::HealthyManyTables => (job.tables, job.spread) = (200, dice.between(0.4, 1.3)),
-            Self::HealthyFewRecords => (records, job.spread) = (50.0, dice.between(0.4, 1.3)),
+            Self::HealthyManyTables => {
+                job.tables = 200;
+                job.spread = dice.between(0.4, 1.3);
+            }
+            Self::HealthyFewRecords => {
+                records = 50.0;
+                job.spread = dice.between(0.4, 1.3);
+            }
             Self::SlowTransformBeforeQueue => job.shape = TransformBeforeQueue,
             Self::SlowTransformAfterQueue => {
                 job.shape = dice.pick(&[TransformAfterQueue, TwoQueues])

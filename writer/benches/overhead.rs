@@ -53,7 +53,8 @@ fn nanoseconds_each(count: u32, mut operation: impl FnMut()) -> f64 {
 
 /// The process's CPU time, all threads and the kernel's part included, as a percentage of the time that passed.
 fn paced_cpu_percent(mut record: impl FnMut(), finish: impl FnOnce()) -> f64 {
-    let (cpu, start) = (ProcessTime::now(), Instant::now());
+    let cpu = ProcessTime::now();
+    let start = Instant::now();
     for burst in 1..=PACED_SECONDS * BURSTS_PER_SECOND {
         (0..RECORDS_PER_SECOND / BURSTS_PER_SECOND).for_each(|_| record());
         thread::sleep(

@@ -97,20 +97,15 @@ impl Builder {
             return Err(Error::InvalidJobId(job_id));
         }
         settings.validate()?;
-        if let Some(base) = settings
-            .file_base_path
-            .as_ref()
-            .filter(|base| !base.as_os_str().is_empty())
+        if let Some(base) = &settings.file_base_path
+            && !base.as_os_str().is_empty()
         {
-            sinks.insert(
-                0,
-                (
-                    "files".to_owned(),
-                    Box::new(FileSink::new(base, &job_id, &settings)),
-                ),
-            );
+            let files = FileSink::new(base, &job_id, &settings);
+            sinks.insert(0, ("files".to_owned(), Box::new(files)));
         }
-        sinks.retain(|_| settings.enabled);
+        if !settings.enabled {
+            sinks.clear();
+        }
         let longest_wait =
             LONGEST_BATCHING.min(Duration::from_secs(settings.file_flush_interval_seconds));
         let delivery =

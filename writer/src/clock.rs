@@ -5,12 +5,21 @@ pub(crate) const SECOND_NS: u64 = 1_000_000_000;
 
 /// The wall clock is read once for the process and a monotonic clock from then on, so that setting the system's time
 /// cannot turn stamps back.
-static ANCHOR: LazyLock<(Instant, u64)> = LazyLock::new(|| {
+static ANCHOR: LazyLock<Anchor> = LazyLock::new(|| {
     let since_epoch = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default();
-    (Instant::now(), since_epoch.as_nanos() as u64)
+    Anchor {
+        instant: Instant::now(),
+        time_ns: since_epoch.as_nanos() as u64,
+    }
 });
+
+/// One moment, on both clocks.
+struct Anchor {
+    instant: Instant,
+    time_ns: u64,
+}
 
 pub(crate) enum Clock {
     System,
@@ -22,7 +31,7 @@ impl Clock {
     #[inline]
     pub(crate) fn now_ns(&self) -> u64 {
         match self {
-            Self::System => ANCHOR.1 + ANCHOR.0.elapsed().as_nanos() as u64,
+            Self::System => ANCHOR.time_ns + ANCHOR.instant.elapsed().as_nanos() as u64,
             Self::Injected(now_ns) => now_ns(),
         }
     }

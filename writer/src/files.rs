@@ -15,10 +15,8 @@ pub(crate) struct FileSink {
 
 impl FileSink {
     pub(crate) fn new(base: &Path, job_id: &str, settings: &EngineSettings) -> Self {
-        let (most_lines, most_bytes) = (
-            settings.file_max_events_per_file,
-            settings.file_max_size_mb.saturating_mul(1 << 20),
-        );
+        let most_lines = settings.file_max_events_per_file;
+        let most_bytes = settings.file_max_size_mb.saturating_mul(1 << 20);
         Self {
             rotation: Rotation::new(
                 &base.join("traces").join(job_id),

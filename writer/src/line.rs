@@ -12,12 +12,9 @@ impl FinishedTrace {
     }
 
     fn write_line(&self, out: &mut Vec<u8>) -> io::Result<()> {
-        let (start_ns, end_ns) = match &self.entries[..] {
-            [] => (self.finished_ns, self.finished_ns),
-            entries => entries.iter().fold((u64::MAX, 0), |(low, high), it| {
-                (it.time_ns.min(low), it.time_ns.max(high))
-            }),
-        };
+        let times_ns = self.entries.iter().map(|entry| entry.time_ns);
+        let start_ns = times_ns.clone().min().unwrap_or(self.finished_ns);
+        let end_ns = times_ns.max().unwrap_or(self.finished_ns);
         // The span id is the sink task's, but OTLP forbids an id of all zeros.
         let span_id = if self.sink_task == 0 {
             i64::MIN

@@ -60,11 +60,8 @@ impl Rotation {
     /// A file with room for this line. The caller puts it back, unless writing fails.
     pub(crate) fn take(&mut self, bytes: u64, time_ns: u64) -> io::Result<OpenFile> {
         // Writes to a file that has been removed succeed, and are lost.
-        match self
-            .current
-            .take()
-            .filter(|open| self.has_room(open, bytes, time_ns) && open.path.exists())
-        {
+        let current = self.current.take();
+        match current.filter(|open| self.has_room(open, bytes, time_ns) && open.path.exists()) {
             Some(open) => Ok(open),
             None => self.open(time_ns).map_err(|error| self.with_path(&error)),
         }
@@ -77,7 +74,7 @@ impl Rotation {
         );
         let midnight_ns = |day: Result<ZonedDateTime, _>| {
             let start = day
-                .and_then(|it| it.start_of_day())
+                .and_then(|day| day.start_of_day())
                 .map_err(io::Error::other)?;
             io::Result::Ok(u64::try_from(start.timestamp().as_nanosecond()).unwrap_or(0))
         };
@@ -152,7 +149,8 @@ impl Appender {
             }) {
                 self.buffer.extend_from_slice(line);
                 self.buffer.push(b'\n');
-                (open.lines, open.bytes) = (open.lines + 1, open.bytes + line.len() as u64 + 1);
+                open.lines += 1;
+                open.bytes += line.len() as u64 + 1;
             }
             self.write(&mut open, length_before == 0)
                 .map_err(|error| rotation.with_path(&error))?;
@@ -163,16 +161,16 @@ impl Appender {
 
     fn write(&self, open: &mut OpenFile, is_new: bool) -> io::Result<()> {
         io::Write::write_all(&mut open.file, &self.buffer)?;
-        if self.syncs {
-            open.file.sync_data()?;
+        if !self.syncs {
+            return Ok(());
+        }
+        open.file.sync_data()?;
+        if is_new && cfg!(unix) {
             // A new file needs its name on the disk too, and so may the directories up to the base.
-            for directory in
-                open.path
-                    .ancestors()
-                    .skip(1)
-                    .take(if is_new && cfg!(unix) { 4 } else { 0 })
-            {
-                File::open(directory).map_or(Ok(()), |directory| directory.sync_all())?;
+            for path in open.path.ancestors().skip(1).take(4) {
+                if let Ok(directory) = File::open(path) {
+                    directory.sync_all()?;
+                }
             }
         }
         Ok(())

@@ -27,9 +27,10 @@ pub(crate) struct Progress {
 impl Progress {
     /// What [`Sink::write_many`] returns. An error after some whole lines comes up again with the next line.
     pub(crate) fn into_result(self) -> io::Result<usize> {
-        self.error
-            .filter(|_| self.whole_lines == 0)
-            .map_or(Ok(self.whole_lines), Err)
+        match self.error {
+            Some(error) if self.whole_lines == 0 => Err(error),
+            _ => Ok(self.whole_lines),
+        }
     }
 }
 
@@ -44,10 +45,8 @@ impl Lines {
         self.ends.clear();
         for trace in traces {
             trace.append_line(&mut self.bytes);
-            if let Some(&end) = self
-                .ends
-                .last()
-                .filter(|_| self.bytes.len() as u64 > most_bytes)
+            if self.bytes.len() as u64 > most_bytes
+                && let Some(&end) = self.ends.last()
             {
                 self.bytes.truncate(end);
                 break;
@@ -62,14 +61,14 @@ impl Lines {
 
     /// `write_all` does not say how much it wrote before it failed, and the counters need to know.
     pub(crate) fn write_to(&self, writer: &mut impl Write) -> Progress {
-        let (mut written, mut error) = (0, None);
+        let mut written = 0;
+        let mut error = None;
         while written < self.bytes.len() && error.is_none() {
             match writer.write(&self.bytes[written..]) {
                 Ok(0) => error = Some(io::ErrorKind::WriteZero.into()),
                 Ok(count) => written += count,
-                Err(failure) => {
-                    error = Some(failure).filter(|it| it.kind() != io::ErrorKind::Interrupted)
-                }
+                Err(failure) if failure.kind() == io::ErrorKind::Interrupted => {}
+                Err(failure) => error = Some(failure),
             }
         }
         let whole_lines = self.ends.partition_point(|&end| end <= written);

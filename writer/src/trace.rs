@@ -32,12 +32,12 @@ struct Sampled {
 }
 
 impl Trace {
-    pub(crate) fn new(job: Arc<Job>, id: NonZeroU64, entries: Vec<Entry>, truncated: bool) -> Self {
+    pub(crate) fn resumed(job: Arc<Job>, decoded: wire::Decoded) -> Self {
         Self(Some(Box::new(Sampled {
             job,
-            id,
-            entries,
-            truncated,
+            id: decoded.id,
+            entries: decoded.entries,
+            truncated: decoded.truncated,
             latest_ns: 0,
         })))
     }

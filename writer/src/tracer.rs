@@ -41,12 +41,12 @@ impl Job {
             (spent < cap).then_some(second + spent + 1)
         };
         let admitted = self.budget.fetch_update(Relaxed, Relaxed, spend).is_ok();
-        if admitted {
+        let counter = if admitted {
             &self.sampled
         } else {
             &self.throttled
-        }
-        .fetch_add(1, Relaxed);
+        };
+        counter.fetch_add(1, Relaxed);
         admitted
     }
 }
@@ -67,16 +67,15 @@ impl Tracer {
         clock: Clock,
         delivery: Delivery<FinishedTrace>,
     ) -> (Self, Guard) {
-        let [budget, sampled, throttled, truncated] = Default::default();
         let tracer = Self(Arc::new(Job {
             id,
             settings,
             clock,
             delivery,
-            budget,
-            sampled,
-            throttled,
-            truncated,
+            budget: AtomicU64::new(0),
+            sampled: AtomicU64::new(0),
+            throttled: AtomicU64::new(0),
+            truncated: AtomicU64::new(0),
         }));
         (tracer.clone(), Guard(tracer))
     }
@@ -106,8 +105,7 @@ impl Tracer {
         if bytes.is_empty() || !self.0.settings.enabled {
             return Ok(Trace::default());
         }
-        wire::decode(bytes)
-            .map(|(id, entries, truncated)| Trace::new(self.0.clone(), id, entries, truncated))
+        wire::decode(bytes).map(|decoded| Trace::resumed(self.0.clone(), decoded))
     }
 
     /// The counts so far. They can still be read after shutdown.

@@ -21,7 +21,13 @@ pub(crate) fn encode(id: NonZeroU64, entries: &[Entry], truncated: bool) -> Vec<
     bytes
 }
 
-pub(crate) fn decode(mut bytes: &[u8]) -> Result<(NonZeroU64, Vec<Entry>, bool), Error> {
+pub(crate) struct Decoded {
+    pub id: NonZeroU64,
+    pub entries: Vec<Entry>,
+    pub truncated: bool,
+}
+
+pub(crate) fn decode(mut bytes: &[u8]) -> Result<Decoded, Error> {
     let [version, truncated] = take(&mut bytes)?;
     if version != VERSION {
         return Err(Error::InvalidBytes(
@@ -40,7 +46,11 @@ pub(crate) fn decode(mut bytes: &[u8]) -> Result<(NonZeroU64, Vec<Entry>, bool),
     });
     let entries = entries.collect::<Result<_, Error>>()?;
     if bytes.is_empty() {
-        Ok((id, entries, truncated != 0))
+        Ok(Decoded {
+            id,
+            entries,
+            truncated: truncated != 0,
+        })
     } else {
         Err(Error::InvalidBytes("other bytes follow it"))
     }

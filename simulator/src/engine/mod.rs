@@ -100,18 +100,7 @@ impl EngineJob {
             .rate_limit
             .map(|rows| format!("read_limit.rows_per_second = {rows}"))
             .unwrap_or_default();
-        let splits = match self
-            .lanes
-            .iter()
-            .filter(|lane| !lane.table_rows.is_empty())
-            .count()
-        {
-            _ if self.lanes.iter().any(|lane| lane.table_rows.len() > 1) => {
-                "table_list = []".to_owned()
-            }
-            1 => String::new(),
-            splits => format!("partition_column = id, partition_num = {splits}"),
-        };
+        let splits = self.split_options();
         let transform = if self.transform_ms.is_some() {
             "Sql {}"
         } else {
@@ -127,5 +116,17 @@ impl EngineJob {
              source {{ Jdbc {{ {splits} }} }}\ntransform {{ {transform} }}\nsink {{\n{sinks}}}\n",
             self.lanes.len()
         )
+    }
+
+    /// The source's options that would share the rows out among the lanes as they are here.
+    fn split_options(&self) -> String {
+        if self.lanes.iter().any(|lane| lane.table_rows.len() > 1) {
+            return "table_list = []".to_owned();
+        }
+        let busy_lanes = self.lanes.iter().filter(|lane| !lane.table_rows.is_empty());
+        match busy_lanes.count() {
+            1 => String::new(),
+            splits => format!("partition_column = id, partition_num = {splits}"),
+        }
     }
 }

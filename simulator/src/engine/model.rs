@@ -6,7 +6,7 @@ use fastrand::Rng;
 
 use super::{EngineJob, Sink};
 use crate::model::trace_id;
-use crate::{Job, Row, Stamp};
+use crate::{Job, Row, Stamp, codes};
 
 const QUEUE_ROWS: usize = 2_048;
 const HIDDEN_QUEUE_ROWS: usize = 1_024;
@@ -92,6 +92,12 @@ impl Queue {
     }
 }
 
+/// When a sink task took a row, and when it had handed it on.
+struct Handling {
+    taken_s: f64,
+    done_s: f64,
+}
+
 struct SinkState {
     sink: Sink,
     queue: Queue,
@@ -164,32 +170,28 @@ impl<'a> LaneState<'a> {
 
             let mut rows = Vec::new();
             for sink in 0..self.sinks.len() {
-                let [taken_s, done_s] = self.hand_to(sink, table);
-                run.duration_s = run.duration_s.max(done_s);
-                if number.is_multiple_of(job.sample_interval) {
-                    let transform = job
-                        .transform_ms
-                        .map(|_| [(4, 0, emit_s), (5, 0, transformed_s)]);
-                    let queue = [
-                        (2, 0, transformed_s),
-                        (3, sink + 1, taken_s),
-                        (6, sink + 1, done_s),
-                    ];
-                    let path = [(1, 0, emit_s)]
-                        .into_iter()
-                        .chain(transform.into_iter().flatten())
-                        .chain(queue);
-                    let stamps: Vec<Stamp> = path
-                        .map(|(code, task, time_s)| self.stamp(code, task, time_s))
-                        .collect();
-                    rows.push(Row {
-                        trace_id: trace_id(stamps[0], number),
-                        table,
-                        stamps,
-                    });
+                let handling = self.hand_to(sink, table);
+                run.duration_s = run.duration_s.max(handling.done_s);
+                if !number.is_multiple_of(job.sample_interval) {
+                    continue;
                 }
+                let mut stamps = vec![self.stamp(codes::SOURCE_EMIT, 0, emit_s)];
+                if job.transform_ms.is_some() {
+                    stamps.push(self.stamp(codes::TRANSFORM_IN, 0, emit_s));
+                    stamps.push(self.stamp(codes::TRANSFORM_OUT, 0, transformed_s));
+                }
+                stamps.push(self.stamp(codes::QUEUE_IN, 0, transformed_s));
+                stamps.push(self.stamp(codes::QUEUE_OUT, sink + 1, handling.taken_s));
+                stamps.push(self.stamp(codes::SINK_WRITE_DONE, sink + 1, handling.done_s));
+                rows.push(Row {
+                    trace_id: trace_id(stamps[0], number),
+                    table,
+                    stamps,
+                });
             }
-            traces.extend((!rows.is_empty()).then_some(Trace { emit_s, rows }));
+            if !rows.is_empty() {
+                traces.push(Trace { emit_s, rows });
+            }
             run.rows_read += 1;
         }
     }
@@ -209,8 +211,7 @@ impl<'a> LaneState<'a> {
         }
     }
 
-    /// Returns when the sink task took the row, and when it had handed it on.
-    fn hand_to(&mut self, sink: usize, table: usize) -> [f64; 2] {
+    fn hand_to(&mut self, sink: usize, table: usize) -> Handling {
         let job = self.job;
         let state = &mut self.sinks[sink];
         let first = state.queue.pass(self.now_s);
@@ -236,7 +237,10 @@ impl<'a> LaneState<'a> {
                 begun_s + self.seconds_for(batch_ms * job.lanes[self.index].write_factor);
             self.sinks[sink].hidden_queue.consumer_free_s = written_s;
         }
-        [first.taken_s, hidden.put_s]
+        Handling {
+            taken_s: first.taken_s,
+            done_s: hidden.put_s,
+        }
     }
 
     /// Work varies by a tenth either way, and is slower until the JVM has warmed up.

@@ -1,7 +1,5 @@
 //! Random jobs with one planted cause, to score a diagnosis on.
 
-use fastrand::Rng;
-
 use super::{EngineJob, Lane, Sink};
 use crate::dice::Dice;
 
@@ -29,7 +27,7 @@ pub enum Scenario {
 impl Scenario {
     /// Varies the rate, the length, the lanes, the batches, the fetches and the sampling.
     pub fn job(self, seed: u64) -> EngineJob {
-        let mut dice = Dice(Rng::with_seed(seed * 100 + self as u64));
+        let mut dice = Dice::new(seed, self as u64);
         // What the limit takes for a row.
         let row_ms = dice.between(0.25, 2.0);
         let duration_s = dice.between(25.0, 60.0);
@@ -41,7 +39,7 @@ impl Scenario {
         } else {
             any_lanes
         };
-        let chosen_lane = dice.0.usize(..lanes);
+        let chosen_lane = dice.rng.usize(..lanes);
 
         let slow_sink = Sink {
             batch_rows: dice.pick(&[500, 1_000, 1_000, 2_000]),
@@ -52,10 +50,10 @@ impl Scenario {
             ..slow_sink
         };
         let mut job = EngineJob {
-            seed: dice.0.u64(..),
+            seed: dice.rng.u64(..),
             lanes: vec![Lane::reading(rows); lanes],
             fetch_rows: dice.pick(&[100, 1_000, 2_000]),
-            transform_ms: dice.0.bool().then(|| row_ms * dice.between(0.01, 0.2)),
+            transform_ms: dice.rng.bool().then(|| row_ms * dice.between(0.01, 0.2)),
             sinks: vec![slow_sink],
             sample_interval: dice.pick(&[50, 97, 100, 250, 1_000]).min(rows / 50),
             ..EngineJob::default()
@@ -86,9 +84,9 @@ impl Scenario {
                 job.restart_after_rows = Some((rows as f64 * dice.between(0.3, 0.8)) as u64)
             }
             Self::IdleLanes => {
-                job.lanes
-                    .iter_mut()
-                    .for_each(|lane| lane.table_rows.clear());
+                for lane in &mut job.lanes {
+                    lane.table_rows.clear();
+                }
                 job.lanes[chosen_lane] = Lane::reading(rows);
             }
             Self::Skew => {
@@ -99,28 +97,25 @@ impl Scenario {
             }
             Self::Straggler => job.lanes[chosen_lane].write_factor = dice.between(2.5, 8.0),
             Self::SlowTable => {
-                let tables = dice.0.usize(3..=5);
-                job.lanes
-                    .iter_mut()
-                    .for_each(|lane| lane.table_rows = vec![(rows / 3).max(8_000); tables]);
-                job.slow_table = Some((dice.0.usize(..tables), dice.between(3.0, 10.0)));
+                let tables = dice.rng.usize(3..=5);
+                for lane in &mut job.lanes {
+                    lane.table_rows = vec![(rows / 3).max(8_000); tables];
+                }
+                job.slow_table = Some((dice.rng.usize(..tables), dice.between(3.0, 10.0)));
             }
             Self::SlowSinkOfSeveral => {
                 job.sinks = vec![quick_sink; dice.pick(&[1, 2])];
                 job.sinks
-                    .insert(dice.0.usize(..=job.sinks.len()), slow_sink);
+                    .insert(dice.rng.usize(..=job.sinks.len()), slow_sink);
             }
             Self::Lock => {
                 let start_s = duration_s * dice.between(0.3, 0.6);
                 // Long enough to fill the hidden queue, and to stand out from a batch.
-                job.lock_s = Some(
-                    start_s
-                        ..start_s
-                            + dice.between(4.0, 8.0)
-                            + 3.0 * row_ms * slow_sink.batch_rows as f64 / 1e3,
-                );
+                let three_batches_s = 3.0 * row_ms * slow_sink.batch_rows as f64 / 1e3;
+                let end_s = start_s + dice.between(4.0, 8.0) + three_batches_s;
+                job.lock_s = Some(start_s..end_s);
                 job.lanes.fill(Lane::reading(rows + 6_000));
-                if dice.0.bool() {
+                if dice.rng.bool() {
                     job.read_ms = row_ms;
                     job.sinks = vec![quick_sink];
                 }

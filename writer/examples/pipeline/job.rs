@@ -70,7 +70,8 @@ pub fn run(options: &Options) -> Result<Counters, Error> {
                 scope.spawn(move || write_rows(rows, lane, task_id(lane, sink), options));
                 queue
             });
-            let (queues, tracer) = (queues.collect::<Vec<_>>(), &tracer);
+            let queues = queues.collect::<Vec<_>>();
+            let tracer = &tracer;
             scope.spawn(move || read_rows(tracer, &queues, task_id(lane, 0), options));
         }
     });

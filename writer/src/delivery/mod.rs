@@ -115,7 +115,7 @@ pub struct Delivery<T> {
     queues: Vec<Arc<Queue<T>>>,
     /// Held from the check for room until every queue has the item.
     #[cfg(feature = "relay")]
-    admission: std::sync::Mutex<()>,
+    offering: std::sync::Mutex<()>,
 }
 
 impl<T: Item> Delivery<T> {
@@ -135,7 +135,7 @@ impl<T: Item> Delivery<T> {
             processor,
             queues: Vec::new(),
             #[cfg(feature = "relay")]
-            admission: std::sync::Mutex::default(),
+            offering: std::sync::Mutex::default(),
         };
         for (position, (name, sink)) in sinks.into_iter().enumerate() {
             let queue = Arc::new(Queue::new(name, capacity, longest_wait));
@@ -181,13 +181,11 @@ impl<T: Item> Delivery<T> {
     /// Every sink gets it or none does. Returns whether the processor left anything of it.
     #[cfg(feature = "relay")]
     pub fn offer(&self, item: T) -> Result<bool, Refusal> {
-        let (offered, item) = (
-            item.load().count,
-            self.process(item).map_err(|_| Refusal::Closed)?,
-        );
+        let offered = item.load().count;
+        let item = self.process(item).map_err(|_| Refusal::Closed)?;
         let load = item.as_deref().map(T::load).unwrap_or_default();
         let _alone = self
-            .admission
+            .offering
             .lock()
             .unwrap_or_else(std::sync::PoisonError::into_inner);
         self.has_room_for(load)?;
@@ -195,9 +193,11 @@ impl<T: Item> Delivery<T> {
             if offered > load.count {
                 queue.count_filtered(offered - load.count);
             }
-            item.iter()
-                .filter(|item| item.goes_to(position))
-                .for_each(|item| queue.push(item));
+            if let Some(item) = &item
+                && item.goes_to(position)
+            {
+                queue.push(item);
+            }
         }
         Ok(item.is_some())
     }

@@ -95,7 +95,8 @@ impl<T: Item> Queue<T> {
     }
 
     pub(super) fn push(&self, item: &Arc<T>) {
-        let (load, mut state) = (item.load(), self.lock());
+        let load = item.load();
+        let mut state = self.lock();
         if state.phase != Phase::Open || state.counters.queued >= state.counters.capacity {
             state.counters.dropped += load.count;
             return;
@@ -158,12 +159,8 @@ impl<T: Item> Queue<T> {
 
     /// Accounts for these items of the worker's batch. Returns whether the worker should go on.
     pub(super) fn settle(&self, items: &[Arc<T>], result: io::Result<()>) -> bool {
-        let (count, bytes) = items
-            .iter()
-            .map(|item| item.load())
-            .fold((0, 0), |(count, bytes), load| {
-                (count + load.count, bytes + load.bytes)
-            });
+        let count: u64 = items.iter().map(|item| item.load().count).sum();
+        let bytes: u64 = items.iter().map(|item| item.load().bytes).sum();
         let mut state = self.lock();
         if state.phase == Phase::Ended {
             return false;

@@ -22,20 +22,41 @@ fn write_batch<T: Item>(
     mut rest: &[Arc<T>],
 ) {
     while !rest.is_empty() {
-        let (count, result) = match without_panic("it", || sink.write_many(rest)) {
-            Ok(0) => (1, Err(io::ErrorKind::WriteZero.into())),
-            Ok(count) => (count.min(rest.len()), without_panic("it", || sink.flush())),
-            Err(error) => (1, Err(error)),
-        };
+        let Attempt { count, result } = write_some(sink, rest);
+        // The queue keeps the error, and an `io::Error` cannot be cloned.
         let copy = result
             .as_ref()
             .copied()
             .map_err(|error| io::Error::new(error.kind(), error.to_string()));
         let goes_on = queue.settle(&rest[..count], result);
-        rest[..count]
-            .iter()
-            .for_each(|item| item.settled(position, &copy));
-        rest = if goes_on { &rest[count..] } else { &[] };
+        for item in &rest[..count] {
+            item.settled(position, &copy);
+        }
+        if !goes_on {
+            return;
+        }
+        rest = &rest[count..];
+    }
+}
+
+/// What became of the first `count` items.
+struct Attempt {
+    count: usize,
+    result: io::Result<()>,
+}
+
+fn write_some<T: Item>(sink: &mut dyn Sink<T>, items: &[Arc<T>]) -> Attempt {
+    let first_fails = |error| Attempt {
+        count: 1,
+        result: Err(error),
+    };
+    match without_panic("it", || sink.write_many(items)) {
+        Ok(0) => first_fails(io::ErrorKind::WriteZero.into()),
+        Ok(count) => Attempt {
+            count: count.min(items.len()),
+            result: without_panic("it", || sink.flush()),
+        },
+        Err(error) => first_fails(error),
     }
 }
 

@@ -24,7 +24,8 @@ fn stalled() -> (mpsc::Sender<()>, impl Sink<FinishedTrace>) {
 
 #[test]
 fn every_trace_is_counted_once_for_each_sink_whatever_the_sink_does() {
-    let (memory, (release, stalled)) = (Memory::default(), stalled());
+    let memory = Memory::default();
+    let (release, stalled) = stalled();
     let mut calls = 0;
     let unreliable = Calls(move |_: &FinishedTrace| {
         calls += 1;
@@ -133,7 +134,7 @@ fn processors_filter_redact_and_enrich_and_a_panic_leaks_nothing() {
 
 #[test]
 fn a_lone_trace_is_written_without_a_shutdown() {
-    let (tracer, _guard) = every_row(|it| it.file_flush_interval_seconds = 1)
+    let (tracer, _guard) = every_row(|engine| engine.file_flush_interval_seconds = 1)
         .writer("w", io::sink())
         .start()
         .unwrap();
@@ -155,16 +156,17 @@ fn shutdown_and_drop_both_drain_and_close() {
     }
     for explicit in [true, false] {
         let (calls, seen) = mpsc::channel();
-        let builder = every_row(|it| it.file_flush_interval_seconds = u64::MAX)
+        let builder = every_row(|engine| engine.file_flush_interval_seconds = u64::MAX)
             .sink("s", FailsToClose(calls));
         let (tracer, guard) = builder.start().unwrap();
         finish_traces(&tracer, 2);
-        match explicit {
-            true => assert_eq!(
+        if explicit {
+            assert_eq!(
                 guard.shutdown(Duration::MAX).unwrap_err().to_string(),
                 "sink \"s\": stuck"
-            ),
-            false => drop(guard),
+            );
+        } else {
+            drop(guard);
         }
         assert_eq!(
             seen.try_iter().collect::<Vec<_>>(),

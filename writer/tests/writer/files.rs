@@ -10,9 +10,9 @@ use staintrace_writer::{Builder, EngineSettings, Outcome, Stamp};
 use crate::support::*;
 
 fn writing_to(base: &Path, change: impl FnOnce(&mut EngineSettings)) -> Builder {
-    every_row(|it| {
-        it.file_base_path = Some(base.to_owned());
-        change(it);
+    every_row(|engine| {
+        engine.file_base_path = Some(base.to_owned());
+        change(engine);
     })
 }
 
@@ -43,10 +43,11 @@ fn every_stamp_name_and_id_is_valid_otlp() {
 fn files_rotate_by_count_and_none_is_empty() {
     for (traces, expected) in [(0, &[][..]), (600, &[300, 300]), (601, &[1, 300, 300])] {
         let base = tempfile::tempdir().unwrap();
-        let (tracer, guard) = writing_to(base.path(), |it| it.file_max_events_per_file = 300)
-            .clock(|| START_NS)
-            .start()
-            .unwrap();
+        let (tracer, guard) =
+            writing_to(base.path(), |engine| engine.file_max_events_per_file = 300)
+                .clock(|| START_NS)
+                .start()
+                .unwrap();
         finish_traces(&tracer, traces);
         guard.shutdown(PATIENCE).unwrap();
         assert_eq!(line_counts(base.path()), expected);
@@ -56,7 +57,7 @@ fn files_rotate_by_count_and_none_is_empty() {
 #[test]
 fn files_rotate_before_they_pass_their_size() {
     let base = tempfile::tempdir().unwrap();
-    let (tracer, guard) = writing_to(base.path(), |it| it.file_max_size_mb = 1)
+    let (tracer, guard) = writing_to(base.path(), |engine| engine.file_max_size_mb = 1)
         .clock(|| START_NS)
         .start()
         .unwrap();
@@ -71,7 +72,7 @@ fn files_rotate_before_they_pass_their_size() {
 fn writing_resumes_after_the_directory_is_removed_or_blocked() {
     let sandbox = tempfile::tempdir().unwrap();
     let base = sandbox.path().join("base");
-    let (tracer, guard) = writing_to(&base, |it| it.file_flush_interval_seconds = 0)
+    let (tracer, guard) = writing_to(&base, |engine| engine.file_flush_interval_seconds = 0)
         .start()
         .unwrap();
     let write = |count| {
@@ -195,7 +196,8 @@ mod in_a_child {
                 .finish(Outcome::Written, table, 2);
         }
         guard.shutdown(PATIENCE).unwrap_err();
-        let (sink, counts) = (&tracer.counters().sinks[0], line_counts(&base));
+        let sink = &tracer.counters().sinks[0];
+        let counts = line_counts(&base);
         assert!(
             [(0, 60), (40, 20)].contains(&(sink.written, sink.failed)),
             "{sink:?}"
@@ -232,7 +234,7 @@ mod in_a_child {
                     <= 1
             );
         };
-        let (tracer, _guard) = writing_to(&base, |it| it.file_max_events_per_file = 700)
+        let (tracer, _guard) = writing_to(&base, |engine| engine.file_max_events_per_file = 700)
             .start()
             .unwrap();
         wait_until(|| {

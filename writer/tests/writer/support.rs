@@ -13,7 +13,8 @@ pub const START_NS: u64 = 1_772_438_400_000_000_000;
 /// Switched on, with no rate cap and no files.
 pub fn settings(change: impl FnOnce(&mut EngineSettings)) -> EngineSettings {
     let mut settings = EngineSettings::default();
-    (settings.enabled, settings.max_traces_per_second_per_worker) = (true, u32::MAX);
+    settings.enabled = true;
+    settings.max_traces_per_second_per_worker = u32::MAX;
     change(&mut settings);
     settings
 }

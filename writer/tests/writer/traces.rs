@@ -17,7 +17,12 @@ fn sampled_rows(engine: EngineSettings, job: JobSettings, rows: u64) -> Vec<u64>
 
 #[test]
 fn both_switches_have_to_be_on_and_the_jobs_interval_wins() {
-    let engine = |enabled| settings(|it| (it.enabled, it.sample_interval) = (enabled, 4));
+    let engine = |enabled| {
+        settings(|engine| {
+            engine.enabled = enabled;
+            engine.sample_interval = 4;
+        })
+    };
     assert_eq!(
         sampled_rows(engine(true), JobSettings::enabled(), 10),
         [4, 8]
@@ -33,7 +38,7 @@ fn both_switches_have_to_be_on_and_the_jobs_interval_wins() {
 #[test]
 fn jitter_keeps_the_rate_and_reaches_every_place_in_a_batch() {
     let rows = sampled_rows(
-        settings(|it| it.sample_jitter = 0.2),
+        settings(|engine| engine.sample_jitter = 0.2),
         JobSettings::every(50),
         1_000_000,
     );
@@ -49,8 +54,8 @@ fn jitter_keeps_the_rate_and_reaches_every_place_in_a_batch() {
 fn samplers_share_one_cap_for_each_second() {
     let now_ns = Arc::new(AtomicU64::new(START_NS));
     let clock = now_ns.clone();
-    let builder =
-        every_row(|it| it.max_traces_per_second_per_worker = 50).clock(move || clock.load(Relaxed));
+    let builder = every_row(|engine| engine.max_traces_per_second_per_worker = 50)
+        .clock(move || clock.load(Relaxed));
     let (tracer, _guard) = builder.start().unwrap();
     for step_ns in [0, 999_999_999, 1] {
         now_ns.fetch_add(step_ns, Relaxed);
@@ -67,7 +72,7 @@ fn samplers_share_one_cap_for_each_second() {
 #[test]
 fn stamps_past_the_limit_are_left_out_and_counted_once() {
     let memory = Memory::default();
-    let (tracer, guard) = every_row(|it| it.max_entries_per_trace = 3)
+    let (tracer, guard) = every_row(|engine| engine.max_entries_per_trace = 3)
         .sink("m", memory.clone())
         .start()
         .unwrap();
@@ -84,7 +89,7 @@ fn stamps_past_the_limit_are_left_out_and_counted_once() {
 #[test]
 fn a_split_keeps_the_trace_on_the_first_output_unless_told_otherwise() {
     for (propagate, expected) in [(false, [true, false, false]), (true, [true; 3])] {
-        let (tracer, _guard) = every_row(|it| it.propagate_to_all_splits = propagate)
+        let (tracer, _guard) = every_row(|engine| engine.propagate_to_all_splits = propagate)
             .start()
             .unwrap();
         let outputs = tracer.sampler(1).sample().split().take(3);
@@ -113,7 +118,8 @@ fn siblings_share_an_id_and_no_later_stamp() {
 
 #[test]
 fn stamps_do_not_follow_a_clock_backwards() {
-    let (memory, now_ns) = (Memory::default(), AtomicU64::new(START_NS));
+    let memory = Memory::default();
+    let now_ns = AtomicU64::new(START_NS);
     let builder = every_row(|_| {})
         .clock(move || now_ns.fetch_sub(7, Relaxed))
         .sink("m", memory.clone());
@@ -175,22 +181,22 @@ fn damaged_bytes_are_refused() {
 #[test]
 fn every_setting_has_staintraces_name_and_default() {
     let describe = |yaml: &str| {
-        let it: EngineSettings = serde_norway::from_str(yaml).unwrap();
+        let engine: EngineSettings = serde_norway::from_str(yaml).unwrap();
         let sampling = (
-            it.enabled,
-            it.sample_interval,
-            it.sample_jitter,
-            it.max_traces_per_second_per_worker,
+            engine.enabled,
+            engine.sample_interval,
+            engine.sample_jitter,
+            engine.max_traces_per_second_per_worker,
         );
         let files = (
-            it.file_base_path,
-            it.file_max_events_per_file,
-            it.file_max_size_mb,
-            it.file_flush_interval_seconds,
+            engine.file_base_path,
+            engine.file_max_events_per_file,
+            engine.file_max_size_mb,
+            engine.file_flush_interval_seconds,
         );
         format!(
             "{sampling:?} {} {} {files:?}",
-            it.max_entries_per_trace, it.propagate_to_all_splits
+            engine.max_entries_per_trace, engine.propagate_to_all_splits
         )
     };
     assert_eq!(
@@ -234,7 +240,7 @@ fn unsafe_job_ids_and_senseless_settings_are_refused() {
     let started = Tracer::builder("job", settings(|_| {}), JobSettings::every(0)).start();
     assert!(matches!(started, Err(Error::InvalidSetting(_))));
     assert!(matches!(
-        every_row(|it| it.sample_jitter = f64::NAN).start(),
+        every_row(|engine| engine.sample_jitter = f64::NAN).start(),
         Err(Error::InvalidSetting(_))
     ));
 }
