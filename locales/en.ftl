@@ -500,6 +500,80 @@ script-lineage-no-match = Nothing has that name.
 
 ## The gate, and comparisons with a baseline
 
+checks-passed = Passed: { $count } of { $all } checks.
+checks-inconclusive = Inconclusive: { $count } of { $all } checks could not be decided.
+checks-failed = Failed: { $count } of { $all } checks.
+check-title = Latency gate
+check-label-pass = pass
+check-label-inconclusive = INCONCLUSIVE
+check-label-fail = FAIL
+check-column-check = check
+check-column-observed = observed
+check-column-against = against
+check-heading-check = Check
+check-heading-observed = Observed
+check-heading-against = Against
+
+# The name of a check. $stat is as in a flag: mean, p99. $check is the name so far.
+check-stat = { $stat }
+check-stat-of-stage = { $stage }.{ $stat }
+check-record-count = records
+check-error-rate = error rate
+check-of-table = { $check } of table { $table }
+check-of-job = { $check } of job { $job }
+check-of-every-job = { $check } of every job
+check-of-every-table = { $check } of every table
+check-in-every-window = { $check } in every { $width }
+check-with-limit = { $check } { $limit }
+check-against-baseline = { $metric } against the baseline
+
+check-at-most = at most { $limit }
+check-at-least = at least { $limit }
+check-group-job = job { $job }
+check-group-table = table { $table }
+check-the-baseline = the baseline
+check-one-record = 1 record
+check-records = { $count } records
+check-worst-group = worst: { $group }; { $alike } of { $groups } { $status }
+check-could-have-seen = { $change }; could have seen over { $detectable }
+check-in-brief = { $observed } against { $against }: { $remark }
+
+check-over-limit = { $check } is { $observed }, and has to be { $limit }.
+check-over-limit-in-group = { $check } is { $observed } for { $group }, and has to be { $limit }.
+check-regression = { $metric } went from { $before } to { $now }: { $change }, with a { $confidence } interval of { $low } to { $high }. { $allowed } is allowed.
+check-overwhelming = The run is too uneven for a narrow interval, but this is ten times what the baseline allows.
+check-unsteady = That is far too much to pass, but the run or the baselines vary too much to be sure of it. Run it again.
+check-inside-bucket = { $check } is too close to its limit for a summary to tell. Check the traces themselves.
+check-few-records = { $check } needs at least { $needs } records, and { $place } has { $has }. { $remedy }
+check-run-longer = Sample more densely, or run for longer.
+check-widen-windows = Sample more densely, or use wider windows.
+check-stage-over-limit = The stage that grew is { $stage }: { $slow } on average in the records over the limit.
+check-stage-against-others = The stage that grew is { $stage }: { $slow } on average in the records over the limit, against { $usual } in the others.
+check-stage-since-baseline = The stage that grew is { $stage }: from { $usual } to { $slow } on average in the records that decide the figure.
+check-component-behind = { $growth } The { $component ->
+        [flow-control] flow control
+       *[other] { $component }
+    } is behind it.
+check-sink-errors = The sink failed on rows of { $tables }, for example:
+check-for-example = For example:
+
+comparison-title = Against the baseline
+comparison-caption = { $runs ->
+        [one] 1 run, { $records } records
+       *[other] { $runs } runs, { $records } records
+    }
+comparison-curves = Latency by percentile, before and now
+comparison-this-run = this run
+comparison-baseline-dashed = baseline (dashed)
+comparison-changes = Changes
+comparison-metric = Metric
+comparison-before = Before
+comparison-now = Now
+comparison-change = Change
+comparison-no-regression = no regression
+comparison-undecided = undecided
+comparison-regression = regression
+comparison-interval = { $confidence } interval: { $low } to { $high }
 
 ## Verdicts, findings and notes from latency
 

@@ -464,6 +464,100 @@ script-lineage-no-match = 没有该名称的节点。
 
 ## 门禁与基线对比
 
+checks-passed = 通过：{ $all } 项检查中有 { $count } 项通过。
+checks-inconclusive = 无法判定：{ $all } 项检查中有 { $count } 项无法判定。
+checks-failed = 未通过：{ $all } 项检查中有 { $count } 项未通过。
+check-title = 延迟门禁
+check-label-pass = 通过
+check-label-inconclusive = 无法判定
+check-label-fail = 未通过
+check-column-check = 检查项
+check-column-observed = 实测
+check-column-against = 对照
+check-heading-check = 检查项
+check-heading-observed = 实测
+check-heading-against = 对照
+
+check-stat = { $stat ->
+        [min] 最小值
+        [mean] 平均值
+        [max] 最大值
+       *[other] { $stat }
+    }
+check-stat-of-stage = { $stage } { $stat }
+check-record-count = 记录数
+check-error-rate = 错误率
+check-of-table = 表 { $table } 的 { $check }
+check-of-job = 作业 { $job } 的 { $check }
+check-of-every-job = 每个作业的 { $check }
+check-of-every-table = 每个表的 { $check }
+check-in-every-window = 每 { $width } 内的 { $check }
+check-with-limit = { $check } { $limit }
+check-against-baseline = { $metric } 与基线对比
+
+check-at-most = 不超过 { $limit }
+check-at-least = 不少于 { $limit }
+check-group-job = 作业 { $job }
+check-group-table = 表 { $table }
+check-the-baseline = 基线
+check-one-record = 1 条记录
+check-records = { $count } 条记录
+check-worst-group = 最差：{ $group }；{ $groups } 组中有 { $alike } 组{ $status ->
+        [pass] 通过
+        [fail] 未通过
+       *[inconclusive] 无法判定
+    }
+check-could-have-seen = { $change }；可检出超过 { $detectable } 的增幅
+check-in-brief = { $observed }，对照 { $against }：{ $remark }
+
+check-over-limit = { $check } 为 { $observed }，要求{ $limit }。
+check-over-limit-in-group = { $check } 在 { $group } 为 { $observed }，要求{ $limit }。
+check-regression = { $metric } 从 { $before } 变为 { $now }：{ $change }，{ $confidence } 区间为 { $low } 至 { $high }。允许的增幅为 { $allowed }。
+check-overwhelming = 本次运行波动太大，得不到较窄的区间，但该值已是基线所允许的十倍。
+check-unsteady = 增幅过大，不能通过；但本次运行或基线的波动太大，无法确认。请再运行一次。
+check-inside-bucket = { $check } 与限值太接近，仅凭摘要无法判断。请直接检查追踪文件。
+check-few-records = { $check }至少需要 { $needs } 条记录，而{ $place }只有 { $has } 条。{ $remedy }
+    .spark = { $check }至少需要 { $needs } 个批次，而{ $place }只有 { $has } 个。{ $remedy }
+    .otlp = { $check }至少需要 { $needs } 条链路，而{ $place }只有 { $has } 条。{ $remedy }
+    .openlineage = { $check }至少需要 { $needs } 次运行，而{ $place }只有 { $has } 次。{ $remedy }
+check-run-longer = 请提高采样密度，或延长运行时间。
+check-widen-windows = 请提高采样密度，或使用更宽的窗口。
+check-stage-over-limit = 变慢的阶段是 { $stage }：在超限的记录中平均为 { $slow }。
+check-stage-against-others = 变慢的阶段是 { $stage }：在超限的记录中平均为 { $slow }，在其余记录中为 { $usual }。
+check-stage-since-baseline = 变慢的阶段是{ $stage }：在决定该指标的记录中，平均从 { $usual } 变为 { $slow }。
+    .spark = 变慢的阶段是 { $stage }：在决定该指标的批次中，平均从 { $usual } 变为 { $slow }。
+    .otlp = 变慢的 Span 是 { $stage }：在决定该指标的链路中，平均从 { $usual } 变为 { $slow }。
+    .openlineage = 变慢的步骤是 { $stage }：在决定该指标的运行中，平均从 { $usual } 变为 { $slow }。
+check-component-behind = { $growth }原因在于{ $component ->
+        [source] 数据源
+        [transform] 转换
+        [queue] 队列
+        [sink] 写入端
+        [network] 网络
+        [checkpoint] 检查点
+        [flow-control] 流控
+       *[other] 其他环节
+    }。
+check-sink-errors = 写入端未能写入 { $tables } 的一些行，例如：
+check-for-example = 例如：
+
+comparison-title = 与基线对比
+comparison-caption = { $runs } 次运行，{ $records } 条记录
+    .spark = { $runs } 次运行，{ $records } 个批次
+    .otlp = { $runs } 次运行，{ $records } 条链路
+    .openlineage = { $runs } 份基线，{ $records } 次运行
+comparison-curves = 之前与现在各分位数的延迟
+comparison-this-run = 本次运行
+comparison-baseline-dashed = 基线（虚线）
+comparison-changes = 变化
+comparison-metric = 指标
+comparison-before = 之前
+comparison-now = 现在
+comparison-change = 变化
+comparison-no-regression = 未退化
+comparison-undecided = 无法判定
+comparison-regression = 退化
+comparison-interval = { $confidence } 区间：{ $low } 至 { $high }
 
 ## 依据延迟的结论、发现与说明
 

@@ -51,17 +51,13 @@ pub fn job_file(bytes: &[u8]) {
 fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
     let analysis = Analysis::of(summary, dossier);
     terminal::summary(&analysis, reading, Lang::English);
-    let baseline = html::Baseline {
-        runs: &[],
-        checks: &[],
-    };
     let provenance = html::Provenance {
         reading,
         command: String::new(),
-        baseline,
+        comparison: None,
     };
     html::report(&analysis, &provenance, Lang::English).expect("the page renders");
-    json::report(&analysis, reading, &[], Lang::English).expect("the report is JSON");
+    json::report(&analysis, reading, None, Lang::English).expect("the report is JSON");
 }
 
 /// Whatever a route of the collector accepts becomes single lines of sound JSON.

@@ -2,12 +2,12 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result};
 use clap::Args;
 
 use super::input::InputOptions;
 use crate::analysis::Analysis;
-use crate::compare::{self, Check, Metric, Stat};
+use crate::compare::{self, Check, Metric, NotAMetric, Stat};
 use crate::ingest::Input;
 use crate::summary::Summary;
 
@@ -27,14 +27,19 @@ pub struct BaselineOptions {
     pub tolerance: f64,
 }
 
-fn comparable(text: &str) -> Result<Metric, String> {
+#[derive(Debug, thiserror::Error)]
+enum NotComparable {
+    #[error(transparent)]
+    NotAMetric(#[from] NotAMetric),
+    #[error("one record decides it, so it has no confidence interval; limit it with --max")]
+    OneRecordDecides,
+}
+
+fn comparable(text: &str) -> Result<Metric, NotComparable> {
     let metric: Metric = text.parse()?;
     match metric.stat {
-        Stat::Min | Stat::Max => Err(
-            "one record decides it, so it has no confidence interval; limit it with --max"
-                .to_owned(),
-        ),
-        _ => Ok(metric),
+        Stat::Min | Stat::Max => Err(NotComparable::OneRecordDecides),
+        Stat::Mean | Stat::PerMille(_) => Ok(metric),
     }
 }
 
@@ -47,27 +52,22 @@ impl BaselineOptions {
     }
 
     pub fn read(inputs: &[Input], options: &InputOptions) -> Result<Vec<Summary>> {
-        inputs
-            .iter()
-            .map(|input| {
-                Ok(options
-                    .read(input, Summary::default)
-                    .context("in the baseline")?
-                    .0)
-            })
-            .collect()
+        let mut summaries = Vec::new();
+        for input in inputs {
+            let (summary, _) = options
+                .read(input, Summary::default)
+                .context("in the baseline")?;
+            summaries.push(summary);
+        }
+        Ok(summaries)
     }
 
-    pub fn compare<'a>(
-        &'a self,
-        run: &Analysis<'a>,
-        baselines: &[Analysis<'_>],
-    ) -> Result<Vec<Check<'a>>> {
-        let metrics = if baselines.is_empty() {
-            &[]
-        } else {
-            &self.metrics[..]
-        };
-        compare::compare(run, baselines, metrics, self.tolerance).map_err(|cause| anyhow!(cause))
+    pub fn compare(&self, run: &Analysis<'_>, baselines: &[Analysis<'_>]) -> Result<Vec<Check>> {
+        Ok(compare::judge_changes(
+            run,
+            baselines,
+            &self.metrics,
+            self.tolerance,
+        )?)
     }
 }

@@ -20,7 +20,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::parser::ValueSource;
-use clap::{ArgAction, CommandFactory, FromArgMatches, Parser, Subcommand};
+use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use crate::render::text;
 
@@ -96,11 +96,11 @@ fn command_line() -> clap::Command {
         .long("bottleneck")
         .action(ArgAction::SetTrue)
         .hide(true);
-    Arguments::command().mut_subcommands(|it| {
-        if it.get_name() == "report" {
-            it
+    Arguments::command().mut_subcommands(|command| {
+        if command.get_name() == "report" {
+            command
         } else {
-            it.arg(hidden.clone())
+            command.arg(hidden.clone())
         }
     })
 }
@@ -109,45 +109,42 @@ fn parse_arguments() -> Arguments {
     let mut command = command_line();
     let matches = command
         .try_get_matches_from_mut(std::env::args_os())
-        .unwrap_or_else(|mut error| {
-            if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
-                && Path::new(word).exists()
-            {
-                let tip = format!(
-                    "to read that path, run `staintrace report {}`",
-                    text::printable(word)
-                );
-                error.insert(
-                    ContextKind::Suggested,
-                    ContextValue::StyledStrs(vec![tip.into()]),
-                );
-            }
-            error.exit()
-        });
-    // clap would accept the flags of the form with no command before a command too, and then they would do nothing.
-    if let Some(name) = matches.subcommand_name() {
-        let given = |flag: &&clap::Arg| {
-            let id = flag.get_id().as_str();
-            matches.ids().any(|known| known == id)
-                && matches.value_source(id) == Some(ValueSource::CommandLine)
-        };
-        let misplaced = command
-            .get_arguments()
-            .filter(|flag| !flag.is_global_set())
-            .find(given);
-        if let Some(flag) = misplaced
-            .and_then(|flag| flag.get_long())
-            .map(str::to_owned)
-        {
-            command
-                .error(
-                    ErrorKind::ArgumentConflict,
-                    format!("--{flag} cannot come before `{name}`"),
-                )
-                .exit();
-        }
+        .unwrap_or_else(|error| with_tip_for_a_path(error).exit());
+    if let Some(name) = matches.subcommand_name()
+        && let Some(flag) = misplaced_flag(&command, &matches)
+    {
+        let cause = format!("--{flag} cannot come before `{name}`");
+        command.error(ErrorKind::ArgumentConflict, cause).exit();
     }
     Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit())
+}
+
+/// For a path that stands where a command should.
+fn with_tip_for_a_path(mut error: clap::Error) -> clap::Error {
+    if let Some(ContextValue::String(word)) = error.get(ContextKind::InvalidSubcommand)
+        && Path::new(word).exists()
+    {
+        let path = text::printable(word);
+        let tip = format!("to read that path, run `staintrace report {path}`");
+        error.insert(
+            ContextKind::Suggested,
+            ContextValue::StyledStrs(vec![tip.into()]),
+        );
+    }
+    error
+}
+
+/// clap would accept the flags of the form with no command before a command too, and then they would do nothing.
+fn misplaced_flag<'a>(command: &'a clap::Command, matches: &ArgMatches) -> Option<&'a str> {
+    let is_given = |flag: &clap::Arg| {
+        let id = flag.get_id().as_str();
+        matches.ids().any(|known| known == id)
+            && matches.value_source(id) == Some(ValueSource::CommandLine)
+    };
+    command
+        .get_arguments()
+        .find(|flag| !flag.is_global_set() && is_given(flag))?
+        .get_long()
 }
 
 fn dispatch(arguments: Arguments) -> Result<ExitCode> {

@@ -1,6 +1,6 @@
 //! Where results go. A file appears whole or not at all, and never in place of an input.
 
-use std::fs::{self, OpenOptions};
+use std::fs::{self, Metadata, OpenOptions};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
@@ -36,7 +36,29 @@ enum Target {
 
 /// Written, but not yet under its name. Dropping it leaves nothing behind.
 #[must_use]
-pub struct Staged<'a>(Option<(NamedTempFile, &'a Path)>);
+pub enum Staged<'a> {
+    File {
+        temporary: NamedTempFile,
+        path: &'a Path,
+    },
+    /// What goes to a stream cannot be held back.
+    Delivered,
+}
+
+/// Why a path cannot take a result.
+#[derive(Debug, thiserror::Error)]
+enum Refusal {
+    #[error("it is a directory")]
+    IsDirectory,
+    #[error("it names a directory")]
+    NamesDirectory,
+    #[error("it has no file name")]
+    NoFileName,
+    #[error("it is one of the inputs")]
+    IsInput,
+    #[error("it is a trace file")]
+    IsTraceFile,
+}
 
 impl Output {
     pub fn stdout() -> Self {
@@ -61,32 +83,10 @@ impl Output {
 
     fn target_of(name: &Path, inputs: &[FileIdentity]) -> Result<Target> {
         let path = match name.metadata() {
-            Ok(metadata) if metadata.is_dir() => bail!("it is a directory"),
+            Ok(metadata) if metadata.is_dir() => bail!(Refusal::IsDirectory),
             Ok(metadata) if !metadata.is_file() => return Ok(Target::Special),
-            Ok(metadata) => {
-                let (path, identity) = (name.canonicalize()?, FileIdentity::new(name, &metadata));
-                if inputs.contains(&identity) {
-                    bail!("it is one of the inputs");
-                }
-                // Not read this time, perhaps, but a filter or a shell glob makes that an easy slip.
-                if looks_like_traces(&start_of(&path)) {
-                    bail!("it is a trace file");
-                }
-                path
-            }
-            Err(_) if name.as_os_str().as_encoded_bytes().ends_with(b"/") => {
-                bail!("it names a directory")
-            }
-            Err(_) => {
-                let directory = name
-                    .parent()
-                    .filter(|parent| !parent.as_os_str().is_empty())
-                    .unwrap_or(Path::new("."));
-                let directory = directory
-                    .canonicalize()
-                    .with_context(|| format!("directory {}", directory.display()))?;
-                directory.join(name.file_name().context("it has no file name")?)
-            }
+            Ok(metadata) => path_to_replace(name, &metadata, inputs)?,
+            Err(_) => path_to_create(name)?,
         };
         temporary_beside(&path)?;
         Ok(Target::File(path))
@@ -104,6 +104,14 @@ impl Output {
         &self,
         produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
     ) -> Result<Staged<'_>> {
+        self.stage(produce)
+            .with_context(|| format!("cannot write {}", self.name.display()))
+    }
+
+    fn stage(
+        &self,
+        produce: impl FnOnce(&mut (dyn Write + Send)) -> io::Result<()>,
+    ) -> io::Result<Staged<'_>> {
         let fill = |writer: &mut (dyn Write + Send)| {
             let mut writer = BufWriter::new(writer);
             match produce(&mut writer).and_then(|()| writer.flush()) {
@@ -112,32 +120,55 @@ impl Output {
                 result => result,
             }
         };
-        let staged = match &self.target {
-            Target::Stdout => fill(&mut io::stdout()).map(|()| None),
-            Target::Special => OpenOptions::new()
-                .write(true)
-                .open(&self.name)
-                .and_then(|mut it| fill(&mut it))
-                .map(|()| None),
-            Target::File(path) => temporary_beside(path)
-                .and_then(|mut file| fill(file.as_file_mut()).map(|()| Some((file, &**path)))),
-        };
-        staged
-            .map(Staged)
-            .with_context(|| format!("cannot write {}", self.name.display()))
+        match &self.target {
+            Target::Stdout => fill(&mut io::stdout())?,
+            Target::Special => fill(&mut OpenOptions::new().write(true).open(&self.name)?)?,
+            Target::File(path) => {
+                let mut temporary = temporary_beside(path)?;
+                fill(temporary.as_file_mut())?;
+                return Ok(Staged::File { temporary, path });
+            }
+        }
+        Ok(Staged::Delivered)
     }
 }
 
 impl Staged<'_> {
     pub fn commit(self) -> Result<()> {
-        let Some((file, path)) = self.0 else {
-            return Ok(());
-        };
-        file.persist(path)
-            .map(drop)
-            .map_err(|error| error.error)
-            .with_context(|| format!("cannot write {}", path.display()))
+        if let Self::File { temporary, path } = self {
+            temporary
+                .persist(path)
+                .map_err(|failure| failure.error)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+        Ok(())
     }
+}
+
+fn path_to_replace(name: &Path, metadata: &Metadata, inputs: &[FileIdentity]) -> Result<PathBuf> {
+    let path = name.canonicalize()?;
+    if inputs.contains(&FileIdentity::new(name, metadata)) {
+        bail!(Refusal::IsInput);
+    }
+    // Not read this time, perhaps, but a filter or a shell glob makes that an easy slip.
+    if looks_like_traces(&start_of(&path)) {
+        bail!(Refusal::IsTraceFile);
+    }
+    Ok(path)
+}
+
+fn path_to_create(name: &Path) -> Result<PathBuf> {
+    if name.as_os_str().as_encoded_bytes().ends_with(b"/") {
+        bail!(Refusal::NamesDirectory);
+    }
+    let directory = name
+        .parent()
+        .filter(|parent| !parent.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
+    let directory = directory
+        .canonicalize()
+        .with_context(|| format!("directory {}", directory.display()))?;
+    Ok(directory.join(name.file_name().ok_or(Refusal::NoFileName)?))
 }
 
 pub fn refuse_shared_targets<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result<()> {

@@ -15,8 +15,10 @@ use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
 use crate::ingest::Input;
 use crate::kinds::seatunnel::Dossier;
+use crate::language::Voice;
 use crate::render::words::Lang;
 use crate::render::{gate, html, json, terminal, text, units};
+use crate::report::Comparison;
 use crate::scan::FileIdentity;
 use crate::summary::Summary;
 
@@ -184,21 +186,24 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         .map(|summary| Analysis::of(summary, &no_files))
         .collect();
     let checks = options.baseline.compare(&analysis, &runs)?;
+    let comparison = Comparison::of(&analysis, &runs, checks);
 
     let mut staged = Vec::new();
     if let Some(output) = &html_output {
         let provenance = html::Provenance {
             reading: &reading,
             command,
-            baseline: html::Baseline {
-                runs: &runs,
-                checks: &checks,
-            },
+            comparison: comparison.as_ref(),
         };
         staged.push(output.write(html::report(&analysis, &provenance, lang)?.as_bytes())?);
     }
     if let Some(output) = &json_output {
-        staged.push(output.write(&json::report(&analysis, &reading, &checks, lang)?)?);
+        staged.push(output.write(&json::report(
+            &analysis,
+            &reading,
+            comparison.as_ref(),
+            lang,
+        )?)?);
     }
     staged.into_iter().try_for_each(Staged::commit)?;
 
@@ -213,12 +218,13 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         let written: Vec<_> = outputs()
             .map(|output| text::printable(&output.name.to_string_lossy()))
             .collect();
-        let lines: Vec<_> = checks.iter().map(gate::Line::of).collect();
-        let comparison = if lines.is_empty() {
-            String::new()
-        } else {
-            format!("\n{}", gate::text(&lines))
+        let voice = Voice {
+            lang,
+            kind: analysis.kind.name(),
         };
+        let comparison = comparison
+            .map(|comparison| format!("\n{}", gate::text(&comparison.checks, voice)))
+            .unwrap_or_default();
         output::print(&format!(
             "{}{comparison}{gaps}\nWrote {}\n",
             terminal::summary(&analysis, &reading, lang),

@@ -44,15 +44,13 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     } else {
         arguments.input.accept(&input, reading)?
     };
-    output
-        .write_with(|out| save_summary(&summary, &reading, &arguments.input.filter(), out))?
-        .commit()?;
+    let filter = arguments.input.filter();
+    let staged = output.write_with(|out| save_summary(&summary, &reading, &filter, out))?;
+    staged.commit()?;
     if !output.is_stdout() {
         let name = text::printable(&output.name.to_string_lossy());
-        output::print(&format!(
-            "Wrote a summary of {} to {name}\n",
-            units::counted(reading.records, "record")
-        ))?;
+        let records = units::counted(reading.records, "record");
+        output::print(&format!("Wrote a summary of {records} to {name}\n"))?;
     }
     Ok(ExitCode::SUCCESS)
 }

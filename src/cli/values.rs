@@ -4,20 +4,25 @@ use jiff::Timestamp;
 use jiff::civil::{Date, DateTime};
 use jiff::tz::Offset;
 
-pub fn date(text: &str) -> Result<Date, String> {
-    crate::scan::parse_date(text)
-        .ok_or_else(|| "expected a date such as 2026-03-02 or 20260302".to_owned())
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum ValueError {
+    #[error("expected a date such as 2026-03-02 or 20260302")]
+    NotADate,
+    #[error("expected a time such as 2026-03-02T08:00:00Z, '2026-03-02 08:00' or 2026-03-02")]
+    NotATime,
+}
+
+pub fn date(text: &str) -> Result<Date, ValueError> {
+    crate::scan::parse_date(text).ok_or(ValueError::NotADate)
 }
 
 /// Nanoseconds since the epoch. A time with no zone is in UTC, as are all the times that are shown.
-pub fn time_ns(text: &str) -> Result<u64, String> {
+pub fn time_ns(text: &str) -> Result<u64, ValueError> {
     let text = text.strip_suffix(" UTC").unwrap_or(text);
     let time = text
         .parse::<Timestamp>()
-        .or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?));
-    let time = time.map_err(
-        |_| "expected a time such as 2026-03-02T08:00:00Z, '2026-03-02 08:00' or 2026-03-02",
-    )?;
+        .or_else(|_| Offset::UTC.to_timestamp(text.parse::<DateTime>()?))
+        .map_err(|_| ValueError::NotATime)?;
     Ok(time.as_nanosecond().clamp(0, u64::MAX.into()) as u64)
 }
 

@@ -1,135 +1,183 @@
 //! What lies behind a failure: the stage that grew, the component that it waits for, and records that show it.
 
-use super::tally::{Tally, duration_ns};
-use super::{Blame, Limit, Metric};
-use crate::analysis::{Analysis, Scope};
-use crate::model::{Component, KeptRecord, Kind, StageId};
+use std::cmp::Reverse;
+
+use super::tally::Tally;
+use super::{Limit, Metric, Stat};
+use crate::analysis::{Analysis, Job, Scope};
+use crate::model::{Component, KeptRecord, Outcome, StageId};
 use crate::summary::{Band, Bucket, Profile};
 
 const EXAMPLES: usize = 3;
+/// Work has slowed down when its mean has grown by more than this factor.
+const SLOWED_FACTOR: f64 = 1.1;
 
-fn grew_most(run: &Scope<'_>, slow: &Band, usual: &Band) -> Option<StageId> {
-    let growth = |stage: &StageId| slow.mean_ns(*stage) - usual.mean_ns(*stage);
-    run.ranking
-        .stages
-        .iter()
-        .rev()
-        .map(|stage| stage.id)
-        .max_by(|a, b| growth(a).total_cmp(&growth(b)))
+#[derive(Clone)]
+pub struct Blame {
+    /// `None` where the examples are all that can be said.
+    pub cause: Option<Cause>,
+    pub examples: Vec<KeptRecord>,
+}
+
+#[derive(Clone)]
+pub enum Cause {
+    Stage(StageGrowth),
+    /// The sink routed or dropped the examples.
+    SinkErrors,
+}
+
+#[derive(Clone)]
+pub struct StageGrowth {
+    pub stage: StageId,
+    /// Its mean time in the records that decide the figure.
+    pub slow_ns: f64,
+    /// The same in those that they are compared with.
+    pub usual_ns: Option<f64>,
+    pub component: Option<Component>,
+}
+
+impl Blame {
+    pub fn stage(&self) -> Option<StageId> {
+        match self.cause.as_ref()? {
+            Cause::Stage(growth) => Some(growth.stage),
+            Cause::SinkErrors => None,
+        }
+    }
+
+    pub fn component(&self) -> Option<Component> {
+        match self.cause.as_ref()? {
+            Cause::Stage(growth) => growth.component,
+            Cause::SinkErrors => Some(Component::Sink),
+        }
+    }
+}
+
+pub fn for_limit(limit: Limit, tally: &Tally, analysis: &Analysis<'_>) -> Option<Blame> {
+    let examples: Vec<KeptRecord> = tally.worst.records().cloned().collect();
+    match limit {
+        Limit::Latency { metric, .. } => for_latency(metric, tally, examples, analysis),
+        Limit::ErrorRate(_) => for_errors(examples),
+        Limit::FewestRecords(_) | Limit::MostRecords(_) => None,
+    }
+}
+
+fn for_errors(examples: Vec<KeptRecord>) -> Option<Blame> {
+    let outcome = examples.first()?.timeline.outcome;
+    let is_from_sink = matches!(outcome, Outcome::Routed | Outcome::Dropped);
+    Some(Blame {
+        cause: is_from_sink.then_some(Cause::SinkErrors),
+        examples,
+    })
 }
 
 /// The records over the limit against those within it.
-pub fn for_limit<'a>(limit: Limit, tally: &'a Tally, analysis: &Analysis<'_>) -> Option<Blame<'a>> {
-    let examples: Vec<&KeptRecord> = tally.worst.records().collect();
-    let Limit::Latency { metric, .. } = limit else {
-        return (!examples.is_empty()).then_some(Blame {
-            stage: None,
-            slow_ns: 0.0,
-            usual_ns: None,
-            component: (analysis.kind == Kind::Staintrace).then_some(Component::Sink),
-            examples,
-        });
-    };
+fn for_latency(
+    metric: Metric,
+    tally: &Tally,
+    examples: Vec<KeptRecord>,
+    analysis: &Analysis<'_>,
+) -> Option<Blame> {
+    let within = &tally.stages_within;
     let mut over = tally.stages_over.clone();
     // A summary may know no more of them than its examples.
     if over.records == 0 {
-        examples
-            .iter()
-            .for_each(|record| over.add(&record.timeline));
+        for record in &examples {
+            over.add(&record.timeline);
+        }
     }
     let stage = metric
         .stage
-        .or_else(|| grew_most(&analysis.run, &over, &tally.stages_within))?;
-    if analysis.run.ranking.stages.iter().all(|it| it.id != stage) {
+        .or_else(|| grew_most(&analysis.run, &over, within))?;
+    let stages = &analysis.run.ranking.stages;
+    if stages.iter().all(|ranked| ranked.id != stage) {
         // An operator's time, which explains itself.
         return Some(Blame {
-            stage: None,
-            slow_ns: 0.0,
-            usual_ns: None,
-            component: None,
+            cause: None,
             examples,
         });
     }
-    let job = analysis
-        .jobs
-        .iter()
-        .find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
-    let usual_ns = (tally.stages_within.records > 0).then(|| tally.stages_within.mean_ns(stage));
-    Some(Blame {
-        stage: Some(stage),
+    let job = job_of(examples.first()?, analysis)?;
+    let growth = StageGrowth {
+        stage,
         slow_ns: over.mean_ns(stage),
-        usual_ns,
+        usual_ns: (within.records > 0).then(|| within.mean_ns(stage)),
         component: job.component_behind(stage, None),
+    };
+    Some(Blame {
+        cause: Some(Cause::Stage(growth)),
         examples,
     })
 }
 
 /// The records at or above the metric, in this run against the baseline.
-pub fn for_regression<'a>(
+pub fn for_regression(
     metric: Metric,
-    analysis: &Analysis<'a>,
+    analysis: &Analysis<'_>,
     baseline: &Profile,
-) -> Option<Blame<'a>> {
+) -> Option<Blame> {
     let run = &analysis.run;
-    let deciding = |profile: &Profile| {
-        let is_rank = metric.stage.is_none() && metric.stat.rank(1).is_some();
-        let from = Bucket::of(if is_rank {
-            metric.stat.of_ns(&profile.end_to_end) as u64
-        } else {
-            0
-        });
-        profile.band(from..)
-    };
-    let (now, before) = (deciding(&run.profile), deciding(baseline));
+    let now = deciding_records(metric, &run.profile);
+    let before = deciding_records(metric, baseline);
     let stage = metric.stage.or_else(|| grew_most(run, &now, &before))?;
+    let examples = longest_in(stage, analysis);
+    let job = job_of(examples.first()?, analysis)?;
+    // A longer wait is most likely for the work that has slowed down.
+    let suspect = work_that_slowed_most(job, &run.profile, baseline);
+    let growth = StageGrowth {
+        stage,
+        slow_ns: now.mean_ns(stage),
+        usual_ns: Some(before.mean_ns(stage)),
+        component: job.component_behind(stage, suspect),
+    };
+    Some(Blame {
+        cause: Some(Cause::Stage(growth)),
+        examples,
+    })
+}
 
-    let longest = analysis
+/// Those from a percentile of the latency up. For any other metric, all of them.
+fn deciding_records(metric: Metric, profile: &Profile) -> Band {
+    let from_ns = if metric.stage.is_none() && metric.stat != Stat::Mean {
+        metric.stat.of_ns(&profile.end_to_end) as u64
+    } else {
+        0
+    };
+    profile.band(Bucket::of(from_ns)..)
+}
+
+fn grew_most(run: &Scope<'_>, slow: &Band, usual: &Band) -> Option<StageId> {
+    let growth_ns = |stage: StageId| slow.mean_ns(stage) - usual.mean_ns(stage);
+    // Reversed, so that a tie goes to the stage that ranks higher.
+    let stages = run.ranking.stages.iter().rev().map(|stage| stage.id);
+    stages.max_by(|&left, &right| growth_ns(left).total_cmp(&growth_ns(right)))
+}
+
+fn work_that_slowed_most(job: &Job<'_>, now: &Profile, before: &Profile) -> Option<StageId> {
+    let growth_ns = |stage: StageId| {
+        let mean_ns = |profile| Metric::mean_of(stage).value_ns(profile).unwrap_or(0.0);
+        mean_ns(now) - SLOWED_FACTOR * mean_ns(before)
+    };
+    job.pipeline
+        .work()
+        .map(|stage| stage.id)
+        .filter(|&stage| growth_ns(stage) > 0.0)
+        .max_by(|&left, &right| growth_ns(left).total_cmp(&growth_ns(right)))
+}
+
+fn longest_in(stage: StageId, analysis: &Analysis<'_>) -> Vec<KeptRecord> {
+    let mut records: Vec<&KeptRecord> = analysis
         .jobs
         .iter()
         .filter_map(|job| job.summary.extremes.get(stage))
-        .flat_map(|it| it.records.records());
-    let mut examples: Vec<&KeptRecord> = longest.collect();
-    examples.sort_by_key(|it| {
-        (
-            !duration_ns(
-                Metric {
-                    stage: Some(stage),
-                    ..metric
-                },
-                &it.as_record(),
-            )
-            .unwrap_or(0),
-            it.as_record().tie_break(),
-        )
+        .flat_map(|extremes| extremes.records.records())
+        .collect();
+    records.sort_by_key(|&record| {
+        let duration_ns = record.timeline.duration_ns(stage).unwrap_or(0);
+        (Reverse(duration_ns), record.as_record().tie_break())
     });
-    examples.truncate(EXAMPLES);
-    let job = analysis
-        .jobs
-        .iter()
-        .find(|job| examples.first().is_some_and(|record| record.job == job.id))?;
+    records.into_iter().take(EXAMPLES).cloned().collect()
+}
 
-    // A longer wait is most likely for the work that has slowed down.
-    let mean_of = |profile: &Profile, stage| {
-        Metric {
-            stage: Some(stage),
-            ..metric
-        }
-        .durations(profile)
-        .map_or(0.0, |it| super::Stat::Mean.of_ns(it))
-    };
-    let growth = |stage| mean_of(&run.profile, stage) - 1.1 * mean_of(baseline, stage);
-    let slowed = job
-        .pipeline
-        .work()
-        .map(|it| it.id)
-        .filter(|&it| growth(it) > 0.0)
-        .max_by(|a, b| growth(*a).total_cmp(&growth(*b)));
-    let component = job.component_behind(stage, slowed);
-    Some(Blame {
-        stage: Some(stage),
-        slow_ns: now.mean_ns(stage),
-        usual_ns: Some(before.mean_ns(stage)),
-        component,
-        examples,
-    })
+fn job_of<'a, 'b>(record: &KeptRecord, analysis: &'a Analysis<'b>) -> Option<&'a Job<'b>> {
+    analysis.jobs.iter().find(|job| record.job == job.id)
 }

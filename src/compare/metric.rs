@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::model::StageId;
+use crate::model::{StageId, Timeline};
 use crate::summary::{Histogram, Profile};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -27,6 +27,11 @@ const STATS: [(&str, Stat); 9] = [
 ];
 
 impl Stat {
+    pub fn name(self) -> &'static str {
+        let entry = STATS.into_iter().find(|&(_, stat)| stat == self);
+        entry.map_or("", |(name, _)| name)
+    }
+
     /// Which of `count` records, from 1 for the quickest, it is. The mean is none of them.
     pub fn rank(self, count: u64) -> Option<u64> {
         match self {
@@ -63,44 +68,69 @@ pub struct Metric {
 }
 
 impl Metric {
+    pub fn mean_of(stage: StageId) -> Self {
+        Self {
+            stage: Some(stage),
+            stat: Stat::Mean,
+        }
+    }
+
     /// `None` where no record has the stage.
     pub fn durations(self, profile: &Profile) -> Option<&Histogram<10>> {
-        let durations = self
-            .stage
-            .map_or(Some(&profile.end_to_end), |stage| profile.durations(stage));
-        durations.filter(|durations| durations.count() > 0)
+        let durations = match self.stage {
+            Some(stage) => profile.durations(stage)?,
+            None => &profile.end_to_end,
+        };
+        (durations.count() > 0).then_some(durations)
+    }
+
+    pub fn value_ns(self, profile: &Profile) -> Option<f64> {
+        Some(self.stat.of_ns(self.durations(profile)?))
+    }
+
+    /// What one record adds to it.
+    #[inline]
+    pub fn duration_ns(self, timeline: &Timeline) -> Option<u64> {
+        match self.stage {
+            Some(stage) => timeline.duration_ns(stage),
+            None => timeline.latency_ns(),
+        }
     }
 }
 
-impl FromStr for Metric {
-    type Err = String;
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "\"{0}\" is not a metric: expected [STAGE.]STAT, with one of min, mean, p50, p90, p95, p99, p999 and max"
+)]
+pub struct NotAMetric(String);
 
-    fn from_str(text: &str) -> Result<Self, String> {
+impl FromStr for Metric {
+    type Err = NotAMetric;
+
+    fn from_str(text: &str) -> Result<Self, NotAMetric> {
         let text = text.trim();
-        let metric = STATS
-            .into_iter()
-            .find_map(|(name, stat)| match text.strip_suffix(name)? {
-                "" => Some(Self { stage: None, stat }),
-                stage => Some(Self {
-                    stage: Some(StageId::parse(
-                        stage.strip_suffix('.').filter(|it| !it.is_empty())?,
-                    )),
-                    stat,
-                }),
-            });
-        metric.ok_or_else(|| format!("\"{text}\" is not a metric: expected [STAGE.]STAT, with one of min, mean, p50, p90, p95, p99, p999 and max"))
+        // From the end, because the name of a stage can have dots, and so does `p99.9`.
+        for (name, stat) in STATS {
+            if text == name {
+                return Ok(Self { stage: None, stat });
+            }
+            if let Some(prefix) = text.strip_suffix(name)
+                && let Some(stage) = prefix.strip_suffix('.')
+                && !stage.is_empty()
+            {
+                let stage = Some(StageId::parse(stage));
+                return Ok(Self { stage, stat });
+            }
+        }
+        Err(NotAMetric(text.to_owned()))
     }
 }
 
 impl fmt::Display for Metric {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let stat = STATS
-            .into_iter()
-            .find(|&(_, stat)| stat == self.stat)
-            .map_or("", |(name, _)| name);
-        match self.stage {
-            Some(stage) => write!(f, "{stage}.{stat}"),
-            None => f.write_str(stat),
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(stage) = self.stage {
+            write!(formatter, "{stage}.")?;
         }
+        formatter.write_str(self.stat.name())
     }
 }

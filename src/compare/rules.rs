@@ -4,8 +4,8 @@ use std::str::FromStr;
 
 use serde::Deserialize;
 
-use super::Metric;
-use crate::model::{SECOND_NS, parse_duration_ns};
+use super::{Metric, NotAMetric};
+use crate::model::{DurationError, SECOND_NS, StageId, parse_duration_ns};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Limit {
@@ -35,49 +35,103 @@ pub struct Rule {
     pub every: Option<Every>,
 }
 
+#[derive(Debug, thiserror::Error)]
+pub enum RuleError {
+    #[error("\"{0}\" is not a rule: expected METRIC=DURATION, such as p99=250ms")]
+    NotALimit(String),
+    #[error(transparent)]
+    NotAMetric(#[from] NotAMetric),
+    #[error(transparent)]
+    NotADuration(#[from] DurationError),
+    #[error("\"{0}\" is not job, table, or a window of at least a second such as 5m")]
+    NotAGroup(String),
+    #[error("\"{0}\" is not a percentage such as 10%")]
+    NotAShare(String),
+    #[error(
+        "{}\nEach rule starts with [[rule]], and has keys such as max = \"p99=250ms\" and max_error_rate = \"0.1%\".",
+        .0.message()
+    )]
+    Toml(Box<toml::de::Error>),
+    #[error("the rule sets no limit; give it max, min_records, max_records or max_error_rate")]
+    NoLimit,
+    #[error("there is no [[rule]] in it")]
+    NoRules,
+}
+
+/// To be shown after the file's name and a colon.
+#[derive(Debug, thiserror::Error)]
+#[error("{line}: {cause}")]
+pub struct RulesFileError {
+    line: usize,
+    cause: RuleError,
+}
+
+impl Limit {
+    pub fn metric(self) -> Option<Metric> {
+        match self {
+            Self::Latency { metric, .. } => Some(metric),
+            _ => None,
+        }
+    }
+
+    pub fn stage(self) -> Option<StageId> {
+        self.metric()?.stage
+    }
+}
+
+impl Rule {
+    /// A rule can name a query by its id or by its name.
+    pub fn covers_job(&self, id: &str, name: &str) -> bool {
+        let wanted = self.job.as_deref();
+        wanted.is_none_or(|wanted| wanted == id || wanted == name)
+    }
+
+    pub fn covers_table(&self, table: &str) -> bool {
+        self.table.as_deref().is_none_or(|wanted| wanted == table)
+    }
+}
+
 /// `p99=250ms`
 impl FromStr for Limit {
-    type Err = String;
+    type Err = RuleError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        let (metric, most) = text.rsplit_once('=').ok_or_else(|| {
-            format!("\"{text}\" is not a rule: expected METRIC=DURATION, such as p99=250ms")
-        })?;
+    fn from_str(text: &str) -> Result<Self, RuleError> {
+        let Some((metric, most)) = text.rsplit_once('=') else {
+            return Err(RuleError::NotALimit(text.to_owned()));
+        };
         Ok(Self::Latency {
             metric: metric.parse()?,
-            most_ns: parse_duration_ns(most.trim()).map_err(|error| error.to_string())?,
+            most_ns: parse_duration_ns(most.trim())?,
         })
     }
 }
 
 impl FromStr for Every {
-    type Err = String;
+    type Err = RuleError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
-        match (text, parse_duration_ns(text)) {
-            ("job", _) => Ok(Self::Job),
-            ("table", _) => Ok(Self::Table),
-            (_, Ok(width_ns)) if width_ns >= SECOND_NS => Ok(Self::Window { width_ns }),
-            _ => Err(format!(
-                "\"{text}\" is not job, table, or a window of at least a second such as 5m"
-            )),
+    fn from_str(text: &str) -> Result<Self, RuleError> {
+        match text {
+            "job" => Ok(Self::Job),
+            "table" => Ok(Self::Table),
+            _ => match parse_duration_ns(text) {
+                Ok(width_ns) if width_ns >= SECOND_NS => Ok(Self::Window { width_ns }),
+                _ => Err(RuleError::NotAGroup(text.to_owned())),
+            },
         }
     }
 }
 
 /// `10%` as 0.1. A bare number could mean either, so only 0 may go without the sign.
-pub fn parse_share(text: &str) -> Result<f64, String> {
-    let percent = text
-        .strip_suffix('%')
-        .or((text == "0").then_some(text))
-        .and_then(|it| it.trim().parse::<f64>().ok());
-    let share = percent
+pub fn parse_share(text: &str) -> Result<f64, RuleError> {
+    if text == "0" {
+        return Ok(0.0);
+    }
+    text.strip_suffix('%')
+        .and_then(|number| number.trim().parse::<f64>().ok())
         .filter(|percent| percent.is_finite() && *percent >= 0.0)
-        .map(|percent| percent / 100.0);
-    share.ok_or_else(|| format!("\"{text}\" is not a percentage such as 10%"))
+        .map(|percent| percent / 100.0)
+        .ok_or_else(|| RuleError::NotAShare(text.to_owned()))
 }
-
-const SHAPE: &str = "\nEach rule starts with [[rule]], and has keys such as max = \"p99=250ms\" and max_error_rate = \"0.1%\".";
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -93,7 +147,7 @@ struct Entry {
     min_records: Option<u64>,
     max_records: Option<u64>,
     max_error_rate: Option<String>,
-    job: Option<Id>,
+    job: Option<JobId>,
     table: Option<String>,
     every: Option<String>,
 }
@@ -110,76 +164,68 @@ enum OneOrMany {
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a job id")]
-enum Id {
+enum JobId {
     Text(String),
     Number(u64),
 }
 
 impl Entry {
-    fn rules(self) -> Result<Vec<Rule>, String> {
-        let latencies = self.max.map_or_else(Vec::new, |max| match max {
-            OneOrMany::One(rule) => vec![rule],
-            OneOrMany::Many(rules) => rules,
-        });
-        let mut limits = latencies
-            .iter()
-            .map(|rule| rule.parse())
-            .collect::<Result<Vec<Limit>, _>>()?;
+    fn limits(&self) -> Result<Vec<Limit>, RuleError> {
+        let latencies = match &self.max {
+            None => &[],
+            Some(OneOrMany::One(text)) => std::slice::from_ref(text),
+            Some(OneOrMany::Many(texts)) => texts.as_slice(),
+        };
+        let mut limits = Vec::new();
+        for text in latencies {
+            limits.push(text.parse()?);
+        }
         limits.extend(self.min_records.map(Limit::FewestRecords));
         limits.extend(self.max_records.map(Limit::MostRecords));
-        limits.extend(
-            self.max_error_rate
-                .as_deref()
-                .map(parse_share)
-                .transpose()?
-                .map(Limit::ErrorRate),
-        );
-        if limits.is_empty() {
-            return Err(
-                "the rule sets no limit; give it max, min_records, max_records or max_error_rate"
-                    .to_owned(),
-            );
+        if let Some(text) = &self.max_error_rate {
+            limits.push(Limit::ErrorRate(parse_share(text)?));
         }
+        if limits.is_empty() {
+            return Err(RuleError::NoLimit);
+        }
+        Ok(limits)
+    }
+
+    fn into_rules(self) -> Result<Vec<Rule>, RuleError> {
+        let limits = self.limits()?;
         let job = self.job.map(|id| match id {
-            Id::Text(id) => id,
-            Id::Number(id) => id.to_string(),
+            JobId::Text(id) => id,
+            JobId::Number(id) => id.to_string(),
         });
         let every = self.every.as_deref().map(str::parse).transpose()?;
-        Ok(limits
-            .into_iter()
-            .map(|limit| Rule {
-                limit,
-                job: job.clone(),
-                table: self.table.clone(),
-                every,
-            })
-            .collect())
+        let rules = limits.into_iter().map(|limit| Rule {
+            limit,
+            job: job.clone(),
+            table: self.table.clone(),
+            every,
+        });
+        Ok(rules.collect())
     }
 }
 
-/// An error is a line and its cause.
-pub fn parse_rules(toml: &str) -> Result<Vec<Rule>, (usize, String)> {
-    let line_at = |offset: usize| {
-        1 + toml
-            .bytes()
-            .take(offset)
-            .filter(|&byte| byte == b'\n')
-            .count()
+pub fn parse_rules(text: &str) -> Result<Vec<Rule>, RulesFileError> {
+    let error_at = |offset: usize, cause| {
+        let line_endings = text.bytes().take(offset).filter(|&byte| byte == b'\n');
+        let line = 1 + line_endings.count();
+        RulesFileError { line, cause }
     };
-    let file: File = toml::from_str(toml).map_err(|it| {
-        (
-            line_at(it.span().map_or(0, |span| span.start)),
-            format!("{}{SHAPE}", it.message()),
-        )
+    let file: File = toml::from_str(text).map_err(|error| {
+        let offset = error.span().map_or(0, |span| span.start);
+        error_at(offset, RuleError::Toml(Box::new(error)))
     })?;
     let mut rules = Vec::new();
     for entry in file.rule {
-        let line = line_at(entry.span().start);
-        rules.extend(entry.into_inner().rules().map_err(|cause| (line, cause))?);
+        let offset = entry.span().start;
+        let of_entry = entry.into_inner().into_rules();
+        rules.extend(of_entry.map_err(|cause| error_at(offset, cause))?);
     }
     if rules.is_empty() {
-        Err((1, "there is no [[rule]] in it".to_owned()))
-    } else {
-        Ok(rules)
+        return Err(error_at(0, RuleError::NoRules));
     }
+    Ok(rules)
 }

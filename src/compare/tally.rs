@@ -1,36 +1,42 @@
-//! Counts the records within each limit during the scan, which makes a verdict exact where a histogram's would not be.
+//! Counts the records within a limit during the scan, which makes a verdict exact where a histogram's would not be.
 
-use std::collections::BTreeMap;
+use std::ops::RangeInclusive;
 
-use super::{Every, Limit, Metric, Rule};
-use crate::model::{Clock, Context, Merge, Record};
-use crate::summary::{
-    Band, Bucket, Examples, Fold, Group, Histogram, JobSummary, Outcomes, Summary,
-};
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum GroupKey {
-    All,
-    Job(String),
-    Table(String),
-    Window { start_ns: u64, end_ns: u64 },
-}
+use super::{Limit, Metric};
+use crate::model::{Clock, KeptRecord, Merge, Record};
+use crate::summary::{Band, Bucket, Examples, Group, Histogram, JobSummary, Outcomes};
 
 /// What one rule has seen of one group.
-#[derive(Default)]
 pub struct Tally {
     pub outcomes: Outcomes,
     pub durations: Histogram<10>,
     pub within: u64,
     /// From summaries: those in the same bucket as the limit.
     pub perhaps_within: u64,
-    /// The nearest durations on each side of the limit, the second inverted so that 0 stands for none.
-    pub longest_within_ns: u64,
-    pub inverted_shortest_over_ns: u64,
-    pub is_from_summary: bool,
     pub stages_within: Band,
     pub stages_over: Band,
     pub worst: Examples<3>,
+    /// The nearest durations on each side of the limit. A summary does not know them.
+    longest_within_ns: u64,
+    shortest_over_ns: u64,
+    is_from_summary: bool,
+}
+
+impl Default for Tally {
+    fn default() -> Self {
+        Self {
+            outcomes: Outcomes::default(),
+            durations: Histogram::default(),
+            within: 0,
+            perhaps_within: 0,
+            stages_within: Band::default(),
+            stages_over: Band::default(),
+            worst: Examples::default(),
+            longest_within_ns: 0,
+            shortest_over_ns: u64::MAX,
+            is_from_summary: false,
+        }
+    }
 }
 
 impl Merge for Tally {
@@ -39,31 +45,41 @@ impl Merge for Tally {
         self.durations.merge(&other.durations);
         self.within += other.within;
         self.perhaps_within += other.perhaps_within;
-        self.longest_within_ns = self.longest_within_ns.max(other.longest_within_ns);
-        self.inverted_shortest_over_ns = self
-            .inverted_shortest_over_ns
-            .max(other.inverted_shortest_over_ns);
-        self.is_from_summary |= other.is_from_summary;
         self.stages_within.merge(&other.stages_within);
         self.stages_over.merge(&other.stages_over);
         self.worst.merge(&other.worst);
+        self.longest_within_ns = self.longest_within_ns.max(other.longest_within_ns);
+        self.shortest_over_ns = self.shortest_over_ns.min(other.shortest_over_ns);
+        self.is_from_summary |= other.is_from_summary;
     }
 }
 
-pub fn duration_ns(metric: Metric, record: &Record<'_>) -> Option<u64> {
-    metric.stage.map_or(record.timeline.latency_ns(), |stage| {
-        record.timeline.duration_ns(stage)
-    })
-}
-
 impl Tally {
-    fn add(&mut self, limit: Limit, record: &Record<'_>) {
+    /// No duration within the limit is longer.
+    pub fn longest_within_ns(&self, most_ns: u64) -> u64 {
+        if self.is_from_summary {
+            most_ns
+        } else {
+            self.longest_within_ns
+        }
+    }
+
+    /// No duration over the limit is shorter.
+    pub fn shortest_over_ns(&self, most_ns: u64) -> u64 {
+        if self.is_from_summary {
+            most_ns.saturating_add(1)
+        } else {
+            self.shortest_over_ns
+        }
+    }
+
+    pub fn add(&mut self, limit: Limit, record: &Record<'_>) {
         self.outcomes.add(record.timeline);
         self.offer_error(limit, record);
         let Limit::Latency { metric, most_ns } = limit else {
             return;
         };
-        let Some(ns) = duration_ns(metric, record) else {
+        let Some(ns) = metric.duration_ns(record.timeline) else {
             return;
         };
         self.durations.record(ns);
@@ -72,11 +88,77 @@ impl Tally {
             self.longest_within_ns = self.longest_within_ns.max(ns);
             &mut self.stages_within
         } else {
-            self.inverted_shortest_over_ns = self.inverted_shortest_over_ns.max(!ns);
+            self.shortest_over_ns = self.shortest_over_ns.min(ns);
             self.worst.offer(ns, record);
             &mut self.stages_over
         };
         band.add(record.timeline);
+    }
+
+    /// From a summary.
+    pub fn add_job(&mut self, limit: Limit, job: &JobSummary) {
+        self.outcomes.merge(&job.outcomes);
+        for record in job.errors.records() {
+            self.offer_error(limit, &record.as_record());
+        }
+        let Limit::Latency { metric, most_ns } = limit else {
+            return;
+        };
+        let Some(durations) = metric.durations(&job.profile) else {
+            return;
+        };
+        self.add_histogram(durations, most_ns, job.clock);
+        let Some(stage) = metric.stage else {
+            self.offer_slow(metric, most_ns, job.slowest.records());
+            self.add_bands(job, most_ns);
+            return;
+        };
+        if let Some(extremes) = job.extremes.get(stage) {
+            self.offer_slow(metric, most_ns, extremes.records.records());
+        }
+        // An operator's time is no stage, so the summary keeps no examples for it in particular.
+        let measure = job.profile.measures.get(stage);
+        if measure.is_some_and(|durations| durations.count() > 0) {
+            self.offer_slow(metric, most_ns, job.kept_records());
+        }
+    }
+
+    /// From a summary.
+    pub fn add_table(&mut self, limit: Limit, table: &Group, clock: Clock) {
+        self.outcomes.merge(&table.outcomes);
+        if let Limit::Latency { metric, most_ns } = limit {
+            self.add_histogram(&table.end_to_end, most_ns, clock);
+            self.offer_slow(metric, most_ns, table.slowest.records());
+        }
+    }
+
+    fn add_histogram<const BITS: u32>(
+        &mut self,
+        durations: &Histogram<BITS>,
+        most_ns: u64,
+        clock: Clock,
+    ) {
+        for (bucket, count) in durations.buckets() {
+            let in_bucket = bucket.lowest_ns()..=bucket.highest_ns();
+            let possible_ns = narrowed(in_bucket, durations, clock);
+            if *possible_ns.end() <= most_ns {
+                self.within += count;
+            } else if *possible_ns.start() <= most_ns {
+                self.perhaps_within += count;
+            }
+        }
+        self.durations.merge(&durations.at_precision());
+        self.is_from_summary = true;
+    }
+
+    fn add_bands(&mut self, job: &JobSummary, most_ns: u64) {
+        for (bucket, band) in job.profile.bands.iter() {
+            if *bucket > Bucket::of(most_ns) {
+                self.stages_over.merge(band);
+            } else {
+                self.stages_within.merge(band);
+            }
+        }
     }
 
     fn offer_error(&mut self, limit: Limit, record: &Record<'_>) {
@@ -85,199 +167,31 @@ impl Tally {
         }
     }
 
-    fn add_stored<const BITS: u32>(
-        &mut self,
-        durations: &Histogram<BITS>,
-        most_ns: u64,
-        clock: Clock,
-    ) {
-        for (bucket, count) in durations.buckets() {
-            let (low_ns, high_ns) = (bucket.lowest_ns(), bucket.highest_ns());
-            // A bucket with room for only one tick of the clock holds one value.
-            let is_exact = low_ns.div_ceil(clock.tick_ns()) == high_ns / clock.tick_ns()
-                || durations.min_ns() == durations.max_ns();
-            let only_ns = (high_ns / clock.tick_ns() * clock.tick_ns())
-                .clamp(durations.min_ns(), durations.max_ns());
-            let (low_ns, high_ns) = if is_exact {
-                (only_ns, only_ns)
-            } else {
-                (low_ns, high_ns)
-            };
-            if high_ns <= most_ns {
-                self.within += count;
-            } else if low_ns <= most_ns {
-                self.perhaps_within += count;
-            }
-        }
-        self.durations.merge(&durations.at_precision());
-        self.is_from_summary = true;
-    }
-
-    fn add_job(&mut self, limit: Limit, job: &JobSummary) {
-        self.outcomes.merge(&job.outcomes);
-        job.errors
-            .records()
-            .for_each(|record| self.offer_error(limit, &record.as_record()));
-        let Limit::Latency { metric, most_ns } = limit else {
-            return;
-        };
-        let Some(durations) = metric.durations(&job.profile) else {
-            return;
-        };
-        self.add_stored(durations, most_ns, job.clock);
-        match metric.stage {
-            Some(stage) => job
-                .extremes
-                .get(stage)
-                .into_iter()
-                .for_each(|it| self.offer_all(metric, most_ns, it.records.records())),
-            None => self.offer_all(metric, most_ns, job.slowest.records()),
-        }
-        if metric.stage.is_some_and(|id| {
-            job.profile
-                .measures
-                .get(id)
-                .is_some_and(|it| it.count() > 0)
-        }) {
-            self.offer_all(metric, most_ns, job.kept_records().into_iter());
-        }
-        for (bucket, band) in job.profile.bands.iter().filter(|_| metric.stage.is_none()) {
-            if *bucket > Bucket::of(most_ns) {
-                &mut self.stages_over
-            } else {
-                &mut self.stages_within
-            }
-            .merge(band);
-        }
-    }
-
-    fn add_table(&mut self, limit: Limit, table: &Group, clock: Clock) {
-        self.outcomes.merge(&table.outcomes);
-        let Limit::Latency { metric, most_ns } = limit else {
-            return;
-        };
-        self.add_stored(&table.end_to_end, most_ns, clock);
-        self.offer_all(metric, most_ns, table.slowest.records());
-    }
-
-    fn offer_all<'a>(
+    fn offer_slow<'a>(
         &mut self,
         metric: Metric,
         most_ns: u64,
-        records: impl Iterator<Item = &'a crate::model::KeptRecord>,
+        records: impl IntoIterator<Item = &'a KeptRecord>,
     ) {
-        for record in records.map(|record| record.as_record()) {
-            self.worst.offer_if(
-                duration_ns(metric, &record).filter(|&ns| ns > most_ns),
-                &record,
-            );
+        for record in records {
+            let duration_ns = metric.duration_ns(&record.timeline);
+            self.worst
+                .offer_if(duration_ns.filter(|&ns| ns > most_ns), &record.as_record());
         }
     }
 }
 
-/// A summary, and beside it each rule's tallies.
-pub struct Gate<'a> {
-    pub summary: Summary,
-    pub rules: Vec<(&'a Rule, BTreeMap<GroupKey, Tally>)>,
-}
-
-impl<'a> Gate<'a> {
-    pub fn new(rules: &'a [Rule]) -> Self {
-        Self {
-            summary: Summary::default(),
-            rules: rules.iter().map(|rule| (rule, BTreeMap::new())).collect(),
-        }
+/// A bucket holds one value if it has room for only one tick of the clock, or if all the durations are equal.
+fn narrowed<const BITS: u32>(
+    bucket_ns: RangeInclusive<u64>,
+    durations: &Histogram<BITS>,
+    clock: Clock,
+) -> RangeInclusive<u64> {
+    let first_tick = bucket_ns.start().div_ceil(clock.tick_ns());
+    let last_tick = bucket_ns.end() / clock.tick_ns();
+    if first_tick != last_tick && durations.min_ns() != durations.max_ns() {
+        return bucket_ns;
     }
-}
-
-/// A rule can name a query by its id or by its name.
-fn group_of(rule: &Rule, [id, job]: [&str; 2], table: &str, start_ns: u64) -> Option<GroupKey> {
-    let is_in_scope = rule.job.as_deref().is_none_or(|it| it == id || it == job)
-        && rule.table.as_deref().is_none_or(|it| it == table);
-    is_in_scope.then(|| match rule.every {
-        None => GroupKey::All,
-        Some(Every::Job) => GroupKey::Job(job.to_owned()),
-        Some(Every::Table) => GroupKey::Table(table.to_owned()),
-        Some(Every::Window { width_ns }) => {
-            let start_ns = start_ns - start_ns % width_ns;
-            GroupKey::Window {
-                start_ns,
-                end_ns: start_ns.saturating_add(width_ns),
-            }
-        }
-    })
-}
-
-impl Fold for Gate<'_> {
-    fn add(&mut self, record: &Record<'_>) {
-        self.summary.add(record);
-        for (rule, tallies) in &mut self.rules {
-            if let Some(key) = group_of(
-                rule,
-                [record.job, record.job_name()],
-                record.table,
-                record.timeline.start_ns(),
-            ) {
-                tallies.entry(key).or_default().add(rule.limit, record);
-            }
-        }
-    }
-
-    fn absorb(&mut self, other: Self) {
-        self.summary.absorb(other.summary);
-        for ((_, tallies), (_, others)) in self.rules.iter_mut().zip(other.rules) {
-            others
-                .into_iter()
-                .for_each(|(key, tally)| tallies.entry(key).or_default().merge(&tally));
-        }
-    }
-
-    fn absorb_summary(&mut self, summary: Summary) -> Result<(), &'static str> {
-        for (rule, tallies) in &mut self.rules {
-            let is_by_table = rule.table.is_some() || rule.every == Some(Every::Table);
-            if matches!(rule.every, Some(Every::Window { .. })) {
-                return Err("cannot be cut into the windows of a rule");
-            }
-            if is_by_table
-                && matches!(
-                    rule.limit,
-                    Limit::Latency {
-                        metric: Metric { stage: Some(_), .. },
-                        ..
-                    }
-                )
-            {
-                return Err("has no percentiles for a stage of one table");
-            }
-            for (id, job) in summary.jobs() {
-                let names = [id, summary.context.name_of(id).unwrap_or(id)];
-                if !is_by_table {
-                    group_of(rule, names, "", 0)
-                        .into_iter()
-                        .for_each(|key| tallies.entry(key).or_default().add_job(rule.limit, job));
-                } else if job.tables.is_capped() {
-                    return Err("does not hold all of its tables");
-                }
-                for (name, table) in job.tables.sorted().into_iter().filter(|_| is_by_table) {
-                    let key = group_of(rule, names, name, 0);
-                    key.into_iter().for_each(|key| {
-                        tallies
-                            .entry(key)
-                            .or_default()
-                            .add_table(rule.limit, table, job.clock)
-                    });
-                }
-            }
-        }
-        self.summary.absorb(summary);
-        Ok(())
-    }
-
-    fn absorb_context(&mut self, context: Context) {
-        self.summary.absorb_context(context);
-    }
-
-    fn is_large(&self) -> bool {
-        self.summary.is_large()
-    }
+    let only_ns = (last_tick * clock.tick_ns()).clamp(durations.min_ns(), durations.max_ns());
+    only_ns..=only_ns
 }

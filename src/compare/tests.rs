@@ -12,11 +12,9 @@ const PAIRS: u64 = 200;
 
 /// Every other job traces every row of one lane, where latencies are most strongly correlated.
 fn job(pair: u64, seed: u64) -> Job {
-    let (lanes, sample_interval) = if pair.is_multiple_of(2) {
-        (1, 1)
-    } else {
-        (4, 5)
-    };
+    let is_dense = pair.is_multiple_of(2);
+    let lanes = if is_dense { 1 } else { 4 };
+    let sample_interval = if is_dense { 1 } else { 5 };
     let duration_s = 5_000.0 * sample_interval as f64 / lanes as f64 / 60.0;
     Job {
         seed: pair * 16 + seed,
@@ -46,11 +44,10 @@ fn stretch(rows: &mut [Row], from_ns: u64, factor: f64) {
 }
 
 fn status(current: &[Row], baselines: &[Vec<Row>], metrics: &[&str]) -> Status {
-    let (job, dossier) = (Job::default(), Dossier::default());
-    let (current, baselines) = (
-        summary_of(&job, current),
-        Vec::from_iter(baselines.iter().map(|rows| summary_of(&job, rows))),
-    );
+    let job = Job::default();
+    let dossier = Dossier::default();
+    let current = summary_of(&job, current);
+    let baselines = Vec::from_iter(baselines.iter().map(|rows| summary_of(&job, rows)));
     let baselines: Vec<_> = baselines
         .iter()
         .map(|summary| Analysis::of(summary, &dossier))
@@ -59,51 +56,60 @@ fn status(current: &[Row], baselines: &[Vec<Row>], metrics: &[&str]) -> Status {
         .iter()
         .map(|metric| metric.parse().unwrap())
         .collect();
-    let checks = compare(&Analysis::of(&current, &dossier), &baselines, &metrics, 0.1).unwrap();
-    checks.iter().map(|check| check.status).max().unwrap()
+    let current = Analysis::of(&current, &dossier);
+    let checks = judge_changes(&current, &baselines, &metrics, 0.1).unwrap();
+    let statuses = checks.iter().map(|check| check.judgement.status());
+    statuses.max().unwrap()
+}
+
+/// Only the slower half changes: the percentile grows by the factor, and the median not at all.
+fn with_longer_tail(rows: &[Row], per_mille: usize, factor: f64) -> Vec<Row> {
+    let at_ns = percentile_ns(rows, per_mille) as f64;
+    let median_ns = percentile_ns(rows, 500);
+    let stretch_factor = (at_ns * factor - median_ns as f64) / (at_ns - median_ns as f64);
+    let mut rows = rows.to_vec();
+    stretch(&mut rows, median_ns, stretch_factor);
+    rows
+}
+
+/// What the comparison makes of one run, and of two worse forms of it.
+struct Trial {
+    unchanged: Status,
+    unchanged_by_stage: Status,
+    p95_half_again: Status,
+    p99_doubled: Status,
+}
+
+fn trial(pair: u64) -> Trial {
+    let baseline = [job(pair, 0).simulate()];
+    let rows = job(pair, 1).simulate();
+    let by_default = |rows: &[Row]| status(rows, &baseline, &["p50", "p95", "p99"]);
+    Trial {
+        unchanged: by_default(&rows),
+        unchanged_by_stage: status(&rows, &baseline, &["queue.p95", "sink.p99", "mean"]),
+        p95_half_again: by_default(&with_longer_tail(&rows, 950, 1.5)),
+        p99_doubled: by_default(&with_longer_tail(&rows, 990, 2.0)),
+    }
 }
 
 #[test]
 fn false_alarms_are_rare_and_regressions_are_caught() {
-    let statuses = (0..PAIRS).into_par_iter().map(|pair| {
-        let (baseline, same) = ([job(pair, 0).simulate()], job(pair, 1).simulate());
-        // Only the slower records change: the percentile grows by the factor, and the median not at all.
-        let worse = |per_mille, from_per_mille, factor: f64| {
-            let (at_ns, from_ns) = (
-                percentile_ns(&same, per_mille) as f64,
-                percentile_ns(&same, from_per_mille),
-            );
-            let mut rows = same.clone();
-            stretch(
-                &mut rows,
-                from_ns,
-                (at_ns * factor - from_ns as f64) / (at_ns - from_ns as f64),
-            );
-            rows
-        };
-        let usual = [&same, &worse(950, 500, 1.5), &worse(990, 500, 2.0)]
-            .map(|rows| status(rows, &baseline, &["p50", "p95", "p99"]));
-        (
-            usual,
-            status(&same, &baseline, &["queue.p95", "sink.p99", "mean"]),
-        )
-    });
-    type Outcome = ([Status; 3], Status);
-    let statuses: Vec<Outcome> = statuses.collect();
+    let trials: Vec<Trial> = (0..PAIRS).into_par_iter().map(trial).collect();
     let count =
-        |wanted: &dyn Fn(&Outcome) -> bool| statuses.iter().filter(|it| wanted(it)).count() as u64;
+        |wanted: fn(&Trial) -> bool| trials.iter().filter(|trial| wanted(trial)).count() as u64;
     let alarms = [
-        count(&|it| it.0[0] != Status::Pass),
-        count(&|it| it.1 != Status::Pass),
+        count(|trial| trial.unchanged != Status::Pass),
+        count(|trial| trial.unchanged_by_stage != Status::Pass),
     ];
-    let caught = [1, 2].map(|index| count(&|it| it.0[index] == Status::Fail));
+    let caught = [
+        count(|trial| trial.p95_half_again == Status::Fail),
+        count(|trial| trial.p99_doubled == Status::Fail),
+    ];
     println!(
         "of {PAIRS} pairs: false alarms {alarms:?} (usual metrics, stages), caught {caught:?} (p95 +50%, p99 doubled)"
     );
-    assert!(
-        alarms.iter().all(|alarms| alarms * 50 <= PAIRS)
-            && caught.iter().all(|caught| caught * 100 >= PAIRS * 95)
-    );
+    assert!(alarms.iter().all(|alarms| alarms * 50 <= PAIRS));
+    assert!(caught.iter().all(|caught| caught * 100 >= PAIRS * 95));
 }
 
 #[test]

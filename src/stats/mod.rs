@@ -1,4 +1,10 @@
-//! The few statistical tools that the findings share.
+//! The few statistical tools that the findings and the comparisons share.
+
+use std::cmp::Ordering;
+use std::f64::consts::TAU;
+use std::ops::Range;
+
+use fastrand::Rng;
 
 use crate::summary::Moments;
 
@@ -12,6 +18,7 @@ pub fn separation(slow: &Moments, usual: &Moments) -> f64 {
     separation_given(slow, usual, usual.level_variance())
 }
 
+/// As [`separation`], where the usual scatter is known from elsewhere.
 pub fn separation_given(slow: &Moments, usual: &Moments, usual_variance: f64) -> f64 {
     let usual_variance = usual_variance.max(LEAST_LEVEL_VARIANCE);
     let slow_variance = slow.level_variance().max(usual_variance);
@@ -29,32 +36,42 @@ pub fn separation_needed(comparisons: usize) -> f64 {
 
 /// The value below which this part of the weight lies.
 pub fn weighted_quantile<T: Copy + PartialOrd>(mut values: Vec<(T, f64)>, part: f64) -> Option<T> {
-    values.sort_by(|a, b| a.0.partial_cmp(&b.0).unwrap_or(std::cmp::Ordering::Equal));
-    let mut missing = values.iter().map(|(_, weight)| weight).sum::<f64>() * (part - 1e-9);
-    let reaches = |&(_, weight): &(T, f64)| {
+    values.sort_by(|(left, _), (right, _)| left.partial_cmp(right).unwrap_or(Ordering::Equal));
+    let total: f64 = values.iter().map(|(_, weight)| weight).sum();
+    // A little less, so that rounding cannot carry it past the value that reaches the part exactly.
+    let mut missing = total * (part - 1e-9);
+    for (value, weight) in values {
         missing -= weight;
-        missing <= 0.0
-    };
-    values.into_iter().find(reaches).map(|(value, _)| value)
+        if missing <= 0.0 {
+            return Some(value);
+        }
+    }
+    None
 }
 
 /// The lower of the two middle values.
 pub fn median(values: impl IntoIterator<Item = u64>) -> Option<u64> {
     let mut values: Vec<u64> = values.into_iter().collect();
     let middle = values.len().checked_sub(1)? / 2;
-    Some(*values.select_nth_unstable(middle).1)
+    let (_, median, _) = values.select_nth_unstable(middle);
+    Some(*median)
 }
 
 /// The run of neighbours with the highest positive sum (Kadane's algorithm).
-pub fn best_run(scores: impl IntoIterator<Item = f64>) -> Option<std::ops::Range<usize>> {
-    let (mut best, mut best_sum, mut start, mut sum) = (None, 0.0, 0, 0.0);
+pub fn best_run(scores: impl IntoIterator<Item = f64>) -> Option<Range<usize>> {
+    let mut best = None;
+    let mut best_sum = 0.0;
+    let mut start = 0;
+    let mut sum = 0.0;
     for (index, score) in scores.into_iter().enumerate() {
         if sum <= 0.0 {
-            (start, sum) = (index, 0.0);
+            start = index;
+            sum = 0.0;
         }
         sum += score;
         if sum > best_sum {
-            (best, best_sum) = (Some(start..index + 1), sum);
+            best = Some(start..index + 1);
+            best_sum = sum;
         }
     }
     best
@@ -71,10 +88,22 @@ pub fn chance_of_hits(hits: usize, trials: usize, chance: f64) -> f64 {
         }
     };
     if rate <= chance {
-        1.0
-    } else {
-        (-(trials as f64) * (term(rate, chance) + term(1.0 - rate, 1.0 - chance))).exp()
+        return 1.0;
     }
+    let divergence = term(rate, chance) + term(1.0 - rate, 1.0 - chance);
+    (-(trials as f64) * divergence).exp()
+}
+
+pub fn draw_student_t(degrees_of_freedom: usize, rng: &mut Rng) -> f64 {
+    let squares = (0..degrees_of_freedom).map(|_| draw_normal(rng).powi(2));
+    let chi_squared: f64 = squares.sum();
+    draw_normal(rng) / (chi_squared / degrees_of_freedom as f64).sqrt()
+}
+
+/// Box and Muller's method.
+fn draw_normal(rng: &mut Rng) -> f64 {
+    let radius = (-2.0 * (1.0 - rng.f64()).ln()).sqrt();
+    radius * (TAU * rng.f64()).cos()
 }
 
 #[cfg(test)]
@@ -93,9 +122,19 @@ mod tests {
             Some(99)
         );
         assert_eq!(weighted_quantile(vec![(7, 1.0), (3, 9.0)], 0.9), Some(3));
-        assert_eq!((median([9, 1, 5, 7]), median([])), (Some(5), None));
+        assert_eq!(median([9, 1, 5, 7]), Some(5));
+        assert_eq!(median([]), None);
         assert!(
             (chance_of_hits(5, 5, 0.1) - 1e-5).abs() < 1e-12 && chance_of_hits(1, 10, 0.1) == 1.0
         );
+    }
+
+    #[test]
+    fn draws_have_the_tail_of_students_t() {
+        // With 3 degrees of freedom, 5% lie above 2.353.
+        let mut rng = Rng::with_seed(1);
+        let draws = (0..20_000).map(|_| draw_student_t(3, &mut rng));
+        let above = draws.filter(|&draw| draw > 2.353).count();
+        assert!((900..1_100).contains(&above), "{above}");
     }
 }

@@ -48,7 +48,7 @@ fn limits_are_exact_and_a_summary_admits_what_it_cannot_tell() {
         &with_p99(5_003)
             .run(&["check", "traces.jsonl", "--max", "p99=5002ms"])
             .stdout,
-        &["p99 is 5,003 ms"],
+        &["p99 is 5.003 s, and has to be at most 5.002 s"],
     );
 }
 
@@ -188,7 +188,7 @@ fn rules_hold_for_a_job_a_table_every_table_or_every_window() {
         Vec::from_iter(
             list(&results["checks"])
                 .iter()
-                .map(|it| it["status"].clone())
+                .map(|check| check["status"].clone())
         ),
         rules.map(|(_, status)| status)
     );
@@ -271,8 +271,25 @@ fn a_regression_explains_itself_and_a_pass_says_what_it_could_see() {
 }
 
 #[test]
+fn a_report_in_chinese_compares_in_chinese() {
+    let sandbox = with_regression();
+    let arguments = ["report", "worse", "--baseline", "saved", "--lang", "zh"];
+    let terminal = sandbox.run(&arguments).ok().stdout;
+    assert_has(
+        &terminal,
+        &["p99 与基线对比", "变慢的阶段是队列", "原因在于写入端。"],
+    );
+    assert!(!terminal.contains("baseline"), "{terminal}");
+    assert_has(
+        &sandbox.read("trace-report.html"),
+        &["与基线对比", "写入端 平均值"],
+    );
+}
+
+#[test]
 fn names_stay_text_in_junit_and_markdown() {
-    let (sandbox, name) = (Sandbox::new(), r#"<b>]]>&|`*[x](y)\"\u0001@all"#);
+    let sandbox = Sandbox::new();
+    let name = r#"<b>]]>&|`*[x](y)\"\u0001@all"#;
     sandbox.write(
         "x.jsonl",
         lines_taking_ms([9; 30]).replace("shop.orders", name),
@@ -291,7 +308,7 @@ fn names_stay_text_in_junit_and_markdown() {
     let cases: Vec<_> = junit
         .descendants()
         .filter(|node| node.has_tag_name("testcase"))
-        .map(|it| it.first_element_child().unwrap())
+        .map(|case| case.first_element_child().unwrap())
         .collect();
     assert_eq!(
         Vec::from_iter(cases.iter().map(|case| case.tag_name().name())),

@@ -16,8 +16,6 @@ use std::ops::Range;
 use askama::Template;
 use rayon::prelude::*;
 
-pub use comparison::Baseline;
-
 use super::words::{Lang, Terms, say};
 use super::{text, units};
 use crate::analysis::Analysis;
@@ -74,7 +72,7 @@ pub struct Provenance<'a> {
     pub reading: &'a Reading,
     /// The command that makes it again.
     pub command: String,
-    pub baseline: Baseline<'a>,
+    pub comparison: Option<&'a crate::report::Comparison>,
 }
 
 #[derive(Template)]
@@ -108,9 +106,13 @@ pub fn report(
 ) -> askama::Result<String> {
     let ranked = analysis.jobs_by_p99();
     let mut allowance = Allowance::FULL;
-    let has_baseline = !provenance.baseline.runs.is_empty();
-    let comparison = has_baseline
-        .then(|| comparison::Comparison::of(&analysis.run, &provenance.baseline, lang).render());
+    let voice = crate::language::Voice {
+        lang,
+        kind: analysis.kind.name(),
+    };
+    let comparison = provenance
+        .comparison
+        .map(|comparison| comparison::section(comparison, voice));
     let comparison = comparison.transpose()?.unwrap_or_default();
     let mut lineage = None::<lineage::Section>;
     loop {

@@ -16,9 +16,9 @@ pub use record::{Example, RecordJson};
 
 use super::words::Lang;
 use crate::analysis::{Analysis, GroupFigures, Job, Latency, Scope};
-use crate::compare::Check;
 use crate::ingest::Reading;
 use crate::model::{MILLISECOND_NS, StageId, timestamp};
+use crate::report::Comparison;
 use crate::summary::Outcomes;
 
 const SLOWEST_RECORDS: usize = 20;
@@ -28,7 +28,7 @@ const DAMAGE_EXAMPLES: usize = 100;
 pub fn report(
     analysis: &Analysis<'_>,
     reading: &Reading,
-    checks: &[Check<'_>],
+    comparison: Option<&Comparison>,
     lang: Lang,
 ) -> serde_json::Result<Vec<u8>> {
     let report = Report {
@@ -49,7 +49,9 @@ pub fn report(
             .iter()
             .map(|job| JobReport::of(job, lang))
             .collect(),
-        comparison: super::gate::checks_json(checks),
+        comparison: comparison
+            .map(|comparison| super::gate::checks_json(&comparison.checks))
+            .unwrap_or_default(),
         untimed_runs: lineage::untimed_runs(&crate::report::lineage::untimed_runs(
             &analysis.context.lineage,
         )),

@@ -1,0 +1,33 @@
+//! A table of the checks, and a paragraph on each that did not pass.
+
+use std::fmt::Write;
+
+use super::Line;
+use crate::compare::Status;
+use crate::language::Voice;
+use crate::render::terminal;
+use crate::report::Checks;
+
+pub fn text(checks: &Checks, voice: Voice) -> String {
+    let lines = Line::all(checks, voice);
+    let headline = checks.headline().text(voice);
+    let mut out = format!("{headline}\n\n{}", table(&lines, voice));
+    for line in lines.iter().filter(|line| line.status != Status::Pass) {
+        _ = writeln!(out, "\n{}", line.explanation.join("\n"));
+        for example in line.examples {
+            _ = writeln!(out, "  {example}");
+        }
+    }
+    out
+}
+
+fn table(lines: &[Line<'_>], voice: Voice) -> String {
+    let check = format!("<{}", voice.say("check-column-check"));
+    let observed = voice.say("check-column-observed");
+    let against = voice.say("check-column-against");
+    let rows = lines.iter().map(|line| {
+        let cells = [line.label.as_str()].into_iter().chain(line.cells());
+        cells.map(String::from)
+    });
+    terminal::table(&["<", &check, &observed, &against, "<"], rows)
+}
