@@ -8,7 +8,7 @@ pub fn describe_non_text(head: &[u8]) -> Option<String> {
     let starts_with = |text: &[u8]| {
         start
             .get(..text.len())
-            .is_some_and(|it| it.eq_ignore_ascii_case(text))
+            .is_some_and(|prefix| prefix.eq_ignore_ascii_case(text))
     };
     if starts_with(b"<!doctype html") || starts_with(b"<html") {
         return Some(HTML_PAGE.to_owned());
@@ -34,14 +34,27 @@ pub fn describe_non_text(head: &[u8]) -> Option<String> {
 
 /// Zeros at either end are left out, since log rotation pads text with them.
 pub fn is_binary(head: &[u8]) -> bool {
+    const MOST_STRAY_BYTES_ONE_IN: usize = 50;
+    let mut runs: usize = 0;
+    let mut length = 0;
+    for run in head.split(|&byte| byte == 0).filter(|run| !run.is_empty()) {
+        runs += 1;
+        length += run.len();
+    }
     let is_control = |byte: &&u8| matches!(byte, 1..=8 | 14..=26 | 28..=31);
-    let pieces = head
-        .split(|&byte| byte == 0)
-        .filter(|piece| !piece.is_empty());
-    let (gaps, length) = pieces.fold((0_usize, 0), |(count, length), piece| {
-        (count + 1, length + piece.len())
-    });
-    (head.iter().filter(is_control).count() + gaps.saturating_sub(1)) * 50 > length
+    let controls = head.iter().filter(is_control).count();
+    let gaps_of_zeros = runs.saturating_sub(1);
+    (controls + gaps_of_zeros) * MOST_STRAY_BYTES_ONE_IN > length
+}
+
+/// Whether the first two lines have the separator equally often.
+fn is_table(head: &[u8], separator: u8) -> bool {
+    let mut counts = head
+        .split(|&byte| byte == b'\n')
+        .filter(|line| !line.trim_ascii().is_empty())
+        .map(|line| memchr::memchr_iter(separator, line).count());
+    let first = counts.next().unwrap_or(0);
+    first > 0 && counts.next() == Some(first)
 }
 
 /// For text in which no value of a known format was found.
@@ -49,18 +62,6 @@ pub fn describe_text(text: &[u8]) -> &'static str {
     let head = &text[..text.len().min(4 << 10)];
     let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
     let has = |part: &[u8]| memchr::memmem::find(head, part).is_some();
-    let lines = || {
-        head.split(|&byte| byte == b'\n')
-            .filter(|line| !line.trim_ascii().is_empty())
-    };
-    let is_table = |separator: u8| {
-        let mut counts = lines()
-            .take(3)
-            .map(|line| memchr::memchr_iter(separator, line).count());
-        counts
-            .next()
-            .is_some_and(|first| first > 0 && counts.next().is_some_and(|second| second == first))
-    };
     match head.trim_ascii_start() {
         _ if is_binary(head) && has(b"service.name") => "OTLP in protobuf; have it written as JSON",
         _ if is_binary(head) => "binary data",
@@ -80,8 +81,8 @@ pub fn describe_text(text: &[u8]) -> &'static str {
             "JSON of another kind"
         }
         [b'#', ..] => "Markdown, or text with comments",
-        _ if is_table(b',') || is_table(b';') => "CSV",
-        _ if is_table(b'\t') => "tab-separated values",
+        _ if is_table(head, b',') || is_table(head, b';') => "CSV",
+        _ if is_table(head, b'\t') => "tab-separated values",
         _ => "plain text",
     }
 }

@@ -10,6 +10,8 @@ use zip::result::ZipError;
 /// Takes a member's path and its contents, or why it has none. Returns whether to go on.
 pub type Visit<'a> = dyn FnMut(&Path, io::Result<&mut dyn Read>) -> bool + 'a;
 
+type ZipFile = ZipArchive<BufReader<File>>;
+
 /// A tar archive gives a member that is cut off no error, only fewer bytes.
 struct Exactly<R> {
     reader: R,
@@ -35,13 +37,11 @@ pub fn read_tar(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
         // A sparse member is left out with the links: it can claim any size at no cost.
         if entry.header().entry_type().is_file() {
             let path = entry.path()?.into_owned();
-            if !visit(
-                &path,
-                Ok(&mut Exactly {
-                    missing: entry.size(),
-                    reader: entry,
-                }),
-            ) {
+            let mut contents = Exactly {
+                missing: entry.size(),
+                reader: entry,
+            };
+            if !visit(&path, Ok(&mut contents)) {
                 return Ok(());
             }
         }
@@ -58,32 +58,34 @@ fn into_io(error: ZipError) -> io::Error {
 }
 
 /// `None` if it has no index, as when it is cut off.
-pub fn open_zip(path: &Path) -> Option<ZipArchive<BufReader<File>>> {
+pub fn open_zip(path: &Path) -> Option<ZipFile> {
     ZipArchive::new(BufReader::new(File::open(path).ok()?)).ok()
 }
 
-pub fn read_zip(mut archive: ZipArchive<BufReader<File>>, visit: &mut Visit<'_>) {
+pub fn read_zip(mut archive: ZipFile, visit: &mut Visit<'_>) {
     for index in 0..archive.len() {
-        let Ok(name) = archive
-            .by_index_raw(index)
-            .map(|it| it.is_file().then(|| name_of(it.name_raw())))
-        else {
-            if visit(
-                Path::new(&format!("member {}", index + 1)),
-                Err(io::Error::other("its header is corrupt")),
-            ) {
-                continue;
-            }
-            return;
-        };
-        let Some(name) = name else { continue };
-        let goes_on = match archive.by_index(index) {
-            Ok(mut member) => visit(Path::new(&name), Ok(&mut member)),
-            Err(error) => visit(Path::new(&name), Err(into_io(error))),
-        };
-        if !goes_on {
+        if !visit_zip_member(&mut archive, index, visit) {
             return;
         }
+    }
+}
+
+/// Returns whether to go on.
+fn visit_zip_member(archive: &mut ZipFile, index: usize, visit: &mut Visit<'_>) -> bool {
+    let name = match archive.by_index_raw(index) {
+        Ok(header) if header.is_file() => name_of(header.name_raw()),
+        Ok(_) => return true,
+        Err(_) => {
+            let name = format!("member {}", index + 1);
+            return visit(
+                Path::new(&name),
+                Err(io::Error::other("its header is corrupt")),
+            );
+        }
+    };
+    match archive.by_index(index) {
+        Ok(mut member) => visit(Path::new(&name), Ok(&mut member)),
+        Err(error) => visit(Path::new(&name), Err(into_io(error))),
     }
 }
 

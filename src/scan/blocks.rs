@@ -48,14 +48,11 @@ impl<R: Read> Blocks<R> {
 
     /// For text that comes out of this many codecs.
     pub fn through_layers(reader: R, layers: usize) -> Self {
-        Self {
-            block_bytes: if layers == 0 {
-                BLOCK_BYTES
-            } else {
-                UNPACKED_BLOCK_BYTES
-            },
-            ..Self::new(reader)
+        let mut blocks = Self::new(reader);
+        if layers > 0 {
+            blocks.block_bytes = UNPACKED_BLOCK_BYTES;
         }
+        blocks
     }
 
     /// The buffer is the caller's, so that several threads can take turns at one stream.
@@ -69,7 +66,8 @@ impl<R: Read> Blocks<R> {
         buffer.shrink_to(4 * LONG_LINE_BYTES);
         buffer[..filled].copy_from_slice(&self.unfinished);
         self.unfinished.clear();
-        let (mut searched, mut braces) = (0, Braces::default());
+        let mut searched = 0;
+        let mut braces = Braces::default();
         loop {
             filled += self.fill(&mut buffer[filled..]);
             let text = &buffer[..filled];
@@ -107,10 +105,11 @@ impl<R: Read> Blocks<R> {
         spares: &'a mut [Vec<u8>],
     ) -> Vec<Block<'a>> {
         const SMALL_BYTES: usize = 4 * BLOCK_BYTES;
-        spares
-            .iter_mut()
-            .filter(|buffer| buffer.capacity() > SMALL_BYTES)
-            .for_each(|buffer| *buffer = Vec::new());
+        for spare in spares.iter_mut() {
+            if spare.capacity() > SMALL_BYTES {
+                *spare = Vec::new();
+            }
+        }
         let mut blocks = Vec::new();
         for buffer in std::iter::once(first).chain(spares) {
             let Some(block) = self.next(buffer) else {
@@ -133,7 +132,10 @@ impl<R: Read> Blocks<R> {
                 Ok(0) => self.ended = true,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-                Err(error) => (self.ended, self.failure) = (true, Some(error)),
+                Err(error) => {
+                    self.ended = true;
+                    self.failure = Some(error);
+                }
             }
         }
         filled
@@ -192,9 +194,8 @@ fn next_fresh_line(file: &mut File, mut offset: u64, limit: u64) -> io::Result<u
     const WINDOW_BYTES: u64 = 16 << 10;
     let mut window = Vec::with_capacity(WINDOW_BYTES as usize);
     while offset < limit {
-        let start = file.seek(SeekFrom::Start(
-            offset.saturating_sub(1 + LOOK_BEHIND as u64),
-        ))?;
+        let start = offset.saturating_sub(1 + LOOK_BEHIND as u64);
+        file.seek(SeekFrom::Start(start))?;
         window.clear();
         let end = start + file.take(WINDOW_BYTES).read_to_end(&mut window)? as u64;
         match first_fresh_line(&window, (offset - 1 - start) as usize) {
@@ -213,7 +214,9 @@ mod tests {
     use super::*;
 
     fn blocks_of(reader: impl Read) -> Vec<Result<Vec<u8>, String>> {
-        let (mut blocks, mut buffer, mut all) = (Blocks::new(reader), Vec::new(), Vec::new());
+        let mut blocks = Blocks::new(reader);
+        let mut buffer = Vec::new();
+        let mut all = Vec::new();
         while let Some(block) = blocks.next(&mut buffer) {
             all.push(match block {
                 Block::Text(text) => Ok(text.to_vec()),
@@ -263,11 +266,9 @@ mod tests {
         ]
         .concat();
         let text = String::from_iter(lengths.into_iter().map(|length| "1".repeat(length) + "\n"));
-        let (mut blocks, mut first, mut spares) = (
-            Blocks::new(text.as_bytes()),
-            Vec::new(),
-            vec![Vec::new(); 7],
-        );
+        let mut blocks = Blocks::new(text.as_bytes());
+        let mut first = Vec::new();
+        let mut spares = vec![Vec::new(); 7];
         let mut all = Vec::new();
         while let [earlier @ .., last] = &blocks.several(&mut first, &mut spares)[..] {
             let owned = |block: &Block<'_>| {
@@ -303,7 +304,10 @@ mod tests {
                     "#".repeat(padding) + "!\n" + &entry.repeat(2 + 2 * BLOCK_BYTES / entry.len());
                 let blocks = blocks_of(text.as_bytes());
                 assert!(
-                    blocks.len() > 1 && blocks.into_iter().all(|it| it.unwrap().ends_with(b"!\n")),
+                    blocks.len() > 1
+                        && blocks
+                            .into_iter()
+                            .all(|block| block.unwrap().ends_with(b"!\n")),
                     "{padding}"
                 );
             }

@@ -63,18 +63,18 @@ impl Braces {
             match byte {
                 // No string holds a line ending, so one that is open here is torn, and so is its value.
                 b'\n' | 0 if self.in_string || self.depth == 0 => {
-                    (self.in_string, self.depth, gap) = (false, 0, Some(self.read));
+                    self.in_string = false;
+                    self.depth = 0;
+                    gap = Some(self.read);
                 }
                 b'"' => self.in_string = self.depth > 0 && !self.in_string,
                 b'\\' if self.in_string => self.read += 1,
                 b'{' if !self.in_string => self.depth += 1,
                 b'}' if !self.in_string && self.depth > 0 => {
                     self.depth -= 1;
-                    gap = if self.depth == 0 {
-                        Some(self.read)
-                    } else {
-                        gap
-                    };
+                    if self.depth == 0 {
+                        gap = Some(self.read);
+                    }
                 }
                 _ => {}
             }

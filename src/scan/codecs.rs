@@ -35,7 +35,7 @@ impl Codec {
             // The second is a skippable frame, with which pzstd starts.
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
             [0..=7, _, _, _, 0x28, 0xb5, 0x2f, 0xfd, ..] => Self::LengthPrefixed,
-            [0, a, b, c, b'{', b'"', ..] if [*a, *b, *c] != [0; 3] => Self::LengthPrefixed,
+            [0, _, _, _, b'{', b'"', ..] if head[..4] != [0; 4] => Self::LengthPrefixed,
             _ if head.starts_with(LZ4_MAGIC) => Self::Lz4,
             _ if head.starts_with(SNAPPY_MAGIC) => Self::Snappy,
             [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
@@ -52,10 +52,10 @@ impl Codec {
 
     pub fn undo<R: Read>(self, packed: R) -> io::Result<Decoder<R>> {
         Ok(match self {
-            Self::Gzip => Decoder::Gzip(Box::new(MultiGzDecoder::new(BufReader::with_capacity(
-                32 << 10,
-                packed,
-            )))),
+            Self::Gzip => {
+                let buffered = BufReader::with_capacity(32 << 10, packed);
+                Decoder::Gzip(Box::new(MultiGzDecoder::new(buffered)))
+            }
             Self::Zstd => Decoder::Zstd(zstd::Decoder::new(packed)?),
             Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
             Self::Lz4 => Frames::decoder(packed, lz4_block),
@@ -169,10 +169,10 @@ pub(super) fn copy(packed: &mut dyn BufRead, length: usize, out: &mut Vec<u8>) -
 fn length_prefixed_record(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     let length = u32::from_be_bytes(bytes(packed)?);
     copy(packed, length as usize, out)?;
-    out.extend_from_slice(if out.starts_with(&ZSTD_MAGIC) {
-        &ZSTD_NEWLINE
+    if out.starts_with(&ZSTD_MAGIC) {
+        out.extend_from_slice(&ZSTD_NEWLINE);
     } else {
-        b"\n"
-    });
+        out.push(b'\n');
+    }
     Ok(())
 }

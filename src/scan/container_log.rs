@@ -23,7 +23,8 @@ fn prefix_length(line: &[u8]) -> usize {
     while let Some(space) =
         memchr::memchr2(b' ', b'\n', rest).filter(|&at| at > 0 && rest[at] == b' ')
     {
-        let (word, after) = (&rest[..space], &rest[space + 1..]);
+        let word = &rest[..space];
+        let after = &rest[space + 1..];
         let is_name = word
             .iter()
             .all(|byte| byte.is_ascii_alphanumeric() || b"-_.".contains(byte));
@@ -69,30 +70,45 @@ fn continues_a_value(line: &[u8]) -> bool {
 
 fn read_line(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<bool> {
     line.clear();
-    Ok(packed
-        .take(MAX_VALUE_BYTES as u64)
-        .read_until(b'\n', line)?
-        > 0)
+    let mut bounded = packed.take(MAX_VALUE_BYTES as u64);
+    Ok(bounded.read_until(b'\n', line)? > 0)
 }
 
 /// The kubelet cuts a long line into parts, and marks all but the last with `P`. Returns how many it appended.
 fn join_kubelet_parts(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<usize> {
-    let (mut goes_on, mut part, mut joined) = (kubelet_part(line).0, Vec::new(), 0);
-    while goes_on && line.len() < MAX_VALUE_BYTES && read_line(packed, &mut part)? {
-        let (is_partial, text) = kubelet_part(&part);
+    let mut goes_on = KubeletPart::of(line).is_partial;
+    let mut next_line = Vec::new();
+    let mut joined = 0;
+    while goes_on && line.len() < MAX_VALUE_BYTES && read_line(packed, &mut next_line)? {
+        let part = KubeletPart::of(&next_line);
         line.pop_if(|byte| *byte == b'\n');
-        line.extend_from_slice(text);
-        (goes_on, joined) = (is_partial, joined + 1);
+        line.extend_from_slice(part.text);
+        goes_on = part.is_partial;
+        joined += 1;
     }
     Ok(joined)
 }
 
-/// Whether another part follows, and the text.
-fn kubelet_part(line: &[u8]) -> (bool, &[u8]) {
-    let mut fields = line.splitn(4, |&byte| byte == b' ').skip(1);
-    match (fields.next(), fields.next(), fields.next()) {
-        (Some(b"stdout" | b"stderr"), Some(tag @ (b"P" | b"F")), Some(text)) => (tag == b"P", text),
-        _ => (false, line),
+struct KubeletPart<'a> {
+    /// Another part follows.
+    is_partial: bool,
+    text: &'a [u8],
+}
+
+impl<'a> KubeletPart<'a> {
+    fn of(line: &'a [u8]) -> Self {
+        let mut fields = line.splitn(4, |&byte| byte == b' ').skip(1);
+        if let Some(b"stdout" | b"stderr") = fields.next()
+            && let Some(tag @ (b"P" | b"F")) = fields.next()
+            && let Some(text) = fields.next()
+        {
+            let is_partial = tag == b"P";
+            return Self { is_partial, text };
+        }
+        Self {
+            is_partial: false,
+            text: line,
+        }
     }
 }
 

@@ -4,7 +4,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
 use jiff::civil::Date;
 use walkdir::{DirEntry, WalkDir};
 
@@ -108,30 +107,44 @@ pub struct Discovery {
     root: usize,
 }
 
-/// Fails only for a path that does not exist: that is a mistake in the command, not damage in the data.
-pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery> {
+/// A path that does not exist is a mistake in the command, not damage in the data.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot read {}: {cause}", .path.display())]
+pub struct UnusablePath {
+    path: PathBuf,
+    cause: io::Error,
+}
+
+pub fn discover(paths: &[PathBuf], pruning: Pruning<'_>) -> Result<Discovery, UnusablePath> {
     let mut discovery = Discovery::default();
     for (root, path) in paths.iter().enumerate() {
         discovery.root = root;
-        if path.as_os_str() != STDIN_PATH {
-            path.metadata()
-                .map_err(|error| anyhow!("cannot read {}: {error}", path.display()))?;
-            discovery.walk(path, pruning);
-        } else if discovery
-            .files
-            .iter()
-            .chain(&discovery.summaries)
-            .all(|file| file.path != *path)
-        {
-            discovery.identities.extend(FileIdentity::of_stdin());
-            discovery.protected.extend(FileIdentity::of_stdin());
-            discovery.add(InputFile::new(path.clone(), None, Expectation::Named));
+        if path.as_os_str() == STDIN_PATH {
+            discovery.add_stdin();
+            continue;
         }
+        if let Err(cause) = path.metadata() {
+            let path = path.clone();
+            return Err(UnusablePath { path, cause });
+        }
+        discovery.walk(path, pruning);
     }
     Ok(discovery)
 }
 
 impl Discovery {
+    /// Once, however often it is named.
+    fn add_stdin(&mut self) {
+        let path = Path::new(STDIN_PATH);
+        let mut known = self.files.iter().chain(&self.summaries);
+        if known.any(|file| file.path == path) {
+            return;
+        }
+        self.identities.extend(FileIdentity::of_stdin());
+        self.protected.extend(FileIdentity::of_stdin());
+        self.add(InputFile::new(path.to_owned(), None, Expectation::Named));
+    }
+
     fn walk(&mut self, root: &Path, pruning: Pruning<'_>) {
         // `.` and `..` hide the names of the job and date directories above the root.
         let resolved_root = root.canonicalize().unwrap_or_else(|_| root.to_owned());
@@ -166,11 +179,10 @@ impl Discovery {
                 self.passed_over += 1;
                 continue;
             };
-            if let Some(directory) = resolved
-                .parent()
-                .filter(|directory| !self.prunes(directory, pruning))
+            if let Some(directory) = resolved.parent()
+                && !self.prunes(directory, pruning)
             {
-                self.admit(entry, expectation, directory_date(directory));
+                self.add_entry(entry, expectation, directory_date(directory));
             }
         }
     }
@@ -192,52 +204,46 @@ impl Discovery {
     }
 
     /// Leaves out a file that has been reached before.
-    fn admit(&mut self, entry: DirEntry, expectation: Expectation, date: Option<Date>) {
+    fn add_entry(&mut self, entry: DirEntry, expectation: Expectation, date: Option<Date>) {
         let path = entry.into_path();
         let metadata = match path.metadata() {
             Ok(metadata) => metadata,
             Err(error) => return self.note_unreadable(path, error),
         };
-        let (identity, size) = (
-            FileIdentity::new(&path, &metadata),
-            metadata.is_file().then_some(metadata.len()),
-        );
+        let identity = FileIdentity::new(&path, &metadata);
+        let size = metadata.is_file().then_some(metadata.len());
         let file = InputFile {
             date,
             root: self.root,
             ..InputFile::new(path, size, expectation)
         };
-        self.protected
-            .extend((expectation != Expectation::Anything).then(|| identity.clone()));
-        // A summary that is named counts, even if a directory given before has it beside traces.
-        let is_named_summary = |file: &InputFile| {
-            expectation == Expectation::Named
-                && self
-                    .summaries
-                    .iter()
-                    .all(|known| FileIdentity::of(&known.path).as_ref() != Some(&identity))
-                && size.is_some()
-                && holds_summary(file)
-        };
-        if !self.identities.contains(&identity) {
-            self.identities.insert(identity);
+        if expectation != Expectation::Anything {
+            self.protected.push(identity.clone());
+        }
+        if self.identities.insert(identity.clone()) {
             self.add(file);
-        } else if is_named_summary(&file) {
-            self.files.retain(|known| {
-                known.size != size || FileIdentity::of(&known.path).as_ref() != Some(&identity)
-            });
-            self.summaries.push(file);
+        } else if expectation == Expectation::Named {
+            self.add_again_if_summary(file, &identity);
         }
     }
 
-    fn add(&mut self, file: InputFile) {
-        let is_summary = file.expectation == Expectation::Named && holds_summary(&file);
-        if is_summary {
-            &mut self.summaries
-        } else {
-            &mut self.files
+    /// A summary that is named counts, even if a directory given before has it beside traces.
+    fn add_again_if_summary(&mut self, file: InputFile, identity: &FileIdentity) {
+        let is_same = |known: &InputFile| FileIdentity::of(&known.path).as_ref() == Some(identity);
+        if self.summaries.iter().any(is_same) || file.size.is_none() || !holds_summary(&file) {
+            return;
         }
-        .push(file);
+        self.files
+            .retain(|known| known.size != file.size || !is_same(known));
+        self.summaries.push(file);
+    }
+
+    fn add(&mut self, file: InputFile) {
+        if file.expectation == Expectation::Named && holds_summary(&file) {
+            self.summaries.push(file);
+        } else {
+            self.files.push(file);
+        }
     }
 
     fn note_failure(&mut self, error: walkdir::Error) {
@@ -250,9 +256,9 @@ impl Discovery {
 
     fn note_unreadable(&mut self, path: PathBuf, error: io::Error) {
         let has_vanished = error.kind() == io::ErrorKind::NotFound && !path.is_symlink();
-        if has_vanished
-            || Expectation::of_name(&path) != Some(Expectation::TraceName) && !path.is_dir()
-        {
+        let may_hold_traces =
+            Expectation::of_name(&path) == Some(Expectation::TraceName) || path.is_dir();
+        if has_vanished || !may_hold_traces {
             self.passed_over += 1;
         } else if self.unreadable.iter().all(|(known, _)| *known != path) {
             self.unreadable.push((path, error));

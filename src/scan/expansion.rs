@@ -70,8 +70,8 @@ impl<R: Read> Read for Counted<R> {
         }
         let Counts { packed, unpacked } = &*self.expansion.0;
         let total = if self.is_packed { packed } else { unpacked };
-        self.reader
-            .read(buffer)
-            .inspect(|&count| _ = total.fetch_add(count as u64, Relaxed))
+        let count = self.reader.read(buffer)?;
+        total.fetch_add(count as u64, Relaxed);
+        Ok(count)
     }
 }

@@ -70,7 +70,8 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
             line_in_chunk: 0,
         };
         self.consumer.opened(document);
-        let (mut blocks, mut is_cut_off) = (Blocks::new(reader), false);
+        let mut blocks = Blocks::new(reader);
+        let mut is_cut_off = false;
         while !self.consumer.is_finished()
             && let Some(block) = blocks.next(&mut self.buffer)
         {
@@ -85,46 +86,46 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
         &mut self,
         document: &Document,
         file: Option<&InputFile>,
-        Unpacked {
-            content,
-            reader,
-            layers,
-        }: Unpacked<Reader<'_>>,
+        unpacked: Unpacked<Reader<'_>>,
         expansion: &Expansion,
     ) -> bool {
-        let is_tar = match content {
-            Content::Text => return self.read_text(document, 0, reader),
-            Content::Summary => return self.not_text(document, NotText::Summary),
-            Content::Foreign(appearance) => {
-                return self.not_text(document, NotText::Foreign(appearance));
-            }
-            Content::Tar => true,
-            Content::Zip => false,
+        match unpacked.content {
+            Content::Text => self.read_text(document, 0, unpacked.reader),
+            Content::Summary => self.not_text(document, NotText::Summary),
+            Content::Foreign(appearance) => self.not_text(document, NotText::Foreign(appearance)),
+            Content::Tar | Content::Zip => self.read_archive(document, file, unpacked, expansion),
+        }
+    }
+
+    fn read_archive(
+        &mut self,
+        document: &Document,
+        file: Option<&InputFile>,
+        unpacked: Unpacked<Reader<'_>>,
+        expansion: &Expansion,
+    ) -> bool {
+        let archive = Archive {
+            document,
+            path: file
+                .filter(|file| file.size.is_some())
+                .map(|file| file.path.as_path()),
+            is_tar: unpacked.content == Content::Tar,
+            layers: unpacked.layers,
+            expansion,
         };
-        let on_disk = file.and_then(|file| Some((&*file.path, file.size?)));
-        let indexed = on_disk
-            .filter(|_| !is_tar && layers == 0)
-            .and_then(|(path, size)| {
-                expansion.set_packed_size(size);
-                archive::open_zip(path)
-            });
+        let mut indexed_zip = None;
+        if !archive.is_tar
+            && archive.layers == 0
+            && let Some(file) = file
+            && let Some(size) = file.size
+        {
+            expansion.set_packed_size(size);
+            indexed_zip = archive::open_zip(&file.path);
+        }
         let mut is_cut_off = false;
         let visit = &mut |path: &Path, contents: io::Result<&mut dyn Read>| {
-            let unpacked_copy =
-                on_disk.and_then(|(archive, _)| FileIdentity::of(&archive.parent()?.join(path)));
-            let is_copy = unpacked_copy.is_some_and(|copy| self.identities.contains(&copy));
-            if let Some(member) = document.member(path).filter(|_| !is_copy) {
-                // A tar archive does not compress, and the layer around it is counted already.
-                let contents = contents.map(|it| {
-                    if is_tar {
-                        Box::new(it) as Reader<'_>
-                    } else {
-                        Box::new(expansion.unpacked(it))
-                    }
-                });
-                match contents
-                    .and_then(|it| unpack_member(it, layers + 1, expansion, member.expectation))
-                {
+            if let Some(member) = self.wanted_member(&archive, path) {
+                match contents.and_then(|contents| archive.unpack(contents, member.expectation)) {
                     Ok(unpacked) => {
                         is_cut_off = self.read_unpacked(&member, None, unpacked, expansion)
                     }
@@ -133,13 +134,13 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
             }
             !self.consumer.is_finished() && !expansion.is_bomb()
         };
-        let result = match indexed {
+        let result = match indexed_zip {
             Some(zip) => {
                 archive::read_zip(zip, visit);
                 Ok(())
             }
-            None if is_tar => archive::read_tar(reader, visit),
-            None => archive::read_zip_stream(reader, visit),
+            None if archive.is_tar => archive::read_tar(unpacked.reader, visit),
+            None => archive::read_zip_stream(unpacked.reader, visit),
         };
         match result.and_then(|()| expansion.check()) {
             Err(error) if !is_cut_off => {
@@ -156,6 +157,17 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
             }
             result => result.is_err(),
         }
+    }
+
+    /// `None` for a name that never holds traces, and for a member whose unpacked copy is read from beside the archive.
+    fn wanted_member(&self, archive: &Archive<'_>, path: &Path) -> Option<Document> {
+        if let Some(directory) = archive.path.and_then(Path::parent)
+            && let Some(copy) = FileIdentity::of(&directory.join(path))
+            && self.identities.contains(&copy)
+        {
+            return None;
+        }
+        archive.document.member(path)
     }
 
     fn not_text(&mut self, document: &Document, what: NotText) -> bool {
@@ -179,6 +191,32 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
     }
 }
 
+/// An archive that is being read.
+struct Archive<'a> {
+    document: &'a Document,
+    /// `None` for a pipe, and for a member of another archive.
+    path: Option<&'a Path>,
+    is_tar: bool,
+    layers: usize,
+    expansion: &'a Expansion,
+}
+
+impl Archive<'_> {
+    fn unpack<'a>(
+        &self,
+        member: &'a mut dyn Read,
+        expectation: Expectation,
+    ) -> io::Result<Unpacked<Reader<'a>>> {
+        // A tar archive does not compress, and the layer around it is counted already.
+        let reader: Reader<'a> = if self.is_tar {
+            Box::new(member)
+        } else {
+            Box::new(self.expansion.unpacked(member))
+        };
+        unpack_member(reader, self.layers + 1, self.expansion, expectation)
+    }
+}
+
 impl Document {
     /// `None` for a name that never holds traces.
     fn member(&self, path: &Path) -> Option<Self> {
@@ -189,10 +227,8 @@ impl Document {
                 path.strip_prefix(".").unwrap_or(path).display()
             ),
         };
-        let (expectation, date) = (
-            Expectation::of_name(path)?,
-            path.parent().and_then(directory_date).or(self.date),
-        );
+        let expectation = Expectation::of_name(path)?;
+        let date = path.parent().and_then(directory_date).or(self.date);
         Some(Self {
             source: Source::new(name),
             date,

@@ -5,21 +5,29 @@ use std::path::Path;
 
 /// Equal for a file and any link to it. It holds no handle open, so a hundred thousand can be kept.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub struct FileIdentity(
-    #[cfg(unix)] (u64, u64),
-    #[cfg(not(unix))] std::path::PathBuf,
-);
+pub struct FileIdentity {
+    #[cfg(unix)]
+    device: u64,
+    #[cfg(unix)]
+    inode: u64,
+    #[cfg(not(unix))]
+    resolved_path: std::path::PathBuf,
+}
 
 impl FileIdentity {
     #[cfg(unix)]
     pub fn new(_path: &Path, metadata: &Metadata) -> Self {
         use std::os::unix::fs::MetadataExt;
-        Self((metadata.dev(), metadata.ino()))
+        Self {
+            device: metadata.dev(),
+            inode: metadata.ino(),
+        }
     }
 
     #[cfg(not(unix))]
     pub fn new(path: &Path, _metadata: &Metadata) -> Self {
-        Self(path.canonicalize().unwrap_or_else(|_| path.to_owned()))
+        let resolved_path = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        Self { resolved_path }
     }
 
     pub fn of(path: &Path) -> Option<Self> {

@@ -8,6 +8,7 @@ use super::codecs::{bytes, copy, corrupt, frame_length};
 
 pub const LZ4_MAGIC: &[u8] = b"LZ4Block";
 pub const SNAPPY_MAGIC: &[u8] = b"\x82SNAPPY\0";
+const LZ4_UNCOMPRESSED: u8 = 1;
 const LZ4_CHECKSUM_SEED: u32 = 0x9747_b28c;
 
 fn block(packed: &mut dyn BufRead, length: usize) -> io::Result<Vec<u8>> {
@@ -22,13 +23,14 @@ pub fn lz4_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> 
     }
     let [method] = bytes(packed)?;
     let mut word = || bytes(packed).map(u32::from_le_bytes);
-    let (packed_length, length, checksum) =
-        (word()? as usize, frame_length(word()? as usize)?, word()?);
-    let contents = match (method >> 4, block(packed, packed_length)?) {
-        (1, stored) => stored,
-        (_, block) => {
-            lz4_flex::decompress(&block, length.min(256 * block.len())).map_err(corrupt)?
-        }
+    let packed_length = word()? as usize;
+    let length = frame_length(word()? as usize)?;
+    let checksum = word()?;
+    let block = block(packed, packed_length)?;
+    let contents = if method >> 4 == LZ4_UNCOMPRESSED {
+        block
+    } else {
+        lz4_flex::decompress(&block, length.min(256 * block.len())).map_err(corrupt)?
     };
     if length > 0 && xxh32(&contents, LZ4_CHECKSUM_SEED) & 0x0fff_ffff != checksum {
         return Err(corrupt("an LZ4 block fails its checksum"));
@@ -54,9 +56,11 @@ pub fn snappy_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<(
 /// Ning's `LZFOutputStream`.
 pub fn lzf_block(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     let length = |packed: &mut dyn BufRead| bytes(packed).map(u16::from_be_bytes).map(usize::from);
-    match (&bytes(packed)?, length(packed)?) {
-        (b"ZV\0", stored_length) => copy(packed, stored_length, out),
-        (b"ZV\x01", packed_length) => {
+    let mark = bytes(packed)?;
+    let packed_length = length(packed)?;
+    match &mark {
+        b"ZV\0" => copy(packed, packed_length, out),
+        b"ZV\x01" => {
             let length = length(packed)?;
             *out = lzf::decompress(&block(packed, packed_length)?, length).map_err(corrupt)?;
             Ok(())

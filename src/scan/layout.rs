@@ -10,10 +10,12 @@ pub fn parse_date(text: &str) -> Option<Date> {
         && text
             .bytes()
             .all(|byte| byte.is_ascii_digit() || byte == b'-');
+    if !shaped {
+        return None;
+    }
+    let date: Date = text.parse().ok()?;
     // Eight digits can also be a job id, which the range of years mostly rules out.
-    shaped
-        .then(|| text.parse::<Date>().ok())?
-        .filter(|date| (1970..2200).contains(&date.year()))
+    (1970..2200).contains(&date.year()).then_some(date)
 }
 
 fn name_of(path: &Path) -> Option<&str> {

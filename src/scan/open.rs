@@ -24,6 +24,16 @@ pub type SharedReader<'a> = Box<dyn Read + Send + 'a>;
 #[derive(Default)]
 pub struct Peeked(Mutex<Option<SharedReader<'static>>>);
 
+impl Peeked {
+    fn take(&self) -> Option<SharedReader<'static>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).take()
+    }
+
+    fn put_back(&self, reader: SharedReader<'static>) {
+        *self.0.lock().unwrap_or_else(PoisonError::into_inner) = Some(reader);
+    }
+}
+
 #[derive(Debug, PartialEq)]
 pub enum Content {
     Text,
@@ -42,33 +52,23 @@ impl Content {
             Self::Zip
         } else if head.get(257..262) == Some(b"ustar") && head.contains(&0) {
             Self::Tar
-        } else {
+        } else if let Some(appearance) = describe_non_text(head) {
+            Self::Foreign(appearance)
+        } else if expectation == Expectation::Anything && is_binary(head) {
             // Where traces are expected, they are looked for behind any garbage.
-            let binary = || {
-                (expectation == Expectation::Anything && is_binary(head))
-                    .then(|| "binary data".to_owned())
-            };
-            describe_non_text(head)
-                .or_else(binary)
-                .map_or(Self::Text, Self::Foreign)
+            Self::Foreign("binary data".to_owned())
+        } else {
+            Self::Text
         }
     }
 }
 
 pub fn open_raw(file: &InputFile) -> io::Result<SharedReader<'static>> {
-    Ok(
-        match file
-            .peeked
-            .0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-        {
-            Some(reader) => reader,
-            None if file.path.as_os_str() == STDIN_PATH => Box::new(io::stdin()),
-            None => Box::new(File::open(&file.path)?),
-        },
-    )
+    Ok(match file.peeked.take() {
+        Some(reader) => reader,
+        None if file.path.as_os_str() == STDIN_PATH => Box::new(io::stdin()),
+        None => Box::new(File::open(&file.path)?),
+    })
 }
 
 /// As many of the first bytes as can be read.
@@ -100,10 +100,10 @@ impl<R: Read> Rewound<R> {
 impl<R: Read> Read for Rewound<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self.head.read(buffer)? {
-            0 if !buffer.is_empty() => self
-                .failure
-                .take()
-                .map_or_else(|| self.rest.read(buffer), Err),
+            0 if !buffer.is_empty() => match self.failure.take() {
+                Some(failure) => Err(failure),
+                None => self.rest.read(buffer),
+            },
             count => Ok(count),
         }
     }
@@ -167,26 +167,22 @@ pub fn peek(file: &InputFile) -> Vec<u8> {
     let Ok(mut raw) = open_raw(file) else {
         return Vec::new();
     };
-    // A file is unpacked as far as it takes, since zstd gives nothing until it has a whole block.
-    let raw_head = if file.size.is_none() {
-        head_of(&mut raw, PEEKED_BYTES)
-    } else {
-        Vec::new()
-    };
-    let start: Reader<'_> = if file.size.is_none() {
-        Box::new(&raw_head[..])
-    } else {
-        Box::new(&mut raw)
-    };
-    let unpacked = unpack_member(start, 0, &Expansion::default(), Expectation::Named);
-    let head = unpacked
-        .map(|it| head_of(it.reader, PEEKED_BYTES))
-        .unwrap_or_default();
-    if file.size.is_none() {
-        *file.peeked.0.lock().unwrap_or_else(PoisonError::into_inner) =
-            Some(Box::new(Cursor::new(raw_head).chain(raw)));
+    if file.size.is_some() {
+        // A file is unpacked as far as it takes, since zstd gives nothing until it has a whole block.
+        return unpacked_head(raw);
     }
+    let raw_head = head_of(&mut raw, PEEKED_BYTES);
+    let head = unpacked_head(Box::new(&raw_head[..]));
+    file.peeked
+        .put_back(Box::new(Cursor::new(raw_head).chain(raw)));
     head
+}
+
+fn unpacked_head(raw: Reader<'_>) -> Vec<u8> {
+    match unpack_member(raw, 0, &Expansion::default(), Expectation::Named) {
+        Ok(unpacked) => head_of(unpacked.reader, PEEKED_BYTES),
+        Err(_) => Vec::new(),
+    }
 }
 
 pub fn holds_summary(file: &InputFile) -> bool {

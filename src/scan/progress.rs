@@ -61,8 +61,8 @@ pub struct Watched<'a, R> {
 
 impl<R: Read> Read for Watched<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.reader
-            .read(buffer)
-            .inspect(|&count| self.progress.advance(count))
+        let count = self.reader.read(buffer)?;
+        self.progress.advance(count);
+        Ok(count)
     }
 }

@@ -5,11 +5,12 @@
 //! An archive is read by the thread that opens it.
 
 use std::fs::File;
+use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::blocks::{Blocks, values_starting_in};
+use super::blocks::{Block, Blocks, values_starting_in};
 use super::container_log::is_container_log;
 use super::expansion::Expansion;
 use super::feeder::{BlockConsumer, Document, Feeder, hand_over};
@@ -29,34 +30,26 @@ pub fn scan<C: BlockConsumer>(
 ) -> Vec<C> {
     let files = &discovery.files;
     let progress = Progress::new(files.iter().map(|file| file.size).sum());
-    let units: Vec<Unit<'_>> = files.iter().enumerate().flat_map(units_of).collect();
-    // Each thread starts on a stripe of its own and then helps with the others'. Neighbouring files are mostly of one
-    // job, so this keeps the threads from each building every job's summary.
-    let stripes = units.chunks(units.len().div_ceil(rayon::current_num_threads()).max(1));
-    let stripes: Vec<_> = stripes
-        .map(|stripe| (stripe, AtomicUsize::new(0)))
+    let units: Vec<Unit<'_>> = files
+        .iter()
+        .enumerate()
+        .flat_map(|(index, file)| units_of(index, file))
         .collect();
+    let stripes = Stripe::split(&units, rayon::current_num_threads());
     rayon::broadcast(|thread| {
         let mut worker = Worker {
             feeder: Feeder::new(new_consumer(), &discovery.identities),
             progress: &progress,
         };
-        let own_first = stripes
-            .iter()
-            .cycle()
-            .skip(thread.index())
-            .take(stripes.len());
-        let mut claimed = own_first.flat_map(|(stripe, next)| {
-            std::iter::from_fn(|| stripe.get(next.fetch_add(1, Ordering::Relaxed)))
-        });
-        while !worker.feeder.consumer.is_finished()
-            && let Some(unit) = claimed.next()
-        {
-            match &unit.part {
-                Part::Range(chunk, range) => worker.read_range(unit, *chunk, range.clone()),
-                Part::Stream(stream) => worker.read_stream(unit, stream),
+        let own_first = stripes.iter().cycle().skip(thread.index());
+        for stripe in own_first.take(stripes.len()) {
+            while !worker.feeder.consumer.is_finished()
+                && let Some(unit) = stripe.claim()
+            {
+                worker.read(unit);
             }
         }
+        // With nothing left to start, it takes turns at the streams that others are still reading.
         for unit in &units {
             if let Part::Stream(stream) = &unit.part {
                 worker.read_stream(unit, stream);
@@ -66,6 +59,29 @@ pub fn scan<C: BlockConsumer>(
     })
 }
 
+/// Each thread starts on a stripe of its own and then helps with the others'. Neighbouring files are mostly of one
+/// job, so this keeps the threads from each building every job's summary.
+struct Stripe<'a, 'b> {
+    units: &'a [Unit<'b>],
+    next: AtomicUsize,
+}
+
+impl<'a, 'b> Stripe<'a, 'b> {
+    fn split(units: &'a [Unit<'b>], threads: usize) -> Vec<Self> {
+        let length = units.len().div_ceil(threads).max(1);
+        let stripes = units.chunks(length).map(|units| Self {
+            units,
+            next: AtomicUsize::new(0),
+        });
+        stripes.collect()
+    }
+
+    fn claim(&self) -> Option<&'a Unit<'b>> {
+        self.units.get(self.next.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// What one thread can start on.
 struct Unit<'a> {
     file: &'a InputFile,
     document: Document,
@@ -73,7 +89,7 @@ struct Unit<'a> {
 }
 
 enum Part<'a> {
-    Range(u32, Range<u64>),
+    Range { chunk: u32, bytes: Range<u64> },
     Stream(Mutex<Stream<'a>>),
 }
 
@@ -86,7 +102,7 @@ enum Stream<'a> {
     Finished,
 }
 
-fn units_of((index, file): (usize, &InputFile)) -> Vec<Unit<'_>> {
+fn units_of(index: usize, file: &InputFile) -> Vec<Unit<'_>> {
     let source = Source::new(file.path.to_string_lossy().into_owned());
     let document = Document {
         source,
@@ -100,24 +116,23 @@ fn units_of((index, file): (usize, &InputFile)) -> Vec<Unit<'_>> {
         document: document.clone(),
         part,
     };
-    let has_lines = || {
-        File::open(&file.path)
-            .is_ok_and(|file| matches!(&head_of(file, 8)[..], head @ [b'{', b'"', ..] if !is_container_log(head)))
-    };
-    match file
-        .size
-        .filter(|&size| size > 2 * RANGE_BYTES && has_lines())
-    {
-        Some(size) => (0..size.div_ceil(RANGE_BYTES))
-            .map(|chunk| {
-                unit(Part::Range(
-                    chunk as u32,
-                    chunk * RANGE_BYTES..size.min((chunk + 1) * RANGE_BYTES),
-                ))
-            })
-            .collect(),
-        None => vec![unit(Part::Stream(Mutex::new(Stream::Unopened)))],
+    let size = file.size.unwrap_or(0);
+    if size <= 2 * RANGE_BYTES || !is_plain_json(file) {
+        return vec![unit(Part::Stream(Mutex::new(Stream::Unopened)))];
     }
+    let ranges = (0..size.div_ceil(RANGE_BYTES)).map(|chunk| Part::Range {
+        chunk: chunk as u32,
+        bytes: chunk * RANGE_BYTES..size.min((chunk + 1) * RANGE_BYTES),
+    });
+    ranges.map(unit).collect()
+}
+
+fn is_plain_json(file: &InputFile) -> bool {
+    let Ok(file) = File::open(&file.path) else {
+        return false;
+    };
+    let head = head_of(file, 8);
+    head.starts_with(b"{\"") && !is_container_log(&head)
 }
 
 struct Worker<'a, C> {
@@ -126,50 +141,55 @@ struct Worker<'a, C> {
 }
 
 impl<'a, C: BlockConsumer> Worker<'a, C> {
+    fn read(&mut self, unit: &Unit<'a>) {
+        match &unit.part {
+            Part::Range { chunk, bytes } => self.read_range(unit, *chunk, bytes.clone()),
+            Part::Stream(stream) => self.read_stream(unit, stream),
+        }
+    }
+
     fn read_range(&mut self, unit: &Unit<'_>, chunk: u32, range: Range<u64>) {
         match File::open(&unit.file.path).and_then(|file| values_starting_in(file, range)) {
             Ok(values) => {
-                _ = self
-                    .feeder
-                    .read_text(&unit.document, chunk, self.progress.watch(values))
+                let watched = self.progress.watch(values);
+                self.feeder.read_text(&unit.document, chunk, watched);
             }
             Err(error) => self.feeder.cannot_open(&unit.document, &error),
         }
     }
 
+    fn open(
+        &self,
+        file: &InputFile,
+        expansion: &Expansion,
+    ) -> io::Result<Unpacked<SharedReader<'a>>> {
+        let raw = expansion.packed(self.progress.watch(open_raw(file)?));
+        unpack_file(Box::new(raw), 0, expansion, file.expectation)
+    }
+
     fn read_stream(&mut self, unit: &Unit<'_>, stream: &Mutex<Stream<'a>>) {
         let Unit { file, document, .. } = unit;
-        let (mut spare_buffers, mut own_next_chunk) =
-            (<[Vec<u8>; BLOCKS_IN_A_TURN - 1]>::default(), 0);
+        let mut spare_buffers = <[Vec<u8>; BLOCKS_IN_A_TURN - 1]>::default();
+        let mut own_next_chunk = 0;
         while !self.feeder.consumer.is_finished() {
             let mut state = stream.lock().unwrap_or_else(PoisonError::into_inner);
             if matches!(*state, Stream::Unopened) {
                 *state = Stream::Finished;
                 let expansion = Expansion::default();
-                let raw =
-                    open_raw(file).map(|raw| Box::new(expansion.packed(self.progress.watch(raw))));
-                match raw.and_then(|raw| unpack_file(raw, 0, &expansion, file.expectation)) {
-                    Ok(Unpacked {
-                        content: Content::Text,
-                        reader,
-                        layers,
-                    }) => {
+                match self.open(file, &expansion) {
+                    Ok(text) if text.content == Content::Text => {
                         self.feeder.consumer.opened(document);
                         *state = Stream::Open {
-                            blocks: Box::new(Blocks::through_layers(reader, layers)),
+                            blocks: Box::new(Blocks::through_layers(text.reader, text.layers)),
                             next_chunk: 0,
                         };
                     }
-                    Ok(Unpacked {
-                        content,
-                        reader,
-                        layers,
-                    }) => {
+                    Ok(other) => {
                         drop(state);
                         let unpacked = Unpacked {
-                            content,
-                            reader: reader as Reader<'_>,
-                            layers,
+                            content: other.content,
+                            reader: other.reader as Reader<'_>,
+                            layers: other.layers,
                         };
                         self.feeder
                             .read_unpacked(document, Some(file), unpacked, &expansion);
@@ -196,14 +216,24 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
             *next_chunk += turn.len() as u32;
             own_next_chunk = *next_chunk;
             drop(state);
-            for (chunk, block) in (first_chunk..).zip(turn) {
-                let mut origin = Origin {
-                    source: document.source.clone(),
-                    chunk,
-                    line_in_chunk: 0,
-                };
-                hand_over(&mut self.feeder.consumer, document, block, &mut origin);
-            }
+            hand_over_turn(&mut self.feeder.consumer, document, first_chunk, turn);
         }
+    }
+}
+
+/// Each block of a stream is a chunk of its own, since the thread cannot know how many lines came before it.
+fn hand_over_turn(
+    consumer: &mut impl BlockConsumer,
+    document: &Document,
+    first_chunk: u32,
+    turn: Vec<Block<'_>>,
+) {
+    for (chunk, block) in (first_chunk..).zip(turn) {
+        let mut origin = Origin {
+            source: document.source.clone(),
+            chunk,
+            line_in_chunk: 0,
+        };
+        hand_over(consumer, document, block, &mut origin);
     }
 }
