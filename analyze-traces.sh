@@ -32,15 +32,16 @@ script_directory() {
 }
 
 # Cargo decides whether anything needs building, and says where the result is, so an old build is never run.
+# A report needs no collector, so that is left out, in a profile that leaves target/release alone.
 build() {
   local here=$1 messages
   local progress=(--quiet)
-  if [[ ! -d ${CARGO_TARGET_DIR:-$here/target}/release ]]; then
+  if [[ ! -d ${CARGO_TARGET_DIR:-$here/target}/script ]]; then
     echo "Building staintrace. This takes a few minutes, once." >&2
     [[ ! -t 2 ]] || progress=(--color auto)
   fi
-  messages=$(cargo build "${progress[@]}" --release --locked --bin staintrace --manifest-path "$here/Cargo.toml" \
-    --message-format json-render-diagnostics </dev/null) || fail "cargo could not build staintrace"
+  messages=$(cargo build "${progress[@]}" --profile script --no-default-features --locked --bin staintrace \
+    --manifest-path "$here/Cargo.toml" --message-format json-render-diagnostics </dev/null) || fail "cargo could not build staintrace"
   sed -n 's/.*"executable":"\(.*\)","fresh".*/\1/p' <<<"$messages" | sed 's/\\\(.\)/\1/g'
 }
 

@@ -35,23 +35,7 @@ impl Name {
     /// The names that `written` can stand for: those equal to it, or failing that in another case, or failing that with
     /// more or fewer qualifiers.
     pub fn closest<'a>(written: &str, known: impl IntoIterator<Item = &'a Self>) -> Vec<&'a Self> {
-        let qualifies = |long: &str, short: &str| {
-            let parts = long
-                .len()
-                .checked_sub(short.len())
-                .and_then(|at| long.split_at_checked(at));
-            parts
-                .is_some_and(|(head, tail)| head.ends_with('.') && tail.eq_ignore_ascii_case(short))
-        };
-        let distance = |name: &str| {
-            let tests = [
-                name == written,
-                name.eq_ignore_ascii_case(written),
-                qualifies(name, written),
-                qualifies(written, name),
-            ];
-            tests.iter().position(|&holds| holds)
-        };
+        let distance = |name: &str| staintrace_sql::name_distance(written, name);
         let mut found: Vec<_> = known
             .into_iter()
             .filter_map(|name| Some((distance(&name.name)?, name)))
@@ -67,7 +51,7 @@ impl Name {
     }
 }
 
-/// How a column is used. Of two direct uses in a row, the greater describes both.
+/// How a column is used.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Usage {
@@ -89,15 +73,6 @@ impl Usage {
     /// Whether the value itself is carried over, and does not just decide which rows there are.
     pub fn is_direct(self) -> bool {
         self <= Self::Aggregation
-    }
-
-    /// This use of a column whose result is then used in another way.
-    pub fn then(self, later: Self) -> Self {
-        if later.is_direct() {
-            self.max(later)
-        } else {
-            later
-        }
     }
 
     pub fn name(self) -> &'static str {

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use sqlparser::ast::{Ident, NamedWindowDefinition, ObjectName};
 
-use crate::model::{Name, Usage};
+use crate::cause::Cause;
+use crate::{Name, Usage};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Source {
@@ -15,6 +16,15 @@ pub struct Source {
 }
 
 pub type Sources = BTreeSet<Source>;
+
+/// A table's column, as it is.
+pub fn unchanged(table: &Name, column: &Arc<str>) -> Sources {
+    Sources::from([Source {
+        table: table.clone(),
+        column: column.clone(),
+        usage: Usage::Identity,
+    }])
+}
 
 pub fn used_as(
     sources: impl IntoIterator<Item = Source>,
@@ -26,7 +36,7 @@ pub fn used_as(
     })
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Column {
     /// `None` for an expression with no alias.
     pub name: Option<Arc<str>>,
@@ -34,6 +44,13 @@ pub struct Column {
 }
 
 impl Column {
+    pub fn named(name: Arc<str>, sources: Sources) -> Self {
+        Self {
+            name: Some(name),
+            sources,
+        }
+    }
+
     pub fn is(&self, name: &str) -> bool {
         self.name.as_deref().is_some_and(|own| same(own, name))
     }
@@ -62,6 +79,18 @@ pub struct Relation {
 }
 
 impl Relation {
+    /// It has any column, from nowhere that is known.
+    pub fn opaque() -> Self {
+        Self {
+            unlisted: vec![Unlisted::Computed(Sources::new())],
+            ..Self::default()
+        }
+    }
+
+    pub fn lists(&self, name: &str) -> bool {
+        self.columns.iter().any(|column| column.is(name))
+    }
+
     pub fn push(&mut self, column: Column) {
         self.placed += usize::from(self.unlisted.is_empty());
         self.columns.push(column);
@@ -100,20 +129,43 @@ impl Relation {
                     sources,
                 },
             );
-            (self.placed, self.unlisted) = (names.len(), Vec::new());
+            self.placed = names.len();
+            self.unlisted.clear();
         }
-        self.columns
-            .iter_mut()
-            .zip(names)
-            .for_each(|(column, name)| column.name = name);
+        for (column, name) in self.columns.iter_mut().zip(names) {
+            column.name = name;
+        }
+    }
+}
+
+#[derive(PartialEq)]
+pub struct NamedRelation {
+    /// Its alias, or the parts of its name. Empty if it has neither.
+    pub name: Vec<Arc<str>>,
+    pub relation: Relation,
+}
+
+impl NamedRelation {
+    pub fn anonymous(relation: Relation) -> Self {
+        Self {
+            name: Vec::new(),
+            relation,
+        }
+    }
+
+    /// Whether its name ends with the qualifier.
+    pub fn answers_to(&self, qualifier: &[Arc<str>]) -> bool {
+        let mut pairs = self.name.iter().rev().zip(qualifier.iter().rev());
+        !self.name.is_empty()
+            && self.name.len() >= qualifier.len()
+            && pairs.all(|(own, written)| same(own, written))
     }
 }
 
 /// What a `FROM` clause makes visible.
 #[derive(Default)]
 pub struct Scope<'a> {
-    /// Each with its alias, or the parts of its name.
-    pub relations: Vec<(Vec<Arc<str>>, Relation)>,
+    pub relations: Vec<NamedRelation>,
     /// Those that `USING` has made one.
     pub shared: Vec<Column>,
     /// The select list so far.
@@ -126,61 +178,61 @@ pub struct Scope<'a> {
 
 impl Scope<'_> {
     pub fn relation(&self, qualifier: &[Arc<str>]) -> Option<&Relation> {
-        let fits = |name: &[Arc<str>]| {
-            !name.is_empty()
-                && name
-                    .iter()
-                    .rev()
-                    .zip(qualifier.iter().rev())
-                    .all(|(a, b)| same(a, b))
-        };
-        let own = self
+        match self
             .relations
             .iter()
-            .find(|(name, _)| name.len() >= qualifier.len() && fits(name));
-        own.map(|(_, relation)| relation)
-            .or_else(|| self.outer?.relation(qualifier))
+            .find(|named| named.answers_to(qualifier))
+        {
+            Some(named) => Some(&named.relation),
+            None => self.outer?.relation(qualifier),
+        }
+    }
+
+    pub fn shared_column(&self, name: &str) -> Option<&Column> {
+        self.shared.iter().rfind(|column| column.is(name))
     }
 
     /// A name with no qualifier.
-    pub fn column(&self, name: &Arc<str>) -> Result<Sources, String> {
-        if let Some(column) = self.shared.iter().rfind(|column| column.is(name)) {
+    pub fn column(&self, name: &Arc<str>) -> Result<Sources, Cause> {
+        if let Some(column) = self.shared_column(name) {
             return Ok(column.sources.clone());
         }
-        let is_listed = |scope: &Scope<'_>| {
-            scope
-                .relations
-                .iter()
-                .any(|(_, it)| it.columns.iter().any(|column| column.is(name)))
-        };
-        let may_have_it =
-            !is_listed(self) && self.relations.iter().any(|(_, it)| !it.unlisted.is_empty());
-        let is_computed_from_others = |it: &Column| {
-            it.sources
-                .iter()
-                .all(|source| source.usage != Usage::Identity && !same(&source.column, name))
-        };
-        let has_rival = self
+        if self.may_be_unlisted(name) && self.has_other_meaning(name) {
+            return Err(Cause::ShadowedColumn(name.clone()));
+        }
+        let relations = self.relations.iter().map(|named| &named.relation);
+        if let Some(found) = find_column(relations, name) {
+            return found;
+        }
+        if let Some(alias) = self.aliases.iter().find(|alias| alias.is(name)) {
+            return Ok(alias.sources.clone());
+        }
+        match self.outer {
+            Some(outer) => outer.column(name),
+            None => Err(Cause::UnknownColumn(name.clone())),
+        }
+    }
+
+    fn lists(&self, name: &str) -> bool {
+        self.relations
+            .iter()
+            .any(|named| named.relation.lists(name))
+    }
+
+    fn may_be_unlisted(&self, name: &str) -> bool {
+        let has_unlisted = |named: &NamedRelation| !named.relation.unlisted.is_empty();
+        !self.lists(name) && self.relations.iter().any(has_unlisted)
+    }
+
+    /// Whether it is also an alias that is computed from other columns, or a column of the outer query.
+    fn has_other_meaning(&self, name: &str) -> bool {
+        let is_other =
+            |source: &Source| source.usage != Usage::Identity && !same(&source.column, name);
+        let is_alias = self
             .aliases
             .iter()
-            .any(|it| it.is(name) && is_computed_from_others(it))
-            || self.is_past_select_list && self.outer.is_some_and(is_listed);
-        if may_have_it && has_rival {
-            return Err(format!(
-                "column {name} is ambiguous: a table with no schema may have it, and so does an alias or the outer query"
-            ));
-        }
-        let alias = || {
-            self.aliases
-                .iter()
-                .find(|column| column.is(name))
-                .map(|column| Ok(column.sources.clone()))
-        };
-        let found =
-            find_column(self.relations.iter().map(|(_, relation)| relation), name).or_else(alias);
-        found
-            .or_else(|| Some(self.outer?.column(name)))
-            .unwrap_or_else(|| Err(format!("no table has a column {name}")))
+            .any(|alias| alias.is(name) && alias.sources.iter().all(is_other));
+        is_alias || self.is_past_select_list && self.outer.is_some_and(|outer| outer.lists(name))
     }
 }
 
@@ -188,38 +240,31 @@ impl Scope<'_> {
 pub fn find_column<'a>(
     relations: impl Iterator<Item = &'a Relation> + Clone,
     name: &Arc<str>,
-) -> Option<Result<Sources, String>> {
-    let listed = relations
+) -> Option<Result<Sources, Cause>> {
+    let mut candidates: Vec<Sources> = relations
         .clone()
-        .flat_map(|it| &it.columns)
-        .filter(|it| it.is(name))
-        .map(|it| it.sources.clone());
-    let mut candidates: Vec<Sources> = listed.collect();
+        .flat_map(|relation| &relation.columns)
+        .filter(|column| column.is(name))
+        .map(|column| column.sources.clone())
+        .collect();
     if candidates.is_empty() {
-        candidates.extend(
-            relations
-                .flat_map(|it| &it.unlisted)
-                .map(|unlisted| match unlisted {
-                    Unlisted::Of(table) => Sources::from([Source {
-                        table: table.clone(),
-                        column: name.clone(),
-                        usage: Usage::Identity,
-                    }]),
-                    Unlisted::Computed(sources) => sources.clone(),
-                }),
-        );
+        for unlisted in relations.flat_map(|relation| &relation.unlisted) {
+            candidates.push(match unlisted {
+                Unlisted::Of(table) => unchanged(table, name),
+                Unlisted::Computed(sources) => sources.clone(),
+            });
+        }
     }
     candidates.dedup();
     if candidates.len() > 1 {
-        let tables = candidates.iter().map(|it| {
-            it.first()
-                .filter(|it| same(&it.column, name))
-                .map_or("a subquery or function", |it| &it.table.name)
-        });
-        return Some(Err(format!(
-            "column {name} is ambiguous: it could be from {}",
-            Vec::from_iter(tables).join(" or ")
-        )));
+        let table_of = |sources: &Sources| match sources.first() {
+            Some(source) if same(&source.column, name) => source.table.name.clone(),
+            _ => "a subquery or function".into(),
+        };
+        return Some(Err(Cause::AmbiguousColumn {
+            column: name.clone(),
+            tables: candidates.iter().map(table_of).collect(),
+        }));
     }
     candidates.pop().map(Ok)
 }

@@ -127,7 +127,7 @@ pub fn operands(expr: &Expr) -> Option<Vec<&Expr>> {
             ..
         } => conditions
             .iter()
-            .flat_map(|it| [&it.condition, &it.result])
+            .flat_map(|case| [&case.condition, &case.result])
             .chain(operand.as_deref())
             .chain(else_result.as_deref())
             .collect(),

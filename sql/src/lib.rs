@@ -1,0 +1,139 @@
+//! Table and column lineage from SQL. What cannot be resolved is said, and gives no edge.
+//!
+//! **This crate is internal to `staintrace`, and has no stable interface.** It stands apart so that it can be built
+//! beside the analyzer, and with less optimization. The rules are in staintrace's `docs/lineage.md`.
+
+mod catalog;
+mod cause;
+mod expression;
+mod from;
+mod name;
+mod operands;
+mod parse;
+mod query;
+mod relation;
+mod resolver;
+mod select_list;
+mod split;
+mod statement;
+mod usage;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rayon::prelude::*;
+
+use catalog::Catalog;
+use cause::Cause;
+pub use name::{Name, name_distance};
+pub use parse::DIALECTS;
+pub use usage::Usage;
+
+/// Each round carries schemas one table further.
+const MOST_ROUNDS: usize = 50;
+/// A syntax tree is walked and freed by recursion, and `a + b + …` is as deep as it is long. Only what is used is backed
+/// by memory.
+const STACK_BYTES: usize = 512 << 20;
+
+/// A table's columns, in their order.
+pub type Schema = Vec<Arc<str>>;
+
+/// The SQL of a job or a file, and the datasets that it is declared to read and write.
+pub struct Script<'a> {
+    pub text: &'a str,
+    pub dialect: Option<&'a str>,
+    pub job: Name,
+    pub inputs: BTreeSet<Name>,
+    pub outputs: BTreeSet<Name>,
+}
+
+/// What is known before any SQL is read.
+#[derive(Default)]
+pub struct Known {
+    /// A dataset whose columns are unknown has an empty schema.
+    pub datasets: BTreeMap<Name, Schema>,
+    /// Further columns that events name, each with its dataset. Edges keep their spelling.
+    pub columns: Vec<(Name, Arc<str>)>,
+}
+
+/// What one script does.
+#[derive(Default)]
+pub struct Outcome {
+    pub writes: Vec<Write>,
+    pub doubts: Vec<Doubt>,
+    /// The tables whose schema would have helped.
+    lacked: BTreeSet<Name>,
+}
+
+/// What one statement does to a table.
+pub struct Write {
+    pub table: Name,
+    /// Where the statement defines the table, and all its columns are known.
+    pub schema: Option<Schema>,
+    pub reads: BTreeSet<Name>,
+    pub columns: Vec<ColumnEdge>,
+}
+
+/// A column that feeds the table of a [`Write`].
+pub struct ColumnEdge {
+    pub from: Name,
+    pub from_column: Arc<str>,
+    /// `None` where it decides the rows, and so every column.
+    pub to_column: Option<Arc<str>>,
+    pub usage: Usage,
+}
+
+/// Something that could not be resolved.
+pub struct Doubt {
+    /// That of its statement.
+    pub line: u64,
+    pub cause: String,
+}
+
+impl Doubt {
+    fn new(line: u64, cause: &Cause) -> Self {
+        Self {
+            line,
+            cause: cause.to_string(),
+        }
+    }
+}
+
+/// An outcome for each script. One script may define a table that another selects `*` from, in any order.
+pub fn derive(scripts: &[Script<'_>], known: Known) -> Vec<Outcome> {
+    let pool = rayon::ThreadPoolBuilder::new()
+        .num_threads(rayon::current_num_threads())
+        .stack_size(STACK_BYTES)
+        .build();
+    match pool {
+        Ok(pool) => pool.install(|| settle(scripts, Catalog::of(known))),
+        Err(error) => {
+            let cause = Cause::NoThread(error.to_string());
+            let unread = |_| Outcome {
+                doubts: vec![Doubt::new(1, &cause)],
+                ..Outcome::default()
+            };
+            scripts.iter().map(unread).collect()
+        }
+    }
+}
+
+/// Works a script out again whenever a table that it looked up has since gained a schema.
+fn settle(scripts: &[Script<'_>], mut catalog: Catalog) -> Vec<Outcome> {
+    let mut outcomes: Vec<Outcome> = scripts
+        .par_iter()
+        .map(|script| statement::follow(script, &catalog))
+        .collect();
+    for _ in 0..MOST_ROUNDS {
+        let learned = catalog.learn(&outcomes);
+        if learned.is_empty() {
+            break;
+        }
+        outcomes
+            .par_iter_mut()
+            .zip(scripts)
+            .filter(|(outcome, _)| !outcome.lacked.is_disjoint(&learned))
+            .for_each(|(outcome, script)| *outcome = statement::follow(script, &catalog));
+    }
+    outcomes
+}
