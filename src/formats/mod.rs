@@ -20,8 +20,6 @@ mod tests;
 pub use faults::WrongShape;
 pub use lines::{Tally, TextReader};
 pub use parse::{Entries, List, Text, parse_as};
-#[cfg(feature = "collect")]
-pub use parse::{ParseError, from_str};
 pub use scalar::Scalar;
 pub use signature::{Signature, looks_like_traces};
 

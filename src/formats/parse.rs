@@ -101,13 +101,6 @@ fn parse_with_serde<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<(T, usize)
     Ok((value, length))
 }
 
-/// A whole text, for types that only serde_json can fill.
-#[cfg(feature = "collect")]
-pub fn from_str<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, ParseError> {
-    ROOM_BYTES.set(Some(MOST_PARSED_BYTES));
-    serde_json::from_str(json).map_err(ParseError::of)
-}
-
 /// An array, or null. All the lists of one value share a limit on their memory.
 #[derive(Hash)]
 pub struct List<T>(Vec<T>);

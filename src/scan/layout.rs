@@ -27,7 +27,7 @@ pub fn directory_date(directory: &Path) -> Option<Date> {
 }
 
 /// `collect` relies on it to keep a request's job id from leaving its directory.
-pub fn is_spelled_as_a_job_id(text: &str) -> bool {
+fn is_spelled_as_a_job_id(text: &str) -> bool {
     text.bytes()
         .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_' || byte == b'-')
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::sync::Mutex;
 use std::thread;
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::support::{Collector, JSON, Target, event, eventually, numbers};
 use crate::support::{Sandbox, assert_has, lines_taking_ms};
@@ -57,22 +57,16 @@ fn queues_are_bounded_in_bytes_and_take_a_request_whole_or_not_at_all() {
         collector.post("/api/lineage", event.to_string()).status
     };
     assert_eq!([1, 2, 3].map(padded), [201, 201, 429]);
-    assert_eq!(
-        collector
-            .post(
-                "/api/v1/lineage/batch",
-                Value::from_iter((10..19).map(event)).to_string()
-            )
-            .status,
-        429
-    );
+    assert_eq!(collector.post_events((10..19).map(event)).status, 429);
     assert_eq!(numbers(&collector.stored()), [1, 2].into());
     target.reply_with(200);
 }
 
 #[test]
 fn forwarding_retries_what_may_pass_a_bounded_number_of_times() {
-    let (sandbox, catalog, backend) = (Sandbox::new(), Target::start(503), Target::start(400));
+    let sandbox = Sandbox::new();
+    let catalog = Target::start(503);
+    let backend = Target::start(400);
     sandbox.write("token", "sesame");
     let settings = format!(
         "forward = [{{ url = \"{}/api/lineage\", token_file = \"token\" }}, \"{}/v1/traces\"]",
@@ -84,13 +78,8 @@ fn forwarding_retries_what_may_pass_a_bounded_number_of_times() {
         "",
         &["--config", "settings.toml", "--forward-retries", "2"],
     );
-    assert_eq!(
-        [
-            collector.post_event(1).status,
-            collector.post("/v1/traces", lines_taking_ms([5])).status
-        ],
-        [201, 200]
-    );
+    assert_eq!(collector.post_event(1).status, 201);
+    assert_eq!(collector.post_spans(lines_taking_ms([5])).status, 200);
     eventually(|| {
         [1, 2].iter().all(|nth| {
             collector.metric(&format!(
@@ -100,49 +89,44 @@ fn forwarding_retries_what_may_pass_a_bounded_number_of_times() {
     });
     assert_eq!([catalog.requests().len(), backend.requests().len()], [3, 1]);
     assert_has(
-        &catalog.requests()[0].0,
+        &catalog.requests()[0].head,
         &["POST /api/lineage ", "Bearer sesame"],
     );
     assert!(
-        backend.bodies() == lines_taking_ms([5]) && !backend.requests()[0].0.contains("sesame")
+        backend.bodies() == lines_taking_ms([5]) && !backend.requests()[0].head.contains("sesame")
     );
 }
 
 #[test]
 fn every_acknowledged_event_survives_a_kill_or_a_stop_under_load() {
     for signal in ["KILL", "TERM"] {
-        let (mut collector, acknowledged) = (
-            Collector::start(&["--file-lines", "100"]),
-            Mutex::new(BTreeSet::new()),
-        );
+        let mut collector = Collector::start(&["--file-lines", "100"]);
+        let acknowledged = Mutex::new(BTreeSet::new());
+        let post_until_refused = |client: u64| {
+            for number in (client..).step_by(4) {
+                let reply = collector.try_post("/api/lineage", &[JSON], event(number).to_string());
+                if !reply.is_ok_and(|reply| reply.status == 201) {
+                    return;
+                }
+                acknowledged.lock().unwrap().insert(number);
+            }
+        };
         thread::scope(|scope| {
             for client in 0..4 {
-                let (collector, acknowledged) = (&collector, &acknowledged);
-                scope.spawn(move || {
-                    let is_acknowledged = |&number: &u64| {
-                        collector
-                            .try_post("/api/lineage", &[JSON], event(number).to_string())
-                            .is_ok_and(|it| it.status == 201)
-                    };
-                    (client..)
-                        .step_by(4)
-                        .take_while(is_acknowledged)
-                        .for_each(|number| _ = acknowledged.lock().unwrap().insert(number));
-                });
+                scope.spawn(move || post_until_refused(client));
             }
             eventually(|| acknowledged.lock().unwrap().len() > 500);
             collector.signal(signal);
         });
-        let (code, stored, acknowledged) = (
-            collector.exit_code(),
-            numbers(&collector.stored()),
-            acknowledged.into_inner().unwrap(),
-        );
-        assert!(if signal == "KILL" {
-            stored.is_superset(&acknowledged)
+        let code = collector.exit_code();
+        let stored = numbers(&collector.stored());
+        let acknowledged = acknowledged.into_inner().unwrap();
+        if signal == "KILL" {
+            assert!(stored.is_superset(&acknowledged));
         } else {
-            code == Some(0) && stored == acknowledged
-        });
+            assert_eq!(code, Some(0));
+            assert_eq!(stored, acknowledged);
+        }
     }
 }
 
@@ -153,20 +137,15 @@ fn stopping_drains_the_queues() {
     (1..=20).for_each(|number| assert_eq!(collector.post_event(number).status, 201));
     collector.signal("TERM");
     target.reply_with(200);
-    assert_eq!(
-        (collector.exit_code(), numbers(&target.bodies())),
-        (Some(0), (1..=20).collect())
-    );
+    assert_eq!(collector.exit_code(), Some(0));
+    assert_eq!(numbers(&target.bodies()), (1..=20).collect());
 }
 
 #[test]
 fn a_write_that_fails_is_a_503_and_leaves_nothing_behind() {
     let collector = Collector::start_in(Sandbox::new(), "ulimit -f 8;", &[]);
     assert_eq!(collector.post_event(1).status, 201);
-    let reply = collector.post(
-        "/api/v1/lineage/batch",
-        Value::from_iter((100..200).map(event)).to_string(),
-    );
+    let reply = collector.post_events((100..200).map(event));
     assert!(
         reply.status == 503 && reply.has_retry_after && reply.body.contains("nothing was stored"),
         "{reply:?}"
@@ -177,8 +156,6 @@ fn a_write_that_fails_is_a_503_and_leaves_nothing_behind() {
     collector.sandbox.write("out", "a file in its place");
     assert_eq!(collector.post_event(2).status, 503);
     std::fs::remove_file(collector.sandbox.path("out")).unwrap();
-    assert_eq!(
-        (collector.post_event(3).status, numbers(&collector.stored())),
-        (201, [3].into())
-    );
+    assert_eq!(collector.post_event(3).status, 201);
+    assert_eq!(numbers(&collector.stored()), [3].into());
 }

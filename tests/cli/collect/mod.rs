@@ -1,5 +1,7 @@
 //! `staintrace collect`. `tests/producers` has the real clients, protobuf and HTTPS.
 
 mod delivery;
+mod processor;
+mod refusals;
 mod requests;
 mod support;

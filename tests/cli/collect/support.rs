@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::support::{BINARY, Sandbox};
 
 pub const JSON: (&str, &str) = ("Content-Type", "application/json");
+pub const GZIP: (&str, &str) = ("Content-Encoding", "gzip");
 
 /// It writes to `out` in its sandbox, and its standard output to `log`.
 pub struct Collector {
@@ -28,6 +29,12 @@ pub struct Reply {
     pub status: u16,
     pub body: String,
     pub has_retry_after: bool,
+}
+
+#[derive(Debug)]
+pub struct File {
+    pub path: String,
+    pub text: String,
 }
 
 impl Collector {
@@ -75,10 +82,10 @@ impl Collector {
         headers: &[(&str, &str)],
         body: impl AsRef<[u8]>,
     ) -> Result<Reply, ureq::Error> {
-        let request = headers.iter().fold(
-            self.agent.post(format!("http://{}{path}", self.address)),
-            |it, &(name, value)| it.header(name, value),
-        );
+        let mut request = self.agent.post(format!("http://{}{path}", self.address));
+        for &(name, value) in headers {
+            request = request.header(name, value);
+        }
         let mut reply = request.send(body.as_ref())?;
         let body = String::from_utf8_lossy(&reply.body_mut().read_to_vec()?).into_owned();
         Ok(Reply {
@@ -94,6 +101,15 @@ impl Collector {
 
     pub fn post_event(&self, number: u64) -> Reply {
         self.post("/api/lineage", event(number).to_string())
+    }
+
+    pub fn post_events(&self, events: impl IntoIterator<Item = Value>) -> Reply {
+        let body = Value::from_iter(events).to_string();
+        self.post("/api/v1/lineage/batch", body)
+    }
+
+    pub fn post_spans(&self, body: impl AsRef<[u8]>) -> Reply {
+        self.post("/v1/traces", body)
     }
 
     pub fn metric(&self, name: &str) -> u64 {
@@ -112,26 +128,23 @@ impl Collector {
             .unwrap()
     }
 
-    /// Each file under `out`, with its contents.
-    pub fn files(&self) -> Vec<(String, String)> {
-        let entries = walkdir::WalkDir::new(self.sandbox.path("out"))
-            .sort_by_file_name()
-            .into_iter()
-            .flatten();
-        let names = entries.filter(|it| it.file_type().is_file()).map(|it| {
-            it.path()
-                .strip_prefix(self.sandbox.path(""))
-                .unwrap()
-                .display()
-                .to_string()
-        });
-        names
-            .map(|name| (name.clone(), self.sandbox.read(&name)))
-            .collect()
+    /// Those under `out`.
+    pub fn files(&self) -> Vec<File> {
+        let entries = walkdir::WalkDir::new(self.sandbox.path("out")).sort_by_file_name();
+        let mut files = Vec::new();
+        for entry in entries.into_iter().flatten() {
+            if entry.file_type().is_file() {
+                let relative = entry.path().strip_prefix(self.sandbox.path("")).unwrap();
+                let path = relative.display().to_string();
+                let text = self.sandbox.read(&path);
+                files.push(File { path, text });
+            }
+        }
+        files
     }
 
     pub fn stored(&self) -> String {
-        self.files().into_iter().map(|(_, text)| text).collect()
+        self.files().into_iter().map(|file| file.text).collect()
     }
 
     pub fn signal(&self, name: &str) {
@@ -156,6 +169,20 @@ impl Drop for Collector {
     }
 }
 
+pub fn span(name: &str, attributes: Value) -> Value {
+    json!({"traceId": "ab".repeat(16), "spanId": "cd".repeat(8), "name": name, "attributes": attributes,
+        "startTimeUnixNano": "1772438400000000000", "endTimeUnixNano": "1772438400007000000"})
+}
+
+pub fn pair(key: &str, value: &str) -> Value {
+    json!({"key": key, "value": {"stringValue": value}})
+}
+
+pub fn export(service: &str, spans: &[Value]) -> String {
+    let resource = json!({"attributes": [pair("service.name", service)]});
+    json!({"resourceSpans": [{"resource": resource, "scopeSpans": [{"spans": spans}]}]}).to_string()
+}
+
 /// With only the required fields.
 pub fn event(number: u64) -> Value {
     json!({
@@ -170,11 +197,11 @@ pub fn numbers(text: &str) -> BTreeSet<u64> {
         .lines()
         .filter_map(|line| serde_json::from_str::<Value>(line).ok());
     let numbers: Vec<u64> = events
-        .filter_map(|it| it["run"]["runId"].as_str()?[24..].parse().ok())
+        .filter_map(|event| event["run"]["runId"].as_str()?[24..].parse().ok())
         .collect();
-    Some(BTreeSet::from_iter(numbers.clone()))
-        .filter(|it| it.len() == numbers.len())
-        .expect("no repeats")
+    let distinct = BTreeSet::from_iter(numbers.clone());
+    assert_eq!(distinct.len(), numbers.len(), "an event came twice");
+    distinct
 }
 
 #[track_caller]
@@ -194,8 +221,13 @@ pub fn eventually(holds: impl Fn() -> bool) {
 pub struct Target {
     pub url: String,
     status: Arc<AtomicU16>,
-    /// The head and the body of each request.
-    requests: Arc<Mutex<Vec<(String, String)>>>,
+    requests: Arc<Mutex<Vec<Request>>>,
+}
+
+#[derive(Clone)]
+pub struct Request {
+    pub head: String,
+    pub body: String,
 }
 
 impl Target {
@@ -214,13 +246,13 @@ impl Target {
                 let length = head
                     .to_lowercase()
                     .lines()
-                    .find_map(|it| it.strip_prefix("content-length: ")?.parse().ok());
+                    .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
                 let mut body = String::new();
                 _ = stream
                     .by_ref()
                     .take(length.unwrap_or(0))
                     .read_to_string(&mut body);
-                own.requests.lock().unwrap().push((head, body));
+                own.requests.lock().unwrap().push(Request { head, body });
                 eventually(|| own.status.load(SeqCst) != 0);
                 _ = write!(
                     stream.get_mut(),
@@ -236,14 +268,14 @@ impl Target {
         self.status.store(status, SeqCst);
     }
 
-    pub fn requests(&self) -> Vec<(String, String)> {
+    pub fn requests(&self) -> Vec<Request> {
         self.requests.lock().unwrap().clone()
     }
 
     pub fn bodies(&self) -> String {
         self.requests()
             .into_iter()
-            .map(|(_, body)| body + "\n")
+            .map(|request| request.body + "\n")
             .collect()
     }
 }

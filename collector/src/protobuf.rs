@@ -4,12 +4,13 @@
 use std::fmt::Write;
 
 use base64::Engine;
-use hyper::StatusCode;
 use prost::encoding::{WireType, decode_key, decode_varint};
 use prost::{Message, Oneof};
 use serde::{Serialize, Serializer};
 
-use super::reply::Refusal;
+use crate::decode::RejectedSpans;
+use crate::refusal::{Malformed, Refusal, TooLarge};
+use crate::reply::Format;
 
 /// A field takes two bytes on the wire and up to a hundred times that in memory. Real ones average well over this.
 const LEAST_BYTES_FOR_A_FIELD: usize = 8;
@@ -128,7 +129,9 @@ fn is_default<T: Default + PartialEq>(value: &T) -> bool {
 
 fn hex<S: Serializer>(bytes: &[u8], out: S) -> Result<S::Ok, S::Error> {
     let mut text = String::new();
-    bytes.iter().for_each(|byte| _ = write!(text, "{byte:02x}"));
+    for byte in bytes {
+        _ = write!(text, "{byte:02x}");
+    }
     out.serialize_str(&text)
 }
 
@@ -151,14 +154,10 @@ fn double<S: Serializer>(number: &f64, out: S) -> Result<S::Ok, S::Error> {
 pub fn to_json(body: &[u8], most_bytes: usize) -> Result<String, Refusal> {
     let most_fields = most_bytes / LEAST_BYTES_FOR_A_FIELD;
     if body.len() / 2 > most_fields && nested_fields(body, 0) > most_fields {
-        return Err(Refusal::new(
-            StatusCode::PAYLOAD_TOO_LARGE,
-            format!("the body has more than the limit of {most_fields} parts"),
-        ));
+        return Err(TooLarge::ProtobufFields { most_fields }.into());
     }
-    let request = Request::decode(body)
-        .map_err(|error| Refusal::malformed(format!("not an OTLP trace export: {error}")))?;
-    serde_json::to_string(&request).map_err(|error| Refusal::malformed(error.to_string()))
+    let request = Request::decode(body).map_err(Malformed::Protobuf)?;
+    Ok(serde_json::to_string(&request).map_err(Malformed::Json)?)
 }
 
 /// At least as many as there are strings and messages in it, counted without building any.
@@ -187,23 +186,22 @@ fn nested_fields(mut bytes: &[u8], depth: u32) -> usize {
     count
 }
 
-fn encoded(message: &(impl Message + Serialize), is_protobuf: bool) -> Vec<u8> {
-    if is_protobuf {
-        message.encode_to_vec()
-    } else {
-        serde_json::to_vec(message).unwrap_or_default()
+fn encoded(message: &(impl Message + Serialize), format: Format) -> Vec<u8> {
+    match format {
+        Format::Protobuf => message.encode_to_vec(),
+        Format::Json => serde_json::to_vec(message).unwrap_or_default(),
     }
 }
 
-pub fn response(rejected: Option<(u64, String)>, is_protobuf: bool) -> Vec<u8> {
-    let partial_success = rejected.map(|(rejected_spans, error_message)| PartialSuccess {
-        rejected_spans,
-        error_message,
+pub fn response(rejected: Option<RejectedSpans>, format: Format) -> Vec<u8> {
+    let partial_success = rejected.map(|spans| PartialSuccess {
+        rejected_spans: spans.count,
+        error_message: spans.first_cause.to_string(),
     });
-    encoded(&Response { partial_success }, is_protobuf)
+    encoded(&Response { partial_success }, format)
 }
 
 /// A `google.rpc.Status`, whose code OTLP does not use.
-pub fn failure(message: String, is_protobuf: bool) -> Vec<u8> {
-    encoded(&RpcStatus { code: 0, message }, is_protobuf)
+pub fn failure(message: String, format: Format) -> Vec<u8> {
+    encoded(&RpcStatus { code: 0, message }, format)
 }
