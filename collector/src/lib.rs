@@ -84,7 +84,8 @@ fn addresses_to_listen_on(settings: &Settings) -> Result<Vec<SocketAddr>, Error>
     Ok(addresses)
 }
 
-#[cfg(fuzzing)]
+/// What each route would store of a body, for the fuzzer. It is in every build, so that every build checks it.
+#[doc(hidden)]
 pub fn lines_of_any_route(body: &[u8], analyzer: &'static dyn Analyzer) -> Vec<String> {
     let most_bytes = 1 << 12;
     let decoder = decode::Decoder {
