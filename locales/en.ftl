@@ -575,5 +575,496 @@ comparison-undecided = undecided
 comparison-regression = regression
 comparison-interval = { $confidence } interval: { $low } to { $high }
 
-## Verdicts, findings and notes from latency
+## Pieces of sentences
 
+sentence = { CAPITALIZE($clause) }.
+paragraph = { $before } { $sentence }
+list-and-item = { $list }, { $item }
+list-and-more = { $list } and { $more } more
+quotation = “{ $text }”
+no-error-message = no message
+counted-records = { $number } { $count ->
+        [1] record
+       *[other] records
+    }
+    .spark = { $number } { $count ->
+            [1] batch
+           *[other] batches
+        }
+    .otlp = { $number } { $count ->
+            [1] trace
+           *[other] traces
+        }
+    .openlineage = { $number } { $count ->
+            [1] run
+           *[other] runs
+        }
+counted-jobs = { $count } jobs
+    .spark = { $count } queries
+    .otlp = { $count } services
+job-by-name = job { $name }
+    .spark = query { $name }
+    .otlp = service { $name }
+component-source = source
+component-transform = transform
+component-queue = queue
+component-sink = sink
+component-network = network
+component-checkpoint = checkpoint
+component-flow-control = flow control
+component-other = other
+task-consumer = consumer { $index }
+task-meaning = pipeline { $pipeline }, group { $group }, { $role }, subtask { $subtask }
+task-on-worker = on { $worker }
+task-meaning-and-worker = { $meaning }, { $place }
+task-with-details = { $task } ({ $details })
+tasks-by-id = { $count ->
+        [1] task { $ids }
+       *[other] tasks { $ids }
+    }
+tasks-on-worker = { $count ->
+        [1] task { $ids } on worker { $worker }
+       *[other] worker { $worker } (tasks { $ids })
+    }
+
+## Findings from latency. $much is one of the "by" messages, and $subject one of the "the-stage" ones.
+
+title-straggler = Straggler
+title-slow-table = Slow table
+title-incident = Incident
+title-periodic = Periodic stalls
+title-drift = Drift
+title-clock-skew = Clock skew
+title-errors = Errors
+title-failures = Failures
+by-far = far
+by-a-factor = { $ratio } times
+the-stage = the { $stage } stage
+    .otlp = “{ $stage }”
+    .openlineage = “{ $stage }”
+the-stage-just-named = it
+from-time-to-the-end = from { $start } to the end of the run
+from-time-for = for { $length } from { $start }
+latency-backlogged-task = { $who } has a backlog that the other tasks do not
+latency-slow-task = { $who } is { $much } slower than the other tasks
+latency-slow-table = table { $table } is { $much } slower than the other tables
+latency-pile-up = rows piled up in { $stage } { $when }
+latency-incident = { $subject } was { $much } slower { $when }
+latency-periodic = rows stall in { $stage } every { $period }, for about { $stall }
+latency-growing-backlog = the backlog in { $stage } keeps growing
+latency-drift = { $subject } grew steadily { $much } slower over the run
+clock-behind = the clock of { $who } is about { $offset } behind
+clock-ahead = the clock of { $who } seems { $offset } ahead
+rows-ended-in-errors = { $share } of the rows of table { $table } ended in an error
+records-had-failures = { $failed } of { $all } had a failure
+latency-contrast = The { $records } concerned took { $slow } on average in { $stage }, against { $usual }.
+task-is = Task { $task } is { $meaning }.
+longest-wait = The longest wait was { $wait }.
+ended-at = It ended at { $end }.
+stalls-fit-period = { $stalls } stalls fit that period in { $when }.
+mean-rose = Its mean rose from { $usual } at the start to { $slow } at the end.
+clock-behind-evidence = A stamp is earlier than the one before it in { $records } of its records; those gaps count as 0.
+clock-ahead-evidence = All { $records } of its records seem to wait that much longer than others; a fixed network delay would look the same.
+errors-evidence = Of the job's { $records } records, the sink dropped { $dropped } and routed { $routed } elsewhere.
+tables-with-errors = { $tables } tables have errors.
+span-failed = “{ $span }” failed with { $error }.
+explains-latency = It explains { $share } of the latency.
+downstream-of-it = Downstream of it: { $names }.
+advice-failures = An example's waterfall shows each error where it happened.
+advice-slow-task = Check that task's worker (CPU, garbage collection, network), and whether it gets the hot keys.
+advice-table-adds-latency = Check that table's indexes, locks and row size, or move it to a job of its own so that the others stop waiting.
+advice-warm-up = It may be warm-up, which --skip-warmup leaves out.
+advice-incident = Look in the logs of the workers and of the destination for what changed at that time.
+advice-periodic = Compare the period with checkpoint.interval and with the sink's flush interval.
+advice-growing-backlog = The consumer is falling behind: give it larger batches or more parallelism.
+advice-drift = Look for something that grows with the run: a table and its indexes, a cache, or the heap.
+advice-clock-skew = Synchronize the workers' clocks.
+advice-errors = The sink's log or its error destination says why those rows failed.
+
+## The verdict on a SeaTunnel job from its latency. $who is a component, and $reason a clause.
+
+nothing-timed = No record has two stamps, so nothing can be timed.
+no-stage-limits = No traced stage limits this job.
+no-stage-limits-but = No traced stage limits this job, but { $reason }.
+no-stage-limits-but-distorted = No traced stage limits this job, but { $reason }, which distorts its latency.
+takes-time-a-row = it takes { $mean } a row
+flushes-cannot-keep-up = it only buffers rows, and its flushes cannot keep up
+cannot-keep-up = at { $mean } a row it cannot keep up
+rows-met-a-backlog = { $rows } of rows met a backlog before it
+is-the-bottleneck = The { $who } is the bottleneck: { $reason }.
+holds-rows-back = The { $who } holds some rows back: { $reason }.
+adds-latency = The { $who } adds latency: { $reason }.
+causes-most-latency = The { $who } causes most of the latency: { $reason }.
+back-pressure-unseen = The records cross no queue, so back-pressure cannot be seen.
+no-back-pressure = There is no back-pressure: nothing after the queue holds rows back.
+back-pressure-chronic = Back-pressure is chronic: { $rows } of rows met a backlog, and the median row waited { $median } in { $stage }.
+back-pressure-partial = Back-pressure is partial: { $rows } of rows met a backlog and waited up to { $longest } in { $stage }, against a median of { $median }.
+stage-causes-more = The { $stage } stage takes { $spent } of the time but causes { $caused } of it.
+stage-takes = The { $stage } stage takes { $spent } of the time, { $mean } a row.
+source-reads-not-traced = Source reads are not traced.
+advice-passing-backlogs = Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection.
+advice-buffering-sink = Look at how long the destination takes for a batch; try another batch size, or more parallelism.
+advice-sink-adds-latency = Try larger batches or more parallelism, and check the destination's load and indexes.
+advice-transform-adds-latency = Look for a remote call or a costly expression in it, or raise its parallelism.
+advice-source-task-adds-latency = Rows lose their time inside the source's task, before any queue: check that worker's CPU and garbage collection.
+advice-look-at-the-source = If the job is slow, look at the source: its query, its rate limit and its parallelism.
+what-if-at-median = If { $stage } always ran at its median, p99 would be about { $estimate } instead of { $actual } (an estimate that ignores queueing).
+
+## The verdict on traces, and on OpenLineage's runs
+
+span-makes-the-tail = Slow traces are slow because of “{ $span }”: it adds { $slow } to them, against { $usual } to typical ones.
+    .openlineage = Slow runs are slow because of “{ $span }”: it adds { $slow } to them, against { $usual } to typical ones.
+span-takes-the-most = “{ $span }” takes the most time: { $share } of the critical path.
+no-span-dominates = No single span dominates the critical path.
+    .openlineage = No single step dominates the critical path.
+span-with-share = “{ $span }” ({ $share })
+largest-spans = The largest shares of all the time: { $spans }.
+largest-span-of-tail = Of the tail: { $span }.
+advice-root-span = That is the root's own time, which no child covers: add spans inside it.
+    .openlineage = That is time in which no child run was running, such as start-up or scheduling.
+advice-waterfall = Open the slowest trace's waterfall. Only time on the critical path shortens it.
+    .openlineage = Open the slowest run's waterfall. Only time on the critical path shortens it.
+
+## A streaming query
+
+typical-batch = A typical batch takes { $time }.
+largest-phase = { $phase } takes { $share } of all the time.
+too-few-batches = There are too few batches to tell a slow one from a typical one.
+advice-more-batches = Let the query run for a few more batches.
+no-batch-stands-out = No batch stands out after the warm-up.
+advice-largest-phase = To shorten every batch, start with the largest phase.
+title-failed-query = Failed query
+query-failed-after = the query failed after batch { $batch }
+query-failed-at-once = a run of the query failed in its first batch
+query-failed-evidence = Run { $run } ended with { $error }.
+advice-failed-query = The driver's log has the whole exception. The batch that failed has no timings.
+title-falling-behind = Falling behind
+falling-behind = the query is falling behind its input
+fell-behind = the query fell behind its input for a while
+falling-behind-evidence = From batch { $first } to { $last }, { $input } rows a second came in and { $processed } were processed.
+advice-falling-behind = Add executors or partitions, or shorten the largest phase; a limit on rows for each trigger only hides the backlog.
+title-slowdown = Slowdown
+slowdown = batches have slowed from { $early } to { $late }, mostly in { $phase }
+slowdown-evidence = They have been clearly slower since batch { $batch }.
+advice-slowdown = Look for what changed or grew from then on: the input, the state, or the destination.
+title-growing-state = Growing state
+growing-state = the state of { $operator } only grows
+growing-state-evidence = It went from { $from } rows in batch { $first } to { $to } in batch { $last }, and never shrank.
+advice-growing-state = Unless the run is shorter than its window, check that a watermark or a timeout lets old keys go, and that event time advances.
+title-fruitless-removal = Fruitless removal
+fruitless-removal = removal in { $operator } takes time and removes nothing
+fruitless-removal-evidence = Its tasks spend { $time } a batch looking for expired rows, and have found none from batch { $batch } on.
+advice-fruitless-removal = Each batch scans all of the state. Shorten the watermark's delay or the timeout, or trigger less often.
+title-slow-batch = Slow batch
+slow-batch = batch { $batch } took { $time } instead of the typical { $typical }, because of { $reason }
+slow-batch-input = It had { $own } input rows, against { $usual }.
+slow-batch-operator = That took { $own } over all tasks, against { $usual }.
+slow-batch-sink-or-state = { $phase } took { $own }, against { $usual }. This Spark reports no operator times, so it may also be the state.
+slow-batch-sink = { $phase } took { $own }, against { $usual }, and the operators do not explain it.
+slow-batch-phase = { $phase } took { $own }, against { $usual }.
+more-slow-batches = At least { $count } more batches are slow; `staintrace slowest` lists them.
+reason-input = a burst of input
+reason-updates = state updates in { $operator }
+reason-removal = eviction or timeouts (state removal) in { $operator }
+reason-commit = the state commit of { $operator }
+reason-planning = query planning
+reason-offsets = offset handling
+reason-sink = the sink or user code
+reason-elsewhere = time outside the usual phases
+advice-input-burst = Cap the batch with maxOffsetsPerTrigger or maxFilesPerTrigger, or find what sent the burst.
+advice-state-updates = Look for a hot key, a slow state function, or a state store that had to be loaded again.
+advice-state-removal = Look at the timeout handler, and at how many keys expire at once when the watermark moves.
+advice-state-commit = Look at the checkpoint's file system; with RocksDB, try changelog checkpointing.
+advice-planning = Planning runs on the driver: look at its garbage collection and its calls to the catalog.
+advice-offsets = Look at how quickly the source lists new data, and at the checkpoint's file system.
+advice-sink-or-user-code = Look at the destination and at foreachBatch or the UDFs at that time, and at the batch's tasks in the Spark UI.
+advice-driver-pause = Look for a pause of the driver at that time, such as garbage collection.
+heading-batches-by-phase = Batch duration by phase
+utc-with-restarts = UTC · a dashed line is a restart
+batches-shown = { $shown } of the { $all } batches: each is the slowest that was kept of its stretch.
+heading-input-and-processing = Input rate against processing rate
+rows-a-second = rows a second
+input-outran-processing = Rows came in faster than they were processed.
+heading-state-operators = State operators
+state-operators-caption = Rows, memory, partitions and stores are the latest batch's; changes are summed over all batches. Times are means for a batch, summed over its tasks (and for each task), so they can exceed addBatch.
+heading-operator = Operator
+heading-state-rows = Rows
+heading-updated = Updated
+heading-removed = Removed
+heading-dropped = Dropped
+heading-update-time = Update
+heading-removal-time = Removal
+heading-commit-time = Commit
+heading-memory = Memory
+heading-partitions = Partitions
+heading-stores = Stores
+heading-rows-in-total = Rows in total
+heading-rows-changed = Rows changed
+heading-time-over-tasks = Time over all tasks
+heading-time-for-each-task = Time for each task
+heading-partitions-and-stores = Partitions and stores
+heading-runs = Runs
+heading-run = Run
+heading-start = Start
+heading-batches = Batches
+heading-failure = Failure
+series-input = input
+series-processed = processed
+series-update = update
+series-removal = removal
+series-commit = commit
+series-rows = rows
+series-updated = updated
+series-removed = removed
+series-dropped = dropped by watermark
+series-memory = memory
+series-partitions = shuffle partitions
+series-stores = state store instances
+
+## Notes on what the data cannot support
+
+note-few-records = Too few timed records ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }: run { $factor } times as long, or lower sample_interval. Stay under 100 traces a second: the engine writes at most 1,000 in each flush, every 10 s by default, and loses the rest.
+    .spark = Too few batches ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }.
+    .otlp = Too few traces ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }.
+    .openlineage = Too few runs ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }.
+note-coarse-clock = The clock ticks every { $tick }, too coarsely for { $stages }: most of their times read as 0. Their means hold, but not their percentiles.
+note-truncated = Truncated records: { $records }. They end before the sink, so their latency is too low. Raise stain-trace-max-entries-per-trace.
+note-clock-stepped-back = Records in which a clock stepped back: { $records }. Those gaps count as 0.
+note-rate-cap = Sampling looks held at its cap of { $rate } records a second, so busy moments are under-represented in the latencies. Raise the sample interval.
+note-far-in-time = Records far in time from all the others: { $records }. They count, but the charts over time leave them out.
+note-groups-capped = There are more than { $limit } tables or tasks. That many, chosen by a hash of their names, are listed and compared; the job's own figures cover all.
+note-warm-up = Batch { $batch } is the first of its run, and so warm-up: it took { $time }, against a typical { $typical }. It counts in the figures.
+note-warm-up-alone = Batch { $batch } is the first of its run, and so warm-up: it took { $time }. It counts in the figures.
+note-restarted = { $times ->
+        [1] The query was restarted.
+       *[other] The query was restarted { $times } times.
+    }
+note-restarted-at = { $times ->
+        [1] The query was restarted at { $time }.
+       *[other] The query was restarted { $times } times, last at { $time }.
+    }
+note-restarted-with = { $times ->
+        [1] The query was restarted, with batch { $batch }.
+       *[other] The query was restarted { $times } times, last with batch { $batch }.
+    }
+note-restarted-at-with = { $times ->
+        [1] The query was restarted at { $time }, with batch { $batch }.
+       *[other] The query was restarted { $times } times, last at { $time }, with batch { $batch }.
+    }
+note-failed-before-any-batch = Query { $query } failed before it finished a batch, with { $error }.
+note-counted-twice = At least { $batches } batches are counted twice, since a summary holds them and so does another input. Summarize all the forms together.
+note-untimed-runs = Runs that are listed but not timed: { $runs }, the latest being { $latest }. Runs under such a root are in no record.
+note-orphan-spans = Spans that do not descend from their root, and are off the critical path: { $count }.
+note-rootless-traces = Traces whose root is missing, so that the longest span stands in: { $count }.
+note-repeated-spans = Repeated spans, each counted once: { $count }.
+
+## The summary on the terminal
+
+records-from-jobs = { $records } from { $jobs } in { $files } { $count ->
+        [1] file
+       *[other] files
+    }, { $time }
+records-and-filtered = { $records } ({ $filtered } filtered out)
+more-stages = and { $count } more { $count ->
+        [1] stage
+       *[other] stages
+    }
+    .spark = and { $count } more { $count ->
+            [1] phase
+           *[other] phases
+        }
+    .otlp = and { $count } more { $count ->
+            [1] span
+           *[other] spans
+        }
+    .openlineage = and { $count } more { $count ->
+            [1] step
+           *[other] steps
+        }
+more-jobs = and { $count } more { $count ->
+        [1] job
+       *[other] jobs
+    }
+    .spark = and { $count } more { $count ->
+            [1] query
+           *[other] queries
+        }
+    .otlp = and { $count } more { $count ->
+            [1] service
+           *[other] services
+        }
+heading-limit = Limit
+label-end-to-end = end to end
+label-of-tail = of tail
+label-example = Example:
+label-trace = trace
+label-file = file
+label-gap = gap
+label-between = between
+no-long-gap = No gap between two stamps is over { $threshold }.
+longest-gaps = The largest gaps over { $threshold }:
+
+## The page
+
+label-max = max
+label-mean = mean
+label-min = min
+label-spent = spent
+label-caused = caused
+label-a-row = a row
+label-the-cause = the cause
+label-backed-up = backed up
+label-reads-not-traced = reads not traced
+label-typical = typical
+label-slow = slow
+label-incident = incident in { $stage }
+label-first-job = The job with the highest p99:
+    .spark = The query to look at first:
+    .otlp = The service with the highest p99:
+heading-end-to-end = End-to-end latency
+    .spark = Batch duration
+caption-ranking = Caused adds the waits for a stage to its own time. Tail is its part of what slow records take longer than typical ones.
+    .spark = Tail is a phase's part of what slow batches take longer than typical ones.
+    .otlp = Times are a span's own, on the critical path. Tail is its part of what slow traces take longer than typical ones.
+    .openlineage = Times are a step's own, on the critical path. Tail is its part of what slow runs take longer than typical ones.
+caption-slowest = Slowest
+caption-typical = Typical
+caption-typical-against-slow = Means. Pale: at or below the median. Solid: at or above p{ $percentile } ({ $slow }).
+window-percentiles = p50 { $median }, p99 { $tail }, max { $max }
+chart-heatmap = Records by start time and latency
+    .spark = Batches by start time and latency
+    .otlp = Traces by start time and latency
+    .openlineage = Runs by start time and latency
+chart-stage-histogram = Records by time in { $stage }
+    .spark = Batches by time in { $stage }
+    .otlp = Traces by time in { $stage }
+    .openlineage = Runs by time in { $stage }
+chart-timeline = The stages of one record
+    .spark = The phases of one batch
+    .otlp = The spans of one trace
+    .openlineage = The steps of one run
+chart-percentiles-over-time = p50 and p99 over time
+chart-stages-over-time = Mean stage times over time
+    .spark = Mean phase times over time
+    .otlp = Mean span times over time
+    .openlineage = Mean step times over time
+chart-histogram = Records by latency
+    .spark = Batches by latency
+    .otlp = Traces by latency
+    .openlineage = Runs by latency
+chart-percentiles = Latency by percentile
+chart-typical-against-slow = Stage times of typical and slow records
+    .spark = Phase times of typical and slow batches
+    .otlp = Span times of typical and slow traces
+    .openlineage = Step times of typical and slow runs
+heading-jobs = Jobs
+    .spark = Queries
+    .otlp = Services
+heading-tables = Tables
+    .spark = Runs
+    .otlp = Root spans
+    .openlineage = Namespaces
+heading-table = Table
+    .spark = Run
+    .otlp = Root span
+    .openlineage = Namespace
+heading-sink-tasks = Sink tasks
+heading-task = Task
+heading-meaning = Meaning
+heading-record-count = Records
+    .spark = Batches
+    .otlp = Traces
+    .openlineage = Runs
+heading-error-count = Errors
+listing-cut = The { $shown } of { $all } with the highest p99. The JSON output has them all.
+listing-whole = { $all } in all, the highest p99 first.
+    .spark = { $all } in all, those with findings first.
+fact-files = Files read
+fact-summaries = Of which summaries
+fact-size = Size
+fact-lines = Lines
+fact-filtered = Filtered out
+fact-pruned = Directories pruned
+fact-damaged = Damaged and skipped
+fact-other-kinds = Of other kinds
+heading-all-jobs = All jobs
+    .spark = All queries
+    .otlp = All services
+heading-job = Job
+    .spark = Query
+    .otlp = Service
+label-what-to-try = What to try:
+label-pipeline = The pipeline
+label-all-jobs = all jobs
+    .spark = all queries
+    .otlp = all services
+heading-ranking = Bottleneck ranking
+heading-stages = Stages
+    .spark = Phases
+    .otlp = Spans
+    .openlineage = Steps
+heading-stage = Stage
+    .spark = Phase
+    .otlp = Span
+    .openlineage = Step
+heading-spent = Spent
+heading-caused = Caused
+heading-tail = Tail
+heading-mean = Mean
+heading-max = Max
+label-unlisted-stages = Smaller stages not listed:
+    .spark = Smaller phases not listed:
+    .otlp = Smaller spans not listed:
+    .openlineage = Smaller steps not listed:
+no-room-for-charts = To stay small, the page has charts only for the jobs with the highest p99. For this job's, run the report again with
+    .spark = To stay small, the page has charts only for the queries with the highest p99. For this query's, run the report again with
+    .otlp = To stay small, the page has charts only for the services with the highest p99. For this service's, run the report again with
+heading-findings = Findings
+link-chart = See the chart
+link-selection = See the records
+    .spark = See the batches
+    .otlp = See the traces
+    .openlineage = See the runs
+heading-heatmap = Latency over time
+hint-heatmap = Click or drag to see the records; or use the arrow keys and Enter.
+    .spark = Click or drag to see the batches; or use the arrow keys and Enter.
+    .otlp = Click or drag to see the traces; or use the arrow keys and Enter.
+    .openlineage = Click or drag to see the runs; or use the arrow keys and Enter.
+label-in-a-cell = in a cell
+label-heatmap = Heatmap
+heading-percentiles-over-time = Percentiles over time
+heading-stages-over-time = Mean stage time
+    .spark = Mean phase time
+    .otlp = Mean span time
+    .openlineage = Mean step time
+heading-histogram = Records by latency
+    .spark = Batches by latency
+    .otlp = Traces by latency
+    .openlineage = Runs by latency
+heading-percentiles = Latency by percentile
+heading-stage-histograms = Records by time in each stage
+    .spark = Batches by time in each phase
+    .otlp = Traces by time in each span
+    .openlineage = Runs by time in each step
+heading-typical-against-slow = Slow against typical records
+    .spark = Slow against typical batches
+    .otlp = Slow against typical traces
+    .openlineage = Slow against typical runs
+label-sections = Sections
+heading-verdict = Verdict
+link-lineage = Lineage
+link-records = Records
+    .spark = Batches
+    .otlp = Traces
+    .openlineage = Runs
+heading-stamps = Stamps
+heading-input = Input
+label-dark = Dark
+input-was-damaged = Some of the input was damaged and skipped.
+heading-stamp = Stamp
+heading-component = Component
+heading-ends-stage = Ends stage
+heading-code = Code
+heading-count = Count
+label-not-listed = Not listed:
+heading-command = To make this report again

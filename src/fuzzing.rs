@@ -6,8 +6,9 @@ use crate::analysis::Analysis;
 use crate::formats::recorder::{read, read_with_serde_alone};
 use crate::ingest::{Filter, Input, Reading};
 use crate::kinds::seatunnel::{ClientLog, Dossier, JobConfig};
-use crate::render::words::Lang;
+use crate::language::{Lang, Voice};
 use crate::render::{html, json, terminal};
+use crate::report::{Contents, Report};
 use crate::summary::Summary;
 
 /// Any text is read, and the fast path reads it as serde_json does.
@@ -50,14 +51,20 @@ pub fn job_file(bytes: &[u8]) {
 
 fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
     let analysis = Analysis::of(summary, dossier);
-    terminal::summary(&analysis, reading, Lang::English);
-    let provenance = html::Provenance {
-        reading,
-        command: String::new(),
-        comparison: None,
+    let contents = Contents {
+        has_page: true,
+        has_json: true,
+        has_gaps: true,
     };
-    html::report(&analysis, &provenance, Lang::English).expect("the page renders");
-    json::report(&analysis, reading, None, Lang::English).expect("the report is JSON");
+    let report = Report::of(&analysis, reading, None, contents);
+    let voice = Voice {
+        lang: Lang::English,
+        kind: report.kind,
+    };
+    terminal::summary(&report, voice);
+    terminal::longest_gaps(&report, voice);
+    html::report(&report, "", voice).expect("the page renders");
+    json::report(&report, voice).expect("the report is JSON");
 }
 
 /// Whatever a route of the collector accepts becomes single lines of sound JSON.

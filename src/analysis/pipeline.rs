@@ -1,22 +1,19 @@
 //! A job's shape: which stages are work and which are waiting, and whose work each wait is for.
 
 use super::{Latency, Ranking};
-use crate::model::{Clock, Component, KeptRecord, MILLISECOND_NS, Map, StageId, StampKind};
+use crate::model::{
+    Clock, Component, KeptRecord, MICROSECOND_NS, MILLISECOND_NS, Map, StageId, StampKind,
+};
+use crate::report::Pressure;
 use crate::summary::JobSummary;
 
 /// By Little's law, a wait divided by the consumer's time for a row is about the number of rows ahead. A queue that
 /// keeps up stays below this until its consumer is more than 90% busy.
 pub const BACKLOG_ROWS: f64 = 10.0;
 const FEWEST_WAITING_RECORDS: u64 = 3;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Pressure {
-    None,
-    /// On some rows: for a while, or in one lane.
-    Passing,
-    /// On most rows.
-    Chronic,
-}
+/// Twice the engine's queue capacity. A wait worth more rows than this is for work that the sampled rows never met.
+const IMPOSSIBLE_BACKLOG_ROWS: f64 = 4_096.0;
+const LONGEST_BUFFERING_NS: u64 = 100 * MICROSECOND_NS;
 
 #[derive(Clone, Debug)]
 pub struct Stage {
@@ -54,6 +51,17 @@ pub struct Pipeline {
     pub total_ns: f64,
 }
 
+impl Stage {
+    /// A sink whose writes take no time.
+    pub fn only_buffers(&self) -> bool {
+        self.owner == Component::Sink && self.latency.p90_ns < LONGEST_BUFFERING_NS
+    }
+}
+
+fn heaviest<'a>(stages: impl Iterator<Item = &'a Stage>) -> Option<&'a Stage> {
+    stages.max_by(|one, other| one.sum_ns.total_cmp(&other.sum_ns))
+}
+
 impl Pipeline {
     pub fn of(summary: &JobSummary, ranking: &Ranking, sample: &[&KeptRecord]) -> Self {
         let rare = summary
@@ -79,12 +87,11 @@ impl Pipeline {
                 owner: Component::Other,
             }
         });
-        let (clock, total_ns) = (summary.clock, summary.profile.end_to_end.sum_ns() as f64);
         let mut pipeline = Self {
             stages: stages.collect(),
             queues: Vec::new(),
-            clock,
-            total_ns,
+            clock: summary.clock,
+            total_ns: summary.profile.end_to_end.sum_ns() as f64,
         };
         pipeline
             .stages
@@ -104,7 +111,7 @@ impl Pipeline {
             .stages
             .iter()
             .filter(|stage| stage.is_wait && stage.segment == consumer);
-        let Some(stage) = waits.max_by(|a, b| a.sum_ns.total_cmp(&b.sum_ns)).cloned() else {
+        let Some(stage) = heaviest(waits).cloned() else {
             return;
         };
         let service_ns = self.work_in(consumer).map(|work| work.sum_ns).sum::<f64>()
@@ -114,7 +121,7 @@ impl Pipeline {
             .profile
             .stages
             .get(stage.id)
-            .map_or(0, |it| it.durations.above(backlog_ns as u64).0);
+            .map_or(0, |times| times.durations.above(backlog_ns as u64).0);
         // In a job whose records take several paths, one or two on a path of their own say nothing about the job.
         let is_rare =
             stage.latency.count < FEWEST_WAITING_RECORDS.min(summary.profile.end_to_end.count());
@@ -131,7 +138,8 @@ impl Pipeline {
             .iter_mut()
             .filter(|put| put.segment == consumer - 1 && put.id.base_name() == "enqueue");
         for put in puts.filter(|_| pressure != Pressure::None) {
-            (put.segment, put.is_wait) = (consumer, true);
+            put.segment = consumer;
+            put.is_wait = true;
         }
         let backlogged_share = backlogged as f64 / stage.latency.count as f64;
         self.queues.push(Queue {
@@ -148,7 +156,8 @@ impl Pipeline {
     fn assign_owners(&mut self) {
         let mut next: Option<(usize, Component)> = None;
         for stage in self.stages.iter_mut().rev() {
-            let (name, in_source_task) = (stage.id.base_name(), stage.segment == 0);
+            let name = stage.id.base_name();
+            let in_source_task = stage.segment == 0;
             let following = next
                 .filter(|&(segment, _)| segment == stage.segment)
                 .map(|(_, owner)| owner);
@@ -179,6 +188,35 @@ impl Pipeline {
         self.stages.iter().find(|stage| stage.id == id)
     }
 
+    /// The component's work stage that takes the most time.
+    pub fn heaviest_of(&self, component: Component) -> Option<StageId> {
+        heaviest(self.work().filter(|stage| stage.owner == component)).map(|stage| stage.id)
+    }
+
+    pub fn queue_before(&self, segment: usize) -> Option<&Queue> {
+        self.queues.iter().find(|queue| queue.consumer == segment)
+    }
+
+    /// The stage of a task that the queue before it waits for. `suspect` is one that is known to have slowed down.
+    pub fn culprit<'a>(&'a self, segment: usize, suspect: Option<&'a Stage>) -> Option<&'a Stage> {
+        let sink = heaviest(
+            self.work_in(segment)
+                .filter(|stage| stage.owner == Component::Sink),
+        );
+        let queue = self.queue_before(segment);
+        let is_chronic = queue.is_some_and(|queue| queue.pressure == Pressure::Chronic);
+        let hides_work = queue.is_some_and(|queue| {
+            queue.stage.latency.p50_ns as f64 > IMPOSSIBLE_BACKLOG_ROWS * queue.service_ns
+        });
+        match suspect.filter(|stage| stage.segment == segment) {
+            Some(stage) if !stage.is_wait => Some(stage),
+            // A stall between rows is a flush or a checkpoint, and those are the sink's.
+            Some(_) if sink.is_some() && !is_chronic => sink,
+            _ if hides_work && sink.is_some_and(Stage::only_buffers) => sink,
+            _ => heaviest(self.work_in(segment)),
+        }
+    }
+
     /// The queue at which the pressure on `queue` ends: the last of an unbroken line that is as backed up as it is.
     pub fn pressure_source<'a>(&'a self, queue: &'a Queue) -> &'a Queue {
         let later = self
@@ -194,10 +232,7 @@ impl Pipeline {
     /// The waits that are for this segment, directly or through other queues.
     pub fn waits_for(&self, segment: usize) -> impl Iterator<Item = &Stage> {
         let leads_here = move |wait: &&Stage| {
-            let queue = self
-                .queues
-                .iter()
-                .find(|queue| queue.consumer == wait.segment);
+            let queue = self.queue_before(wait.segment);
             wait.is_wait
                 && queue.map_or(wait.segment, |queue| self.pressure_source(queue).consumer)
                     == segment
@@ -239,7 +274,8 @@ impl Pipeline {
 fn usual_places<'a>(records: impl Iterator<Item = &'a KeptRecord>) -> Map<StageId, (usize, bool)> {
     let mut votes: Map<(StageId, (usize, bool)), u32> = Map::default();
     for record in records {
-        let (mut segment, mut in_queue) = (0, false);
+        let mut segment = 0;
+        let mut in_queue = false;
         for (index, step) in record.timeline.stamps().iter().enumerate() {
             let leaves_queue = step.kind == StampKind::QUEUE_OUT;
             // Between the two ends of a queue, only a gap that a stamp closes, such as serialization, is work.

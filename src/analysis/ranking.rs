@@ -75,15 +75,12 @@ impl Ranking {
         }
     }
 
-    /// With the share of the time that each causes, the largest first.
-    pub fn by_cause(&self, caused_share: impl Fn(StageId) -> f64) -> Vec<(&StageFigures, f64)> {
-        let mut stages: Vec<_> = self
-            .stages
+    /// Each stage's part of all the time.
+    pub fn shares(&self) -> Vec<(StageId, f64)> {
+        self.stages
             .iter()
-            .map(|stage| (stage, caused_share(stage.id)))
-            .collect();
-        stages.sort_by(|a, b| b.1.total_cmp(&a.1));
-        stages
+            .map(|stage| (stage.id, stage.share))
+            .collect()
     }
 
     pub fn first_in_the_tail(&self) -> Option<&StageFigures> {

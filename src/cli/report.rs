@@ -15,10 +15,9 @@ use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
 use crate::ingest::Input;
 use crate::kinds::seatunnel::Dossier;
-use crate::language::Voice;
-use crate::render::words::Lang;
+use crate::language::{Lang, Voice};
 use crate::render::{gate, html, json, terminal, text, units};
-use crate::report::Comparison;
+use crate::report::{Comparison, Contents, Report};
 use crate::scan::FileIdentity;
 use crate::summary::Summary;
 
@@ -188,27 +187,27 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let checks = options.baseline.compare(&analysis, &runs)?;
     let comparison = Comparison::of(&analysis, &runs, checks);
 
+    let contents = Contents {
+        has_page: html_output.is_some(),
+        has_json: json_output.is_some(),
+        has_gaps: list_gaps,
+    };
+    let report = ManuallyDrop::new(Report::of(&analysis, &reading, comparison, contents));
+    let voice = Voice {
+        lang,
+        kind: report.kind,
+    };
     let mut staged = Vec::new();
     if let Some(output) = &html_output {
-        let provenance = html::Provenance {
-            reading: &reading,
-            command,
-            comparison: comparison.as_ref(),
-        };
-        staged.push(output.write(html::report(&analysis, &provenance, lang)?.as_bytes())?);
+        staged.push(output.write(html::report(&report, &command, voice)?.as_bytes())?);
     }
     if let Some(output) = &json_output {
-        staged.push(output.write(&json::report(
-            &analysis,
-            &reading,
-            comparison.as_ref(),
-            lang,
-        )?)?);
+        staged.push(output.write(&json::report(&report, voice)?)?);
     }
     staged.into_iter().try_for_each(Staged::commit)?;
 
     let gaps = if list_gaps {
-        terminal::longest_gaps(&analysis)
+        terminal::longest_gaps(&report, voice)
     } else {
         String::new()
     };
@@ -218,16 +217,13 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         let written: Vec<_> = outputs()
             .map(|output| text::printable(&output.name.to_string_lossy()))
             .collect();
-        let voice = Voice {
-            lang,
-            kind: analysis.kind.name(),
-        };
+        let comparison = report.comparison.as_ref();
         let comparison = comparison
             .map(|comparison| format!("\n{}", gate::text(&comparison.checks, voice)))
             .unwrap_or_default();
         output::print(&format!(
             "{}{comparison}{gaps}\nWrote {}\n",
-            terminal::summary(&analysis, &reading, lang),
+            terminal::summary(&report, voice),
             written.join(" and ")
         ))?;
     }

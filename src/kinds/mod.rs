@@ -1,5 +1,6 @@
 //! All that is particular to one producer of records.
 
+mod diagnosing;
 pub mod openlineage;
 pub mod otlp;
 pub mod reading;
@@ -11,14 +12,17 @@ pub mod validation;
 
 use clap::ValueEnum;
 
+pub use diagnosing::Diagnoses;
+pub use seatunnel::Dossier;
+
 use crate::model::Kind;
 use reading::Reads;
 use record::DescribesRecords;
 
 /// All that the rest of the program asks of a kind.
-pub trait Producer: Reads + DescribesRecords {}
+pub trait Producer: Reads + DescribesRecords + Diagnoses {}
 
-impl<T: Reads + DescribesRecords> Producer for T {}
+impl<T: Reads + DescribesRecords + Diagnoses> Producer for T {}
 
 /// The one [`reading::DirectReader`].
 pub type Direct = seatunnel::RecordReader;

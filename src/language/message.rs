@@ -6,7 +6,7 @@ use std::sync::LazyLock;
 use fluent_bundle::concurrent::FluentBundle;
 use fluent_bundle::{FluentArgs, FluentResource, FluentValue};
 
-use super::{Lang, Voice};
+use super::{Lang, Voice, text, units};
 use crate::model::StageId;
 
 /// The id of a message in `locales/`, with the values of its arguments. Make one with [`message!`].
@@ -41,6 +41,52 @@ impl Message {
     /// For text that is the same in every language, such as a name or a number.
     pub fn verbatim(text: impl Into<String>) -> Self {
         Self::new("verbatim", vec![("text", Argument::Text(text.into()))])
+    }
+
+    pub fn stage(stage: StageId) -> Self {
+        Self::new("verbatim", vec![("text", stage.into())])
+    }
+
+    /// `1 batch`, `2,600 records`
+    pub fn records(count: u64) -> Self {
+        message!(
+            "counted-records",
+            count = count.min(2) as usize,
+            number = units::count(count)
+        )
+    }
+
+    /// An error's message, to end a sentence.
+    pub fn quoting(error: &str) -> Self {
+        const MOST_CHARS: usize = 400;
+        if error.is_empty() {
+            message!("no-error-message")
+        } else {
+            message!("quotation", text = text::clipped(error, MOST_CHARS))
+        }
+    }
+
+    /// A list of the first few, and how many more there are.
+    pub fn first_few(items: impl IntoIterator<Item = Self>) -> Self {
+        const NAMED: usize = 5;
+        let mut items = items.into_iter();
+        let named = items
+            .by_ref()
+            .take(NAMED)
+            .reduce(|list, item| message!("list-and-item", list = list, item = item));
+        let named = named.unwrap_or_else(|| Self::verbatim(""));
+        match items.count() {
+            0 => named,
+            more => message!("list-and-more", list = named, more = more),
+        }
+    }
+
+    /// Chinese puts no space between sentences.
+    pub fn paragraph(sentences: impl IntoIterator<Item = Self>) -> Self {
+        let joined = sentences
+            .into_iter()
+            .reduce(|before, sentence| message!("paragraph", before = before, sentence = sentence));
+        joined.unwrap_or_else(|| Self::verbatim(""))
     }
 
     pub fn text(&self, voice: impl Into<Voice>) -> String {
@@ -161,9 +207,23 @@ fn load(language_tag: &str, source: &str) -> Bundle {
     // The marks that isolate right-to-left text would end up in JSON and in terminals.
     bundle.set_use_isolating(false);
     bundle
+        .add_function("CAPITALIZE", capitalize)
+        .expect("no function is defined twice");
+    bundle
         .add_resource(resource)
         .expect("no message is defined twice");
     bundle
+}
+
+fn capitalize<'a>(values: &[FluentValue<'a>], _: &FluentArgs<'_>) -> FluentValue<'a> {
+    let [FluentValue::String(text)] = values else {
+        return FluentValue::Error;
+    };
+    let mut text = text.to_string();
+    if let Some(first) = text.get_mut(..1) {
+        first.make_ascii_uppercase();
+    }
+    text.into()
 }
 
 #[cfg(test)]
@@ -222,8 +282,14 @@ mod tests {
         for directory in ["src", "templates", "assets"] {
             let root = format!("{}/{directory}", env!("CARGO_MANIFEST_DIR"));
             for entry in walkdir::WalkDir::new(root).into_iter().flatten() {
-                if entry.file_type().is_file() && !entry.path().ends_with(file!()) {
-                    used.extend(used_in(&std::fs::read_to_string(entry.path()).unwrap()));
+                if entry.file_type().is_file() {
+                    let source = std::fs::read_to_string(entry.path()).unwrap();
+                    let lines = source
+                        .lines()
+                        .filter(|line| !line.trim_start().starts_with("///"));
+                    let code =
+                        Vec::from_iter(lines.take_while(|&line| line != "mod tests {")).join("\n");
+                    used.extend(used_in(&code));
                 }
             }
         }

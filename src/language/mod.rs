@@ -1,6 +1,7 @@
 //! Everything that people read is made here: sentences from `locales/`, numbers with their units, and names from the input.
 
 mod message;
+pub mod tasks;
 pub mod text;
 pub mod units;
 mod voice;

@@ -147,7 +147,7 @@ pub fn mean(ns: f64, clock: Clock) -> String {
     }
 }
 
-/// Every digit, in milliseconds.
+/// Every digit, in milliseconds: for lists of gaps, and where rounding would hide which side of a limit a figure is on.
 pub fn exact(ns: u64, clock: Clock) -> String {
     let fraction = format!(".{:06}", ns % MILLISECOND_NS);
     if ns == 0 {
@@ -159,15 +159,6 @@ pub fn exact(ns: u64, clock: Clock) -> String {
             without_trailing_zeros(&fraction)
         )
     }
-}
-
-/// A mean in milliseconds, to the microsecond or to three digits.
-pub fn exact_mean(ns: f64) -> String {
-    let unit_ns = 10_u64.pow((ns as u64).max(1).ilog10().saturating_sub(2).min(3));
-    exact(
-        (ns / unit_ns as f64).round() as u64 * unit_ns,
-        Clock::Nanosecond,
-    )
 }
 
 /// `2026-03-02 08:00:00 UTC`

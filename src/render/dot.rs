@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::words;
+use super::lineage_words;
 use crate::language::{Lang, text};
 use crate::report::lineage::{Node, Role, Subgraph};
 
@@ -36,7 +36,7 @@ fn label(node: &Node, lang: Lang) -> String {
         Role::Dataset => &*node.name.namespace,
         Role::Job | Role::Task => "",
     };
-    let status = words::graph::status(node.status, lang);
+    let status = lineage_words::status(node.status, lang);
     let lines: Vec<String> = [&*node.name.name, namespace, &status]
         .into_iter()
         .filter(|line| !line.is_empty())

@@ -1,4 +1,4 @@
-//! Shows an analysis. Nothing is decided here.
+//! Shows a report. Nothing is decided here.
 
 mod charts;
 pub mod dot;
@@ -6,8 +6,8 @@ pub mod export;
 pub mod gate;
 pub mod html;
 pub mod json;
+mod lineage_words;
 mod operators;
 pub mod terminal;
-pub mod words;
 
 pub use crate::language::{text, units};

@@ -1,11 +1,41 @@
 //! Where the analysis ends: plain, owned data, which is all that a renderer reads.
 
+mod allowance;
 mod checks;
 mod comparison;
+mod diagnosis;
+mod figures;
+mod input;
+mod job;
 pub mod lineage;
+mod numbers;
 pub mod ranked_record;
 pub mod record;
+mod section;
 pub mod selection;
+mod throughput;
+mod whole;
 
+pub use allowance::Allowance;
 pub use checks::{CheckResult, Checks};
 pub use comparison::Comparison;
+pub use diagnosis::{
+    Advice, Diagnosis, Finding, Note, Pressure, Prominence, RateOutlook, Selection, Tone, Upstream,
+    Urgency, Verdict, WhatIf,
+};
+pub use figures::{ChartedStage, Distributions, Figures, Stage, Window, Windows};
+pub use input::Input;
+pub use job::{Job, Table, Task};
+pub use numbers::{LatencyKeys, Milliseconds, rounded};
+pub use section::{
+    ChartGroup, ChartSeries, Colour, Column, ColumnChart, Section, SectionTable, Unit,
+};
+pub use throughput::{
+    Basis, LaneRate, Limit, OverTime, PartLatency, PartRate, Picture, RateLine, TableRate,
+    Throughput,
+};
+pub use whole::{Contents, Gap, Layout, MOST_CHARTED_JOBS, Report};
+
+// Plain values that a report holds as the earlier layers made them.
+pub use crate::analysis::Latency;
+pub use crate::summary::{Histogram, Outcomes};

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::Allowance;
 use super::record::FullRecord;
 use crate::analysis::{Analysis, Job};
 use crate::model::{Component, KeptRecord, Map, Origin, TaskId, TraceId};
@@ -9,6 +10,7 @@ use crate::model::{Component, KeptRecord, Map, Origin, TaskId, TraceId};
 const MOST_SAMPLED: usize = 2_048;
 const SLOWEST_OF_EACH_JOB: usize = 10;
 
+#[derive(Default)]
 pub struct RecordSelection {
     pub records: Vec<FullRecord>,
     /// The page takes from each in turn. A record can be in several.
@@ -29,18 +31,13 @@ pub struct Tier {
 }
 
 impl RecordSelection {
-    /// `viewed` are the jobs with a view, each listing up to `rows` tables and as many tasks. The selection fills a
-    /// room of `most_bytes`, or any smaller one.
-    pub fn of<'a>(
-        analysis: &'a Analysis<'a>,
-        viewed: &[&'a Job<'a>],
-        rows: usize,
-        most_bytes: usize,
-    ) -> Self {
-        let listed = analysis.jobs_by_p99();
+    /// Each job with a view lists up to `rows` tables and as many tasks. The selection fills the page's full
+    /// allowance, or any smaller one.
+    pub fn of(analysis: &Analysis<'_>, rows: usize) -> Self {
+        let listed = analysis.ranked_jobs();
+        let viewed = &listed[..listed.len().min(Allowance::FULL.job_views)];
         let mut selector = Selector {
             jobs: analysis.jobs.iter().map(|job| (job.id, job)).collect(),
-            most_bytes,
             positions: BTreeMap::new(),
             records: Vec::new(),
         };
@@ -70,7 +67,6 @@ impl RecordSelection {
 /// Copies each record once.
 struct Selector<'a> {
     jobs: Map<&'a str, &'a Job<'a>>,
-    most_bytes: usize,
     positions: BTreeMap<Identity<'a>, usize>,
     records: Vec<FullRecord>,
 }
@@ -85,7 +81,7 @@ struct Identity<'a> {
 impl<'a> Selector<'a> {
     /// It copies no more records than could ever fit.
     fn tier(&mut self, share_of_room: f64, wanted: impl Iterator<Item = &'a KeptRecord>) -> Tier {
-        let mut room = (self.most_bytes as f64 * share_of_room) as usize;
+        let mut room = (Allowance::FULL.record_bytes as f64 * share_of_room) as usize;
         let mut seen = BTreeSet::new();
         let mut records = Vec::new();
         for record in wanted {
@@ -143,9 +139,10 @@ fn in_turn<'a>(
 }
 
 fn examples_of_findings<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
-    job.findings
+    job.diagnosis
+        .findings
         .iter()
-        .flat_map(|finding| finding.examples.iter().copied())
+        .flat_map(|finding| &finding.examples)
         .collect()
 }
 
@@ -171,7 +168,7 @@ fn slowest_of_windows<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
 }
 
 fn components(analysis: &Analysis<'_>) -> Vec<Component> {
-    let counts = analysis.stamps().sorted();
+    let counts = analysis.stamps();
     let components: BTreeSet<Component> = counts
         .iter()
         .map(|(stamp, _)| Component::of_name(stamp.name()))

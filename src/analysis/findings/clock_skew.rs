@@ -1,6 +1,6 @@
 //! A sink task whose clock differs from its producer's.
 
-use super::{Cause, EXAMPLES, Evidence, Finding};
+use super::{Cause, EXAMPLES, Evidence, Found};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Queue};
 use crate::model::{KeptRecord, Map, TaskId};
 use crate::stats::median;
@@ -15,7 +15,7 @@ struct Skew {
     records: u64,
 }
 
-pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
+pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
     let mut skews = behind(evidence);
     skews.extend(
         evidence
@@ -36,7 +36,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
         .collect()
 }
 
-fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
+fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Found<'a> {
     let (tasks, offset_ns): (Vec<_>, _) = (
         skews.iter().map(|skew| skew.task).collect(),
         skews[skews.len() / 2].offset_ns,
@@ -55,10 +55,9 @@ fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Finding<'a> {
     examples.dedup();
     examples.truncate(EXAMPLES);
     // A clock that is ahead adds latency that no row had. One that is behind hides some.
-    let share = evidence.share(offset_ns as f64 * records as f64);
+    let share = evidence.share_of_latency(offset_ns as f64 * records as f64);
     let worker = evidence.shared_worker(&tasks);
-    Finding {
-        downstream: Vec::new(),
+    Found {
         cause: Cause::ClockSkew {
             tasks,
             worker,

@@ -1,7 +1,7 @@
 //! A stage that gets steadily slower.
 
 use super::track::{Cell, Tracks, blocks, overlap, total};
-use super::{Cause, Contrast, Evidence, Finding};
+use super::{Cause, Contrast, Evidence, Found};
 use crate::analysis::pipeline::Stage;
 use crate::stats::{separation, separation_needed};
 
@@ -20,9 +20,9 @@ pub fn find<'a>(
     evidence: &Evidence<'a, '_>,
     tracks: &Tracks<'_>,
     stage: &Stage,
-    incidents: &mut Vec<Finding<'a>>,
-    known: &[&Finding<'a>],
-) -> Option<Finding<'a>> {
+    incidents: &mut Vec<Found<'a>>,
+    known: &[&Found<'a>],
+) -> Option<Found<'a>> {
     let mut cells = tracks.cells(stage.id);
     if stage.is_wait && known.iter().any(|finding| finding.stage.is_some()) {
         // A backlog that grows is then what one of those findings leads to.
@@ -40,11 +40,10 @@ pub fn find<'a>(
     let contrast = rise(evidence, stage, &cells)?;
     let (whole, late_ns) = (total(&cells), blocks(&cells, 4).pop()?.time_ns);
     let excess_ns = whole.sum_ns() - contrast.usual_ns * whole.count as f64;
-    Some(Finding {
-        downstream: Vec::new(),
+    Some(Found {
         cause: Cause::Drift { contrast },
         stage: Some(stage.id),
-        share: evidence.share(evidence.pipeline.latency_caused_by(stage, excess_ns)),
+        share: evidence.share_of_latency(evidence.pipeline.latency_caused_by(stage, excess_ns)),
         examples: evidence.examples(stage.id, |record| {
             record.timeline.start_ns() >= late_ns.start
         }),

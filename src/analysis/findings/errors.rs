@@ -1,30 +1,39 @@
 //! Rows that a sink routed or dropped as errors, and traces or runs with a failure in them.
 
-use super::{Cause, EXAMPLES, Evidence, Finding};
+use std::cmp::Reverse;
 
-pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
-    let summary = evidence.summary;
-    let failing: Vec<_> = summary
+use super::{Cause, EXAMPLES, Evidence, Found};
+use crate::model::{KeptRecord, Span};
+use crate::summary::{JobSummary, Outcomes};
+
+/// Those with any errors, the one with the most first.
+fn failing_tables(summary: &JobSummary) -> Vec<(&str, Outcomes)> {
+    let tables = summary
         .tables
         .sorted()
         .into_iter()
-        .filter(|(_, it)| it.outcomes.errors() > 0)
+        .map(|(table, group)| (table.as_str(), group.outcomes));
+    let mut failing: Vec<_> = tables
+        .filter(|(_, outcomes)| outcomes.errors() > 0)
         .collect();
-    let &(table, worst) = failing
-        .iter()
-        .rev()
-        .max_by_key(|(_, group)| group.outcomes.errors())?;
+    failing.sort_by_key(|(_, outcomes)| Reverse(outcomes.errors()));
+    failing
+}
+
+pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Option<Found<'a>> {
+    let summary = evidence.summary;
+    let failing = failing_tables(summary);
+    let &(table, in_table) = failing.first()?;
     let mut examples: Vec<_> = summary.errors.records().collect();
-    examples.sort_by_key(|record| record.table != *table);
+    examples.sort_by_key(|record| record.table != table);
     examples.truncate(EXAMPLES);
     let cause = Cause::Errors {
         table,
-        in_table: worst.outcomes,
+        in_table,
         in_job: summary.outcomes,
         tables: failing.len(),
     };
-    Some(Finding {
-        downstream: Vec::new(),
+    Some(Found {
         cause,
         stage: None,
         share: 0.0,
@@ -33,36 +42,41 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
 }
 
 /// The span named is the one in which most of the sampled failures began.
-pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding<'a>> {
-    let Cause::Errors { table, in_job, .. } = find(evidence)?.cause else {
-        return None;
-    };
-    let failed = evidence
-        .summary
-        .errors
-        .records()
-        .filter_map(|it| Some((it, it.timeline.trace()?.first_failure()?)));
-    let mut failed: Vec<_> = failed.collect();
-    let names: Vec<_> = failed
+pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Found<'a>> {
+    let summary = evidence.summary;
+    let &(table, _) = failing_tables(summary).first()?;
+    let with_origin =
+        |record: &'a KeptRecord| Some((record, record.timeline.trace()?.first_failure()?));
+    let mut failed: Vec<(&KeptRecord, &Span)> =
+        summary.errors.records().filter_map(with_origin).collect();
+    let origins: Vec<_> = failed
         .iter()
         .map(|(_, span)| (span.service, span.name))
         .collect();
-    failed.sort_by_key(|(_, span)| {
-        !names
+    let failures_in = |span: &Span| {
+        origins
             .iter()
-            .filter(|&&name| name == (span.service, span.name))
+            .filter(|&&origin| origin == (span.service, span.name))
             .count()
-    });
+    };
+    failed.sort_by_key(|(_, span)| Reverse(failures_in(span)));
+
+    let &(_, origin) = failed.first()?;
     let cause = Cause::Failures {
         table,
-        in_job,
-        origin: failed.first()?.1,
+        in_job: summary.outcomes,
+        span: evidence.context.kind.span_label(origin).to_string(),
+        error: origin.error(),
     };
-    Some(Finding {
-        downstream: Vec::new(),
+    let examples = failed
+        .iter()
+        .take(EXAMPLES)
+        .map(|&(record, _)| record)
+        .collect();
+    Some(Found {
         cause,
         stage: None,
         share: 0.0,
-        examples: failed.iter().take(EXAMPLES).map(|it| it.0).collect(),
+        examples,
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::track::{Cell, Tracks, blocks, overlap, total};
-use super::{Cause, Contrast, Evidence, Finding, MOST_OF_A_KIND};
+use super::{Cause, Contrast, Evidence, Found, MOST_OF_A_KIND};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
 use crate::model::SECOND_NS;
 use crate::stats::{best_run, separation_given, separation_needed};
@@ -32,8 +32,8 @@ pub fn find<'a>(
     evidence: &Evidence<'a, '_>,
     tracks: &Tracks<'_>,
     stage: &Stage,
-    known: &[&Finding<'a>],
-) -> Vec<Finding<'a>> {
+    known: &[&Found<'a>],
+) -> Vec<Found<'a>> {
     let cells = tracks.cells(stage.id);
     let (Some(first), Some(last)) = (cells.first(), cells.last()) else {
         return Vec::new();
@@ -72,7 +72,7 @@ pub fn find<'a>(
             let near_ns =
                 time_ns.start.saturating_sub(tracks.width_ns)..time_ns.end + tracks.width_ns;
             let (backlog_ns, longest_wait_ns) = backlog(evidence, tracks, &time_ns);
-            let share = evidence.share(
+            let share = evidence.share_of_latency(
                 backlog_ns
                     + if stage.is_wait {
                         0.0
@@ -156,8 +156,7 @@ pub fn find<'a>(
                 from_start,
                 to_end,
             };
-            Some(Finding {
-                downstream: Vec::new(),
+            Some(Found {
                 cause,
                 stage: Some(stage.id),
                 share,

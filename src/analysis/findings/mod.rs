@@ -1,4 +1,5 @@
-//! The findings: one file for each rule. `docs/diagnosis.md` gives their thresholds and what they cannot see.
+//! What latency alone can find, with one file for each rule. `docs/latency.md` gives their thresholds and what they
+//! cannot see.
 
 mod clock_skew;
 mod drift;
@@ -6,35 +7,31 @@ mod errors;
 mod incident;
 mod overlap;
 mod periodic;
-mod slow_batch;
 mod slow_group;
-mod streaming;
 mod track;
+mod wording;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-pub use slow_batch::{Reason, SlowBatch};
-pub use streaming::Trouble;
+use super::{Evidence, Stage};
+use crate::model::{KeptRecord, Map, StageId, TaskId};
+use crate::summary::{Outcomes, Peak};
 
-use super::Query;
-use super::pipeline::{Pipeline, Stage};
-use crate::kinds::seatunnel::{RateFinding, Subject};
-use crate::model::{KeptRecord, Kind, Span, StageId, TaskId};
-use crate::summary::{JobSummary, Outcomes, Peak};
-
+/// A finding that explains this much of the latency decides the verdict.
+pub const LEADING_SHARE: f64 = 0.2;
 const EXAMPLES: usize = 3;
 const MOST_OF_A_KIND: usize = 5;
 
+/// What a rule found, before it is put into words.
 #[derive(Clone, Debug)]
-pub struct Finding<'a> {
+pub struct Found<'a> {
     pub cause: Cause<'a>,
     /// Where it shows first. A wait, if no work stage shows it.
     pub stage: Option<StageId>,
-    /// The part of the job's latency that it explains, backlog included; for one from rates, of the job's time.
+    /// The part of the job's latency that it explains, backlog included.
     pub share: f64,
     pub examples: Vec<&'a KeptRecord>,
-    /// The datasets that depend on its table or its job, the nearest first.
-    pub downstream: Vec<String>,
 }
 
 /// A stage's mean time where the finding applies, against elsewhere.
@@ -88,14 +85,13 @@ pub enum Cause<'a> {
         in_job: Outcomes,
         tables: usize,
     },
-    /// Of traces or runs. `origin` is a span in which one began.
+    /// Of traces or runs. `span` is one in which a failure began.
     Failures {
         table: &'a str,
         in_job: Outcomes,
-        origin: &'a Span,
+        span: String,
+        error: Option<&'a str>,
     },
-    Streaming(Trouble<'a>),
-    Rate(Box<RateFinding>),
 }
 
 impl Cause<'_> {
@@ -108,8 +104,6 @@ impl Cause<'_> {
             Self::Drift { .. } => "drift",
             Self::ClockSkew { .. } => "clock_skew",
             Self::Errors { .. } | Self::Failures { .. } => "errors",
-            Self::Streaming(trouble) => trouble.kind(),
-            Self::Rate(finding) => finding.subject.kind(),
         }
     }
 
@@ -117,10 +111,6 @@ impl Cause<'_> {
     pub fn table(&self) -> Option<&str> {
         match self {
             Self::SlowTable { table, .. } | Self::Errors { table, .. } => Some(table),
-            Self::Rate(finding) => match &finding.subject {
-                Subject::SlowTable { table } => Some(table),
-                _ => None,
-            },
             _ => None,
         }
     }
@@ -128,77 +118,63 @@ impl Cause<'_> {
     pub fn incident_ns(&self) -> Option<&Range<u64>> {
         match self {
             Self::Incident { time_ns, .. } => Some(time_ns),
-            Self::Rate(finding) => match &finding.subject {
-                Subject::Stall { time_ns, .. } => Some(time_ns),
-                _ => None,
-            },
             _ => None,
         }
     }
 }
 
-/// What the rules look at.
-struct Evidence<'a, 'b> {
-    summary: &'a JobSummary,
-    pipeline: &'b Pipeline,
-    sample: &'b [&'a KeptRecord],
-    worker_of: &'b dyn Fn(TaskId) -> Option<&'a str>,
+impl Found<'_> {
+    /// In a tree of spans, the one that it blames.
+    pub fn span_name(&self) -> Option<String> {
+        match &self.cause {
+            Cause::Failures { span, .. } => Some(span.clone()),
+            _ => self.stage.map(|stage| stage.to_string()),
+        }
+    }
 }
 
-pub fn find<'a>(
-    kind: Kind,
-    query: Option<&Query<'a>>,
-    summary: &'a JobSummary,
-    pipeline: &Pipeline,
-    sample: &[&'a KeptRecord],
-    worker_of: &dyn Fn(TaskId) -> Option<&'a str>,
-) -> Vec<Finding<'a>> {
-    let evidence = Evidence {
-        summary,
-        pipeline,
-        sample,
-        worker_of,
-    };
-    if let Some(query) = query {
-        return streaming::find(&evidence, query);
-    }
-    // Each rule is told what the earlier ones found, so that it does not report their consequences.
-    let mut findings = Vec::new();
-    if kind == Kind::Staintrace {
-        findings.extend(errors::find(&evidence));
-        findings.extend(clock_skew::find(&evidence));
-        findings.extend(slow_group::stragglers(&evidence, &findings));
-        findings.extend(slow_group::slow_tables(&evidence));
-        findings.extend(periodic::find(&evidence, &findings));
-    } else {
-        findings.extend(errors::failures(&evidence));
-    }
-    findings.extend(changes_over_time(&evidence, &findings));
-    overlap::keep_one_for_each_cause(&mut findings, sample);
+/// For records that pass tasks and queues. Each rule is told what the earlier ones found, so that it does not report
+/// their consequences.
+pub fn in_rows<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
+    let mut found = Vec::from_iter(errors::find(evidence));
+    found.extend(clock_skew::find(evidence));
+    found.extend(slow_group::stragglers(evidence, &found));
+    found.extend(slow_group::slow_tables(evidence));
+    found.extend(periodic::find(evidence, &found));
+    found.extend(changes_over_time(evidence, &found));
+    weightiest(found, evidence)
+}
 
-    findings.sort_by(|a, b| b.share.total_cmp(&a.share));
-    let mut kinds = Vec::new();
-    findings.retain(|finding| {
-        kinds.push(finding.cause.kind());
-        kinds
-            .iter()
-            .filter(|&&kind| kind == finding.cause.kind())
-            .count()
-            <= MOST_OF_A_KIND
+/// For records that are trees of spans.
+pub fn in_spans<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
+    let mut found = Vec::from_iter(errors::failures(evidence));
+    found.extend(changes_over_time(evidence, &found));
+    weightiest(found, evidence)
+}
+
+/// One for each cause, and a few of each kind. The one that explains the most latency first.
+fn weightiest<'a>(mut found: Vec<Found<'a>>, evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
+    overlap::keep_one_for_each_cause(&mut found, evidence.sample);
+    found.sort_by(|one, other| other.share.total_cmp(&one.share));
+    let mut counts = Map::<&str, usize>::default();
+    found.retain(|found| {
+        let count = counts.entry(found.cause.kind()).or_default();
+        *count += 1;
+        *count <= MOST_OF_A_KIND
     });
-    findings
+    found
 }
 
 /// Incidents and drift. Work comes first, and then the waits from the last back, since each follows from the one before.
-fn changes_over_time<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Finding<'a>> {
+fn changes_over_time<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found<'a>> {
     let tracks = track::Tracks::of(evidence);
-    let mut found: Vec<Finding<'a>> = Vec::new();
+    let mut found: Vec<Found<'a>> = Vec::new();
     for stage in evidence.work().chain(evidence.waits()) {
-        let known: Vec<&Finding<'a>> = earlier.iter().chain(&found).collect();
+        let known: Vec<&Found<'a>> = earlier.iter().chain(&found).collect();
         if stage.is_wait
             && known
                 .iter()
-                .any(|it| matches!(it.cause, Cause::Straggler { .. } | Cause::Drift { .. }))
+                .any(|found| matches!(found.cause, Cause::Straggler { .. } | Cause::Drift { .. }))
         {
             continue;
         }
@@ -231,7 +207,7 @@ impl<'a> Evidence<'a, '_> {
         contrast.slow_ns - contrast.usual_ns >= self.pipeline.usual_work_ns() / 2.0
     }
 
-    fn share(&self, latency_ns: f64) -> f64 {
+    pub fn share_of_latency(&self, latency_ns: f64) -> f64 {
         (latency_ns / self.pipeline.total_ns.max(1.0)).clamp(0.0, 1.0)
     }
 
@@ -250,11 +226,12 @@ impl<'a> Evidence<'a, '_> {
         belongs: impl Fn(&KeptRecord) -> bool,
     ) -> Vec<&'a KeptRecord> {
         let mut examples = self.summary.kept_records_where(belongs);
-        examples.sort_by_cached_key(|it| {
-            (
-                !it.timeline.stage(stage).map_or(0, |step| step.duration_ns),
-                it.as_record().tie_break(),
-            )
+        examples.sort_by_cached_key(|record| {
+            let duration_ns = record
+                .timeline
+                .stage(stage)
+                .map_or(0, |step| step.duration_ns);
+            (Reverse(duration_ns), record.as_record().tie_break())
         });
         examples.truncate(EXAMPLES);
         examples
@@ -262,10 +239,10 @@ impl<'a> Evidence<'a, '_> {
 
     /// The worker that all of these tasks run on.
     fn shared_worker(&self, tasks: &[TaskId]) -> Option<&'a str> {
-        (self.worker_of)(*tasks.first()?).filter(|&worker| {
+        self.worker_of(*tasks.first()?).filter(|&worker| {
             tasks
                 .iter()
-                .all(|&task| (self.worker_of)(task) == Some(worker))
+                .all(|&task| self.worker_of(task) == Some(worker))
         })
     }
 }

@@ -3,13 +3,13 @@
 //! A slow table that one task writes also looks like a straggler, and like an incident if it is copied in one go. The
 //! summary holds no products of tables, tasks and time, but its sample does.
 
-use super::{Cause, Finding};
+use super::{Cause, Found};
 use crate::model::{KeptRecord, StageId};
 use crate::summary::Moments;
 
 const FEWEST_RECORDS: u64 = 3;
 
-pub fn keep_one_for_each_cause(findings: &mut Vec<Finding<'_>>, sample: &[&KeptRecord]) {
+pub fn keep_one_for_each_cause(findings: &mut Vec<Found<'_>>, sample: &[&KeptRecord]) {
     // Where two explain each other equally, the earlier in this order stays.
     findings.sort_by_key(|finding| match finding.cause {
         Cause::SlowTable { .. } => 0,
@@ -18,7 +18,7 @@ pub fn keep_one_for_each_cause(findings: &mut Vec<Finding<'_>>, sample: &[&KeptR
     });
     for index in (0..findings.len()).rev() {
         let finding = &findings[index];
-        let explains = |other: &Finding<'_>| {
+        let explains = |other: &Found<'_>| {
             let stage = finding.stage.filter(|&stage| {
                 other.stage == Some(stage) && other.cause.kind() != finding.cause.kind()
             });

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Cause, Evidence, Finding};
+use super::{Cause, Evidence, Found};
 use crate::analysis::pipeline::Stage;
 use crate::model::{Map, TaskId};
 use crate::stats::{chance_of_hits, median};
@@ -40,8 +40,8 @@ struct Rhythm {
     time_ns: Range<u64>,
 }
 
-pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Finding<'a>> {
-    let mut findings: Vec<Finding<'a>> = Vec::new();
+pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found<'a>> {
+    let mut findings: Vec<Found<'a>> = Vec::new();
     let has_straggler = earlier
         .iter()
         .any(|finding| matches!(finding.cause, Cause::Straggler { .. }));
@@ -67,9 +67,9 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Fin
                     .above((STALL_FACTORS[0] * usual_ns(evidence, stage)) as u64)
                     .1
             });
-        let same_period = |finding: &&mut Finding<'a>| matches!(finding.cause, Cause::Periodic { period_ns, .. } if is_multiple(rhythm.period_ns, period_ns as f64, 0.1));
+        let same_period = |finding: &&mut Found<'a>| matches!(finding.cause, Cause::Periodic { period_ns, .. } if is_multiple(rhythm.period_ns, period_ns as f64, 0.1));
         if let Some(cause) = findings.iter_mut().find(same_period) {
-            cause.share = (cause.share + evidence.share(stalled_ns)).min(1.0);
+            cause.share = (cause.share + evidence.share_of_latency(stalled_ns)).min(1.0);
         } else if stalled_ns >= stage.sum_ns / 10.0 {
             let Rhythm {
                 period_ns,
@@ -78,8 +78,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Fin
                 time_ns,
                 ..
             } = rhythm;
-            findings.push(Finding {
-                downstream: Vec::new(),
+            findings.push(Found {
                 cause: Cause::Periodic {
                     period_ns: period_ns as u64,
                     stalls: hits + 1,
@@ -87,7 +86,7 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Fin
                     time_ns,
                 },
                 stage: Some(stage.id),
-                share: evidence.share(stalled_ns),
+                share: evidence.share_of_latency(stalled_ns),
                 examples: evidence.examples(stage.id, |_| true),
             });
         }

@@ -1,6 +1,6 @@
 //! A task or a table whose own work is slow. Tables that only wait behind it are not compared on their waits.
 
-use super::{Cause, Contrast, Evidence, Finding};
+use super::{Cause, Contrast, Evidence, Found};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
 use crate::model::{StageId, TaskId};
 use crate::stats::{separation, separation_needed};
@@ -96,7 +96,7 @@ fn slow_in_their_work<'a, 'b, K: Ord>(
     found
 }
 
-pub fn slow_tables<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
+pub fn slow_tables<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
     let found = slow_in_their_work(evidence, &evidence.summary.tables.sorted())
         .into_iter()
         .take(super::MOST_OF_A_KIND);
@@ -106,14 +106,13 @@ pub fn slow_tables<'a>(evidence: &Evidence<'a, '_>) -> Vec<Finding<'a>> {
              stage,
              contrast,
              ..
-         }| Finding {
-            downstream: Vec::new(),
+         }| Found {
             cause: Cause::SlowTable {
                 table: key,
                 contrast,
             },
             stage: Some(stage.id),
-            share: evidence.share(
+            share: evidence.share_of_latency(
                 evidence
                     .pipeline
                     .latency_caused_by(stage, contrast.excess_ns()),
@@ -143,7 +142,7 @@ fn is_sampling_artefact(evidence: &Evidence<'_, '_>, outlier: &Outlier<'_, '_, T
     })
 }
 
-pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> Vec<Finding<'a>> {
+pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found<'a>> {
     let tasks = evidence.summary.tasks.sorted();
     let mut found = slow_in_their_work(evidence, &tasks);
     found.retain(|outlier| !is_sampling_artefact(evidence, outlier));
@@ -196,10 +195,9 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Finding<'a>]) -> V
         .map(|outliers| {
             let (tasks, worst): (Vec<TaskId>, _) =
                 (outliers.iter().map(|it| *it.key).collect(), outliers[0]);
-            Finding {
-                downstream: Vec::new(),
+            Found {
                 stage: Some(worst.stage.id),
-                share: evidence.share(
+                share: evidence.share_of_latency(
                     outliers
                         .iter()
                         .map(|it| excess_ns(it.group).max(it.contrast.excess_ns()))

@@ -35,8 +35,8 @@ impl Graph<'_> {
     fn focus(&self, jobs: &[&Job<'_>]) -> Option<usize> {
         let table_of_finding = jobs
             .iter()
-            .flat_map(|job| &job.findings)
-            .find_map(|finding| self.table(finding.cause.table()?));
+            .flat_map(|job| &job.diagnosis.findings)
+            .find_map(|finding| self.table(finding.table()?));
         table_of_finding
             .or_else(|| (0..self.nodes.len()).min_by_key(|&number| Reverse(self.interest(number))))
     }

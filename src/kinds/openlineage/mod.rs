@@ -1,5 +1,6 @@
 //! OpenLineage: a record is a root run, and the runs under it are its spans.
 
+mod diagnosis;
 mod reader;
 mod record;
 

@@ -1,5 +1,6 @@
 //! General OTLP: a record is a trace, and its job is the root span's service.
 
+mod diagnosis;
 mod reader;
 mod record;
 

@@ -1,255 +1,276 @@
-//! From a job's summary and its files to its rates, its limit, its findings and the advice.
+//! Puts a job's diagnosis together: from its rates where they are known, and otherwise from its latency.
 
-use super::advice::Situation;
-use super::findings::{self, RateFinding, Subject};
-use super::limit::Load;
-use super::rates::{Lanes, Logged, OverTime};
-use super::{Advice, JobConfig, JobFiles, Limit, PartRate, RateVerdict, Throughput, WhatIf};
-use crate::analysis::{Cause, Finding, Latency, Pipeline};
-use crate::model::{Component, KeptRecord, TaskId};
-use crate::summary::JobSummary;
+use super::by_latency::{self, Bottleneck};
+use super::by_rates::ByRates;
+use super::verdict::RateVerdict;
+use super::what_if::{Outlook, WhatIf};
+use super::{JobFiles, SeaTunnel, Subject, notes};
+use crate::analysis::Evidence;
+use crate::analysis::findings::{self, Cause, Found};
+use crate::kinds::Diagnoses;
+use crate::language::{Message, message, units};
+use crate::model::{Component, KeptRecord, StageId};
+use crate::report::{
+    self, Advice, Diagnosis, Finding, Layout, Limit, Picture, Pressure, RateOutlook, Throughput,
+    Tone, Verdict,
+};
+use crate::stats::weighted_quantile;
 
-/// What the rules look at.
-pub struct Evidence<'a, 'b> {
-    pub summary: &'a JobSummary,
-    pub pipeline: &'b Pipeline,
-    pub sample: &'b [&'a KeptRecord],
-    pub files: JobFiles<'b>,
-    pub worker_of: &'b dyn Fn(TaskId) -> Option<&'a str>,
-}
-
-#[derive(Clone, Debug, Default)]
-pub struct Diagnosis {
-    /// `None` where the rows cannot be known.
-    pub throughput: Option<Throughput>,
-    /// `None` where the verdict from latency stands: the job has records, and their ids hold no row numbers.
-    pub verdict: Option<RateVerdict>,
-    /// The queue before the limit stays full.
-    pub is_backed_up: bool,
-    pub parts: Vec<PartRate>,
-    pub advice: Vec<Advice>,
-    /// The largest gain first, and last the job with its limit lifted.
-    pub what_ifs: Vec<WhatIf>,
-}
-
-impl Diagnosis {
-    /// `findings` and `slowest_by_latency` are from latency. Findings that the rates overrule are replaced.
-    pub fn of<'a>(
-        evidence: &Evidence<'a, '_>,
-        findings: &mut Vec<Finding<'a>>,
-        slowest_by_latency: Option<Component>,
-    ) -> Self {
-        let config = evidence.files.config;
-        if let Some(lanes) = Lanes::of(evidence, |task| clock_lead_ns(task, findings, evidence)) {
-            return Self::of_traces(&lanes, evidence, findings);
-        }
-        match evidence.files.log.and_then(|log| Logged::of(log, config)) {
-            Some(logged) if evidence.summary.outcomes.records == 0 => {
-                Self::of_log(logged, evidence, findings)
-            }
-            logged => {
-                let throughput = logged.map(|logged| logged.throughput);
-                let limit = slowest_by_latency
-                    .map(Limit::of_component)
-                    .or(throughput.as_ref().and_then(|it| it.limit));
-                let situation = Situation {
-                    throughput: throughput.as_ref(),
-                    ..situation(limit, evidence)
-                };
-                // With no config, the advice from latency says all that can be said.
-                let advice = if config.is_some() {
-                    situation.advice()
-                } else {
-                    Vec::new()
-                };
-                Self {
-                    throughput,
-                    advice,
-                    ..Self::default()
-                }
-            }
+impl Diagnoses for SeaTunnel {
+    fn layout(&self) -> Layout {
+        Layout {
+            has_tasks: true,
+            has_named_stages: false,
+            lists_tables: true,
+            most_diagnosed_jobs: 3,
         }
     }
 
-    fn of_traces<'a>(
-        lanes: &Lanes<'_>,
-        evidence: &Evidence<'a, '_>,
-        findings: &mut Vec<Finding<'a>>,
-    ) -> Self {
-        let config = evidence.files.config;
-        let mut by_rates = findings::find(lanes, evidence);
-        let load = Load::of_job(lanes, &findings::past_stalls_ns(&by_rates), evidence);
-        let over_time = OverTime::of_lanes(lanes);
-        let limit = load.limit(lanes.is_engine, config, &over_time.total);
-        let mut throughput = lanes.throughput(evidence.summary, limit, over_time);
-        if lanes.hides_lanes(config.and_then(JobConfig::lanes))
-            && !evidence.files.is_filtered
-            && let Some(logged) = evidence.files.log.and_then(|log| Logged::of(log, config))
-        {
-            // The log counts the hidden lanes too.
-            throughput.rows = throughput.rows.max(logged.throughput.rows);
-            let factor = (logged.throughput.rows_per_s / throughput.rows_per_s).max(1.0);
-            throughput.rows_per_s *= factor;
-            for finding in &mut by_rates {
-                finding.what_if = finding.what_if.take().map(|what_if| what_if.scaled(factor));
-            }
+    fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis {
+        let mut found = findings::in_rows(job);
+        let bottleneck = Bottleneck::of(job.pipeline, &found);
+        let rates = ByRates::of(job, &mut found, bottleneck.component());
+        let case = Case {
+            job,
+            found,
+            bottleneck,
+            rates,
+        };
+        let diagnosis = match (&case.rates.verdict, &case.rates.throughput) {
+            (Some(verdict), Some(throughput)) => case.led_by_rates(verdict, throughput),
+            _ => case.led_by_latency(),
+        };
+        Diagnosis {
+            notes: notes::of_job(job, &case.found, case.rates.throughput.is_some()),
+            throughput: case.rates.throughput,
+            caused_shares: case.bottleneck.caused_shares,
+            ..diagnosis
         }
+    }
+}
 
-        findings
-            .retain(|finding| findings::still_holds(finding, &by_rates, lanes, evidence.pipeline));
-        // A rhythm or a drift tells more than the few of its stalls that stand out.
-        if findings
+impl<'a> Evidence<'a, '_> {
+    pub(super) fn files(&self) -> JobFiles<'a> {
+        self.dossier.files_of(self.id)
+    }
+}
+
+/// All that the rules made of a job.
+struct Case<'a, 'b> {
+    job: &'b Evidence<'a, 'b>,
+    /// From latency, without those that the rates overrule.
+    found: Vec<Found<'a>>,
+    bottleneck: Bottleneck,
+    rates: ByRates,
+}
+
+impl Case<'_, '_> {
+    fn led_by_latency(&self) -> Diagnosis {
+        let Self {
+            job, bottleneck, ..
+        } = self;
+        let mut verdict = by_latency::verdict(job, bottleneck, self.found.first());
+        if let Some(logged) = &self.rates.throughput {
+            verdict.evidence.push(message!(
+                "rate-from-log",
+                rate = units::rough_count(logged.rows_per_s)
+            ));
+        }
+        let mut advice = vec![Advice::without_key(by_latency::advice(
+            job,
+            bottleneck,
+            self.found.first(),
+        ))];
+        advice.extend_from_slice(&self.rates.advice);
+        Diagnosis {
+            findings: self.found.iter().map(|found| found.describe(job)).collect(),
+            what_ifs: by_latency::what_ifs(job),
+            picture: Picture::Latencies(by_latency::parts(job, bottleneck)),
+            ..Diagnosis::new(verdict, advice)
+        }
+    }
+
+    fn led_by_rates(&self, by_rates: &RateVerdict, throughput: &Throughput) -> Diagnosis {
+        let job = self.job;
+        let of_rates = self
+            .rates
+            .findings
             .iter()
-            .any(|finding| matches!(finding.cause, Cause::Periodic { .. } | Cause::Drift { .. }))
-        {
-            by_rates.retain(|finding| !matches!(finding.subject, Subject::Stall { .. }));
-        }
-        sort_by_gain(&mut by_rates);
+            .map(|finding| finding.describe(throughput, job));
+        let findings: Vec<Finding> = of_rates
+            .chain(self.found.iter().map(|found| found.describe(job)))
+            .collect();
 
-        let situation = Situation {
-            throughput: Some(&throughput),
-            load: Some(&load),
-            findings: &by_rates,
-            ..situation(Some(limit), evidence)
-        };
-        let mut diagnosis = Self {
-            verdict: Some(RateVerdict::of_traces(
-                limit,
-                &load,
-                lanes,
-                evidence.files,
-                situation.keeps_up(),
-            )),
-            is_backed_up: load.backlog.is_mostly_full()
-                && matches!(limit, Limit::Sink | Limit::Transform),
-            parts: PartRate::of_traces(limit, &load, config),
-            advice: situation.advice(),
-            what_ifs: what_ifs(&situation, &throughput),
-            throughput: None,
-        };
-        list(by_rates, &throughput, evidence, findings);
-        diagnosis.throughput = Some(throughput);
-        diagnosis
-    }
-
-    fn of_log<'a>(
-        logged: Logged,
-        evidence: &Evidence<'a, '_>,
-        findings: &mut Vec<Finding<'a>>,
-    ) -> Self {
-        let config = evidence.files.config;
-        let throughput = &logged.throughput;
-        let is_backed_up = throughput.limit == Some(Limit::Sink);
-        let full_lanes = is_backed_up.then(|| logged.full_lanes());
-        let idle = config.and_then(|config| {
-            findings::idle_lanes_from_config(config, full_lanes, throughput.rows_per_s)
-        });
-        let by_rates: Vec<RateFinding> = idle.into_iter().collect();
-        let situation = Situation {
-            throughput: Some(throughput),
-            findings: &by_rates,
-            has_lanes_with_room: logged.lanes_with_room(config).is_some(),
-            ..situation(throughput.limit, evidence)
-        };
-        let diagnosis = Self {
-            verdict: Some(RateVerdict::of_log(
-                &logged,
-                evidence.files,
-                situation.keeps_up(),
-            )),
-            is_backed_up,
-            parts: PartRate::of_log(&logged, config),
-            advice: situation.advice(),
-            what_ifs: what_ifs(&situation, throughput),
-            throughput: Some(throughput.clone()),
-        };
-        list(by_rates, throughput, evidence, findings);
-        diagnosis
-    }
-
-    /// `None` where latency has to name it, or nothing can.
-    pub fn component(&self) -> Option<Component> {
-        self.parts
-            .iter()
-            .find(|part| part.is_limit)
-            .map(|part| part.component)
-    }
-}
-
-/// With no rates and no findings yet.
-fn situation<'b>(limit: Option<Limit>, evidence: &Evidence<'_, 'b>) -> Situation<'b> {
-    let latency_ns =
-        Latency::of(&evidence.summary.profile.end_to_end).map_or(0, |latency| latency.p99_ns);
-    Situation {
-        limit,
-        throughput: None,
-        load: None,
-        findings: &[],
-        files: evidence.files,
-        has_lanes_with_room: false,
-        latency_ns,
-    }
-}
-
-/// The engine takes all of a row's stamps on one clock, and ours are the only other ids with row numbers.
-fn clock_lead_ns(sink: TaskId, findings: &[Finding<'_>], evidence: &Evidence<'_, '_>) -> u64 {
-    let lead = findings.iter().find_map(|finding| match &finding.cause {
-        Cause::ClockSkew {
-            tasks, offset_ns, ..
-        } if tasks.contains(&sink) => u64::try_from(*offset_ns).ok(),
-        _ => None,
-    });
-    lead.filter(|_| !Lanes::are_of_the_engine(evidence.summary))
-        .unwrap_or(0)
-}
-
-/// A slow sink has no estimate, and comes first: it is the limit itself.
-fn sort_by_gain(findings: &mut [RateFinding]) {
-    let possible = |finding: &RateFinding| {
-        finding
-            .what_if
-            .as_ref()
-            .and_then(|what_if| what_if.outlook.rows_per_s())
-            .unwrap_or(f64::INFINITY)
-    };
-    findings.sort_by(|one, other| possible(other).total_cmp(&possible(one)));
-}
-
-fn what_ifs(situation: &Situation<'_>, throughput: &Throughput) -> Vec<WhatIf> {
-    let Some(limit) = throughput.limit else {
-        return Vec::new();
-    };
-    let mut what_ifs: Vec<WhatIf> = situation
-        .findings
-        .iter()
-        .filter_map(|finding| finding.what_if.clone())
-        .collect();
-    what_ifs.dedup_by(|one, other| one.change == other.change);
-    // None of those changes touches the limit.
-    what_ifs
-        .iter_mut()
-        .for_each(|what_if| what_if.next_limit = Some(limit));
-    what_ifs.push(WhatIf::limit_lifted(
-        limit,
-        throughput.rows_per_s,
-        situation.load,
-        situation.files.config,
-    ));
-    what_ifs
-}
-
-/// Those from rates go before those from latency.
-fn list<'a>(
-    by_rates: Vec<RateFinding>,
-    throughput: &Throughput,
-    evidence: &Evidence<'a, '_>,
-    findings: &mut Vec<Finding<'a>>,
-) {
-    let limit = throughput.limit.and_then(Limit::component);
-    findings.splice(
-        ..0,
-        by_rates
+        let is_explained = self.first_finding_explains(throughput.limit);
+        let latency_advice = findings
+            .first()
+            .filter(|_| is_explained && self.rates.findings.is_empty());
+        let latency_advice =
+            latency_advice.map(|finding| Advice::without_key(finding.advice.clone()));
+        let advice: Vec<Advice> = latency_advice
             .into_iter()
-            .map(|finding| finding.listed(throughput.rows_per_s, limit, evidence)),
-    );
+            .chain(self.rates.advice.clone())
+            .collect();
+        // Without the config, a key is only a guess.
+        let key = advice
+            .first()
+            .and_then(|advice| advice.key)
+            .filter(|_| job.files().config.is_some());
+
+        let component = self.rates.component();
+        let stage = component.filter(|&component| component != Component::Source);
+        let stage = stage.and_then(|component| job.pipeline.heaviest_of(component));
+        let verdict = Verdict {
+            headline: headline(by_rates, throughput, findings.first(), is_explained, key),
+            evidence: by_rates.evidence.clone(),
+            component: component.map(|component| component.name().to_owned()),
+            stage,
+            pressure: self.pressure(&findings),
+            tone: match findings.first() {
+                Some(_) => Tone::Mixed,
+                None if by_rates.keeps_up => Tone::Good,
+                None => Tone::Calm,
+            },
+            is_notable: stage.is_some(),
+            upstream: None,
+        };
+        Diagnosis {
+            findings,
+            what_ifs: self
+                .rates
+                .what_ifs
+                .iter()
+                .map(|what_if| self.describe(what_if, throughput))
+                .collect(),
+            picture: Picture::Rates(self.rates.parts.clone()),
+            ..Diagnosis::new(verdict, advice)
+        }
+    }
+
+    /// Whether it is the reason for the limit, and not something that happened besides.
+    fn first_finding_explains(&self, limit: Option<Limit>) -> bool {
+        if let Some(finding) = self.rates.findings.first() {
+            return !matches!(
+                finding.subject,
+                Subject::Stall {
+                    is_ongoing: false,
+                    ..
+                }
+            );
+        }
+        self.found.first().zip(limit).is_some_and(|(found, limit)| {
+            let is_lasting = matches!(
+                found.cause,
+                Cause::Straggler { .. } | Cause::SlowTable { .. } | Cause::Drift { .. }
+            );
+            let stage = found.stage.and_then(|stage| self.job.pipeline.stage(stage));
+            is_lasting && stage.map(|stage| stage.owner) == limit.component()
+        })
+    }
+
+    /// Without a finding to explain it, a passing backlog is start-up or an ordinary batch.
+    fn pressure(&self, findings: &[Finding]) -> Pressure {
+        let mut stages = findings
+            .iter()
+            .filter_map(|finding| self.job.pipeline.stage(finding.stage?));
+        if self.rates.is_backed_up {
+            Pressure::Chronic
+        } else if self.bottleneck.backlog.is_some() && stages.any(|stage| stage.segment > 0) {
+            Pressure::Passing
+        } else {
+            Pressure::None
+        }
+    }
+
+    fn describe(&self, what_if: &WhatIf, throughput: &Throughput) -> report::WhatIf {
+        let changed = self
+            .rates
+            .component()
+            .map_or(Limit::SourceOrTransform.name(), Component::name);
+        let p99_ns = if what_if.adds_lanes {
+            self.job.scope.end_to_end.map(|latency| latency.p99_ns)
+        } else {
+            self.p99_outside_limit_ns()
+        };
+        report::WhatIf {
+            stage: changed.to_owned(),
+            p99_ns: p99_ns.unwrap_or(0),
+            rate: Some(RateOutlook {
+                rows_per_s: what_if.outlook.rows_per_s(),
+                is_upper_bound: matches!(what_if.outlook, Outlook::AtMost(_)),
+                next_limit: what_if.next_limit.map(Limit::name),
+            }),
+            text: what_if.text(throughput.rows_per_s),
+        }
+    }
+
+    /// The least that the p99 could be after a change: that of the stages which it leaves as they are.
+    fn p99_outside_limit_ns(&self) -> Option<u64> {
+        let limit = self.rates.component();
+        let is_changed = |stage: StageId| {
+            self.job
+                .pipeline
+                .stage(stage)
+                .is_some_and(|stage| stage.is_wait || Some(stage.owner) == limit)
+        };
+        let unchanged_ns = |record: &KeptRecord| -> u64 {
+            let steps = record
+                .timeline
+                .stages()
+                .iter()
+                .filter(|step| !is_changed(step.stage()));
+            steps.map(|step| step.duration_ns).sum()
+        };
+        weighted_quantile(
+            self.job
+                .sample
+                .iter()
+                .map(|record| (unchanged_ns(record), 1.0))
+                .collect(),
+            0.99,
+        )
+    }
+}
+
+fn headline(
+    verdict: &RateVerdict,
+    throughput: &Throughput,
+    first_finding: Option<&Finding>,
+    finding_explains_limit: bool,
+    key: Option<&str>,
+) -> Message {
+    let rate = units::rough_count(throughput.rows_per_s);
+    let (Some(limit), Some(reason)) = (throughput.limit, verdict.reason.clone()) else {
+        return message!("headline-without-limit", rate = rate);
+    };
+    let Some(clause) = first_finding.map(|finding| finding.clause.clone()) else {
+        return match key {
+            _ if verdict.keeps_up => message!("headline-keeps-up", rate = rate),
+            Some(key) => message!("headline-with-key", rate = rate, limit = reason, key = key),
+            None => message!("headline", rate = rate, limit = reason),
+        };
+    };
+    let limit = limit.noun();
+    match key {
+        _ if verdict.keeps_up => message!("headline-keeps-up-but", rate = rate, finding = clause),
+        _ if !finding_explains_limit => message!(
+            "headline-with-other-finding",
+            rate = rate,
+            limit = limit,
+            finding = clause
+        ),
+        Some(key) => message!(
+            "headline-with-finding-and-key",
+            rate = rate,
+            limit = limit,
+            finding = clause,
+            key = key
+        ),
+        None => message!(
+            "headline-with-finding",
+            rate = rate,
+            limit = limit,
+            finding = clause
+        ),
+    }
 }

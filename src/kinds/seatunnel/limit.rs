@@ -5,8 +5,7 @@ use std::ops::Range;
 use super::job_files::Setting;
 use super::progress::Mark;
 use super::rates::{Backlog, Lane, Lanes, Pace, mean, median, per_second, unevenness};
-use super::{Evidence, JobConfig};
-use crate::language::{Message, message};
+use super::{Evidence, JobConfig, Limit};
 use crate::model::{Component, KeptRecord, SECOND_NS, StageId};
 
 /// A part this busy leaves its thread no time to be held back by anything else.
@@ -16,55 +15,6 @@ const NEVER_RESTING: f64 = 0.95;
 const MOSTLY_BUSY: f64 = 0.5;
 /// With fewer sampled records in the deciding lanes, those of all lanes are used.
 const FEWEST_RECORDS: usize = 6;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Limit {
-    Source,
-    Transform,
-    Sink,
-    RateLimit,
-    /// A log cannot tell the two apart.
-    SourceOrTransform,
-}
-
-impl Limit {
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Source => "source",
-            Self::Transform => "transform",
-            Self::Sink => "sink",
-            Self::RateLimit => "rate_limit",
-            Self::SourceOrTransform => "source_or_transform",
-        }
-    }
-
-    pub fn noun(self) -> Message {
-        match self {
-            Self::Source => message!("the-source"),
-            Self::Transform => message!("the-transform"),
-            Self::Sink => message!("the-sink"),
-            Self::RateLimit => message!("the-rate-limit"),
-            Self::SourceOrTransform => message!("the-source-or-transform"),
-        }
-    }
-
-    pub fn component(self) -> Option<Component> {
-        match self {
-            Self::Source | Self::RateLimit => Some(Component::Source),
-            Self::Transform => Some(Component::Transform),
-            Self::Sink => Some(Component::Sink),
-            Self::SourceOrTransform => None,
-        }
-    }
-
-    pub fn of_component(component: Component) -> Self {
-        match component {
-            Component::Transform => Self::Transform,
-            Component::Sink => Self::Sink,
-            _ => Self::Source,
-        }
-    }
-}
 
 /// A transform or a sink, in one thread of a lane.
 #[derive(Clone, Debug)]

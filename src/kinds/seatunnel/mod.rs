@@ -4,11 +4,14 @@
 //! `docs/diagnosis.md` gives the rules.
 
 mod advice;
+mod by_latency;
+mod by_rates;
 mod connectors;
 mod diagnosis;
 mod findings;
 mod job_files;
 mod limit;
+mod notes;
 mod progress;
 mod rates;
 mod reader;
@@ -20,19 +23,17 @@ mod what_if;
 #[cfg(test)]
 mod tests;
 
-pub use advice::Advice;
-pub use diagnosis::{Diagnosis, Evidence};
-pub use findings::{RateContrast, RateFinding, Subject};
 pub use job_files::{
     ClientLog, Dossier, JobConfig, JobFiles, JobLog, UNNAMED_JOB, may_be_client_log,
 };
-pub use limit::Limit;
 pub use progress::{Progress, StoredProgress};
-pub use rates::{Basis, OverTime, Throughput};
 #[cfg(feature = "collect")]
 pub use reader::{RecordError, check_record};
 pub use reader::{RecordReader, read_task_mapping};
-pub use verdict::{PartRate, RateVerdict, plugin_names};
-pub use what_if::{Outlook, WhatIf};
+
+use crate::analysis::Evidence;
+use crate::report::{Advice, Limit, PartRate, Throughput};
+use findings::{RateFinding, Subject};
+use what_if::WhatIf;
 
 pub struct SeaTunnel;

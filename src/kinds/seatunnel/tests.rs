@@ -6,10 +6,10 @@ use staintrace_simulator::engine::{EngineJob, Lane, Scenario, Sink};
 use staintrace_simulator::{self as simulator, Row};
 
 use super::*;
-use crate::analysis::{Analysis, Cause, Job};
+use crate::analysis::{Analysis, Job};
 use crate::language::Lang;
 use crate::model::{SECOND_NS, TaskId};
-use crate::render::words::verdict;
+use crate::report::Finding;
 use crate::testing::{seeds, summary_of};
 
 fn diagnose<T>(
@@ -26,7 +26,7 @@ fn diagnose<T>(
     let job = &Analysis::of(&summary, &dossier).jobs[0];
     look(
         job,
-        job.rates
+        job.diagnosis
             .throughput
             .as_ref()
             .expect("the ids hold row numbers"),
@@ -34,9 +34,10 @@ fn diagnose<T>(
 }
 
 fn kinds(job: &Job<'_>) -> Vec<&'static str> {
-    job.findings
+    job.diagnosis
+        .findings
         .iter()
-        .map(|finding| finding.cause.kind())
+        .map(|finding| finding.kind)
         .collect()
 }
 
@@ -49,30 +50,37 @@ fn assert_near(value: f64, expected: f64, tolerance: f64) {
 }
 
 /// Whether the finding names the planted lane, table, sink or time.
-fn is_planted(planted: &EngineJob, subject: &Subject) -> bool {
+fn is_planted(planted: &EngineJob, finding: &Finding) -> bool {
     let names = simulator::Job::default();
-    let lane_of = |task: TaskId| &planted.lanes[task.parts().unwrap().subtask as usize];
-    match subject {
-        Subject::Straggler { tasks, .. } => {
-            tasks.len() == 1 && lane_of(tasks[0]).write_factor > 1.0
-        }
-        Subject::Skew { task, .. } => planted
+    let parts_of = |task: &serde_json::Value| {
+        TaskId(task.as_str().unwrap().parse().unwrap())
+            .parts()
+            .unwrap()
+    };
+    let figures = &finding.figures;
+    let tasks = || figures["tasks"].as_array().unwrap();
+    let lane = || &planted.lanes[parts_of(&figures["task"]).subtask as usize];
+    match finding.kind {
+        "straggler" => tasks().len() == 1 && lane().write_factor > 1.0,
+        "skew" => planted
             .lanes
             .iter()
-            .all(|lane| lane.table_rows <= lane_of(*task).table_rows),
-        Subject::IdleLanes { used, .. } => *used == 1,
-        Subject::SlowTable { table } => planted
+            .all(|other| other.table_rows <= lane().table_rows),
+        "idle_lanes" => figures["lanes_used"] == 1,
+        "slow_table" => planted
             .slow_table
-            .is_some_and(|(slow, _)| names.table_name(slow) == *table),
-        Subject::SlowSink { tasks } => tasks.iter().all(|task| {
-            let own = planted.sinks[task.parts().unwrap().index as usize - 1];
+            .is_some_and(|(slow, _)| finding.table() == Some(&names.table_name(slow))),
+        "slow_sink" => tasks().iter().all(|task| {
+            let own = planted.sinks[parts_of(task).index as usize - 1];
             planted.sinks.iter().all(|sink| sink.row_ms <= own.row_ms)
         }),
-        Subject::Stall { time_ns, .. } => planted.lock_s.as_ref().is_some_and(|lock_s| {
+        "incident" => planted.lock_s.as_ref().is_some_and(|lock_s| {
             let is_near =
                 |time_ns: u64, s: f64| ((time_ns - names.start_ns) as f64 / 1e9 - s).abs() <= 10.0;
+            let time_ns = finding.incident_ns.as_ref().unwrap();
             is_near(time_ns.start, lock_s.start) && is_near(time_ns.end, lock_s.end)
         }),
+        _ => false,
     }
 }
 
@@ -111,14 +119,16 @@ fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
         has_config.then(|| planted.config()).as_deref(),
         |job, throughput| {
             let is_right = throughput.limit == Some(limit)
-            && job.component() == limit.component()
-            && (throughput.rows_per_s / true_rate - 1.0).abs() <= 0.15
-            && kinds(job) == Vec::from_iter(finding)
-            && job
-                .findings
-                .iter()
-                .all(|found| matches!(&found.cause, Cause::Rate(found) if is_planted(&planted, &found.subject)))
-            && (!has_config || key.is_none() || job.rates.advice[0].key == key);
+                && job.diagnosis.verdict.component.as_deref()
+                    == limit.component().map(|component| component.name())
+                && (throughput.rows_per_s / true_rate - 1.0).abs() <= 0.15
+                && kinds(job) == Vec::from_iter(finding)
+                && job
+                    .diagnosis
+                    .findings
+                    .iter()
+                    .all(|found| is_planted(&planted, found))
+                && (!has_config || key.is_none() || job.diagnosis.advice[0].key == key);
             let found = format!(
                 "{:?} {:?}, {:.0} of {true_rate:.0} rows/s",
                 throughput.limit,
@@ -128,7 +138,7 @@ fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
             (!is_right).then(|| {
                 format!(
                     "seed {seed}, config {has_config}: {found}: {}",
-                    verdict(job, Lang::English).headline
+                    job.diagnosis.verdict.headline.text(Lang::English)
                 )
             })
         },
@@ -231,7 +241,7 @@ fn pipelines_traced_by_our_writer_are_diagnosed_too() {
                 format!(
                     "seed {seed}: {:?}: {}",
                     kinds(job),
-                    verdict(job, Lang::English).headline
+                    job.diagnosis.verdict.headline.text(Lang::English)
                 )
             })
         })
@@ -390,18 +400,21 @@ fn a_what_if_is_close_to_the_job_with_the_change_made() {
     ];
     for (before, after, next_limit) in pairs {
         let what_if = diagnose(&before.simulate().rows, Some(&before.config()), |job, _| {
-            job.rates.what_ifs[0].clone()
+            job.diagnosis.what_ifs[0].rate.unwrap()
         });
         let (rows_per_s, limit) = diagnose(&after.simulate().rows, None, |_, after| {
             (after.rows_per_s, after.limit)
         });
-        assert_near(what_if.outlook.rows_per_s().unwrap(), rows_per_s, 0.15);
-        assert_eq!([what_if.next_limit, limit], [Some(next_limit); 2]);
+        assert_near(what_if.rows_per_s.unwrap(), rows_per_s, 0.15);
+        assert_eq!(
+            [what_if.next_limit, limit.map(Limit::name)],
+            [Some(next_limit.name()); 2]
+        );
     }
     let nothing_else_is_busy = diagnose(&even.simulate().rows, None, |job, _| {
-        job.rates.what_ifs[0].outlook
+        job.diagnosis.what_ifs[0].rate.unwrap().rows_per_s
     });
-    assert_eq!(nothing_else_is_busy, Outlook::Unknown);
+    assert_eq!(nothing_else_is_busy, None);
 }
 
 #[test]
@@ -419,7 +432,7 @@ fn a_stall_of_minutes_in_a_run_of_days_is_found() {
     };
     diagnose(&job.simulate().rows, None, |job, _| {
         assert_eq!(kinds(job), ["incident"]);
-        let end_s = (job.findings[0].cause.incident_ns().unwrap().end
+        let end_s = (job.diagnosis.findings[0].incident_ns.as_ref().unwrap().end
             - simulator::Job::default().start_ns)
             / SECOND_NS;
         assert!(end_s.abs_diff(100_600) <= 30, "{end_s}");

@@ -3,7 +3,7 @@
 use super::job_files::Plugin;
 use super::limit::Load;
 use super::rates::{Doubt, Lanes, Logged, length_ns};
-use super::{JobConfig, JobFiles, Limit};
+use super::{JobConfig, JobFiles, Limit, PartRate};
 use crate::language::{Message, message, units};
 use crate::model::{Component, utc};
 
@@ -16,20 +16,6 @@ pub struct RateVerdict {
     pub evidence: Vec<Message>,
     /// A stream whose source has no more to give.
     pub keeps_up: bool,
-}
-
-/// One box of the pipeline's picture.
-#[derive(Clone, Debug)]
-pub struct PartRate {
-    pub component: Component,
-    /// From the config. Empty without one.
-    pub plugins: String,
-    /// The part of its thread's time that it takes; for a queue, how full it is. `None` where that cannot be seen.
-    pub busy: Option<f64>,
-    /// Of a queue, in each lane that sets the pace.
-    pub rows_queued: Option<f64>,
-    pub row_ns: Option<f64>,
-    pub is_limit: bool,
 }
 
 impl RateVerdict {
@@ -173,7 +159,7 @@ fn rate_limit(config: Option<&JobConfig>) -> Message {
 
 impl PartRate {
     /// In the order in which rows pass them.
-    pub fn of_traces(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
+    pub(super) fn of_traces(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
         // What a full queue or a limiter takes of the source's thread cannot be told from its reads.
         let is_source_seen = load.backlog.is_empty() && limit != Limit::RateLimit;
         let source = Self {
@@ -206,7 +192,7 @@ impl PartRate {
         parts
     }
 
-    pub fn of_log(logged: &Logged, config: Option<&JobConfig>) -> Vec<Self> {
+    pub(super) fn of_log(logged: &Logged, config: Option<&JobConfig>) -> Vec<Self> {
         let has_transform = config.is_some_and(|config| !config.transforms.is_empty());
         let limit = match logged.throughput.limit {
             Some(Limit::SourceOrTransform) if config.is_some() && !has_transform => Limit::Source,

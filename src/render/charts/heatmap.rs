@@ -9,11 +9,10 @@ use super::Svg;
 use super::axis::Axis;
 use super::backend::text_width;
 use super::histogram::{Bins, log_scale};
-use super::plot::{FULL_WIDTH, Frame};
-use crate::analysis::Scope;
+use super::plot::{Drawing, FULL_WIDTH, Frame, Plot};
 use crate::model::MILLISECOND_NS;
+use crate::report::Distributions;
 
-const COLUMNS: usize = 150;
 const ROWS: usize = 26;
 const SHADES: u32 = 6;
 
@@ -48,23 +47,27 @@ struct Row {
     label: String,
 }
 
-/// `incidents` are stretches of time to mark, with their labels.
+/// A stretch of time to mark.
+pub struct Incident {
+    pub time_ns: Range<u64>,
+    pub label: String,
+}
+
 pub fn heatmap(
-    scope: &Scope<'_>,
-    incidents: &[(Range<u64>, String)],
+    distributions: &Distributions,
+    incidents: &[Incident],
     description: &str,
 ) -> Heatmap {
-    let series = scope.charted(&scope.windows, COLUMNS);
-    let (windows, width_ns) = (series.windows(), series.width_ns());
-    let (Some(&(first_ns, _)), Some(&(last_ns, _))) = (windows.first(), windows.last()) else {
+    let Some(time_ns) = distributions.heatmap.time_ns() else {
         return Heatmap::default();
     };
-    let scale = log_scale(&scope.profile.end_to_end, scope.clock);
-    let bins = Bins::new(scale, scope.clock, ROWS);
-    let mut counts = vec![Vec::new(); ((last_ns - first_ns) / width_ns) as usize + 1];
-    for (start_ns, window) in windows {
-        let column = &mut counts[((start_ns - first_ns) / width_ns) as usize];
-        *column = bins.counts(&window.end_to_end);
+    let width_ns = distributions.heatmap.width_ns;
+    let scale = log_scale(&distributions.durations, distributions.clock);
+    let bins = Bins::new(scale, distributions.clock, ROWS);
+    let mut counts = vec![Vec::new(); ((time_ns.end - time_ns.start) / width_ns) as usize];
+    for window in &distributions.heatmap.windows {
+        let column = &mut counts[((window.time_ns.start - time_ns.start) / width_ns) as usize];
+        *column = bins.counts(&window.value);
         column.truncate(
             column
                 .iter()
@@ -77,23 +80,20 @@ pub fn heatmap(
     let shade_of =
         |count: u64| ((count as f64).ln() / (most as f64 + 1.0).ln() * f64::from(SHADES)) as u32;
 
-    let (span_ns, ms) = (first_ns..last_ns + width_ns, |ns: u64| {
-        ns as f64 / MILLISECOND_NS as f64
-    });
     let mut cells = Cells {
-        start_ms: ms(first_ns),
-        width_ms: ms(width_ns),
+        start_ms: time_ns.start as f64 / MILLISECOND_NS as f64,
+        width_ms: width_ns as f64 / MILLISECOND_NS as f64,
         ..Cells::default()
     };
-    let svg = Frame::new(
+    let frame = Frame::new(
         (FULL_WIDTH, 320),
-        Axis::times(span_ns.clone(), 9),
+        Axis::times(time_ns.clone(), 9),
         scale.axis(11),
-    )
-    .draw(description, |plot| {
+    );
+    let svg = frame.draw(description, |plot| {
         for shade in 0..SHADES {
             let filled = counts.iter().enumerate().flat_map(|(column, rows)| {
-                let x = (first_ns + column as u64 * width_ns) as f64;
+                let x = (time_ns.start + column as u64 * width_ns) as f64;
                 let rows = rows
                     .iter()
                     .enumerate()
@@ -103,48 +103,62 @@ pub fn heatmap(
             });
             plot.rectangles(filled, &format!("h{shade}"))?;
         }
-        let (top, mut free_from) = (scale.decades(), i32::MIN);
-        let right = plot.pixel((span_ns.end as f64, top)).0;
-        for (time_ns, label) in incidents {
-            plot.column(
-                time_ns.start as f64,
-                time_ns.end as f64,
-                "incident",
-                String::new(),
-            )?;
-            let (x, width) = (
-                plot.pixel((time_ns.start as f64, top)).0,
-                text_width(label) as i32,
-            );
-            let shift = (right - x - width).min(0);
-            if x + shift >= free_from {
-                plot.label(
-                    label,
-                    (time_ns.start as f64, top),
-                    (shift, -10),
-                    HPos::Left,
-                    "alert",
-                )?;
-                free_from = x + shift + width;
-            }
-        }
-        (cells.left, cells.right) = (plot.pixel((first_ns as f64, top)).0, right);
-        cells.rows.extend((0..bins.len()).map(|row| {
-            let ((low, high), y) = (bins.extent(row), |at| plot.pixel((0.0, at)).1);
-            let (low_ns, high_ns) = bins.edges_ns(row);
-            Row {
-                top: y(high),
-                bottom: y(low),
-                low_ns,
-                high_ns,
-                label: bins.label(row),
-            }
-        }));
-        Ok(())
+        cells.left = pixel_x(plot, time_ns.start);
+        cells.right = pixel_x(plot, time_ns.end);
+        cells.rows = (0..bins.len())
+            .map(|bin| Row::of(bin, &bins, plot))
+            .collect();
+        mark_incidents(plot, incidents, scale.decades(), cells.right)
     });
     Heatmap {
         svg,
         most,
         cells: Cells { counts, ..cells },
     }
+}
+
+fn pixel_x(plot: &Plot<'_>, time_ns: u64) -> i32 {
+    plot.pixel((time_ns as f64, 0.0)).0
+}
+
+impl Row {
+    fn of(bin: usize, bins: &Bins, plot: &Plot<'_>) -> Self {
+        let (low, high) = bins.extent(bin);
+        let (low_ns, high_ns) = bins.edges_ns(bin);
+        let pixel_y = |position| plot.pixel((0.0, position)).1;
+        Self {
+            top: pixel_y(high),
+            bottom: pixel_y(low),
+            low_ns,
+            high_ns,
+            label: bins.label(bin),
+        }
+    }
+}
+
+/// A label that would run into the one before is left out. `right` is the plot's edge, in pixels.
+fn mark_incidents(plot: &Plot<'_>, incidents: &[Incident], top: f64, right: i32) -> Drawing {
+    let mut free_from = i32::MIN;
+    for Incident { time_ns, label } in incidents {
+        plot.column(
+            time_ns.start as f64,
+            time_ns.end as f64,
+            "incident",
+            String::new(),
+        )?;
+        let x = pixel_x(plot, time_ns.start);
+        let width = text_width(label) as i32;
+        let shift = (right - x - width).min(0);
+        if x + shift >= free_from {
+            plot.label(
+                label,
+                (time_ns.start as f64, top),
+                (shift, -10),
+                HPos::Left,
+                "alert",
+            )?;
+            free_from = x + shift + width;
+        }
+    }
+    Ok(())
 }

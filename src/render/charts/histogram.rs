@@ -5,10 +5,9 @@ use plotters::style::text_anchor::HPos;
 use super::Svg;
 use super::axis::{Axis, LogScale};
 use super::plot::{Frame, HALF_WIDTH, THIRD_WIDTH};
-use crate::analysis::Latency;
 use crate::model::Clock;
 use crate::render::units;
-use crate::summary::Histogram;
+use crate::report::{Histogram, Latency};
 
 pub fn log_scale<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock) -> LogScale {
     let values = durations
@@ -142,10 +141,8 @@ pub fn histogram<const BITS: u32>(
             }
         }
         filled().try_for_each(|(bin, &count)| {
-            let ((from, to), share) = (
-                bins.extent(bin),
-                units::percent(count as f64 / latency.count as f64),
-            );
+            let (from, to) = bins.extent(bin);
+            let share = units::percent(count as f64 / latency.count as f64);
             plot.column(
                 from,
                 to,

@@ -2,7 +2,7 @@
 
 mod axis;
 mod backend;
-pub mod batches;
+mod columns;
 mod heatmap;
 mod histogram;
 mod over_time;
@@ -13,7 +13,8 @@ mod stages;
 mod timeline;
 
 pub use backend::{Svg, text_width};
-pub use heatmap::{Heatmap, heatmap};
+pub use columns::{colour_class, columns};
+pub use heatmap::{Heatmap, Incident, heatmap};
 pub use histogram::histogram;
 pub use over_time::latency_over_time;
 pub use percentiles::percentile_curve;

@@ -4,57 +4,53 @@ use super::Svg;
 use super::axis::Axis;
 use super::histogram::log_scale;
 use super::plot::{Frame, HALF_WIDTH};
-use crate::analysis::{Latency, Scope};
-use crate::render::units;
+use crate::language::{Voice, message, units};
+use crate::report::{Distributions, Latency, Window};
 
-const COLUMNS: usize = 60;
-
-pub fn latency_over_time(scope: &Scope<'_>, description: &str) -> Svg {
-    let series = scope.charted(&scope.windows, COLUMNS);
-    let windows = series.windows().into_iter();
-    let windows: Vec<_> = windows
-        .filter_map(|(start_ns, it)| Some((start_ns, Latency::of(&it.end_to_end)?)))
-        .collect();
-    let (Some(&(first_ns, _)), Some(&(last_ns, _))) = (windows.first(), windows.last()) else {
+pub fn latency_over_time(distributions: &Distributions, voice: Voice) -> Svg {
+    let Some(time_ns) = distributions.percentiles.time_ns() else {
         return Svg::default();
     };
-    let (width_ns, scale) = (
-        series.width_ns(),
-        log_scale(&scope.profile.end_to_end, scope.clock),
-    );
-    Frame::new(
-        (HALF_WIDTH, 250),
-        Axis::times(first_ns..last_ns + width_ns, 4),
-        scale.axis(9),
-    )
-    .draw(description, |plot| {
+    let windows = &distributions.percentiles.windows;
+    let scale = log_scale(&distributions.durations, distributions.clock);
+    let steps = |windows: &[Window<Latency>], percentile_ns: fn(&Latency) -> u64| {
+        let ends = windows.iter().flat_map(|window| {
+            let y = scale.position(percentile_ns(&window.value));
+            [
+                (window.time_ns.start as f64, y),
+                (window.time_ns.end as f64, y),
+            ]
+        });
+        ends.collect()
+    };
+    let frame = Frame::new((HALF_WIDTH, 250), Axis::times(time_ns, 4), scale.axis(9));
+    frame.draw(&voice.say("chart-percentiles-over-time"), |plot| {
         // A line breaks where no record started.
-        for unbroken in windows.chunk_by(|before, after| after.0 == before.0 + width_ns) {
-            for (class, pick) in [
-                ("line p99", (|it| it.p99_ns) as fn(&Latency) -> u64),
-                ("line", |it| it.p50_ns),
-            ] {
-                let steps = unbroken.iter().flat_map(|(start_ns, latency)| {
-                    [*start_ns, start_ns + width_ns]
-                        .map(|ns| (ns as f64, scale.position(pick(latency))))
-                });
-                plot.line(steps.collect(), class)?;
-            }
+        for unbroken in windows.chunk_by(|before, after| before.time_ns.end == after.time_ns.start)
+        {
+            plot.line(steps(unbroken, |latency| latency.p99_ns), "line p99")?;
+            plot.line(steps(unbroken, |latency| latency.p50_ns), "line")?;
         }
-        windows.iter().try_for_each(|&(start_ns, latency)| {
-            let [p50, p99, max] = [latency.p50_ns, latency.p99_ns, latency.max_ns]
-                .map(|ns| units::measured(ns, scope.clock));
-            let (when, records) = (
-                units::time_range(start_ns, start_ns + width_ns),
-                units::count(latency.count),
+        for Window {
+            time_ns,
+            value: latency,
+        } in windows
+        {
+            let shown = |ns| units::measured(ns, distributions.clock);
+            let figures = message!(
+                "window-percentiles",
+                median = shown(latency.p50_ns),
+                tail = shown(latency.p99_ns),
+                max = shown(latency.max_ns)
             );
-            let tooltip = format!("{when}\nn = {records}\np50 {p50}, p99 {p99}, max {max}");
-            plot.column(
-                start_ns as f64,
-                (start_ns + width_ns) as f64,
-                "hit",
-                tooltip,
-            )
-        })
+            let when = units::time_range(time_ns.start, time_ns.end);
+            let tooltip = format!(
+                "{when}\nn = {}\n{}",
+                units::count(latency.count),
+                figures.text(voice)
+            );
+            plot.column(time_ns.start as f64, time_ns.end as f64, "hit", tooltip)?;
+        }
+        Ok(())
     })
 }

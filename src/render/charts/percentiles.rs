@@ -6,7 +6,7 @@ use super::histogram::log_scale;
 use super::plot::{Frame, HALF_WIDTH};
 use crate::model::{Clock, Merge};
 use crate::render::units;
-use crate::summary::Histogram;
+use crate::report::Histogram;
 
 const POINTS: u32 = 60;
 const MARKED: [(&str, u64); 9] = [
@@ -40,7 +40,7 @@ pub fn percentile_curve<const BITS: u32>(
         MARKED
             .into_iter()
             .map(|(name, one_in)| (name, one_in, (one_in as f64).log10()))
-            .filter(|it| it.2 < end)
+            .filter(|&(_, _, x)| x < end)
     };
     // On a long axis the longer names would touch, so every other one is left out.
     let is_roomy = |one_in: u64| end < 4.5 || one_in.ilog10().is_multiple_of(2);
@@ -57,7 +57,8 @@ pub fn percentile_curve<const BITS: u32>(
             .into_iter()
             .chain([(durations, "")])
         {
-            let (Some(ranks), count) = (durations.ranks(), durations.count()) else {
+            let count = durations.count();
+            let Some(ranks) = durations.ranks() else {
                 continue;
             };
             let at_rank = ranks.lookup();
@@ -73,7 +74,7 @@ pub fn percentile_curve<const BITS: u32>(
                     (x, scale.position(ns)),
                     4,
                     &format!("dot{class}"),
-                    format!("{name}: {}", units::exact(ns, clock)),
+                    format!("{name}: {}", units::measured(ns, clock)),
                 )?;
             }
         }

@@ -5,9 +5,9 @@ use std::fmt::Write;
 use super::Svg;
 use super::axis::Axis;
 use super::plot::{FULL_WIDTH, Frame};
-use crate::kinds::seatunnel::OverTime;
 use crate::model::utc;
 use crate::render::units;
+use crate::report::OverTime;
 
 pub struct RateLine<'a> {
     pub name: String,

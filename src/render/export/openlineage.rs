@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::model::timestamp;
-use crate::render::json::LatencyReport;
+use crate::report::LatencyKeys;
 use crate::report::lineage::{TracedRun, Traffic};
 
 const PRODUCER: &str = concat!("pkg:cargo/staintrace@", env!("CARGO_PKG_VERSION"));
@@ -65,7 +65,7 @@ fn complete_event(mut event: Value, run: &TracedRun) -> Value {
 
 fn run_facet(run: &TracedRun) -> Value {
     let stages = run.stages.iter().map(|stage| {
-        let latency = LatencyReport(Some(stage.latency));
+        let latency = LatencyKeys(Some(stage.latency));
         json!({"name": stage.name, "share": stage.share, "latency": latency})
     });
     let mut facet = latency_facet("RunFacet", &run.traffic);
@@ -80,6 +80,6 @@ fn latency_facet(schema: &str, traffic: &Traffic) -> Value {
         "_schemaURL": format!("{SPECIFICATION}{schema}"),
         "records": traffic.records,
         "errors": traffic.errors,
-        "end_to_end": LatencyReport(traffic.end_to_end),
+        "end_to_end": LatencyKeys(traffic.end_to_end),
     })
 }

@@ -6,8 +6,8 @@ use super::{CI_VOICE, Line};
 use crate::compare::{Blame, Change, Doubt, Judgement, Limit, LimitResult, Subject};
 use crate::language::Message;
 use crate::model::MILLISECOND_NS;
-use crate::render::json::{Example, Milliseconds};
-use crate::report::{CheckResult, Checks};
+use crate::render::json::Example;
+use crate::report::{CheckResult, Checks, Milliseconds};
 
 pub fn json(checks: &Checks, records: u64, skipped: u64) -> serde_json::Result<Vec<u8>> {
     let document = json!({

@@ -1,17 +1,15 @@
 //! The boxes of the pipeline's picture.
 
 use super::view::Share;
-use crate::analysis::Job;
-use crate::kinds::seatunnel::{Basis, PartRate, Throughput, plugin_names};
-use crate::language::{Lang, Message, message};
-use crate::model::Component;
+use crate::language::{Message, Voice, message, tasks, units};
+use crate::model::{Clock, Component};
 use crate::render::charts::stage_class;
-use crate::render::units;
+use crate::report::{Basis, Job, PartLatency, PartRate, Picture, Throughput};
 
 const MOST_NODES: usize = 12;
 
 pub struct Node {
-    pub name: &'static str,
+    pub name: String,
     pub plugins: String,
     /// The CSS class of its colour.
     pub class: String,
@@ -29,16 +27,19 @@ pub struct Bar {
     pub class: &'static str,
 }
 
-pub fn nodes(job: &Job<'_>, lang: Lang) -> Vec<Node> {
-    match &job.rates.throughput {
-        Some(throughput) if job.rates.verdict.is_some() => job
-            .rates
-            .parts
+pub fn nodes(job: &Job, voice: Voice) -> Vec<Node> {
+    match (&job.diagnosis.picture, &job.diagnosis.throughput) {
+        (Picture::Rates(parts), Some(throughput)) => parts
             .iter()
             .take(MOST_NODES)
-            .map(|part| by_rate(part, throughput, lang))
+            .map(|part| by_rate(part, throughput, voice))
             .collect(),
-        _ => by_latency(job, lang),
+        (Picture::Latencies(parts), _) => parts
+            .iter()
+            .take(MOST_NODES)
+            .map(|part| by_latency(part, job.figures.clock, voice))
+            .collect(),
+        _ => Vec::new(),
     }
 }
 
@@ -52,8 +53,8 @@ fn class_of(component: Component) -> String {
     class.to_owned()
 }
 
-fn by_rate(part: &PartRate, throughput: &Throughput, lang: Lang) -> Node {
-    let say = |message: Message| message.text(lang);
+fn by_rate(part: &PartRate, throughput: &Throughput, voice: Voice) -> Node {
+    let say = |message: Message| message.text(voice);
     let is_queue = part.component == Component::Queue;
     let figure = match part.rows_queued {
         Some(rows) => message!("label-rows-queued", rows = units::rough_count(rows.round())),
@@ -78,7 +79,7 @@ fn by_rate(part: &PartRate, throughput: &Throughput, lang: Lang) -> Node {
         message!("label-busy")
     });
     Node {
-        name: lang.component(part.component),
+        name: tasks::component(part.component).text(voice),
         plugins: part.plugins.clone(),
         class: class_of(part.component),
         figure: say(figure),
@@ -97,36 +98,34 @@ fn by_rate(part: &PartRate, throughput: &Throughput, lang: Lang) -> Node {
     }
 }
 
-fn by_latency(job: &Job<'_>, lang: Lang) -> Vec<Node> {
-    let bar = |label: &str, share, class| Bar {
-        label: label.to_owned(),
-        share: Share::of(share),
-        class,
-    };
-    let nodes = job.parts().into_iter().take(MOST_NODES).map(|part| Node {
-        name: lang.component(part.component),
-        plugins: job
-            .config
-            .map(|config| plugin_names(config, part.component))
-            .unwrap_or_default(),
+fn by_latency(part: &PartLatency, clock: Clock, voice: Voice) -> Node {
+    Node {
+        name: tasks::component(part.component).text(voice),
+        plugins: part.plugins.clone(),
         class: match (part.component, part.stage) {
             (Component::Queue, Some(stage)) => stage_class(stage),
             (component, _) => class_of(component),
         },
-        figure: units::mean(part.mean_ns, job.scope.clock),
-        detail: lang.pick("a row", "每行").to_owned(),
+        figure: units::mean(part.mean_ns, clock),
+        detail: voice.say("label-a-row"),
         bars: vec![
-            bar(lang.pick("spent", "耗时"), part.spent_share, "faint"),
-            bar(lang.pick("caused", "造成"), part.caused_share, ""),
+            Bar {
+                label: voice.say("label-spent"),
+                share: Share::of(part.spent_share),
+                class: "faint",
+            },
+            Bar {
+                label: voice.say("label-caused"),
+                share: Share::of(part.caused_share),
+                class: "",
+            },
         ],
         is_limit: part.is_limit,
         badge: match part.component {
-            _ if part.is_limit => lang.pick("the cause", "原因所在"),
-            _ if part.is_backed_up => lang.pick("backed up", "积压"),
-            Component::Source => lang.pick("reads not traced", "读取未追踪"),
-            _ => "",
-        }
-        .to_owned(),
-    });
-    nodes.collect()
+            _ if part.is_limit => voice.say("label-the-cause"),
+            _ if part.is_backed_up => voice.say("label-backed-up"),
+            Component::Source => voice.say("label-reads-not-traced"),
+            _ => String::new(),
+        },
+    }
 }

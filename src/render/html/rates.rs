@@ -2,11 +2,9 @@
 
 use askama::Template;
 
-use crate::analysis::Job;
-use crate::kinds::seatunnel::{Basis, Throughput};
-use crate::language::{Lang, message};
+use crate::language::{Voice, message, units};
 use crate::render::charts::{self, RateLine, Svg};
-use crate::render::{units, words};
+use crate::report::{Basis, Diagnosis};
 
 /// More lines than this cannot be told apart.
 const MOST_LANES: usize = 8;
@@ -15,7 +13,7 @@ const LANE_COLOURS: [usize; MOST_LANES] = [4, 3, 1, 0, 5, 2, 8, 7];
 #[derive(Template)]
 #[template(path = "rates.html")]
 pub struct Rates {
-    lang: Lang,
+    voice: Voice,
     view_id: String,
     clock: String,
     /// `None` where the page has no room for this job's charts.
@@ -36,13 +34,14 @@ struct LegendEntry {
 impl askama::filters::HtmlSafe for Rates {}
 
 impl Rates {
+    /// `None` where the rows cannot be known.
     pub fn of(
-        job: &Job<'_>,
-        throughput: &Throughput,
+        diagnosis: &Diagnosis,
         view_id: &str,
         has_charts: bool,
-        lang: Lang,
-    ) -> Self {
+        voice: Voice,
+    ) -> Option<Self> {
+        let throughput = diagnosis.throughput.as_ref()?;
         let shown = throughput.notable_lines(MOST_LANES);
         let lines: Vec<RateLine<'_>> = shown
             .iter()
@@ -50,7 +49,7 @@ impl Rates {
             .map(|(&index, colour)| {
                 let line = &throughput.over_time.lines[index];
                 RateLine {
-                    name: line.name.text(lang),
+                    name: line.name.text(voice),
                     class: format!("s{colour}"),
                     rows_per_s: &line.rows_per_s,
                 }
@@ -64,7 +63,7 @@ impl Rates {
                     rows = rows,
                     rate = units::rough_count(lane.rows_per_s)
                 )
-                .text(lang)
+                .text(voice)
             });
             LegendEntry {
                 name: line.name.clone(),
@@ -72,15 +71,14 @@ impl Rates {
                 figures: figures.unwrap_or_default(),
             }
         });
-        let total_name =
-            (throughput.lanes.len() > 1).then(|| message!("label-all-lanes").text(lang));
-        let description = message!("heading-rates").text(lang);
-        Self {
-            lang,
+        let total_name = (throughput.lanes.len() > 1).then(|| voice.say("label-all-lanes"));
+        let description = voice.say("heading-rates");
+        Some(Self {
+            voice,
             view_id: view_id.to_owned(),
             clock: match throughput.basis {
                 Basis::Traces => "UTC".to_owned(),
-                Basis::Log => message!("label-local-time").text(lang),
+                Basis::Log => voice.say("label-local-time"),
             },
             chart: has_charts.then(|| {
                 charts::rates(
@@ -92,16 +90,18 @@ impl Rates {
             }),
             legend: legend.collect(),
             unlisted_lanes: throughput.over_time.lines.len() - shown.len(),
-            advice: words::advice(job, lang)
-                .into_iter()
-                .skip(1)
-                .map(|advice| advice.text)
+            advice: diagnosis
+                .further_advice()
+                .map(|text| text.text(voice))
                 .collect(),
-            what_ifs: words::what_ifs(job, lang),
-        }
+            what_ifs: diagnosis
+                .rate_what_ifs()
+                .map(|text| text.text(voice))
+                .collect(),
+        })
     }
 
     fn unlisted_note(&self) -> String {
-        message!("more-lanes", count = self.unlisted_lanes).text(self.lang)
+        message!("more-lanes", count = self.unlisted_lanes).text(self.voice)
     }
 }

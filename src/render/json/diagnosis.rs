@@ -1,33 +1,95 @@
-//! A job's verdict, findings, estimates and notes.
+//! A job's verdict, findings, advice, estimates and notes.
 
 use serde::Serialize;
-use serde_json::{Value, json};
+use serde_json::Value;
 
-use super::Milliseconds;
 use super::record::Example;
-use super::throughput::{AdviceReport, ThroughputReport, rounded};
-use crate::analysis::{Cause, Contrast, Finding, Job, Note, Pressure};
-use crate::kinds::seatunnel::{Limit, Outlook, RateContrast, RateFinding, Subject};
-use crate::model::{Kind, MILLISECOND_NS, SECOND_NS, TaskId, timestamp};
-use crate::render::words::{self, Lang};
+use super::throughput::ThroughputReport;
+use crate::language::{Message, Voice};
+use crate::report::{Advice, Diagnosis, Finding, Milliseconds, Note, Pressure, WhatIf, rounded};
 
 #[derive(Serialize)]
-pub(super) struct Diagnosis<'a> {
-    verdict: VerdictReport,
+pub(super) struct DiagnosisReport<'a> {
+    verdict: VerdictReport<'a>,
     throughput: Option<ThroughputReport<'a>>,
-    advice: Vec<AdviceReport>,
+    advice: Vec<AdviceReport<'a>>,
     findings: Vec<FindingReport<'a>>,
-    what_if: Vec<WhatIfReport>,
+    what_if: Vec<WhatIfReport<'a>>,
     notes: Vec<NoteReport>,
+    #[serde(flatten)]
+    details: &'a serde_json::Map<String, Value>,
+}
+
+impl<'a> DiagnosisReport<'a> {
+    pub fn of(diagnosis: &'a Diagnosis, voice: Voice) -> Self {
+        Self {
+            verdict: VerdictReport::of(diagnosis, voice),
+            throughput: diagnosis.throughput.as_ref().map(ThroughputReport::of),
+            advice: diagnosis
+                .advice
+                .iter()
+                .map(|advice| AdviceReport::of(advice, voice))
+                .collect(),
+            findings: diagnosis
+                .findings
+                .iter()
+                .map(|finding| FindingReport::of(finding, voice))
+                .collect(),
+            what_if: diagnosis
+                .what_ifs
+                .iter()
+                .map(|what_if| WhatIfReport::of(what_if, voice))
+                .collect(),
+            notes: NoteReport::all(&diagnosis.notes, voice),
+            details: &diagnosis.details,
+        }
+    }
 }
 
 #[derive(Serialize)]
-struct VerdictReport {
-    component: Option<String>,
+struct VerdictReport<'a> {
+    component: Option<&'a str>,
     backpressure: bool,
     chronic: bool,
     stage: Option<String>,
     text: String,
+}
+
+impl<'a> VerdictReport<'a> {
+    fn of(diagnosis: &'a Diagnosis, voice: Voice) -> Self {
+        let verdict = &diagnosis.verdict;
+        let sentences = [&verdict.headline]
+            .into_iter()
+            .chain(&verdict.evidence)
+            .chain(diagnosis.first_advice());
+        Self {
+            component: verdict.component.as_deref(),
+            backpressure: verdict.pressure != Pressure::None,
+            chronic: verdict.pressure == Pressure::Chronic,
+            stage: verdict.stage.map(|stage| stage.to_string()),
+            text: Message::paragraph(sentences.cloned()).text(voice),
+        }
+    }
+}
+
+#[derive(Serialize)]
+struct AdviceReport<'a> {
+    key: Option<&'static str>,
+    value: Option<&'a str>,
+    #[serde(rename = "try")]
+    suggested: Option<&'a str>,
+    text: String,
+}
+
+impl<'a> AdviceReport<'a> {
+    fn of(advice: &'a Advice, voice: Voice) -> Self {
+        Self {
+            key: advice.key,
+            value: advice.present.as_deref(),
+            suggested: advice.suggested.as_deref(),
+            text: advice.text.text(voice),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -38,107 +100,22 @@ struct FindingReport<'a> {
     stage: Option<String>,
     share: f64,
     #[serde(flatten)]
-    own_keys: Value,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    downstream: Vec<String>,
+    figures: &'a Value,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    downstream: &'a [String],
     examples: Vec<Example<'a>>,
 }
 
-#[derive(Serialize)]
-struct WhatIfReport {
-    stage: String,
-    p99_ms: Milliseconds,
-    #[serde(flatten)]
-    rate: Option<RateOutlook>,
-    text: String,
-}
-
-#[derive(Serialize)]
-struct RateOutlook {
-    rows_per_s: Option<f64>,
-    at_most: bool,
-    next_limit: Option<&'static str>,
-}
-
-#[derive(Serialize)]
-pub(super) struct NoteReport {
-    kind: &'static str,
-    text: String,
-}
-
-impl NoteReport {
-    pub fn all(notes: &[Note], lang: Lang) -> Vec<Self> {
-        notes
-            .iter()
-            .map(|note| Self {
-                kind: note.kind(),
-                text: words::note(note, lang),
-            })
-            .collect()
-    }
-}
-
-impl<'a> Diagnosis<'a> {
-    pub fn of(job: &'a Job<'_>, lang: Lang) -> Self {
-        let verdict = VerdictReport {
-            component: job.limit_name(),
-            backpressure: job.pressure() != Pressure::None,
-            chronic: job.pressure() == Pressure::Chronic,
-            stage: job.verdict.limit.as_ref().map(|stage| stage.id.to_string()),
-            text: words::verdict(job, lang).whole(lang),
-        };
-        let what_if = job.what_ifs.iter().map(|it| WhatIfReport {
-            stage: it.stage.to_string(),
-            p99_ms: Milliseconds::of(it.p99_ns),
-            rate: None,
-            text: words::what_if(it, &job.scope, lang),
-        });
-        let by_rates = job
-            .rates
-            .what_ifs
-            .iter()
-            .zip(words::what_ifs(job, lang))
-            .map(|(what_if, text)| WhatIfReport {
-                stage: job
-                    .limit_name()
-                    .unwrap_or_else(|| Limit::SourceOrTransform.name().to_owned()),
-                p99_ms: Milliseconds::of(job.p99_outside_limit_ns(what_if)),
-                rate: Some(RateOutlook {
-                    rows_per_s: what_if.outlook.rows_per_s().map(rounded),
-                    at_most: matches!(what_if.outlook, Outlook::AtMost(_)),
-                    next_limit: what_if.next_limit.map(Limit::name),
-                }),
-                text,
-            });
-        let findings = job
-            .findings
-            .iter()
-            .map(|finding| FindingReport::of(finding, job, lang));
-        Self {
-            verdict,
-            findings: findings.collect(),
-            throughput: job.rates.throughput.as_ref().map(ThroughputReport::of),
-            advice: words::advice(job, lang)
-                .into_iter()
-                .map(AdviceReport::from)
-                .collect(),
-            what_if: what_if.chain(by_rates).collect(),
-            notes: NoteReport::all(&job.notes, lang),
-        }
-    }
-}
-
 impl<'a> FindingReport<'a> {
-    fn of(finding: &Finding<'a>, job: &Job<'_>, lang: Lang) -> Self {
-        let said = words::finding(finding, job, lang);
+    fn of(finding: &'a Finding, voice: Voice) -> Self {
         Self {
-            kind: finding.cause.kind(),
-            text: said.text,
-            advice: said.advice,
+            kind: finding.kind,
+            text: Message::paragraph(finding.sentences()).text(voice),
+            advice: finding.advice.text(voice),
             stage: finding.stage.map(|stage| stage.to_string()),
             share: finding.share,
-            downstream: finding.downstream.clone(),
-            own_keys: own_keys(&finding.cause, job.kind),
+            figures: &finding.figures,
+            downstream: &finding.downstream,
             examples: finding
                 .examples
                 .iter()
@@ -148,109 +125,52 @@ impl<'a> FindingReport<'a> {
     }
 }
 
-/// The kinds that latency can also find keep its keys: a mean is then the time between one row and the next.
-fn rate_keys(finding: &RateFinding) -> Value {
-    let names = |tasks: &[TaskId]| Vec::from_iter(tasks.iter().map(TaskId::to_string));
-    let time = |ns: u64| timestamp(ns - ns % MILLISECOND_NS).to_string();
-    let mut keys = match &finding.subject {
-        Subject::Straggler { tasks, worker } => {
-            json!({"task": tasks[0].to_string(), "tasks": names(tasks), "worker": worker})
-        }
-        Subject::Skew {
-            task,
-            lane,
-            share_of_rows,
-        } => {
-            json!({"task": task.to_string(), "lane": lane.to_string(), "share_of_rows": rounded(*share_of_rows)})
-        }
-        Subject::IdleLanes { used, lanes } => json!({"lanes_used": used, "lanes": lanes}),
-        Subject::SlowTable { table } => json!({"table": table}),
-        Subject::SlowSink { tasks } => json!({"task": tasks[0].to_string(), "tasks": names(tasks)}),
-        Subject::Stall {
-            time_ns,
-            is_ongoing,
-        } => {
-            json!({"start": time(time_ns.start), "end": time(time_ns.end), "ongoing": is_ongoing})
-        }
-    };
-    if let Some(RateContrast {
-        slow_rows_per_s,
-        usual_rows_per_s,
-        records,
-    }) = finding.contrast
-    {
-        keys["rows_per_s"] = json!(rounded(slow_rows_per_s));
-        keys["usual_rows_per_s"] = json!(rounded(usual_rows_per_s));
-        keys["mean_ms"] = json!(rounded(1e3 / slow_rows_per_s));
-        keys["usual_mean_ms"] = json!(rounded(1e3 / usual_rows_per_s));
-        keys["records"] = json!(records);
-    }
-    keys
+#[derive(Serialize)]
+struct WhatIfReport<'a> {
+    stage: &'a str,
+    p99_ms: Milliseconds,
+    #[serde(flatten)]
+    rate: Option<OutlookReport>,
+    text: String,
 }
 
-fn own_keys(cause: &Cause<'_>, kind: Kind) -> Value {
-    let ms = |ns: f64| Milliseconds(ns.round() / 1e6);
-    let with_contrast = |mut keys: Value, contrast: &Contrast| {
-        (keys["mean_ms"], keys["usual_mean_ms"]) =
-            (json!(ms(contrast.slow_ns)), json!(ms(contrast.usual_ns)));
-        keys["records"] = json!(contrast.records);
-        keys
-    };
-    let of_tasks = |tasks: &[TaskId], worker: &Option<&str>| {
-        let tasks: Vec<String> = tasks.iter().map(TaskId::to_string).collect();
-        json!({"task": tasks[0], "tasks": tasks, "worker": worker})
-    };
-    match cause {
-        Cause::Rate(finding) => rate_keys(finding),
-        Cause::Streaming(trouble) => super::streaming::own_keys(trouble),
-        Cause::Failures {
-            table,
-            in_job,
-            origin,
-        } => {
-            json!({"table": table, "failed": in_job.failed, "span": kind.span_label(origin), "message": origin.error()})
+#[derive(Serialize)]
+struct OutlookReport {
+    rows_per_s: Option<f64>,
+    at_most: bool,
+    next_limit: Option<&'static str>,
+}
+
+impl<'a> WhatIfReport<'a> {
+    fn of(what_if: &'a WhatIf, voice: Voice) -> Self {
+        let rate = what_if.rate.map(|outlook| OutlookReport {
+            rows_per_s: outlook.rows_per_s.map(rounded),
+            at_most: outlook.is_upper_bound,
+            next_limit: outlook.next_limit,
+        });
+        Self {
+            stage: &what_if.stage,
+            p99_ms: Milliseconds::of(what_if.p99_ns),
+            rate,
+            text: what_if.text.text(voice),
         }
-        Cause::Straggler {
-            tasks,
-            worker,
-            contrast,
-        } => with_contrast(of_tasks(tasks, worker), contrast),
-        Cause::SlowTable { table, contrast } => with_contrast(json!({"table": table}), contrast),
-        Cause::Incident {
-            time_ns,
-            contrast,
-            to_end,
-            ..
-        } => {
-            let [start, end] =
-                [time_ns.start, time_ns.end].map(|ns| timestamp(ns - ns % 1_000_000).to_string());
-            with_contrast(
-                json!({"start": start, "end": end, "ongoing": to_end}),
-                contrast,
-            )
-        }
-        Cause::Periodic {
-            period_ns,
-            stalls,
-            stall_ns,
-            ..
-        } => {
-            let period_s = (period_ns / 1_000) as f64 / (SECOND_NS / 1_000) as f64;
-            json!({"period_s": period_s, "stalls": stalls, "stall_ms": Milliseconds::of(*stall_ns)})
-        }
-        Cause::Drift { contrast } => with_contrast(json!({}), contrast),
-        Cause::ClockSkew {
-            tasks,
-            worker,
-            offset_ns,
-            records,
-        } => {
-            let mut keys = of_tasks(tasks, worker);
-            (keys["offset_ms"], keys["records"]) = (json!(ms(*offset_ns as f64)), json!(records));
-            keys
-        }
-        Cause::Errors { table, in_job, .. } => {
-            json!({"table": table, "routed": in_job.routed, "dropped": in_job.dropped})
-        }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct NoteReport {
+    kind: &'static str,
+    text: String,
+}
+
+impl NoteReport {
+    pub fn all(notes: &[Note], voice: Voice) -> Vec<Self> {
+        notes
+            .iter()
+            .map(|note| Self {
+                kind: note.kind,
+                text: note.text.text(voice),
+            })
+            .collect()
     }
 }

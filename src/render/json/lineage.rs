@@ -3,11 +3,11 @@
 use serde::{Serialize, Serializer};
 use serde_json::{Value, json};
 
-use super::{LatencyReport, Milliseconds};
 use crate::model::timestamp;
 use crate::report::lineage::{
     Catalog, CatalogDataset, CatalogJob, ColumnLink, Node, TableLink, Unresolved, UntimedRun,
 };
+use crate::report::{LatencyKeys, Milliseconds};
 
 /// `skipped` is how many damaged values the input had.
 pub fn report(catalog: &Catalog, skipped: u64) -> serde_json::Result<Vec<u8>> {
@@ -134,7 +134,7 @@ fn node(node: &Node) -> Value {
         keys["failure"] = json!(runs.failure);
     }
     if let Some(rows) = node.rows {
-        keys["end_to_end"] = json!(LatencyReport(Some(rows.latency)));
+        keys["end_to_end"] = json!(LatencyKeys(Some(rows.latency)));
     }
     keys
 }

@@ -5,8 +5,8 @@ use std::fmt::Display;
 
 use serde::{Serialize, Serializer};
 
-use super::Milliseconds;
 use crate::model::{Batch, Record, StageId, TaskId, TraceId, timestamp};
+use crate::report::Milliseconds;
 use crate::report::record::{FullRecord, RecordHead, SpanRow};
 
 /// Written as a string, with none allocated: an export writes millions.

@@ -1,10 +1,9 @@
-//! A job's rows a second, and what to change.
+//! A job's rows a second.
 
 use serde::Serialize;
 
-use crate::kinds::seatunnel::{Basis, Limit, OverTime, Throughput};
 use crate::model::timestamp;
-use crate::render::words::AdviceText;
+use crate::report::{Basis, Limit, OverTime, Throughput, rounded};
 
 #[derive(Serialize)]
 pub struct ThroughputReport<'a> {
@@ -40,26 +39,6 @@ struct ColumnReport {
     start: String,
     end: String,
     rows_per_s: f64,
-}
-
-#[derive(Serialize)]
-pub struct AdviceReport {
-    key: Option<&'static str>,
-    value: Option<String>,
-    #[serde(rename = "try")]
-    suggested: Option<String>,
-    text: String,
-}
-
-/// To a tenth, or to four digits where that is finer.
-pub fn rounded(rate: f64) -> f64 {
-    let decimals = if rate > 0.0 {
-        (3 - rate.log10().floor() as i32).clamp(1, 9)
-    } else {
-        0
-    };
-    let scale = 10_f64.powi(decimals);
-    (rate * scale).round() / scale
 }
 
 impl<'a> ThroughputReport<'a> {
@@ -110,15 +89,4 @@ fn columns(over_time: &OverTime) -> Vec<ColumnReport> {
         }
     };
     over_time.total.iter().enumerate().map(column).collect()
-}
-
-impl From<AdviceText> for AdviceReport {
-    fn from(advice: AdviceText) -> Self {
-        Self {
-            key: advice.key,
-            value: advice.present,
-            suggested: advice.suggested,
-            text: advice.text,
-        }
-    }
 }

@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use super::table;
 use crate::language::{Lang, Message, message, text, units};
-use crate::render::words::graph::{self as words, UsageNotes};
+use crate::render::lineage_words::{self as words, UsageNotes};
 use crate::report::lineage::{
     Answer, AnswerRow, ColumnSource, Direction, Excerpt, Extent, Label, Outline, OutlineDataset,
     OutlineEntry, OutlineJob, Unresolved, UntimedRun,
@@ -150,11 +150,11 @@ fn nothing_found(answer: &Answer, subject: String, lang: Lang) -> String {
             message!("lineage-no-column-downstream", subject = subject)
         }
     };
-    let mut sentences = vec![nothing.text(lang)];
+    let mut sentences = vec![nothing];
     for job in &answer.writers {
-        sentences.push(message!("lineage-writer", job = text::name(&job.name)).text(lang));
+        sentences.push(message!("lineage-writer", job = text::name(&job.name)));
     }
-    words::paragraph(&sentences, lang)
+    Message::paragraph(sentences).text(lang)
 }
 
 fn answer_headings(is_about_a_column: bool, lang: Lang) -> [String; 5] {

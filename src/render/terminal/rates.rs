@@ -2,65 +2,59 @@
 
 use std::fmt::Write;
 
+use super::figures::{heading, text_heading};
 use super::table;
-use crate::analysis::Job;
-use crate::kinds::seatunnel::{PartRate, Throughput};
-use crate::language::{Lang, Message, message};
+use crate::language::{Message, Voice, message, tasks, units};
 use crate::model::Component;
-use crate::render::{units, words};
+use crate::report::{Diagnosis, PartRate, Picture, Throughput};
 
 const MOST_LANES: usize = 8;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-pub fn pictures(job: &Job<'_>, throughput: &Throughput, lang: Lang) -> String {
+/// Empty where the verdict does not rest on rates.
+pub fn pictures(diagnosis: &Diagnosis, voice: Voice) -> String {
+    let (Picture::Rates(parts), Some(throughput)) = (&diagnosis.picture, &diagnosis.throughput)
+    else {
+        return String::new();
+    };
     format!(
         "{}\n{}\n",
-        pipeline(&job.rates.parts, throughput, lang),
-        lanes(throughput, lang)
+        pipeline(parts, throughput, voice),
+        lanes(throughput, voice)
     )
 }
 
-/// The advice after the first, which stands with the verdict, and the what-ifs.
-pub fn next_steps(job: &Job<'_>, lang: Lang) -> String {
-    let advice = words::advice(job, lang)
-        .into_iter()
-        .skip(1)
-        .map(|advice| advice.text)
-        .collect();
-    let sections = [
-        (message!("heading-advice"), advice),
-        (message!("heading-what-if"), words::what_ifs(job, lang)),
-    ];
-    let mut out = String::new();
-    for (heading, lines) in sections.iter().filter(|(_, lines)| !lines.is_empty()) {
-        _ = writeln!(
-            out,
-            "{}\n  - {}\n",
-            heading.text(lang),
-            lines.join("\n  - ")
-        );
+pub fn next_steps(diagnosis: &Diagnosis, voice: Voice) -> String {
+    let advice = list(
+        &voice.say("heading-advice"),
+        diagnosis.further_advice(),
+        voice,
+    );
+    advice
+        + &list(
+            &voice.say("heading-what-if"),
+            diagnosis.rate_what_ifs(),
+            voice,
+        )
+}
+
+/// Empty where it has no items.
+fn list<'a>(heading: &str, items: impl Iterator<Item = &'a Message>, voice: Voice) -> String {
+    let lines: Vec<String> = items.map(|item| item.text(voice)).collect();
+    if lines.is_empty() {
+        String::new()
+    } else {
+        format!("{heading}\n  - {}\n\n", lines.join("\n  - "))
     }
-    out
 }
 
-/// `texts` are the columns that are aligned to the left.
-fn headings<const N: usize>(messages: [Message; N], texts: &[usize], lang: Lang) -> Vec<String> {
-    let alignment = |column| if texts.contains(&column) { "<" } else { "" };
-    let numbered = messages.iter().enumerate();
-    numbered
-        .map(|(column, heading)| {
-            format!("{}{}", alignment(column), heading.text(lang).to_lowercase())
-        })
-        .collect()
-}
-
-fn pipeline(parts: &[PartRate], throughput: &Throughput, lang: Lang) -> String {
+fn pipeline(parts: &[PartRate], throughput: &Throughput, voice: Voice) -> String {
     let row = |part: &PartRate| {
-        let name = lang.component(part.component);
+        let name = tasks::component(part.component).text(voice);
         let is_queue = part.component == Component::Queue;
         [
             if part.plugins.is_empty() {
-                name.to_owned()
+                name
             } else {
                 format!("{name} ({})", part.plugins)
             },
@@ -68,32 +62,29 @@ fn pipeline(parts: &[PartRate], throughput: &Throughput, lang: Lang) -> String {
             match part.busy {
                 _ if is_queue => String::new(),
                 Some(busy) => units::whole_percent(busy),
-                None => message!("label-not-seen").text(lang),
+                None => voice.say("label-not-seen"),
             },
             part.rows_queued
                 .map(|rows| units::rough_count(rows.round()))
                 .unwrap_or_default(),
             if part.is_limit {
-                format!("← {}", message!("label-limit").text(lang))
+                format!("← {}", voice.say("label-limit"))
             } else {
                 String::new()
             },
         ]
     };
-    let messages = [
-        message!("heading-part"),
-        message!("heading-rate"),
-        message!("heading-busy"),
-        message!("heading-queued"),
+    let headings = [
+        text_heading(voice.say("heading-part")),
+        heading(voice.say("heading-rate")),
+        heading(voice.say("heading-busy")),
+        heading(voice.say("heading-queued")),
+        text_heading(String::new()),
     ];
-    let headings = headings(messages, &[0], lang);
-    table(
-        &Vec::from_iter(headings.iter().map(String::as_str).chain(["<"])),
-        parts.iter().map(row),
-    )
+    table(&headings, parts.iter().map(row))
 }
 
-fn lanes(throughput: &Throughput, lang: Lang) -> String {
+fn lanes(throughput: &Throughput, voice: Voice) -> String {
     let lines = &throughput.over_time.lines;
     let shown = throughput.notable_lines(MOST_LANES);
     let rates = shown
@@ -106,35 +97,28 @@ fn lanes(throughput: &Throughput, lang: Lang) -> String {
             .get(index)
             .map(|lane| [units::count(lane.rows), units::rough_count(lane.rows_per_s)]);
         let chart = sparkline(&lines[index].rows_per_s, highest);
-        [lines[index].name.text(lang)]
+        [lines[index].name.text(voice)]
             .into_iter()
             .chain(figures.into_iter().flatten())
             .chain([chart])
     };
     let over_time = message!("heading-over-time", highest = units::rough_count(highest));
-    let headings = if throughput.lanes.is_empty() {
-        headings([message!("heading-rows"), over_time], &[0, 1], lang)
+    let mut headings = if throughput.lanes.is_empty() {
+        vec![text_heading(voice.say("heading-rows"))]
     } else {
-        headings(
-            [
-                message!("heading-lane"),
-                message!("heading-rows"),
-                message!("heading-rate"),
-                over_time,
-            ],
-            &[0, 3],
-            lang,
-        )
+        vec![
+            text_heading(voice.say("heading-lane")),
+            heading(voice.say("heading-rows")),
+            heading(voice.say("heading-rate")),
+        ]
     };
-    let mut out = table(
-        &Vec::from_iter(headings.iter().map(String::as_str)),
-        shown.iter().map(row),
-    );
+    headings.push(text_heading(over_time.text(voice)));
+    let mut out = table(&headings, shown.iter().map(row));
     if shown.len() < lines.len() {
         _ = writeln!(
             out,
             "  {}",
-            message!("more-lanes", count = lines.len() - shown.len()).text(lang)
+            message!("more-lanes", count = lines.len() - shown.len()).text(voice)
         );
     }
     out

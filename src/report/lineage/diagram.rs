@@ -40,7 +40,7 @@ impl Diagram {
         if graph.nodes.is_empty() || analysis.run.outcomes.records == 0 {
             return None;
         }
-        let mut numbers = graph.nodes_by_interest(&analysis.jobs_by_p99());
+        let mut numbers = graph.nodes_by_interest(&analysis.ranked_jobs());
         numbers.truncate(MOST_NODES);
         let lineage = graph.lineage;
         let column_links = lineage

@@ -52,7 +52,7 @@ impl TracedRun {
             end_ns: ends_ns.fold(scope.last_start_ns, u64::max),
             traffic: Traffic::of(&scope.outcomes, scope.end_to_end),
             stages: stages.take(MOST_STAGES).collect(),
-            bottleneck: job.limit_name(),
+            bottleneck: job.diagnosis.verdict.component.clone(),
             outputs: outputs(job),
         }
     }

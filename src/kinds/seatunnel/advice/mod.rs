@@ -8,49 +8,12 @@ pub use lanes::{against_skew, for_more_splits};
 
 use super::job_files::Setting;
 use super::limit::Load;
-use super::{JobFiles, Limit, RateFinding, Subject, Throughput};
+use super::{Advice, JobFiles, Limit, RateFinding, Subject, Throughput};
 use crate::language::{Message, message, units};
 use crate::model::MILLISECOND_NS;
 
 /// In the `seatunnel.yaml` that the engine ships with.
 const USUAL_CHECKPOINT_TIMEOUT_MS: u64 = 60_000;
-
-#[derive(Clone, Debug)]
-pub struct Advice {
-    /// `None` where no setting applies.
-    pub key: Option<&'static str>,
-    /// `None` where it is unset, or not known.
-    pub present: Option<String>,
-    /// `None` where only the user can choose one, as for a column.
-    pub suggested: Option<String>,
-    pub text: Message,
-}
-
-impl Advice {
-    pub fn without_key(text: Message) -> Self {
-        Self {
-            key: None,
-            present: None,
-            suggested: None,
-            text,
-        }
-    }
-
-    fn for_key(key: &'static str, text: Message) -> Self {
-        Self {
-            key: Some(key),
-            ..Self::without_key(text)
-        }
-    }
-
-    fn changing(self, present: Option<impl ToString>, suggested: impl ToString) -> Self {
-        Self {
-            present: present.map(|value| value.to_string()),
-            suggested: Some(suggested.to_string()),
-            ..self
-        }
-    }
-}
 
 /// What the advice rests on.
 pub struct Situation<'a> {

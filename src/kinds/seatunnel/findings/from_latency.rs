@@ -2,7 +2,8 @@
 
 use super::stall::LEAST_LOST_NS;
 use super::{RateFinding, Subject};
-use crate::analysis::{Cause, Finding, Pipeline};
+use crate::analysis::Pipeline;
+use crate::analysis::findings::{Cause, Found};
 use crate::kinds::seatunnel::rates::{Lanes, length_ns, overlap};
 use crate::model::{Component, MINUTE_NS};
 
@@ -11,7 +12,7 @@ const SHORTEST_RUN_FOR_WAITS_NS: u64 = 5 * MINUTE_NS;
 
 /// Those that time real work do. A wait, or a write that only hands its row on, mostly shows the queues and the batches.
 pub fn still_holds(
-    finding: &Finding<'_>,
+    finding: &Found<'_>,
     by_rates: &[RateFinding],
     lanes: &Lanes<'_>,
     pipeline: &Pipeline,

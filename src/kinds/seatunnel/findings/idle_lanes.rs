@@ -11,10 +11,10 @@ const FEWEST_SAMPLES: u64 = 3;
 
 /// With `has_skew`, lanes that left no trace are idle only if the config says that they got no split.
 pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
-    let config = evidence.files.config;
+    let config = evidence.files().config;
     let configured = config.and_then(JobConfig::lanes);
-    if evidence.files.is_filtered
-        || could_fill_every_lane(evidence.files).is_some()
+    if evidence.files().is_filtered
+        || could_fill_every_lane(evidence.files()).is_some()
         || has_skew && configured.is_none()
     {
         return None;

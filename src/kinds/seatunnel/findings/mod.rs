@@ -7,6 +7,7 @@ mod slow_sink;
 mod slow_table;
 mod stall;
 mod straggler;
+mod wording;
 
 use std::ops::Range;
 
@@ -15,12 +16,10 @@ pub use idle_lanes::from_config as idle_lanes_from_config;
 
 use super::rates::{Lanes, overlap};
 use super::{Advice, Evidence, WhatIf};
-use crate::analysis::{Cause, Finding};
 use crate::language::Message;
 use crate::model::{Component, KeptRecord, TaskId};
 
 const MOST_OF_A_KIND: usize = 5;
-const EXAMPLES: usize = 3;
 
 /// What a finding is about. Tasks are sink tasks, and a lane is named by its source task.
 #[derive(Clone, Debug)]
@@ -145,43 +144,4 @@ pub fn past_stalls_ns(findings: &[RateFinding]) -> Vec<Range<u64>> {
             _ => None,
         });
     stalls.collect()
-}
-
-impl RateFinding {
-    /// With its stage, its weight and its examples. `limit` stands in where it names no component of its own.
-    pub fn listed<'a>(
-        self,
-        rows_per_s: f64,
-        limit: Option<Component>,
-        evidence: &Evidence<'a, '_>,
-    ) -> Finding<'a> {
-        let component = self.component.or(limit);
-        let stages = evidence
-            .pipeline
-            .work()
-            .filter(|stage| Some(stage.owner) == component);
-        let stage = stages
-            .max_by(|one, other| one.sum_ns.total_cmp(&other.sum_ns))
-            .map(|stage| stage.id);
-
-        let mut examples = evidence
-            .summary
-            .kept_records_where(|record| self.subject.covers(record));
-        examples.sort_by_key(|record| (!record.latency_ns(), record.as_record().tie_break()));
-        examples.truncate(EXAMPLES);
-
-        let possible_rows_per_s = self
-            .what_if
-            .as_ref()
-            .and_then(|what_if| what_if.outlook.rows_per_s());
-        let share =
-            possible_rows_per_s.map_or(0.0, |possible| (1.0 - rows_per_s / possible).max(0.0));
-        Finding {
-            cause: Cause::Rate(Box::new(self)),
-            stage,
-            share,
-            examples,
-            downstream: Vec::new(),
-        }
-    }
 }

@@ -32,7 +32,7 @@ fn in_pipeline(
         return None;
     }
     // A lane that got a split and left no trace got fewer rows than the interval.
-    let filled_lanes = could_fill_every_lane(evidence.files)
+    let filled_lanes = could_fill_every_lane(evidence.files())
         .filter(|_| heaviest.is_seen_from_start && !lanes.is_crowded);
     let count = pipeline.len().max(filled_lanes.unwrap_or(0));
     let rows: f64 = pipeline.iter().map(|lane| lane.rows as f64).sum();
@@ -73,7 +73,7 @@ fn in_pipeline(
             lanes = count,
             even = units::count((rows / count as f64) as u64),
         ),
-        advice: advice::against_skew(evidence.files.config),
+        advice: advice::against_skew(evidence.files().config),
         what_if: Some(WhatIf::with_more_lanes(
             message!("if-lanes-even"),
             lanes.rows_per_s() * gain,

@@ -41,7 +41,7 @@ pub fn find(
 ) -> Vec<RateFinding> {
     // A stream's source has nothing to give whenever its input is quiet.
     let source_can_stall = evidence
-        .files
+        .files()
         .config
         .is_some_and(|config| config.is_streaming == Some(false));
     let mut stalls = Vec::new();

@@ -49,7 +49,7 @@ pub fn find(
     });
     found.sort_by(|one, other| other.contrast.ratio().total_cmp(&one.contrast.ratio()));
 
-    let worker_of = |straggler: &Straggler<'_, '_>| (evidence.worker_of)(straggler.task());
+    let worker_of = |straggler: &Straggler<'_, '_>| evidence.worker_of(straggler.task());
     let mut by_worker: Vec<Vec<&Straggler<'_, '_>>> = Vec::new();
     for straggler in &found {
         let worker = worker_of(straggler);

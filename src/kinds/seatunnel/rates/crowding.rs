@@ -27,10 +27,10 @@ pub fn is_crowded(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> bool {
         return false;
     }
     match evidence
-        .files
+        .files()
         .log
         .and_then(|log| log.totals)
-        .filter(|_| !evidence.files.is_filtered)
+        .filter(|_| !evidence.files().is_filtered)
     {
         Some(totals) => totals.read as f64 > 1.15 * lanes.rows() as f64,
         // One lane that takes the whole cap is far more likely to be the only one left.

@@ -12,83 +12,11 @@ use std::ops::Range;
 
 pub use lane::{Lane, Lanes};
 pub use logged::{Doubt, Logged};
-pub use over_time::OverTime;
 pub use pace::{Backlog, ENGINE_QUEUE_ROWS, Pace};
 pub use route::{Route, Step};
 
-use super::Limit;
-use crate::model::{SECOND_NS, TaskId};
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Basis {
-    Traces,
-    /// Its times are the client's local ones.
-    Log,
-}
-
-#[derive(Clone, Debug)]
-pub struct Throughput {
-    pub basis: Basis,
-    /// Read by the source. With several sinks a row counts once.
-    pub rows: u64,
-    pub rows_per_s: f64,
-    pub limit: Option<Limit>,
-    /// By task.
-    pub lanes: Vec<LaneRate>,
-    /// By name.
-    pub tables: Vec<TableRate>,
-    pub over_time: OverTime,
-}
-
-/// A source task that read rows.
-#[derive(Clone, Debug)]
-pub struct LaneRate {
-    pub task: TaskId,
-    pub rows: u64,
-    /// While it ran.
-    pub rows_per_s: f64,
-    /// Between its source and its slowest sink, on average.
-    pub rows_queued: f64,
-    pub restarts: usize,
-}
-
-#[derive(Clone, Debug)]
-pub struct TableRate {
-    pub name: String,
-    pub rows: u64,
-    /// While it was copied, where tables take turns; otherwise over the whole run. `None` for a turn too short to time.
-    pub rows_per_s: Option<f64>,
-}
-
-impl Throughput {
-    pub fn table(&self, name: &str) -> Option<&TableRate> {
-        let index = self
-            .tables
-            .binary_search_by(|table| table.name.as_str().cmp(name))
-            .ok()?;
-        Some(&self.tables[index])
-    }
-
-    /// The positions of at most this many lines over time, in their order: the lane with the most rows, and the slowest.
-    pub fn notable_lines(&self, most: usize) -> Vec<usize> {
-        let mut shown: Vec<usize> = (0..self.over_time.lines.len()).collect();
-        if self.lanes.len() > most {
-            let heaviest = shown
-                .iter()
-                .copied()
-                .max_by_key(|&index| self.lanes[index].rows);
-            shown.sort_by(|&one, &other| {
-                self.lanes[one]
-                    .rows_per_s
-                    .total_cmp(&self.lanes[other].rows_per_s)
-            });
-            shown.sort_by_key(|&index| Some(index) != heaviest);
-            shown.truncate(most);
-            shown.sort_unstable();
-        }
-        shown
-    }
-}
+use crate::model::SECOND_NS;
+use crate::report::{Basis, LaneRate, OverTime, TableRate, Throughput};
 
 pub fn per_second(rows: f64, ns: u64) -> f64 {
     rows * SECOND_NS as f64 / ns.max(1) as f64

@@ -4,25 +4,9 @@ use std::ops::Range;
 
 use super::{Lane, Lanes, length_ns, per_second};
 use crate::language::{Message, message};
+use crate::report::{OverTime, RateLine};
 
 const MOST_COLUMNS: usize = 40;
-
-#[derive(Clone, Debug)]
-pub struct OverTime {
-    pub start_ns: u64,
-    pub column_ns: u64,
-    /// The job's rows a second in each column.
-    pub total: Vec<f64>,
-    /// One for each lane, in their order; for a log, the rows read and the rows written.
-    pub lines: Vec<Line>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Line {
-    pub name: Message,
-    /// `None` before it began and after it ended.
-    pub rows_per_s: Vec<Option<f64>>,
-}
 
 /// How many rows had passed by some time.
 #[derive(Clone, Copy, Debug)]
@@ -59,11 +43,6 @@ impl OverTime {
         over_time
     }
 
-    pub fn column(&self, index: usize) -> Range<u64> {
-        let start_ns = self.start_ns + index as u64 * self.column_ns;
-        start_ns..start_ns + self.column_ns
-    }
-
     /// `counts` rise, in time and in rows.
     pub fn add_line(&mut self, name: Message, counts: &[Count], adds_to_total: bool) {
         let known_ns = counts
@@ -83,7 +62,7 @@ impl OverTime {
             self.total[index] += if adds_to_total { rate } else { 0.0 };
             rows_per_s.push(Some(rate));
         }
-        self.lines.push(Line { name, rows_per_s });
+        self.lines.push(RateLine { name, rows_per_s });
     }
 }
 

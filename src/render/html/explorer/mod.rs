@@ -6,7 +6,7 @@ mod packer;
 use askama::Template;
 
 use super::assets::embedded_json;
-use crate::language::{Voice, message, script_messages, units};
+use crate::language::{Voice, message, script_messages, tasks, units};
 use crate::report::record::FullRecord;
 use crate::report::selection::RecordSelection;
 use packer::Packer;
@@ -43,7 +43,7 @@ impl Explorer {
         let coverage = pack(selection, most_bytes, &mut packer);
         let components = selection.components.iter().map(|&component| Choice {
             value: component.name(),
-            label: voice.lang.component(component).to_owned(),
+            label: tasks::component(component).text(voice),
         });
         Self {
             json: packer.json(),

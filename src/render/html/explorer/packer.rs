@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::dictionary::Dictionary;
-use crate::language::{Voice, text};
+use crate::language::{Voice, tasks, text};
 use crate::model::{Batch, Component, StageId, StampKind, TaskId};
 use crate::render::charts::stage_class;
 use crate::render::html::assets::embedded_json;
@@ -120,7 +120,7 @@ impl<'a> Packer<'a> {
 
     fn task(&mut self, record: &'a FullRecord, task: TaskId) -> usize {
         let worker = record.worker(task);
-        let describe = || json!([task.to_string(), self.voice.lang.task(task, worker)]);
+        let describe = || json!([task.to_string(), tasks::task(task, worker).text(self.voice)]);
         self.tasks.position((task, worker), describe)
     }
 

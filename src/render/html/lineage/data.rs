@@ -11,7 +11,7 @@ use super::drawing::{self, BOX_HEIGHT, BOX_WIDTH, LAYER_STEP, RANK_STEP};
 use crate::language::{Lang, message, text};
 use crate::model::Name;
 use crate::render::html::assets::embedded_json;
-use crate::render::words::graph::{self as words, UsageNotes};
+use crate::render::lineage_words::{self as words, UsageNotes};
 use crate::report::lineage::{ColumnLink, Diagram, DiagramNode, Role};
 
 /// About the least that each takes. They spare the attempts that cannot fit.

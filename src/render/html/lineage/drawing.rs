@@ -2,7 +2,7 @@
 
 use crate::language::{Lang, text};
 use crate::render::charts::text_width;
-use crate::render::words;
+use crate::render::lineage_words;
 use crate::report::lineage::{Diagram, DiagramNode, Node, Place};
 
 pub const BOX_WIDTH: i64 = 148;
@@ -76,7 +76,7 @@ impl NodeBox {
             corner: corner(placed.place),
             class: class(node),
             lines: lines(node, lang),
-            tooltip: format!("{name}\n{}", words::graph::figures(node, lang)),
+            tooltip: format!("{name}\n{}", lineage_words::figures(node, lang)),
         }
     }
 }
@@ -125,7 +125,7 @@ pub fn lines(node: &Node, lang: Lang) -> [String; 2] {
         .rsplit_once(['.', '/'])
         .filter(|(_, last_part)| !fits_in_a_box(&name) && !last_part.is_empty())
         .unwrap_or(("", &name));
-    let status = words::graph::status(node.status, lang);
+    let status = lineage_words::status(node.status, lang);
     let remark = [&status, qualifiers, &node.name.namespace]
         .into_iter()
         .find(|remark| !remark.is_empty())

@@ -5,8 +5,7 @@ mod drawing;
 
 use askama::Template;
 
-use crate::language::{Lang, Voice, message, text, units};
-use crate::render::words;
+use crate::language::{Lang, Message, Voice, message, text, units};
 use crate::report::lineage::{Diagram, UntimedRun};
 use drawing::{BOX_HEIGHT, BOX_WIDTH, Drawing};
 
@@ -90,7 +89,7 @@ impl UntimedRow {
         let mut reason = text::name(&run.reason);
         if let Some(failure) = &run.failure {
             reason += " · ";
-            reason += &words::quoted(failure, lang);
+            reason += &Message::quoting(failure).text(lang);
         }
         Self {
             job: text::name(&run.job.name),

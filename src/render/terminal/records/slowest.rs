@@ -1,7 +1,7 @@
 //! A line for each record.
 
 use super::{Column, place, table};
-use crate::language::{Voice, text, units};
+use crate::language::{Voice, tasks, text, units};
 use crate::report::record::FullRecord;
 
 pub fn slowest(records: &[FullRecord], voice: Voice) -> String {
@@ -36,7 +36,7 @@ fn row(record: &FullRecord, voice: Voice) -> Vec<String> {
         batch.unwrap_or_else(|| text::name(&head.table)),
     ];
     if record.has_tasks() {
-        cells.push(voice.lang.task(head.task, record.worker(head.task)));
+        cells.push(tasks::task(head.task, record.worker(head.task)).text(voice));
     }
     cells.push(head.trace_id.to_string());
     cells.push(place(head));

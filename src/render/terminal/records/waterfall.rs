@@ -1,7 +1,7 @@
 //! One record in full.
 
 use super::{Column, bar, operators, place, spans, table};
-use crate::language::{Voice, message, text, units};
+use crate::language::{Voice, message, tasks, text, units};
 use crate::model::timestamp;
 use crate::report::ranked_record::{Rank, RankedRecord};
 use crate::report::record::FullRecord;
@@ -87,7 +87,7 @@ fn stages(ranked: &RankedRecord, latency_ns: u64, voice: Voice) -> String {
             bar(elapsed_ns, time.duration_ns, latency_ns),
         ];
         if record.has_tasks() && previous_task != Some(time.task) {
-            cells.push(voice.lang.task(time.task, record.worker(time.task)));
+            cells.push(tasks::task(time.task, record.worker(time.task)).text(voice));
         }
         rows.push(cells);
         elapsed_ns += time.duration_ns;

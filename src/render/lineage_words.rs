@@ -1,8 +1,7 @@
-//! The nodes and the edges of the lineage graph.
+//! The nodes and the edges of the lineage graph in words, for the page, the terminal and DOT alike.
 
 use std::collections::BTreeMap;
 
-use super::quoted;
 use crate::language::{Lang, Message, message, units};
 use crate::model::{Clock, Usage};
 use crate::report::lineage::{Node, Rows, Runs, Status, Time};
@@ -41,19 +40,9 @@ pub fn figures(node: &Node, lang: Lang) -> String {
     let sentences = [
         node.rows.as_ref().map(about_rows),
         runs.map(about_runs),
-        about_failures(node, lang),
+        about_failures(node),
     ];
-    let sentences: Vec<String> = sentences
-        .iter()
-        .flatten()
-        .map(|sentence| sentence.text(lang))
-        .collect();
-    paragraph(&sentences, lang)
-}
-
-pub fn paragraph(sentences: &[String], lang: Lang) -> String {
-    let sentences: Vec<&str> = sentences.iter().map(String::as_str).collect();
-    lang.paragraph(&sentences)
+    Message::paragraph(sentences.into_iter().flatten()).text(lang)
 }
 
 fn about_rows(rows: &Rows) -> Message {
@@ -78,13 +67,13 @@ fn about_runs(runs: &Runs) -> Message {
     }
 }
 
-fn about_failures(node: &Node, lang: Lang) -> Option<Message> {
+fn about_failures(node: &Node) -> Option<Message> {
     let failures = units::count(node.status.failures);
     match node.runs.as_ref().and_then(|runs| runs.failure.as_ref()) {
         Some(latest) => Some(message!(
             "lineage-failed-runs",
             failures = failures,
-            latest = quoted(latest, lang),
+            latest = Message::quoting(latest),
         )),
         None if node.status.failures > 0 => {
             Some(message!("lineage-failed-rows", failures = failures))

@@ -1,9 +1,9 @@
 //! A streaming query: its runs, the batches that the summary kept, and its state operators.
 
-use super::Latency;
-use crate::model::{Batch, Context, KeptRecord, Operator, OperatorTime, QueryRun, StageId};
+use crate::analysis::{Evidence, Latency};
+use crate::model::{Batch, KeptRecord, Operator, OperatorTime, QueryRun, StageId};
 use crate::stats::median;
-use crate::summary::{JobSummary, OperatorTotals};
+use crate::summary::OperatorTotals;
 
 /// With fewer batches that had input than this, those without are peers too.
 const FEWEST_PEERS: usize = 4;
@@ -15,23 +15,33 @@ pub struct KeptBatch<'a> {
 }
 
 impl<'a> KeptBatch<'a> {
-    pub fn all(records: impl IntoIterator<Item = &'a KeptRecord>) -> Vec<Self> {
-        let batches = records.into_iter().filter_map(|record| {
-            Some(Self {
-                record,
-                batch: record.timeline.batch()?,
-            })
-        });
-        let mut batches: Vec<Self> = batches.collect();
-        batches.sort_by_key(|it| {
+    pub fn of(record: &'a KeptRecord) -> Option<Self> {
+        Some(Self {
+            record,
+            batch: record.timeline.batch()?,
+        })
+    }
+
+    /// Each once, the earliest first.
+    fn all(records: impl IntoIterator<Item = &'a KeptRecord>) -> Vec<Self> {
+        let mut batches: Vec<Self> = records.into_iter().filter_map(Self::of).collect();
+        batches.sort_by_key(|kept| {
             (
-                it.record.timeline.start_ns(),
-                it.batch.id,
-                it.record.trace_id,
+                kept.record.timeline.start_ns(),
+                kept.batch.id,
+                kept.record.trace_id,
             )
         });
-        batches.dedup_by_key(|it| it.record.trace_id);
+        batches.dedup_by_key(|kept| kept.record.trace_id);
         batches
+    }
+
+    pub fn run_id(&self) -> &'a str {
+        &self.record.table
+    }
+
+    pub fn duration_ns(&self) -> u64 {
+        self.record.latency_ns()
     }
 
     pub fn phase_ns(&self, phase: StageId) -> u64 {
@@ -59,47 +69,61 @@ pub struct OperatorFigures<'a> {
     pub latest: &'a Operator,
     pub totals: OperatorTotals,
     /// Of [`OperatorTime::ALL`], each summed over a batch's tasks.
-    pub times: [Option<Latency>; 3],
+    times: [Option<Latency>; 3],
 }
 
 impl OperatorFigures<'_> {
+    pub fn times(&self, time: OperatorTime) -> Option<Latency> {
+        self.times[time as usize]
+    }
+
     pub fn mean_for_each_task_ns(&self, time: OperatorTime) -> Option<f64> {
-        Some(
-            self.times[time as usize]?.mean_ns
-                / self.latest.shuffle_partitions.filter(|&count| count > 0)? as f64,
-        )
+        let tasks = self.latest.shuffle_partitions.filter(|&count| count > 0)?;
+        Some(self.times(time)?.mean_ns / tasks as f64)
     }
 }
 
 impl<'a> Query<'a> {
-    pub fn of(id: &str, summary: &'a JobSummary, context: &'a Context) -> Self {
+    pub fn of(job: &Evidence<'a, '_>) -> Self {
+        let summary = job.summary;
         let section = &summary.section;
         let kept = summary.sample.records().chain(summary.slowest.records());
         let batches = KeptBatch::all(
             kept.chain(section.latest.records())
                 .chain(section.firsts.records()),
         );
+
         let mut peers = KeptBatch::all(summary.sample.records());
-        let firsts = peers.iter().filter(|it| it.batch.is_first_of_run()).count();
+        let firsts = peers
+            .iter()
+            .filter(|peer| peer.batch.is_first_of_run())
+            .count();
         let is_scheduled = firsts >= FEWEST_PEERS && 2 * firsts > peers.len();
-        peers.retain(|it| is_scheduled || !it.batch.is_first_of_run());
-        if peers.iter().filter(|it| it.batch.input_rows > 0).count() >= FEWEST_PEERS {
-            peers.retain(|it| it.batch.input_rows > 0);
+        peers.retain(|peer| is_scheduled || !peer.batch.is_first_of_run());
+        if peers
+            .iter()
+            .filter(|peer| peer.batch.input_rows > 0)
+            .count()
+            >= FEWEST_PEERS
+        {
+            peers.retain(|peer| peer.batch.input_rows > 0);
         }
+
         let operators = section.operators.iter().filter_map(|(name, &totals)| {
+            let latest = batches
+                .iter()
+                .rev()
+                .find_map(|kept| kept.batch.operator(name))?;
             let times = OperatorTime::ALL
                 .map(|time| Latency::of(summary.profile.measures.get(time.measure(name))?));
             Some(OperatorFigures {
-                latest: batches
-                    .iter()
-                    .rev()
-                    .find_map(|it| it.batch.operator(name))?,
+                latest,
                 totals,
                 times,
             })
         });
         Self {
-            runs: context.runs_of(id),
+            runs: job.context.runs_of(job.id),
             operators: operators.collect(),
             batches,
             peers,
@@ -117,6 +141,6 @@ impl<'a> Query<'a> {
     }
 
     pub fn typical_ns(&self) -> u64 {
-        self.typical(|it| it.record.timeline.latency_ns())
+        self.typical(|peer| peer.record.timeline.latency_ns())
     }
 }

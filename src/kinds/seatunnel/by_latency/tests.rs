@@ -3,8 +3,12 @@
 use rayon::prelude::*;
 use staintrace_simulator::{self as simulator, Cause as Planted, Row, Scenario, Shape};
 
-use super::*;
-use crate::model::{DAY_NS, SECOND_NS};
+use crate::analysis::{Analysis, Job};
+use crate::kinds::Dossier;
+use crate::language::Lang;
+use crate::model::{Component, DAY_NS, SECOND_NS, TaskId};
+use crate::report::{Finding, Pressure};
+use crate::summary::Summary;
 use crate::testing::{add_rows, seeds, summary_of};
 
 fn diagnose<T>(job: &simulator::Job, rows: &[Row], look: impl FnOnce(&Job<'_>) -> T) -> T {
@@ -12,32 +16,35 @@ fn diagnose<T>(job: &simulator::Job, rows: &[Row], look: impl FnOnce(&Job<'_>) -
 }
 
 fn kinds(job: &Job<'_>) -> Vec<&'static str> {
-    job.findings
+    job.diagnosis
+        .findings
         .iter()
-        .map(|finding| finding.cause.kind())
+        .map(|finding| finding.kind)
         .collect()
 }
 
-fn is_planted(planted: &simulator::Job, found: &Cause<'_>) -> bool {
+fn is_planted(planted: &simulator::Job, found: &Finding) -> bool {
     let is_near =
         |time_ns: u64, s: f64| ((time_ns - planted.start_ns) as f64 / 1e9 - s).abs() <= 30.0;
-    match (planted.cause, found) {
-        (Planted::Straggler { lane, .. }, Cause::Straggler { tasks, .. })
-        | (Planted::ClockSkew { lane, .. }, Cause::ClockSkew { tasks, .. }) => {
-            *tasks == [TaskId(planted.sink_task_id(lane))]
+    match (planted.cause, found.kind) {
+        (Planted::Straggler { lane, .. }, "straggler")
+        | (Planted::ClockSkew { lane, .. }, "clock_skew") => {
+            found.figures["tasks"]
+                == serde_json::json!([TaskId(planted.sink_task_id(lane)).to_string()])
         }
-        (Planted::SlowTable { table, .. }, Cause::SlowTable { table: name, .. })
-        | (Planted::DroppedRows { table, .. }, Cause::Errors { table: name, .. }) => {
-            *name == planted.table_name(table)
+        (Planted::SlowTable { table, .. }, "slow_table")
+        | (Planted::DroppedRows { table, .. }, "errors") => {
+            found.table() == Some(&planted.table_name(table))
         }
-        (Planted::Incident { start_s, end_s, .. }, Cause::Incident { time_ns, .. }) => {
+        (Planted::Incident { start_s, end_s, .. }, "incident") => {
+            let time_ns = found.incident_ns.as_ref().unwrap();
             is_near(time_ns.start, start_s) && is_near(time_ns.end, end_s)
         }
         (
             Planted::PeriodicStall { period_s, .. } | Planted::SlowSpells { period_s, .. },
-            Cause::Periodic { period_ns, .. },
-        ) => (*period_ns as f64 / 1e9 / period_s - 1.0).abs() <= 0.1,
-        (Planted::Drift { .. }, Cause::Drift { .. }) => true,
+            "periodic",
+        ) => (found.figures["period_s"].as_f64().unwrap() / period_s - 1.0).abs() <= 0.1,
+        (Planted::Drift { .. }, "drift") => true,
         _ => false,
     }
 }
@@ -63,33 +70,21 @@ fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
         | Planted::PeriodicStall { .. } => (sink, None, true, &[]),
         Planted::ClockSkew { .. } | Planted::DroppedRows { .. } => (None, Some(false), true, &[]),
     };
-    let (right, others): (Vec<_>, Vec<_>) = job
-        .findings
+    let verdict = &job.diagnosis.verdict;
+    let findings = &job.diagnosis.findings;
+    let (right, others): (Vec<_>, Vec<_>) = findings
         .iter()
-        .partition(|finding| is_planted(planted, &finding.cause));
-    let is_right = (component.is_none() && needs_finding || component == job.verdict.component())
-        && backpressure
-            .is_none_or(|expected| expected == (job.verdict.pressure() != Pressure::None))
+        .partition(|finding| is_planted(planted, finding));
+    let names_component = verdict.component.as_deref() == component.map(Component::name);
+    let is_right = (component.is_none() && needs_finding || names_component)
+        && backpressure.is_none_or(|expected| expected == (verdict.pressure != Pressure::None))
         && right.len() == usize::from(needs_finding)
         && others
             .iter()
-            .all(|finding| also_true.contains(&finding.cause.kind()))
-        && job
-            .findings
-            .iter()
-            .all(|finding| !finding.examples.is_empty());
-    let found: Vec<_> = job
-        .findings
-        .iter()
-        .map(|it| (it.stage.map(|stage| stage.to_string()), &it.cause))
-        .collect();
-    (!is_right).then(|| {
-        format!(
-            "{planted:.2?}\n  -> {:?} {:?} {found:.0?}",
-            job.verdict.component(),
-            job.verdict.pressure()
-        )
-    })
+            .all(|finding| also_true.contains(&finding.kind))
+        && findings.iter().all(|finding| !finding.examples.is_empty());
+    let headline = verdict.headline.text(Lang::English);
+    (!is_right).then(|| format!("{planted:.2?}\n  -> {headline} {:?}", kinds(job)))
 }
 
 fn assert_score(scenarios: &[Scenario], least_right: f64) {
@@ -392,18 +387,16 @@ fn the_wait_is_charged_to_the_consumer() {
         ..Default::default()
     };
     diagnose(&job, &job.simulate(), |job| {
-        let (stage, caused) = job.scope.ranking.by_cause(|stage| job.caused_share(stage))[0];
-        assert!(stage.name == "sink" && stage.share < 0.01 && caused > 0.99);
-        assert!(
-            (job.verdict
-                .caused_shares
-                .iter()
-                .map(|(_, share)| share)
-                .sum::<f64>()
-                - 1.0)
-                .abs()
-                < 1e-9
-        );
+        let stages = &job.scope.ranking.stages;
+        let sink = stages.iter().find(|stage| stage.name == "sink").unwrap();
+        assert!(sink.share < 0.01 && job.diagnosis.caused_share(sink.id) > 0.99);
+        let total: f64 = job
+            .diagnosis
+            .caused_shares
+            .iter()
+            .map(|(_, share)| share)
+            .sum();
+        assert!((total - 1.0).abs() < 1e-9);
     });
 }
 
@@ -426,9 +419,10 @@ fn the_what_if_is_close_to_recomputing_every_record() {
         .collect();
     let true_ns = crate::stats::weighted_quantile(changed, 0.99).unwrap() as f64;
     let estimate = diagnose(&job, &rows, |job| {
-        job.what_ifs
+        job.diagnosis
+            .what_ifs
             .iter()
-            .find(|it| it.stage.to_string() == "sink")
+            .find(|what_if| what_if.stage == "sink")
             .unwrap()
             .p99_ns
     });
@@ -442,7 +436,11 @@ fn the_what_if_is_close_to_recomputing_every_record() {
 fn notes_say_what_the_data_cannot_support() {
     let notes = |job: &simulator::Job, rows: &[Row]| {
         diagnose(job, rows, |job| {
-            job.notes.iter().map(Note::kind).collect::<Vec<_>>()
+            job.diagnosis
+                .notes
+                .iter()
+                .map(|note| note.kind)
+                .collect::<Vec<_>>()
         })
     };
     let job = simulator::Job {
@@ -454,14 +452,12 @@ fn notes_say_what_the_data_cannot_support() {
     };
     let mut rows = job.simulate();
     assert!(notes(&job, &rows).is_empty());
-    assert_eq!(
-        diagnose(&job, &rows[..150], |job| job.notes.clone()),
-        [Note::FewRecords {
-            records: 150,
-            percentile: 95,
-            needed: 1_000,
-            kind: crate::model::Kind::Staintrace
-        }]
+    let note = diagnose(&job, &rows[..150], |job| {
+        job.diagnosis.notes[0].text.text(Lang::English)
+    });
+    assert!(
+        note.contains("(150) to trust p95 and above. A sound p99 needs 1,000: run 7 times as long"),
+        "{note}"
     );
     let coarse = simulator::Job {
         tick_ns: 1_000_000,

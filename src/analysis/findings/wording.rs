@@ -1,0 +1,435 @@
+//! What a finding from latency says, and where it points.
+
+use serde_json::{Value, json};
+
+use super::{Cause, Contrast, Evidence, Found};
+use crate::language::{Message, message, tasks, text, units};
+use crate::model::{Component, MILLISECOND_NS, SECOND_NS, TaskId, timestamp, utc};
+use crate::report::{Finding, Milliseconds, Selection, Upstream};
+
+impl Found<'_> {
+    pub fn describe(&self, job: &Evidence<'_, '_>) -> Finding {
+        let mut evidence = self.evidence(job);
+        if self.share > 0.0 {
+            evidence.push(message!(
+                "explains-latency",
+                share = units::percent(self.share)
+            ));
+        }
+        let (chart, selection) = self.where_it_shows(job);
+        Finding {
+            kind: self.cause.kind(),
+            title: self.title(),
+            clause: self.clause(job, None),
+            evidence,
+            advice: self.advice(job),
+            stage: self.stage,
+            share: self.share,
+            figures: self.figures(),
+            chart,
+            selection,
+            incident_ns: self.cause.incident_ns().cloned(),
+            examples: self.examples.iter().copied().cloned().collect(),
+            upstream: self
+                .cause
+                .table()
+                .map(|table| Upstream::Table(table.to_owned())),
+            downstream: Vec::new(),
+        }
+    }
+
+    fn title(&self) -> Message {
+        match self.cause {
+            Cause::Straggler { .. } => message!("title-straggler"),
+            Cause::SlowTable { .. } => message!("title-slow-table"),
+            Cause::Incident { .. } => message!("title-incident"),
+            Cause::Periodic { .. } => message!("title-periodic"),
+            Cause::Drift { .. } => message!("title-drift"),
+            Cause::ClockSkew { .. } => message!("title-clock-skew"),
+            Cause::Errors { .. } => message!("title-errors"),
+            Cause::Failures { .. } => message!("title-failures"),
+        }
+    }
+
+    fn is_in_a_wait(&self, job: &Evidence<'_, '_>) -> bool {
+        let stage = self.stage.and_then(|stage| job.pipeline.stage(stage));
+        stage.is_some_and(|stage| stage.is_wait)
+    }
+
+    fn stage_name(&self) -> Message {
+        self.stage
+            .map_or_else(|| Message::verbatim(""), Message::stage)
+    }
+
+    /// A few words, to go inside a sentence that may already have `named` a component.
+    pub fn clause(&self, job: &Evidence<'_, '_>, named: Option<Component>) -> Message {
+        let stage = self.stage_name();
+        let is_in_a_wait = self.is_in_a_wait(job);
+        let is_named = named
+            .zip(self.stage)
+            .is_some_and(|(component, stage)| component.name() == stage.to_string());
+        let subject = if is_named {
+            message!("the-stage-just-named")
+        } else {
+            message!("the-stage", stage = stage.clone())
+        };
+        match &self.cause {
+            Cause::Straggler { tasks, worker, .. } if is_in_a_wait => {
+                message!("latency-backlogged-task", who = tasks_named(tasks, *worker))
+            }
+            Cause::Straggler {
+                tasks,
+                worker,
+                contrast,
+            } => {
+                message!(
+                    "latency-slow-task",
+                    who = tasks_named(tasks, *worker),
+                    much = how_much(contrast, job)
+                )
+            }
+            Cause::SlowTable { table, contrast } => {
+                message!(
+                    "latency-slow-table",
+                    table = text::name(table),
+                    much = how_much(contrast, job)
+                )
+            }
+            Cause::Incident {
+                time_ns,
+                contrast,
+                to_end,
+                ..
+            } => {
+                let start = units::time(time_ns.start);
+                let when = if *to_end {
+                    message!("from-time-to-the-end", start = start)
+                } else {
+                    message!(
+                        "from-time-for",
+                        start = start,
+                        length = units::rough_duration(time_ns.end - time_ns.start)
+                    )
+                };
+                if is_in_a_wait {
+                    message!("latency-pile-up", stage = stage, when = when)
+                } else {
+                    message!(
+                        "latency-incident",
+                        subject = subject,
+                        much = how_much(contrast, job),
+                        when = when
+                    )
+                }
+            }
+            Cause::Periodic {
+                period_ns,
+                stall_ns,
+                ..
+            } => message!(
+                "latency-periodic",
+                stage = stage,
+                period = units::rough_duration(*period_ns),
+                stall = units::rough_duration(*stall_ns),
+            ),
+            Cause::Drift { .. } if is_in_a_wait => {
+                message!("latency-growing-backlog", stage = stage)
+            }
+            Cause::Drift { contrast } => message!(
+                "latency-drift",
+                subject = subject,
+                much = how_much(contrast, job)
+            ),
+            Cause::ClockSkew {
+                tasks,
+                worker,
+                offset_ns,
+                ..
+            } => {
+                let who = tasks_named(tasks, *worker);
+                let offset = units::duration(offset_ns.unsigned_abs());
+                if offset_ns.is_negative() {
+                    message!("clock-behind", who = who, offset = offset)
+                } else {
+                    message!("clock-ahead", who = who, offset = offset)
+                }
+            }
+            Cause::Errors {
+                table, in_table, ..
+            } => {
+                let share = units::percent(in_table.errors() as f64 / in_table.records as f64);
+                message!(
+                    "rows-ended-in-errors",
+                    share = share,
+                    table = text::name(table)
+                )
+            }
+            Cause::Failures { in_job, .. } => {
+                message!(
+                    "records-had-failures",
+                    failed = units::count(in_job.failed),
+                    all = Message::records(in_job.records)
+                )
+            }
+        }
+    }
+
+    fn evidence(&self, job: &Evidence<'_, '_>) -> Vec<Message> {
+        let mean = |ns| units::mean(ns, job.scope.clock);
+        let compared = |contrast: &Contrast| {
+            message!(
+                "latency-contrast",
+                records = Message::records(contrast.records),
+                slow = mean(contrast.slow_ns),
+                stage = self.stage_name(),
+                usual = mean(contrast.usual_ns),
+            )
+        };
+        let mut sentences = Vec::new();
+        match &self.cause {
+            Cause::Straggler {
+                tasks, contrast, ..
+            } => {
+                sentences.push(compared(contrast));
+                if let Some(meaning) = tasks::meaning(tasks[0]) {
+                    sentences.push(message!(
+                        "task-is",
+                        task = tasks[0].to_string(),
+                        meaning = meaning
+                    ));
+                }
+            }
+            Cause::SlowTable { contrast, .. } => sentences.push(compared(contrast)),
+            Cause::Incident {
+                time_ns,
+                contrast,
+                longest_wait_ns,
+                to_end,
+                ..
+            } => {
+                sentences.push(compared(contrast));
+                if *longest_wait_ns as f64 > contrast.slow_ns {
+                    sentences.push(message!(
+                        "longest-wait",
+                        wait = units::measured(*longest_wait_ns, job.scope.clock)
+                    ));
+                }
+                if !to_end {
+                    sentences.push(message!(
+                        "ended-at",
+                        end = utc(time_ns.end).strftime("%T UTC").to_string()
+                    ));
+                }
+            }
+            Cause::Periodic {
+                stalls, time_ns, ..
+            } => {
+                let when = units::time_range(time_ns.start, time_ns.end);
+                sentences.push(message!("stalls-fit-period", stalls = *stalls, when = when));
+            }
+            Cause::Drift { contrast } => {
+                sentences.push(message!(
+                    "mean-rose",
+                    usual = mean(contrast.usual_ns),
+                    slow = mean(contrast.slow_ns)
+                ));
+            }
+            Cause::ClockSkew {
+                offset_ns: ..0,
+                records,
+                ..
+            } => {
+                sentences.push(message!(
+                    "clock-behind-evidence",
+                    records = units::count(*records)
+                ));
+            }
+            Cause::ClockSkew { records, .. } => {
+                sentences.push(message!(
+                    "clock-ahead-evidence",
+                    records = units::count(*records)
+                ));
+            }
+            Cause::Errors { in_job, tables, .. } => {
+                sentences.push(message!(
+                    "errors-evidence",
+                    records = units::count(in_job.records),
+                    dropped = units::count(in_job.dropped),
+                    routed = units::count(in_job.routed),
+                ));
+                sentences.extend(
+                    (*tables > 1).then(|| message!("tables-with-errors", tables = *tables)),
+                );
+            }
+            Cause::Failures { span, error, .. } => {
+                let error = Message::quoting(error.unwrap_or_default());
+                sentences.push(message!(
+                    "span-failed",
+                    span = text::name(span),
+                    error = error
+                ));
+            }
+        }
+        sentences
+    }
+
+    pub fn advice(&self, job: &Evidence<'_, '_>) -> Message {
+        match self.cause {
+            Cause::Straggler { .. } => message!("advice-slow-task"),
+            Cause::SlowTable { .. } => message!("advice-table-adds-latency"),
+            Cause::Incident {
+                from_start: true,
+                to_end: false,
+                ..
+            } => message!("advice-warm-up"),
+            Cause::Incident { .. } => message!("advice-incident"),
+            Cause::Periodic { .. } => message!("advice-periodic"),
+            Cause::Drift { .. } if self.is_in_a_wait(job) => message!("advice-growing-backlog"),
+            Cause::Drift { .. } => message!("advice-drift"),
+            Cause::ClockSkew { .. } => message!("advice-clock-skew"),
+            Cause::Errors { .. } => message!("advice-errors"),
+            Cause::Failures { .. } => message!("advice-failures"),
+        }
+    }
+
+    /// The chart, and the records.
+    fn where_it_shows(&self, job: &Evidence<'_, '_>) -> (&'static str, Selection) {
+        let mut selection = Selection::default();
+        let chart = match &self.cause {
+            Cause::Straggler { tasks, .. } => {
+                selection.task = Some(tasks[0]);
+                "contrast"
+            }
+            Cause::ClockSkew { tasks, .. } => {
+                selection.task = Some(tasks[0]);
+                "stages"
+            }
+            Cause::SlowTable { table, .. } => {
+                selection.table = Some((*table).to_owned());
+                "stages"
+            }
+            Cause::Errors { table, .. } => {
+                selection.table = Some((*table).to_owned());
+                selection.keyword = Some("SINK_ERROR");
+                "heatmap"
+            }
+            Cause::Failures { .. } => {
+                selection.keyword = Some("failed");
+                "heatmap"
+            }
+            Cause::Incident {
+                time_ns,
+                longest_wait_ns,
+                ..
+            } => {
+                selection.from_ns = Some(time_ns.start.saturating_sub(*longest_wait_ns));
+                selection.to_ns = Some(time_ns.end);
+                "heatmap"
+            }
+            Cause::Periodic { stall_ns, .. } => {
+                selection.least_stage_ns = Some(stall_ns / 4);
+                "heatmap"
+            }
+            Cause::Drift { .. } => {
+                selection.from_ns =
+                    Some(job.scope.first_start_ns.midpoint(job.scope.last_start_ns));
+                "stacked"
+            }
+        };
+        (chart, selection)
+    }
+
+    fn figures(&self) -> Value {
+        let time = |ns: u64| timestamp(ns - ns % MILLISECOND_NS).to_string();
+        match &self.cause {
+            Cause::Straggler {
+                tasks,
+                worker,
+                contrast,
+            } => with_contrast(task_keys(tasks, *worker), contrast),
+            Cause::SlowTable { table, contrast } => {
+                with_contrast(json!({"table": table}), contrast)
+            }
+            Cause::Incident {
+                time_ns,
+                contrast,
+                to_end,
+                ..
+            } => with_contrast(
+                json!({"start": time(time_ns.start), "end": time(time_ns.end), "ongoing": to_end}),
+                contrast,
+            ),
+            Cause::Periodic {
+                period_ns,
+                stalls,
+                stall_ns,
+                ..
+            } => {
+                let period_s = (period_ns / 1_000) as f64 / (SECOND_NS / 1_000) as f64;
+                json!({"period_s": period_s, "stalls": stalls, "stall_ms": Milliseconds::of(*stall_ns)})
+            }
+            Cause::Drift { contrast } => with_contrast(json!({}), contrast),
+            Cause::ClockSkew {
+                tasks,
+                worker,
+                offset_ns,
+                records,
+            } => {
+                let mut keys = task_keys(tasks, *worker);
+                keys["offset_ms"] = json!(Milliseconds::of_mean(*offset_ns as f64));
+                keys["records"] = json!(records);
+                keys
+            }
+            Cause::Errors { table, in_job, .. } => {
+                json!({"table": table, "routed": in_job.routed, "dropped": in_job.dropped})
+            }
+            Cause::Failures {
+                table,
+                in_job,
+                span,
+                error,
+                ..
+            } => {
+                json!({"table": table, "failed": in_job.failed, "span": span, "message": error})
+            }
+        }
+    }
+}
+
+fn task_keys(tasks: &[TaskId], worker: Option<&str>) -> Value {
+    let tasks: Vec<String> = tasks.iter().map(TaskId::to_string).collect();
+    json!({"task": tasks[0], "tasks": tasks, "worker": worker})
+}
+
+fn with_contrast(mut keys: Value, contrast: &Contrast) -> Value {
+    keys["mean_ms"] = json!(Milliseconds::of_mean(contrast.slow_ns));
+    keys["usual_mean_ms"] = json!(Milliseconds::of_mean(contrast.usual_ns));
+    keys["records"] = json!(contrast.records);
+    keys
+}
+
+/// `17 times`, or `far` where the usual time is too short for its clock to give a ratio.
+fn how_much(contrast: &Contrast, job: &Evidence<'_, '_>) -> Message {
+    let is_unseen = contrast.usual_ns * 100.0 < job.scope.clock.tick_ns() as f64;
+    if is_unseen || contrast.ratio() >= 1_000.0 {
+        message!("by-far")
+    } else {
+        message!(
+            "by-a-factor",
+            ratio = units::significant(contrast.ratio(), 2)
+        )
+    }
+}
+
+fn tasks_named(tasks: &[TaskId], worker: Option<&str>) -> Message {
+    let ids = Message::first_few(tasks.iter().map(|task| Message::verbatim(task.to_string())));
+    match worker {
+        Some(worker) => message!(
+            "tasks-on-worker",
+            count = tasks.len(),
+            ids = ids,
+            worker = text::name(worker)
+        ),
+        None => message!("tasks-by-id", count = tasks.len(), ids = ids),
+    }
+}

@@ -1,0 +1,168 @@
+//! One job's figures, and its diagnosis.
+
+use std::cmp::Reverse;
+use std::fmt::Display;
+use std::hash::Hash;
+
+use compact_str::CompactString;
+use foldhash::HashSet;
+
+use super::graph::Graph;
+use super::{Latency, Pipeline, Scope};
+use crate::kinds::{self, Dossier};
+use crate::language::{Message, message, text};
+use crate::model::{Component, Context, KeptRecord, Kind, StageId, TaskId};
+use crate::report::{Diagnosis, Upstream};
+use crate::summary::{Group, Groups, JobSummary};
+
+pub struct Job<'a> {
+    pub id: &'a str,
+    /// The id, unless the input names the job.
+    pub name: String,
+    pub kind: Kind,
+    dossier: &'a Dossier,
+    pub summary: &'a JobSummary,
+    pub scope: Scope<'a>,
+    /// The highest p99 first.
+    pub tables: Vec<GroupFigures<'a, CompactString>>,
+    pub tasks: Vec<GroupFigures<'a, TaskId>>,
+    /// The summary has no figures by task and table together, so these are the pairs that its records show.
+    pub(super) tasks_of_tables: HashSet<(TaskId, &'a str)>,
+    pub pipeline: Pipeline,
+    pub diagnosis: Diagnosis,
+}
+
+pub struct GroupFigures<'a, K> {
+    pub key: &'a K,
+    pub group: &'a Group,
+    pub latency: Option<Latency>,
+}
+
+/// What a diagnosis looks at.
+pub struct Evidence<'a, 'b> {
+    pub id: &'a str,
+    pub summary: &'a JobSummary,
+    pub context: &'a Context,
+    pub dossier: &'a Dossier,
+    pub scope: &'b Scope<'a>,
+    pub pipeline: &'b Pipeline,
+    pub sample: &'b [&'a KeptRecord],
+}
+
+impl<'a> Evidence<'a, '_> {
+    pub fn worker_of(&self, task: TaskId) -> Option<&'a str> {
+        self.dossier.workers.get(self.id, task)
+    }
+}
+
+impl<'a> Job<'a> {
+    pub(super) fn of(
+        id: &'a str,
+        summary: &'a JobSummary,
+        context: &'a Context,
+        dossier: &'a Dossier,
+    ) -> Self {
+        let tables = rank_groups(&summary.tables);
+        let tasks = rank_groups(&summary.tasks);
+        let scope = Scope::of(&[summary]);
+        let sample: Vec<&KeptRecord> = summary.sample.records().collect();
+        let pipeline = Pipeline::of(summary, &scope.ranking, &sample);
+        let evidence = Evidence {
+            id,
+            summary,
+            context,
+            dossier,
+            scope: &scope,
+            pipeline: &pipeline,
+            sample: &sample,
+        };
+        let diagnosis = kinds::of(context.kind).diagnose(&evidence);
+
+        let groups = tables
+            .iter()
+            .map(|table| table.group)
+            .chain(tasks.iter().map(|task| task.group));
+        let shown = groups
+            .flat_map(|group| group.slowest.in_any_order())
+            .chain(sample);
+        let tasks_of_tables = if tasks.is_empty() {
+            HashSet::default()
+        } else {
+            shown.map(|record| (record.task, &*record.table)).collect()
+        };
+        Self {
+            id,
+            name: context.name_of(id).unwrap_or(id).to_owned(),
+            kind: context.kind,
+            dossier,
+            summary,
+            scope,
+            tables,
+            tasks,
+            tasks_of_tables,
+            pipeline,
+            diagnosis,
+        }
+    }
+
+    pub(super) fn find_what_is_downstream(&mut self, graph: &Graph<'_>) {
+        let downstream_of = |upstream: &Option<Upstream>| match upstream {
+            Some(Upstream::Table(table)) => {
+                graph.datasets_downstream(graph.table(table).as_slice())
+            }
+            Some(Upstream::Job(job)) => graph.downstream_of_job(job),
+            None => Vec::new(),
+        };
+        let verdict = &mut self.diagnosis.verdict;
+        let of_verdict = downstream_sentence(&downstream_of(&verdict.upstream));
+        verdict.evidence.splice(..0, of_verdict);
+        for finding in &mut self.diagnosis.findings {
+            finding.downstream = downstream_of(&finding.upstream);
+            finding
+                .evidence
+                .extend(downstream_sentence(&finding.downstream));
+        }
+    }
+
+    /// Who does a stage's work, or whom its wait is for. `suspect` is a stage that is known to have slowed down.
+    /// `None` where records pass no such parts.
+    pub fn component_behind(&self, stage: StageId, suspect: Option<StageId>) -> Option<Component> {
+        if !kinds::of(self.kind).layout().has_tasks {
+            return None;
+        }
+        let pipeline = &self.pipeline;
+        let stage = pipeline.stage(stage)?;
+        let Some(queue) = pipeline
+            .queue_before(stage.segment)
+            .filter(|_| stage.is_wait)
+        else {
+            return Some(stage.owner);
+        };
+        let mut suspects = suspect.into_iter().chain(self.diagnosis.verdict.stage);
+        let suspect = suspects.find_map(|suspect| pipeline.stage(suspect));
+        let culprit = pipeline.culprit(pipeline.pressure_source(queue).consumer, suspect)?;
+        Some(culprit.owner)
+    }
+
+    pub fn worker(&self, task: TaskId) -> Option<&'a str> {
+        self.dossier.workers.get(self.id, task)
+    }
+}
+
+fn downstream_sentence(datasets: &[String]) -> Option<Message> {
+    let names = datasets
+        .iter()
+        .map(|name| Message::verbatim(text::name(name)));
+    (!datasets.is_empty()).then(|| message!("downstream-of-it", names = Message::first_few(names)))
+}
+
+fn rank_groups<K: Hash + Ord + Display + Clone>(groups: &Groups<K>) -> Vec<GroupFigures<'_, K>> {
+    let figures = |(key, group)| GroupFigures {
+        key,
+        group,
+        latency: Latency::of(&group.end_to_end),
+    };
+    let mut ranked: Vec<GroupFigures<'_, K>> = groups.sorted().into_iter().map(figures).collect();
+    ranked.sort_by_key(|group| Reverse(group.latency.map(|latency| latency.p99_ns)));
+    ranked
+}

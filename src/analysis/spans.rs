@@ -1,0 +1,188 @@
+//! The diagnosis of records that are trees of spans. They cross no queue, so each stage causes the time that it takes.
+
+use super::findings::{self, LEADING_SHARE};
+use super::{Evidence, StageFigures, notes};
+use crate::language::{Message, message, units};
+use crate::model::{Irregularities, StageId};
+use crate::report::{
+    Advice, Diagnosis, Finding, Layout, Note, Pressure, Prominence, Tone, Upstream, Verdict,
+};
+
+/// A span with this much of the tail stands out, if p99 is twice the median.
+const LEADING_TAIL_SHARE: f64 = 0.5;
+const LEADING_SHARE_OF_A_SPAN: f64 = 0.4;
+
+pub const LAYOUT: Layout = Layout {
+    has_tasks: false,
+    has_named_stages: true,
+    lists_tables: true,
+    most_diagnosed_jobs: 3,
+};
+
+/// What differs between the kinds of span.
+pub struct SpanKind {
+    /// What the lineage calls the span of this name, if it knows spans.
+    pub upstream_of: fn(&str) -> Option<Upstream>,
+}
+
+/// Why a stage is named.
+enum Reason<'a> {
+    Finding(&'a Finding, StageId),
+    MakesTheTail(&'a StageFigures),
+    TakesTheMost(&'a StageFigures),
+}
+
+pub fn diagnose(job: &Evidence<'_, '_>, kind: &SpanKind) -> Diagnosis {
+    let found = findings::in_spans(job);
+    let describe = |found: &findings::Found<'_>| Finding {
+        upstream: found.span_name().and_then(|name| (kind.upstream_of)(&name)),
+        ..found.describe(job)
+    };
+    let findings: Vec<Finding> = found.iter().map(describe).collect();
+
+    let reason = reason(job, &findings);
+    let stage = reason.as_ref().map(Reason::stage);
+    let verdict = Verdict {
+        headline: headline(reason.as_ref(), job),
+        evidence: largest_shares(job),
+        component: stage.map(|stage| stage.to_string()),
+        stage,
+        pressure: Pressure::None,
+        tone: if stage.is_none() && findings.is_empty() {
+            Tone::Good
+        } else {
+            Tone::Mixed
+        },
+        is_notable: stage.is_some(),
+        upstream: stage.and_then(|stage| (kind.upstream_of)(&stage.to_string())),
+    };
+    let advice = if stage.is_some_and(|stage| is_mostly_the_root(stage, job)) {
+        message!("advice-root-span")
+    } else {
+        message!("advice-waterfall")
+    };
+
+    let mut notes = notes::of_scope(job.scope);
+    notes.extend(irregular(job.summary.section.irregularities));
+    notes.extend(notes::groups_capped(job.summary));
+    Diagnosis {
+        findings,
+        notes,
+        caused_shares: job.scope.ranking.shares(),
+        ..Diagnosis::new(verdict, vec![Advice::without_key(advice)])
+    }
+}
+
+fn reason<'a>(job: &'a Evidence<'_, '_>, findings: &'a [Finding]) -> Option<Reason<'a>> {
+    let mut weighty = findings
+        .iter()
+        .filter(|finding| finding.share >= LEADING_SHARE);
+    let by_finding = weighty.find_map(|finding| Some(Reason::Finding(finding, finding.stage?)));
+
+    let ranking = &job.scope.ranking;
+    let has_tail = job
+        .scope
+        .end_to_end
+        .is_some_and(|latency| latency.p99_ns >= 2 * latency.p50_ns);
+    let of_tail = ranking
+        .first_in_the_tail()
+        .filter(|stage| has_tail && stage.tail_share >= LEADING_TAIL_SHARE);
+    let largest = ranking
+        .stages
+        .first()
+        .filter(|stage| stage.share >= LEADING_SHARE_OF_A_SPAN);
+    by_finding
+        .or(of_tail.map(Reason::MakesTheTail))
+        .or(largest.map(Reason::TakesTheMost))
+}
+
+impl Reason<'_> {
+    fn stage(&self) -> StageId {
+        match self {
+            Self::Finding(_, stage) => *stage,
+            Self::MakesTheTail(stage) | Self::TakesTheMost(stage) => stage.id,
+        }
+    }
+}
+
+fn headline(reason: Option<&Reason<'_>>, job: &Evidence<'_, '_>) -> Message {
+    match reason {
+        Some(Reason::Finding(finding, _)) => message!("sentence", clause = finding.clause.clone()),
+        Some(Reason::MakesTheTail(stage)) => message!(
+            "span-makes-the-tail",
+            span = stage.id,
+            slow = units::mean(stage.slow_mean_ns, job.scope.clock),
+            usual = units::mean(stage.typical_mean_ns, job.scope.clock),
+        ),
+        Some(Reason::TakesTheMost(stage)) => {
+            message!(
+                "span-takes-the-most",
+                span = stage.id,
+                share = units::percent(stage.share)
+            )
+        }
+        None => message!("no-span-dominates"),
+    }
+}
+
+fn largest_shares(job: &Evidence<'_, '_>) -> Vec<Message> {
+    let ranking = &job.scope.ranking;
+    let with_share = |stage: StageId, share| {
+        message!(
+            "span-with-share",
+            span = stage,
+            share = units::percent(share)
+        )
+    };
+    let largest = ranking
+        .stages
+        .iter()
+        .take(3)
+        .map(|stage| with_share(stage.id, stage.share));
+    let of_tail = ranking
+        .first_in_the_tail()
+        .map(|stage| with_share(stage.id, stage.tail_share));
+    let mut sentences = vec![message!(
+        "largest-spans",
+        spans = Message::first_few(largest)
+    )];
+    sentences.extend(of_tail.map(|span| message!("largest-span-of-tail", span = span)));
+    sentences
+}
+
+/// Whether, in the slowest record, the stage is the root's own time and not that of a namesake below it.
+fn is_mostly_the_root(stage: StageId, job: &Evidence<'_, '_>) -> bool {
+    let Some(timeline) = job.scope.slowest.first().map(|record| &record.timeline) else {
+        return false;
+    };
+    let root = timeline.trace().and_then(|trace| trace.spans.first());
+    let first_stage = timeline.stages().first();
+    first_stage.zip(root).is_some_and(|(step, root)| {
+        step.stage() == stage && 2 * root.critical_ns >= step.duration_ns
+    })
+}
+
+fn irregular(counts: Irregularities) -> Option<Note> {
+    let Irregularities {
+        orphan_spans,
+        rootless_traces,
+        repeated_spans,
+    } = counts;
+    let sentences = [
+        (orphan_spans > 0)
+            .then(|| message!("note-orphan-spans", count = units::count(orphan_spans))),
+        (rootless_traces > 0).then(|| {
+            message!(
+                "note-rootless-traces",
+                count = units::count(rootless_traces)
+            )
+        }),
+        (repeated_spans > 0)
+            .then(|| message!("note-repeated-spans", count = units::count(repeated_spans))),
+    ];
+    let sentences: Vec<Message> = sentences.into_iter().flatten().collect();
+    (!sentences.is_empty()).then(|| {
+        Note::new("irregular_traces", Message::paragraph(sentences))
+            .with_prominence(Prominence::High)
+    })
+}

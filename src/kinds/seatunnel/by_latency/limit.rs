@@ -1,0 +1,116 @@
+//! The stage that rows wait for, or that takes most of their time.
+
+use crate::analysis::findings::{Cause, Found, LEADING_SHARE};
+use crate::analysis::{Pipeline, Queue, Stage};
+use crate::model::{Component, MILLISECOND_NS, StageId};
+use crate::report::Pressure;
+
+#[derive(Clone, Debug)]
+pub struct Bottleneck {
+    /// `None` where nothing stands out.
+    pub limit: Option<Stage>,
+    /// The queue that is backed up behind the limit.
+    pub backlog: Option<Queue>,
+    /// The limit is a sink whose writes take no time, because it only buffers them.
+    pub sink_buffers: bool,
+    /// The first finding is the reason.
+    pub is_led_by_finding: bool,
+    /// Each work stage's part of all the time, with the waits for it added. The largest first.
+    pub caused_shares: Vec<(StageId, f64)>,
+}
+
+impl Bottleneck {
+    pub fn of(pipeline: &Pipeline, findings: &[Found<'_>]) -> Self {
+        let first = findings.first();
+        let found_stage = first.and_then(|found| pipeline.stage(found.stage?));
+        let leading = first.filter(|found| found.share >= LEADING_SHARE);
+        let leading_stage = found_stage.filter(|_| leading.is_some());
+        let caused = caused_shares(pipeline, leading_stage);
+
+        // A clock that is ahead makes a backlog appear where there is none.
+        let is_skew = leading.is_some_and(|found| matches!(found.cause, Cause::ClockSkew { .. }));
+        let backlog = worst_backlog(pipeline).filter(|_| !is_skew);
+        let largest = caused
+            .first()
+            .filter(|&&(stage, share)| !is_skew && stands_out(pipeline, stage, share));
+        let largest = largest.map(|&(stage, _)| stage);
+
+        // Where nothing else stands out, even a small finding is the reason.
+        let reason = if backlog.is_none() && largest.is_none() {
+            found_stage
+        } else {
+            leading_stage
+        };
+        let limit = match (backlog, reason) {
+            (Some(queue), _) => pipeline.culprit(queue.consumer, leading_stage),
+            (None, Some(stage)) => pipeline.culprit(stage.segment, Some(stage)),
+            (None, None) => largest,
+        };
+        Self {
+            sink_buffers: backlog.is_some() && limit.is_some_and(Stage::only_buffers),
+            is_led_by_finding: reason
+                .zip(limit)
+                .is_some_and(|(stage, limit)| stage.is_wait || stage.id == limit.id),
+            limit: limit.cloned(),
+            backlog: backlog.cloned(),
+            caused_shares: caused
+                .into_iter()
+                .map(|(stage, share)| (stage.id, share))
+                .collect(),
+        }
+    }
+
+    pub fn stage(&self) -> Option<StageId> {
+        self.limit.as_ref().map(|stage| stage.id)
+    }
+
+    pub fn component(&self) -> Option<Component> {
+        let owner = self.limit.as_ref().map(|stage| stage.owner);
+        // Records that were all cut off in the queue show that it is backed up, though not who consumes it.
+        owner.or(self.backlog.as_ref().map(|_| Component::Sink))
+    }
+
+    pub fn pressure(&self) -> Pressure {
+        self.backlog
+            .as_ref()
+            .map_or(Pressure::None, |queue| queue.pressure)
+    }
+
+    pub fn caused_share(&self, stage: StageId) -> f64 {
+        let found = self.caused_shares.iter().find(|(other, _)| *other == stage);
+        found.map_or(0.0, |&(_, share)| share)
+    }
+}
+
+fn caused_shares<'a>(pipeline: &'a Pipeline, suspect: Option<&'a Stage>) -> Vec<(&'a Stage, f64)> {
+    let caused_ns = |stage: &Stage| {
+        let is_waited_for = pipeline
+            .culprit(stage.segment, suspect)
+            .is_some_and(|culprit| culprit.id == stage.id);
+        let waits = pipeline.waits_for(stage.segment).filter(|_| is_waited_for);
+        stage.sum_ns + waits.map(|wait| wait.sum_ns).sum::<f64>()
+    };
+    let mut shares: Vec<_> = pipeline
+        .work()
+        .map(|stage| (stage, caused_ns(stage) / pipeline.total_ns.max(1.0)))
+        .collect();
+    shares.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+    shares
+}
+
+fn worst_backlog(pipeline: &Pipeline) -> Option<&Queue> {
+    let backed_up = pipeline
+        .queues
+        .iter()
+        .filter(|queue| queue.pressure != Pressure::None);
+    let worst = backed_up.max_by(|one, other| one.stage.sum_ns.total_cmp(&other.stage.sum_ns))?;
+    Some(pipeline.pressure_source(worst))
+}
+
+/// Work in the source's task sets the job's pace. Work behind a queue that keeps up does not, and has to dwarf the rest.
+fn stands_out(pipeline: &Pipeline, stage: &Stage, caused_share: f64) -> bool {
+    match stage.segment {
+        0 => caused_share >= 2.0 / 3.0 && stage.latency.mean_ns >= pipeline.least_notable_ns(),
+        _ => caused_share >= 0.9 && stage.latency.mean_ns >= (10 * MILLISECOND_NS) as f64,
+    }
+}

@@ -1,0 +1,128 @@
+//! A finding from rates as the report lists it.
+
+use std::cmp::Reverse;
+
+use serde_json::{Value, json};
+
+use super::{RateContrast, RateFinding, Subject};
+use crate::analysis::Evidence;
+use crate::language::{Message, message};
+use crate::model::{KeptRecord, MILLISECOND_NS, TaskId, timestamp};
+use crate::report::{Finding, Limit, Selection, Throughput, Upstream, rounded};
+
+const EXAMPLES: usize = 3;
+
+impl RateFinding {
+    pub fn describe(&self, throughput: &Throughput, job: &Evidence<'_, '_>) -> Finding {
+        let component = self
+            .component
+            .or(throughput.limit.and_then(Limit::component));
+        let possible_rows_per_s = self
+            .what_if
+            .as_ref()
+            .and_then(|what_if| what_if.outlook.rows_per_s());
+        let selection = self.subject.selection();
+        Finding {
+            kind: self.subject.kind(),
+            title: self.subject.title(),
+            clause: self.clause.clone(),
+            evidence: vec![self.evidence.clone()],
+            advice: self.advice.text.clone(),
+            stage: component.and_then(|component| job.pipeline.heaviest_of(component)),
+            share: possible_rows_per_s.map_or(0.0, |possible| {
+                (1.0 - throughput.rows_per_s / possible).max(0.0)
+            }),
+            figures: self.figures(),
+            chart: "rates",
+            incident_ns: selection
+                .from_ns
+                .zip(selection.to_ns)
+                .map(|(from_ns, to_ns)| from_ns..to_ns),
+            examples: self.examples(job),
+            upstream: selection.table.clone().map(Upstream::Table),
+            downstream: Vec::new(),
+            selection,
+        }
+    }
+
+    fn examples(&self, job: &Evidence<'_, '_>) -> Vec<KeptRecord> {
+        let mut covered = job
+            .summary
+            .kept_records_where(|record| self.subject.covers(record));
+        covered
+            .sort_by_key(|record| (Reverse(record.latency_ns()), record.as_record().tie_break()));
+        covered.into_iter().take(EXAMPLES).cloned().collect()
+    }
+
+    /// The kinds that latency can also find keep its keys: a mean is then the time between one row and the next.
+    fn figures(&self) -> Value {
+        let names = |tasks: &[TaskId]| Vec::from_iter(tasks.iter().map(TaskId::to_string));
+        let time = |ns: u64| timestamp(ns - ns % MILLISECOND_NS).to_string();
+        let mut keys = match &self.subject {
+            Subject::Straggler { tasks, worker } => {
+                json!({"task": tasks[0].to_string(), "tasks": names(tasks), "worker": worker})
+            }
+            Subject::Skew {
+                task,
+                lane,
+                share_of_rows,
+            } => {
+                json!({"task": task.to_string(), "lane": lane.to_string(), "share_of_rows": rounded(*share_of_rows)})
+            }
+            Subject::IdleLanes { used, lanes } => json!({"lanes_used": used, "lanes": lanes}),
+            Subject::SlowTable { table } => json!({"table": table}),
+            Subject::SlowSink { tasks } => {
+                json!({"task": tasks[0].to_string(), "tasks": names(tasks)})
+            }
+            Subject::Stall {
+                time_ns,
+                is_ongoing,
+            } => {
+                json!({"start": time(time_ns.start), "end": time(time_ns.end), "ongoing": is_ongoing})
+            }
+        };
+        if let Some(RateContrast {
+            slow_rows_per_s,
+            usual_rows_per_s,
+            records,
+        }) = self.contrast
+        {
+            keys["rows_per_s"] = json!(rounded(slow_rows_per_s));
+            keys["usual_rows_per_s"] = json!(rounded(usual_rows_per_s));
+            keys["mean_ms"] = json!(rounded(1e3 / slow_rows_per_s));
+            keys["usual_mean_ms"] = json!(rounded(1e3 / usual_rows_per_s));
+            keys["records"] = json!(records);
+        }
+        keys
+    }
+}
+
+impl Subject {
+    fn title(&self) -> Message {
+        match self {
+            Self::Straggler { .. } => message!("title-straggler"),
+            Self::Skew { .. } => message!("title-skew"),
+            Self::IdleLanes { .. } => message!("title-idle-lanes"),
+            Self::SlowTable { .. } => message!("title-slow-table"),
+            Self::SlowSink { .. } => message!("title-slow-sink"),
+            Self::Stall { .. } => message!("title-incident"),
+        }
+    }
+
+    fn selection(&self) -> Selection {
+        let mut selection = Selection::default();
+        match self {
+            Self::Straggler { tasks, .. } | Self::SlowSink { tasks } => {
+                selection.task = Some(tasks[0])
+            }
+            Self::Skew { task, .. } => selection.task = Some(*task),
+            Self::IdleLanes { .. } => selection.is_earliest_first = true,
+            Self::SlowTable { table } => selection.table = Some(table.clone()),
+            Self::Stall { time_ns, .. } => {
+                selection.from_ns = Some(time_ns.start);
+                selection.to_ns = Some(time_ns.end);
+            }
+        }
+        selection
+    }
+}

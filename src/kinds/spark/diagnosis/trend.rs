@@ -1,0 +1,152 @@
+//! What goes wrong over many batches: the query falls behind, or all its batches slow down.
+
+use serde_json::json;
+
+use super::Wording;
+use super::query::{KeptBatch, Query};
+use crate::language::{message, units};
+use crate::model::{MILLISECOND_NS, StageId};
+use crate::report::{Finding, Milliseconds, Selection};
+use crate::stats::{median, weighted_quantile};
+
+pub const STRETCH_BATCHES: usize = 10;
+pub const FEWEST_BATCHES: usize = 5;
+/// Of the input rate to the processing rate. A query that starts each batch as the last one ends hovers around 1.
+const LEAST_LAG: f64 = 1.1;
+const LEAST_SLOWDOWN_NS: u64 = 100 * MILLISECOND_NS;
+
+/// In rows a second.
+struct Rates {
+    batch: u64,
+    input: f64,
+    processed: f64,
+}
+
+impl Rates {
+    fn of(kept: &KeptBatch<'_>) -> Option<Self> {
+        let batch = kept.batch;
+        Some(Self {
+            batch: batch.id,
+            input: batch.input_rows_per_s?,
+            processed: batch.processed_rows_per_s?,
+        })
+    }
+
+    fn lags(&self) -> bool {
+        self.input >= LEAST_LAG * self.processed && self.input > 0.0
+    }
+}
+
+/// The latest stretch in which nearly every batch took in rows faster than it processed them.
+pub fn falling_behind(query: &Query<'_>) -> Option<Finding> {
+    let working = query
+        .batches
+        .iter()
+        .filter(|kept| !kept.batch.is_first_of_run() && kept.batch.input_rows > 0);
+    let rates: Vec<Rates> = working.filter_map(Rates::of).collect();
+    let width = rates.len().clamp(FEWEST_BATCHES, STRETCH_BATCHES);
+    let mostly_lags =
+        |window: &[Rates]| window.iter().filter(|rates| rates.lags()).count() * 10 >= width * 8;
+    let is_behind: Vec<bool> = rates.windows(width).map(mostly_lags).collect();
+
+    let last_window = is_behind.iter().rposition(|&is_behind| is_behind)?;
+    let window_before = is_behind[..last_window]
+        .iter()
+        .rposition(|&is_behind| !is_behind);
+    let stretch = &rates[window_before.map_or(0, |before| before + 1)..last_window + width];
+    let stretch =
+        &stretch[stretch.iter().position(Rates::lags)?..=stretch.iter().rposition(Rates::lags)?];
+
+    let median_of = |rate: fn(&Rates) -> f64| {
+        weighted_quantile(
+            stretch.iter().map(|rates| (rate(rates), 1.0)).collect(),
+            0.5,
+        )
+    };
+    let input = median_of(|rates| rates.input)?;
+    let processed = median_of(|rates| rates.processed)?;
+    let first = stretch[0].batch;
+    let last = stretch[stretch.len() - 1].batch;
+    let is_ongoing = last_window + 1 == is_behind.len();
+
+    let wording = Wording {
+        title: message!("title-falling-behind"),
+        clause: if is_ongoing {
+            message!("falling-behind")
+        } else {
+            message!("fell-behind")
+        },
+        evidence: message!(
+            "falling-behind-evidence",
+            first = first.to_string(),
+            last = last.to_string(),
+            input = units::rate(input),
+            processed = units::rate(processed),
+        ),
+        advice: message!("advice-falling-behind"),
+    };
+    let figures = json!({
+        "batches": [first, last],
+        "input_rows_per_s": input,
+        "processed_rows_per_s": processed,
+        "ongoing": is_ongoing,
+    });
+    Some(wording.finding("falling_behind", "rates", figures))
+}
+
+/// Once most batches are slow, none stands out from the typical one. So the last quarter is compared with the first.
+pub fn slowdown(query: &Query<'_>) -> Option<Finding> {
+    let peers = &query.peers;
+    let quarter = peers.len() / 4;
+    if quarter < FEWEST_BATCHES {
+        return None;
+    }
+    let early = &peers[..quarter];
+    let late = &peers[peers.len() - quarter..];
+    let early_ns = median(early.iter().map(KeptBatch::duration_ns))?;
+    let late_ns = median(late.iter().map(KeptBatch::duration_ns))?;
+    if late_ns < (2 * early_ns).max(early_ns + LEAST_SLOWDOWN_NS) {
+        return None;
+    }
+
+    let growth_ns = |&phase: &StageId| {
+        let median_ns = |batches: &[KeptBatch<'_>]| {
+            median(batches.iter().map(|kept| kept.phase_ns(phase))).unwrap_or(0)
+        };
+        median_ns(late).saturating_sub(median_ns(early))
+    };
+    let phases = late
+        .last()?
+        .record
+        .timeline
+        .stages()
+        .iter()
+        .map(|step| step.stage());
+    let phase = phases.max_by_key(growth_ns)?;
+
+    let is_slow = |kept: &KeptBatch<'_>| kept.duration_ns() > early_ns + (late_ns - early_ns) / 4;
+    let first_three_slow = peers.windows(3).find(|three| three.iter().all(is_slow));
+    let since_batch = first_three_slow.unwrap_or(late)[0].batch.id;
+
+    let wording = Wording {
+        title: message!("title-slowdown"),
+        clause: message!(
+            "slowdown",
+            early = units::duration(early_ns),
+            late = units::duration(late_ns),
+            phase = phase
+        ),
+        evidence: message!("slowdown-evidence", batch = since_batch.to_string()),
+        advice: message!("advice-slowdown"),
+    };
+    let figures = json!({
+        "since_batch": since_batch,
+        "early_ms": Milliseconds::of(early_ns),
+        "late_ms": Milliseconds::of(late_ns),
+    });
+    Some(Finding {
+        stage: Some(phase),
+        selection: Selection::default(),
+        ..wording.finding("drift", "batches", figures)
+    })
+}

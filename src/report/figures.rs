@@ -1,0 +1,195 @@
+//! The latencies of the whole run, or of one job.
+
+use std::ops::Range;
+
+use crate::analysis::{Latency, Scope, StageFigures};
+use crate::language::{Message, message, units};
+use crate::model::{Clock, KeptRecord, Merge, StageId};
+use crate::summary::{Histogram, Outcomes, Series};
+
+/// More stages than this cannot be told apart in one chart.
+const CHARTED_STAGES: usize = 12;
+const HEATMAP_COLUMNS: usize = 150;
+const CHART_COLUMNS: usize = 60;
+const DRAWN_RECORDS: usize = 2;
+
+#[derive(Clone, Debug)]
+pub struct Figures {
+    pub outcomes: Outcomes,
+    pub clock: Clock,
+    pub first_start_ns: u64,
+    pub last_start_ns: u64,
+    /// `None` where no record has two stamps.
+    pub end_to_end: Option<Latency>,
+    /// The largest share of the time first.
+    pub stages: Vec<Stage>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Stage {
+    pub figures: StageFigures,
+    /// Its part of all the time, with each wait moved to the stage that was waited for.
+    pub caused_share: f64,
+}
+
+/// What the charts of latency are drawn from.
+#[derive(Clone, Debug)]
+pub struct Distributions {
+    pub clock: Clock,
+    pub latency: Latency,
+    pub durations: Histogram<10>,
+    /// The largest, and the one that makes the tail, in the order of the pipeline.
+    pub stages: Vec<ChartedStage>,
+    pub heatmap: Windows<Histogram<5>>,
+    pub percentiles: Windows<Latency>,
+    /// In the order of `stages`.
+    pub stage_means_ns: Windows<Vec<f64>>,
+    /// A record is slow at or above this percentile.
+    pub slow_percentile: u32,
+    pub slow_records: u64,
+    pub slowest: Vec<KeptRecord>,
+    pub typical: Vec<KeptRecord>,
+}
+
+#[derive(Clone, Debug)]
+pub struct ChartedStage {
+    pub figures: StageFigures,
+    pub durations: Histogram<10>,
+}
+
+/// Equal windows of time, in order. Those with no records are left out.
+#[derive(Clone, Debug)]
+pub struct Windows<T> {
+    pub width_ns: u64,
+    pub windows: Vec<Window<T>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Window<T> {
+    pub time_ns: Range<u64>,
+    pub value: T,
+}
+
+impl Figures {
+    pub fn of(scope: &Scope<'_>, caused_share: impl Fn(StageId) -> f64) -> Self {
+        let stages = scope.ranking.stages.iter().map(|figures| Stage {
+            figures: figures.clone(),
+            caused_share: caused_share(figures.id),
+        });
+        Self {
+            outcomes: scope.outcomes,
+            clock: scope.clock,
+            first_start_ns: scope.first_start_ns,
+            last_start_ns: scope.last_start_ns,
+            end_to_end: scope.end_to_end,
+            stages: stages.collect(),
+        }
+    }
+
+    /// The largest caused share first.
+    pub fn stages_by_cause(&self) -> Vec<&Stage> {
+        let mut stages: Vec<&Stage> = self.stages.iter().collect();
+        stages.sort_by(|one, other| other.caused_share.total_cmp(&one.caused_share));
+        stages
+    }
+
+    /// Where figures with no records come from, and their time.
+    pub fn log_only(&self) -> Message {
+        message!(
+            "label-log-only",
+            time = units::local_time_range(self.first_start_ns, self.last_start_ns)
+        )
+    }
+
+    /// A job that only its log tells of has none.
+    pub fn has_records(&self) -> bool {
+        self.outcomes.records > 0
+    }
+}
+
+impl Distributions {
+    /// `None` where no record has a latency.
+    pub fn of(scope: &Scope<'_>) -> Option<Self> {
+        let latency = scope.end_to_end?;
+        let stages = charted_stages(scope);
+        let stage_means_ns = Windows::of(
+            &scope.charted(&scope.stage_windows, CHART_COLUMNS),
+            |window| {
+                let mean_ns = |stage: &ChartedStage| {
+                    window
+                        .get(stage.figures.id)
+                        .map_or(0.0, |times| times.mean_ns())
+                };
+                Some(stages.iter().map(mean_ns).collect())
+            },
+        );
+        let first_few = |records: &[&KeptRecord]| {
+            records
+                .iter()
+                .take(DRAWN_RECORDS)
+                .copied()
+                .cloned()
+                .collect()
+        };
+        Some(Self {
+            clock: scope.clock,
+            latency,
+            durations: scope.profile.end_to_end.clone(),
+            stages,
+            heatmap: Windows::of(&scope.charted(&scope.windows, HEATMAP_COLUMNS), |window| {
+                Some(window.end_to_end.clone())
+            }),
+            percentiles: Windows::of(&scope.charted(&scope.windows, CHART_COLUMNS), |window| {
+                Latency::of(&window.end_to_end)
+            }),
+            stage_means_ns,
+            slow_percentile: scope.ranking.slow_percentile,
+            slow_records: scope.ranking.slow_records,
+            slowest: first_few(&scope.slowest),
+            typical: first_few(&scope.typical),
+        })
+    }
+}
+
+fn charted_stages(scope: &Scope<'_>) -> Vec<ChartedStage> {
+    let ranking = &scope.ranking;
+    let notable = ranking
+        .stages
+        .iter()
+        .take(CHARTED_STAGES)
+        .chain(ranking.first_in_the_tail());
+    let notable: Vec<StageId> = notable.map(|stage| stage.id).collect();
+    let in_order = ranking.in_pipeline_order().into_iter();
+    in_order
+        .filter(|stage| notable.contains(&stage.id))
+        .filter_map(|stage| {
+            let durations = scope.profile.stages.get(stage.id)?.durations.clone();
+            Some(ChartedStage {
+                figures: stage.clone(),
+                durations,
+            })
+        })
+        .collect()
+}
+
+impl<T> Windows<T> {
+    /// A window for which `value_of` gives `None` is left out.
+    pub fn of<C: Default + Merge>(series: &Series<C>, value_of: impl Fn(&C) -> Option<T>) -> Self {
+        let width_ns = series.width_ns();
+        let windows = series.windows().into_iter().filter_map(|(start_ns, cell)| {
+            Some(Window {
+                time_ns: start_ns..start_ns + width_ns,
+                value: value_of(cell)?,
+            })
+        });
+        Self {
+            width_ns,
+            windows: windows.collect(),
+        }
+    }
+
+    /// From the first window's start to the last one's end.
+    pub fn time_ns(&self) -> Option<Range<u64>> {
+        Some(self.windows.first()?.time_ns.start..self.windows.last()?.time_ns.end)
+    }
+}

@@ -1,0 +1,59 @@
+//! What was read.
+
+use crate::ingest::Reading;
+use crate::model::Origin;
+
+const DAMAGE_EXAMPLES: usize = 100;
+
+#[derive(Clone, Debug)]
+pub struct Input {
+    pub files: u64,
+    pub summaries: u64,
+    /// After decompression.
+    pub bytes: u64,
+    pub lines: u64,
+    pub fast_path_lines: u64,
+    pub other_lines: u64,
+    pub records: u64,
+    pub filtered: u64,
+    pub pruned_directories: u64,
+    /// The values of the kinds that are not timed, in the order of the kinds.
+    pub left_out: Vec<(&'static str, u64)>,
+    /// How many lines, values and files were skipped, and the first few.
+    pub damaged: u64,
+    pub damage: Vec<Damage>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Damage {
+    pub origin: Origin,
+    pub cause: String,
+}
+
+impl Input {
+    pub(super) fn of(reading: &Reading) -> Self {
+        let damage = reading.damage.examples(DAMAGE_EXAMPLES).into_iter();
+        let damage = damage.map(|(origin, cause)| Damage {
+            origin: origin.clone(),
+            cause: cause.to_owned(),
+        });
+        Self {
+            files: reading.files,
+            summaries: reading.summaries,
+            bytes: reading.bytes,
+            lines: reading.lines,
+            fast_path_lines: reading.engine_layout_lines,
+            other_lines: reading.other_lines,
+            records: reading.records,
+            filtered: reading.filtered,
+            pruned_directories: reading.pruned_directories,
+            left_out: reading
+                .left_out
+                .iter()
+                .map(|(kind, &count)| (kind.name(), count))
+                .collect(),
+            damaged: reading.damage.count(),
+            damage: damage.collect(),
+        }
+    }
+}

@@ -1,0 +1,186 @@
+//! A job's rows a second, and the picture of its pipeline.
+
+use std::ops::Range;
+
+use crate::language::{Message, message};
+use crate::model::{Component, StageId, TaskId};
+
+#[derive(Clone, Debug)]
+pub struct Throughput {
+    pub basis: Basis,
+    /// Read by the source. With several sinks a row counts once.
+    pub rows: u64,
+    pub rows_per_s: f64,
+    pub limit: Option<Limit>,
+    /// By task.
+    pub lanes: Vec<LaneRate>,
+    /// By name.
+    pub tables: Vec<TableRate>,
+    pub over_time: OverTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Basis {
+    Traces,
+    /// Its times are the client's local ones.
+    Log,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Limit {
+    Source,
+    Transform,
+    Sink,
+    RateLimit,
+    /// A log cannot tell the two apart.
+    SourceOrTransform,
+}
+
+/// A source task that read rows.
+#[derive(Clone, Debug)]
+pub struct LaneRate {
+    pub task: TaskId,
+    pub rows: u64,
+    /// While it ran.
+    pub rows_per_s: f64,
+    /// Between its source and its slowest sink, on average.
+    pub rows_queued: f64,
+    pub restarts: usize,
+}
+
+#[derive(Clone, Debug)]
+pub struct TableRate {
+    pub name: String,
+    pub rows: u64,
+    /// While it was copied, where tables take turns; otherwise over the whole run. `None` for a turn too short to time.
+    pub rows_per_s: Option<f64>,
+}
+
+/// Rates in equal columns of time.
+#[derive(Clone, Debug)]
+pub struct OverTime {
+    pub start_ns: u64,
+    pub column_ns: u64,
+    /// The job's rows a second in each column.
+    pub total: Vec<f64>,
+    /// One for each lane, in their order; for a log, the rows read and the rows written.
+    pub lines: Vec<RateLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RateLine {
+    pub name: Message,
+    /// `None` before it began and after it ended.
+    pub rows_per_s: Vec<Option<f64>>,
+}
+
+/// The parts of a pipeline, in the order in which rows pass them.
+#[derive(Clone, Debug)]
+pub enum Picture {
+    None,
+    Rates(Vec<PartRate>),
+    Latencies(Vec<PartLatency>),
+}
+
+#[derive(Clone, Debug)]
+pub struct PartRate {
+    pub component: Component,
+    /// From the config. Empty without one.
+    pub plugins: String,
+    /// The part of its thread's time that it takes; for a queue, how full it is. `None` where that cannot be seen.
+    pub busy: Option<f64>,
+    /// Of a queue, in each lane that sets the pace.
+    pub rows_queued: Option<f64>,
+    pub row_ns: Option<f64>,
+    pub is_limit: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct PartLatency {
+    pub component: Component,
+    pub plugins: String,
+    /// The last of its stages.
+    pub stage: Option<StageId>,
+    /// For each timed record.
+    pub mean_ns: f64,
+    pub spent_share: f64,
+    pub caused_share: f64,
+    pub is_limit: bool,
+    pub is_backed_up: bool,
+}
+
+impl Throughput {
+    pub fn table(&self, name: &str) -> Option<&TableRate> {
+        let index = self
+            .tables
+            .binary_search_by(|table| table.name.as_str().cmp(name))
+            .ok()?;
+        Some(&self.tables[index])
+    }
+
+    /// The positions of at most this many lines over time, in their order: the lane with the most rows, and the slowest.
+    pub fn notable_lines(&self, most: usize) -> Vec<usize> {
+        let mut shown: Vec<usize> = (0..self.over_time.lines.len()).collect();
+        if self.lanes.len() > most {
+            let heaviest = shown
+                .iter()
+                .copied()
+                .max_by_key(|&index| self.lanes[index].rows);
+            shown.sort_by(|&one, &other| {
+                self.lanes[one]
+                    .rows_per_s
+                    .total_cmp(&self.lanes[other].rows_per_s)
+            });
+            shown.sort_by_key(|&index| Some(index) != heaviest);
+            shown.truncate(most);
+            shown.sort_unstable();
+        }
+        shown
+    }
+}
+
+impl Limit {
+    pub fn of_component(component: Component) -> Self {
+        match component {
+            Component::Transform => Self::Transform,
+            Component::Sink => Self::Sink,
+            _ => Self::Source,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Transform => "transform",
+            Self::Sink => "sink",
+            Self::RateLimit => "rate_limit",
+            Self::SourceOrTransform => "source_or_transform",
+        }
+    }
+
+    pub fn noun(self) -> Message {
+        match self {
+            Self::Source => message!("the-source"),
+            Self::Transform => message!("the-transform"),
+            Self::Sink => message!("the-sink"),
+            Self::RateLimit => message!("the-rate-limit"),
+            Self::SourceOrTransform => message!("the-source-or-transform"),
+        }
+    }
+
+    pub fn component(self) -> Option<Component> {
+        match self {
+            Self::Source | Self::RateLimit => Some(Component::Source),
+            Self::Transform => Some(Component::Transform),
+            Self::Sink => Some(Component::Sink),
+            Self::SourceOrTransform => None,
+        }
+    }
+}
+
+impl OverTime {
+    pub fn column(&self, index: usize) -> Range<u64> {
+        let start_ns = self.start_ns + index as u64 * self.column_ns;
+        start_ns..start_ns + self.column_ns
+    }
+}

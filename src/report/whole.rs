@@ -1,0 +1,177 @@
+//! The report of one run.
+
+use rayon::prelude::*;
+
+use super::lineage::{self, Diagram, UntimedRun};
+use super::selection::RecordSelection;
+use super::{Allowance, Comparison, Distributions, Figures, Input, Job, Note};
+use crate::analysis::Analysis;
+use crate::ingest::Reading;
+use crate::model::{KeptRecord, StageId, StampKind};
+
+/// No page has room for the charts of more.
+pub const MOST_CHARTED_JOBS: usize = 32;
+const SLOWEST_RECORDS: usize = 20;
+const LONGEST_GAPS: usize = 20;
+
+pub struct Report {
+    /// Its name. Renderers only pass it on, to choose the nouns.
+    pub kind: &'static str,
+    pub layout: Layout,
+    pub run: Figures,
+    /// Of the whole run, where it has several jobs and the page is wanted.
+    pub distributions: Option<Distributions>,
+    pub slowest: Vec<KeptRecord>,
+    /// By id.
+    pub jobs: Vec<Job>,
+    /// Positions in `jobs`: the one to look at first, first.
+    ranking: Vec<usize>,
+    pub notes: Vec<Note>,
+    /// The stamps that occur, with how often.
+    pub stamps: Vec<(StampKind, u64)>,
+    /// Empty unless they are wanted.
+    pub longest_gaps: Vec<Gap>,
+    /// With a baseline, where one was given.
+    pub comparison: Option<Comparison>,
+    pub untimed_runs: Vec<UntimedRun>,
+    pub input: Input,
+    /// For the page's explorer, where the page is wanted.
+    pub selection: RecordSelection,
+    /// Only where the page is wanted.
+    pub diagram: Option<Diagram>,
+}
+
+/// What a kind's records have, and so which parts of a report mean anything.
+#[derive(Clone, Copy, Debug)]
+pub struct Layout {
+    /// Records pass tasks and wait in queues between them, so a stage can cause more time than it takes.
+    pub has_tasks: bool,
+    /// Stages are named by the input, so the largest need colours of their own.
+    pub has_named_stages: bool,
+    pub lists_tables: bool,
+    /// On the terminal.
+    pub most_diagnosed_jobs: usize,
+}
+
+/// Which of the costlier parts are wanted.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Contents {
+    pub has_page: bool,
+    pub has_json: bool,
+    pub has_gaps: bool,
+}
+
+/// One stage of one record.
+#[derive(Clone, Debug)]
+pub struct Gap {
+    pub duration_ns: u64,
+    pub stage: StageId,
+    /// The stamps that it lies between, where records have stamps.
+    pub stamps: Option<[StampKind; 2]>,
+    pub record: KeptRecord,
+}
+
+impl Report {
+    pub fn of(
+        analysis: &Analysis<'_>,
+        reading: &Reading,
+        comparison: Option<Comparison>,
+        contents: Contents,
+    ) -> Self {
+        let ranking = analysis.ranking();
+        let charted = &ranking[..ranking.len().min(MOST_CHARTED_JOBS)];
+        let jobs = analysis.jobs.par_iter().enumerate().map(|(position, job)| {
+            Job::of(
+                job,
+                contents,
+                contents.has_page && charted.contains(&position),
+            )
+        });
+        let has_overview = contents.has_page && analysis.jobs.len() > 1;
+        let jobs: Vec<Job> = jobs.collect();
+        let ranked: Vec<&Job> = ranking.iter().map(|&position| &jobs[position]).collect();
+        let (selection, (distributions, diagram)) = rayon::join(
+            || {
+                contents
+                    .has_page
+                    .then(|| RecordSelection::of(analysis, Allowance::FULL.rows_for_each(&ranked)))
+            },
+            || {
+                let distributions = has_overview.then(|| Distributions::of(&analysis.run));
+                let diagram = contents.has_page.then(|| Diagram::of(analysis));
+                (distributions.flatten(), diagram.flatten())
+            },
+        );
+        Self {
+            kind: analysis.kind.name(),
+            layout: analysis.layout,
+            run: Figures::of(&analysis.run, |stage| analysis.caused_share(stage)),
+            distributions,
+            slowest: analysis
+                .run
+                .slowest
+                .iter()
+                .take(SLOWEST_RECORDS)
+                .copied()
+                .cloned()
+                .collect(),
+            jobs,
+            ranking,
+            notes: analysis.notes(),
+            stamps: analysis.stamps(),
+            longest_gaps: if contents.has_gaps {
+                longest_gaps(analysis)
+            } else {
+                Vec::new()
+            },
+            comparison,
+            untimed_runs: lineage::untimed_runs(&analysis.context.lineage),
+            input: Input::of(reading),
+            selection: selection.unwrap_or_default(),
+            diagram,
+        }
+    }
+
+    /// The one to look at first, first.
+    pub fn ranked_jobs(&self) -> Vec<&Job> {
+        self.ranking
+            .iter()
+            .map(|&position| &self.jobs[position])
+            .collect()
+    }
+}
+
+/// The longest single stages of any record, the longest first.
+fn longest_gaps(analysis: &Analysis<'_>) -> Vec<Gap> {
+    let mut candidates = Vec::new();
+    for (stage, extremes) in analysis
+        .jobs
+        .iter()
+        .flat_map(|job| job.summary.extremes.iter())
+    {
+        let records = extremes.records.ranked().into_iter();
+        candidates.extend(records.map(|(duration_ns, record)| (duration_ns, stage, record)));
+    }
+    candidates.sort_by_cached_key(|&(duration_ns, stage, record)| {
+        (
+            std::cmp::Reverse(duration_ns),
+            record.as_record().tie_break(),
+            stage.to_string(),
+        )
+    });
+    let gap = |(duration_ns, stage, record): (u64, StageId, &KeptRecord)| {
+        let pair = record
+            .timeline
+            .stamps()
+            .windows(2)
+            .find(|pair| pair[1].stage() == stage);
+        let stamps = pair.map(|pair| [pair[0].kind, pair[1].kind]);
+        Gap {
+            duration_ns,
+            stage,
+            stamps,
+            record: record.clone(),
+        }
+    };
+    candidates.into_iter().take(LONGEST_GAPS).map(gap).collect()
+}
