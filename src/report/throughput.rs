@@ -31,7 +31,8 @@ pub enum Limit {
     Source,
     Transform,
     Sink,
-    RateLimit,
+    /// The config sets a rate limit, and the job runs at it.
+    Throttle,
     /// A log cannot tell the two apart.
     SourceOrTransform,
 }
@@ -153,7 +154,7 @@ impl Limit {
             Self::Source => "source",
             Self::Transform => "transform",
             Self::Sink => "sink",
-            Self::RateLimit => "rate_limit",
+            Self::Throttle => "rate_limit",
             Self::SourceOrTransform => "source_or_transform",
         }
     }
@@ -163,14 +164,14 @@ impl Limit {
             Self::Source => message!("the-source"),
             Self::Transform => message!("the-transform"),
             Self::Sink => message!("the-sink"),
-            Self::RateLimit => message!("the-rate-limit"),
+            Self::Throttle => message!("the-rate-limit"),
             Self::SourceOrTransform => message!("the-source-or-transform"),
         }
     }
 
     pub fn component(self) -> Option<Component> {
         match self {
-            Self::Source | Self::RateLimit => Some(Component::Source),
+            Self::Source | Self::Throttle => Some(Component::Source),
             Self::Transform => Some(Component::Transform),
             Self::Sink => Some(Component::Sink),
             Self::SourceOrTransform => None,

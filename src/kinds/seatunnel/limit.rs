@@ -130,7 +130,7 @@ impl Load {
         } else if config
             .is_some_and(|config| reaches_rate_limit(config, self.lane_rows_per_s, rates_over_time))
         {
-            Limit::RateLimit
+            Limit::Throttle
         } else if let Some(part) = self.busiest(in_source_thread, ALWAYS_BUSY) {
             Limit::of_component(part.component)
         } else if self.backlog.is_mostly_full() {

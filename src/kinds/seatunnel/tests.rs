@@ -88,7 +88,7 @@ fn is_planted(planted: &EngineJob, finding: &Finding) -> bool {
 fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
     let planted = scenario.job(seed);
     let limit = match scenario {
-        Scenario::RateLimit if has_config => Limit::RateLimit,
+        Scenario::RateLimit if has_config => Limit::Throttle,
         Scenario::HealthyStream | Scenario::SlowSource | Scenario::RateLimit => Limit::Source,
         Scenario::Lock if planted.read_ms > planted.sinks[0].row_ms => Limit::Source,
         Scenario::SlowTransform => Limit::Transform,

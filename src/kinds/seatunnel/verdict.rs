@@ -30,7 +30,7 @@ impl RateVerdict {
         let busy_of = |component| load.part(component).and_then(|part| part.busy);
         let is_backed_up = load.backlog.is_mostly_full();
         let reason = match (limit, limit.component().and_then(busy_of)) {
-            (Limit::RateLimit, _) => rate_limit(config),
+            (Limit::Throttle, _) => rate_limit(config),
             (Limit::Source | Limit::SourceOrTransform, _) => message!("limit-source"),
             (Limit::Sink, _) if is_backed_up => message!("limit-backed-up-sink"),
             (_, busy) => message!(
@@ -49,7 +49,7 @@ impl RateVerdict {
         let queued = units::rough_count(load.backlog.rows);
         evidence.push(match load.consumer {
             None => message!("no-queue"),
-            Some(_) if is_backed_up && limit != Limit::RateLimit => {
+            Some(_) if is_backed_up && limit != Limit::Throttle => {
                 message!("queue-backed-up", rows = queued)
             }
             Some(_) if load.backlog.rows < 2.0 => message!("queue-empty"),
@@ -95,7 +95,7 @@ impl RateVerdict {
         let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
         let reason = logged.throughput.limit.map(|limit| match limit {
             Limit::Sink => message!("limit-backed-up-sink"),
-            Limit::RateLimit => rate_limit(config),
+            Limit::Throttle => rate_limit(config),
             _ if has_no_transform => message!("limit-source"),
             _ => message!("limit-source-or-transform"),
         });
@@ -153,7 +153,7 @@ fn rate_limit(config: Option<&JobConfig>) -> Message {
     let only_on_rows = config.filter(|config| config.bytes_per_second.value().is_none());
     match only_on_rows.and_then(|config| config.rows_per_second.value()) {
         Some(limit) => message!("limit-rows-a-lane", rows = units::count(limit)),
-        None => Limit::RateLimit.noun(),
+        None => Limit::Throttle.noun(),
     }
 }
 
@@ -161,7 +161,7 @@ impl PartRate {
     /// In the order in which rows pass them.
     pub(super) fn of_traces(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
         // What a full queue or a limiter takes of the source's thread cannot be told from its reads.
-        let is_source_seen = load.backlog.is_empty() && limit != Limit::RateLimit;
+        let is_source_seen = load.backlog.is_empty() && limit != Limit::Throttle;
         let source = Self {
             busy: is_source_seen.then(|| load.source_share()),
             ..Self::new(Component::Source, limit, config)

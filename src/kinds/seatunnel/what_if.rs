@@ -68,7 +68,7 @@ impl WhatIf {
             Limit::Source => message!("if-source-lifted"),
             Limit::Transform => message!("if-transform-lifted"),
             Limit::Sink => message!("if-sink-lifted"),
-            Limit::RateLimit => message!("if-rate-limit-lifted"),
+            Limit::Throttle => message!("if-rate-limit-lifted"),
             Limit::SourceOrTransform => message!("if-limit-lifted"),
         };
         let others = load
@@ -157,10 +157,10 @@ fn other_parts(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<(Li
     }
     if let Some(rate_limit) = config
         .and_then(|config| config.rows_per_second.value())
-        .filter(|_| limit != Limit::RateLimit)
+        .filter(|_| limit != Limit::Throttle)
     {
         parts.push((
-            Limit::RateLimit,
+            Limit::Throttle,
             Some((load.lane_rows_per_s / rate_limit.max(1) as f64).min(1.0)),
         ));
     }

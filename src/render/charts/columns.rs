@@ -105,10 +105,7 @@ fn stacked(chart: &ColumnChart, size: (u32, u32), voice: Voice) -> Svg {
     Frame::new(size, x, y).draw(&chart.title.text(voice), |plot| {
         let mut heights = vec![0.0; columns.len()];
         for series in &chart.series {
-            plot.rectangles(
-                stack(series, &mut heights).into_iter(),
-                &colour_class(series.colour),
-            )?;
+            plot.rectangles(stack(series, &mut heights), &colour_class(series.colour))?;
         }
         mark_breaks(plot, columns)?;
         let mut free_from = 0.0;

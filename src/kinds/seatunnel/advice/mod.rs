@@ -60,7 +60,7 @@ impl Situation<'_> {
                 advice.extend(lanes::more(self));
                 advice.push(Advice::without_key(message!("advice-source")));
             }
-            Some(Limit::RateLimit) | None => {}
+            Some(Limit::Throttle) | None => {}
         }
         advice.extend(self.checkpoint_at_risk().filter(|_| !has_expired));
         advice.extend(

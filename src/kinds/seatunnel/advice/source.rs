@@ -16,7 +16,7 @@ pub fn rate_limit(situation: &Situation<'_>) -> Option<Advice> {
     let config = situation
         .files
         .config
-        .filter(|_| situation.limit == Some(Limit::RateLimit))?;
+        .filter(|_| situation.limit == Some(Limit::Throttle))?;
     // With both set, the one on bytes holds the job back if it is well below the one on rows.
     let is_below_rows_limit = |limit: u64| {
         situation

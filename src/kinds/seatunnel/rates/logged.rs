@@ -62,7 +62,7 @@ impl Logged {
         let running = while_running(log);
         let rows_queued = median(running.iter().map(LoggedProgress::unwritten));
         let limit = limit_of(running, rows_queued, config).map(|limit| match limit {
-            Limit::SourceOrTransform if is_rate_limited(&rates, config) => Limit::RateLimit,
+            Limit::SourceOrTransform if is_rate_limited(&rates, config) => Limit::Throttle,
             limit => limit,
         });
         let throughput = Throughput {
