@@ -87,8 +87,8 @@ impl Ranking {
         self.stages
             .iter()
             .rev()
-            .max_by(|a, b| a.tail_share.total_cmp(&b.tail_share))
-            .filter(|it| it.tail_share > 0.0)
+            .max_by(|one, other| one.tail_share.total_cmp(&other.tail_share))
+            .filter(|stage| stage.tail_share > 0.0)
     }
 
     pub fn in_pipeline_order(&self) -> Vec<&StageFigures> {

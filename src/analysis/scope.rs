@@ -110,7 +110,7 @@ fn main_stretch(series: &Series<Window>) -> (Range<u64>, u64) {
     let windows: Vec<(u64, u64)> = series
         .windows()
         .iter()
-        .map(|(ns, it)| (*ns, it.end_to_end.count()))
+        .map(|(ns, window)| (*ns, window.end_to_end.count()))
         .collect();
     let count = |part: &[(u64, u64)]| part.iter().map(|&(_, records)| records).sum::<u64>();
     let spare = (count(&windows) / 100).max(2).min(count(&windows) / 10);
@@ -128,7 +128,7 @@ fn main_stretch(series: &Series<Window>) -> (Range<u64>, u64) {
     let outside = windows
         .iter()
         .filter(|(start_ns, _)| !stretch.contains(start_ns))
-        .map(|it| it.1)
+        .map(|(_, records)| records)
         .sum();
     (stretch, outside)
 }

@@ -12,7 +12,7 @@ use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
 use crate::compare::{self, Every, Gate, Limit, Rule, Status};
 use crate::ingest::{Input, Reading};
-use crate::kinds::seatunnel::Dossier;
+use crate::kinds::Dossier;
 use crate::render::gate as render;
 use crate::report::Checks;
 use crate::scan::FileIdentity;

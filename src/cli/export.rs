@@ -11,7 +11,7 @@ use super::input::InputOptions;
 use super::output::Output;
 use crate::analysis::Analysis;
 use crate::ingest::{Input, Reading};
-use crate::kinds::seatunnel::Dossier;
+use crate::kinds::Dossier;
 use crate::model::ENGINE_NAMESPACE;
 use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
 use crate::report::lineage::TracedRun;

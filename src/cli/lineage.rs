@@ -11,7 +11,7 @@ use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
 use crate::analysis::graph::{Direction, Graph, Selection};
 use crate::ingest::{Input, Reading};
-use crate::kinds::seatunnel::Dossier;
+use crate::kinds::Dossier;
 use crate::language::Lang;
 use crate::model::{Kind, Name, Sql};
 use crate::render::{dot, json, terminal};

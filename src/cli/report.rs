@@ -14,7 +14,7 @@ use super::output::{self, Output, Staged};
 use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
 use crate::ingest::Input;
-use crate::kinds::seatunnel::Dossier;
+use crate::kinds::Dossier;
 use crate::language::{Lang, Voice};
 use crate::render::{gate, html, json, terminal, text, units};
 use crate::report::{Comparison, Contents, Report};
@@ -154,7 +154,8 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         path.map(|path| Output::prepare(&path, &read_files))
             .transpose()
     };
-    let (html_output, json_output) = (prepare(html_path)?, prepare(options.json)?);
+    let html_output = prepare(html_path)?;
+    let json_output = prepare(options.json)?;
     let outputs = || html_output.iter().chain(&json_output);
     output::refuse_shared_targets(outputs())?;
 

@@ -5,7 +5,7 @@ use staintrace_simulator::{Job, Row};
 
 use super::*;
 use crate::analysis::Analysis;
-use crate::kinds::seatunnel::Dossier;
+use crate::kinds::Dossier;
 use crate::testing::summary_of;
 
 const PAIRS: u64 = 200;

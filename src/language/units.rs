@@ -95,10 +95,8 @@ pub fn duration(ns: u64) -> String {
         format!("{} {name}", significant(ns as f64 / unit_ns as f64, digits))
     };
     let two_units = |large_ns: u64, large, small_ns: u64, small| {
-        let (smalls, ratio) = (
-            ns.saturating_add(small_ns / 2) / small_ns,
-            large_ns / small_ns,
-        );
+        let smalls = ns.saturating_add(small_ns / 2) / small_ns;
+        let ratio = large_ns / small_ns;
         match smalls % ratio {
             0 => format!("{} {large}", smalls / ratio),
             rest => format!("{} {large} {rest} {small}", smalls / ratio),
@@ -147,7 +145,7 @@ pub fn mean(ns: f64, clock: Clock) -> String {
     }
 }
 
-/// Every digit, in milliseconds: for lists of gaps, and where rounding would hide which side of a limit a figure is on.
+/// Every digit, in milliseconds: for tooltips and lists of gaps, and where rounding would hide which side of a limit a figure is on.
 pub fn exact(ns: u64, clock: Clock) -> String {
     let fraction = format!(".{:06}", ns % MILLISECOND_NS);
     if ns == 0 {
@@ -159,6 +157,15 @@ pub fn exact(ns: u64, clock: Clock) -> String {
             without_trailing_zeros(&fraction)
         )
     }
+}
+
+/// A mean in milliseconds, to the microsecond or to three digits: for tooltips.
+pub fn exact_mean(ns: f64) -> String {
+    let unit_ns = 10_u64.pow((ns as u64).max(1).ilog10().saturating_sub(2).min(3));
+    exact(
+        (ns / unit_ns as f64).round() as u64 * unit_ns,
+        Clock::Nanosecond,
+    )
 }
 
 /// `2026-03-02 08:00:00 UTC`

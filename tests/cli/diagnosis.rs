@@ -1,4 +1,4 @@
-//! The diagnosis as users get it. Its accuracy is scored in `src/analysis/tests.rs`.
+//! The diagnosis as users get it. Its accuracy is scored in `src/kinds/seatunnel/`.
 
 #[path = "../../writer/examples/pipeline/job.rs"]
 mod pipeline;
@@ -249,7 +249,10 @@ fn causes_planted_in_the_writers_example_are_named() {
         assert!(has(&job["verdict"], verdict), "{flag}: {}", job["verdict"]);
         assert_eq!(job["throughput"]["limit"], verdict["component"], "{flag}");
         assert!(
-            finding.is_null() || list(&job["findings"]).iter().any(|it| has(it, finding)),
+            finding.is_null()
+                || list(&job["findings"])
+                    .iter()
+                    .any(|found| has(found, finding)),
             "{flag}: {}",
             job["findings"]
         );

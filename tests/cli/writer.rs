@@ -95,9 +95,12 @@ fn the_ids_give_the_rows_and_their_rate() {
 fn awkward_table_names_survive() {
     let tables = ["say \"hi\" \\", "two\nlines\r\t\0", "销售.发票😀", ""];
     let report = round_trip(|tracer, _| {
-        tables
-            .iter()
-            .for_each(|it| tracer.sampler(1).sample().finish(Outcome::Written, it, 2))
+        tables.iter().for_each(|table| {
+            tracer
+                .sampler(1)
+                .sample()
+                .finish(Outcome::Written, table, 2)
+        })
     });
     for table in tables {
         assert_eq!(named(&report["jobs"][0]["tables"], table)["records"], 1);

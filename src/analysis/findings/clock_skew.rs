@@ -27,8 +27,8 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
     skews.sort_by_key(|skew| (skew.offset_ns, skew.task));
     // Tasks that are off by about the same amount share a clock.
     let slack_ns = evidence.pipeline.least_notable_ns() as u64;
-    let same_clock = |a: &Skew, b: &Skew| {
-        a.offset_ns.abs_diff(b.offset_ns) <= slack_ns + a.offset_ns.unsigned_abs() / 5
+    let same_clock = |one: &Skew, other: &Skew| {
+        one.offset_ns.abs_diff(other.offset_ns) <= slack_ns + one.offset_ns.unsigned_abs() / 5
     };
     skews
         .chunk_by(same_clock)
@@ -37,10 +37,8 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
 }
 
 fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Found<'a> {
-    let (tasks, offset_ns): (Vec<_>, _) = (
-        skews.iter().map(|skew| skew.task).collect(),
-        skews[skews.len() / 2].offset_ns,
-    );
+    let tasks: Vec<_> = skews.iter().map(|skew| skew.task).collect();
+    let offset_ns = skews[skews.len() / 2].offset_ns;
     let records = skews.iter().map(|skew| skew.records).sum();
     let kept = evidence
         .summary
@@ -78,13 +76,14 @@ fn behind(evidence: &Evidence<'_, '_>) -> Vec<Skew> {
         .sorted()
         .into_iter()
         .map(|(&task, group)| (task, group.outcomes));
-    let affected =
-        tasks.filter(|(_, it)| it.stepped_back as f64 >= LEAST_AFFECTED_SHARE * it.records as f64);
+    let affected = tasks.filter(|(_, outcomes)| {
+        outcomes.stepped_back as f64 >= LEAST_AFFECTED_SHARE * outcomes.records as f64
+    });
     affected
-        .map(|(task, it)| Skew {
+        .map(|(task, outcomes)| Skew {
             task,
-            offset_ns: -(it.longest_step_back_ns as i64),
-            records: it.stepped_back,
+            offset_ns: -(outcomes.longest_step_back_ns as i64),
+            records: outcomes.stepped_back,
         })
         .collect()
 }
@@ -97,7 +96,7 @@ fn ahead(evidence: &Evidence<'_, '_>, queue: &Queue) -> Vec<Skew> {
             record
                 .timeline
                 .stage(queue.stage.id)
-                .map(|it| it.duration_ns),
+                .map(|outcomes| outcomes.duration_ns),
         );
     }
     waits_ns.retain(|_, waits| waits.len() >= FEWEST_WAITS);
@@ -108,16 +107,15 @@ fn ahead(evidence: &Evidence<'_, '_>, queue: &Queue) -> Vec<Skew> {
     let usual = |figure: &dyn Fn(&[u64]) -> u64| {
         median(waits_ns.values().map(|waits| figure(waits))).unwrap_or(0) as f64
     };
-    let (notable_ns, usual_least_ns) = (
-        evidence.pipeline.least_notable_ns(),
-        usual(&|waits| waits[0]),
-    );
+    let notable_ns = evidence.pipeline.least_notable_ns();
+    let usual_least_ns = usual(&|waits| waits[0]);
     // Where most tasks wait long, the queue is really backed up.
     let usual_ns = usual(&|waits| waits[waits.len() / 2]);
     let widest_ns = notable_ns
         + 3.0 * usual(&spread_ns).max(queue.service_ns.min(evidence.pipeline.usual_work_ns()));
     let skews = waits_ns.iter().filter_map(|(&task, waits)| {
-        let (least_ns, spread_ns) = (waits[0], spread_ns(waits) as f64);
+        let least_ns = waits[0];
+        let spread_ns = spread_ns(waits) as f64;
         let is_offset = least_ns as f64
             >= (BACKLOG_ROWS * usual_least_ns.max(notable_ns / 2.0))
                 .max(4.0 * spread_ns.max(usual_ns));

@@ -30,7 +30,7 @@ pub fn find<'a>(
     }
     if rise(evidence, stage, &cells).is_some() && !is_a_step(&cells) {
         let late_ns = blocks(&cells, 4).pop()?.time_ns;
-        incidents.retain(|it| !matches!(&it.cause, Cause::Incident { time_ns, .. } if overlap(time_ns, &late_ns)));
+        incidents.retain(|incident| !matches!(&incident.cause, Cause::Incident { time_ns, .. } if overlap(time_ns, &late_ns)));
     }
     for incident in incidents.iter() {
         if let Cause::Incident { time_ns, .. } = &incident.cause {
@@ -38,7 +38,8 @@ pub fn find<'a>(
         }
     }
     let contrast = rise(evidence, stage, &cells)?;
-    let (whole, late_ns) = (total(&cells), blocks(&cells, 4).pop()?.time_ns);
+    let whole = total(&cells);
+    let late_ns = blocks(&cells, 4).pop()?.time_ns;
     let excess_ns = whole.sum_ns() - contrast.usual_ns * whole.count as f64;
     Some(Found {
         cause: Cause::Drift { contrast },
@@ -61,7 +62,7 @@ fn rise(evidence: &Evidence<'_, '_>, stage: &Stage, cells: &[Cell]) -> Option<Co
         .map(|late| {
             levels[..late]
                 .iter()
-                .filter(|&&it| it < levels[late])
+                .filter(|&&earlier| earlier < levels[late])
                 .count()
         })
         .sum();
@@ -72,19 +73,19 @@ fn rise(evidence: &Evidence<'_, '_>, stage: &Stage, cells: &[Cell]) -> Option<Co
             total(&blocks[blocks.len() - count..]),
         )
     };
-    let ((early, late), (first, last)) = (ends(blocks.len() / 3), ends(2));
+    let (early, late) = ends(blocks.len() / 3);
+    let (first, last) = ends(2);
     let contrast = Contrast {
         slow_ns: last.mean_ns(),
         usual_ns: first.mean_ns(),
         records: last.count,
     };
-    let is_large = match stage.is_wait {
-        true => {
-            rising_share >= LEAST_RISING_PAIRS_OF_A_WAIT
-                && contrast.ratio() >= LEAST_RATIO_OF_A_WAIT
-                && contrast.slow_ns >= evidence.pipeline.least_notable_ns()
-        }
-        false => rising_share >= LEAST_RISING_PAIRS && contrast.ratio() >= LEAST_RATIO,
+    let is_large = if stage.is_wait {
+        rising_share >= LEAST_RISING_PAIRS_OF_A_WAIT
+            && contrast.ratio() >= LEAST_RATIO_OF_A_WAIT
+            && contrast.slow_ns >= evidence.pipeline.least_notable_ns()
+    } else {
+        rising_share >= LEAST_RISING_PAIRS && contrast.ratio() >= LEAST_RATIO
     };
     // A drift raises the usual time of a record as well, so the bar for what matters is lower than elsewhere.
     let matters = contrast.slow_ns - contrast.usual_ns >= evidence.pipeline.usual_work_ns() / 4.0;
@@ -99,7 +100,9 @@ fn is_a_step(cells: &[Cell]) -> bool {
     let blocks = blocks(cells, 2 * BLOCKS);
     let times: Vec<f64> = blocks
         .iter()
-        .map(|it| (it.time_ns.start.midpoint(it.time_ns.end) - cells[0].time_ns.start) as f64)
+        .map(|block| {
+            (block.time_ns.start.midpoint(block.time_ns.end) - cells[0].time_ns.start) as f64
+        })
         .collect();
     let step_wins = |values: Vec<f64>| {
         let step_at =
@@ -107,8 +110,8 @@ fn is_a_step(cells: &[Cell]) -> bool {
         (1..values.len())
             .any(|split| correlation(&step_at(split), &values) > correlation(&times, &values))
     };
-    step_wins(blocks.iter().map(|it| it.moments.level()).collect())
-        && step_wins(blocks.iter().map(|it| it.moments.mean_ns()).collect())
+    step_wins(blocks.iter().map(|block| block.moments.level()).collect())
+        && step_wins(blocks.iter().map(|block| block.moments.mean_ns()).collect())
 }
 
 fn correlation(x: &[f64], y: &[f64]) -> f64 {

@@ -8,6 +8,7 @@ mod incident;
 mod overlap;
 mod periodic;
 mod slow_group;
+mod stretches;
 mod track;
 mod wording;
 

@@ -50,23 +50,22 @@ fn vanishes_without(
     sample: &[&KeptRecord],
 ) -> bool {
     let moments_of = |in_cause: bool, in_other: bool| -> Moments {
-        let wanted = sample.iter().filter(|it| {
-            (covers(cause, it, stage), covers(other, it, stage)) == (Some(in_cause), Some(in_other))
+        let wanted = sample.iter().filter(|record| {
+            (covers(cause, record, stage), covers(other, record, stage))
+                == (Some(in_cause), Some(in_other))
         });
         wanted
-            .filter_map(|it| {
+            .filter_map(|record| {
                 Some(Moments::of(
-                    it.timeline.stage(stage)?.duration_ns,
-                    it.timeline.clock,
+                    record.timeline.stage(stage)?.duration_ns,
+                    record.timeline.clock,
                 ))
             })
             .sum()
     };
-    let (shared, alone, neither) = (
-        moments_of(true, true),
-        moments_of(true, false),
-        moments_of(false, false),
-    );
+    let shared = moments_of(true, true);
+    let alone = moments_of(true, false);
+    let neither = moments_of(false, false);
     let excess_ns = |part: &Moments| (part.mean_ns() - neither.mean_ns()) * part.count as f64;
     let is_slow_alone = alone.count >= FEWEST_RECORDS && alone.level() - neither.level() >= 0.5;
     shared.count >= FEWEST_RECORDS && !is_slow_alone && excess_ns(&shared) > excess_ns(&alone)

@@ -62,8 +62,9 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found
             .profile
             .stages
             .get(stage.id)
-            .map_or(0.0, |it| {
-                it.durations
+            .map_or(0.0, |times| {
+                times
+                    .durations
                     .above((STALL_FACTORS[0] * usual_ns(evidence, stage)) as u64)
                     .1
             });
@@ -108,8 +109,8 @@ fn best_rhythm(evidence: &Evidence<'_, '_>, stage: &Stage) -> Option<Rhythm> {
     let seconds = summary.recent.seconds();
     let mut recent: Vec<Peak> = seconds
         .iter()
-        .filter(|(_, it)| it.stage == stage.id)
-        .map(|(_, it)| it.peak)
+        .filter(|(_, second)| second.stage == stage.id)
+        .map(|(_, second)| second.peak)
         .collect();
     recent.sort_unstable_by_key(|peak| (peak.end_ns(), *peak));
     let recent_ns = seconds.last()?.0 - seconds.first()?.0;
@@ -148,12 +149,12 @@ fn best_rhythm(evidence: &Evidence<'_, '_>, stage: &Stage) -> Option<Rhythm> {
     }
     rhythms
         .into_iter()
-        .min_by(|a, b| a.chance.total_cmp(&b.chance))
+        .min_by(|one, other| one.chance.total_cmp(&other.chance))
 }
 
 /// `peaks` are in the order in which they ended.
 fn stalls(peaks: &[Peak], join_ns: u64) -> Vec<Stall> {
-    let together = |a: &Peak, b: &Peak| b.start_ns() <= a.end_ns() + join_ns;
+    let together = |before: &Peak, after: &Peak| after.start_ns() <= before.end_ns() + join_ns;
     let stall = |peaks: &[Peak]| Stall {
         time_ns: peaks[0].end_ns(),
         longest_ns: peaks.iter().map(|peak| peak.duration_ns).max().unwrap_or(0),
@@ -200,7 +201,7 @@ fn rhythm(evidence: &Evidence<'_, '_>, stalls: &[Stall], are_deep: bool) -> Opti
     let own_gaps = (stall_alone && by_task.len() > 1).then(|| {
         by_task
             .values()
-            .flat_map(|it| gaps_ns(it.iter().copied()))
+            .flat_map(|own| gaps_ns(own.iter().copied()))
             .collect()
     });
 
@@ -250,7 +251,8 @@ fn common_period(gaps_ns: &[u64], are_clear: bool) -> Option<(f64, usize, f64)> 
             gaps.iter()
                 .filter(move |&&gap| is_multiple(gap, period, tolerance))
         };
-        let (mut period, mut hits) = (usual_gap, hits_of(usual_gap).count());
+        let mut period = usual_gap;
+        let mut hits = hits_of(usual_gap).count();
         // Half a period fits every gap too, so a shorter one has to fit clearly more of them.
         let steps = ((most_periods - 0.5) / tolerance * 2.0) as usize;
         for candidate in (0..steps).map(|step| usual_gap / (0.8 + step as f64 * tolerance / 2.0)) {
@@ -274,5 +276,5 @@ fn common_period(gaps_ns: &[u64], are_clear: bool) -> Option<(f64, usize, f64)> 
         (is_significant || is_steady)
             .then(|| (hits_of(period).sum::<f64>() / periods, hits, chance))
     });
-    fits.min_by(|a, b| a.2.total_cmp(&b.2))
+    fits.min_by(|(.., one_chance), (.., other_chance)| one_chance.total_cmp(other_chance))
 }

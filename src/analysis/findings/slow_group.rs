@@ -6,13 +6,21 @@ use crate::model::{StageId, TaskId};
 use crate::stats::{separation, separation_needed};
 use crate::summary::{Group, Moments};
 
-/// A group that is over ten times slower needs only 3.
 const FEWEST_RECORDS: u64 = 6;
+/// Of a group that is over ten times slower.
+const FEWEST_TENFOLD_RECORDS: u64 = 3;
 const LEAST_RATIO: f64 = 2.0;
 /// In doublings. The mean alone would let one long write mark a group.
 const LEAST_LEVEL_GAP: f64 = 0.5;
 /// Waits are autocorrelated, so lanes that are alike differ by more than a test on single records allows for.
 const LEAST_WAIT_LEVEL_GAP: f64 = 4.0;
+
+/// A group, with its times in one stage.
+struct Member<'a, K> {
+    key: &'a K,
+    group: &'a Group,
+    times: Moments,
+}
 
 struct Outlier<'a, 'b, K> {
     key: &'a K,
@@ -31,12 +39,16 @@ fn outliers<'a, 'b, K>(
     groups: &[(&'a K, &'a Group)],
     stage: &'b Stage,
 ) -> Vec<Outlier<'a, 'b, K>> {
-    let mut ranked: Vec<_> = groups
+    let mut ranked: Vec<Member<'a, K>> = groups
         .iter()
-        .map(|&(key, group)| (key, group, moments(group, stage.id)))
+        .map(|&(key, group)| Member {
+            key,
+            group,
+            times: moments(group, stage.id),
+        })
         .collect();
-    ranked.retain(|(_, _, moments)| moments.count > 0);
-    ranked.sort_by(|a, b| a.2.level().total_cmp(&b.2.level()));
+    ranked.retain(|member| member.times.count > 0);
+    ranked.sort_by(|one, other| one.times.level().total_cmp(&other.times.level()));
     let needed = separation_needed(ranked.len() * evidence.pipeline.stages.len());
     let least_gap = if stage.is_wait {
         LEAST_WAIT_LEVEL_GAP
@@ -51,33 +63,40 @@ fn outliers<'a, 'b, K>(
     // several slow groups do not hide each other.
     let faster_half: Moments = ranked[..ranked.len().div_ceil(2)]
         .iter()
-        .map(|it| it.2)
+        .map(|member| member.times)
         .sum();
     let (suspects, peers): (Vec<_>, Vec<_>) = ranked
         .into_iter()
-        .partition(|it| is_slow(&it.2, &faster_half));
-    let usual: Moments = peers.iter().map(|it| it.2).sum();
-    let outliers = suspects.into_iter().filter_map(|(key, group, slow)| {
-        let contrast = Contrast {
-            slow_ns: slow.mean_ns(),
-            usual_ns: usual.mean_ns(),
-            records: slow.count,
-        };
-        let is_large = slow.count
-            >= if slow.level() - usual.level() > 10_f64.log2() {
-                3
+        .partition(|member| is_slow(&member.times, &faster_half));
+    let usual: Moments = peers.iter().map(|member| member.times).sum();
+    let outliers = suspects.into_iter().filter_map(
+        |Member {
+             key,
+             group,
+             times: slow,
+         }| {
+            let contrast = Contrast {
+                slow_ns: slow.mean_ns(),
+                usual_ns: usual.mean_ns(),
+                records: slow.count,
+            };
+            let is_tenfold = slow.level() - usual.level() > 10_f64.log2();
+            let fewest = if is_tenfold {
+                FEWEST_TENFOLD_RECORDS
             } else {
                 FEWEST_RECORDS
-            }
-            && contrast.ratio() >= LEAST_RATIO
-            && evidence.matters(&contrast);
-        (is_large && is_slow(&slow, &usual)).then_some(Outlier {
-            key,
-            group,
-            stage,
-            contrast,
-        })
-    });
+            };
+            let is_large = slow.count >= fewest
+                && contrast.ratio() >= LEAST_RATIO
+                && evidence.matters(&contrast);
+            (is_large && is_slow(&slow, &usual)).then_some(Outlier {
+                key,
+                group,
+                stage,
+                contrast,
+            })
+        },
+    );
     outliers.collect()
 }
 
@@ -90,7 +109,12 @@ fn slow_in_their_work<'a, 'b, K: Ord>(
         .work()
         .flat_map(|stage| outliers(evidence, groups, stage))
         .collect();
-    found.sort_by(|a, b| b.contrast.excess_ns().total_cmp(&a.contrast.excess_ns()));
+    found.sort_by(|one, other| {
+        other
+            .contrast
+            .excess_ns()
+            .total_cmp(&one.contrast.excess_ns())
+    });
     let mut seen = std::collections::BTreeSet::new();
     found.retain(|outlier| seen.insert(outlier.key));
     found
@@ -150,7 +174,7 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec
     for queue in evidence.pipeline.queues.iter().rev() {
         let is_skewed = |task| {
             earlier.iter().any(
-                |it| matches!(&it.cause, Cause::ClockSkew { tasks, .. } if tasks.contains(task)),
+                |found| matches!(&found.cause, Cause::ClockSkew { tasks, .. } if tasks.contains(task)),
             )
         };
         for outlier in outliers(evidence, &tasks, &queue.stage) {
@@ -170,8 +194,8 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec
         .iter()
         .filter(|(task, _)| !is_found(task))
         .map(|(_, group)| &group.end_to_end);
-    let (count, sum_ns) = others.fold((0, 0), |(count, sum), it| {
-        (count + it.count(), sum + it.sum_ns())
+    let (count, sum_ns) = others.fold((0, 0), |(count, sum), latencies| {
+        (count + latencies.count(), sum + latencies.sum_ns())
     });
     let excess_ns = |group: &Group| {
         group.end_to_end.sum_ns() as f64
@@ -180,9 +204,9 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec
 
     let mut by_worker: Vec<Vec<&Outlier<'_, '_, TaskId>>> = Vec::new();
     for outlier in &found {
-        match by_worker.iter_mut().find(|it| {
+        match by_worker.iter_mut().find(|same_worker| {
             evidence
-                .shared_worker(&[*it[0].key, *outlier.key])
+                .shared_worker(&[*same_worker[0].key, *outlier.key])
                 .is_some()
         }) {
             Some(same_worker) => same_worker.push(outlier),
@@ -193,14 +217,14 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec
         .into_iter()
         .take(super::MOST_OF_A_KIND)
         .map(|outliers| {
-            let (tasks, worst): (Vec<TaskId>, _) =
-                (outliers.iter().map(|it| *it.key).collect(), outliers[0]);
+            let tasks: Vec<TaskId> = outliers.iter().map(|outlier| *outlier.key).collect();
+            let worst = outliers[0];
             Found {
                 stage: Some(worst.stage.id),
                 share: evidence.share_of_latency(
                     outliers
                         .iter()
-                        .map(|it| excess_ns(it.group).max(it.contrast.excess_ns()))
+                        .map(|outlier| excess_ns(outlier.group).max(outlier.contrast.excess_ns()))
                         .sum(),
                 ),
                 examples: evidence.examples(worst.stage.id, |record| tasks.contains(&record.task)),

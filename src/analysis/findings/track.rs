@@ -32,7 +32,7 @@ impl<'a> Tracks<'a> {
         let cell = |&(start_ns, stages): &(u64, &PerStage<Moments>)| {
             Some(Cell {
                 time_ns: start_ns..start_ns + self.width_ns,
-                moments: *stages.get(stage).filter(|it| it.count > 0)?,
+                moments: *stages.get(stage).filter(|moments| moments.count > 0)?,
             })
         };
         self.windows.iter().filter_map(cell).collect()
@@ -45,7 +45,8 @@ pub fn total(cells: &[Cell]) -> Moments {
 
 /// Neighbouring cells joined into at most `count` blocks with about the same number of records.
 pub fn blocks(cells: &[Cell], count: usize) -> Vec<Cell> {
-    let (records, mut before) = (total(cells).count, 0);
+    let records = total(cells).count;
+    let mut before = 0;
     let numbered: Vec<(u64, &Cell)> = Vec::from_iter(cells.iter().map(|cell| {
         before += cell.moments.count;
         (
@@ -53,10 +54,12 @@ pub fn blocks(cells: &[Cell], count: usize) -> Vec<Cell> {
             cell,
         )
     }));
-    let joined = numbered.chunk_by(|a, b| a.0 == b.0).map(|block| Cell {
-        time_ns: block[0].1.time_ns.start..block[block.len() - 1].1.time_ns.end,
-        moments: block.iter().map(|(_, cell)| cell.moments).sum(),
-    });
+    let joined = numbered
+        .chunk_by(|(one, _), (other, _)| one == other)
+        .map(|block| Cell {
+            time_ns: block[0].1.time_ns.start..block[block.len() - 1].1.time_ns.end,
+            moments: block.iter().map(|(_, cell)| cell.moments).sum(),
+        });
     joined.collect()
 }
 

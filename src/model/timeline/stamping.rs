@@ -1,4 +1,4 @@
-//! From a row's stamps to its stages. `docs/input.md` gives the rules and their reasons.
+//! From a row's stamps to its stages. `docs/stamps.md` gives the rules and their reasons.
 
 use super::{Step, Timeline};
 use crate::model::{Clock, Outcome, StageId, StampKind, TaskId};

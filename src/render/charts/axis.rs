@@ -210,7 +210,7 @@ impl LogScale {
         candidates.sort_by_key(|(_, label)| {
             ["1 ", "100 ", "10 ", "5", ""]
                 .iter()
-                .position(|it| label.starts_with(it))
+                .position(|start| label.starts_with(start))
         });
         for (at, label) in candidates {
             if ticks
@@ -231,7 +231,8 @@ mod tests {
     use crate::testing::START_NS;
 
     fn labels(mut axis: Axis) -> String {
-        axis.ticks.sort_by(|a, b| a.0.total_cmp(&b.0));
+        axis.ticks
+            .sort_by(|(one, _), (other, _)| one.total_cmp(other));
         axis.ticks
             .into_iter()
             .map(|(_, label)| label)

@@ -198,7 +198,8 @@ impl DrawingBackend for &Canvas {
         style: &S,
         _fill: bool,
     ) -> Drawn {
-        let (width, height) = ((end.0 - x).max(1), (end.1 - y).max(1));
+        let width = (end.0 - x).max(1);
+        let height = (end.1 - y).max(1);
         self.shape(
             style.color(),
             format_args!("M{x} {}h{width}v-{height}h-{width}z", end.1),

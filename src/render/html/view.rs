@@ -9,6 +9,7 @@ use super::pipeline::{self, Node};
 use super::rates::Rates;
 use super::sections::SectionCard;
 use crate::language::{Message, Voice, text, units};
+use crate::model::Clock;
 use crate::render::charts::stage_class;
 use crate::report::{Allowance, Figures, Job, Note, Report, Stage, Tone};
 
@@ -45,7 +46,7 @@ struct View<'a> {
     advice: String,
     tone: &'static str,
     /// Each with its name.
-    figures: Vec<(String, String)>,
+    figures: Vec<(String, Time)>,
     nodes: Vec<Node>,
     rates: Option<Rates>,
     jobs: Option<Listing>,
@@ -76,11 +77,33 @@ impl Share {
     }
 }
 
+/// Rounded, and with every digit for its tooltip.
+struct Time {
+    shown: String,
+    exact: String,
+}
+
+impl Time {
+    fn measured(ns: u64, clock: Clock) -> Self {
+        Self {
+            shown: units::measured(ns, clock),
+            exact: units::exact(ns, clock),
+        }
+    }
+
+    fn mean(ns: f64, clock: Clock) -> Self {
+        Self {
+            shown: units::mean(ns, clock),
+            exact: units::exact_mean(ns),
+        }
+    }
+}
+
 struct StageRow {
     name: String,
     class: String,
     shares: Vec<Share>,
-    times: Vec<String>,
+    times: Vec<Time>,
 }
 
 impl<'a> Views<'a> {
@@ -234,12 +257,12 @@ impl<'a> Views<'a> {
                     .then(|| Share::of(*caused_share)),
             );
             shares.push(Share::of(figures.tail_share));
-            let mut times = vec![units::mean(figures.latency.mean_ns, all.clock)];
+            let mut times = vec![Time::mean(figures.latency.mean_ns, all.clock)];
             times.extend(
                 figures
                     .latency
                     .headline()
-                    .map(|(_, ns)| units::measured(ns, all.clock)),
+                    .map(|(_, ns)| Time::measured(ns, all.clock)),
             );
             StageRow {
                 name: self.voice.stage_name(figures.id),
@@ -264,11 +287,11 @@ impl<'a> Views<'a> {
     }
 }
 
-fn end_to_end(figures: &Figures, voice: Voice) -> Vec<(String, String)> {
+fn end_to_end(figures: &Figures, voice: Voice) -> Vec<(String, Time)> {
     let Some(latency) = figures.end_to_end else {
         return Vec::new();
     };
-    let shown = |ns| units::measured(ns, figures.clock);
+    let shown = |ns| Time::measured(ns, figures.clock);
     vec![
         ("p50".to_owned(), shown(latency.p50_ns)),
         ("p95".to_owned(), shown(latency.p95_ns)),
@@ -276,7 +299,7 @@ fn end_to_end(figures: &Figures, voice: Voice) -> Vec<(String, String)> {
         (voice.say("label-max"), shown(latency.max_ns)),
         (
             voice.say("label-mean"),
-            units::mean(latency.mean_ns, figures.clock),
+            Time::mean(latency.mean_ns, figures.clock),
         ),
         (voice.say("label-min"), shown(latency.min_ns)),
     ]

@@ -268,9 +268,9 @@ fn each_job_among_many_gets_its_own_diagnosis() {
         ClockBehind,
     ];
     let planted = (0..seeds().div_ceil(3)).flat_map(|seed| {
-        scenarios.map(|it| simulator::Job {
-            id: format!("{it:?}{seed}"),
-            ..it.job(seed)
+        scenarios.map(|scenario| simulator::Job {
+            id: format!("{scenario:?}{seed}"),
+            ..scenario.job(seed)
         })
     });
     let planted: Vec<_> = planted.collect();
@@ -292,7 +292,7 @@ fn each_job_among_many_gets_its_own_diagnosis() {
             planted
                 .iter()
                 .chain(&others)
-                .find(|it| it.id == job.id)
+                .find(|planted| planted.id == job.id)
                 .unwrap(),
             job,
         )
@@ -465,8 +465,9 @@ fn notes_say_what_the_data_cannot_support() {
     };
     assert_eq!(notes(&coarse, &coarse.simulate()), ["coarse_clock"]);
     rows.sort_by_key(|row| row.stamps[0].time_ns);
-    let seconds =
-        rows.chunk_by(|a, b| a.stamps[0].time_ns / SECOND_NS == b.stamps[0].time_ns / SECOND_NS);
+    let seconds = rows.chunk_by(|one, other| {
+        one.stamps[0].time_ns / SECOND_NS == other.stamps[0].time_ns / SECOND_NS
+    });
     let mut capped: Vec<Row> = seconds
         .flat_map(|second| second.iter().take(50).cloned())
         .collect();
