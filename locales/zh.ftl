@@ -567,7 +567,9 @@ list-and-item = { $list }、{ $item }
 list-and-more = { $list }（另有 { $more } 个）
 quotation = “{ $text }”
 no-error-message = 无错误信息
-counted-records = { $number } 条记录
+counted-records = { $number } { $count ->
+       *[other] 条记录
+    }
     .spark = { $number } 个批次
     .otlp = { $number } 条链路
     .openlineage = { $number } 次运行
