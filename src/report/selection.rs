@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rayon::prelude::*;
+
 use super::Allowance;
 use super::record::FullRecord;
 use crate::analysis::{Analysis, Job};
@@ -56,7 +58,11 @@ impl RecordSelection {
             },
         ];
         Self {
-            records: selector.records,
+            records: selector
+                .records
+                .into_par_iter()
+                .map(|(record, job)| copy_of(record, job))
+                .collect(),
             tiers,
             total: analysis.run.outcomes.records,
             components: components(analysis),
@@ -64,11 +70,11 @@ impl RecordSelection {
     }
 }
 
-/// Copies each record once.
+/// Takes each record once.
 struct Selector<'a> {
     jobs: Map<&'a str, &'a Job<'a>>,
     positions: BTreeMap<Identity<'a>, usize>,
-    records: Vec<FullRecord>,
+    records: Vec<(&'a KeptRecord, &'a Job<'a>)>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +85,7 @@ struct Identity<'a> {
 }
 
 impl<'a> Selector<'a> {
-    /// It copies no more records than could ever fit.
+    /// It takes no more records than could ever fit.
     fn tier(&mut self, share_of_room: f64, wanted: impl Iterator<Item = &'a KeptRecord>) -> Tier {
         let mut room = (Allowance::FULL.record_bytes as f64 * share_of_room) as usize;
         let mut seen = BTreeSet::new();
@@ -93,7 +99,7 @@ impl<'a> Selector<'a> {
             };
             if seen.insert(position) {
                 records.push(position);
-                room = room.saturating_sub(least_bytes(&self.records[position]));
+                room = room.saturating_sub(least_bytes(record));
             }
         }
         Tier {
@@ -111,18 +117,23 @@ impl<'a> Selector<'a> {
             origin: &record.origin,
         };
         let position = self.positions.entry(identity).or_insert_with(|| {
-            let mut copy = FullRecord::of(&record.as_record()).on_workers(|task| job.worker(task));
-            copy.head.job_name = job.name.as_str().into();
-            self.records.push(copy);
+            self.records.push((record, job));
             self.records.len() - 1
         });
         Some(*position)
     }
 }
 
+fn copy_of(record: &KeptRecord, job: &Job<'_>) -> FullRecord {
+    let mut copy = FullRecord::of(&record.as_record()).on_workers(|task| job.worker(task));
+    copy.head.job_name = job.name.as_str().into();
+    copy
+}
+
 /// A record never takes less than this on the page.
-fn least_bytes(record: &FullRecord) -> usize {
-    32 + 6 * record.stages.len() + 16 * record.details.spans.len()
+fn least_bytes(record: &KeptRecord) -> usize {
+    let spans = record.timeline.trace().map_or(0, |trace| trace.spans.len());
+    32 + 6 * record.timeline.stages().len() + 16 * spans
 }
 
 /// One record of each job in turn, so that a cut takes from all alike.

@@ -3,7 +3,6 @@
 use std::ops::Range;
 
 use super::job_files::Setting;
-use super::progress::Mark;
 use super::rates::{Backlog, Lane, Lanes, Pace, mean, median, per_second, unevenness};
 use super::{Evidence, JobConfig, Limit};
 use crate::model::{Component, KeptRecord, SECOND_NS, StageId};
@@ -202,13 +201,11 @@ fn parts(
     lane_rows_per_s: f64,
     evidence: &Evidence<'_, '_>,
 ) -> Vec<Part> {
-    let is_chosen = |record: &&KeptRecord| {
-        let route = Mark::of(&record.as_record()).map(|(route, _)| route);
-        chosen
-            .iter()
-            .any(|lane| Some(lane.slowest_route().id) == route)
-    };
-    let mut records: Vec<&KeptRecord> = evidence.sample.iter().copied().filter(is_chosen).collect();
+    let mut records: Vec<&KeptRecord> = chosen
+        .iter()
+        .flat_map(|lane| lanes.sample_of(lane))
+        .copied()
+        .collect();
     if records.len() < FEWEST_RECORDS {
         records = evidence.sample.to_vec();
     }

@@ -9,7 +9,7 @@ use super::{
 };
 use crate::kinds::seatunnel::progress::{Mark, RouteId};
 use crate::kinds::seatunnel::{Evidence, Limit};
-use crate::model::{Clock, SECOND_NS, TaskId};
+use crate::model::{Clock, KeptRecord, Map, SECOND_NS, TaskId};
 use crate::summary::JobSummary;
 
 /// The queues' rows, and what the cap on traces can hide of a start.
@@ -47,6 +47,8 @@ pub struct Lanes<'a> {
     pub running_ns: u64,
     /// The cap on traces may have hidden whole lanes.
     pub is_crowded: bool,
+    /// The job's sample, by route.
+    sampled: Map<RouteId, Vec<&'a KeptRecord>>,
 }
 
 impl<'a> Lanes<'a> {
@@ -60,11 +62,13 @@ impl<'a> Lanes<'a> {
         for (route, mark) in summary.progress.marks() {
             marks.entry(route).or_default().push((mark, None));
         }
-        for record in evidence.sample {
+        let mut sampled = Map::<RouteId, Vec<&'a KeptRecord>>::default();
+        for &record in evidence.sample {
             if let Some((route, mark)) = Mark::of(&record.as_record())
                 && let Some(known) = marks.get_mut(&route)
             {
                 known.push((mark, Some(&record.table)));
+                sampled.entry(route).or_default().push(record);
             }
         }
 
@@ -103,9 +107,17 @@ impl<'a> Lanes<'a> {
                 time_ns,
                 running_ns,
                 is_crowded: false,
+                sampled,
             }
             .allowing_for_the_cap(evidence)
         })
+    }
+
+    /// The sampled records on the lane's slowest route.
+    pub fn sample_of(&self, lane: &Lane<'_>) -> &[&'a KeptRecord] {
+        self.sampled
+            .get(&lane.slowest_route().id)
+            .map_or(&[], Vec::as_slice)
     }
 
     fn allowing_for_the_cap(mut self, evidence: &Evidence<'_, '_>) -> Self {
