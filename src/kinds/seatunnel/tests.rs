@@ -1,4 +1,4 @@
-//! The diagnosis from rates, scored on simulated jobs with a known cause. `STAINTRACE_SEEDS=400` scores more of them.
+//! The diagnosis from rates, scored on simulated jobs with a known cause. `STAINTRACE_SEEDS=100` scores more of them.
 //! The real engine's jobs are in `tests/cli/engine.rs`.
 
 use rayon::prelude::*;
