@@ -1,72 +1,74 @@
-"""Measures what the agent costs a job that runs flat out, with no I/O to hide behind.
+"""Measures what the agent costs a job that runs flat out, with no I/O to hide behind. It exits with 1 past the target.
 
-Each round starts a server with the agent and one without, warms both up, and runs the same job on them in turn.
-Two JVMs differ by chance for as long as they live, so a round counts as one observation, however many jobs it runs.
+Within one job, the agent's probes are switched on and off every few hundredths of a second (`AgentSwitch.java`), so
+that both sides have the same JVM, the same compiled code and the same spells of a busy machine.
 """
 
 import argparse
 import math
 import statistics
+import sys
 import tempfile
-from contextlib import ExitStack
+from dataclasses import dataclass
 from pathlib import Path
 
 from harness.configs import block, job
 from harness.seatunnel import SeaTunnel
 from harness.tally import Tally
 
-# Student's t for a two-sided 95% interval, by degrees of freedom. Between entries, the lower one applies.
-STUDENT_T = {1: 12.71, 2: 4.30, 3: 3.18, 4: 2.78, 5: 2.57, 6: 2.45, 7: 2.36, 9: 2.26, 12: 2.18, 20: 2.09, 40: 2.02}
+TARGET = 0.02
+ROWS_IN_A_JOB = 20_000_000
+ROWS_TO_WARM_UP = 3_000_000
+NORMAL_95 = 1.96
 
 
-def rows_per_s(engine: SeaTunnel, rows: int) -> float:
+@dataclass(frozen=True)
+class Pair:
+    """Two neighbouring stretches of equally many rows."""
+
+    traced_ns: int
+    untraced_ns: int
+    # The writing thread works by the clock, in either stretch, on what the traced one made.
+    writer_cpu_ns: int
+
+
+def run_job(engine: SeaTunnel, rows: int) -> list[Pair]:
     folder = Path(tempfile.mkdtemp(dir=engine.home))
-    source = block("Numbers", {"rows": rows, "result_table_name": "read"})
+    stretches_file = folder / "stretches"
+    source = block("Numbers", {"rows": rows, "stretches_file": str(stretches_file), "result_table_name": "read"})
     names = {"source_table_name": "read", "result_table_name": "copied"}
     transform = block("Copy", {**names, "fields": {"again": "id"}})
     sink = block("Tally", {"folder": str(folder), "source_table_name": "copied"})
-    engine.submit(job(source, [sink], transform), folder)
+    run = engine.submit(job(source, [sink], transform), folder)
     tally = Tally.of(folder)
-    return tally.rows / tally.seconds
+    traces = sum(file.read_bytes().count(b"\n") for file in run.traces.rglob("*.jsonl"))
+    print(f"{tally.rows / tally.seconds:,.0f} rows and {traces / tally.seconds:.0f} traces a second", flush=True)
 
-
-def measure_round(rows: int, pairs: int, agent_goes_first: bool) -> float:
-    """Returns the rate with the agent over the rate without it."""
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as servers:
-        traced = SeaTunnel(Path(folder, "traced"), "2.3.8")
-        plain = SeaTunnel(Path(folder, "plain"), "2.3.8", agent_options=None)
-        order = [traced, plain] if agent_goes_first else [plain, traced]
-        for engine in order:
-            servers.enter_context(engine.serving())
-            rows_per_s(engine, rows)
-        rates: dict[SeaTunnel, list[float]] = {traced: [], plain: []}
-        for _ in range(pairs):
-            for engine in order:
-                rates[engine].append(rows_per_s(engine, rows))
-            order.reverse()
-    with_agent, without = (statistics.geometric_mean(rates[engine]) for engine in (traced, plain))
-    print(f"{with_agent:,.0f} rows/s with the agent, {without:,.0f} without: {with_agent / without:.4f}", flush=True)
-    return with_agent / without
-
-
-def summary(ratios: list[float]) -> str:
-    logs = [math.log(ratio) for ratio in ratios]
-    mean = statistics.mean(logs)
-    student_t = STUDENT_T[max(freedom for freedom in STUDENT_T if freedom < len(logs))]
-    margin = student_t * statistics.stdev(logs) / math.sqrt(len(logs))
-    low, high = math.exp(mean - margin), math.exp(mean + margin)
-    return f"ratio {math.exp(mean):.3f}, 95% interval {low:.3f} to {high:.3f}, from {len(logs)} rounds"
+    stretches = [[int(word) for word in line.split()] for line in stretches_file.read_text().splitlines()]
+    pairs = []
+    for neighbours in zip(stretches[::2], stretches[1::2], strict=False):
+        (_, untraced_ns, one_cpu_ns), (_, traced_ns, other_cpu_ns) = sorted(neighbours)
+        pairs.append(Pair(traced_ns, untraced_ns, one_cpu_ns + other_cpu_ns))
+    return pairs
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=10)
-    parser.add_argument("--pairs", type=int, default=4, help="of jobs in each round")
-    parser.add_argument("--rows", type=int, default=5_000_000, help="in each job")
+    parser.add_argument("--jobs", type=int, default=3, help="each takes a minute or two")
     arguments = parser.parse_args()
-    ratios = [measure_round(arguments.rows, arguments.pairs, index % 2 == 0) for index in range(arguments.rounds)]
-    if len(ratios) > 1:
-        print(summary(ratios))
+    with tempfile.TemporaryDirectory() as folder, SeaTunnel(Path(folder), "2.3.8").serving() as engine:
+        run_job(engine, ROWS_TO_WARM_UP)
+        pairs = [pair for _ in range(arguments.jobs) for pair in run_job(engine, ROWS_IN_A_JOB)]
+
+    # The writer is counted as though each of its nanoseconds held up the whole job.
+    untraced_ns = statistics.mean(pair.untraced_ns for pair in pairs)
+    in_the_job = [(pair.traced_ns - pair.untraced_ns) / untraced_ns for pair in pairs]
+    of_the_writer = statistics.mean(pair.writer_cpu_ns for pair in pairs) / untraced_ns
+    margin = NORMAL_95 * statistics.stdev(in_the_job) / math.sqrt(len(pairs))
+    cost = statistics.mean(in_the_job) + of_the_writer
+    print(f"{len(pairs):,} pairs: {statistics.mean(in_the_job):+.2%} on the job's threads, {of_the_writer:.2%} writing")
+    print(f"in all {cost:+.2%}, with a 95% interval of {cost - margin:+.2%} to {cost + margin:+.2%}")
+    sys.exit(cost + margin >= TARGET)
 
 
 if __name__ == "__main__":

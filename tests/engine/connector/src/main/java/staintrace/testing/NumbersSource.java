@@ -1,6 +1,8 @@
 package staintrace.testing;
 
+import java.io.IOException;
 import java.io.Serializable;
+import java.nio.file.Paths;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -25,6 +27,8 @@ import org.apache.seatunnel.api.table.type.SeaTunnelRow;
 /**
  * Each lane emits {@code rows} numbered rows, dealt in turn to the comma-separated {@code tables},
  * as a change stream mixes them. It sleeps {@code pause_us} before each.
+ *
+ * <p>With {@code stretches_file}, an {@link AgentSwitch} turns the tracing on and off.
  */
 public final class NumbersSource
     implements SeaTunnelSource<SeaTunnelRow, SourceSplit, Serializable> {
@@ -32,14 +36,19 @@ public final class NumbersSource
   private static final String NAME = "Numbers";
   private static final int ROWS_PER_POLL = 1000;
 
+  /** Several times what the queues hold, so that most of a stretch's rows are written within it. */
+  private static final int ROWS_PER_STRETCH = 20 * ROWS_PER_POLL;
+
   private final long rows;
   private final long pauseMicros;
   private final String[] tables;
+  private final String stretchesFile;
 
   private NumbersSource(ReadonlyConfig config) {
     rows = Settings.number(config, "rows");
     pauseMicros = Settings.number(config, "pause_us");
     tables = Settings.text(config, "tables", "numbers").split(",");
+    stretchesFile = Settings.text(config, "stretches_file", "");
   }
 
   @Override
@@ -89,6 +98,7 @@ public final class NumbersSource
     private final Context context;
     private final String[] tableIds;
     private long emitted;
+    private AgentSwitch agentSwitch;
 
     Reader(Context context) {
       this.context = context;
@@ -99,7 +109,7 @@ public final class NumbersSource
     }
 
     @Override
-    public void pollNext(Collector<SeaTunnelRow> output) {
+    public void pollNext(Collector<SeaTunnelRow> output) throws ReflectiveOperationException {
       for (long end = Math.min(rows, emitted + ROWS_PER_POLL); emitted < end; emitted++) {
         Pause.micros(pauseMicros);
         SeaTunnelRow row = new SeaTunnelRow(new Object[] {emitted, "confidential"});
@@ -108,6 +118,16 @@ public final class NumbersSource
       }
       if (emitted == rows) {
         context.signalNoMoreElement();
+      } else if (!stretchesFile.isEmpty() && emitted % ROWS_PER_STRETCH == 0) {
+        switchTheAgent();
+      }
+    }
+
+    private void switchTheAgent() throws ReflectiveOperationException {
+      if (agentSwitch == null) {
+        agentSwitch = new AgentSwitch();
+      } else {
+        agentSwitch.nextStretch();
       }
     }
 
@@ -120,7 +140,11 @@ public final class NumbersSource
     public void open() {}
 
     @Override
-    public void close() {}
+    public void close() throws IOException {
+      if (agentSwitch != null) {
+        agentSwitch.writeTo(Paths.get(stretchesFile));
+      }
+    }
 
     @Override
     public void addSplits(List<SourceSplit> splits) {}
