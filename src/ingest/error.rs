@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use super::saved::VERSION;
+use crate::model::TooManyStampNames;
 use crate::summary::Lack;
 
 #[derive(Debug, thiserror::Error)]
@@ -12,6 +13,8 @@ pub enum InputError {
     Unreadable { path: PathBuf, source: io::Error },
     #[error("{} is longer than the limit of {most_mib} MiB", .path.display())]
     TooLong { path: PathBuf, most_mib: u64 },
+    #[error(transparent)]
+    StampNames(#[from] TooManyStampNames),
     #[error("--skip-warmup reads its input twice, which {} does not allow; save it to a file", .path.display())]
     WarmupOfPipe { path: PathBuf },
     #[error("the summary {} is damaged: {cause}", .path.display())]

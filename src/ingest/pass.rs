@@ -12,7 +12,7 @@ use super::{Filter, InputError, Reading};
 use crate::formats::TextReader;
 use crate::kinds::Kind;
 use crate::kinds::reading::{JoinRequest, Readers, Shard};
-use crate::model::{Context, Map, Origin, Source};
+use crate::model::{Context, Map, Origin, Source, StampKind};
 use crate::scan::{self, Discovery, InputFile};
 use crate::summary::Fold;
 
@@ -52,6 +52,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         let whole = Mutex::new((self.new_fold)());
         let mut reading = Reading::default();
         let leftovers = self.scan(&whole, &mut reading);
+        StampKind::check_number_of_names()?;
 
         // Unless a kind is asked for, the first that was found is timed, in the order of the kinds.
         let direct = reading.has_met_records().then_some(Kind::ROWS);

@@ -1,7 +1,8 @@
 //! The stamps that StainTrace defines, and the stage that each one ends.
 
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{LazyLock, PoisonError, RwLock};
 
+use super::Map;
 use super::stage::BASIC_STAGES;
 use super::symbol::Symbol;
 
@@ -140,11 +141,33 @@ impl StampKind {
 
     /// As [`unknown`](Self::unknown), for names from a trace: each costs memory in every window of time.
     pub fn unknown_within_limit(name: &str) -> Result<Self, TooManyStampNames> {
-        static SEEN: AtomicUsize = AtomicUsize::new(0);
-        if Symbol::find(name).is_none() && SEEN.fetch_add(1, Ordering::Relaxed) >= MOST_NAMES {
+        let known = UNKNOWN_STAMPS
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .get(name)
+            .copied();
+        if let Some(kind) = known {
+            return Ok(kind);
+        }
+        Self::check_number_of_names()?;
+        let kind = Self::unknown(name);
+        UNKNOWN_STAMPS
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(kind.name(), kind);
+        Ok(kind)
+    }
+
+    /// Which names came too late depends on the threads' order. So an input that has passed the limit is refused whole.
+    pub fn check_number_of_names() -> Result<(), TooManyStampNames> {
+        let names = UNKNOWN_STAMPS
+            .read()
+            .unwrap_or_else(PoisonError::into_inner)
+            .len();
+        if names > MOST_NAMES {
             return Err(TooManyStampNames);
         }
-        Ok(Self::unknown(name))
+        Ok(())
     }
 
     /// Past the end of the catalog for an unknown stamp.
@@ -178,8 +201,14 @@ impl StampKind {
 
 const MOST_NAMES: usize = 10_000;
 
+/// Those that traces have had.
+static UNKNOWN_STAMPS: LazyLock<RwLock<Map<&'static str, StampKind>>> =
+    LazyLock::new(RwLock::default);
+
 #[derive(Debug, thiserror::Error)]
-#[error("the input has more than the limit of {MOST_NAMES} different stamp names")]
+#[error(
+    "the input has more than the limit of {MOST_NAMES} different stamp names; a stamp's name should not hold an id"
+)]
 pub struct TooManyStampNames;
 
 #[cfg(test)]

@@ -1,9 +1,56 @@
 //! The best few records by some score.
 
+use std::cell::OnceCell;
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::ops::Deref;
+use std::sync::Arc;
 
 use crate::model::{KeptRecord, Merge, Record};
+
+/// A record that is offered to several lists. Those that take it share one copy: a record of a thousand stages may be
+/// among the longest of each.
+pub struct Candidate<'a> {
+    record: &'a Record<'a>,
+    copy: OnceCell<Arc<KeptRecord>>,
+}
+
+impl<'a> Candidate<'a> {
+    #[inline]
+    pub fn new(record: &'a Record<'a>) -> Self {
+        Self {
+            record,
+            copy: OnceCell::new(),
+        }
+    }
+
+    fn copy(&self) -> Arc<KeptRecord> {
+        self.copy
+            .get_or_init(|| Arc::new(self.record.keep()))
+            .clone()
+    }
+
+    /// Reuses the allocations of one that no other list holds.
+    fn copy_over(&self, evicted: &mut Arc<KeptRecord>) {
+        if self.copy.get().is_none()
+            && let Some(unshared) = Arc::get_mut(evicted)
+        {
+            unshared.overwrite(self.record);
+            self.copy.get_or_init(|| evicted.clone());
+        } else {
+            *evicted = self.copy();
+        }
+    }
+}
+
+impl<'a> Deref for Candidate<'a> {
+    type Target = Record<'a>;
+
+    #[inline]
+    fn deref(&self) -> &Record<'a> {
+        self.record
+    }
+}
 
 /// Keeps the `LIMIT` records with the highest scores, or fewer once [`limit_to`](Self::limit_to) says so.
 #[derive(Clone, Debug)]
@@ -54,6 +101,11 @@ impl<const LIMIT: usize> Examples<LIMIT> {
 
     #[inline]
     pub fn offer(&mut self, score: u64, record: &Record<'_>) {
+        self.offer_shared(score, &Candidate::new(record));
+    }
+
+    #[inline]
+    pub fn offer_shared(&mut self, score: u64, record: &Candidate<'_>) {
         if score >= self.threshold
             && (score > self.threshold || record.timeline.start_ns() <= self.threshold_start_ns)
         {
@@ -81,7 +133,7 @@ impl<const LIMIT: usize> Examples<LIMIT> {
 
     #[cold]
     #[inline(never)]
-    fn consider(&mut self, score: u64, record: &Record<'_>) {
+    fn consider(&mut self, score: u64, record: &Candidate<'_>) {
         let start_ns = record.timeline.start_ns();
         if self.heap.len() < self.limit {
             if self.limit == 1 {
@@ -91,7 +143,7 @@ impl<const LIMIT: usize> Examples<LIMIT> {
             self.heap.push(Scored {
                 score,
                 start_ns,
-                record: Box::new(record.keep()),
+                record: record.copy(),
             });
         } else if let Some(mut worst) = self.heap.peek_mut()
             && (score > worst.score
@@ -100,7 +152,7 @@ impl<const LIMIT: usize> Examples<LIMIT> {
         {
             worst.score = score;
             worst.start_ns = start_ns;
-            worst.record.overwrite(record);
+            record.copy_over(&mut worst.record);
         }
         self.raise_threshold();
     }
@@ -122,7 +174,7 @@ impl<const LIMIT: usize> Examples<LIMIT> {
             all.truncate(self.limit);
             self.heap = all.into();
         }
-        self.heap.shrink_to(self.limit);
+        self.heap.shrink_to_fit();
         self.raise_threshold();
     }
 
@@ -141,7 +193,11 @@ impl<const LIMIT: usize> Merge for Examples<LIMIT> {
     fn merge(&mut self, other: &Self) {
         self.limit_to(other.limit);
         for scored in &other.heap {
-            self.offer(scored.score, &scored.record.as_record());
+            let candidate = Candidate {
+                record: &scored.record.as_record(),
+                copy: scored.record.clone().into(),
+            };
+            self.offer_shared(scored.score, &candidate);
         }
     }
 }
@@ -152,8 +208,7 @@ struct Scored {
     score: u64,
     /// The record's, which settles most ties without a look at it.
     start_ns: u64,
-    /// Boxed, so that the heap moves and compares small things.
-    record: Box<KeptRecord>,
+    record: Arc<KeptRecord>,
 }
 
 impl Ord for Scored {

@@ -3,8 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
 
-use super::Examples;
-use crate::model::{Merge, Record, Step, TaskId};
+use super::{Candidate, Examples};
+use crate::model::{Merge, Step, TaskId};
 
 const MOST_PEAKS: usize = 512;
 const MOST_RECORDS: usize = 20;
@@ -61,7 +61,7 @@ pub struct Extremes {
 
 impl Extremes {
     #[inline]
-    pub fn offer(&mut self, step: &Step, record: &Record<'_>) {
+    pub fn offer(&mut self, step: &Step, record: &Candidate<'_>) {
         if step.duration_ns > self.ignored_ns {
             self.consider(step, record);
         }
@@ -69,9 +69,9 @@ impl Extremes {
 
     #[cold]
     #[inline(never)]
-    fn consider(&mut self, step: &Step, record: &Record<'_>) {
+    fn consider(&mut self, step: &Step, record: &Candidate<'_>) {
         self.add_peak(Peak::new(step, record.task));
-        self.records.offer(step.duration_ns, record);
+        self.records.offer_shared(step.duration_ns, record);
         self.ignored_ns = self
             .cutoff_ns
             .min(self.records.threshold().saturating_sub(1));

@@ -7,8 +7,8 @@ use compact_str::CompactString;
 use indexmap::Equivalent;
 use xxhash_rust::xxh3::xxh3_64;
 
-use super::{Examples, Histogram, Moments, Outcomes};
-use crate::model::{Map, Merge, PerStage, Record, same_name};
+use super::{Candidate, Examples, Histogram, Moments, Outcomes};
+use crate::model::{Map, Merge, PerStage, same_name};
 
 /// For each job, of tables and of tasks.
 pub const MAX_GROUPS: usize = 50_000;
@@ -24,11 +24,11 @@ pub struct Group {
 
 impl Group {
     #[inline(always)]
-    fn add(&mut self, record: &Record<'_>) {
+    fn add(&mut self, record: &Candidate<'_>) {
         self.outcomes.add(record.timeline);
         if let Some(latency_ns) = record.timeline.latency_ns() {
             self.end_to_end.record(latency_ns);
-            self.slowest.offer(latency_ns, record);
+            self.slowest.offer_shared(latency_ns, record);
         }
     }
 }
@@ -84,7 +84,7 @@ fn stable_hash(key: &(impl Display + ?Sized)) -> u64 {
 impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
     /// Adds all but the record's stages, and returns where they belong. `None` for a group that is past the limit.
     #[inline(always)]
-    pub fn add<Q>(&mut self, key: Q, record: &Record<'_>) -> Option<&mut PerStage<Moments>>
+    pub fn add<Q>(&mut self, key: Q, record: &Candidate<'_>) -> Option<&mut PerStage<Moments>>
     where
         Q: Hash + Equivalent<K> + Into<K>,
     {
@@ -170,8 +170,10 @@ mod tests {
         let kept = |parts: usize, stride: i64| {
             let mut groups = vec![Groups::<TaskId, 8>::default(); parts];
             for index in 0..300 {
-                groups[index as usize % parts]
-                    .add(TaskId(index * stride % 100), &record.as_record());
+                groups[index as usize % parts].add(
+                    TaskId(index * stride % 100),
+                    &Candidate::new(&record.as_record()),
+                );
             }
             let mut whole = Groups::<TaskId, 8>::default();
             groups.iter().for_each(|part| whole.merge(part));

@@ -7,7 +7,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use super::groups::GroupName;
 use super::{
-    Examples, Extremes, Groups, Histogram, Moments, Outcomes, Profile, Recent, Series, StampCounts,
+    Candidate, Examples, Extremes, Groups, Histogram, Moments, Outcomes, Profile, Recent, Series,
+    StampCounts,
 };
 use crate::kinds::Kind;
 use crate::kinds::summarizing::OwnPart;
@@ -121,13 +122,14 @@ impl JobSummary {
         self.first_start_ns = self.first_start_ns.min(start_ns);
         self.last_start_ns = self.last_start_ns.max(start_ns);
 
+        let record = &Candidate::new(record);
         let hash = sampling_hash(record);
-        self.sample.offer(hash, record);
+        self.sample.offer_shared(hash, record);
         if timeline.outcome.is_error() {
-            self.errors.offer(hash, record);
+            self.errors.offer_shared(hash, record);
         }
         if timeline.step_back_ns > 0 {
-            self.stepped_back.offer(hash, record);
+            self.stepped_back.offer_shared(hash, record);
         }
 
         for step in timeline.stages() {
@@ -139,15 +141,15 @@ impl JobSummary {
             return;
         };
         self.profile.add(timeline, latency_ns);
-        self.slowest.offer(latency_ns, record);
+        self.slowest.offer_shared(latency_ns, record);
         self.recent.add(record, latency_ns);
         let window = self.windows.at(start_ns);
         window.end_to_end.record(latency_ns);
-        window.slowest.offer(latency_ns, record);
+        window.slowest.offer_shared(latency_ns, record);
     }
 
     #[inline(never)]
-    fn add_to_groups_and_stage_windows(&mut self, record: &Record<'_>) {
+    fn add_to_groups_and_stage_windows(&mut self, record: &Candidate<'_>) {
         let timeline = record.timeline;
         let start_ns = timeline.start_ns();
         let windows = &mut self.stage_windows;
@@ -214,7 +216,7 @@ impl JobSummary {
         self.stepped_back.in_any_order().for_each(&mut keep);
         self.own.kept_records().into_iter().for_each(&mut keep);
         kept.sort_unstable_by(|one, other| by_place(one, other));
-        kept.dedup();
+        kept.dedup_by(|next, first| std::ptr::eq(*next, *first) || next == first);
         kept
     }
 

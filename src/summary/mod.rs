@@ -21,7 +21,7 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
-pub use examples::Examples;
+pub use examples::{Candidate, Examples};
 pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
 pub use histogram::{Bucket, Histogram};
@@ -139,11 +139,22 @@ impl Summary {
 
     #[inline(never)]
     fn turn_to_job(&mut self, id: &str, kind: Kind) {
-        self.latest_job = self.jobs.get_index_of(id).unwrap_or_else(|| {
-            let job = JobSummary::new(kind, Detail::for_jobs(self.jobs.len() + 1));
-            let (index, _) = self.jobs.insert_full(id.into(), job);
-            index
-        });
+        self.latest_job = self
+            .jobs
+            .get_index_of(id)
+            .unwrap_or_else(|| self.open_job(id, kind));
+    }
+
+    fn open_job(&mut self, id: &str, kind: Kind) -> usize {
+        const FEWEST_JOBS_TO_TRIM: usize = 16;
+        let earlier_jobs = self.jobs.len();
+        let detail = Detail::for_jobs(earlier_jobs + 1);
+        // The detail shrinks at each doubling of the jobs, and the earlier ones need not hold more until the end.
+        if earlier_jobs >= FEWEST_JOBS_TO_TRIM && earlier_jobs.is_power_of_two() {
+            self.jobs.values_mut().for_each(|job| job.limit_to(detail));
+        }
+        self.jobs.insert(id.into(), JobSummary::new(kind, detail));
+        earlier_jobs
     }
 
     #[cfg(test)]

@@ -69,6 +69,7 @@ impl<C: Default + Merge> Series<C> {
         while self.cells.map.len() > self.limit {
             self.double_width();
         }
+        self.cells.map.shrink_to_fit();
     }
 
     /// A copy whose windows are at least this wide.

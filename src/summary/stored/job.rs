@@ -8,7 +8,9 @@ use super::array::stored_as_array;
 use super::checks::{self, LoadError, Loaded, MOST_RECORDS};
 use super::groups::{StoredGroups, StoredWindow};
 use super::parts::{ByStage, StoredHistogram, StoredMoments, StoredSeries, by_stage, load_stages};
-use super::peaks::{StoredExtremes, StoredSecond, TimeScale, load_recent, store_recent};
+use super::peaks::{
+    LongRecords, StoredExtremes, StoredSecond, TimeScale, load_extremes, load_recent, store_recent,
+};
 use super::records::{FileNames, JobSources, StoredExamples};
 use crate::kinds::Kind;
 use crate::model::{Merge, StageId, StampKind, TaskId};
@@ -53,6 +55,7 @@ impl StoredJob {
             origin_ns: job.first_start_ns,
             tick_ns: job.clock.tick_ns(),
         };
+        let mut long_records = LongRecords::default();
         let mut stored = Self {
             outcomes: job.outcomes,
             tick_ns: scale.tick_ns,
@@ -75,7 +78,8 @@ impl StoredJob {
             stage_windows: StoredSeries::of(&job.stage_windows, StoredMoments::of_stages),
             recent: store_recent(&job.recent, scale.tick_ns),
             extremes: by_stage(&job.extremes, |id, extremes| {
-                occurs(id, profile).then(|| StoredExtremes::of(extremes, scale, files))
+                occurs(id, profile)
+                    .then(|| StoredExtremes::of(extremes, scale, &mut long_records, files))
             }),
             slowest: StoredExamples::of(&job.slowest, files),
             sample: StoredExamples::of(&job.sample, files),
@@ -124,7 +128,7 @@ impl StoredJob {
             tick_ns: self.tick_ns,
         };
         load_recent(self.recent, self.tick_ns, &mut job.recent)?;
-        job.extremes = load_stages(self.extremes, |extremes| extremes.load(scale, sources))?;
+        job.extremes = load_extremes(self.extremes, scale, sources)?;
 
         job.sample.merge(&self.sample.load(sources)?);
         job.slowest = self.slowest.load(sources)?;

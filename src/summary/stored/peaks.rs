@@ -1,11 +1,14 @@
 //! The saved forms of the longest stage times: those of each stage, and that of each recent second.
 
+use foldhash::HashSet;
+
 use super::array::stored_as_array;
 use super::checks::{self, Loaded};
+use super::parts::ByStage;
 use super::records::{FileNames, JobSources, StoredExamples};
-use crate::model::{SECOND_NS, StageId, TaskId};
+use crate::model::{KeptRecord, PerStage, SECOND_NS, StageId, TaskId, TraceId};
 use crate::summary::recent::Second;
-use crate::summary::{Extremes, Peak, Recent};
+use crate::summary::{Candidate, Extremes, Peak, Recent};
 
 /// What saved times are counted from, and in.
 #[derive(Clone, Copy)]
@@ -47,8 +50,46 @@ stored_as_array! {
     }
 }
 
+/// A record with more stages than this is saved under one of them alone, and offered to all when it is loaded. Under
+/// each, it would take the square of its length.
+const MOST_STAGES_OF_A_REPEATED_RECORD: usize = 32;
+
+/// The records of many stages that have been saved or loaded.
+#[derive(Default)]
+pub struct LongRecords(HashSet<(TraceId, TaskId, u64, String, Option<u64>)>);
+
+impl LongRecords {
+    fn is_long(record: &KeptRecord) -> bool {
+        record.timeline.stages().len() > MOST_STAGES_OF_A_REPEATED_RECORD
+    }
+
+    /// Returns whether it is new.
+    fn insert(&mut self, record: &KeptRecord) -> bool {
+        let KeptRecord {
+            trace_id,
+            task,
+            timeline,
+            origin,
+            ..
+        } = record;
+        self.0.insert((
+            *trace_id,
+            *task,
+            timeline.start_ns(),
+            origin.file().to_owned(),
+            origin.line(),
+        ))
+    }
+}
+
 impl StoredExtremes {
-    pub fn of(extremes: &Extremes, scale: TimeScale, files: &mut FileNames) -> Self {
+    pub fn of(
+        extremes: &Extremes,
+        scale: TimeScale,
+        saved: &mut LongRecords,
+        files: &mut FileNames,
+    ) -> Self {
+        let is_wanted = |record| !LongRecords::is_long(record) || saved.insert(record);
         Self {
             cutoff_ns: extremes.cutoff_ns,
             peaks: extremes
@@ -56,18 +97,47 @@ impl StoredExtremes {
                 .iter()
                 .map(|peak| StoredPeak::of(peak, scale))
                 .collect(),
-            records: StoredExamples::of(&extremes.records, files),
+            records: StoredExamples::of_some(&extremes.records, is_wanted, files),
         }
     }
+}
 
-    pub fn load(self, scale: TimeScale, sources: JobSources<'_>) -> Loaded<Extremes> {
-        let mut extremes = Extremes::default();
-        extremes.cut_at(self.cutoff_ns);
-        for peak in self.peaks {
+pub fn load_extremes(
+    stored: ByStage<StoredExtremes>,
+    scale: TimeScale,
+    sources: JobSources<'_>,
+) -> Loaded<PerStage<Extremes>> {
+    let mut all = PerStage::<Extremes>::default();
+    let mut loaded = LongRecords::default();
+    for (name, stored) in stored {
+        let stage = StageId::parse(&name);
+        let extremes = all.entry(stage);
+        extremes.cut_at(stored.cutoff_ns);
+        for peak in stored.peaks {
             extremes.add_peak(peak.load(scale)?);
         }
-        extremes.records = self.records.load(sources)?;
-        Ok(extremes)
+        for scored in stored.records.load_each(sources) {
+            let (score, record) = scored?;
+            if !LongRecords::is_long(&record) {
+                all.entry(stage).records.offer(score, &record.as_record());
+            } else if loaded.insert(&record) {
+                offer_to_each_stage(&Candidate::new(&record.as_record()), &mut all);
+            }
+        }
+    }
+    Ok(all)
+}
+
+fn offer_to_each_stage(record: &Candidate<'_>, all: &mut PerStage<Extremes>) {
+    for step in record
+        .timeline
+        .stages()
+        .iter()
+        .filter(|step| step.duration_ns > 0)
+    {
+        all.entry(step.stage())
+            .records
+            .offer_shared(step.duration_ns, record);
     }
 }
 

@@ -71,17 +71,39 @@ pub struct StoredExamples(Vec<StoredRecord>);
 
 impl StoredExamples {
     pub fn of<const LIMIT: usize>(examples: &Examples<LIMIT>, files: &mut FileNames) -> Self {
-        let ranked = examples.ranked().into_iter();
+        Self::of_some(examples, |_| true, files)
+    }
+
+    pub fn of_some<'a, const LIMIT: usize>(
+        examples: &'a Examples<LIMIT>,
+        mut is_wanted: impl FnMut(&'a KeptRecord) -> bool,
+        files: &mut FileNames,
+    ) -> Self {
+        let ranked = examples
+            .ranked()
+            .into_iter()
+            .filter(|(_, record)| is_wanted(record));
         let records = ranked.map(|(score, record)| StoredRecord::of(score, record, files));
         Self(records.collect())
     }
 
     pub fn load<const LIMIT: usize>(self, sources: JobSources<'_>) -> Loaded<Examples<LIMIT>> {
         let mut examples = Examples::default();
-        for stored in self.0 {
-            examples.offer(stored.score, &stored.load(sources)?.as_record());
+        for loaded in self.load_each(sources) {
+            let (score, record) = loaded?;
+            examples.offer(score, &record.as_record());
         }
         Ok(examples)
+    }
+
+    /// With their scores.
+    pub fn load_each(
+        self,
+        sources: JobSources<'_>,
+    ) -> impl Iterator<Item = Loaded<(u64, KeptRecord)>> {
+        self.0
+            .into_iter()
+            .map(move |stored| Ok((stored.score, stored.load(sources)?)))
     }
 }
 
