@@ -1,11 +1,11 @@
 //! Adds the lineage that SQL gives to the lineage of a run. The `staintrace-sql` crate works it out, in its own types.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use foldhash::HashSet;
 pub use staintrace_sql::DIALECTS;
-use staintrace_sql::{Doubt, Known, Write};
+use staintrace_sql::{Doubt, Known, NoThread, Outcome, Write};
 
 use crate::model::{ColumnEdge, Derived, Lineage, Name, Schema, Sql, Unresolved, Usage};
 
@@ -18,22 +18,64 @@ pub struct Script {
     pub file: String,
     /// That of its event. In a file of its own, each statement has its line.
     pub line: Option<u64>,
+    /// Its event states the columns' edges, so only its [`Sources`] are wanted.
+    pub has_stated_columns: bool,
 }
 
-/// Adds what the scripts say. One script may define a table that another selects `*` from, in any order.
-pub fn derive(scripts: &[Script], lineage: &mut Lineage) {
+/// For each declared output that a script writes, the declared inputs that it is made from.
+pub type Sources = BTreeMap<Name, BTreeSet<Name>>;
+
+/// Adds what the scripts say, and returns the sources of each. One script may define a table that another selects `*`
+/// from, in any order.
+pub fn derive(scripts: &[Script], lineage: &mut Lineage) -> Result<Vec<Sources>, NoThread> {
     if scripts.is_empty() {
-        return;
+        return Ok(Vec::new());
     }
     let inputs: Vec<_> = scripts.iter().map(input_of).collect();
-    let outcomes = staintrace_sql::derive(&inputs, known_in(lineage));
+    let outcomes = staintrace_sql::derive(&inputs, known_in(lineage))?;
+    let mut sources = Vec::new();
     let mut doubts = Vec::new();
     for (script, outcome) in scripts.iter().zip(outcomes) {
-        for write in outcome.writes {
-            add_write(write, &script.job, lineage);
+        sources.push(sources_in(script, &outcome));
+        if !script.has_stated_columns {
+            for write in outcome.writes {
+                add_write(write, &script.job, lineage);
+            }
+            doubts.push((script, outcome.doubts));
         }
-        doubts.push(outcome.doubts);
     }
+    list_unresolved(doubts, lineage);
+    Ok(sources)
+}
+
+/// Through the script's own intermediate tables. Empty where a part that was not followed may hold more.
+fn sources_in(script: &Script, outcome: &Outcome) -> Sources {
+    let mut sources = Sources::new();
+    if script.outputs.len() < 2 || outcome.doubts.iter().any(|doubt| doubt.may_hide_a_table) {
+        return sources;
+    }
+    for write in &outcome.writes {
+        let mut found = BTreeSet::new();
+        for read in write.reads.iter().cloned().map(model_name) {
+            if script.inputs.contains(&read) {
+                found.insert(read);
+            } else if !script.outputs.contains(&read) {
+                found.extend(sources.get(&read).into_iter().flatten().cloned());
+            }
+        }
+        let is_only_declared = write.reads.is_empty() && write.schema.is_some();
+        if !is_only_declared {
+            sources
+                .entry(model_name(write.table.clone()))
+                .or_default()
+                .extend(found);
+        }
+    }
+    sources.retain(|table, _| script.outputs.contains(table));
+    sources
+}
+
+fn list_unresolved(doubts: Vec<(&Script, Vec<Doubt>)>, lineage: &mut Lineage) {
     let written = written_columns(lineage);
     // A schema can be partial: dbt's has only the documented columns.
     let is_settled = |doubt: &Doubt| {
@@ -43,7 +85,7 @@ pub fn derive(scripts: &[Script], lineage: &mut Lineage) {
         })
     };
     let mut said = BTreeSet::new();
-    for (script, doubts) in scripts.iter().zip(doubts) {
+    for (script, doubts) in doubts {
         for doubt in doubts.into_iter().filter(|doubt| !is_settled(doubt)) {
             // Every run of a job has the same doubts.
             if script.line.is_none() || said.insert((&script.job, doubt.cause.clone())) {
@@ -101,9 +143,8 @@ fn add_write(write: Write, job: &Name, lineage: &mut Lineage) {
     let table = model_name(write.table);
     // A table that is only declared has no job.
     if !write.reads.is_empty() || write.schema.is_none() {
-        let inputs = write.reads.into_iter().map(model_name).collect();
-        let outputs = BTreeSet::from([table.clone()]);
-        lineage.link(job, &inputs, &outputs, Derived(true));
+        let inputs: Vec<Name> = write.reads.into_iter().map(model_name).collect();
+        lineage.link(job, &inputs, &table, Derived(true));
     }
     let Schema(columns) = lineage.datasets.entry(table.clone()).or_default();
     if columns.is_empty() {

@@ -7,8 +7,6 @@ use crate::Name;
 
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 pub enum Cause {
-    #[error("no thread could parse it: {0}")]
-    NoThread(String),
     #[error("the SQL does not parse: {0:.200}")]
     Syntax(String),
     #[error("the statement is longer than the limit of {most_tokens} tokens")]
@@ -85,6 +83,28 @@ pub enum Cause {
     },
     #[error("column {position} of the query for {table} has no name")]
     UnnamedColumn { table: Arc<str>, position: usize },
+}
+
+impl Cause {
+    /// Whether a table may be read or written in what was not followed.
+    pub fn may_hide_a_table(&self) -> bool {
+        matches!(
+            self,
+            Self::Syntax(_)
+                | Self::TooLong { .. }
+                | Self::TooInvolved
+                | Self::StatementForm(_)
+                | Self::QueryForm(_)
+                | Self::TableForm(_)
+                | Self::ExpressionForm(_)
+                | Self::InsertForm
+                | Self::Merge
+                | Self::PipeOperators
+                | Self::BareSelect { .. }
+                | Self::ComputedTableName(_)
+                | Self::AmbiguousTable { .. }
+        )
+    }
 }
 
 /// The start of some SQL, to quote in a cause.

@@ -3,12 +3,13 @@
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    AccessExpr, Expr, Function, FunctionArg, FunctionArgExpr, FunctionArgumentClause,
-    FunctionArguments, Ident, InTarget, NamedWindowExpr, OrderByExpr, Query, WindowType,
+    AccessExpr, Expr, Function, FunctionArg, FunctionArgumentClause, FunctionArguments, Ident,
+    InTarget, NamedWindowExpr, OrderByExpr, Query, WindowType,
 };
 
 use crate::Usage;
 use crate::cause::{Cause, excerpt};
+use crate::keywords::{is_among, keyword_among};
 use crate::operands::{argument, operands};
 use crate::relation::{
     Relation, Scope, Sources, find_column, identifier, parts, unchanged, used_as,
@@ -31,13 +32,6 @@ const AGGREGATE_STARTS: [&str; 8] = [
     "uniq",
     "var_",
 ];
-/// `DATEADD(day, 1, d)` has a word that is no column: in the first place of some functions, and the last of others.
-const DATE_PARTS: &str = "year quarter month week day hour minute second millisecond microsecond nanosecond dayofweek \
-    dayofyear isoweek epoch yy mm dd hh mi ss";
-
-fn is_among(words: &str, word: &str) -> bool {
-    words.split(' ').any(|known| known == word)
-}
 
 impl Resolver<'_> {
     /// What its subqueries read, and what decides their rows, is added to `result`.
@@ -210,9 +204,10 @@ impl Walk<'_, '_> {
     }
 
     fn arguments(&mut self, function: &str, arguments: &[FunctionArg], usage: Usage) {
+        let keyword = keyword_among(function, arguments);
         for (index, written) in arguments.iter().enumerate() {
             if let Some(expr) = argument(written)
-                && !is_date_part(function, index, arguments, expr)
+                && keyword != Some(index)
             {
                 self.expression(expr, usage);
             }
@@ -288,30 +283,4 @@ fn is_aggregate(function: &str) -> bool {
         || AGGREGATE_STARTS
             .iter()
             .any(|start| function.starts_with(start))
-}
-
-fn is_date_part(function: &str, index: usize, arguments: &[FunctionArg], argument: &Expr) -> bool {
-    let Expr::Identifier(
-        word @ Ident {
-            quote_style: None, ..
-        },
-    ) = argument
-    else {
-        return false;
-    };
-    let starts_with_a_literal = matches!(
-        arguments[0],
-        FunctionArg::Unnamed(FunctionArgExpr::Expr(Expr::Value(_)))
-    );
-    let is_its_place = match function {
-        "dateadd" | "datediff" | "timestampadd" | "timestampdiff" | "timeadd" | "timediff" => {
-            index == 0 && arguments.len() == 3
-        }
-        "date_part" | "datepart" | "datename" | "datetrunc" => index == 0,
-        "date_diff" | "timestamp_diff" | "datetime_diff" => index == 2 && !starts_with_a_literal,
-        "last_day" => index == 1,
-        "date_trunc" | "timestamp_trunc" | "datetime_trunc" => !starts_with_a_literal,
-        _ => false,
-    };
-    is_its_place && is_among(DATE_PARTS, &identifier(word))
 }

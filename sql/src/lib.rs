@@ -3,10 +3,12 @@
 //! **This crate is internal to `staintrace`, and has no stable interface.** It stands apart so that it can be built
 //! beside the analyzer, and with less optimization. The rules are in staintrace's `docs/lineage.md`.
 
+mod alter;
 mod catalog;
 mod cause;
 mod expression;
 mod from;
+mod keywords;
 mod name;
 mod operands;
 mod parse;
@@ -31,9 +33,18 @@ pub use usage::Usage;
 
 /// Each round carries schemas one table further.
 const MOST_ROUNDS: usize = 50;
-/// A syntax tree is walked and freed by recursion, and `a + b + …` is as deep as it is long. Only what is used is backed
-/// by memory.
-const STACK_BYTES: usize = 512 << 20;
+/// A syntax tree is walked and freed by recursion, and `a + b + …` is as deep as it is long. So the stack has room for
+/// the deepest nesting, and more for each byte of the longest script. Only what is used is backed by memory.
+const LEAST_STACK_BYTES: usize = 64 << 20;
+const STACK_BYTES_FOR_A_BYTE: usize = 10 << 10;
+const MOST_STACK_BYTES: usize = 512 << 20;
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start a thread with {stack_mib} MiB of address space, to parse the SQL: {cause}")]
+pub struct NoThread {
+    stack_mib: usize,
+    cause: rayon::ThreadPoolBuildError,
+}
 
 /// A table's columns, in their order.
 pub type Schema = Vec<Arc<str>>;
@@ -88,6 +99,8 @@ pub struct Doubt {
     /// That of its statement.
     pub line: u64,
     pub cause: String,
+    /// Otherwise the script's writes still have every table that it reads.
+    pub may_hide_a_table: bool,
     /// The names of a table and of a column, where the doubt is that the table's schema lacks that column.
     pub missing_column: Option<(Arc<str>, Arc<str>)>,
 }
@@ -97,6 +110,7 @@ impl Doubt {
         Self {
             line,
             cause: cause.to_string(),
+            may_hide_a_table: cause.may_hide_a_table(),
             missing_column: match cause {
                 Cause::NotInSchema { table, column } => Some((table.clone(), column.clone())),
                 _ => None,
@@ -106,22 +120,24 @@ impl Doubt {
 }
 
 /// An outcome for each script. One script may define a table that another selects `*` from, in any order.
-pub fn derive(scripts: &[Script<'_>], known: Known) -> Vec<Outcome> {
-    let pool = rayon::ThreadPoolBuilder::new()
-        .num_threads(rayon::current_num_threads())
-        .stack_size(STACK_BYTES)
-        .build();
-    match pool {
-        Ok(pool) => pool.install(|| settle(scripts, Catalog::of(known))),
-        Err(error) => {
-            let cause = Cause::NoThread(error.to_string());
-            let unread = |_| Outcome {
-                doubts: vec![Doubt::new(1, &cause)],
-                ..Outcome::default()
-            };
-            scripts.iter().map(unread).collect()
-        }
-    }
+pub fn derive(scripts: &[Script<'_>], known: Known) -> Result<Vec<Outcome>, NoThread> {
+    let longest = scripts.iter().map(|script| script.text.len()).max();
+    let stack_bytes = longest
+        .unwrap_or(0)
+        .saturating_mul(STACK_BYTES_FOR_A_BYTE)
+        .clamp(LEAST_STACK_BYTES, MOST_STACK_BYTES);
+    let pool_of = |threads| {
+        let builder = rayon::ThreadPoolBuilder::new().num_threads(threads);
+        builder.stack_size(stack_bytes).build()
+    };
+    // Under `ulimit -v`, there may be room for one such stack and not for several.
+    let pool = pool_of(scripts.len().clamp(1, rayon::current_num_threads()))
+        .or_else(|_| pool_of(1))
+        .map_err(|cause| NoThread {
+            stack_mib: stack_bytes >> 20,
+            cause,
+        })?;
+    Ok(pool.install(|| settle(scripts, Catalog::of(known))))
 }
 
 /// Works a script out again whenever a table that it looked up has since gained a schema.

@@ -3,12 +3,13 @@
 use std::ops::Range;
 
 use sqlparser::ast::Statement;
-use sqlparser::dialect::{Dialect, MySqlDialect, dialect_from_str};
+use sqlparser::dialect::{Dialect, MsSqlDialect, MySqlDialect, dialect_from_str};
 use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
 use crate::Script;
 use crate::cause::Cause;
+use crate::keywords::{is_among, is_type};
 use crate::split::{StatementText, split};
 
 /// In the order in which they are tried, after the one that is declared.
@@ -39,11 +40,12 @@ pub struct Parsed {
 pub fn statements(script: &Script<'_>) -> Vec<Parsed> {
     let names = script.dialect.into_iter().chain(DIALECTS);
     let dialects: Vec<_> = names.filter_map(dialect_from_str).collect();
+    let is_declared = dialects.len() > DIALECTS.len();
     split(script.text, &dialects)
         .iter()
         .map(|statement| Parsed {
             line: statement.line,
-            statement: parse_in_any(statement, &dialects, script.dialect.is_some()),
+            statement: parse_in_any(statement, &dialects, is_declared),
         })
         .collect()
 }
@@ -59,21 +61,26 @@ fn parse_in_any(
             most_tokens: MOST_TOKENS,
         });
     }
-    let prefers_lambdas = !is_dialect_declared && has_lambda(statement.text);
-    let preferred = dialects
+    // A dialect that reads a statement in another sense than it was meant in is worse than one that refuses it.
+    let needs_lambdas = !is_dialect_declared && has_lambda(statement.text);
+    let needs_type_first = converts_with_type_first(statement.text);
+    let fitting: Vec<&dyn Dialect> = dialects
         .iter()
-        .filter(|dialect| prefers_lambdas && dialect.supports_lambda_functions());
+        .map(AsRef::as_ref)
+        .filter(|dialect| !needs_type_first || dialect.convert_type_before_value())
+        .collect();
+    let preferred = fitting
+        .iter()
+        .filter(|dialect| needs_lambdas && dialect.supports_lambda_functions());
     let mut first_error = None;
-    for dialect in preferred.chain(dialects) {
-        match parse(statement.text, &**dialect) {
+    for dialect in preferred.chain(&fitting) {
+        match parse(statement.text, *dialect) {
             Ok(parsed) => return Ok(parsed),
             Err(error) => first_error = first_error.or(Some(error)),
         }
     }
     if let Some(plain) = without_options(statement.text)
-        && let Some(parsed) = dialects
-            .iter()
-            .find_map(|dialect| parse(&plain, &**dialect).ok())
+        && let Some(parsed) = fitting.iter().find_map(|dialect| parse(&plain, *dialect).ok())
     {
         return Ok(parsed);
     }
@@ -91,6 +98,15 @@ fn has_lambda(text: &str) -> bool {
     })
 }
 
+/// `CONVERT(int, qty)` as in SQL Server, and not `CONVERT(qty, signed)` as in MySQL.
+fn converts_with_type_first(text: &str) -> bool {
+    if !text.to_ascii_lowercase().contains("convert") {
+        return false;
+    }
+    let tokens = Tokens::of(text, &MsSqlDialect {});
+    tokens.is_some_and(|tokens| (0..tokens.0.len()).any(|at| tokens.converts_to_a_type(at)))
+}
+
 fn parse(text: &str, dialect: &dyn Dialect) -> Result<Statement, ParserError> {
     let mut parser = Parser::new(dialect)
         .with_recursion_limit(MOST_NESTING)
@@ -102,12 +118,7 @@ fn parse(text: &str, dialect: &dyn Dialect) -> Result<Statement, ParserError> {
 /// Every engine has its own clauses for storage, and lineage needs none: those between a new table's name or columns and
 /// its `AS`, and Doris's `WITH LABEL name`.
 fn without_options(text: &str) -> Option<String> {
-    let mut tokens = Tokenizer::new(&MySqlDialect {}, text)
-        .with_unescape(false)
-        .tokenize()
-        .ok()?;
-    tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
-    let tokens = Tokens(tokens);
+    let tokens = Tokens::of(text, &MySqlDialect {})?;
     let options = if tokens.is_word(0, "create") {
         tokens.table_options()?
     } else {
@@ -136,6 +147,40 @@ fn without_options(text: &str) -> Option<String> {
 struct Tokens(Vec<Token>);
 
 impl Tokens {
+    fn of(text: &str, dialect: &dyn Dialect) -> Option<Self> {
+        let mut tokens = Tokenizer::new(dialect, text)
+            .with_unescape(false)
+            .tokenize()
+            .ok()?;
+        tokens.retain(|token| !matches!(token, Token::Whitespace(_)));
+        Some(Self(tokens))
+    }
+
+    /// Whether a `CONVERT` starts here, whose first argument is a type.
+    fn converts_to_a_type(&self, at: usize) -> bool {
+        /// Types that are also the names of columns or functions.
+        const ALSO_VALUES: &str = "date datetime image money text time timestamp xml";
+        const MYSQL_TARGETS: &str = "binary char date datetime decimal double float json nchar real signed time unsigned year";
+        let is_convert = self.is_word(at, "convert") || self.is_word(at, "try_convert");
+        let [Token::LParen, Token::Word(first), after @ ..] = &self.0[at + 1..] else {
+            return false;
+        };
+        if !is_convert || !is_type(&first.value) {
+            return false;
+        }
+        match after {
+            [
+                Token::Comma,
+                Token::Word(second),
+                Token::LParen | Token::RParen,
+                ..,
+            ] => !(is_among(ALSO_VALUES, &first.value) && is_among(MYSQL_TARGETS, &second.value)),
+            [Token::Comma, ..] | [Token::LParen, Token::Number(..), ..] => true,
+            [Token::LParen, ..] => self.is_word(at + 4, "max"),
+            _ => false,
+        }
+    }
+
     fn is(&self, at: usize, token: &Token) -> bool {
         self.0.get(at) == Some(token)
     }

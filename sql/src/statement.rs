@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    AlterTableOperation, CreateTable, Delete, Expr, HiveDistributionStyle, Insert, ObjectName,
-    Query, RenameTableNameKind, SetExpr, Statement, TableFactor, TableObject, Use,
+    CreateTable, Expr, HiveDistributionStyle, Insert, Query, SetExpr, Statement, TableFactor,
+    TableObject, Use,
 };
 
 use crate::catalog::{Access, Catalog};
@@ -26,8 +26,8 @@ pub fn follow(script: &Script<'_>, catalog: &Catalog) -> Outcome {
         match parsed.statement {
             Ok(statement) => {
                 let may_be_the_output = selects == 1 && outcome.writes.is_empty();
-                let write = resolver.statement(&statement, may_be_the_output);
-                outcome.writes.extend(write);
+                let writes = resolver.statement(&statement, may_be_the_output);
+                outcome.writes.extend(writes);
             }
             Err(cause) => resolver.doubt(cause),
         }
@@ -41,7 +41,25 @@ pub fn follow(script: &Script<'_>, catalog: &Catalog) -> Outcome {
 
 impl Resolver<'_> {
     /// `may_be_the_output` is whether a bare `SELECT` here can be what fills the declared output.
-    fn statement(&mut self, statement: &Statement, may_be_the_output: bool) -> Option<Write> {
+    fn statement(&mut self, statement: &Statement, may_be_the_output: bool) -> Vec<Write> {
+        match statement {
+            Statement::AlterTable(alter) => {
+                let operations = alter.operations.iter();
+                operations
+                    .flat_map(|operation| self.alter(&alter.name, operation))
+                    .collect()
+            }
+            Statement::RenameTable(renames) => {
+                let renames = renames.iter();
+                renames
+                    .filter_map(|rename| self.rename(&rename.old_name, &rename.new_name))
+                    .collect()
+            }
+            _ => Vec::from_iter(self.single_write(statement, may_be_the_output)),
+        }
+    }
+
+    fn single_write(&mut self, statement: &Statement, may_be_the_output: bool) -> Option<Write> {
         match statement {
             Statement::Insert(insert) => self.insert(insert),
             Statement::CreateTable(create) => self.create_table(create),
@@ -75,26 +93,17 @@ impl Resolver<'_> {
                 let table = self.new_table(table_name, true)?;
                 Some(self.define(table, relation, Vec::new()))
             }
-            Statement::AlterTable(alter) => {
-                let mut last = None;
-                for operation in &alter.operations {
-                    last = self.alter(&alter.name, operation).or(last);
-                }
-                last
-            }
             Statement::Use(Use::Object(name) | Use::Database(name) | Use::Schema(name)) => {
                 self.database = Some(parts(name).join("."));
                 None
             }
-            Statement::Update(_)
-            | Statement::Directory { .. }
-            | Statement::CopyIntoSnowflake { .. }
-            | Statement::RenameTable(_)
-            | Statement::Delete(Delete { using: Some(_), .. }) => {
-                self.doubt(Cause::StatementForm(excerpt(statement)));
+            _ => {
+                let text = statement.to_string();
+                if !moves_no_data(&text) {
+                    self.doubt(Cause::StatementForm(excerpt(&text)));
+                }
                 None
             }
-            _ => None,
         }
     }
 
@@ -104,7 +113,7 @@ impl Resolver<'_> {
         let target = match &*query.body {
             SetExpr::Insert(inner) | SetExpr::Merge(inner) | SetExpr::Update(inner) => {
                 self.define_ctes(query, None);
-                return self.statement(inner, false);
+                return self.single_write(inner, false);
             }
             SetExpr::Select(select) if select.into.is_some() => {
                 let quoted = select.into.as_ref()?.targets.first()?.to_string();
@@ -119,50 +128,6 @@ impl Resolver<'_> {
         let table = target.map_err(|cause| self.doubt(cause)).ok()?;
         let relation = self.query(query, None);
         Some(self.define(table, relation, Vec::new()))
-    }
-
-    fn alter(&mut self, name: &ObjectName, operation: &AlterTableOperation) -> Option<Write> {
-        if let AlterTableOperation::RenameTable {
-            table_name: RenameTableNameKind::As(new) | RenameTableNameKind::To(new),
-        } = operation
-        {
-            let relation = self.table(name);
-            // Where `USE` has chosen a database, as in MySQL and Hive, a bare name moves the table there.
-            let new = match self.database {
-                Some(_) => new.clone(),
-                None => renamed(name, new),
-            };
-            let table = self.dataset(&new, Access::Write)?;
-            return Some(self.define(table, relation, Vec::new()));
-        }
-        let table = self.dataset(name, Access::Write)?;
-        let mut columns = self.schema(&table)?;
-        match operation {
-            AlterTableOperation::AddColumn {
-                column_def,
-                column_position: None,
-                ..
-            } => {
-                let column = identifier(&column_def.name);
-                if !columns.contains(&column) {
-                    columns.push(column);
-                }
-            }
-            AlterTableOperation::DropColumn { column_names, .. } => {
-                columns.retain(|column| column_names.iter().all(|name| !same(column, &name.value)));
-            }
-            AlterTableOperation::AddColumn { .. }
-            | AlterTableOperation::RenameColumn { .. }
-            | AlterTableOperation::ChangeColumn { .. } => {
-                self.doubt(Cause::ColumnChange {
-                    table: table.name,
-                    change: excerpt(operation),
-                });
-                return None;
-            }
-            _ => return None,
-        }
-        Some(self.declare(table, columns))
     }
 
     fn create_table(&mut self, create: &CreateTable) -> Option<Write> {
@@ -195,7 +160,7 @@ impl Resolver<'_> {
     }
 
     /// Gives a table its columns, and no rows.
-    fn declare(&mut self, table: Name, schema: Schema) -> Write {
+    pub fn declare(&mut self, table: Name, schema: Schema) -> Write {
         self.defined.insert(table.clone(), schema.clone());
         Write {
             table,
@@ -206,7 +171,7 @@ impl Resolver<'_> {
     }
 
     /// The query gives the table its columns, unless `names` do.
-    fn define(&mut self, table: Name, relation: Relation, names: Schema) -> Write {
+    pub fn define(&mut self, table: Name, relation: Relation, names: Schema) -> Write {
         let schema = if names.is_empty() {
             schema_of(&relation)
         } else {
@@ -321,6 +286,32 @@ impl Resolver<'_> {
     }
 }
 
+/// Of a statement as the parser prints it. What is not known to be harmless is listed as not followed.
+fn moves_no_data(statement: &str) -> bool {
+    const WHATEVER_FOLLOWS: [&str; 4] = ["COMMENT ", "DENY ", "GRANT ", "REVOKE "];
+    const WITHOUT_A_QUERY: &str = "ALTER INDEX,ALTER ROLE,ALTER SESSION,ALTER USER,ANALYZE,CACHE,CLOSE,COMMIT,\
+        CREATE DATABASE,CREATE EXTENSION,CREATE INDEX,CREATE ROLE,CREATE SCHEMA,CREATE SEQUENCE,CREATE TYPE,\
+        CREATE UNIQUE INDEX,CREATE USER,DEALLOCATE,DECLARE,DELETE,DESC,DISCARD,DROP,END,FLUSH,INSTALL,LOCK,MSCK,OPTIMIZE,\
+        PRAGMA,PRINT,RELEASE,RESET,ROLLBACK,SAVEPOINT,SET,SHOW,TRUNCATE,UNCACHE,UNLOCK,USE,VACUUM";
+    // A block's statements are printed within it.
+    let only_begins = ["BEGIN", "START TRANSACTION"]
+        .iter()
+        .any(|start| statement.starts_with(start))
+        && !statement.contains(';');
+    let reads_a_table = ["SELECT ", " USING ", " JOIN "]
+        .iter()
+        .any(|word| statement.contains(word))
+        && !statement.starts_with("CREATE ");
+    only_begins
+        || WHATEVER_FOLLOWS
+            .iter()
+            .any(|start| statement.starts_with(start))
+        || WITHOUT_A_QUERY
+            .split(',')
+            .any(|start| statement.starts_with(start))
+            && !reads_a_table
+}
+
 /// Where all its columns are listed and named.
 fn schema_of(relation: &Relation) -> Option<Schema> {
     if relation.columns.is_empty() || !relation.unlisted.is_empty() {
@@ -355,15 +346,5 @@ impl Partitions {
             }
         }
         partitions
-    }
-}
-
-/// A table that is renamed to a bare name stays in its schema, as in PostgreSQL, Redshift, DuckDB and Oracle.
-fn renamed(old: &ObjectName, new: &ObjectName) -> ObjectName {
-    match (old.0.split_last(), &new.0[..]) {
-        (Some((_, qualifiers)), [bare]) => {
-            ObjectName([qualifiers, std::slice::from_ref(bare)].concat())
-        }
-        _ => new.clone(),
     }
 }

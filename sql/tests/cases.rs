@@ -10,7 +10,7 @@ fn outcome_of(text: &str, outputs: &[&str]) -> Outcome {
         inputs: BTreeSet::new(),
         outputs: outputs.iter().map(|name| Name::new("db", name)).collect(),
     };
-    derive(&[script], Known::default()).remove(0)
+    derive(&[script], Known::default()).unwrap().remove(0)
 }
 
 /// The items on the lines that start with `mark`.

@@ -199,3 +199,31 @@ create table o as select t.items[n].sku as sku, substring(a from b) as s, extrac
 where h like i and j in (1, k) group by rollup (l);
 -- > t.items transformation o.sku, t.n transformation o.sku, t.a transformation o.s, t.b transformation o.s, t.d transformation o.y
 -- > t.e transformation o.g, t.f transformation o.g, t.h filter o.*, t.i filter o.*, t.j filter o.*, t.k filter o.*, t.l grouping o.*
+
+create table o as select convert(bigint, a) as a, convert(varchar(10), upper(b), 120) as b, try_convert([decimal](9, 2), s.c) as c,
+convert(nvarchar(max), d) as d, convert(int, date) as e from s;
+-- > s.a transformation o.a, s.b transformation o.b, s.c transformation o.c, s.d transformation o.d, s.date transformation o.e
+
+create table o as select convert(a, signed) as a, convert(date, char) as b, convert(time(c), char(8)) as c, convert(text using utf8) as d from s;
+-- > s.a transformation o.a, s.date transformation o.b, s.c transformation o.c, s.text transformation o.d
+
+create table o as select datediff_big(mcs, a, b) as a, datepart(iso_week, c) as c, date_trunc(qtr, d) as d, dateadd(d, 1, e) as e from s;
+-- > s.a transformation o.a, s.b transformation o.a, s.c transformation o.c, s.d transformation o.d, s.e transformation o.e
+
+create table o as select date_trunc(d, isoyear) as a, date_trunc(day, week(monday)) as b, dateadd(y, 1, 'dd') as c, datediff(day, e) as e,
+normalize(f, nfkc) as f from s;
+-- > s.d transformation o.a, s.day transformation o.b, s.y transformation o.c, s.day transformation o.e, s.e transformation o.e
+-- > s.f transformation o.f
+
+create table live (a int); create table next as select a from s; alter table live swap with next;
+-- > s.a identity next.a, next.a identity live.a, live.a identity next.a
+
+create table next as select a from s; rename table next to live;
+-- > s.a identity next.a, next.a identity live.a
+
+begin; set search_path = x; truncate table t; delete from t where a > 1; grant select on t to bob; create index i on t (a);
+drop table u; commit;
+
+call refresh_all(); delete from t where id in (select id from s); alter view v as select a from s; copy t from 'file.csv';
+alter table t attach partition p for values in (1);
+-- ! CALL refresh_all, DELETE FROM t, ALTER VIEW v, COPY t, ATTACH PARTITION

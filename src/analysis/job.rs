@@ -109,22 +109,25 @@ impl<'a> Job<'a> {
         }
     }
 
-    pub(super) fn find_what_is_downstream(&mut self, graph: &Graph<'_>) {
-        let downstream_of = |upstream: &Option<Upstream>| match upstream {
-            Some(Upstream::Table(table)) => {
-                graph.datasets_downstream(graph.table(table).as_slice())
-            }
-            Some(Upstream::Job(job)) => graph.downstream_of_job(job),
-            None => Vec::new(),
+    /// Each list has at most `most` datasets.
+    pub(super) fn find_what_is_downstream(&mut self, graph: &Graph<'_>, most: usize) {
+        let downstream_of = |upstream: &Option<Upstream>| -> Vec<String> {
+            let datasets = upstream
+                .iter()
+                .flat_map(|upstream| graph.datasets_downstream(upstream));
+            datasets
+                .take(most)
+                .map(|dataset| dataset.name.to_string())
+                .collect()
         };
         let verdict = &mut self.diagnosis.verdict;
-        let of_verdict = downstream_sentence(&downstream_of(&verdict.upstream));
+        let of_verdict = downstream_sentence(&downstream_of(&verdict.upstream), most);
         verdict.evidence.splice(..0, of_verdict);
         for finding in &mut self.diagnosis.findings {
             finding.downstream = downstream_of(&finding.upstream);
             finding
                 .evidence
-                .extend(downstream_sentence(&finding.downstream));
+                .extend(downstream_sentence(&finding.downstream, most));
         }
     }
 
@@ -156,11 +159,17 @@ impl<'a> Job<'a> {
     }
 }
 
-fn downstream_sentence(datasets: &[String]) -> Option<Message> {
-    let names = datasets
-        .iter()
-        .map(|name| Message::verbatim(text::name(name)));
-    (!datasets.is_empty()).then(|| message!("downstream-of-it", names = Message::first_few(names)))
+fn downstream_sentence(datasets: &[String], most: usize) -> Option<Message> {
+    let names = Message::first_few(
+        datasets
+            .iter()
+            .map(|name| Message::verbatim(text::name(name))),
+    );
+    match datasets.len() {
+        0 => None,
+        count if count < most => Some(message!("downstream-of-it", names = names)),
+        _ => Some(message!("downstream-of-it-at-least", names = names)),
+    }
 }
 
 fn rank_groups<K: Hash + Ord + Display + Clone>(groups: &Groups<K>) -> Vec<GroupFigures<'_, K>> {

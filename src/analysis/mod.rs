@@ -34,6 +34,10 @@ use crate::model::{Context, Map, Merge, StageId, StampKind};
 use crate::report::{Layout, Note};
 use crate::summary::{JobSummary, StampCounts, Summary};
 
+/// The jobs share these. In a chain of jobs, whole lists would take the square of its length.
+const NAMED_DOWNSTREAM: usize = 100_000;
+const FEWEST_NAMED_DOWNSTREAM: usize = 20;
+
 pub struct Analysis<'a> {
     pub kind: Kind,
     pub layout: Layout,
@@ -69,8 +73,9 @@ impl<'a> Analysis<'a> {
         }
         let graph = graph::Graph::of(&context.lineage, &jobs);
         if !context.lineage.is_empty() {
+            let most = (NAMED_DOWNSTREAM / jobs.len()).max(FEWEST_NAMED_DOWNSTREAM);
             for job in &mut jobs {
-                job.find_what_is_downstream(&graph);
+                job.find_what_is_downstream(&graph, most);
             }
         }
         Self {

@@ -3,7 +3,7 @@
 use super::findings::{self, Cause, LEADING_SHARE};
 use super::{Evidence, StageFigures, notes, services};
 use crate::language::{Message, message, text, units};
-use crate::model::{Irregularities, StageId};
+use crate::model::{Irregularities, Skews, StageId};
 use crate::report::{
     Advice, Diagnosis, Finding, Layout, Note, Picture, Pressure, Prominence, Tone, Upstream,
     Urgency, Verdict,
@@ -96,9 +96,9 @@ pub fn diagnose(job: &Evidence<'_, '_>, kind: &SpanKind) -> Diagnosis {
     };
 
     let mut notes = notes::of_scope(job.scope);
-    notes.extend(irregular(
-        job.summary.own.get::<TreeFigures>().irregularities,
-    ));
+    let irregularities = job.summary.own.get::<TreeFigures>().irregularities;
+    notes.extend(clock_skew(irregularities.skews));
+    notes.extend(irregular(irregularities));
     notes.extend(notes::groups_capped(job.summary));
     Diagnosis {
         findings,
@@ -203,11 +203,23 @@ fn is_mostly_the_root(stage: StageId, job: &Evidence<'_, '_>) -> bool {
     })
 }
 
+fn clock_skew(skews: Skews) -> Option<Note> {
+    (!skews.is_empty()).then(|| {
+        let text = message!(
+            "note-skewed-spans",
+            count = units::count(skews.spans),
+            distance = units::duration(skews.longest_ns)
+        );
+        Note::new("clock_skew", text).with_prominence(Prominence::High)
+    })
+}
+
 fn irregular(counts: Irregularities) -> Option<Note> {
     let Irregularities {
         orphan_spans,
         rootless_traces,
         repeated_spans,
+        ..
     } = counts;
     let sentences = [
         (orphan_spans > 0)

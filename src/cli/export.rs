@@ -8,7 +8,7 @@ use anyhow::Result;
 use clap::{Args, ValueEnum};
 
 use super::input::InputOptions;
-use super::output::Output;
+use super::output::{Output, Replaces};
 use crate::analysis::Analysis;
 use crate::ingest::{Input, Reading};
 use crate::kinds::{Dossier, JOB_NAMESPACE};
@@ -60,7 +60,11 @@ type NewExporter = for<'a> fn(&'a mut (dyn Write + Send)) -> Box<dyn Exporter + 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let options = &arguments.input;
     let input = options.find(arguments.paths)?;
-    let output = Output::prepare(&arguments.output, &input.files())?;
+    let own = match arguments.format {
+        Format::Openlineage => Replaces::ExportedEvents,
+        _ => Replaces::NoData,
+    };
+    let output = Output::prepare_to_replace(&arguments.output, &input.files(), own)?;
     match arguments.format {
         Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
         Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
@@ -72,7 +76,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             let jobs = &arguments.namespace;
             let datasets = arguments.dataset_namespace.as_ref().unwrap_or(jobs);
             let namespaces = openlineage::Namespaces { jobs, datasets };
-            let runs = analysis.jobs.iter().map(TracedRun::of);
+            let runs = analysis
+                .jobs
+                .iter()
+                .map(|job| TracedRun::of(job, analysis.context));
             output
                 .write_with(|out| openlineage::write(runs, &namespaces, out))?
                 .commit()?;

@@ -139,7 +139,8 @@ fn read(arguments: &Arguments, input: &mut Input) -> Result<(Summary, Reading)> 
         .left_out
         .retain(|kind, _| !kind.producer().holds_lineage());
     let lineage = &mut summary.context.lineage;
-    sql::derive(&scripts, lineage);
+    sql::derive(&scripts, lineage)?;
+    lineage.join_aliases();
     if arguments.direct {
         lineage.columns.retain(|edge, _| edge.usage.is_direct());
     }
@@ -159,6 +160,7 @@ fn script(path: &Path, text: String, dialect: Option<&str>) -> Script {
         outputs: [].into(),
         file: path.to_string_lossy().into_owned(),
         line: None,
+        has_stated_columns: false,
     }
 }
 

@@ -15,6 +15,7 @@ mod show;
 mod slowest;
 mod summarize;
 mod task_names;
+mod temporary;
 mod values;
 
 use std::path::{Path, PathBuf};

@@ -1,26 +1,28 @@
 //! Where results go. A file appears whole or not at all, and never in place of an input.
 
-use std::fs::{self, Metadata, OpenOptions};
-use std::io::{self, BufWriter, Write};
+use std::fs::{File, Metadata, OpenOptions};
+use std::io::{self, BufRead, BufReader, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anstream::{AutoStream, ColorChoice};
-use anyhow::{Context, Result, bail};
-use tempfile::NamedTempFile;
+use anyhow::{Context, Result, bail, ensure};
 use terminal_size::{Width, terminal_size_of};
 
+use super::temporary::Temporary;
 use crate::formats::looks_like_traces;
+use crate::language::text;
+use crate::render::export::openlineage::is_own_event;
 use crate::render::terminal::screen::{self, Screen};
-use crate::scan::{FileIdentity, start_of};
+use crate::scan::{FileIdentity, InputFile, holds_summary, start_of};
 
 pub fn warn(text: &str) {
     // With standard error gone there is nowhere left to complain.
-    _ = anstream::stderr().write_all(text.as_bytes());
+    _ = anstream::stderr().write_all(text::without_ci_commands(text).as_bytes());
 }
 
 /// Text for people.
 pub fn print(text: &str) -> Result<()> {
-    let text = screen::wrapped(text);
+    let text = text::without_ci_commands(&screen::wrapped(text));
     Output::stdout().write(text.as_bytes()).map(drop)
 }
 
@@ -55,7 +57,7 @@ enum Target {
 #[must_use]
 pub enum Staged<'a> {
     File {
-        temporary: NamedTempFile,
+        temporary: Temporary,
         path: &'a Path,
     },
     /// What goes to a stream cannot be held back.
@@ -75,6 +77,18 @@ enum Refusal {
     IsInput,
     #[error("it is a trace file")]
     IsTraceFile,
+    #[error("it is a saved summary, which only `summarize` replaces")]
+    IsSummary,
+    #[error("it is read-only")]
+    IsReadOnly,
+}
+
+/// The files that a command may replace, of those that staintrace also reads.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Replaces {
+    NoData,
+    Summary,
+    ExportedEvents,
 }
 
 impl Output {
@@ -87,10 +101,14 @@ impl Output {
 
     /// Checks all that can be checked before the input is read, so that a long run does not end in a typing mistake.
     pub fn prepare(name: &Path, inputs: &[FileIdentity]) -> Result<Self> {
+        Self::prepare_to_replace(name, inputs, Replaces::NoData)
+    }
+
+    pub fn prepare_to_replace(name: &Path, inputs: &[FileIdentity], own: Replaces) -> Result<Self> {
         if name.as_os_str() == "-" || name == Path::new("/dev/stdout") {
             return Ok(Self::stdout());
         }
-        let target = Self::target_of(name, inputs)
+        let target = Self::target_of(name, inputs, own)
             .with_context(|| format!("cannot write {}", name.display()))?;
         Ok(Self {
             name: name.to_owned(),
@@ -98,14 +116,14 @@ impl Output {
         })
     }
 
-    fn target_of(name: &Path, inputs: &[FileIdentity]) -> Result<Target> {
+    fn target_of(name: &Path, inputs: &[FileIdentity], own: Replaces) -> Result<Target> {
         let path = match name.metadata() {
             Ok(metadata) if metadata.is_dir() => bail!(Refusal::IsDirectory),
             Ok(metadata) if !metadata.is_file() => return Ok(Target::Special),
-            Ok(metadata) => path_to_replace(name, &metadata, inputs)?,
+            Ok(metadata) => path_to_replace(name, &metadata, inputs, own)?,
             Err(_) => path_to_create(name)?,
         };
-        temporary_beside(&path)?;
+        Temporary::beside(&path)?;
         Ok(Target::File(path))
     }
 
@@ -141,8 +159,8 @@ impl Output {
             Target::Stdout => fill(&mut io::stdout())?,
             Target::Special => fill(&mut OpenOptions::new().write(true).open(&self.name)?)?,
             Target::File(path) => {
-                let mut temporary = temporary_beside(path)?;
-                fill(temporary.as_file_mut())?;
+                let mut temporary = Temporary::beside(path)?;
+                fill(temporary.file())?;
                 return Ok(Staged::File { temporary, path });
             }
         }
@@ -154,24 +172,42 @@ impl Staged<'_> {
     pub fn commit(self) -> Result<()> {
         if let Self::File { temporary, path } = self {
             temporary
-                .persist(path)
-                .map_err(|failure| failure.error)
+                .rename_to(path)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(())
     }
 }
 
-fn path_to_replace(name: &Path, metadata: &Metadata, inputs: &[FileIdentity]) -> Result<PathBuf> {
+fn path_to_replace(
+    name: &Path,
+    metadata: &Metadata,
+    inputs: &[FileIdentity],
+    own: Replaces,
+) -> Result<PathBuf> {
     let path = name.canonicalize()?;
     if inputs.contains(&FileIdentity::new(name, metadata)) {
         bail!(Refusal::IsInput);
     }
+    // A rename asks only the directory's leave, and not the file's.
+    if metadata.permissions().readonly() {
+        bail!(Refusal::IsReadOnly);
+    }
     // Not read this time, perhaps, but a filter or a shell glob makes that an easy slip.
-    if looks_like_traces(&start_of(&path)) {
-        bail!(Refusal::IsTraceFile);
+    if holds_summary(&InputFile::named(&path)) {
+        ensure!(own == Replaces::Summary, Refusal::IsSummary);
+    } else if looks_like_traces(&start_of(&path)) {
+        ensure!(
+            own == Replaces::ExportedEvents && holds_only_own_events(&path)?,
+            Refusal::IsTraceFile
+        );
     }
     Ok(path)
+}
+
+fn holds_only_own_events(path: &Path) -> io::Result<bool> {
+    let mut lines = BufReader::new(File::open(path)?).lines();
+    Ok(lines.all(|line| line.is_ok_and(|line| is_own_event(&line))))
 }
 
 fn path_to_create(name: &Path) -> Result<PathBuf> {
@@ -202,21 +238,4 @@ pub fn refuse_shared_targets<'a>(outputs: impl IntoIterator<Item = &'a Output>) 
         }
     }
     Ok(())
-}
-
-/// In the same directory, because only there is a rename atomic. It has the permissions that the result should have.
-fn temporary_beside(path: &Path) -> io::Result<NamedTempFile> {
-    let create = |temporary: &Path| {
-        OpenOptions::new()
-            .write(true)
-            .create_new(true)
-            .open(temporary)
-    };
-    let file = tempfile::Builder::new()
-        .prefix(".staintrace-")
-        .make_in(path.parent().unwrap_or(path), create)?;
-    if let Ok(replaced) = fs::metadata(path) {
-        file.as_file().set_permissions(replaced.permissions())?;
-    }
-    Ok(file)
 }

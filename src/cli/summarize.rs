@@ -8,7 +8,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::input::InputOptions;
-use super::output::{self, Output};
+use super::output::{self, Output, Replaces};
 use crate::analysis::Analysis;
 use crate::compare::Snapshot;
 use crate::ingest::{Filter, Reading, save_slim, save_summary};
@@ -48,7 +48,7 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let input = arguments.input.find(arguments.paths)?;
-    let output = Output::prepare(&arguments.output, &input.files())?;
+    let output = Output::prepare_to_replace(&arguments.output, &input.files(), Replaces::Summary)?;
     if output.is_stdout() && io::stdout().is_terminal() {
         bail!("a summary is compressed; send it to a file or a pipe");
     }

@@ -19,6 +19,11 @@ pub trait Diagnoses {
         0
     }
 
+    /// The error of the job's latest run, if that failed. It may be empty.
+    fn final_failure<'a>(&self, _job: &Job<'_>, _context: &'a Context) -> Option<&'a str> {
+        None
+    }
+
     fn loose_ends(&self, _context: &Context) -> Vec<LooseEnd> {
         Vec::new()
     }

@@ -28,6 +28,23 @@ fn is_unsafe_to_show(character: char) -> bool {
     sets_direction || breaks_line || is_forbidden_in_xml
 }
 
+/// A CI runner takes some of a job's output for commands: GitHub Actions a line that starts with `::` after any
+/// indent, and both it and Azure Pipelines `##[` or `##vso[` anywhere. A backslash takes their meaning away.
+pub fn without_ci_commands(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for line in text.split_inclusive('\n') {
+        let words = line.trim_start();
+        if words.starts_with("::") {
+            let indent = &line[..line.len() - words.len()];
+            // In place of a space, so that a table's columns stay in line.
+            shown.extend([indent.strip_suffix(' ').unwrap_or(indent), "\\", words]);
+        } else {
+            shown.push_str(line);
+        }
+    }
+    shown.replace("##[", "##\\[").replace("##vso[", "##vso\\[")
+}
+
 /// Printable, and cut in the middle: long names tend to differ at their ends.
 pub fn clipped(text: &str, most_chars: usize) -> String {
     let kept = most_chars / 2;

@@ -55,6 +55,10 @@ impl Merge for JobRun {
 }
 
 impl JobRun {
+    fn key(&self) -> (&str, &str) {
+        (&self.job, &self.id)
+    }
+
     pub fn label(&self) -> &str {
         self.name.as_deref().unwrap_or(&self.job)
     }
@@ -65,14 +69,22 @@ impl Context {
         self.job_runs.is_empty() && self.lineage.is_empty()
     }
 
-    pub fn add_job_run(&mut self, run: &JobRun) {
-        let position = self
-            .job_runs
-            .binary_search_by_key(&(&run.job, &run.id), |known| (&known.job, &known.id));
-        match position {
-            Ok(index) => self.job_runs[index].merge(run),
-            Err(index) => self.job_runs.insert(index, run.clone()),
-        }
+    pub fn add_job_runs(&mut self, runs: impl IntoIterator<Item = JobRun>) {
+        self.job_runs.extend(runs);
+        self.job_runs
+            .sort_by(|one, other| one.key().cmp(&other.key()));
+        self.job_runs.dedup_by(|next, first| {
+            let is_same = next.key() == first.key();
+            if is_same {
+                first.merge(next);
+            }
+            is_same
+        });
+    }
+
+    pub fn job_run(&self, job: &str, id: &str) -> Option<&JobRun> {
+        let position = self.job_runs.binary_search_by_key(&(job, id), JobRun::key);
+        Some(&self.job_runs[position.ok()?])
     }
 
     /// The earliest first.
@@ -86,7 +98,7 @@ impl Context {
         runs
     }
 
-    /// A job's name, where that is not its id.
+    /// A job's name, where that is not its id. It looks at every run of the job.
     pub fn name_of(&self, job: &str) -> Option<&str> {
         self.runs_of(job)
             .into_iter()
@@ -99,8 +111,6 @@ impl Merge for Context {
     fn merge(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
         self.lineage.merge(&other.lineage);
-        for run in &other.job_runs {
-            self.add_job_run(run);
-        }
+        self.add_job_runs(other.job_runs.iter().cloned());
     }
 }

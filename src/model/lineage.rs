@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::Merge;
+use super::{Alias, Merge};
 
 const MOST_UNTIMED: usize = 1_000;
 
@@ -203,7 +203,7 @@ pub struct UntimedRun {
     pub root: Option<Name>,
 }
 
-/// Something in SQL that no edge could be derived from.
+/// Something that no edge could be derived from, mostly in SQL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Unresolved {
     pub job: Name,
@@ -226,6 +226,8 @@ pub struct Lineage {
     /// The latest, and how many there are.
     pub untimed: BTreeSet<UntimedRun>,
     pub untimed_runs: u64,
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    pub aliases: BTreeSet<Alias>,
 }
 
 impl Lineage {
@@ -233,30 +235,43 @@ impl Lineage {
         self.jobs.is_empty() && self.datasets.is_empty() && self.unresolved.is_empty()
     }
 
-    /// Each input feeds each output.
-    pub fn link(
+    /// The job makes the output from each of the inputs.
+    pub fn link<'a>(
         &mut self,
         job: &Name,
-        inputs: &BTreeSet<Name>,
-        outputs: &BTreeSet<Name>,
+        inputs: impl IntoIterator<Item = &'a Name> + Clone,
+        output: &Name,
+        derived: Derived,
+    ) {
+        self.attach(job, inputs.clone(), [output], derived);
+        for from in inputs {
+            let edge = TableEdge {
+                from: from.clone(),
+                to: output.clone(),
+                job: job.clone(),
+            };
+            self.edges.entry(edge).or_default().merge(&derived);
+        }
+    }
+
+    /// The job reads these and writes those, which does not yet say what feeds what.
+    pub fn attach<'a, 'b>(
+        &mut self,
+        job: &Name,
+        inputs: impl IntoIterator<Item = &'a Name>,
+        outputs: impl IntoIterator<Item = &'b Name>,
         derived: Derived,
     ) {
         let facts = self.jobs.entry(job.clone()).or_default();
-        for (known, datasets) in [(&mut facts.inputs, inputs), (&mut facts.outputs, outputs)] {
-            for dataset in datasets {
-                known.entry(dataset.clone()).or_default().merge(&derived);
-                self.datasets.entry(dataset.clone()).or_default();
-            }
+        let mut add = |known: &mut BTreeMap<Name, Derived>, dataset: &Name| {
+            known.entry(dataset.clone()).or_default().merge(&derived);
+            self.datasets.entry(dataset.clone()).or_default();
+        };
+        for dataset in inputs {
+            add(&mut facts.inputs, dataset);
         }
-        for from in inputs {
-            for to in outputs {
-                let edge = TableEdge {
-                    from: from.clone(),
-                    to: to.clone(),
-                    job: job.clone(),
-                };
-                self.edges.entry(edge).or_default().merge(&derived);
-            }
+        for dataset in outputs {
+            add(&mut facts.outputs, dataset);
         }
     }
 
@@ -284,6 +299,8 @@ impl Merge for Lineage {
             self.list_untimed(run.clone());
         }
         self.untimed_runs.merge(&other.untimed_runs);
+        self.aliases.extend(other.aliases.iter().cloned());
+        self.join_aliases();
     }
 }
 

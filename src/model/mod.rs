@@ -1,5 +1,6 @@
 //! What every format is read into: records, their stamps and the stages between them. No I/O happens here.
 
+mod aliases;
 mod body;
 mod clock;
 mod context;
@@ -17,6 +18,7 @@ mod time;
 mod timeline;
 pub mod zone;
 
+pub use aliases::Alias;
 pub use body::Body;
 pub use clock::Clock;
 pub use context::{Context, JobRun};
@@ -27,7 +29,7 @@ pub use lineage::{
 pub use origin::{Origin, Source};
 pub use outcome::Outcome;
 pub use record::{KeptRecord, Record, TraceId};
-pub use span::{Irregularities, Remarks, Role, ShownSpan, Span, SpanEvent, Trace, message};
+pub use span::{Irregularities, Remarks, Role, ShownSpan, Skews, Span, SpanEvent, Trace, message};
 pub use sql::Sql;
 pub use stage::{Component, PerStage, StageId};
 pub use stamp::{StampKind, TooManyStampNames};

@@ -39,6 +39,8 @@ pub enum Role {
     Unknown,
     Server,
     Consumer,
+    /// OpenTracing's `FOLLOWS_FROM`: its parent does not depend on it.
+    Follower,
 }
 
 impl Role {
@@ -128,6 +130,26 @@ pub struct Irregularities {
     pub repeated_spans: u64,
     /// Traces in which every span has a parent.
     pub rootless_traces: u64,
+    #[serde(default, skip_serializing_if = "Skews::is_empty")]
+    pub skews: Skews,
+}
+
+/// The spans that were moved to within their callers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Skews {
+    pub spans: u64,
+    pub longest_ns: u64,
+}
+
+impl Skews {
+    pub fn add(&mut self, distance_ns: u64) {
+        self.spans += 1;
+        self.longest_ns = self.longest_ns.max(distance_ns);
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.spans == 0
+    }
 }
 
 impl Merge for Irregularities {
@@ -135,6 +157,8 @@ impl Merge for Irregularities {
         self.orphan_spans.merge(&other.orphan_spans);
         self.repeated_spans.merge(&other.repeated_spans);
         self.rootless_traces.merge(&other.rootless_traces);
+        self.skews.spans.merge(&other.skews.spans);
+        self.skews.longest_ns = self.skews.longest_ns.max(other.skews.longest_ns);
     }
 }
 

@@ -68,13 +68,13 @@ fn callee<'a>(span: &Span, neighbours: Neighbours<'a>) -> Option<Callee<'a>> {
         Role::Client => true,
         // The span by which a request enters a service is that service's work, whatever lies below it.
         Role::Unknown => neighbours.has_parent_in_own_service,
-        Role::Server | Role::Producer | Role::Consumer => false,
+        Role::Server | Role::Producer | Role::Consumer | Role::Follower => false,
     };
     if !may_be_a_call || neighbours.has_children_in_several_services {
         return None;
     }
     let callee = match neighbours.first_child {
-        Some(child) if child.role == Role::Consumer => return None,
+        Some(child) if matches!(child.role, Role::Consumer | Role::Follower) => return None,
         Some(child) => Callee::Traced(child),
         None => Callee::Named(span.peer()?),
     };

@@ -3,7 +3,9 @@
 mod body;
 pub mod calls;
 mod critical_path;
+mod parents;
 pub mod services;
+mod skew;
 mod stages;
 mod store;
 #[cfg(test)]

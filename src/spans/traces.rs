@@ -3,7 +3,7 @@
 use std::cmp::{Ordering, Reverse};
 use std::sync::Arc;
 
-use super::critical_path::Tree;
+use super::critical_path::{Rows, Tree};
 use super::stages::Stages;
 use super::store::{Operation, SHARDS, SpanStore, StoredSpan, TraceSpan};
 use super::{JobIs, SpanTree, TraceStyle};
@@ -48,6 +48,7 @@ impl<'a> Found<'a> {
             .cmp(&two.id)
             .then_with(|| one.service.as_str().cmp(two.service.as_str()))
             .then_with(|| one.name.as_str().cmp(two.name.as_str()))
+            .then_with(|| one.role.cmp(&two.role))
             .then_with(|| one.end_ns.cmp(&two.end_ns).reverse())
             .then_with(|| one.start_ns.cmp(&two.start_ns))
             .then_with(|| one.parent.cmp(&two.parent).reverse())
@@ -157,7 +158,7 @@ impl Joiner<'_> {
         let with_repeats = found.len();
         found.dedup_by(|next, first| is_repeat(next.span(), first.span()));
         let spans: Vec<&Span> = found.iter().map(Found::span).collect();
-        let (root, rows) = self.tree.rows(&spans);
+        let Rows { root, rows, skews } = self.tree.rows(&spans, self.style.has_calls);
         let root = found[root];
 
         for (index, row) in rows.iter().enumerate() {
@@ -170,6 +171,7 @@ impl Joiner<'_> {
             orphan_spans: rows.iter().filter(|row| row.is_orphan).count() as u64,
             repeated_spans: (with_repeats - found.len()) as u64,
             rootless_traces: u64::from(root.span().parent != 0),
+            skews,
         };
         let trace = Trace {
             unshown: rows.len().saturating_sub(MOST_SHOWN_SPANS) as u64,
@@ -220,6 +222,7 @@ impl Joiner<'_> {
 fn is_repeat(one: &Span, other: &Span) -> bool {
     one.id == other.id
         && Operation::of(one) == Operation::of(other)
+        && one.role == other.role
         && (one.id != 0 || one == other)
 }
 

@@ -1,10 +1,15 @@
 //! From a name as the user wrote it to a table or a column.
 
+use std::collections::BTreeMap;
+
 use super::{Graph, Role};
 use crate::analysis::nothing_matches;
 use crate::model::Name;
 
 const MOST_CANDIDATES: usize = 10;
+
+/// From a name to the dataset that has it.
+type KnownNames<'a> = BTreeMap<Name, &'a Name>;
 
 /// A table, or one of its columns.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -42,13 +47,7 @@ fn alternatives(tables: &[Name]) -> String {
 impl Graph<'_> {
     /// `TABLE` or `TABLE.COLUMN`, where the table may leave out its first qualifiers.
     pub fn find(&self, written: &str, namespace: Option<&str>) -> Result<Subject<'_>, FindError> {
-        let datasets: Vec<&Name> = self
-            .nodes
-            .iter()
-            .filter(|node| node.role == Role::Dataset)
-            .map(|node| &node.name)
-            .filter(|name| namespace.is_none_or(|wanted| wanted == &*name.namespace))
-            .collect();
+        let datasets = self.known_names(namespace);
         let mut found: Vec<Subject<'_>> = tables_named(written, &datasets)
             .into_iter()
             .map(Subject::whole)
@@ -70,8 +69,21 @@ impl Graph<'_> {
         }
     }
 
+    /// Each dataset under each of its names that is in the namespace.
+    fn known_names(&self, namespace: Option<&str>) -> KnownNames<'_> {
+        let nodes = self.nodes.iter().filter(|node| node.role == Role::Dataset);
+        let mut known: KnownNames<'_> = nodes.map(|node| (node.name.clone(), &node.name)).collect();
+        for (alias, chosen) in self.lineage.chosen_names() {
+            if let Some(&dataset) = known.get(&chosen) {
+                known.insert(alias, dataset);
+            }
+        }
+        known.retain(|name, _| namespace.is_none_or(|wanted| wanted == &*name.namespace));
+        known
+    }
+
     /// A column's name can have dots too, so any dot may be the one that ends the table's.
-    fn columns_named<'g>(&'g self, written: &str, datasets: &[&'g Name]) -> Vec<Subject<'g>> {
+    fn columns_named<'g>(&'g self, written: &str, datasets: &KnownNames<'g>) -> Vec<Subject<'g>> {
         let columns = self.columns();
         let mut found = Vec::new();
         for (dot, _) in written.rmatch_indices('.') {
@@ -89,9 +101,9 @@ impl Graph<'_> {
         found
     }
 
-    fn names_to_suggest(&self, datasets: &[&Name]) -> Vec<String> {
+    fn names_to_suggest(&self, datasets: &KnownNames<'_>) -> Vec<String> {
         let mut names: Vec<String> = datasets
-            .iter()
+            .keys()
             .map(|dataset| dataset.name.to_string())
             .collect();
         for (table, columns) in self.columns() {
@@ -104,8 +116,11 @@ impl Graph<'_> {
 }
 
 /// What is written may have fewer qualifiers than a table's name, but not more: `orders.id` is not the table `id`.
-fn tables_named<'a>(written: &str, datasets: &[&'a Name]) -> Vec<&'a Name> {
-    let mut tables = Name::closest(written, datasets.iter().copied());
-    tables.retain(|table| table.name.len() >= written.len());
+fn tables_named<'a>(written: &str, datasets: &KnownNames<'a>) -> Vec<&'a Name> {
+    let mut names = Name::closest(written, datasets.keys());
+    names.retain(|name| name.name.len() >= written.len());
+    let mut tables: Vec<&Name> = names.into_iter().map(|name| datasets[name]).collect();
+    tables.sort_unstable();
+    tables.dedup();
     tables
 }

@@ -2,6 +2,7 @@
 
 mod build;
 mod count;
+mod downstream;
 mod find;
 mod focus;
 mod follow;
@@ -121,21 +122,6 @@ impl Graph<'_> {
             }
         }
         datasets
-    }
-
-    /// The names of the datasets that depend on these nodes, the nearest first.
-    pub fn datasets_downstream(&self, starts: &[usize]) -> Vec<String> {
-        self.reach(starts, Direction::Downstream)
-            .into_iter()
-            .map(|number| &self.nodes[number])
-            .filter(|node| node.role == Role::Dataset)
-            .map(|node| node.name.name.to_string())
-            .collect()
-    }
-
-    /// The same for the job of that name, in any namespace.
-    pub fn downstream_of_job(&self, name: &str) -> Vec<String> {
-        self.datasets_downstream(&self.jobs_named(name))
     }
 
     /// In any namespace.

@@ -2,10 +2,10 @@
 
 use super::OpenLineage;
 use crate::analysis::spans::{self, SpanKind};
-use crate::analysis::{Ending, Evidence, LooseEnd};
+use crate::analysis::{Ending, Evidence, Job, LooseEnd};
 use crate::kinds::Diagnoses;
 use crate::language::{Message, message, text, units};
-use crate::model::{Context, StageId, UntimedRun};
+use crate::model::{Context, Name, StageId, UntimedRun};
 use crate::report::{Diagnosis, Layout, Note, Upstream};
 
 const NAMED_UNTIMED_RUNS: usize = 3;
@@ -18,6 +18,18 @@ impl Diagnoses for OpenLineage {
     fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis {
         let upstream_of = |step: &str| Some(Upstream::Job(step.to_owned()));
         spans::diagnose(job, &SpanKind { upstream_of })
+    }
+
+    fn final_failure<'a>(&self, job: &Job<'_>, context: &'a Context) -> Option<&'a str> {
+        let jobs = &context.lineage.jobs;
+        let in_each_namespace = job
+            .tables
+            .iter()
+            .filter_map(|namespace| jobs.get(&Name::new(namespace.key, job.id)));
+        let (time_ns, error) = in_each_namespace
+            .filter_map(|facts| facts.failure.as_ref())
+            .max()?;
+        (*time_ns >= job.scope.last_start_ns).then_some(error)
     }
 
     fn loose_ends(&self, context: &Context) -> Vec<LooseEnd> {

@@ -1,4 +1,4 @@
-//! A `START` and a `COMPLETE` event for each job, with the tables that it wrote and its latency.
+//! A `START` and a `COMPLETE` or `FAIL` event for each job, with the tables that it wrote and its latency.
 
 use std::io::{self, Write};
 
@@ -11,6 +11,12 @@ use crate::report::lineage::{TracedRun, Traffic};
 
 const PRODUCER: &str = concat!("pkg:cargo/staintrace@", env!("CARGO_PKG_VERSION"));
 const SPECIFICATION: &str = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/";
+const ERROR_FACET: &str = "https://openlineage.io/spec/facets/1-0-1/ErrorMessageRunFacet.json#/$defs/ErrorMessageRunFacet";
+
+/// Whether any release wrote the line.
+pub fn is_own_event(line: &str) -> bool {
+    line.contains(r#""producer":"pkg:cargo/staintrace@"#)
+}
 
 pub struct Namespaces<'a> {
     pub jobs: &'a str,
@@ -25,7 +31,7 @@ pub fn write(
     for run in runs {
         let start = start_event(&run, namespaces);
         writeln!(out, "{start}")?;
-        writeln!(out, "{}", complete_event(start, &run))?;
+        writeln!(out, "{}", end_event(start, &run))?;
     }
     Ok(())
 }
@@ -52,10 +58,19 @@ fn start_event(run: &TracedRun, namespaces: &Namespaces<'_>) -> Value {
 }
 
 /// The same event, at the end and with the figures.
-fn complete_event(mut event: Value, run: &TracedRun) -> Value {
+fn end_event(mut event: Value, run: &TracedRun) -> Value {
     event["eventType"] = json!("COMPLETE");
     event["eventTime"] = json!(timestamp(run.end_ns).to_string());
     event["run"]["facets"] = json!({"staintrace_latency": run_facet(run)});
+    if let Some(error) = &run.failure {
+        event["eventType"] = json!("FAIL");
+        event["run"]["facets"]["errorMessage"] = json!({
+            "_producer": PRODUCER,
+            "_schemaURL": ERROR_FACET,
+            "message": error,
+            "programmingLanguage": "unknown",
+        });
+    }
     for (index, table) in run.outputs.iter().enumerate() {
         let facet = latency_facet("OutputDatasetFacet", &table.traffic);
         event["outputs"][index]["outputFacets"] = json!({"staintrace_latency": facet});

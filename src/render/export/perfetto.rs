@@ -6,7 +6,7 @@ use std::io::{self, Write};
 
 use serde_json::{Value, json};
 
-use super::{Exporter, decimal};
+use super::Exporter;
 use crate::model::{MICROSECOND_NS, Map, Record};
 use crate::report::record::RecordHead;
 
@@ -88,14 +88,17 @@ impl<W: Write> Perfetto<W> {
         slice: Slice,
         category: &str,
         name: String,
-        args: Value,
+        mut args: Value,
     ) -> io::Result<()> {
         let Slice {
             process, thread, ..
         } = slice;
         let name = Value::String(name);
-        let start = decimal(slice.start_ns, MICROSECOND_NS);
-        let duration = decimal(slice.duration_ns, MICROSECOND_NS);
+        // Viewers read these as 64-bit floats, which hold a time since 1970 only to a quarter of a microsecond. Fractions
+        // would make neighbouring slices overlap, and such slices are not drawn.
+        let start = slice.start_ns / MICROSECOND_NS;
+        let duration = slice.start_ns.saturating_add(slice.duration_ns) / MICROSECOND_NS - start;
+        args["duration_ns"] = json!(slice.duration_ns);
         self.out.write_all(b",\n")?;
         write!(
             self.out,

@@ -1,6 +1,7 @@
 //! A job's records as one run, with the tables that it wrote, for a catalog.
 
 use crate::analysis::{Job, Latency};
+use crate::model::Context;
 use crate::summary::Outcomes;
 
 const MOST_STAGES: usize = 100;
@@ -10,6 +11,8 @@ pub struct TracedRun {
     pub job_name: String,
     pub start_ns: u64,
     pub end_ns: u64,
+    /// Its error, if it failed. That may be empty.
+    pub failure: Option<String>,
     pub traffic: Traffic,
     pub stages: Vec<RunStage>,
     pub bottleneck: Option<String>,
@@ -36,7 +39,7 @@ pub struct OutputTable {
 }
 
 impl TracedRun {
-    pub fn of(job: &Job<'_>) -> Self {
+    pub fn of(job: &Job<'_>, context: &Context) -> Self {
         let scope = &job.scope;
         let kept_records = job.summary.kept_records().into_iter();
         let ends_ns = kept_records.map(|record| record.timeline.start_ns() + record.latency_ns());
@@ -50,6 +53,11 @@ impl TracedRun {
             job_name: job.name.clone(),
             start_ns: scope.first_start_ns,
             end_ns: ends_ns.fold(scope.last_start_ns, u64::max),
+            failure: job
+                .kind
+                .producer()
+                .final_failure(job, context)
+                .map(String::from),
             traffic: Traffic::of(&scope.outcomes, scope.end_to_end),
             stages: stages.take(MOST_STAGES).collect(),
             bottleneck: job.diagnosis.verdict.component.clone(),

@@ -20,12 +20,12 @@ const SUBTYPES: [(&str, Usage); 9] = [
 ];
 
 /// What some input fields feed: one column of a dataset, or the dataset as a whole.
-struct Target<'a> {
-    job: &'a Name,
-    dataset: &'a Name,
-    column: Option<Arc<str>>,
+pub struct Target<'a> {
+    pub job: &'a Name,
+    pub dataset: &'a Name,
+    pub column: Option<Arc<str>>,
     /// For an input that does not say how it is used.
-    default_usage: Usage,
+    pub default_usage: Usage,
 }
 
 pub fn add_column_edges(
@@ -52,7 +52,7 @@ pub fn add_column_edges(
             column,
             default_usage,
         };
-        target.add_edges(&field.input_fields, edges)?;
+        target.add_edges(&*field.input_fields, edges)?;
     }
     let whole = Target {
         job,
@@ -60,13 +60,13 @@ pub fn add_column_edges(
         column: None,
         default_usage: Usage::Indirect,
     };
-    whole.add_edges(&facet.dataset, edges)
+    whole.add_edges(&*facet.dataset, edges)
 }
 
 impl Target<'_> {
-    fn add_edges(
+    pub fn add_edges<'f>(
         &self,
-        inputs: &[InputField<'_>],
+        inputs: impl IntoIterator<Item = &'f InputField<'f>>,
         edges: &mut Vec<ColumnEdge>,
     ) -> Result<(), EventError> {
         for input in inputs {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use uuid::Uuid;
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::facts::{Facts, FactsCache, MOST_TABLE_EDGES};
+use super::facts::{Facts, FactsCache};
 use super::json::{self, is_word};
 use crate::formats::Scalar;
 use crate::formats::limits::{LimitError, is_plausible_time};
@@ -19,8 +19,6 @@ pub enum EventError {
     NoJob,
     #[error("{what} is {value}")]
     Field { what: &'static str, value: String },
-    #[error("its inputs and outputs make more than the limit of {MOST_TABLE_EDGES} edges")]
-    TooManyEdges,
     #[error(transparent)]
     Limit(#[from] LimitError),
 }

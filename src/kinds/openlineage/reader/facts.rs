@@ -8,13 +8,11 @@ use xxhash_rust::xxh3::xxh3_128;
 
 use super::columns::add_column_edges;
 use super::event::EventError;
-use super::json::{self, Dataset};
+use super::json::{self, Dataset, is_word};
+use super::stated::Stated;
 use crate::formats::Scalar;
 use crate::formats::limits::check_name;
-use crate::model::{ColumnEdge, Map, Name, Schema, Sql};
-
-/// Each input feeds each output.
-pub const MOST_TABLE_EDGES: usize = 250_000;
+use crate::model::{Alias, ColumnEdge, Map, Name, Schema, Sql};
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -26,13 +24,12 @@ pub struct Facts {
     pub schemas: Vec<(Name, Schema)>,
     pub columns: Vec<ColumnEdge>,
     pub sql: Option<Sql>,
+    pub stated: Stated,
+    pub aliases: Vec<Alias>,
 }
 
 impl Facts {
     pub fn read(event: &json::Event<'_>) -> Result<Self, EventError> {
-        if event.inputs.len() * event.outputs.len() > MOST_TABLE_EDGES {
-            return Err(EventError::TooManyEdges);
-        }
         let mut facts = Self {
             inputs: names_of(&event.inputs)?,
             outputs: names_of(&event.outputs)?,
@@ -44,6 +41,7 @@ impl Facts {
             .chain(event.outputs.iter())
             .chain(&event.dataset)
         {
+            facts.aliases.extend(aliases_of(dataset));
             let schema = schema_of(dataset);
             if !schema.0.is_empty() || event.job.is_none() {
                 let name = dataset_name(&dataset.namespace, &dataset.name)?;
@@ -61,8 +59,23 @@ impl Facts {
             facts.sql = sql_of(job);
             facts.job = Some(name);
         }
+        facts.stated = Stated::read(event, facts.job.as_ref(), &mut facts.columns)?;
         Ok(facts)
     }
+}
+
+fn aliases_of<'d>(dataset: &'d Dataset<'_>) -> impl Iterator<Item = Alias> + 'd {
+    let facet = dataset.facets.iter().flat_map(|facets| &facets.symlinks);
+    facet
+        .flat_map(|facet| facet.identifiers.iter())
+        .filter_map(|link| {
+            let alias = dataset_name(&link.namespace, &link.name).ok();
+            Some(Alias {
+                dataset: dataset_name(&dataset.namespace, &dataset.name).ok()?,
+                alias: alias.filter(|alias| !alias.name.is_empty())?,
+                is_table: is_word(&link.kind, "TABLE"),
+            })
+        })
 }
 
 fn names_of(datasets: &[Dataset<'_>]) -> Result<BTreeSet<Name>, EventError> {
@@ -118,6 +131,9 @@ impl FactsCache {
         event.dataset.hash(&mut self.contents);
         event.inputs.hash(&mut self.contents);
         event.outputs.hash(&mut self.contents);
+        for facet in event.lineage_facets() {
+            facet.hash(&mut self.contents);
+        }
         let digest = xxh3_128(&self.contents.0);
         if let Some(known) = self.by_digest.get(&digest) {
             return Ok(known.clone());

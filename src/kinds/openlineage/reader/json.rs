@@ -1,6 +1,7 @@
 //! OpenLineage run, job and dataset events as they are written, with the facets that are used.
 
-use serde::Deserialize;
+use serde::de::IgnoredAny;
+use serde::{Deserialize, Deserializer};
 
 use crate::formats::{Entries, List, Scalar};
 
@@ -19,7 +20,20 @@ pub struct Event<'a> {
     pub outputs: List<Dataset<'a>>,
 }
 
-impl Event<'_> {
+impl<'a> Event<'a> {
+    /// The specification has it on the job, and its drafts had it on the run.
+    pub fn lineage_facets(&self) -> impl Iterator<Item = &JobLineage<'a>> {
+        let of_job = self
+            .job
+            .as_ref()
+            .and_then(|job| job.facets.as_ref()?.lineage.as_ref());
+        let of_run = self
+            .run
+            .as_ref()
+            .and_then(|run| run.facets.as_ref()?.lineage.as_ref());
+        of_job.into_iter().chain(of_run)
+    }
+
     pub fn is_openlineage(&self) -> bool {
         let has_schema = self
             .schema_url
@@ -50,6 +64,8 @@ objects! {
         pub parent: Option<Parent<'a>>,
         pub parent_run: Option<Parent<'a>>,
         pub error_message: Option<ErrorMessage<'a>>,
+        #[serde(deserialize_with = "if_it_fits")]
+        pub lineage: Option<JobLineage<'a>>,
     }
     "a parent facet" Parent {
         pub run: Option<ParentRun<'a>>,
@@ -67,6 +83,8 @@ objects! {
     }
     "a job's facets" JobFacets {
         pub sql: Option<SqlFacet<'a>>,
+        #[serde(deserialize_with = "if_it_fits")]
+        pub lineage: Option<JobLineage<'a>>,
     }
     "an SQL facet" SqlFacet {
         pub query: Scalar<'a>,
@@ -81,6 +99,33 @@ objects! {
     "a dataset's facets" DatasetFacets {
         pub schema: Option<SchemaFacet<'a>>,
         pub column_lineage: Option<ColumnLineage<'a>>,
+        #[serde(deserialize_with = "if_it_fits")]
+        pub lineage: Option<LineageEntry<'a>>,
+        #[serde(deserialize_with = "if_it_fits")]
+        pub symlinks: Option<Symlinks<'a>>,
+    }
+    "a symlinks facet" Symlinks {
+        pub identifiers: List<Symlink<'a>>,
+    }
+    "a symlink" Symlink {
+        pub namespace: Scalar<'a>,
+        pub name: Scalar<'a>,
+        #[serde(rename = "type")]
+        pub kind: Scalar<'a>,
+    }
+    "a lineage facet" JobLineage {
+        pub entries: List<LineageEntry<'a>>,
+    }
+    "a dataset or a job, with what feeds it" LineageEntry {
+        pub namespace: Scalar<'a>,
+        pub name: Scalar<'a>,
+        #[serde(rename = "type")]
+        pub kind: Scalar<'a>,
+        pub inputs: Option<List<InputField<'a>>>,
+        pub fields: Option<Entries<'a, LineageField<'a>>>,
+    }
+    "a field's lineage" LineageField {
+        pub inputs: List<InputField<'a>>,
     }
     "a schema facet" SchemaFacet {
         pub fields: List<SchemaField<'a>>,
@@ -99,6 +144,8 @@ objects! {
     "an input field" InputField {
         pub namespace: Scalar<'a>,
         pub name: Scalar<'a>,
+        #[serde(rename = "type")]
+        pub kind: Scalar<'a>,
         pub field: Scalar<'a>,
         pub transformations: List<Transformation<'a>>,
     }
@@ -107,6 +154,22 @@ objects! {
         pub kind: Scalar<'a>,
         pub subtype: Scalar<'a>,
     }
+}
+
+/// Anyone may have a facet of their own under a name that the specification took later. It must not cost the event.
+fn if_it_fits<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
+    facet: D,
+) -> Result<Option<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged)]
+    enum Facet<T> {
+        Fits(T),
+        Other(IgnoredAny),
+    }
+    Ok(match Facet::deserialize(facet)? {
+        Facet::Fits(facet) => Some(facet),
+        Facet::Other(_) => None,
+    })
 }
 
 /// Producers differ in the case of the specification's words.

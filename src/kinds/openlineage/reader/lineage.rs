@@ -1,12 +1,10 @@
-//! What runs and job events say feeds what. Facets accumulate over a run's events.
-
-use std::collections::BTreeSet;
+//! The lineage of all runs and job events: each job's figures, the runs that cannot be timed, and the edges.
 
 use uuid::Uuid;
 
+use super::edges;
 use super::runs::{PlacedEvent, Run, Untimed};
-use crate::model::{Derived, JobFacts, Lineage, Map, Merge, Name, UntimedRun};
-use crate::sql::{self, Script};
+use crate::model::{JobFacts, Lineage, Map, Merge, Name, UntimedRun};
 
 /// `runs` are those of `all_runs` that count, and `others` the events that belong to no run.
 pub fn gather<'a>(
@@ -29,11 +27,7 @@ pub fn gather<'a>(
         .into_iter()
         .map(|(name, facts)| (name.clone(), facts))
         .collect();
-    let scripts: Vec<Script> = distinct
-        .into_values()
-        .filter_map(|events| add(events, &mut lineage))
-        .collect();
-    sql::derive(&scripts, &mut lineage);
+    edges::add(distinct.into_values(), &mut lineage);
     lineage
 }
 
@@ -97,57 +91,4 @@ fn untimed_run(run: &Run<'_>, root: &Run<'_>, reason: Untimed) -> UntimedRun {
         has_end: !matches!(reason, Untimed::NoEnd | Untimed::Neither),
         root: (root.id != run.id).then(|| root.job.clone()),
     }
-}
-
-/// Returns the SQL, if it is all that there is to say where the columns come from.
-fn add(events: &[&PlacedEvent], lineage: &mut Lineage) -> Option<Script> {
-    let all_facts = || events.iter().map(|event| &*event.fragment.facts);
-    for (dataset, schema) in all_facts().flat_map(|facts| &facts.schemas) {
-        lineage
-            .datasets
-            .entry(dataset.clone())
-            .or_default()
-            .merge(schema);
-    }
-    let job = all_facts().find_map(|facts| facts.job.as_ref())?;
-    let inputs: BTreeSet<Name> = all_facts()
-        .flat_map(|facts| &facts.inputs)
-        .cloned()
-        .collect();
-    let outputs: BTreeSet<Name> = all_facts()
-        .flat_map(|facts| &facts.outputs)
-        .cloned()
-        .collect();
-    lineage.link(job, &inputs, &outputs, Derived(false));
-
-    let with_sql = events
-        .iter()
-        .rfind(|event| event.fragment.facts.sql.is_some());
-    let sql = with_sql.and_then(|event| event.fragment.facts.sql.as_ref());
-    // dbt names a table function, such as range(50), as if it were a dataset.
-    let is_function =
-        |from: &Name| sql.is_some_and(|sql| sql.text.contains(&format!(" {}(", from.name)));
-    for edge in all_facts().flat_map(|facts| &facts.columns) {
-        let is_new = lineage
-            .columns
-            .insert(edge.clone(), Derived(false))
-            .is_none();
-        if is_new && !inputs.contains(&edge.from) && !is_function(&edge.from) {
-            let from = BTreeSet::from([edge.from.clone()]);
-            let to = BTreeSet::from([edge.to.clone()]);
-            lineage.link(job, &from, &to, Derived(false));
-        }
-    }
-    if all_facts().any(|facts| !facts.columns.is_empty()) {
-        return None;
-    }
-    let origin = &with_sql?.place.origin;
-    Some(Script {
-        sql: sql?.clone(),
-        job: job.clone(),
-        inputs,
-        outputs,
-        file: origin.file().to_owned(),
-        line: origin.line(),
-    })
 }

@@ -1,12 +1,14 @@
 //! Keeps OpenLineage events, and joins them into runs and a lineage.
 
 mod columns;
+mod edges;
 mod event;
 mod facts;
 mod join;
 mod json;
 mod lineage;
 mod runs;
+mod stated;
 
 #[cfg(feature = "collect")]
 pub use event::{EventError, check_event};

@@ -117,10 +117,28 @@ impl<'a> Run<'a> {
         start_or_first(self.events)
     }
 
+    /// Some producers send a `START` and an end for each part of a run, so only an end after the latest `START` counts.
+    fn end(&self) -> Option<&'a Event> {
+        let events = || self.events.iter().map(|event| &event.fragment);
+        let mut starts = events().filter(|event| event.transition == Transition::Start);
+        let first_start_ns = starts.next().map_or(0, |start| start.time_ns);
+        let last_start_ns = starts
+            .next_back()
+            .map_or(first_start_ns, |start| start.time_ns);
+        let ends = || events().filter(|event| event.transition.is_end());
+        if last_start_ns == first_start_ns {
+            return ends()
+                .find(|end| end.time_ns >= first_start_ns)
+                .or_else(|| ends().next());
+        }
+        // An end at the very time of a further start is more likely that of the part before.
+        let later = ends().find(|end| end.time_ns > last_start_ns);
+        later.or_else(|| ends().find(|end| end.time_ns == last_start_ns))
+    }
+
     pub fn times_ns(&self) -> Result<Range<u64>, Untimed> {
         let start = self.earliest(|transition| transition == Transition::Start);
-        let end = self.earliest(Transition::is_end);
-        let times_ns = match (start, end) {
+        let times_ns = match (start, self.end()) {
             (Some(start), Some(end)) => start.time_ns..end.time_ns,
             (Some(_), None) => return Err(Untimed::NoEnd),
             (None, Some(_)) => return Err(Untimed::NoStart),

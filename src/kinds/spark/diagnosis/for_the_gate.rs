@@ -23,9 +23,13 @@ pub fn shares(job: &Job<'_>) -> Shares {
 
 /// The batch in which a query dies is never reported.
 pub fn crashes(context: &Context) -> Vec<LooseEnd> {
-    let crashes = context.job_runs.iter().filter_map(|run| {
+    let queries = context.job_runs.chunk_by(|one, other| one.job == other.job);
+    let named_runs = queries.flat_map(|runs| {
+        let name = context.name_of(&runs[0].job).unwrap_or(&runs[0].job);
+        runs.iter().map(move |run| (name, run))
+    });
+    let crashes = named_runs.filter_map(|(name, run)| {
         let error = Message::quoting(run.failure.as_deref()?);
-        let name = context.name_of(&run.job).unwrap_or(&run.job);
         Some(LooseEnd {
             job: run.job.clone(),
             job_name: name.to_owned(),

@@ -77,6 +77,10 @@ impl Diagnoses for Spark {
         for_the_gate::shares(job)
     }
 
+    fn final_failure<'a>(&self, job: &Job<'_>, context: &'a Context) -> Option<&'a str> {
+        context.runs_of(job.id).last()?.failure.as_deref()
+    }
+
     fn loose_ends(&self, context: &Context) -> Vec<LooseEnd> {
         for_the_gate::crashes(context)
     }

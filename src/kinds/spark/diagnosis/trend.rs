@@ -20,30 +20,49 @@ struct Rates {
     batch: u64,
     input: f64,
     processed: f64,
+    /// The query mostly waited since the batch before. Spark divides the rows by the time since the last look at the
+    /// source, even an empty one, so the input rate is then far too high.
+    follows_a_pause: bool,
 }
 
 impl Rates {
-    fn of(kept: &KeptBatch<'_>) -> Option<Self> {
+    /// `neighbour` is the nearest kept batch of the same run.
+    fn of(kept: &KeptBatch<'_>, neighbour: Option<&KeptBatch<'_>>) -> Option<Self> {
         let batch = kept.batch;
+        let period_ns = neighbour.and_then(|other| {
+            let apart_ns = kept
+                .record
+                .timeline
+                .start_ns()
+                .abs_diff(other.record.timeline.start_ns());
+            apart_ns.checked_div(batch.id.abs_diff(other.batch.id))
+        });
         Some(Self {
             batch: batch.id,
             input: batch.input_rows_per_s?,
             processed: batch.processed_rows_per_s?,
+            follows_a_pause: period_ns.is_some_and(|period_ns| period_ns > 2 * kept.duration_ns()),
         })
     }
 
     fn lags(&self) -> bool {
-        self.input >= LEAST_LAG * self.processed && self.input > 0.0
+        self.input >= LEAST_LAG * self.processed && self.input > 0.0 && !self.follows_a_pause
     }
 }
 
 /// The latest stretch in which nearly every batch took in rows faster than it processed them.
 pub fn falling_behind(query: &Query<'_>) -> Option<Finding> {
-    let working = query
+    let mut rates = Vec::new();
+    for run in query
         .batches
-        .iter()
-        .filter(|kept| !kept.batch.is_first_of_run() && kept.batch.input_rows > 0);
-    let rates: Vec<Rates> = working.filter_map(Rates::of).collect();
+        .chunk_by(|one, other| one.run_id() == other.run_id())
+    {
+        for (index, kept) in run.iter().enumerate() {
+            if !kept.batch.is_first_of_run() && kept.batch.input_rows > 0 {
+                rates.extend(Rates::of(kept, run.get(index.checked_sub(1).unwrap_or(1))));
+            }
+        }
+    }
     let width = rates.len().clamp(FEWEST_BATCHES, STRETCH_BATCHES);
     let mostly_lags =
         |window: &[Rates]| window.iter().filter(|rates| rates.lags()).count() * 10 >= width * 8;

@@ -2,12 +2,16 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::progress::Progress;
 use crate::ingest::Filter;
 use crate::kinds::reading::{Emit, Placed, Shard};
-use crate::model::{Context, JobRun, Record, TaskId, Timeline, TraceId, zone};
+use crate::model::{Context, JobRun, Record, SECOND_NS, TaskId, Timeline, TraceId, zone};
+
+/// From the event of a run's start to its first batch.
+const LONGEST_START_UP_NS: u64 = 30 * SECOND_NS;
 
 type Report = Placed<Box<Progress>>;
 
@@ -18,11 +22,18 @@ pub fn batches(mut reports: Vec<Report>, context: &mut Context) -> Shard {
         by_batch.then_with(|| one.place.origin.cmp(&other.place.origin))
     });
     reports.dedup_by(|next, first| run_and_batch(next) == run_and_batch(first));
-    for run in reports.chunk_by(is_same_run) {
-        context.add_job_run(&query_run(&run[0].fragment, &run[run.len() - 1].fragment));
-    }
+    let runs = reports.chunk_by(is_same_run);
+    context.add_job_runs(runs.map(|run| query_run(&run[0].fragment, &run[run.len() - 1].fragment)));
+    let last_batches: HashSet<(&str, u64)> = context
+        .job_runs
+        .iter()
+        .filter_map(|run| Some((run.job.as_str(), run.numbers?.1)))
+        .collect();
     for run in reports.chunk_by_mut(is_same_run) {
-        if starts_its_run(&run[0].fragment, context) {
+        let earliest = &run[0].fragment;
+        let follows_a_run =
+            last_batches.contains(&(earliest.query.as_str(), earliest.batch.id.wrapping_sub(1)));
+        if follows_a_run || starts_its_run(run, context) {
             let first_id = run[0].fragment.batch.id;
             for report in run {
                 let batch = &mut report.fragment.batch;
@@ -58,23 +69,28 @@ fn query_run(first: &Progress, last: &Progress) -> JobRun {
     }
 }
 
-/// `recentProgress` and a rotated log begin in the middle of a run. Spark gives a run's first batch no input rate.
-fn starts_its_run(earliest: &Progress, context: &Context) -> bool {
-    let batch = &earliest.batch;
-    let lacks_rate = batch.input_rows > 0 && batch.input_rows_per_s.is_none_or(|rate| rate == 0.0);
-    let shows_start = |run: &JobRun| {
-        if run.id == earliest.run {
-            run.has_start
-        } else {
-            run.numbers.is_some_and(|(_, last)| last + 1 == batch.id)
-        }
+/// `recentProgress` and a rotated log begin in the middle of a run. So does a compacted one, which keeps the event of the
+/// start. What tells is that Spark gives a run's first batch no input rate.
+fn starts_its_run(run: &[Report], context: &Context) -> bool {
+    let has_rate = |report: &Report| {
+        report
+            .fragment
+            .batch
+            .input_rows_per_s
+            .is_some_and(|rate| rate > 0.0)
     };
-    batch.id == 0
-        || lacks_rate
-        || context
-            .runs_of(&earliest.query)
-            .into_iter()
-            .any(shows_start)
+    let earliest = &run[0].fragment;
+    if earliest.batch.id == 0 || has_rate(&run[0]) {
+        return earliest.batch.id == 0;
+    }
+    let should_have_rate =
+        earliest.batch.input_rows > 0 && (run.len() == 1 || run.iter().any(has_rate));
+    let start = context
+        .job_run(&earliest.query, &earliest.run)
+        .filter(|run| run.has_start);
+    let start_ns = start.and_then(|run| run.start_ns);
+    should_have_rate
+        || start_ns.is_some_and(|start_ns| earliest.start_ns <= start_ns + LONGEST_START_UP_NS)
 }
 
 fn emit_record(report: Report, emit: Emit<'_>) {

@@ -12,7 +12,7 @@ use crate::kinds::Kind;
 use crate::kinds::reading::{
     Absence, Intake, JoinRequest, LogText, Placed, Reader, Readers, Reads, Shard,
 };
-use crate::model::{Context, Merge};
+use crate::model::{Context, JobRun};
 use entry::Entry;
 use progress::{Meaning, Progress, ProgressError};
 
@@ -44,7 +44,7 @@ impl Reads for Spark {
         }
         let mut reports = Vec::new();
         for reader in readers.downcast::<ProgressReader>() {
-            context.merge(&reader.context);
+            context.add_job_runs(reader.runs);
             reports.extend(reader.reports);
         }
         let shard = join::batches(reports, context);
@@ -88,7 +88,7 @@ impl Reads for Spark {
 struct ProgressReader {
     reports: Vec<Placed<Box<Progress>>>,
     /// The runs whose start or failure was seen.
-    context: Context,
+    runs: Vec<JobRun>,
 }
 
 impl Reader for ProgressReader {
@@ -103,7 +103,7 @@ impl Reader for ProgressReader {
         }
         match progress::interpret(&entry) {
             Ok(Meaning::Batch(report)) => intake.keep(report, &mut self.reports),
-            Ok(Meaning::StartOrFailure(run)) => self.context.add_job_run(&run),
+            Ok(Meaning::StartOrFailure(run)) => self.runs.push(*run),
             Ok(Meaning::Nothing) => {}
             Err(cause) => intake.fault(&cause),
         }
@@ -111,18 +111,16 @@ impl Reader for ProgressReader {
     }
 
     fn read_log_text(&mut self, text: &LogText<'_>, intake: &mut Intake<'_>) {
-        if let Some(run) = driver_log::failure_in_text(text.words, text.next_lines) {
-            self.context.add_job_run(&run);
-        }
+        self.runs
+            .extend(driver_log::failure_in_text(text.words, text.next_lines));
         if !text.precedes_object && driver_log::announces_progress(text.words) {
             intake.fault(&ProgressError::LinesDoNotFollow);
         }
     }
 
     fn read_log_entry(&mut self, message: &str, entry: Text<'_>) {
-        if let Some(run) = driver_log::failure_in_entry(message, entry) {
-            self.context.add_job_run(&run);
-        }
+        self.runs
+            .extend(driver_log::failure_in_entry(message, entry));
     }
 
     #[cfg(any(test, fuzzing))]
