@@ -4,8 +4,9 @@ use std::{fmt, io};
 use crate::clock::Clock;
 use crate::delivery::{Delivery, Item, Load, NamedSink, Processor};
 use crate::files::FileSink;
+use crate::stage_names::StageNames;
 use crate::stream::StreamSink;
-use crate::{EngineSettings, Error, FinishedTrace, Guard, JobSettings, Sink, Tracer};
+use crate::{EngineSettings, Error, FinishedTrace, Guard, JobSettings, Sink, Stamp, Tracer};
 
 const CAPACITY: Load = Load {
     count: 10_000,
@@ -23,6 +24,7 @@ pub struct Builder {
     job_id: String,
     settings: EngineSettings,
     clock: Clock,
+    stage_names: StageNames,
     processor: Option<Processor<FinishedTrace>>,
     sinks: Vec<NamedSink<FinishedTrace>>,
 }
@@ -35,6 +37,7 @@ impl Builder {
             job_id,
             settings,
             clock: Clock::System,
+            stage_names: StageNames::default(),
             processor: None,
             sinks: Vec::new(),
         }
@@ -44,6 +47,26 @@ impl Builder {
     /// even if it does. The analyzer takes times before the year 2000 for damage.
     pub fn clock(mut self, now_ns: impl Fn() -> u64 + Send + Sync + 'static) -> Self {
         self.clock = Clock::Injected(Box::new(now_ns));
+        self
+    }
+
+    /// Names the stage that ends with a stamp of your own. Codes 7 to 100 are free for these. A name is letters, digits,
+    /// `_` and `-`; one that starts with `source_`, `transform_`, `queue_` or `sink_` counts for that part of the job.
+    ///
+    /// Names do not travel in [`Trace::to_bytes`](crate::Trace::to_bytes): the tracer that finishes a trace needs them.
+    ///
+    /// ```
+    /// # use staintrace_writer::{EngineSettings, JobSettings, Stamp, Tracer};
+    /// # let builder = Tracer::builder("orders", EngineSettings::default(), JobSettings::enabled());
+    /// const GEOCODED: Stamp = Stamp::from_code(7);
+    /// let (tracer, guard) = builder.name_stage(GEOCODED, "transform_geocode").start()?;
+    /// let mut trace = tracer.sampler(1).sample();
+    /// // Geocode the row, and then:
+    /// trace.stamp(GEOCODED, 1);
+    /// # Ok::<(), staintrace_writer::Error>(())
+    /// ```
+    pub fn name_stage(mut self, ending_stamp: Stamp, name: &str) -> Self {
+        self.stage_names.insert(ending_stamp, name);
         self
     }
 
@@ -89,6 +112,7 @@ impl Builder {
             job_id,
             settings,
             clock,
+            stage_names,
             processor,
             mut sinks,
         } = self;
@@ -97,6 +121,7 @@ impl Builder {
             return Err(Error::InvalidJobId(job_id));
         }
         settings.validate()?;
+        stage_names.validate()?;
         if let Some(base) = &settings.file_base_path
             && !base.as_os_str().is_empty()
         {
@@ -110,7 +135,13 @@ impl Builder {
             LONGEST_BATCHING.min(Duration::from_secs(settings.file_flush_interval_seconds));
         let delivery =
             Delivery::start(processor, sinks, CAPACITY, longest_wait).map_err(Error::Start)?;
-        Ok(Tracer::new(job_id.into(), settings, clock, delivery))
+        Ok(Tracer::new(
+            job_id.into(),
+            settings,
+            clock,
+            stage_names,
+            delivery,
+        ))
     }
 }
 

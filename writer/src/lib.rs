@@ -11,6 +11,7 @@ mod line;
 mod rotation;
 mod sampler;
 mod settings;
+mod stage_names;
 mod stamp;
 mod stream;
 mod trace;

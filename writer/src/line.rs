@@ -53,7 +53,7 @@ impl FinishedTrace {
             } else {
                 br#",{"name":""#
             })?;
-            match entry.stamp.known_name() {
+            match self.stage_names.of(entry.stamp) {
                 Some(name) => out.write_all(name.as_bytes())?,
                 None => write!(out, "{}", entry.stamp)?,
             }

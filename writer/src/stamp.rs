@@ -75,7 +75,8 @@ stamps! {
 }
 
 impl Stamp {
-    /// The stamp with this stage code. One that StainTrace does not define is written as `STAGE_<code>`.
+    /// The stamp with this stage code. One that StainTrace does not define is written as `STAGE_<code>`, unless
+    /// [`Builder::name_stage`](crate::Builder::name_stage) gives it a name.
     pub const fn from_code(code: u8) -> Self {
         Self(code)
     }

@@ -1,8 +1,9 @@
 use std::num::NonZeroU64;
 use std::sync::Arc;
-use std::sync::atomic::Ordering;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::{fmt, iter};
 
+use crate::stage_names::StageNames;
 use crate::tracer::Job;
 use crate::{Entry, Outcome, Stamp, id, wire};
 
@@ -27,6 +28,8 @@ struct Sampled {
     id: NonZeroU64,
     entries: Vec<Entry>,
     truncated: bool,
+    /// Whether it counts as unfinished. Its clones share this, so that a row counts once.
+    is_unfinished: Arc<AtomicBool>,
     /// The latest stamp made in this process. Another process's are not held against this clock: that would hide skew.
     latest_ns: u64,
 }
@@ -34,6 +37,7 @@ struct Sampled {
 impl Trace {
     pub(crate) fn resumed(job: Arc<Job>, decoded: wire::Decoded) -> Self {
         Self(Some(Box::new(Sampled {
+            is_unfinished: count_as_unfinished(&job),
             job,
             id: decoded.id,
             entries: decoded.entries,
@@ -48,6 +52,7 @@ impl Trace {
         // Room for the six basic stamps and a second queue, so that stamping rarely allocates.
         let entries = Vec::with_capacity(8);
         let mut sampled = Sampled {
+            is_unfinished: count_as_unfinished(&job),
             job,
             id: id::of_row(task, row, time_ns),
             entries,
@@ -110,12 +115,24 @@ impl Trace {
     #[inline]
     pub fn to_bytes(&self) -> Vec<u8> {
         self.0.as_ref().map_or_else(Vec::new, |sampled| {
+            sampled.count_as_finished();
             wire::encode(sampled.id, &sampled.entries, sampled.truncated)
         })
     }
 }
 
+fn count_as_unfinished(job: &Job) -> Arc<AtomicBool> {
+    job.unfinished.fetch_add(1, Ordering::Relaxed);
+    Arc::new(AtomicBool::new(true))
+}
+
 impl Sampled {
+    fn count_as_finished(&self) {
+        if self.is_unfinished.swap(false, Ordering::Relaxed) {
+            self.job.unfinished.fetch_sub(1, Ordering::Relaxed);
+        }
+    }
+
     #[inline(never)]
     fn stamp(&mut self, stamp: Stamp, task: i64) {
         self.latest_ns = self.latest_ns.max(self.job.clock.now_ns());
@@ -142,6 +159,7 @@ impl Sampled {
     )]
     fn finish(mut self: Box<Self>, outcome: Outcome, table: &str, sink_task: i64) {
         self.stamp(outcome.stamp(), sink_task);
+        self.count_as_finished();
         let Self {
             job,
             id,
@@ -151,6 +169,7 @@ impl Sampled {
         } = *self;
         job.delivery.send(FinishedTrace {
             job_id: job.id.clone(),
+            stage_names: job.stage_names.clone(),
             id,
             finished_ns: latest_ns,
             table: table.to_owned(),
@@ -178,6 +197,7 @@ impl fmt::Debug for Trace {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct FinishedTrace {
     job_id: Arc<str>,
+    pub(crate) stage_names: Arc<StageNames>,
     id: NonZeroU64,
     pub(crate) finished_ns: u64,
     /// The sink's table.

@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use crate::clock::{Clock, SECOND_NS};
 use crate::delivery::Delivery;
+use crate::stage_names::StageNames;
 use crate::{
     Builder, EngineSettings, Error, FinishedTrace, JobSettings, Sampler, SinkCounters, Trace, wire,
 };
@@ -18,12 +19,14 @@ pub(crate) struct Job {
     /// With the job's own settings applied.
     pub(crate) settings: EngineSettings,
     pub(crate) clock: Clock,
+    pub(crate) stage_names: Arc<StageNames>,
     pub(crate) delivery: Delivery<FinishedTrace>,
     /// The current second in the high half, and the traces started in it in the low half.
     budget: AtomicU64,
     sampled: AtomicU64,
     throttled: AtomicU64,
     pub(crate) truncated: AtomicU64,
+    pub(crate) unfinished: AtomicU64,
 }
 
 impl Job {
@@ -65,17 +68,20 @@ impl Tracer {
         id: Arc<str>,
         settings: EngineSettings,
         clock: Clock,
+        stage_names: StageNames,
         delivery: Delivery<FinishedTrace>,
     ) -> (Self, Guard) {
         let tracer = Self(Arc::new(Job {
             id,
             settings,
             clock,
+            stage_names: Arc::new(stage_names),
             delivery,
             budget: AtomicU64::new(0),
             sampled: AtomicU64::new(0),
             throttled: AtomicU64::new(0),
             truncated: AtomicU64::new(0),
+            unfinished: AtomicU64::new(0),
         }));
         (tracer.clone(), Guard(tracer))
     }
@@ -114,6 +120,7 @@ impl Tracer {
             sampled: self.0.sampled.load(Relaxed),
             throttled: self.0.throttled.load(Relaxed),
             truncated: self.0.truncated.load(Relaxed),
+            unfinished: self.0.unfinished.load(Relaxed),
             sinks: self.0.delivery.counters(),
         }
     }
@@ -137,6 +144,9 @@ pub struct Counters {
     pub throttled: u64,
     /// Traces that lost a stamp to the entry limit.
     pub truncated: u64,
+    /// Traces, started or resumed, of which no clone has been finished or turned into bytes. Their rows are still on
+    /// their way, or were filtered out or lost. They are in no file, and so in no report.
+    pub unfinished: u64,
     /// The files first, then the other sinks in the order in which they were added. Empty while tracing is off.
     pub sinks: Vec<SinkCounters>,
 }

@@ -86,6 +86,7 @@ pub trait Item: Send + Sync + 'static {
     }
 
     /// Whether the sink at this position gets it.
+    #[cfg(feature = "relay")]
     fn goes_to(&self, _sink: usize) -> bool {
         true
     }

@@ -244,3 +244,33 @@ fn unsafe_job_ids_and_senseless_settings_are_refused() {
         Err(Error::InvalidSetting(_))
     ));
 }
+
+#[test]
+fn a_row_is_unfinished_until_one_of_its_clones_is_finished_or_handed_on() {
+    let (tracer, guard) = every_row(|_| {}).start().unwrap();
+    let mut sampler = tracer.sampler(1);
+    let [lost, cloned, handed_on, _still_held] = [(); 4].map(|()| sampler.sample());
+    assert_eq!(tracer.counters().unfinished, 4);
+    drop((lost.clone(), lost));
+    for task in [2, 3] {
+        cloned.clone().finish(Outcome::Written, "t", task);
+    }
+    let bytes = handed_on.to_bytes();
+    assert_eq!(tracer.counters().unfinished, 2);
+    drop(tracer.resume(&bytes).unwrap());
+    assert_eq!(guard.shutdown(PATIENCE).unwrap().unfinished, 3);
+}
+
+#[test]
+fn a_stages_name_is_refused_if_the_analyzer_would_misread_it() {
+    let own = Stamp::from_code(7);
+    for (stamp, name) in [
+        (Stamp::QUEUE_IN, "mine"),
+        (own, "queue_in"),
+        (own, ""),
+        (own, "say \"hi\""),
+    ] {
+        let started = every_row(|_| {}).name_stage(stamp, name).start();
+        assert!(matches!(started, Err(Error::InvalidSetting(_))), "{name}");
+    }
+}
