@@ -988,7 +988,7 @@ note-few-records = Too few timed records ({ $records }) to trust p{ $percentile 
 note-coarse-clock = The clock ticks every { $tick }, too coarsely for { $stages }: most of their times read as 0. Their means hold, but not their percentiles.
 note-truncated = Truncated records: { $records }. They end before the sink, so their latency is too low. Raise stain-trace-max-entries-per-trace.
 note-clock-stepped-back = Records in which a clock stepped back: { $records }. Those gaps count as 0.
-note-rate-cap = Sampling looks held at its cap of { $rate } records a second, so busy moments are under-represented in the latencies. Raise the sample interval.
+note-rate-cap = Sampling looks held at its cap of { $rate } records a second, so busy moments are under-represented in the latencies. Raise the sample interval, or stain-trace-max-traces-per-second-per-worker.
 note-far-in-time = Records far in time from all the others: { $records }. They count, but the charts over time leave them out.
 note-groups-capped = There are more than { $limit } tables or tasks. That many, chosen by a hash of their names, are listed and compared; the job's own figures cover all.
 note-warm-up = Batch { $batch } is the first of its run, and so warm-up: it took { $time }, against a typical { $typical }. It counts in the figures.
@@ -1023,6 +1023,9 @@ note-repeated-spans = Repeated spans, each counted once: { $count }.
 records-from-jobs = { $records } from { $jobs } in { $files } { $count ->
         [1] file
        *[other] files
+    }{ $others ->
+        [0] { "" }
+       *[other] { " " }({ $others } more passed over)
     }, { $time }
 records-and-filtered = { $records } ({ $filtered } filtered out)
 more-stages = and { $count } more { $count ->

@@ -953,7 +953,7 @@ note-few-records = 计时记录太少（{ $records } 条），p{ $percentile } �
 note-coarse-clock = 时钟精度为 { $tick }，对 { $stages } 而言太粗：多数耗时读数为 0。它们的平均值可信，但分位数不可信。
 note-truncated = 被截断的记录：{ $records } 条。它们在到达写入端之前就结束了，因此延迟偏低。请调大 stain-trace-max-entries-per-trace。
 note-clock-stepped-back = 出现时钟回拨的记录：{ $records } 条。这些间隔按 0 计。
-note-rate-cap = 采样似乎被限制在每秒 { $rate } 条的上限，繁忙时段的样本偏少。请调大采样间隔。
+note-rate-cap = 采样似乎被限制在每秒 { $rate } 条的上限，繁忙时段的样本偏少。请调大采样间隔，或 stain-trace-max-traces-per-second-per-worker。
 note-far-in-time = 时间远离其他所有记录的记录：{ $records } 条。它们计入统计，但不绘入时间图表。
 note-groups-capped = 表或任务的数量超过 { $limit }。仅列出并比较按名称哈希选出的这么多个；作业的总体指标涵盖全部。
 note-warm-up = 批次 { $batch } 是其运行的第一个批次，属于预热：耗时 { $time }，典型值为 { $typical }。它计入统计。
@@ -987,6 +987,9 @@ note-repeated-spans = 重复且只计一次的 Span：{ $count }。
 
 records-from-jobs = { $records }，来自 { $files } { $count ->
        *[other] 个文件
+    }{ $others ->
+        [0] { "" }
+       *[other] （另略过 { $others } 个）
     }中的{ $jobs }，{ $time }
 records-and-filtered = { $records }（另有 { $filtered } 条被过滤）
 more-stages = 另有 { $count } 个阶段

@@ -33,6 +33,10 @@ impl Analyzer for Rules {
         validation::job_of_resource(json).map_err(Unreadable::because)
     }
 
+    fn check_line(&self, json: &str) -> Result<(), Unreadable> {
+        validation::check_line(json).map_err(Unreadable::because)
+    }
+
     fn parse_duration(&self, text: &str) -> Result<Duration, Unreadable> {
         let ns = parse_duration_ns(text).map_err(Unreadable::because)?;
         Ok(Duration::from_nanos(ns))

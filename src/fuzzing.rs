@@ -61,7 +61,7 @@ fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
         &mut std::io::sink(),
     )
     .expect("the page renders");
-    json::report(&report, voice).expect("the report is JSON");
+    json::write(&report, voice, &mut std::io::sink()).expect("the report is JSON");
 }
 
 /// Whatever a route of the collector accepts becomes single lines of sound JSON.

@@ -14,6 +14,9 @@ pub trait Analyzer: Sync {
     /// The StainTrace job of an OTLP resource.
     fn job_of_resource(&self, json: &str) -> Result<Option<String>, Unreadable>;
 
+    /// Of a whole line as it will be stored, whose parts have passed the other checks.
+    fn check_line(&self, json: &str) -> Result<(), Unreadable>;
+
     /// As every other flag spells a duration.
     fn parse_duration(&self, text: &str) -> Result<Duration, Unreadable>;
 

@@ -15,6 +15,8 @@ pub const SPANS_START: &str = "{\"resourceSpans\":[";
 pub const SPANS_END: &str = "]}";
 /// Of the limit on a body. Each StainTrace line repeats its resource.
 const MOST_GROWTH: usize = 4;
+/// Spans are put on one line up to this size, which keeps any line far from the readers' limit on its parsed parts.
+const SPAN_BYTES_IN_A_LINE: usize = 1 << 20;
 const LONGEST_JOB_ID: usize = 200;
 
 #[derive(Default)]
@@ -39,12 +41,12 @@ impl Decoded {
         }
     }
 
-    fn reject_span(&mut self, cause: Unreadable) {
+    fn reject_spans(&mut self, count: u64, cause: Unreadable) {
         let rejected = self.rejected.get_or_insert(RejectedSpans {
             count: 0,
             first_cause: cause,
         });
-        rejected.count += 1;
+        rejected.count += count;
     }
 }
 
@@ -122,10 +124,12 @@ impl Decoder {
 
     fn event_line(self, json: &str) -> Result<Line, Unreadable> {
         self.analyzer.check_event(json)?;
+        let json = one_line(json);
+        self.analyzer.check_line(&json)?;
         Ok(Line {
             series: Series::Events,
             time_ns: now_ns(),
-            json: one_line(json),
+            json,
             count: 1,
         })
     }
@@ -148,24 +152,32 @@ impl Decoder {
         }
     }
 
-    /// A line for each StainTrace record, as the engine writes them, and one for the other spans of each scope.
+    /// A line for each StainTrace record, as the engine writes them, and lines for the other spans of each scope.
     fn add_resource(
         self,
         resource: &ResourceSpans<'_>,
         decoded: &mut Decoded,
     ) -> Result<(), Refusal> {
-        let job = match resource.resource {
-            Some(json) => self.analyzer.job_of_resource(json.get())?,
-            None => None,
-        };
-        let of_records = job
-            .filter(|id| is_safe_as_a_directory(id))
-            .map(|id| Series::Job(id.into()));
         let scopes = if resource.scope_spans.is_empty() {
             &resource.instrumentation_library_spans
         } else {
             &resource.scope_spans
         };
+        let job = match resource
+            .resource
+            .map(|json| self.analyzer.job_of_resource(json.get()))
+        {
+            None => None,
+            Some(Ok(job)) => job,
+            Some(Err(cause)) => {
+                let spans: usize = scopes.iter().map(|scope| scope.spans.len()).sum();
+                decoded.reject_spans(spans as u64, cause);
+                return Ok(());
+            }
+        };
+        let of_records = job
+            .filter(|id| is_safe_as_a_directory(id))
+            .map(|id| Series::Job(id.into()));
         for scope in scopes.iter() {
             let line = |series: &Series, time_ns: u64, spans: &[&str]| Line {
                 series: series.clone(),
@@ -180,11 +192,11 @@ impl Decoder {
                         self.add_line(line(series, time_ns, &[span]), decoded)?
                     }
                     (Ok(_), _) => others.push(span),
-                    (Err(cause), _) => decoded.reject_span(cause),
+                    (Err(cause), _) => decoded.reject_spans(1, cause),
                 }
             }
-            if !others.is_empty() {
-                self.add_line(line(&Series::Spans, now_ns(), &others), decoded)?;
+            for spans in lineful_at_a_time(&others) {
+                self.add_line(line(&Series::Spans, now_ns(), spans), decoded)?;
             }
         }
         Ok(())
@@ -196,9 +208,23 @@ impl Decoder {
         if decoded.bytes > most_bytes {
             return Err(TooLarge::AsLines { most_bytes });
         }
-        decoded.lines.push(line);
+        match self.analyzer.check_line(&line.json) {
+            Ok(()) => decoded.lines.push(line),
+            Err(cause) => decoded.reject_spans(line.count, cause),
+        }
         Ok(())
     }
+}
+
+fn lineful_at_a_time<'a>(mut spans: &'a [&'a str]) -> impl Iterator<Item = &'a [&'a str]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let fitting = spans.iter().take_while(|span| {
+            bytes += span.len();
+            bytes <= SPAN_BYTES_IN_A_LINE
+        });
+        spans.split_off(..fitting.count().max(1))
+    })
 }
 
 /// The engine's own rule for a job id. No other part of a request reaches a path.

@@ -6,6 +6,7 @@
 mod analyzer;
 mod attributes;
 mod batch;
+mod blank;
 mod body;
 mod decode;
 mod error;
@@ -13,7 +14,6 @@ mod json;
 mod metrics;
 mod options;
 mod processor;
-mod protobuf;
 mod refusal;
 mod reply;
 mod request;
@@ -93,12 +93,12 @@ pub fn lines_of_any_route(body: &[u8], analyzer: &'static dyn Analyzer) -> Vec<S
         most_bytes,
     };
     let json = decode::text(body).unwrap_or_default();
-    let of_protobuf = protobuf::to_json(body, most_bytes).unwrap_or_default();
+    let of_protobuf = staintrace_protobuf::to_json(body).unwrap_or_default();
     let attempts = [
         decoder.event(json),
         decoder.events(json),
         decoder.spans(json),
-        decoder.spans(&of_protobuf),
+        decoder.spans(decode::text(&of_protobuf).unwrap_or_default()),
     ];
     attempts
         .into_iter()

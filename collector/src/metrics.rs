@@ -9,6 +9,7 @@ use hyper::StatusCode;
 use staintrace_writer::SinkCounters;
 
 use crate::batch::Signal;
+use crate::sinks::Plan;
 
 #[derive(Default)]
 pub struct Metrics {
@@ -29,10 +30,10 @@ impl Metrics {
         *refused.entry(status.as_u16()).or_default() += 1;
     }
 
-    pub fn text(&self, sinks: &[SinkCounters], busy_status: StatusCode) -> String {
+    pub fn text(&self, sinks: &[SinkCounters], plan: &Plan, busy_status: StatusCode) -> String {
         let mut page = Page::default();
         self.write_requests(&mut page, busy_status);
-        write_sinks(&mut page, sinks);
+        write_sinks(&mut page, sinks, plan);
         page.text
     }
 
@@ -60,7 +61,7 @@ impl Metrics {
     }
 }
 
-fn write_sinks(page: &mut Page, sinks: &[SinkCounters]) {
+fn write_sinks(page: &mut Page, sinks: &[SinkCounters], plan: &Plan) {
     page.start("written_total", "Events and spans that a sink has written.");
     for sink in sinks {
         page.sample(&[("sink", &sink.name)], sink.written);
@@ -75,6 +76,16 @@ fn write_sinks(page: &mut Page, sinks: &[SinkCounters]) {
             sink.dropped,
         );
         page.sample(&[("sink", &sink.name), ("reason", "failed")], sink.failed);
+    }
+    page.start(
+        "rejected_by_target_total",
+        "Written spans that a forward's target did not keep.",
+    );
+    for (position, sink) in sinks.iter().enumerate() {
+        page.sample(
+            &[("sink", &sink.name)],
+            plan.spans_rejected_by_target(position),
+        );
     }
     page.start("queue_depth", "Events and spans that wait for a sink.");
     for sink in sinks {

@@ -68,7 +68,7 @@ pub struct Options {
     /// The reply when a queue is 90% full: 429, or 503 for clients that never retry 429 [default: 429]
     #[arg(long, value_name = "STATUS", help_heading = "Limits")]
     pub(crate) busy_status: Option<u16>,
-    /// The largest body, also once decompressed [default: 8]
+    /// The largest body, also once decompressed [default: 64]
     #[arg(long, value_name = "MIB", help_heading = "Limits")]
     pub(crate) max_body_mb: Option<u64>,
     /// How long a client may take over its headers or its body, a target over its reply, and the queues to drain

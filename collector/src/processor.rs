@@ -1,17 +1,24 @@
 //! Drops and redacts, before any sink sees a line. A line that no rule touches keeps its bytes.
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use staintrace_writer::relay::Processor;
 
-use crate::attributes::{Owner, is_bookkeeping, visit_attributes};
+use crate::attributes::{Owner, visit_attributes};
 use crate::batch::{Batch, Line, Signal};
+use crate::blank;
 use crate::json::one_line;
 use crate::selector::Selector;
 use crate::settings::Settings;
 
-const REDACTED: &str = "[redacted]";
 /// What the analysis is made of, which redacting a whole job or namespace leaves alone.
-const STRUCTURAL_FACETS: [&str; 4] = ["parent", "parentRun", "schema", "columnLineage"];
+const STRUCTURAL_FACETS: [&str; 6] = [
+    "parent",
+    "parentRun",
+    "schema",
+    "columnLineage",
+    "lineage",
+    "symlinks",
+];
 const STRUCTURAL_ATTRIBUTES: [&str; 3] = ["seatunnel.", "service.name", "service.namespace"];
 /// Of a line of spans, which has one resource and one scope.
 const SPANS: &str = "/resourceSpans/0/scopeSpans/0/spans";
@@ -84,10 +91,10 @@ impl Rules {
             let is_private_detail = is_private && !is_structural(path[0], signal);
             if is_private_detail || any_selects(&self.redact, path, value) {
                 is_redacted = true;
-                if signal == Signal::Traces && value.is_object() {
-                    *value = json!({"stringValue": REDACTED});
-                } else {
-                    blank(value);
+                let key = path[path.len() - 1];
+                match signal {
+                    Signal::Traces => blank::attribute(key, value),
+                    Signal::Lineage => blank::facet(key, value),
                 }
             }
         });
@@ -105,19 +112,5 @@ fn is_structural(key: &str, signal: Signal) -> bool {
         Signal::Traces => STRUCTURAL_ATTRIBUTES
             .iter()
             .any(|start| key.starts_with(start)),
-    }
-}
-
-/// Keeps the shape and the types, so that the event stays valid.
-fn blank(value: &mut Value) {
-    match value {
-        Value::String(text) => REDACTED.clone_into(text),
-        Value::Number(_) => *value = 0.into(),
-        Value::Array(items) => items.iter_mut().for_each(blank),
-        Value::Object(object) => object
-            .iter_mut()
-            .filter(|(key, _)| !is_bookkeeping(key))
-            .for_each(|(_, inner)| blank(inner)),
-        Value::Bool(_) | Value::Null => {}
     }
 }

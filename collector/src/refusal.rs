@@ -77,7 +77,7 @@ pub enum Malformed {
         cause: String,
     },
     #[error("not an OTLP trace export: {0}")]
-    Protobuf(prost::DecodeError),
+    Protobuf(staintrace_protobuf::Error),
     #[error("not an OTLP trace export: it is not a JSON object")]
     ExportIsNoObject,
     #[error("this is an OpenLineage event; post it to /api/v1/lineage")]
@@ -94,6 +94,15 @@ impl From<Unreadable> for Refusal {
     }
 }
 
+impl From<staintrace_protobuf::Error> for Refusal {
+    fn from(error: staintrace_protobuf::Error) -> Self {
+        match error {
+            staintrace_protobuf::Error::TooManyParts(limit) => TooLarge::Protobuf(limit).into(),
+            _ => Malformed::Protobuf(error).into(),
+        }
+    }
+}
+
 /// Each with its limit.
 #[derive(Debug, thiserror::Error)]
 pub enum TooLarge {
@@ -103,8 +112,8 @@ pub enum TooLarge {
     Decompressed { most_bytes: usize },
     #[error("the body is over the limit of {} MiB once written as lines", most_bytes >> 20)]
     AsLines { most_bytes: usize },
-    #[error("the body has more than the limit of {most_fields} parts")]
-    ProtobufFields { most_fields: usize },
+    #[error(transparent)]
+    Protobuf(staintrace_protobuf::TooManyParts),
     #[error("its parts pass the limit of {} MiB at line {line} column {column}", most_bytes >> 20)]
     Parsed {
         most_bytes: usize,

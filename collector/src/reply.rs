@@ -4,10 +4,11 @@ use http_body_util::Full;
 use hyper::body::Bytes;
 use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::{Response, StatusCode};
+use serde::Serialize;
 use serde_json::json;
+use staintrace_protobuf::{Message, PartialSuccess, RpcStatus};
 
 use crate::decode::RejectedSpans;
-use crate::protobuf;
 use crate::refusal::Refusal;
 
 pub const JSON: &str = "application/json";
@@ -28,6 +29,13 @@ impl Format {
             Self::Protobuf => PROTOBUF,
         }
     }
+
+    fn encode(self, message: &(impl Message + Serialize)) -> Vec<u8> {
+        match self {
+            Self::Json => serde_json::to_vec(message).unwrap_or_default(),
+            Self::Protobuf => message.encode_to_vec(),
+        }
+    }
 }
 
 pub fn with(status: StatusCode, content_type: &'static str, body: impl Into<Bytes>) -> Reply {
@@ -44,12 +52,20 @@ pub fn events_stored(count: u64) -> Reply {
 }
 
 pub fn spans_stored(rejected: Option<RejectedSpans>, format: Format) -> Reply {
-    let body = protobuf::response(rejected, format);
+    let partial_success = rejected.map(|spans| PartialSuccess {
+        rejected_spans: spans.count,
+        error_message: spans.first_cause.to_string(),
+    });
+    let body = format.encode(&staintrace_protobuf::Response { partial_success });
     with(StatusCode::OK, format.media_type(), body)
 }
 
 pub fn refused(refusal: &Refusal, status: StatusCode, format: Format) -> Reply {
-    let body = protobuf::failure(refusal.to_string(), format);
+    // OTLP does not use the code.
+    let body = format.encode(&RpcStatus {
+        code: 0,
+        message: refusal.to_string(),
+    });
     let mut reply = with(status, format.media_type(), body);
     match refusal {
         Refusal::WrongMethod { allowed } => set_header(&mut reply, header::ALLOW, allowed),

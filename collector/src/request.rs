@@ -5,10 +5,10 @@ use hyper::header::{self, HeaderMap, HeaderName};
 use sha2::{Digest, Sha256};
 
 use crate::batch::Signal;
+use crate::body;
 use crate::decode::{self, Decoded, Decoder};
 use crate::refusal::{Refusal, Unsupported};
 use crate::reply::{Format, JSON, PROTOBUF};
-use crate::{body, protobuf};
 
 /// A route that is posted to.
 #[derive(Clone, Copy, PartialEq)]
@@ -87,7 +87,7 @@ impl Content {
             bytes = body::gunzip(&bytes, decoder.most_bytes)?;
         }
         if self.format == Format::Protobuf {
-            bytes = protobuf::to_json(&bytes, decoder.most_bytes)?.into_bytes();
+            bytes = staintrace_protobuf::to_json(&bytes)?;
         }
         let json = decode::text(&bytes)?;
         match self.route {

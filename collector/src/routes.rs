@@ -85,7 +85,9 @@ impl Collector {
             }
             "/metrics" if is_read => {
                 let counters = self.delivery.counters();
-                let text = self.metrics.text(&counters, self.settings.busy_status);
+                let text = self
+                    .metrics
+                    .text(&counters, &self.plan, self.settings.busy_status);
                 Ok(reply::with(
                     StatusCode::OK,
                     "text/plain; version=0.0.4",

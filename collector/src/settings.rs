@@ -34,11 +34,11 @@ const QUEUE_MB: Number = Number {
     default: 64,
     most: 1 << 20,
 };
-/// The readers take no line over 128 MiB, and protobuf grows on its way to JSON.
+/// The default is the one that OTLP's specification recommends.
 const MAX_BODY_MB: Number = Number {
     flag: "--max-body-mb",
-    default: 8,
-    most: 32,
+    default: 64,
+    most: 256,
 };
 
 pub struct Settings {
@@ -166,10 +166,10 @@ fn clients_token(file: Option<PathBuf>) -> Result<Option<String>, Error> {
     if let Some(path) = file {
         return token_in_file(&path).map(Some);
     }
-    match std::env::var(TOKEN_VARIABLE) {
-        Ok(text) if !text.is_empty() => token(&text, TOKEN_VARIABLE.to_owned()).map(Some),
-        _ => Ok(None),
-    }
+    // An empty one is most likely a secret that failed to load, so it is an error, and does not mean none.
+    std::env::var_os(TOKEN_VARIABLE)
+        .map(|text| token(&text.to_string_lossy(), TOKEN_VARIABLE.to_owned()))
+        .transpose()
 }
 
 fn token_in_file(path: &Path) -> Result<String, Error> {

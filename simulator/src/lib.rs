@@ -12,5 +12,5 @@ mod variation;
 
 pub use files::{write_job, write_rows};
 pub use job::{Cause, Job, Shape};
-pub use model::{Row, Stamp};
+pub use model::{Row, Stamp, trace_id};
 pub use variation::Scenario;

@@ -30,7 +30,7 @@ impl Row {
 }
 
 /// As the engine makes it, from a row's first stamp and its number in its source task.
-pub(crate) fn trace_id(emit: Stamp, row: u64) -> u64 {
+pub fn trace_id(emit: Stamp, row: u64) -> u64 {
     let mut id = (emit.task as u64).wrapping_mul(0x9E37_79B9_7F4A_7C15)
         ^ row.wrapping_mul(0xC2B2_AE3D_27D4_EB4F)
         ^ (emit.time_ns / 1_000_000);

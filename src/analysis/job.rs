@@ -87,11 +87,11 @@ impl<'a> Job<'a> {
         let shown = groups
             .flat_map(|group| group.slowest.in_any_order())
             .chain(sample);
-        let tasks_of_tables = if tasks.is_empty() {
-            HashSet::default()
-        } else {
-            shown.map(|record| (record.task, &*record.group)).collect()
-        };
+        let mut tasks_of_tables = HashSet::default();
+        if !tasks.is_empty() {
+            tasks_of_tables.extend(shown.map(|record| (record.task, &*record.group)));
+            tasks_of_tables.shrink_to_fit();
+        }
         let given_name = context.name_of(id).unwrap_or(id);
         Self {
             id,

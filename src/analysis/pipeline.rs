@@ -1,5 +1,7 @@
 //! A job's shape: which stages are work and which are waiting, and whose work each wait is for.
 
+use std::ops::Range;
+
 use super::{Latency, Ranking};
 use crate::model::{
     Clock, Component, KeptRecord, MICROSECOND_NS, MILLISECOND_NS, Map, StageId, StampKind,
@@ -49,6 +51,11 @@ pub struct Pipeline {
     pub queues: Vec<Queue>,
     pub clock: Clock,
     pub total_ns: f64,
+    /// A row may pass thousands of queues, so what is asked for each stage is worked out once. By segment: where it
+    /// starts among the stages as they were sorted, and the time of the waits that are for it.
+    segment_starts: Vec<usize>,
+    waits_for_segments_ns: Vec<f64>,
+    usual_work_ns: f64,
 }
 
 impl Stage {
@@ -91,27 +98,44 @@ impl Pipeline {
                 owner: Component::Other,
             }
         });
+        let mut stages = Vec::from_iter(stages);
+        stages.sort_by_key(|stage| (stage.segment, !stage.is_wait));
+        let segments = stages.last().map_or(0, |stage| stage.segment);
+        let start_of = |segment| stages.partition_point(|stage| stage.segment < segment);
         let mut pipeline = Self {
-            stages: stages.collect(),
+            segment_starts: (0..=segments).map(start_of).collect(),
+            stages,
             queues: Vec::new(),
             clock: summary.clock,
             total_ns: summary.profile.end_to_end.sum_ns() as f64,
+            waits_for_segments_ns: Vec::new(),
+            usual_work_ns: 0.0,
         };
-        pipeline
-            .stages
-            .sort_by_key(|stage| (stage.segment, !stage.is_wait));
-        let segments = pipeline.stages.last().map_or(0, |stage| stage.segment);
         // Backwards, because a blocked put belongs to the queue that follows it and not to its own segment's work.
         for consumer in (1..=segments).rev() {
             pipeline.add_queue(consumer, summary);
         }
         pipeline.queues.reverse();
         pipeline.assign_owners();
+        pipeline.waits_for_segments_ns = pipeline.sum_waits_by_segment();
+        pipeline.usual_work_ns = pipeline.sum_usual_work_ns();
         pipeline
     }
 
+    /// The positions of a segment's stages, and of those of the segment before, from which it may take a put.
+    fn around(&self, segment: usize) -> Range<usize> {
+        let start_of = |segment: usize| {
+            self.segment_starts
+                .get(segment)
+                .copied()
+                .unwrap_or(self.stages.len())
+        };
+        start_of(segment.saturating_sub(1))..start_of(segment + 1)
+    }
+
     fn add_queue(&mut self, consumer: usize, summary: &JobSummary) {
-        let waits = self.stages.iter().filter(|stage| {
+        let around = self.around(consumer);
+        let waits = self.stages[around.clone()].iter().filter(|stage| {
             stage.is_wait && stage.segment == consumer && !stage.is_inside_the_sink()
         });
         let Some(stage) = heaviest(waits).cloned() else {
@@ -135,8 +159,7 @@ impl Pipeline {
             Pressure::None
         };
         // With the Disruptor queue, QUEUE_IN is stamped after the put, so the wait for room shows up before it.
-        let puts = self
-            .stages
+        let puts = self.stages[around]
             .iter_mut()
             .filter(|put| put.segment == consumer - 1 && put.id.base_name() == "enqueue");
         for put in puts.filter(|_| pressure != Pressure::None) {
@@ -183,7 +206,8 @@ impl Pipeline {
     }
 
     pub fn work_in(&self, segment: usize) -> impl Iterator<Item = &Stage> {
-        self.work().filter(move |stage| stage.segment == segment)
+        let around = self.stages[self.around(segment)].iter();
+        around.filter(move |stage| stage.segment == segment && !stage.is_wait)
     }
 
     pub fn stage(&self, id: StageId) -> Option<&Stage> {
@@ -196,7 +220,10 @@ impl Pipeline {
     }
 
     pub fn queue_before(&self, segment: usize) -> Option<&Queue> {
-        self.queues.iter().find(|queue| queue.consumer == segment)
+        let position = self
+            .queues
+            .binary_search_by_key(&segment, |queue| queue.consumer);
+        position.ok().map(|position| &self.queues[position])
     }
 
     /// The stage of a task that the queue before it waits for. `suspect` is one that is known to have slowed down.
@@ -221,25 +248,32 @@ impl Pipeline {
 
     /// The queue at which the pressure on `queue` ends: the last of an unbroken line that is as backed up as it is.
     pub fn pressure_source<'a>(&'a self, queue: &'a Queue) -> &'a Queue {
-        let later = self
+        let next = self
             .queues
+            .partition_point(|other| other.consumer <= queue.consumer);
+        self.queues[next..]
             .iter()
-            .filter(|later| later.consumer > queue.consumer);
-        later
             .take_while(|later| later.pressure >= queue.pressure.max(Pressure::Passing))
             .last()
             .unwrap_or(queue)
     }
 
-    /// The waits that are for this segment, directly or through other queues.
-    pub fn waits_for(&self, segment: usize) -> impl Iterator<Item = &Stage> {
-        let leads_here = move |wait: &&Stage| {
+    /// Of the waits that are for this segment, directly or through other queues.
+    pub fn wait_for_ns(&self, segment: usize) -> f64 {
+        self.waits_for_segments_ns
+            .get(segment)
+            .copied()
+            .unwrap_or(0.0)
+    }
+
+    fn sum_waits_by_segment(&self) -> Vec<f64> {
+        let mut sums_ns = vec![0.0; self.segment_starts.len()];
+        for wait in self.stages.iter().filter(|stage| stage.is_wait) {
             let queue = self.queue_before(wait.segment);
-            let waits_for =
-                queue.map_or(wait.segment, |queue| self.pressure_source(queue).consumer);
-            wait.is_wait && waits_for == segment
-        };
-        self.stages.iter().filter(leads_here)
+            let segment = queue.map_or(wait.segment, |queue| self.pressure_source(queue).consumer);
+            sums_ns[segment] += wait.sum_ns;
+        }
+        sums_ns
     }
 
     /// The latency that follows from this much work in a stage: itself, and its part of the wait for its task.
@@ -247,7 +281,7 @@ impl Pipeline {
         let wait_ns = if stage.is_wait {
             0.0
         } else {
-            sum_ns(self.waits_for(stage.segment))
+            self.wait_for_ns(stage.segment)
         };
         let all_work_ns = sum_ns(self.work_in(stage.segment));
         work_ns * (1.0 + wait_ns / all_work_ns.max(1.0))
@@ -255,6 +289,10 @@ impl Pipeline {
 
     /// What an ordinary record spends in all its work stages: the yardstick for whether a slowdown matters.
     pub fn usual_work_ns(&self) -> f64 {
+        self.usual_work_ns
+    }
+
+    fn sum_usual_work_ns(&self) -> f64 {
         let usual = |stage: &Stage| {
             stage
                 .latency
@@ -279,8 +317,13 @@ struct Place {
 
 /// For each stage, the place that most of these records have it in.
 fn usual_places<'a>(records: impl Iterator<Item = &'a KeptRecord>) -> Map<StageId, Place> {
-    let mut votes: Map<(StageId, Place), u32> = Map::default();
+    // One record can be the longest in each of thousands of stages. It is walked once, and has that many votes.
+    let mut weighted = Map::<*const KeptRecord, (&KeptRecord, u32)>::default();
     for record in records {
+        weighted.entry(record).or_insert((record, 0)).1 += 1;
+    }
+    let mut votes: Map<(StageId, Place), u32> = Map::default();
+    for (record, weight) in weighted.into_values() {
         let mut segment = 0;
         let mut in_queue = false;
         let mut is_handed_over = false;
@@ -295,7 +338,7 @@ fn usual_places<'a>(records: impl Iterator<Item = &'a KeptRecord>) -> Map<StageI
                     segment: segment + usize::from(is_wait),
                     is_wait: is_wait || waits_in_sink,
                 };
-                *votes.entry((step.stage(), place)).or_default() += 1;
+                *votes.entry((step.stage(), place)).or_default() += weight;
             }
             segment += usize::from(leaves_queue);
             in_queue = (in_queue || step.kind == StampKind::QUEUE_IN) && !leaves_queue;

@@ -10,6 +10,7 @@ use jiff::tz::TimeZone;
 use super::{output, values};
 use crate::ingest::{Filter, Input, Reading};
 use crate::kinds::Kind;
+use crate::language::{text, units};
 use crate::model::zone::{self, WrittenTime};
 use crate::model::{TaskId, parse_duration_ns};
 use crate::render::terminal;
@@ -54,7 +55,7 @@ pub struct InputOptions {
     #[arg(long, value_name = "DURATION", value_parser = parse_duration_ns)]
     skip_warmup: Option<u64>,
 
-    /// Fail on damaged input instead of skipping it
+    /// Fail on damaged input instead of skipping it, and name the files that are passed over
     #[arg(long)]
     pub strict: bool,
 
@@ -133,6 +134,14 @@ impl InputOptions {
 
 pub fn accept_damage(reading: &Reading, is_strict: bool) -> Result<()> {
     output::warn(&terminal::warnings(&report::Input::of(reading)));
+    let passed_over = &reading.passed_over;
+    if is_strict && passed_over.count > 0 {
+        let files = units::counted(passed_over.count, "file");
+        let names = text::printable(&passed_over.names.joined());
+        output::warn(&format!(
+            "note: passed over {files} with no traces: {names}\n"
+        ));
+    }
     if is_strict && reading.damage.count() > 0 {
         bail!("the input is damaged, and --strict is set");
     }

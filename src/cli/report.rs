@@ -194,7 +194,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
             staged.push(output.write_with(|out| html::write(&report, &commands, voice, out))?);
         }
         if let Some(output) = &json_output {
-            staged.push(output.write(&json::report(&report, voice)?)?);
+            staged.push(output.write_with(|out| json::write(&report, voice, out))?);
         }
         staged.into_iter().try_for_each(Staged::commit)
     };

@@ -3,6 +3,7 @@
 use std::fmt::{self, Display};
 
 use serde::de::IgnoredAny;
+use serde::{Deserialize, Serialize};
 
 use super::limits::is_nested_too_deeply;
 use super::parse::ParseError;
@@ -27,11 +28,40 @@ fn place(error: &serde_json::Error) -> String {
     }
 }
 
-/// Sound JSON that no kind reads.
-pub struct UnknownJson;
+/// Stands in the text for a protobuf message that could not be decoded, so that the messages after it still count.
+#[derive(Serialize, Deserialize)]
+pub struct Undecoded {
+    undecoded_protobuf: String,
+}
 
-impl Display for UnknownJson {
+impl Undecoded {
+    pub fn because(cause: impl Display) -> Self {
+        Self {
+            undecoded_protobuf: cause.to_string(),
+        }
+    }
+
+    pub fn to_json(&self) -> Vec<u8> {
+        serde_json::to_vec(self).unwrap_or_default()
+    }
+
+    /// If the text starts with one.
+    pub fn in_json(text: &[u8]) -> Option<Self> {
+        Self::deserialize(&mut serde_json::Deserializer::from_slice(text)).ok()
+    }
+}
+
+/// Sound JSON that no kind reads.
+pub struct UnknownJson<'a>(pub &'a [u8]);
+
+impl Display for UnknownJson<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(Undecoded {
+            undecoded_protobuf: cause,
+        }) = Undecoded::in_json(self.0)
+        {
+            return write!(f, "not OTLP traces in protobuf: {cause:.200}");
+        }
         let mut names: Vec<&str> = signature::all().map(|signature| signature.name).collect();
         let last = names.pop().unwrap_or_default();
         let others = names.join(", ");
@@ -49,7 +79,7 @@ impl Display for NotJson<'_> {
             return ParseError::TooDeep.fmt(f);
         }
         let Err(error) = serde_json::from_slice::<IgnoredAny>(text.trim_ascii_end()) else {
-            return UnknownJson.fmt(f);
+            return UnknownJson(text).fmt(f);
         };
         let place = place(&error);
         let lines = error.line();

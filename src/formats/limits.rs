@@ -2,10 +2,12 @@
 
 use std::ops::Range;
 
+use super::nesting::Nesting;
 use crate::model::{DAY_NS, SECOND_NS};
 
+pub const EARLIEST_TIME_NS: u64 = 946_684_800 * SECOND_NS;
 /// The years 2000 to 2099. A time outside them is a zero, or in the wrong unit.
-const PLAUSIBLE_TIMES_NS: Range<u64> = 946_684_800 * SECOND_NS..4_102_444_800 * SECOND_NS;
+const PLAUSIBLE_TIMES_NS: Range<u64> = EARLIEST_TIME_NS..4_102_444_800 * SECOND_NS;
 const MOST_DAYS: u64 = 30;
 const MOST_NAME_BYTES: usize = 64 << 10;
 pub const MOST_NESTING: usize = 128;
@@ -66,27 +68,20 @@ pub fn check_count(count: usize, most: usize, what: &'static str) -> Result<(), 
 
 /// serde_json limits the nesting of what it reads, but not of what it skips.
 pub fn is_nested_too_deeply(json: &[u8]) -> bool {
-    if !may_be_nested_too_deeply(json) {
-        return false;
-    }
-    let mut depth = 0_usize;
-    let mut in_string = false;
-    let mut is_escaped = false;
-    json.iter().any(|&byte| {
-        match byte {
-            _ if is_escaped => is_escaped = false,
-            b'\\' => is_escaped = in_string,
-            b'"' => in_string = !in_string,
-            b'{' | b'[' if !in_string => depth += 1,
-            b'}' | b']' if !in_string => depth = depth.saturating_sub(1),
-            _ => {}
-        }
-        depth > MOST_NESTING
-    })
+    is_nested_deeper_than(MOST_NESTING, json)
+}
+
+pub fn is_nested_deeper_than(most: usize, json: &[u8]) -> bool {
+    let mut nesting = Nesting::default();
+    may_be_nested_deeper_than(most, json)
+        && json.iter().any(|&byte| {
+            nesting.advance(byte);
+            nesting.depth > most
+        })
 }
 
 /// Counting without regard to strings is ten times quicker, and nearly always settles it.
-fn may_be_nested_too_deeply(json: &[u8]) -> bool {
+fn may_be_nested_deeper_than(most: usize, json: &[u8]) -> bool {
     let mut depth = 0_usize;
     json.chunks(64).any(|chunk| {
         // A bracket differs from its brace in this one bit.
@@ -96,6 +91,6 @@ fn may_be_nested_too_deeply(json: &[u8]) -> bool {
         };
         let deepest = depth + count(b'{');
         depth = deepest.saturating_sub(count(b'}'));
-        deepest > MOST_NESTING
+        deepest > most
     })
 }

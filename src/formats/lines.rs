@@ -7,7 +7,7 @@ use memchr::{memchr_iter, memmem};
 use super::faults::{NotJson, UnknownJson};
 use super::line::Line;
 use super::values::{KindReader, Malformed, Value, ValueReader};
-use super::{Receiver, Stray, Text};
+use super::{Receiver, Stray, Text, prefixed};
 use crate::kinds::reading::{DirectReader, LogText};
 use crate::model::Origin;
 
@@ -63,11 +63,10 @@ impl TextReader {
     ) -> Tally {
         self.is_in_banner = origin.chunk == 0 && origin.line_in_chunk == 0;
         self.overruns = 0;
-        let mut job = "";
         let mut checked = None;
         while !block.is_empty() {
             origin.line_in_chunk += 1;
-            block = match self.read_direct_line(block, &mut job, origin, receiver) {
+            block = match self.read_direct_lines(block, origin, receiver) {
                 Some(rest) => rest,
                 None => {
                     let text = checked
@@ -97,20 +96,21 @@ impl TextReader {
     }
 
     #[inline(never)]
-    fn read_direct_line<'a>(
+    fn read_direct_lines<'a>(
         &mut self,
         text: &'a [u8],
-        job: &mut &'a str,
-        origin: &Origin,
+        origin: &mut Origin,
         receiver: &mut impl Receiver,
     ) -> Option<&'a [u8]> {
         #[cfg(any(test, fuzzing))]
         if self.skips_fast_path {
             return None;
         }
-        let rest = self.values.direct.read_line(text, job, origin, receiver)?;
-        self.tally.values += 1;
-        self.tally.engine_layout_lines += 1;
+        let first_line = origin.line_in_chunk;
+        let rest = self.values.direct.read_lines(text, origin, receiver)?;
+        let lines = origin.line_in_chunk - first_line + 1;
+        self.tally.values += lines;
+        self.tally.engine_layout_lines += lines;
         Some(rest)
     }
 
@@ -132,12 +132,14 @@ impl TextReader {
             if line.is_at_end() {
                 return line.next_lines();
             }
-            if !line.is_at_object() && !self.skip_text(&mut line, start, origin, receiver) {
+            if !line.is_at_object()
+                && (self.read_prefixed_value(&mut line, origin, receiver)
+                    || !self.skip_text(&mut line, start, origin, receiver))
+            {
                 return line.next_lines();
             }
             if line.at > 0
-                && let Some(rest) =
-                    self.read_direct_line(&text.bytes[line.at..], &mut "", origin, receiver)
+                && let Some(rest) = self.read_direct_lines(&text.bytes[line.at..], origin, receiver)
             {
                 self.tally.logged_values += u64::from(line.has_prefix);
                 return rest;
@@ -170,6 +172,25 @@ impl TextReader {
             }
             Err(malformed) => self.skip_malformed(&malformed, line, origin, receiver),
         }
+    }
+
+    /// If the line opens one, reads it and moves to the end of its last line.
+    fn read_prefixed_value(
+        &mut self,
+        line: &mut Line<'_>,
+        origin: &mut Origin,
+        receiver: &mut impl Receiver,
+    ) -> bool {
+        let Some(value) =
+            prefixed::value_opening_at_end(&line.text[line.at..line.end], line.next_lines())
+        else {
+            return false;
+        };
+        let is_read = self.read_message(&value.json, origin, receiver);
+        if is_read {
+            origin.line_in_chunk += line.move_to(line.end + value.length);
+        }
+        is_read
     }
 
     /// Moves on to the next object in the line, and returns whether there is one. The text begins at `start`.
@@ -246,28 +267,32 @@ impl TextReader {
                 line.faults = line.faults.max(usize::from(line.has_prefix));
             }
             Value::Broken(fault) => self.report_once(Stray::Broken, line, origin, &fault, receiver),
-            Value::Text(message)
-                if !self.is_in_message && self.read_message(&message, origin, receiver) => {}
-            Value::Text(_) | Value::Unknown => {
-                let stray = if line.has_prefix {
-                    self.banner_or_text()
-                } else {
-                    Stray::Json
+            Value::Text(ref message) if self.read_message(message.as_bytes(), origin, receiver) => {
+            }
+            Value::Text(_) | Value::Companion | Value::Unknown => {
+                let stray = match value {
+                    Value::Companion => Stray::Companion,
+                    _ if line.has_prefix => self.banner_or_text(),
+                    _ => Stray::Json,
                 };
-                self.report_once(stray, line, origin, &UnknownJson, receiver);
+                let cause = UnknownJson(&line.text[line.at..]);
+                self.report_once(stray, line, origin, &cause, receiver);
             }
         }
     }
 
-    /// Returns whether it held a value.
+    /// Returns whether it held a value. A message within a message is not looked into.
     fn read_message(
         &mut self,
-        message: &str,
+        message: &[u8],
         origin: &Origin,
         receiver: &mut impl Receiver,
     ) -> bool {
+        if self.is_in_message {
+            return false;
+        }
         let values_before = self.tally.values;
-        let mut rest = message.as_bytes();
+        let mut rest = message;
         let whole = self.text_of(rest);
         self.is_in_message = true;
         while !rest.is_empty() {

@@ -5,8 +5,12 @@ mod faults;
 pub mod limits;
 mod line;
 mod lines;
+mod nesting;
+mod non_finite;
 pub mod otlp;
+mod outline;
 mod parse;
+mod prefixed;
 mod quick;
 mod scalar;
 mod signature;
@@ -17,7 +21,7 @@ pub mod recorder;
 #[cfg(test)]
 mod tests;
 
-pub use faults::WrongShape;
+pub use faults::{Undecoded, WrongShape};
 pub use lines::{Tally, TextReader};
 pub use parse::{Entries, List, Text, parse_as};
 pub use scalar::Scalar;
@@ -51,6 +55,8 @@ pub trait Receiver {
 pub enum Stray {
     /// Text before anything else in the file.
     Banner,
+    /// JSON that a known producer writes among its values, such as OTLP's metrics.
+    Companion,
     Text,
     /// Sound JSON of some other kind.
     Json,

@@ -14,7 +14,8 @@ pub enum Scalar<'a> {
     Text(Cow<'a, str>),
     Integer(i64),
     Float(f64),
-    /// A boolean or a list.
+    Bool(bool),
+    /// A list, or an object that holds no leaf value.
     Other,
 }
 
@@ -64,7 +65,7 @@ impl fmt::Display for Scalar<'_> {
             Self::Text(text) => write!(f, "\"{text}\""),
             Self::Integer(value) => value.fmt(f),
             Self::Float(value) => write!(f, "{value:e}"),
-            Self::Other => f.write_str("neither text nor a number"),
+            Self::Bool(_) | Self::Other => f.write_str("neither text nor a number"),
         }
     }
 }
@@ -105,8 +106,8 @@ impl<'de> de::Visitor<'de> for ScalarVisitor {
         Ok(Scalar::Float(value))
     }
 
-    fn visit_bool<E>(self, _: bool) -> Result<Self::Value, E> {
-        Ok(Scalar::Other)
+    fn visit_bool<E>(self, value: bool) -> Result<Self::Value, E> {
+        Ok(Scalar::Bool(value))
     }
 
     fn visit_unit<E>(self) -> Result<Self::Value, E> {
@@ -124,16 +125,42 @@ impl<'de> de::Visitor<'de> for ScalarVisitor {
             #[serde(alias = "intValue", alias = "doubleValue")]
             #[serde(alias = "string_value", alias = "int_value", alias = "double_value")]
             StringValue,
+            // The halves of a 64-bit integer, as JavaScript's `Long` has them.
+            Low,
+            High,
             #[serde(other)]
             Unused,
         }
         let mut scalar = Scalar::Missing;
+        let (mut low, mut high) = (None, None);
+        let mut has_other_keys = false;
         while let Some(key) = any_value.next_key()? {
             match key {
                 Key::StringValue if scalar == Scalar::Missing => scalar = any_value.next_value()?,
-                _ => _ = any_value.next_value::<IgnoredAny>()?,
+                Key::Low => low = Some(any_value.next_value()?),
+                Key::High => high = Some(any_value.next_value()?),
+                _ => {
+                    has_other_keys = true;
+                    any_value.next_value::<IgnoredAny>()?;
+                }
             }
         }
-        Ok(scalar)
+        Ok(match (low, high) {
+            (Some(low), Some(high)) => of_halves(&low, &high).unwrap_or(Scalar::Other),
+            (None, None) if scalar != Scalar::Missing || !has_other_keys => scalar,
+            _ => Scalar::Other,
+        })
     }
+}
+
+/// Each half is 32 bits, written with or without a sign. The result is text, as OTLP has an integer that is exact.
+#[cold]
+fn of_halves(low: &Scalar<'_>, high: &Scalar<'_>) -> Option<Scalar<'static>> {
+    let bits = |half: &Scalar<'_>| {
+        let half = half.as_integer()?;
+        let signed = i32::try_from(half).map(i32::cast_unsigned);
+        signed.or(u32::try_from(half)).ok().map(u64::from)
+    };
+    let whole = (bits(high)? << 32 | bits(low)?).cast_signed();
+    Some(Scalar::Text(whole.to_string().into()))
 }

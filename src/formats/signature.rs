@@ -8,10 +8,19 @@ pub struct Signature {
     pub name: &'static str,
     /// Keys of the outermost object that no other JSON has.
     pub keys: &'static [&'static str],
-    /// Other JSON has such keys too, so a value that has one and fails to parse is not thereby a broken one.
+    /// Other JSON has such keys too, so a value that has one and fails to parse is a broken one only if it has a mark.
     pub weak_keys: &'static [&'static str],
     /// Text that shows the format wherever it stands near the start of a file.
     pub marks: &'static [&'static str],
+    /// Keys of what its producer writes among its values, and that is of no use here.
+    pub companion_keys: &'static [&'static str],
+}
+
+impl Signature {
+    pub fn has_mark_in(&self, text: &[u8]) -> bool {
+        let is_in_text = |mark: &&str| memchr::memmem::find(text, mark.as_bytes()).is_some();
+        self.marks.iter().any(is_in_text)
+    }
 }
 
 pub fn all() -> impl Iterator<Item = &'static Signature> {
@@ -21,7 +30,5 @@ pub fn all() -> impl Iterator<Item = &'static Signature> {
 
 /// Whether the start of a file shows that it holds traces.
 pub fn looks_like_traces(start: &[u8]) -> bool {
-    let mut marks = all().flat_map(|signature| signature.marks);
-    !start.starts_with(b"<")
-        && marks.any(|mark| memchr::memmem::find(start, mark.as_bytes()).is_some())
+    !start.starts_with(b"<") && all().any(|signature| signature.has_mark_in(start))
 }

@@ -1,59 +1,20 @@
-//! Tells which format a JSON value is in, and hands it to that format's reader.
-
-use std::fmt;
+//! Hands a JSON value to the reader of its format.
 
 use serde::Deserialize;
-use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 
 use super::otlp::{self, Request, ResourceSpans};
-use super::{Receiver, Scalar, Signature, Text, WrongShape, parse_as};
+use super::outline::{Format, Outline};
+use super::{Receiver, Scalar, Signature, Text, WrongShape, non_finite, parse_as};
 use crate::kinds::reading::{DirectReader, Intake, LogText, Reader};
 use crate::kinds::{Direct, Kind};
 use crate::model::Origin;
-
-const LOG_KEYS: [&str; 3] = ["msg", "message", "log"];
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Format {
-    /// The envelope of spans, which can be of several kinds.
-    Otlp,
-    /// A kind's own JSON, by the position of its reader.
-    Own(usize),
-    /// A line of a JSON log, whose message may hold a value.
-    LogEntry,
-}
-
-/// What a key of the outermost object says about the format.
-#[derive(Clone, Copy, PartialEq)]
-struct Clue {
-    format: Format,
-    /// See [`Signature::weak_keys`].
-    is_weak: bool,
-}
-
-impl Clue {
-    fn of(key: &str, readers: &[KindReader]) -> Option<Self> {
-        let in_signature = |signature: &Signature, format| {
-            let is_weak = signature.weak_keys.contains(&key);
-            (is_weak || signature.keys.contains(&key)).then_some(Self { format, is_weak })
-        };
-        if LOG_KEYS.contains(&key) {
-            return Some(Self {
-                format: Format::LogEntry,
-                is_weak: true,
-            });
-        }
-        in_signature(&otlp::SIGNATURE, Format::Otlp).or_else(|| {
-            let mut readers = readers.iter().enumerate();
-            readers.find_map(|(index, reader)| in_signature(reader.signature?, Format::Own(index)))
-        })
-    }
-}
 
 pub enum Value {
     Known,
     /// The message of a log entry.
     Text(String),
+    /// See [`Signature::companion_keys`].
+    Companion,
     Unknown,
     Broken(WrongShape),
 }
@@ -68,29 +29,35 @@ pub struct Malformed {
 pub struct KindReader {
     pub kind: Kind,
     pub reader: Box<dyn Reader>,
-    signature: Option<&'static Signature>,
 }
 
 pub struct ValueReader {
     pub direct: Direct,
     pub readers: Vec<KindReader>,
+    signatures: Vec<(Format, &'static Signature)>,
     /// That of the value before. Trying it first saves a pass over nearly every value.
     likely: Option<Format>,
 }
 
 impl Default for ValueReader {
     fn default() -> Self {
-        let readers = Kind::all().filter_map(|kind| {
-            let producer = kind.producer();
-            Some(KindReader {
-                kind,
-                reader: producer.new_reader()?,
-                signature: producer.signature(),
-            })
-        });
+        let mut readers = Vec::new();
+        let mut signatures = vec![(Format::Otlp, &otlp::SIGNATURE)];
+        for kind in Kind::all() {
+            if let Some(reader) = kind.producer().new_reader() {
+                let format = Format::Own(readers.len());
+                signatures.extend(
+                    kind.producer()
+                        .signature()
+                        .map(|signature| (format, signature)),
+                );
+                readers.push(KindReader { kind, reader });
+            }
+        }
         Self {
             direct: Direct::default(),
-            readers: readers.collect(),
+            readers,
+            signatures,
             likely: None,
         }
     }
@@ -109,26 +76,49 @@ impl ValueReader {
         {
             return Ok(read);
         }
-        let mut outline = Outline {
-            readers: &self.readers,
-            clues: Vec::new(),
+        let outline = Outline::of(text.bytes, &self.signatures);
+        let error = match outline.length {
+            Ok(length) => {
+                return Ok((self.read_outlined(&outline, text, origin, receiver), length));
+            }
+            Err(ref error) => error,
         };
-        let length = outline.read(text.bytes);
-        let mut clues = outline.clues;
-        let length = length.map_err(|error| Malformed {
-            is_of_known_format: clues.iter().any(|clue| !clue.is_weak),
+        if let Some(quoted) = non_finite::quote(text.bytes, error)
+            && let mended = Outline::of(&quoted.json, &self.signatures)
+            && mended.length.is_ok()
+        {
+            let value = self.read_outlined(&mended, Text::new(&quoted.json), origin, receiver);
+            return Ok((value, quoted.original_length));
+        }
+        Err(Malformed {
+            is_of_known_format: outline.clues.iter().any(|clue| clue.is_sure),
             lines: error.line(),
-        })?;
-        clues.sort_by_key(|clue| (clue.is_weak, clue.format == Format::LogEntry));
-        for Clue { format, is_weak } in clues {
-            self.likely = Some(format).filter(|&format| format != Format::LogEntry);
-            match self.read_as(format, text, origin, receiver) {
-                Ok(Some(read)) => return Ok(read),
-                Err(fault) if !is_weak => return Ok((Value::Broken(fault), length)),
-                _ => {}
+        })
+    }
+
+    /// Tries each format that the value's keys suggest.
+    fn read_outlined(
+        &mut self,
+        outline: &Outline,
+        text: Text<'_>,
+        origin: &Origin,
+        receiver: &mut impl Receiver,
+    ) -> Value {
+        let mut is_companion = outline.has_companion_key;
+        for clue in &outline.clues {
+            self.likely = Some(clue.format).filter(|&format| format != Format::LogEntry);
+            match self.read_as(clue.format, text, origin, receiver) {
+                Ok(Some((value, _))) => return value,
+                Ok(None) => {}
+                Err(fault) if clue.is_sure => return Value::Broken(fault),
+                Err(_) => is_companion = false,
             }
         }
-        Ok((Value::Unknown, length))
+        if is_companion {
+            Value::Companion
+        } else {
+            Value::Unknown
+        }
     }
 
     pub fn read_log_text(
@@ -148,7 +138,7 @@ impl ValueReader {
         receiver: &mut impl Receiver,
         mut visit: impl FnMut(&mut dyn Reader, &mut Intake<'_>),
     ) {
-        for KindReader { kind, reader, .. } in &mut self.readers {
+        for KindReader { kind, reader } in &mut self.readers {
             let mut intake = Intake {
                 kind: *kind,
                 origin,
@@ -170,7 +160,7 @@ impl ValueReader {
             Format::LogEntry => return self.read_log_entry(text),
             Format::Otlp => self.read_otlp(text, origin, receiver)?,
             Format::Own(index) => {
-                let KindReader { kind, reader, .. } = &mut self.readers[index];
+                let KindReader { kind, reader } = &mut self.readers[index];
                 let mut intake = Intake {
                     kind: *kind,
                     origin,
@@ -244,39 +234,4 @@ struct LogEntry<'a> {
     /// Docker's name for it.
     #[serde(borrow)]
     log: Scalar<'a>,
-}
-
-/// Gathers the clues among an object's keys, as far as they can be read.
-struct Outline<'a> {
-    readers: &'a [KindReader],
-    clues: Vec<Clue>,
-}
-
-impl Outline<'_> {
-    /// Returns the length of the object.
-    fn read(&mut self, text: &[u8]) -> serde_json::Result<usize> {
-        let mut deserializer = serde_json::Deserializer::from_slice(text);
-        deserializer.deserialize_map(self)?;
-        Ok(deserializer.into_iter::<IgnoredAny>().byte_offset())
-    }
-}
-
-impl<'de> de::Visitor<'de> for &mut Outline<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("an object")
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut object: A) -> Result<(), A::Error> {
-        while let Some(key) = object.next_key::<Scalar<'de>>()? {
-            if let Some(clue) = key.as_text().and_then(|key| Clue::of(key, self.readers))
-                && !self.clues.contains(&clue)
-            {
-                self.clues.push(clue);
-            }
-            object.next_value::<IgnoredAny>()?;
-        }
-        Ok(())
-    }
 }

@@ -128,8 +128,7 @@ impl Account {
             return reading.damage.note(Extent::File, &origin, &cause);
         }
         if !self.should_hold_traces() {
-            reading.passed_over += 1;
-            return;
+            return reading.passed_over.add(self.document.source.name());
         }
         if let Some(appearance) = self.foreign_appearance() {
             self.note_as_foreign(appearance, &mut reading.damage);
@@ -155,8 +154,9 @@ impl Account {
         match self.document.expectation {
             Expectation::Named => true,
             Expectation::TraceName => {
-                let is_other_json =
-                    self.has(Stray::Json) && !self.has(Stray::Broken) && !self.has(Stray::Torn);
+                let is_other_json = (self.has(Stray::Json) || self.has(Stray::Companion))
+                    && !self.has(Stray::Broken)
+                    && !self.has(Stray::Torn);
                 !is_other_json && self.foreign_appearance() != Some(HTML_PAGE)
             }
             Expectation::Anything => self.starts_as_data || self.is_past_a_limit,
@@ -209,7 +209,9 @@ pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) ->
             Some(NotText::Summary) if !account.document.is_member => {
                 _ = settlement.summaries.insert(file)
             }
-            Some(NotText::Summary) => reading.passed_over += 1,
+            Some(NotText::Summary | NotText::Unopened) => {
+                reading.passed_over.add(account.document.source.name())
+            }
             Some(NotText::Vanished) => reading.vanished += 1,
             _ if account.tally.values == 0 => account.settle_without_values(reading),
             _ => {

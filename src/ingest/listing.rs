@@ -46,12 +46,15 @@ impl<T: Ord + Display> Listing<T> {
         if self.is_empty() {
             return String::new();
         }
+        format!("\n  {title}: {}", self.joined())
+    }
+
+    pub fn joined(&self) -> String {
         let listed = self.0.iter().take(LISTED);
         let mut names: Vec<String> = listed.map(|value| format!("{value:.500}")).collect();
         if self.0.len() > LISTED {
             names.push("and more".to_owned());
         }
-        let names = names.join(", ").replace(char::is_control, " ");
-        format!("\n  {title}: {names}")
+        names.join(", ").replace(char::is_control, " ")
     }
 }

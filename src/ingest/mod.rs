@@ -8,6 +8,7 @@ mod folds;
 mod listing;
 mod nothing_found;
 mod pass;
+mod passed_over;
 mod saved;
 mod worker;
 
@@ -25,6 +26,7 @@ use folds::{JobStarts, Visitor};
 pub use listing::Listing;
 use nothing_found::Rejected;
 use pass::Pass;
+use passed_over::PassedOver;
 pub use saved::{open_slim, save_slim, save_summary};
 
 use crate::kinds::Kind;
@@ -47,8 +49,7 @@ pub struct Reading {
     pub files: u64,
     pub summaries: u64,
     pub pruned_directories: u64,
-    /// Files that hold no traces and were not expected to.
-    pub passed_over: u64,
+    pub passed_over: PassedOver,
     /// Files that were removed before their turn came.
     pub vanished: u64,
     /// Banners, and the other lines of logs.

@@ -139,7 +139,7 @@ fn explain_contents(reading: &Reading) -> String {
         let cause = format!("all {} files are empty.", reading.files);
         with_advice(&cause, Absence::EmptyFiles)
     } else {
-        let others = match reading.passed_over {
+        let others = match reading.passed_over.count {
             0 => String::new(),
             count => format!(", only {count} of other kinds"),
         };

@@ -140,7 +140,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             }
         }
         let settlement = accounts::settle(accounts.into_iter().flatten(), reading);
-        leftovers.summaries = self.summaries_without_traces(&settlement);
+        leftovers.summaries = self.summaries_without_traces(&settlement, reading);
         reading
             .empty_directories
             .extend(self.empty_directories(&settlement));
@@ -150,7 +150,9 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
     fn note_discovery(&self, reading: &mut Reading) {
         let pruned_dates = self.discovery.pruned.values();
         reading.pruned_directories = pruned_dates.map(|dates| dates.len() as u64).sum();
-        reading.passed_over = self.discovery.passed_over;
+        for path in &self.discovery.passed_over {
+            reading.passed_over.add(path.display());
+        }
         for (path, error) in &self.discovery.unreadable {
             let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
             reading.damage.note(
@@ -163,7 +165,11 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
 
     /// Those in a directory with no traces. Beside traces, a summary is most likely of those same traces, and would
     /// count them twice.
-    fn summaries_without_traces(&self, settlement: &Settlement) -> Vec<&'a InputFile> {
+    fn summaries_without_traces(
+        &self,
+        settlement: &Settlement,
+        reading: &mut Reading,
+    ) -> Vec<&'a InputFile> {
         let files = &self.discovery.files;
         let mut roots_with_traces = self.discovery.pruned_roots.clone();
         roots_with_traces.extend(
@@ -172,12 +178,13 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
                 .iter()
                 .map(|&file| files[file].root),
         );
-        settlement
-            .summaries
-            .iter()
-            .map(|&file| &files[file])
-            .filter(|file| !roots_with_traces.contains(&file.root))
-            .collect()
+        let summaries = settlement.summaries.iter().map(|&file| &files[file]);
+        let (beside_traces, alone): (Vec<_>, Vec<_>) =
+            summaries.partition(|file| roots_with_traces.contains(&file.root));
+        for file in beside_traces {
+            reading.passed_over.add(file.path.display());
+        }
+        alone
     }
 
     fn empty_directories(&self, settlement: &Settlement) -> Vec<PathBuf> {

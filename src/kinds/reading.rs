@@ -15,7 +15,7 @@ use crate::kinds::Kind;
 use crate::model::{Context, Origin, Record};
 
 pub trait Reads: Sync {
-    /// How its JSON is told from other JSON. `None` for a kind that comes as OTLP spans.
+    /// How its own JSON is told from other JSON. `None` for a kind that comes only as OTLP spans.
     fn signature(&self) -> Option<&'static Signature> {
         None
     }
@@ -109,12 +109,12 @@ pub trait Reader: Any + Send {
 pub trait DirectReader: Default {
     const ATTRIBUTES: AttributeKeys;
 
-    /// Reads a line in exactly its producer's layout, and returns the text after it. `job` is that of the line before.
-    fn read_line<'a>(
+    /// Reads one or more lines in exactly its producer's layout, and returns the text after them. `origin` is the first
+    /// of them, and is left at the last.
+    fn read_lines<'a>(
         &mut self,
         text: &'a [u8],
-        job: &mut &'a str,
-        origin: &Origin,
+        origin: &mut Origin,
         receiver: &mut impl Receiver,
     ) -> Option<&'a [u8]>;
 

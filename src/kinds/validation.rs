@@ -5,8 +5,13 @@ use serde::Deserialize;
 
 use super::reading::DirectReader;
 use super::{openlineage, otlp, seatunnel};
+use crate::formats::limits::{LimitError, MOST_NESTING, check_name, is_nested_deeper_than};
 use crate::formats::otlp::{Resource, Span};
 use crate::formats::{Text, WrongShape, parse_as};
+use crate::scan::MAX_VALUE_BYTES;
+
+/// A request, a resource and a scope lie around a span, each as an object with a list.
+const LEVELS_AROUND_A_SPAN: usize = 6;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Unusable {
@@ -14,6 +19,12 @@ pub enum Unusable {
     NotAnObject { expected: &'static str },
     #[error("not valid JSON: more follows the value")]
     TrailingText,
+    #[error("it is nested deeper than the limit of {MOST_NESTING} levels")]
+    TooDeep,
+    #[error("as a line, it is longer than the limit of {} MiB", MAX_VALUE_BYTES >> 20)]
+    TooLong,
+    #[error(transparent)]
+    Limit(#[from] LimitError),
     #[error(transparent)]
     Shape(#[from] WrongShape),
     #[error(transparent)]
@@ -51,6 +62,9 @@ pub fn check_event(json: &str) -> Result<(), Unusable> {
 /// For a StainTrace record, returns the time of its last stamp.
 pub fn check_span(json: &str) -> Result<Option<u64>, Unusable> {
     let span: Span<'_> = parse_whole(json, "a span")?;
+    if is_nested_deeper_than(MOST_NESTING - LEVELS_AROUND_A_SPAN, json.as_bytes()) {
+        return Err(Unusable::TooDeep);
+    }
     if seatunnel::RecordReader::claims(&span) {
         Ok(Some(seatunnel::check_record(&span)?))
     } else {
@@ -62,5 +76,22 @@ pub fn check_span(json: &str) -> Result<Option<u64>, Unusable> {
 /// A resource's StainTrace job.
 pub fn job_of_resource(json: &str) -> Result<Option<String>, Unusable> {
     let resource: Resource<'_> = parse_whole(json, "a resource")?;
-    Ok(resource.job().as_name().map(String::from))
+    let job = resource.job().as_name();
+    check_name(job.as_deref().unwrap_or_default(), "the job id")?;
+    check_name(
+        &resource.service().as_name().unwrap_or_default(),
+        "the service's name",
+    )?;
+    Ok(job.map(String::from))
+}
+
+/// A line whose parts have passed their own checks.
+pub fn check_line(json: &str) -> Result<(), Unusable> {
+    if json.len() >= MAX_VALUE_BYTES {
+        Err(Unusable::TooLong)
+    } else if is_nested_deeper_than(MOST_NESTING, json.as_bytes()) {
+        Err(Unusable::TooDeep)
+    } else {
+        Ok(())
+    }
 }

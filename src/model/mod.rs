@@ -31,7 +31,7 @@ pub use outcome::Outcome;
 pub use record::{KeptRecord, Record, TraceId};
 pub use span::{Irregularities, Remarks, Role, ShownSpan, Skews, Span, SpanEvent, Trace, message};
 pub use sql::Sql;
-pub use stage::{Component, PerStage, StageId};
+pub use stage::{Component, PerStage, StageId, StageKey};
 pub use stamp::{StampKind, TooManyStampNames};
 pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};

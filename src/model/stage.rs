@@ -90,6 +90,11 @@ impl StageId {
     }
 
     #[inline]
+    pub fn as_basic(self) -> Option<BasicStage> {
+        self.basic_index().map(BasicStage)
+    }
+
+    #[inline]
     fn search_key(self) -> u64 {
         u64::from(self.name.0) << 32 | u64::from(self.occurrence)
     }
@@ -119,13 +124,41 @@ pub struct PerStage<T> {
     others: Vec<(StageId, T)>,
 }
 
-impl<T: Default> PerStage<T> {
+/// What finds a stage's value in a [`PerStage`].
+pub trait StageKey: Copy {
+    fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T;
+}
+
+/// A stage that is known to be basic. Code that looks one stage up in many places asks that once, and not in each.
+#[derive(Clone, Copy)]
+pub struct BasicStage(usize);
+
+impl StageKey for BasicStage {
+    #[inline(always)]
+    fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T {
+        &mut values.basic[self.0]
+    }
+}
+
+impl StageKey for StageId {
     #[inline]
-    pub fn entry(&mut self, stage: StageId) -> &mut T {
-        match stage.basic_index() {
-            Some(index) => &mut self.basic[index],
-            None => self.other_entry(stage),
+    fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T {
+        match self.as_basic() {
+            Some(basic) => basic.entry_in(values),
+            None => values.other_entry(self),
         }
+    }
+}
+
+impl<T: Default> PerStage<T> {
+    #[inline(always)]
+    pub fn entry(&mut self, stage: impl StageKey) -> &mut T {
+        stage.entry_in(self)
+    }
+
+    pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        let others = self.others.iter_mut().map(|(_, value)| value);
+        self.basic.iter_mut().chain(others)
     }
 
     #[cold]

@@ -16,6 +16,8 @@ pub struct Input {
     pub other_lines: u64,
     /// The values usually lie in a log, so its other lines are not worth a mention.
     pub is_mostly_other_text: bool,
+    /// Files that hold no traces, and were not expected to.
+    pub passed_over: u64,
     /// Files that were listed, and gone when they were to be read.
     pub vanished: u64,
     pub records: u64,
@@ -49,6 +51,7 @@ impl Input {
             fast_path_lines: reading.engine_layout_lines,
             other_lines: reading.other_lines,
             is_mostly_other_text: reading.kind.producer().is_mostly_other_text(),
+            passed_over: reading.passed_over.count,
             vanished: reading.vanished,
             records: reading.records,
             filtered: reading.filtered,

@@ -57,7 +57,7 @@ pub struct Details {
     /// How many of the least important spans of a very large trace are left out.
     pub unshown_spans: u64,
     pub input_rows: Option<u64>,
-    pub table: Option<OwnTable>,
+    pub table: Option<Box<OwnTable>>,
     /// What its producer reported of it, for the JSON.
     pub progress: Option<Box<RawValue>>,
 }

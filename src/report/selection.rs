@@ -5,14 +5,14 @@ use std::collections::BTreeSet;
 use foldhash::HashSet;
 use rayon::prelude::*;
 
-use super::Allowance;
 use super::record::FullRecord;
+use super::{Allowance, MOST_CHARTED_JOBS};
 use crate::analysis::{Analysis, Job};
 use crate::model::{Component, KeptRecord, Map, Origin, TaskId, TraceId};
 use crate::spans::SpanTree;
 
 const MOST_SAMPLED: usize = 2_048;
-const SLOWEST_OF_EACH_JOB: usize = 10;
+const SLOWEST_OF_A_VIEWED_JOB: usize = 10;
 
 #[derive(Default)]
 pub struct RecordSelection {
@@ -39,6 +39,7 @@ impl RecordSelection {
     pub fn of(analysis: &Analysis<'_>) -> Self {
         let listed = analysis.ranked_jobs();
         let viewed = &listed[..listed.len().min(Allowance::FULL.job_views)];
+        let charted = &listed[..listed.len().min(MOST_CHARTED_JOBS)];
         let rows = Allowance::FULL.rows_for_each(
             viewed
                 .iter()
@@ -54,10 +55,13 @@ impl RecordSelection {
         let tiers = vec![
             selector.tier(0.3, in_turn(viewed, examples_of_findings)),
             selector.tier(0.4, analysis.run.slowest.iter().copied()),
-            selector.tier(0.4, in_turn(&listed, slowest_of_job)),
+            selector.tier(
+                0.4,
+                slowest_of_each_job(&listed).chain(in_turn(viewed, slowest_of_job)),
+            ),
             selector.tier(0.5, in_turn(viewed, |job| job.scope.typical.clone())),
             selector.tier(0.8, in_turn(viewed, |job| slowest_of_rows(job, rows))),
-            selector.tier(0.8, in_turn(viewed, slowest_of_windows)),
+            selector.tier(0.8, in_turn(charted, slowest_of_windows)),
             Tier {
                 is_sample: true,
                 ..selector.tier(1.0, sample.take(MOST_SAMPLED))
@@ -170,9 +174,14 @@ fn examples_of_findings<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
         .collect()
 }
 
+fn slowest_of_each_job<'a>(jobs: &[&'a Job<'a>]) -> impl Iterator<Item = &'a KeptRecord> {
+    jobs.iter()
+        .filter_map(|job| job.scope.slowest.first().copied())
+}
+
 fn slowest_of_job<'a>(job: &'a Job<'a>) -> Vec<&'a KeptRecord> {
     let slowest = job.scope.slowest.iter().copied();
-    slowest.take(SLOWEST_OF_EACH_JOB).collect()
+    slowest.take(SLOWEST_OF_A_VIEWED_JOB).collect()
 }
 
 fn slowest_of_rows<'a>(job: &'a Job<'a>, rows: usize) -> Vec<&'a KeptRecord> {

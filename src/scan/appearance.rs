@@ -1,5 +1,7 @@
 //! Says what a file that is of no use looks like, from its first bytes.
 
+use crate::formats::Undecoded;
+
 pub const HTML_PAGE: &str = "an HTML page";
 
 /// `None` for what may be lines of text. A few stray bytes do not make a file binary.
@@ -63,7 +65,7 @@ pub fn describe_text(text: &[u8]) -> &'static str {
     let head = head.strip_prefix("\u{feff}".as_bytes()).unwrap_or(head);
     let has = |part: &[u8]| memchr::memmem::find(head, part).is_some();
     match head.trim_ascii_start() {
-        _ if is_binary(head) && has(b"service.name") => "OTLP in protobuf; have it written as JSON",
+        _ if Undecoded::in_json(head).is_some() => "protobuf of another kind",
         _ if is_binary(head) => "binary data",
         _ if has(b"Read Count So Far") || has(b"seatunnel.home is") => {
             "a SeaTunnel log, which can only be a PATH or a --job-log of `report`"
@@ -75,7 +77,9 @@ pub fn describe_text(text: &[u8]) -> &'static str {
         [b'{', ..] if has(b"\"tail_share\"") || has(b"\"end_to_end\"") => {
             "a JSON report by staintrace"
         }
-        [b'{' | b'[', ..] if has(b"\"traceID\"") => "Jaeger's own JSON; ask Jaeger for OTLP",
+        [b'{', ..] if has(b"\"resourceMetrics\"") || has(b"\"resourceLogs\"") => {
+            "OTLP's metrics or logs"
+        }
         [b'[', ..] if has(b"\"localEndpoint\"") => "Zipkin's JSON; have it written as OTLP",
         [b'{', ..] | [b'[', b'{' | b'[' | b']' | b'"' | b'\n' | b'\r', ..] => {
             "JSON of another kind"

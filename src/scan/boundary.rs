@@ -34,15 +34,40 @@ pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
         .map(|newline| newline + 1)
 }
 
-/// As [`last_fresh_line`], but not after a line that some kind reads together with the next.
+/// As [`last_fresh_line`], but not after a line that some kind reads together with the next, nor within a value whose
+/// lines have a prefix.
 pub fn best_cut(text: &[u8], from: usize) -> Option<usize> {
     let needs_next_line = |newline: usize| {
         let line_end = text[..newline].trim_ascii_end();
         Kind::all().any(|kind| kind.producer().needs_next_line(line_end))
     };
     endings_before_fresh_lines(text, from)
-        .find(|&newline| !needs_next_line(newline))
+        .find(|&newline| !needs_next_line(newline) && !may_be_in_prefixed_value(text, newline))
         .map(|newline| newline + 1)
+}
+
+/// A prefix hides how a line starts, so only its end can tell. Within a value, a line that ends in neither a comma nor
+/// an opening comes before one that only closes: `}`, `} ],` or `}, {`.
+fn may_be_in_prefixed_value(text: &[u8], newline: usize) -> bool {
+    const LONGEST_CLOSING_LINE: usize = 1 << 10;
+    let after = &text[newline + 1..];
+    if after.starts_with(b"{\"") {
+        return false;
+    }
+    let after = &after[..after.len().min(LONGEST_CLOSING_LINE)];
+    let may_close = match memchr::memchr(b'\n', after) {
+        Some(end) => {
+            let line = after[..end].trim_ascii_end();
+            let line = line
+                .strip_suffix(b", {")
+                .or(line.strip_suffix(b","))
+                .unwrap_or(line);
+            line.ends_with(b" }") || line.ends_with(b" ]")
+        }
+        // The rest of it has not been read yet.
+        None => after.len() < LONGEST_CLOSING_LINE,
+    };
+    may_close || text[..newline].trim_ascii_end().ends_with(b"{")
 }
 
 /// Follows the braces of text that has no fresh line: a long array, or values run together. Brackets are not counted,

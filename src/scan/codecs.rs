@@ -10,10 +10,13 @@ use super::blocks::MAX_VALUE_BYTES;
 use super::container_log;
 use super::fault::FrameTooLong;
 use super::java_codecs::{LZ4_MAGIC, SNAPPY_MAGIC, lz4_block, lzf_block, snappy_block};
+use super::protobuf;
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
-/// A frame that holds one line ending.
-const ZSTD_NEWLINE: [u8; 10] = [0x28, 0xb5, 0x2f, 0xfd, 0x20, 0x01, 0x09, 0x00, 0x00, b'\n'];
+/// What is put between records: a line ending to JSON, and no field to protobuf, as a line feed alone would be.
+pub(super) const RECORD_END: [u8; 2] = *b"\r\n";
+/// A frame that holds it.
+const ZSTD_RECORD_END: &[u8] = b"\x28\xb5\x2f\xfd\x20\x02\x11\x00\x00\r\n";
 
 #[derive(Clone, Copy)]
 pub enum Codec {
@@ -24,6 +27,7 @@ pub enum Codec {
     Lz4,
     Snappy,
     Lzf,
+    Protobuf,
     ContainerLog,
     Utf16(&'static Encoding),
 }
@@ -36,6 +40,8 @@ impl Codec {
             [0x28, 0xb5, 0x2f, 0xfd, ..] | [0x50..=0x5f, 0x2a, 0x4d, 0x18, ..] => Self::Zstd,
             [0..=7, _, _, _, 0x28, 0xb5, 0x2f, 0xfd, ..] => Self::LengthPrefixed,
             [0, _, _, _, b'{', b'"', ..] if head[..4] != [0; 4] => Self::LengthPrefixed,
+            [0..=7, _, _, _, record @ ..] if protobuf::is_protobuf(record) => Self::LengthPrefixed,
+            _ if protobuf::is_protobuf(head) => Self::Protobuf,
             _ if head.starts_with(LZ4_MAGIC) => Self::Lz4,
             _ if head.starts_with(SNAPPY_MAGIC) => Self::Snappy,
             [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
@@ -60,6 +66,7 @@ impl Codec {
             Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
             Self::Lz4 => Frames::decoder(packed, lz4_block),
             Self::Snappy => Frames::decoder(packed, snappy_block),
+            Self::Protobuf => Frames::decoder(packed, protobuf::resource_as_line),
             Self::ContainerLog => Frames::decoder(packed, container_log::lines),
             Self::Lzf => Frames::decoder(packed, lzf_block),
             Self::Utf16(encoding) => Decoder::Utf16(
@@ -170,9 +177,9 @@ fn length_prefixed_record(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Re
     let length = u32::from_be_bytes(bytes(packed)?);
     copy(packed, length as usize, out)?;
     if out.starts_with(&ZSTD_MAGIC) {
-        out.extend_from_slice(&ZSTD_NEWLINE);
+        out.extend_from_slice(ZSTD_RECORD_END);
     } else {
-        out.push(b'\n');
+        out.extend_from_slice(&RECORD_END);
     }
     Ok(())
 }

@@ -102,7 +102,7 @@ pub struct Discovery {
     /// Those with a file that an earlier path had reached.
     pub repeated_roots: BTreeSet<usize>,
     /// Files in a directory that are not even opened.
-    pub passed_over: u64,
+    pub passed_over: Vec<PathBuf>,
     pub identities: HashSet<FileIdentity>,
     /// Of the files that are named or have a trace file's name. Any other may be an earlier output.
     pub protected: Vec<FileIdentity>,
@@ -178,7 +178,7 @@ impl Discovery {
                 _ => Expectation::of_name(entry.path()).filter(|_| entry.file_type().is_file()),
             };
             let Some(expectation) = expectation else {
-                self.passed_over += 1;
+                self.passed_over.push(entry.into_path());
                 continue;
             };
             if let Some(directory) = resolved.parent()
@@ -263,7 +263,7 @@ impl Discovery {
         let may_hold_traces =
             Expectation::of_name(&path) == Some(Expectation::TraceName) || path.is_dir();
         if has_vanished || !may_hold_traces {
-            self.passed_over += 1;
+            self.passed_over.push(path);
         } else if self.unreadable.iter().all(|(known, _)| *known != path) {
             self.unreadable.push((path, error));
         }

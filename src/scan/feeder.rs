@@ -31,6 +31,8 @@ pub enum NotText {
     Summary,
     /// With what it looks like.
     Foreign(String),
+    /// A member of an archive, with a name that never holds traces.
+    Unopened,
     /// It was removed after it had been listed.
     Vanished,
 }
@@ -160,14 +162,22 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
     }
 
     /// `None` for a name that never holds traces, and for a member whose unpacked copy is read from beside the archive.
-    fn wanted_member(&self, archive: &Archive<'_>, path: &Path) -> Option<Document> {
+    fn wanted_member(&mut self, archive: &Archive<'_>, path: &Path) -> Option<Document> {
         if let Some(directory) = archive.path.and_then(Path::parent)
             && let Some(copy) = FileIdentity::of(&directory.join(path))
             && self.identities.contains(&copy)
         {
             return None;
         }
-        archive.document.member(path)
+        let expectation = Expectation::of_name(path);
+        let member = archive
+            .document
+            .member(path, expectation.unwrap_or(Expectation::Anything));
+        if expectation.is_none() {
+            self.consumer.not_text(&member, NotText::Unopened);
+            return None;
+        }
+        Some(member)
     }
 
     fn not_text(&mut self, document: &Document, what: NotText) -> bool {
@@ -218,8 +228,7 @@ impl Archive<'_> {
 }
 
 impl Document {
-    /// `None` for a name that never holds traces.
-    fn member(&self, path: &Path) -> Option<Self> {
+    fn member(&self, path: &Path, expectation: Expectation) -> Self {
         let name = match &*self.source.name {
             STDIN_PATH => path.display().to_string(),
             archive => format!(
@@ -227,15 +236,14 @@ impl Document {
                 path.strip_prefix(".").unwrap_or(path).display()
             ),
         };
-        let expectation = Expectation::of_name(path)?;
         let date = path.parent().and_then(directory_date).or(self.date);
-        Some(Self {
+        Self {
             source: Source::new(name),
             date,
             expectation,
             file: self.file,
             is_member: true,
-        })
+        }
     }
 }
 

@@ -15,9 +15,12 @@ mod java_codecs;
 pub mod layout;
 mod open;
 mod progress;
+mod protobuf;
 mod workers;
 
 pub use appearance::{HTML_PAGE, describe_text};
+#[cfg(feature = "collect")]
+pub use blocks::MAX_VALUE_BYTES;
 pub use discover::{Discovery, Expectation, InputFile, Pruning, STDIN_PATH, discover};
 pub use fault::ReadFault;
 pub use feeder::{BlockConsumer, Document, NotText};

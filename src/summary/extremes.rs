@@ -100,6 +100,11 @@ impl Extremes {
         }
     }
 
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.peaks.shrink_to_fit();
+        self.records.limit_to(MOST_RECORDS);
+    }
+
     /// In the order in which they ended.
     pub fn peaks(&self) -> Vec<Peak> {
         let mut peaks: Vec<Peak> = self.peaks.iter().map(|&Reverse(peak)| peak).collect();

@@ -7,8 +7,9 @@ use compact_str::CompactString;
 use indexmap::Equivalent;
 use xxhash_rust::xxh3::xxh3_64;
 
+use super::hints::{Hinted, Hints, scrambled};
 use super::{Candidate, Examples, Histogram, Moments, Outcomes};
-use crate::model::{Map, Merge, PerStage, same_name};
+use crate::model::{Map, Merge, PerStage, TaskId, same_name};
 
 /// For each job, of tables and of tasks.
 pub const MAX_GROUPS: usize = 50_000;
@@ -49,6 +50,7 @@ pub struct Groups<K, const LIMIT: usize = MAX_GROUPS> {
     pub(super) groups: Map<K, Group>,
     /// The smallest hash that was ever dropped.
     pub(super) cutoff: Option<u64>,
+    pub(super) hints: Hints<256>,
 }
 
 /// Finds a group by its name without a call to `memcmp`.
@@ -59,6 +61,24 @@ impl Equivalent<CompactString> for GroupName<'_> {
     #[inline(always)]
     fn equivalent(&self, key: &CompactString) -> bool {
         same_name(self.0.as_bytes(), key.as_bytes())
+    }
+}
+
+/// Names tend to differ at their ends.
+impl Hinted for GroupName<'_> {
+    #[inline(always)]
+    fn hint_number(&self) -> usize {
+        match self.0.as_bytes().last_chunk() {
+            Some(&end) => scrambled(u64::from_be_bytes(end)),
+            None => self.0.bytes().map(usize::from).sum(),
+        }
+    }
+}
+
+impl Hinted for TaskId {
+    #[inline(always)]
+    fn hint_number(&self) -> usize {
+        scrambled(self.0.cast_unsigned())
     }
 }
 
@@ -73,6 +93,7 @@ impl<K, const LIMIT: usize> Default for Groups<K, LIMIT> {
         Self {
             groups: Map::default(),
             cutoff: None,
+            hints: Hints::default(),
         }
     }
 }
@@ -86,11 +107,11 @@ impl<K: Hash + Ord + Display + Clone, const LIMIT: usize> Groups<K, LIMIT> {
     #[inline(always)]
     pub fn add<Q>(&mut self, key: Q, record: &Candidate<'_>) -> Option<&mut PerStage<Moments>>
     where
-        Q: Hash + Equivalent<K> + Into<K>,
+        Q: Hinted + Equivalent<K> + Into<K>,
     {
         let index = self
-            .groups
-            .get_index_of(&key)
+            .hints
+            .index_in(&self.groups, &key)
             .or_else(|| self.open(key.into()))?;
         let group = &mut self.groups[index];
         group.add(record);

@@ -6,6 +6,7 @@ use compact_str::CompactString;
 use xxhash_rust::xxh3::xxh3_64;
 
 use super::groups::GroupName;
+use super::stage_places::StagePlaces;
 use super::{
     Candidate, Examples, Extremes, Groups, Histogram, Moments, Outcomes, Profile, Recent, Series,
     StampCounts,
@@ -132,27 +133,6 @@ impl JobSummary {
             self.stepped_back.offer_shared(hash, record);
         }
 
-        for step in timeline.stages() {
-            self.extremes.entry(step.stage()).offer(step, record);
-        }
-        self.add_to_groups_and_stage_windows(record);
-
-        let Some(latency_ns) = timeline.latency_ns() else {
-            return;
-        };
-        self.profile.add(timeline, latency_ns);
-        self.slowest.offer_shared(latency_ns, record);
-        self.recent.add(record, latency_ns);
-        let window = self.windows.at(start_ns);
-        window.end_to_end.record(latency_ns);
-        window.slowest.offer_shared(latency_ns, record);
-    }
-
-    #[inline(never)]
-    fn add_to_groups_and_stage_windows(&mut self, record: &Candidate<'_>) {
-        let timeline = record.timeline;
-        let start_ns = timeline.start_ns();
-        let windows = &mut self.stage_windows;
         let group = self.by_group.add(GroupName(record.group), record);
         let task = if timeline.has_stamps() {
             self.by_task.add(record.task, record)
@@ -162,26 +142,18 @@ impl JobSummary {
         let Some(latency_ns) = timeline.latency_ns() else {
             return;
         };
-        let is_in_one_window =
-            timeline.step_back_ns == 0 && windows.share_a_window(start_ns, start_ns + latency_ns);
-        match (group, task) {
-            (Some(group), Some(task)) if is_in_one_window => {
-                Moments::add_stages(timeline, [group, task, windows.at(start_ns)]);
-            }
-            (mut group, mut task) => {
-                for step in timeline.stages() {
-                    let stage = step.stage();
-                    let moments = Moments::of(step.duration_ns, timeline.clock);
-                    windows.at(step.start_ns()).entry(stage).merge(&moments);
-                    if let Some(group) = &mut group {
-                        group.entry(stage).merge(&moments);
-                    }
-                    if let Some(task) = &mut task {
-                        task.entry(stage).merge(&moments);
-                    }
-                }
-            }
-        }
+        self.slowest.offer_shared(latency_ns, record);
+        self.recent.add(record, latency_ns);
+        let window = self.windows.at(start_ns);
+        window.end_to_end.record(latency_ns);
+        window.slowest.offer_shared(latency_ns, record);
+        let places = StagePlaces {
+            profile: self.profile.add_latency(latency_ns),
+            extremes: &mut self.extremes,
+            group,
+            task,
+        };
+        places.add_all(record, &mut self.stage_windows);
     }
 
     /// Every record that is kept, each once, in the order of their files and lines.
@@ -228,6 +200,10 @@ impl JobSummary {
         self.own.limit_to(detail);
         self.by_group.trim();
         self.by_task.trim();
+        self.slowest.limit_to(SLOWEST_RECORDS);
+        // With thousands of small jobs, their room to grow adds up.
+        self.profile.bands.shrink_to_fit();
+        self.extremes.values_mut().for_each(Extremes::shrink_to_fit);
     }
 }
 

@@ -1,10 +1,10 @@
 //! A bounded fold of records. Nothing in it depends on the order of the records or on how they were shared out.
 
-mod by_time;
 mod counts;
 mod examples;
 mod extremes;
 mod groups;
+mod hints;
 mod histogram;
 mod job;
 mod moments;
@@ -13,6 +13,7 @@ mod profile;
 mod queries;
 mod recent;
 mod series;
+mod stage_places;
 mod stamps;
 pub mod stored;
 mod trace_search;

@@ -1,7 +1,7 @@
 //! Enough about a set of durations to compare it with another, in 32 bytes.
 
 use super::Histogram;
-use crate::model::{Clock, Merge, PerStage, Timeline};
+use crate::model::{Clock, Merge};
 
 /// Levels are stored in these parts of a doubling.
 const LEVEL_STEPS: f64 = 16.0;
@@ -39,25 +39,9 @@ impl Moments {
         whole
     }
 
-    /// Adds a record's stages to three sets at once.
-    #[inline(never)]
-    pub(super) fn add_stages(
-        timeline: &Timeline,
-        [first, second, third]: [&mut PerStage<Self>; 3],
-    ) {
-        let tick_ns = timeline.clock.tick_ns();
-        for step in timeline.stages() {
-            let stage = step.stage();
-            let moments = Self::on_ticks_of(step.duration_ns, tick_ns);
-            first.entry(stage).merge(&moments);
-            second.entry(stage).merge(&moments);
-            third.entry(stage).merge(&moments);
-        }
-    }
-
     /// Half a tick is added before the logarithm, since 0 on a clock means less than a tick and not nothing.
     #[inline]
-    fn on_ticks_of(ns: u64, tick_ns: u64) -> Self {
+    pub(super) fn on_ticks_of(ns: u64, tick_ns: u64) -> Self {
         // A float's exponent and first four mantissa bits are a logarithm that every platform computes alike.
         let bits = (ns.wrapping_add(tick_ns.div_ceil(2)) as i64 as f64).to_bits();
         let level = (bits >> 48).wrapping_sub(1_023 << 4) & 0x3ff;

@@ -3,7 +3,7 @@
 use std::ops::RangeBounds;
 
 use super::{Bucket, Histogram};
-use crate::model::{Map, Merge, PerStage, StageId, Step, Timeline};
+use crate::model::{Map, Merge, PerStage, StageId, StageKey, Step, Timeline};
 
 /// Three significant digits.
 pub const PRECISE: u32 = 10;
@@ -92,23 +92,16 @@ impl Profile {
         }
     }
 
-    #[inline(never)]
     pub fn add(&mut self, timeline: &Timeline, latency_ns: u64) {
-        // Two copies of the loop spare each stage of a row the question.
-        if timeline.has_stamps() {
-            self.add_timed_by(timeline, latency_ns, |step| step.duration_ns);
-        } else {
-            self.add_timed_by(timeline, latency_ns, |step| timeline.uncut_ns(step));
+        let mut places = self.add_latency(latency_ns);
+        for (position, step) in timeline.stages().iter().enumerate() {
+            places.add(step.stage(), position, step, timeline);
         }
     }
 
+    /// Adds all of a record but its stages, and returns where those belong.
     #[inline(always)]
-    fn add_timed_by(
-        &mut self,
-        timeline: &Timeline,
-        latency_ns: u64,
-        uncut_ns: impl Fn(&Step) -> u64,
-    ) {
+    pub(super) fn add_latency(&mut self, latency_ns: u64) -> PlacesInProfile<'_> {
         self.end_to_end.record(latency_ns);
         let bucket = Bucket::of(latency_ns);
         let index = self
@@ -117,15 +110,9 @@ impl Profile {
             .unwrap_or_else(|| self.open_band(bucket));
         let band = &mut self.bands[index];
         band.records += 1;
-        for (position, step) in timeline.stages().iter().enumerate() {
-            let id = step.stage();
-            let duration_ns = step.duration_ns;
-            let stage = self.stages.entry(id);
-            stage.position = stage.position.max(position);
-            stage.durations.record(uncut_ns(step));
-            if duration_ns > 0 {
-                band.stage_sums_ns.entry(id).merge(&duration_ns);
-            }
+        PlacesInProfile {
+            stages: &mut self.stages,
+            band,
         }
     }
 
@@ -133,6 +120,27 @@ impl Profile {
     fn open_band(&mut self, bucket: Bucket<PRECISE>) -> usize {
         let (index, _) = self.bands.insert_full(bucket, Band::default());
         index
+    }
+}
+
+/// Where one record's stages are added.
+pub(super) struct PlacesInProfile<'a> {
+    stages: &'a mut PerStage<StageProfile>,
+    band: &'a mut Band,
+}
+
+impl PlacesInProfile<'_> {
+    #[inline(always)]
+    pub fn add(&mut self, stage: impl StageKey, position: usize, step: &Step, timeline: &Timeline) {
+        let profile = self.stages.entry(stage);
+        profile.position = profile.position.max(position);
+        profile.durations.record(timeline.uncut_ns(step));
+        if step.duration_ns > 0 {
+            self.band
+                .stage_sums_ns
+                .entry(stage)
+                .merge(&step.duration_ns);
+        }
     }
 }
 

@@ -3,8 +3,8 @@
 use std::cmp::Ordering;
 
 use super::Peak;
-use super::by_time::ByTime;
-use crate::model::{Merge, Record, SECOND_NS, StageId};
+use super::hints::Hints;
+use crate::model::{Map, Merge, Record, SECOND_NS, StageId};
 
 /// The records that started in one second.
 #[derive(Clone, Copy, Debug)]
@@ -45,7 +45,8 @@ impl Second {
 /// The latest seconds that have records, so the sparser a job is sampled, the further back it reaches.
 #[derive(Clone, Debug)]
 pub struct Recent {
-    seconds: ByTime<Second>,
+    seconds: Map<u64, Second>,
+    hints: Hints<64>,
     limit: usize,
     earliest_kept: u64,
 }
@@ -53,7 +54,8 @@ pub struct Recent {
 impl Recent {
     pub fn new(limit: usize) -> Self {
         Self {
-            seconds: ByTime::default(),
+            seconds: Map::default(),
+            hints: Hints::default(),
             limit,
             earliest_kept: 0,
         }
@@ -62,8 +64,8 @@ impl Recent {
     #[inline]
     pub fn add(&mut self, record: &Record<'_>, latency_ns: u64) {
         let time_s = record.timeline.start_ns() / SECOND_NS;
-        let index = self.seconds.index_of(time_s);
-        match index.map(|index| &mut self.seconds.map[index]) {
+        let index = self.hints.index_in(&self.seconds, &time_s);
+        match index.map(|index| &mut self.seconds[index]) {
             // No stage is longer than the whole, so most records need no search for their longest.
             Some(second) if latency_ns < second.peak.duration_ns => second.records += 1,
             _ => self.add_with_peak(time_s, record),
@@ -85,8 +87,8 @@ impl Recent {
 
     #[inline(always)]
     pub(super) fn add_second(&mut self, time_s: u64, second: &Second) {
-        match self.seconds.index_of(time_s) {
-            Some(index) => self.seconds.map[index].merge(second),
+        match self.hints.index_in(&self.seconds, &time_s) {
+            Some(index) => self.seconds[index].merge(second),
             None => self.open_second(time_s, second),
         }
     }
@@ -94,8 +96,8 @@ impl Recent {
     #[inline(never)]
     fn open_second(&mut self, time_s: u64, second: &Second) {
         if time_s >= self.earliest_kept {
-            self.seconds.map.insert(time_s, *second);
-            if self.seconds.map.len() > self.limit + self.limit / 2 {
+            self.seconds.insert(time_s, *second);
+            if self.seconds.len() > self.limit + self.limit / 2 {
                 self.limit_to(self.limit);
             }
         }
@@ -103,15 +105,14 @@ impl Recent {
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        let excess = self.seconds.map.len().saturating_sub(self.limit);
+        let excess = self.seconds.len().saturating_sub(self.limit);
         if excess > 0 {
-            let mut times: Vec<u64> = self.seconds.map.keys().copied().collect();
+            let mut times: Vec<u64> = self.seconds.keys().copied().collect();
             let (_, earliest_kept, _) = times.select_nth_unstable(excess);
             self.earliest_kept = *earliest_kept;
             self.seconds
-                .map
                 .retain(|&time_s, _| time_s >= self.earliest_kept);
-            self.seconds.map.shrink_to(self.limit + self.limit / 2 + 1);
+            self.seconds.shrink_to(self.limit + self.limit / 2 + 1);
         }
     }
 
@@ -119,7 +120,6 @@ impl Recent {
     pub fn seconds(&self) -> Vec<(u64, &Second)> {
         let mut seconds: Vec<_> = self
             .seconds
-            .map
             .iter()
             .map(|(time_s, second)| (time_s * SECOND_NS, second))
             .collect();
@@ -130,7 +130,7 @@ impl Recent {
 
 impl Merge for Recent {
     fn merge(&mut self, other: &Self) {
-        for (&time_s, second) in &other.seconds.map {
+        for (&time_s, second) in &other.seconds {
             self.add_second(time_s, second);
         }
     }

@@ -1,6 +1,8 @@
 //! Cells over time, on one grid that every thread and job shares.
 
-use super::by_time::ByTime;
+use std::ops::Range;
+
+use super::hints::Hints;
 use crate::model::{Map, Merge, SECOND_NS};
 
 /// Windows are this wide, times a power of two, and start at multiples of their width since the epoch.
@@ -10,7 +12,9 @@ const FINEST_WINDOW_NS: u64 = SECOND_NS / 512;
 /// another day costs one window and no detail.
 #[derive(Clone, Debug)]
 pub struct Series<C> {
-    cells: ByTime<C>,
+    /// By the window's number.
+    cells: Map<u64, C>,
+    hints: Hints<64>,
     doublings: u32,
     limit: usize,
 }
@@ -18,7 +22,8 @@ pub struct Series<C> {
 impl<C: Default + Merge> Series<C> {
     pub fn new(limit: usize) -> Self {
         Self {
-            cells: ByTime::default(),
+            cells: Map::default(),
+            hints: Hints::default(),
             doublings: 0,
             limit,
         }
@@ -26,25 +31,35 @@ impl<C: Default + Merge> Series<C> {
 
     #[inline(always)]
     pub fn at(&mut self, time_ns: u64) -> &mut C {
-        let window = (time_ns / FINEST_WINDOW_NS) >> self.doublings;
-        let index = self
-            .cells
-            .index_of(window)
-            .unwrap_or_else(|| self.open_window(time_ns));
-        &mut self.cells.map[index]
+        let index = self.index_at(time_ns);
+        &mut self.cells[index]
     }
 
-    #[inline]
-    pub fn share_a_window(&self, one_ns: u64, other_ns: u64) -> bool {
-        ((one_ns / FINEST_WINDOW_NS) ^ (other_ns / FINEST_WINDOW_NS)) >> self.doublings == 0
+    /// As [`at`](Self::at), with the times that the cell stands for.
+    #[inline(always)]
+    pub fn window_at(&mut self, time_ns: u64) -> (Range<u64>, &mut C) {
+        let index = self.index_at(time_ns);
+        let start_ns = ((time_ns / FINEST_WINDOW_NS) >> self.doublings) * self.width_ns();
+        (
+            start_ns..start_ns.saturating_add(self.width_ns()),
+            &mut self.cells[index],
+        )
+    }
+
+    #[inline(always)]
+    fn index_at(&mut self, time_ns: u64) -> usize {
+        let window = (time_ns / FINEST_WINDOW_NS) >> self.doublings;
+        self.hints
+            .index_in(&self.cells, &window)
+            .unwrap_or_else(|| self.open_window(time_ns))
     }
 
     #[inline(never)]
     fn open_window(&mut self, time_ns: u64) -> usize {
         loop {
             let window = time_ns / self.width_ns();
-            if self.cells.map.len() < self.limit || self.cells.map.contains_key(&window) {
-                let entry = self.cells.map.entry(window);
+            if self.cells.len() < self.limit || self.cells.contains_key(&window) {
+                let entry = self.cells.entry(window);
                 let index = entry.index();
                 entry.or_default();
                 return index;
@@ -55,21 +70,21 @@ impl<C: Default + Merge> Series<C> {
 
     fn double_width(&mut self) {
         self.doublings += 1;
-        let wider = Map::with_capacity_and_hasher(self.cells.map.len(), Default::default());
-        for (window, cell) in std::mem::replace(&mut self.cells.map, wider) {
-            match self.cells.map.get_mut(&(window / 2)) {
+        let wider = Map::with_capacity_and_hasher(self.cells.len(), Default::default());
+        for (window, cell) in std::mem::replace(&mut self.cells, wider) {
+            match self.cells.get_mut(&(window / 2)) {
                 Some(neighbour) => neighbour.merge(&cell),
-                None => _ = self.cells.map.insert(window / 2, cell),
+                None => _ = self.cells.insert(window / 2, cell),
             }
         }
     }
 
     pub fn limit_to(&mut self, limit: usize) {
         self.limit = self.limit.min(limit);
-        while self.cells.map.len() > self.limit {
+        while self.cells.len() > self.limit {
             self.double_width();
         }
-        self.cells.map.shrink_to_fit();
+        self.cells.shrink_to_fit();
     }
 
     /// A copy whose windows are at least this wide.
@@ -83,7 +98,7 @@ impl<C: Default + Merge> Series<C> {
     }
 
     /// A copy with only the windows that start in this stretch.
-    pub fn within(&self, time_ns: &std::ops::Range<u64>) -> Self {
+    pub fn within(&self, time_ns: &Range<u64>) -> Self {
         let mut part = Self {
             doublings: self.doublings,
             ..Self::new(self.limit)
@@ -104,7 +119,6 @@ impl<C: Default + Merge> Series<C> {
     pub fn windows(&self) -> Vec<(u64, &C)> {
         let mut windows: Vec<_> = self
             .cells
-            .map
             .iter()
             .map(|(window, cell)| (window * self.width_ns(), cell))
             .collect();
@@ -118,7 +132,7 @@ impl<C: Default + Merge> Merge for Series<C> {
         while self.doublings < other.doublings {
             self.double_width();
         }
-        for (window, cell) in &other.cells.map {
+        for (window, cell) in &other.cells {
             self.at(window * other.width_ns()).merge(cell);
         }
     }

@@ -3,7 +3,7 @@
 use crate::support::*;
 
 #[test]
-fn unrelated_files_change_nothing() {
+fn unrelated_files_change_nothing_but_their_count() {
     let sandbox = Sandbox::new();
     sandbox.write(
         "in/a.jsonl",
@@ -19,13 +19,14 @@ fn unrelated_files_change_nothing() {
     ];
     let report = || {
         let warnings = sandbox.run(&outputs).ok().stderr;
-        [
-            warnings,
-            sandbox.read("in/report.html"),
-            sandbox.read("in/report.json"),
-        ]
+        let mut json: serde_json::Value = sandbox.read("in/report.json").parse().unwrap();
+        let passed_over = json["input"]["passed_over"].take();
+        (
+            passed_over,
+            [warnings, sandbox.read("in/report.html"), json.to_string()],
+        )
     };
-    let before = report();
+    let (passed_over_before, before) = report();
     sandbox
         .run(&[
             "export",
@@ -54,7 +55,8 @@ fn unrelated_files_change_nothing() {
         r#"{"batches": 4, "result": "ok", "message": "{x}"}"#,
     );
     sandbox.write("in/old.log.gz", gzip("started\n"));
-    let after = report();
+    let (passed_over, after) = report();
+    assert_eq!([passed_over_before, passed_over], [0, 10]);
     assert!(after == before, "{}", after[0]);
 }
 

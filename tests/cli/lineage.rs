@@ -17,7 +17,7 @@ pub fn event(kind: &str, run: u64, job: &str, second: u64) -> Value {
     })
 }
 
-fn datasets(names: &[&str]) -> Value {
+pub fn datasets(names: &[&str]) -> Value {
     names
         .iter()
         .map(|name| json!({"namespace": "pg", "name": name}))
@@ -72,7 +72,7 @@ fn daily() -> Vec<Value> {
 }
 
 /// Each edge as a line of words: its ends, its use, and whether it is derived.
-fn summary(edges: &Value) -> Vec<String> {
+pub fn summary(edges: &Value) -> Vec<String> {
     let line = |edge: &Value| {
         let keys = ["from", "from_column", "to", "to_column", "use"];
         let mut words: Vec<&str> = keys.iter().filter_map(|key| edge[key].as_str()).collect();

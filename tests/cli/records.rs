@@ -242,3 +242,28 @@ fn a_failed_export_leaves_no_file() {
     }
     assert_eq!(sandbox.names(), ["x.jsonl"]);
 }
+
+#[test]
+fn perfetto_slices_that_follow_each_other_do_not_overlap_once_rounded() {
+    let rows = Vec::from_iter((0..50).map(|nth| row(nth, [333_337 + nth, 1_499, 665_001 - nth])));
+    let input = lines(&Job::default(), &rows);
+    let export = Sandbox::new()
+        .pipe(input.as_bytes(), &["export", "-", "--format", "perfetto"])
+        .json();
+    let stages = list(&export["traceEvents"])
+        .iter()
+        .filter(|slice| slice["ph"] == "X" && slice["cat"] != "record");
+    let mut ends_us = std::collections::BTreeMap::new();
+    let mut count = 0;
+    for slice in stages {
+        // Perfetto reads these as floats, which hold no fraction of a microsecond at today's date.
+        let [start_us, length_us] = ["ts", "dur"].map(|key| slice[key].as_u64().unwrap());
+        let end_before = ends_us.insert(slice["tid"].to_string(), start_us + length_us);
+        assert!(
+            end_before.is_none_or(|end_us| end_us <= start_us),
+            "{slice}"
+        );
+        count += 1;
+    }
+    assert_eq!(count, 150);
+}

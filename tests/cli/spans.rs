@@ -13,7 +13,7 @@ pub fn span(trace: u64, [id, parent]: [u64; 2], name: &str, [from_ms, to_ms]: [u
     })
 }
 
-fn request(service: &str, spans: &[Value]) -> String {
+pub fn request(service: &str, spans: &[Value]) -> String {
     let resource =
         json!({"attributes": [{"key": "service.name", "value": {"stringValue": service}}]});
     format!(

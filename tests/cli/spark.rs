@@ -45,7 +45,7 @@ pub fn event(name: &str, mut fields: Value) -> String {
     fields.to_string()
 }
 
-fn job_of(batches: &[Value]) -> Value {
+pub fn job_of(batches: &[Value]) -> Value {
     Sandbox::new()
         .pipe(
             each(batches, Value::to_string).as_bytes(),
@@ -55,7 +55,7 @@ fn job_of(batches: &[Value]) -> Value {
         .take()
 }
 
-fn kinds(items: &Value) -> Vec<&str> {
+pub fn kinds(items: &Value) -> Vec<&str> {
     list(items)
         .iter()
         .map(|item| item["kind"].as_str().unwrap())
@@ -378,6 +378,7 @@ fn a_driver_log_reads_the_same_from_a_container() {
         "spark-1  | ",
         "[pod/driver/spark] 2026-03-02T08:00:00.123456789Z ",
         "2026-03-02T08:00:00.1+01:00 stderr F ",
+        "Mar 02 host java[7]: ",
     ];
     let wrapped = |wrap: &dyn Fn(&str) -> String| {
         log.lines()
@@ -395,11 +396,11 @@ fn a_driver_log_reads_the_same_from_a_container() {
     }
     sandbox.write(
         "in/log",
-        wrapped(&|line| format!("Mar 02 host java[7]: {line}")),
+        "INFO Reporter: Streaming query made progress: {\nINFO Other: text\n",
     );
     sandbox
         .run(&["report", "in"])
-        .refused(&["in/log:2", "if each has a prefix"]);
+        .refused(&["in/log:1", "lines do not follow it"]);
 }
 
 #[test]

@@ -5,21 +5,29 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use staintrace_simulator::Job;
-use staintrace_writer::{EngineSettings, JobSettings, Outcome, Stamp, Tracer};
+use staintrace_writer::{Builder, EngineSettings, JobSettings, Outcome, Stamp, Tracer};
 
 use crate::support::*;
 
 /// Runs `job` with a tracer whose clock it moves by hand, and returns the analyzer's report.
 fn round_trip(job: impl FnOnce(&Tracer, &dyn Fn(u64))) -> serde_json::Value {
+    round_trip_with(u32::MAX, |builder| builder, job)
+}
+
+fn round_trip_with(
+    cap: u32,
+    set_up: fn(Builder) -> Builder,
+    job: impl FnOnce(&Tracer, &dyn Fn(u64)),
+) -> serde_json::Value {
     let sandbox = Sandbox::new();
     let now_ns = Arc::new(AtomicU64::new(Job::default().start_ns));
     let clock = now_ns.clone();
     let mut engine = EngineSettings::writing_to(sandbox.path("out"));
-    engine.max_traces_per_second_per_worker = u32::MAX;
+    engine.max_traces_per_second_per_worker = cap;
     engine.file_max_events_per_file = 70;
     let builder = Tracer::builder("round_trip", engine, JobSettings::every(1))
         .clock(move || clock.load(Relaxed));
-    let (tracer, guard) = builder.start().unwrap();
+    let (tracer, guard) = set_up(builder).start().unwrap();
     job(&tracer, &|ns| _ = now_ns.fetch_add(ns, Relaxed));
     guard.shutdown(Duration::from_secs(60)).unwrap();
     sandbox.json(&["out", "--strict", "--job", "round_trip"])
@@ -123,4 +131,59 @@ fn both_crates_know_the_same_stamps() {
             1
         );
     }
+}
+
+#[test]
+fn a_stage_has_the_name_that_the_job_gave_it() {
+    const GEOCODED: Stamp = Stamp::from_code(40);
+    let name = |builder: Builder| builder.name_stage(GEOCODED, "transform_geocode");
+    let report = round_trip_with(50, name, |tracer, pass| {
+        let mut trace = tracer.sampler(1).sample();
+        pass(7 * MS);
+        trace.stamp(GEOCODED, 1);
+        trace.finish(Outcome::Written, "t", 1);
+    });
+    assert_eq!(
+        named(&report["stages"], "transform_geocode")["latency"]["max_ms"],
+        7
+    );
+}
+
+#[test]
+fn the_report_says_when_the_cap_held_sampling_back() {
+    let note_of = |cap: u32, rows: u64, ns_a_row: u64| {
+        let report = round_trip_with(
+            cap,
+            |builder| builder,
+            |tracer, pass| {
+                let mut sampler = tracer.sampler(1);
+                for _ in 0..rows {
+                    pass(ns_a_row);
+                    sampler.sample().finish(Outcome::Written, "t", 1);
+                }
+            },
+        );
+        let mut notes = list(&report["jobs"][0]["notes"]).iter();
+        notes
+            .find(|note| note["kind"] == "rate_cap")
+            .map(|note| note["text"].to_string())
+    };
+    for (cap, ns_a_row) in [(50, MS), (50, MS / 100), (120, MS), (7, 5 * MS)] {
+        let note = note_of(cap, 3_000, ns_a_row).unwrap_or_default();
+        assert_has(
+            &note,
+            &[
+                &format!("cap of {cap} records a second"),
+                "max-traces-per-second-per-worker",
+            ],
+        );
+    }
+    assert_eq!(
+        [
+            note_of(u32::MAX, 3_000, MS),
+            note_of(50, 130, 20 * MS),
+            note_of(50, 40, MS)
+        ],
+        [None, None, None]
+    );
 }

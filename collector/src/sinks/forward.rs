@@ -7,9 +7,12 @@ use std::{io, thread};
 
 use staintrace_writer::Sink;
 use ureq::Agent;
-use ureq::http::{StatusCode, Uri};
+use ureq::http::Uri;
 use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
 
+use super::reply_of_target::{self, Failure, PartialSuccess};
+use super::strict_otlp;
+use super::troubles::Troubles;
 use crate::Error;
 use crate::batch::{Batch, Line, Signal};
 use crate::decode::{SPANS_END, SPANS_START};
@@ -17,9 +20,10 @@ use crate::settings::{Destination, Settings};
 
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
+/// The queue fills while a forward waits, so a target cannot ask for more than this.
+const LONGEST_RETRY_AFTER: Duration = Duration::from_secs(120);
 /// Lines of spans are joined into requests of about this size.
 const REQUEST_BYTES: usize = 1 << 20;
-const MOST_REPLY_BYTES: u64 = 64 << 10;
 
 pub struct Forward {
     /// Where the URL is that of one signal.
@@ -29,40 +33,15 @@ pub struct Forward {
     authorization: Option<String>,
     retries: u32,
     agent: Agent,
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error("the target replied {status}: {text:.200}")]
-    Refused {
-        status: StatusCode,
-        text: String,
-        retry_after: Option<Duration>,
-    },
-    #[error(transparent)]
-    NoReply(#[from] ureq::Error),
-}
-
-impl Failure {
-    fn may_pass(&self) -> bool {
-        match self {
-            Self::Refused { status, .. } => {
-                status.is_server_error() || matches!(status.as_u16(), 408 | 429)
-            }
-            Self::NoReply(_) => true,
-        }
-    }
-
-    fn retry_after(&self) -> Option<Duration> {
-        match self {
-            Self::Refused { retry_after, .. } => *retry_after,
-            Self::NoReply(_) => None,
-        }
-    }
+    troubles: Arc<Troubles>,
 }
 
 impl Forward {
-    pub fn new(destination: &Destination, settings: &Settings) -> Result<Self, Error> {
+    pub fn new(
+        destination: &Destination,
+        settings: &Settings,
+        troubles: Arc<Troubles>,
+    ) -> Result<Self, Error> {
         let Destination { url, token } = destination;
         let uri = url
             .parse::<Uri>()
@@ -86,56 +65,46 @@ impl Forward {
             authorization: token.as_ref().map(|token| format!("Bearer {token}")),
             retries: settings.forward_retries,
             agent: agent_for(&uri, settings)?,
+            troubles,
         })
     }
 
-    fn post(&self, signal: Signal, body: &str) -> io::Result<()> {
+    /// Returns the text of the reply.
+    fn post(&self, signal: Signal, body: &str) -> io::Result<String> {
         let mut pause = FIRST_PAUSE;
         let mut retries_left = self.retries;
-        while let Err(failure) = self.post_once(signal, body) {
-            if !failure.may_pass() || retries_left == 0 {
-                return Err(io::Error::other(failure));
-            }
-            thread::sleep(failure.retry_after().unwrap_or(pause).min(LONGEST_PAUSE));
+        loop {
+            let failure = match self.post_once(signal, body) {
+                Err(failure) if retries_left > 0 && failure.is_worth_a_retry(signal) => failure,
+                result => return result.map_err(io::Error::other),
+            };
+            thread::sleep(
+                failure
+                    .retry_after()
+                    .unwrap_or(pause)
+                    .min(LONGEST_RETRY_AFTER),
+            );
             pause = (pause * 2).min(LONGEST_PAUSE);
             retries_left -= 1;
         }
-        Ok(())
     }
 
-    fn post_once(&self, signal: Signal, body: &str) -> Result<(), Failure> {
+    fn post_once(&self, signal: Signal, body: &str) -> Result<String, Failure> {
         let url = &self.urls[signal as usize];
         let mut request = self.agent.post(url).content_type("application/json");
         if let Some(authorization) = &self.authorization {
             request = request.header("Authorization", authorization);
         }
-        let mut reply = request.send(body)?;
-        // Reading it frees the connection for the next request.
-        let text = reply
-            .body_mut()
-            .with_config()
-            .limit(MOST_REPLY_BYTES)
-            .lossy_utf8(true)
-            .read_to_string()
-            .unwrap_or_default();
-        if reply.status().is_success() {
-            return Ok(());
-        }
-        let retry_after = reply
-            .headers()
-            .get("Retry-After")
-            .and_then(|seconds| seconds.to_str().ok()?.parse().ok())
-            .map(Duration::from_secs);
-        Err(Failure::Refused {
-            status: reply.status(),
-            text,
-            retry_after,
-        })
+        reply_of_target::read(request.send(body)?)
     }
 
     fn post_spans<'a>(&self, lines: impl Iterator<Item = &'a Line>) -> io::Result<()> {
+        let lines: Vec<_> = lines
+            .map(|line| strict_otlp::respelled(&line.json))
+            .collect();
         let mut resources = lines
-            .filter_map(|line| line.json.strip_prefix(SPANS_START)?.strip_suffix(SPANS_END))
+            .iter()
+            .filter_map(|line| line.strip_prefix(SPANS_START)?.strip_suffix(SPANS_END))
             .peekable();
         while let Some(first) = resources.next() {
             let mut body = format!("{SPANS_START}{first}");
@@ -143,7 +112,18 @@ impl Forward {
             {
                 body.extend([",", next]);
             }
-            self.post(Signal::Traces, &(body + SPANS_END))?;
+            let reply = self.post(Signal::Traces, &(body + SPANS_END))?;
+            // OTLP forbids sending these again.
+            if let Some(PartialSuccess {
+                rejected_spans,
+                message,
+            }) = PartialSuccess::in_reply(&reply)
+            {
+                self.troubles.count_rejected(rejected_spans);
+                self.troubles.warn(format_args!(
+                    "had {rejected_spans} of its spans rejected by the target: {message:.200}"
+                ));
+            }
         }
         Ok(())
     }
@@ -205,7 +185,7 @@ impl Sink<Batch> for Forward {
             Signal::Lineage => batch
                 .lines
                 .iter()
-                .try_for_each(|line| self.post(Signal::Lineage, &line.json)),
+                .try_for_each(|line| self.post(Signal::Lineage, &line.json).map(drop)),
         }
     }
 

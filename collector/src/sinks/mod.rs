@@ -2,33 +2,32 @@
 
 mod files;
 mod forward;
+mod reply_of_target;
+mod strict_otlp;
+mod troubles;
 
 use std::io::{self, Write};
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
 use staintrace_writer::Sink;
 use staintrace_writer::relay::NamedSink;
 
-use crate::analyzer::say;
+use crate::Error;
 use crate::batch::{Batch, Signal};
 use crate::settings::Settings;
-use crate::{Analyzer, Error};
-
-const BETWEEN_WARNINGS: Duration = Duration::from_secs(10);
+use troubles::Troubles;
 
 /// What there is to know about the sinks, by their positions.
+#[derive(Default)]
 pub struct Plan {
     /// The one whose result the reply waits for.
     pub files: Option<usize>,
     sinks: Vec<Entry>,
-    analyzer: &'static dyn Analyzer,
 }
 
 struct Entry {
-    name: String,
     only: Option<Signal>,
-    warned: Mutex<Option<Instant>>,
+    troubles: Arc<Troubles>,
 }
 
 impl Plan {
@@ -36,20 +35,18 @@ impl Plan {
         self.sinks[sink].only.is_none_or(|only| only == signal)
     }
 
-    /// A failure tends to repeat with every request, and the metrics count them all.
     pub fn warn(&self, sink: usize, error: &io::Error) {
-        let Entry { name, warned, .. } = &self.sinks[sink];
-        let mut warned = warned.lock().unwrap_or_else(PoisonError::into_inner);
-        if warned.is_none_or(|last| last.elapsed() >= BETWEEN_WARNINGS) {
-            *warned = Some(Instant::now());
-            say(
-                self.analyzer,
-                &format!("warning: sink {name} failed: {error}"),
-            );
-        }
+        self.sinks[sink]
+            .troubles
+            .warn(format_args!("failed: {error}"));
+    }
+
+    pub fn spans_rejected_by_target(&self, sink: usize) -> u64 {
+        self.sinks[sink].troubles.rejected_spans()
     }
 }
 
+#[derive(Default)]
 pub struct Sinks {
     pub named: Vec<NamedSink<Batch>>,
     pub plan: Plan,
@@ -57,36 +54,35 @@ pub struct Sinks {
 
 impl Sinks {
     pub fn open(settings: &Settings) -> Result<Self, Error> {
-        let plan = Plan {
-            files: None,
-            sinks: Vec::new(),
-            analyzer: settings.analyzer,
-        };
-        let mut sinks = Self {
-            named: Vec::new(),
-            plan,
-        };
+        let troubles_of = |name: &str| Arc::new(Troubles::new(name.to_owned(), settings.analyzer));
+        let mut sinks = Self::default();
         if let Some(directory) = &settings.directory {
             sinks.plan.files = Some(sinks.named.len());
-            sinks.add("files", None, files::Files::new(directory, settings)?);
+            sinks.add(
+                troubles_of("files"),
+                None,
+                files::Files::new(directory, settings)?,
+            );
         }
         if settings.log {
-            sinks.add("log", None, Log);
+            sinks.add(troubles_of("log"), None, Log);
         }
         for (destination, position) in settings.forward.iter().zip(1..) {
-            let sink = forward::Forward::new(destination, settings)?;
-            sinks.add(&format!("forward-{position}"), sink.only, sink);
+            let troubles = troubles_of(&format!("forward-{position}"));
+            let sink = forward::Forward::new(destination, settings, troubles.clone())?;
+            sinks.add(troubles, sink.only, sink);
         }
         Ok(sinks)
     }
 
-    fn add(&mut self, name: &str, only: Option<Signal>, sink: impl Sink<Batch> + 'static) {
-        self.plan.sinks.push(Entry {
-            name: name.to_owned(),
-            only,
-            warned: Mutex::default(),
-        });
-        self.named.push((name.to_owned(), Box::new(sink)));
+    fn add(
+        &mut self,
+        troubles: Arc<Troubles>,
+        only: Option<Signal>,
+        sink: impl Sink<Batch> + 'static,
+    ) {
+        self.named.push((troubles.sink.clone(), Box::new(sink)));
+        self.plan.sinks.push(Entry { only, troubles });
     }
 }
 

@@ -24,25 +24,36 @@ pub struct AttributeKeys {
 const KEYS: AttributeKeys = Direct::ATTRIBUTES;
 
 pub fn resource_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 5>, D::Error> {
-    list.deserialize_any(Picker([
-        KEYS.job,
-        "service.name",
-        "k8s.pod.name",
-        "host.name",
-        "service.instance.id",
-    ]))
+    pick(
+        list,
+        [
+            KEYS.job,
+            "service.name",
+            "k8s.pod.name",
+            "host.name",
+            "service.instance.id",
+        ],
+    )
 }
 
 pub fn span_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 3>, D::Error> {
-    list.deserialize_any(Picker([KEYS.table, KEYS.task, "peer.service"]))
+    pick(list, [KEYS.table, KEYS.task, "peer.service"])
 }
 
 pub fn event_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 3>, D::Error> {
-    list.deserialize_any(Picker([
-        KEYS.stamp_code,
-        KEYS.stamp_task,
-        "exception.message",
-    ]))
+    pick(
+        list,
+        [KEYS.stamp_code, KEYS.stamp_task, "exception.message"],
+    )
+}
+
+/// From a list of `{"key": …, "value": …}`, the values of these keys, in their order.
+#[inline]
+pub fn pick<'de, D: Deserializer<'de>, const N: usize>(
+    list: D,
+    keys: [&'static str; N],
+) -> Result<Picked<'de, N>, D::Error> {
+    list.deserialize_any(Picker(keys))
 }
 
 /// The values of a few attributes. The others cost no memory.

@@ -5,7 +5,7 @@ mod attributes;
 mod id;
 mod time;
 
-pub use attributes::AttributeKeys;
+pub use attributes::{AttributeKeys, Picked, pick};
 pub use id::IdError;
 pub use time::Time;
 
@@ -13,13 +13,21 @@ use serde::Deserialize;
 
 use super::{List, Scalar, Signature};
 use crate::model::Role;
-use attributes::{Picked, event_attributes, resource_attributes, span_attributes};
+use attributes::{event_attributes, resource_attributes, span_attributes};
 
 pub static SIGNATURE: Signature = Signature {
     name: "OTLP",
     keys: &["resourceSpans", "resource_spans"],
-    weak_keys: &["batches", "result"],
+    weak_keys: &["batches", "result", "trace"],
     marks: &["\"resourceSpans\"", "\"resource_spans\"", "\"scopeSpans\""],
+    companion_keys: &[
+        "resourceMetrics",
+        "resourceLogs",
+        "resourceProfiles",
+        "resource_metrics",
+        "resource_logs",
+        "resource_profiles",
+    ],
 };
 
 /// How nearly every request starts.
@@ -33,8 +41,8 @@ pub struct Request<'a> {
     /// Tempo's name for them.
     #[serde(borrow, default)]
     batches: List<ResourceSpans<'a>>,
-    /// The wrapper of Jaeger's query API.
-    #[serde(borrow)]
+    /// The wrappers of Jaeger's query API and of Tempo's.
+    #[serde(borrow, alias = "trace")]
     result: Option<Box<Request<'a>>>,
 }
 
@@ -107,7 +115,7 @@ impl<'a> Resource<'a> {
         &self.attributes.0[0]
     }
 
-    fn service(&self) -> &Scalar<'a> {
+    pub fn service(&self) -> &Scalar<'a> {
         &self.attributes.0[1]
     }
 }

@@ -1,12 +1,15 @@
 //! What limits the rows a second: from how full the queues are, and how busy each part is.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::agent::{LimiterWaits, Writes};
 use super::job_files::Setting;
 use super::rates::{Backlog, Lane, Lanes, Pace, per_second, unevenness};
 use super::{Evidence, JobConfig, Limit};
-use crate::model::{Component, KeptRecord, MILLISECOND_NS, SECOND_NS, StageId, StampKind};
+use crate::model::{
+    Component, KeptRecord, MILLISECOND_NS, PerStage, SECOND_NS, StageId, StampKind,
+};
 use crate::stats::{mean, upper_median};
 
 /// A part this busy leaves its thread no time to be held back by anything else.
@@ -295,67 +298,71 @@ fn parts(
         .last()
         .map_or(0, |stage| stage.segment);
 
+    let part = |((segment, component), times_ns): ((usize, Component), Vec<f64>)| {
+        let row_ns = mean(times_ns.iter().copied());
+        let rows_per_s = if segment > 0 && segment == last_segment {
+            sink_rows_per_s
+        } else {
+            lane_rows_per_s
+        };
+        let busy = (row_ns * rows_per_s / SECOND_NS as f64).min(1.0);
+        let is_hidden = lanes.is_engine && component == Component::Sink && busy < MOSTLY_BUSY;
+        // Handing a row on takes the engine less than a tick of its own clock.
+        let least_ns = if lanes.is_engine && component == Component::Sink {
+            MILLISECOND_NS
+        } else {
+            1
+        };
+        let write_ns = upper_median(times_ns.into_iter().filter(|&ns| ns >= least_ns as f64));
+        Part {
+            component,
+            segment,
+            row_ns,
+            busy: (!is_hidden).then_some(busy),
+            write_ns,
+        }
+    };
+    times_in_parts(records, evidence)
+        .into_iter()
+        .map(part)
+        .collect()
+}
+
+/// Each record's time in the transforms and in the sink of each segment. The two longest count as the third: at a high
+/// rate, one pause for garbage collection, or one tick of the clock, would stand for more time than the whole run had.
+fn times_in_parts(
+    records: &[&KeptRecord],
+    evidence: &Evidence<'_, '_>,
+) -> BTreeMap<(usize, Component), Vec<f64>> {
     // It happens in a thread of its own, and may be that of a whole batch.
     let is_real_write = |stage: StageId| {
         evidence.has_agent_stamps()
             && Some(stage.base_name()) == StampKind::SINK_WRITE_END.stage_ended()
     };
-
-    let mut parts = Vec::new();
-    for segment in 0..=last_segment {
-        for component in [Component::Transform, Component::Sink] {
-            let own = evidence
-                .pipeline
-                .work_in(segment)
-                .filter(|stage| stage.owner == component && !is_real_write(stage.id));
-            let stages: Vec<StageId> = own.map(|stage| stage.id).collect();
-            if stages.is_empty() {
-                continue;
-            }
-            let times_ns = times_in(&stages, records);
-            let row_ns = mean(times_ns.iter().copied());
-            let rows_per_s = if segment > 0 && segment == last_segment {
-                sink_rows_per_s
-            } else {
-                lane_rows_per_s
-            };
-            let busy = (row_ns * rows_per_s / SECOND_NS as f64).min(1.0);
-            let is_hidden = lanes.is_engine && component == Component::Sink && busy < MOSTLY_BUSY;
-            // Handing a row on takes the engine less than a tick of its own clock.
-            let least_ns = if lanes.is_engine && component == Component::Sink {
-                MILLISECOND_NS
-            } else {
-                1
-            };
-            let write_ns = upper_median(times_ns.into_iter().filter(|&ns| ns >= least_ns as f64));
-            parts.push(Part {
-                component,
-                segment,
-                row_ns,
-                busy: (!is_hidden).then_some(busy),
-                write_ns,
-            });
+    let mut part_of = PerStage::default();
+    let mut times_ns = BTreeMap::new();
+    for stage in evidence.pipeline.work() {
+        if matches!(stage.owner, Component::Transform | Component::Sink) && !is_real_write(stage.id)
+        {
+            *part_of.entry(stage.id) = Some((stage.segment, stage.owner));
+            times_ns.insert((stage.segment, stage.owner), vec![0.0; records.len()]);
         }
     }
-    parts
-}
-
-/// Each record's time in these stages. The two longest count as the third: at a high rate, one pause for garbage
-/// collection, or one tick of the clock, would stand for more time than the whole run had.
-fn times_in(stages: &[StageId], records: &[&KeptRecord]) -> Vec<f64> {
-    let time_ns = |record: &&KeptRecord| {
-        let steps = record
-            .timeline
-            .stages()
-            .iter()
-            .filter(|step| stages.contains(&step.stage()));
-        steps.map(|step| step.duration_ns as f64).sum()
-    };
-    let mut times_ns: Vec<f64> = records.iter().map(time_ns).collect();
-    if let Some(third_longest) = times_ns.len().checked_sub(3) {
-        let (_, third_ns, longer_ns) =
-            times_ns.select_nth_unstable_by(third_longest, f64::total_cmp);
-        longer_ns.fill(*third_ns);
+    for (position, record) in records.iter().enumerate() {
+        for step in record.timeline.stages() {
+            if let Some(Some(part)) = part_of.get(step.stage())
+                && let Some(of_part) = times_ns.get_mut(part)
+            {
+                of_part[position] += step.duration_ns as f64;
+            }
+        }
+    }
+    if let Some(third_longest) = records.len().checked_sub(3) {
+        for of_part in times_ns.values_mut() {
+            let (_, third_ns, longer_ns) =
+                of_part.select_nth_unstable_by(third_longest, f64::total_cmp);
+            longer_ns.fill(*third_ns);
+        }
     }
     times_ns
 }

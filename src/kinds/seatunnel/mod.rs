@@ -14,6 +14,7 @@ mod job_files;
 mod limit;
 mod notes;
 mod progress;
+mod rate_cap;
 mod rates;
 mod reader;
 mod record;

@@ -1,14 +1,10 @@
 //! What a job's traces cannot support.
 
+use super::rate_cap::held_rate;
 use crate::analysis::findings::{Cause, Found};
 use crate::analysis::{Evidence, notes};
 use crate::language::{message, units};
 use crate::report::Note;
-use crate::stats::lower_median;
-use crate::summary::JobSummary;
-
-/// The engine's default `stain-trace-max-traces-per-second-per-worker`.
-const RATE_CAP: u64 = 50;
 
 pub fn of_job(job: &Evidence<'_, '_>, found: &[Found<'_>], has_rates: bool) -> Vec<Note> {
     let mut all = notes::of_scope(job.scope);
@@ -35,20 +31,6 @@ pub fn of_job(job: &Evidence<'_, '_>, found: &[Found<'_>], has_rates: bool) -> V
         all.push(Note::new("rates_unknown", message!("rates-unknown")));
     }
     all
-}
-
-/// A multiple of the cap that nearly every second has. Uncapped counts wander further than this.
-fn held_rate(summary: &JobSummary) -> Option<u64> {
-    let seconds = summary.recent.seconds();
-    let whole_seconds = seconds
-        .get(1..seconds.len().checked_sub(1)?)
-        .filter(|seconds| seconds.len() >= 5)?;
-    let counts = || whole_seconds.iter().map(|(_, second)| second.records);
-    let rate = (lower_median(counts())? + RATE_CAP / 2) / RATE_CAP * RATE_CAP;
-    let held = counts()
-        .filter(|&count| count <= rate && count + rate / RATE_CAP >= rate)
-        .count();
-    (rate > 0 && held * 10 >= whole_seconds.len() * 7).then_some(rate)
 }
 
 #[cfg(test)]

@@ -18,7 +18,7 @@ impl DescribesRecords for Spark {
         };
         Details {
             input_rows: Some(batch.input_rows),
-            table: (!batch.operators.is_empty()).then(|| table_of(&batch.operators)),
+            table: (!batch.operators.is_empty()).then(|| Box::new(table_of(&batch.operators))),
             progress: Some(stored::to_json(batch)),
             ..Details::default()
         }

@@ -132,6 +132,7 @@ impl Timeline {
     }
 
     /// The step's duration, or more where it was [cut to fit](Body::uncut_ns).
+    #[inline]
     pub fn uncut_ns(&self, step: &Step) -> u64 {
         let uncut_ns = self
             .body

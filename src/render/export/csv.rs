@@ -25,12 +25,15 @@ impl<W: Write> Csv<W> {
     }
 }
 
-/// A spreadsheet would run a cell that starts like a formula. A leading apostrophe keeps it text.
+/// A spreadsheet would run a cell that starts like a formula, and a CI runner a line that starts with `::`. A leading
+/// apostrophe keeps it text.
 fn as_text(cell: &str) -> Cow<'_, str> {
-    let is_like_a_formula =
-        cell.trim_start().starts_with(['=', '+', '-', '@']) || cell.starts_with(['\t', '\r']);
+    let start = cell.trim_start();
+    let would_be_run = start.starts_with(['=', '+', '-', '@'])
+        || start.starts_with("::")
+        || cell.starts_with(['\t', '\r']);
     let cell = without_controls(cell);
-    if is_like_a_formula {
+    if would_be_run {
         format!("'{cell}").into()
     } else {
         cell

@@ -9,6 +9,7 @@ use crate::report::Input;
 #[derive(Serialize)]
 pub struct InputReport<'a> {
     files: u64,
+    passed_over: u64,
     summaries: u64,
     bytes: u64,
     lines: u64,
@@ -36,6 +37,7 @@ impl<'a> InputReport<'a> {
         });
         Self {
             files: input.files,
+            passed_over: input.passed_over,
             summaries: input.summaries,
             bytes: input.bytes,
             lines: input.lines,

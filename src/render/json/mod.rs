@@ -8,7 +8,9 @@ pub mod lineage;
 mod record;
 mod throughput;
 
-use serde::Serialize;
+use std::io::{self, Write};
+
+use serde::{Serialize, Serializer};
 use serde_json::Value;
 
 pub use record::{Example, RecordJson};
@@ -19,7 +21,7 @@ use diagnosis::{DiagnosisReport, NoteReport};
 use figures::{FiguresReport, GroupReport, WindowReport};
 use input::InputReport;
 
-pub fn report(report: &Report, voice: Voice) -> serde_json::Result<Vec<u8>> {
+pub fn write(report: &Report, voice: Voice, out: &mut dyn Write) -> io::Result<()> {
     let checks = report
         .comparison
         .as_ref()
@@ -39,18 +41,19 @@ pub fn report(report: &Report, voice: Voice) -> serde_json::Result<Vec<u8>> {
             .iter()
             .map(|record| Example::of(&record.as_record()))
             .collect(),
-        jobs: report
-            .jobs
-            .iter()
-            .map(|job| JobReport::of(job, voice))
-            .collect(),
+        jobs: JobReports {
+            jobs: &report.jobs,
+            voice,
+        },
         comparison: checks.map(super::gate::checks_json).unwrap_or_default(),
         untimed_runs: lineage::untimed_runs(&report.untimed_runs),
         input: InputReport::of(&report.input),
     };
-    let mut json = serde_json::to_vec_pretty(&whole)?;
-    json.push(b'\n');
-    Ok(json)
+    // The JSON is written in many small pieces, and each call of `out` is a dynamic one.
+    let mut buffered = io::BufWriter::new(out);
+    serde_json::to_writer_pretty(&mut buffered, &whole)?;
+    buffered.write_all(b"\n")?;
+    buffered.flush()
 }
 
 #[derive(Serialize)]
@@ -64,12 +67,24 @@ struct WholeReport<'a> {
     figures: FiguresReport<'a>,
     notes: Vec<NoteReport>,
     slowest: Vec<Example<'a>>,
-    jobs: Vec<JobReport<'a>>,
+    jobs: JobReports<'a>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     comparison: Vec<Value>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     untimed_runs: Vec<Value>,
     input: InputReport<'a>,
+}
+
+/// Each is made when its turn comes, so that thousands of them are never held at once.
+struct JobReports<'a> {
+    jobs: &'a [Job],
+    voice: Voice,
+}
+
+impl Serialize for JobReports<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.jobs.iter().map(|job| JobReport::of(job, self.voice)))
+    }
 }
 
 #[derive(Serialize)]

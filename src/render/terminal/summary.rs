@@ -133,6 +133,7 @@ fn what_was_read(report: &Report) -> Message {
         jobs = jobs,
         count = input.files as usize,
         files = units::count(input.files),
+        others = input.passed_over as usize,
         time = units::time_range(run.first_start_ns, run.last_start_ns),
     )
 }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::support::{Collector, event, export, numbers, pair, span};
-use crate::support::{Sandbox, assert_has};
+use crate::support::{Sandbox, assert_has, lines_taking_ms};
 
 #[test]
 fn the_processor_drops_and_redacts() {
@@ -60,6 +60,36 @@ fn the_processor_drops_and_redacts() {
     );
     assert_eq!(
         collector.metric("dropped_total{sink=\"files\",reason=\"filtered\"}"),
+        5
+    );
+}
+
+#[test]
+fn what_is_redacted_stays_valid() {
+    let collector = Collector::start(&["--redact", "attribute=*"]);
+    let mut sent = event(1);
+    sent["run"]["facets"] = json!({
+        "parent": {"run": {"runId": "0190a000-0000-7000-8000-00000000beef"}},
+        "nominalTime": {"nominalStartTime": "2026-03-02T09:00:00+01:00"},
+    });
+    let facets = json!({"dataSource": {"uri": "postgres://secret"}, "lifecycleStateChange": {"lifecycleStateChange": "DROP"}});
+    sent["outputs"] = json!([{"namespace": "pg", "name": "t", "facets": facets}]);
+    assert_eq!(collector.post_events([sent]).status, 200);
+    let stored: serde_json::Value = collector.stored().parse().unwrap();
+    assert_eq!(
+        json!([stored["run"]["facets"], stored["outputs"][0]["facets"]]),
+        json!([
+            {
+                "parent": {"run": {"runId": "00000000-0000-0000-0000-000000000000"}},
+                "nominalTime": {"nominalStartTime": "1970-01-01T00:00:00Z"},
+            },
+            {"dataSource": {"uri": "urn:staintrace:redacted"}, "lifecycleStateChange": {"lifecycleStateChange": "DROP"}},
+        ])
+    );
+
+    assert_eq!(collector.post_spans(lines_taking_ms([5])).status, 200);
+    assert_eq!(
+        collector.sandbox.json(&["out", "--strict"])["end_to_end"]["max_ms"],
         5
     );
 }

@@ -3,8 +3,10 @@
 use std::io::{Read, Write};
 use std::net::TcpStream;
 
-use super::support::{Collector, GZIP, JSON, Reply, event, numbers};
-use crate::support::{Sandbox, assert_has, gzip};
+use serde_json::{Value, json};
+
+use super::support::{Collector, GZIP, JSON, Reply, event, export, numbers, pair, span};
+use crate::support::{BINARY, Sandbox, assert_has, finish, gzip, lines_taking_ms};
 
 const PROTOBUF: (&str, &str) = ("Content-Type", "application/x-protobuf");
 const EVENT: &str = "/api/lineage";
@@ -84,9 +86,9 @@ fn a_body_is_bounded_as_sent_decompressed_and_decoded() {
     let reply = collector.try_post(EVENT, &[JSON, GZIP], gzip(large));
     reply.unwrap().refused(413, "once decompressed");
 
-    let mut empty_spans = b"\x0a\x84\x80\x20\x12\x80\x80\x20".to_vec();
-    empty_spans.extend(b"\x12\x00".repeat(1 << 18));
-    let reply = collector.try_post(TRACES, &[PROTOBUF], empty_spans);
+    let mut empty_spans = b"\x0a\x85\x80\x80\x02\x12\x80\x80\x80\x02".to_vec();
+    empty_spans.extend(b"\x12\x00".repeat(1 << 21));
+    let reply = Collector::start(&[]).try_post(TRACES, &[PROTOBUF], empty_spans);
     reply.unwrap().refused(413, "parts");
     assert_eq!(collector.stored(), "");
 }
@@ -153,4 +155,62 @@ fn another_address_needs_a_token_and_a_token_is_needed_once_set() {
         [401, 401, 401, 201]
     );
     assert_eq!(numbers(&collector.stored()), [1].into());
+}
+
+#[test]
+fn an_empty_token_is_no_setting() {
+    let sandbox = Sandbox::new();
+    let mut command = sandbox.command(BINARY);
+    command.args(["collect", "--dir", "out", "--listen", "127.0.0.1:0"]);
+    finish(command.env("STAINTRACE_TOKEN", ""), b"")
+        .refused(&["STAINTRACE_TOKEN has to hold a token"]);
+}
+
+#[test]
+fn a_span_that_the_readers_would_skip_is_not_acknowledged() {
+    let collector = Collector::start(&[]);
+    let record = lines_taking_ms([5]);
+    let long = "x".repeat(70_000);
+    let nested = |levels| (0..levels).fold(json!(1), |inner, _| json!([inner]));
+    let with_extra = |extra: Value| {
+        let mut span = span("GET", json!([]));
+        span["extra"] = extra;
+        export("api", &[span])
+    };
+    let unreadable = [
+        record.replacen(
+            "task_id\",\"value\":{\"intValue\":\"",
+            "task_id\",\"value\":{\"intValue\":\"x",
+            1,
+        ),
+        record.replace(
+            "\"seatunnel.task_id\",\"value\":{\"intValue\":\"",
+            "\"seatunnel.task_id\",\"value\":{\"intValue\":\"x",
+        ),
+        record.replace("shop.", &long),
+        export("api", &[span(&long, json!([]))]),
+        export(&long, &[span("GET", json!([]))]),
+        with_extra(nested(122)),
+    ];
+    for (position, body) in unreadable.iter().enumerate() {
+        assert_eq!(collector.post_spans(body).status, 400, "{position}");
+    }
+    assert_eq!(collector.post_spans(with_extra(nested(121))).body, "{}");
+    assert_eq!(collector.sandbox.json(&["out", "--strict"])["records"], 1);
+}
+
+#[test]
+fn a_large_export_is_taken_by_default() {
+    let collector = Collector::start(&[]);
+    let large = |number: u64| {
+        let mut span = span("GET", json!([pair("body", &"x".repeat(20_000))]));
+        span["traceId"] = json!(format!("{number:032x}"));
+        span
+    };
+    let spans = Vec::from_iter((1..=1_000).map(large));
+    assert_eq!(collector.post_spans(export("api", &spans)).body, "{}");
+    assert_eq!(
+        collector.sandbox.json(&["out", "--strict"])["records"],
+        1_000
+    );
 }

@@ -221,6 +221,8 @@ pub fn eventually(holds: impl Fn() -> bool) {
 pub struct Target {
     pub url: String,
     status: Arc<AtomicU16>,
+    /// Of each reply: further headers, an empty line, and the body.
+    rest_of_reply: &'static str,
     requests: Arc<Mutex<Vec<Request>>>,
 }
 
@@ -228,14 +230,20 @@ pub struct Target {
 pub struct Request {
     pub head: String,
     pub body: String,
+    pub arrived: jiff::Timestamp,
 }
 
 impl Target {
     pub fn start(status: u16) -> Self {
+        Self::saying(status, "Content-Length: 0\r\n\r\n")
+    }
+
+    pub fn saying(status: u16, rest_of_reply: &'static str) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let target = Self {
             url: format!("http://{}", listener.local_addr().unwrap()),
             status: Arc::new(status.into()),
+            rest_of_reply,
             requests: Arc::default(),
         };
         let own = target.clone();
@@ -252,12 +260,17 @@ impl Target {
                     .by_ref()
                     .take(length.unwrap_or(0))
                     .read_to_string(&mut body);
-                own.requests.lock().unwrap().push(Request { head, body });
+                own.requests.lock().unwrap().push(Request {
+                    head,
+                    body,
+                    arrived: jiff::Timestamp::now(),
+                });
                 eventually(|| own.status.load(SeqCst) != 0);
                 _ = write!(
                     stream.get_mut(),
-                    "HTTP/1.1 {} X\r\nContent-Length: 0\r\nConnection: close\r\n\r\n",
-                    own.status.load(SeqCst)
+                    "HTTP/1.1 {} X\r\nConnection: close\r\n{}",
+                    own.status.load(SeqCst),
+                    own.rest_of_reply
                 );
             }
         });

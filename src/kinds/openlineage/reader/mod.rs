@@ -27,6 +27,7 @@ static SIGNATURE: Signature = Signature {
     keys: &["schemaURL"],
     weak_keys: &["eventType", "job", "dataset"],
     marks: &["\"schemaURL\""],
+    companion_keys: &[],
 };
 
 impl Reads for OpenLineage {

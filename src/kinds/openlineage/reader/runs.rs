@@ -117,7 +117,8 @@ impl<'a> Run<'a> {
         start_or_first(self.events)
     }
 
-    /// Some producers send a `START` and an end for each part of a run, so only an end after the latest `START` counts.
+    /// The first end, since a later one is a repeat. But some producers send a `START` and an end for each part of a
+    /// run. Then only the last end is the run's, and it has none while a part is open.
     fn end(&self) -> Option<&'a Event> {
         let events = || self.events.iter().map(|event| &event.fragment);
         let mut starts = events().filter(|event| event.transition == Transition::Start);
@@ -126,14 +127,16 @@ impl<'a> Run<'a> {
             .next_back()
             .map_or(first_start_ns, |start| start.time_ns);
         let ends = || events().filter(|event| event.transition.is_end());
-        if last_start_ns == first_start_ns {
-            return ends()
-                .find(|end| end.time_ns >= first_start_ns)
-                .or_else(|| ends().next());
+        let first_end = ends().find(|end| end.time_ns >= first_start_ns);
+        let starts_again =
+            |end: &Event| first_start_ns < last_start_ns && end.time_ns <= last_start_ns;
+        if first_end.is_some_and(starts_again) {
+            ends()
+                .next_back()
+                .filter(|end| end.time_ns >= last_start_ns)
+        } else {
+            first_end.or_else(|| ends().next())
         }
-        // An end at the very time of a further start is more likely that of the part before.
-        let later = ends().find(|end| end.time_ns > last_start_ns);
-        later.or_else(|| ends().find(|end| end.time_ns == last_start_ns))
     }
 
     pub fn times_ns(&self) -> Result<Range<u64>, Untimed> {

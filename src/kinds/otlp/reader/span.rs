@@ -1,4 +1,4 @@
-//! One parsed span to the form in which it is kept.
+//! One parsed OTLP span to the form in which it is kept.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -11,7 +11,7 @@ use crate::spans::TraceSpan;
 
 /// OpenTelemetry's own name for it.
 const UNKNOWN_SERVICE: &str = "unknown_service";
-const KEPT_EVENTS: usize = 32;
+pub const KEPT_EVENTS: usize = 32;
 
 #[derive(Debug, thiserror::Error)]
 pub enum SpanError {
@@ -27,23 +27,43 @@ pub enum SpanError {
     Limit(#[from] LimitError),
 }
 
-/// Where a resource's spans ran.
-#[derive(Clone, Copy)]
-pub struct Host {
-    service: Symbol,
-    instance: Symbol,
+impl SpanError {
+    pub(super) fn time(key: &'static str, value: &Scalar<'_>) -> Self {
+        match value {
+            Scalar::Missing => Self::MissingTime { key },
+            _ => Self::InvalidTime {
+                key,
+                value: value.to_string(),
+            },
+        }
+    }
 }
 
-pub fn read_host(
-    resource: &otlp::ResourceSpans<'_>,
-    names: &mut SymbolCache,
-) -> Result<Host, LimitError> {
-    let service = resource.service().as_name().filter(|name| !name.is_empty());
-    let service = service.as_deref().unwrap_or(UNKNOWN_SERVICE);
-    Ok(Host {
-        service: names.intern(check_name(service, "the service's name")?),
-        instance: optional_name(resource.instance(), names).unwrap_or(Symbol::none()),
-    })
+/// Where spans ran.
+#[derive(Clone, Copy)]
+pub struct Host {
+    pub service: Symbol,
+    pub instance: Symbol,
+}
+
+impl Host {
+    pub fn named(
+        service: &Scalar<'_>,
+        instance: Option<&str>,
+        names: &mut SymbolCache,
+    ) -> Result<Self, LimitError> {
+        let service = service.as_name().filter(|name| !name.is_empty());
+        let service = service.as_deref().unwrap_or(UNKNOWN_SERVICE);
+        Ok(Self {
+            service: names.intern(check_name(service, "the service's name")?),
+            instance: optional_name(instance, names).unwrap_or(Symbol::none()),
+        })
+    }
+}
+
+/// The service that a span says it calls.
+pub fn peer(role: Role, name: Option<&str>, names: &mut SymbolCache) -> Option<Symbol> {
+    optional_name(name.filter(|_| role == Role::Client), names)
 }
 
 /// A span is whole without it, so one that is too long is left out and is no fault.
@@ -60,7 +80,7 @@ pub fn read(
     let times_ns = times_ns(span)?;
     let name = span.name.as_name().unwrap_or_default();
     let role = span.role();
-    let peer = optional_name(span.peer().filter(|_| role == Role::Client), names);
+    let peer = peer(role, span.peer(), names);
     let read = Span {
         id: span.span_id()?,
         parent: span.parent_span_id()?,
@@ -82,6 +102,7 @@ pub fn check_span(span: &otlp::Span<'_>) -> Result<(), SpanError> {
     span.span_id()?;
     span.parent_span_id()?;
     times_ns(span)?;
+    check_name(&span.name.as_name().unwrap_or_default(), "the span's name")?;
     Ok(())
 }
 
@@ -102,13 +123,7 @@ fn times_ns(span: &otlp::Span<'_>) -> Result<Range<u64>, SpanError> {
 }
 
 fn time(value: &Scalar<'_>, key: &'static str) -> Result<Time, SpanError> {
-    Time::of(value).ok_or_else(|| match value {
-        Scalar::Missing => SpanError::MissingTime { key },
-        _ => SpanError::InvalidTime {
-            key,
-            value: value.to_string(),
-        },
-    })
+    Time::of(value).ok_or_else(|| SpanError::time(key, value))
 }
 
 fn remarks(span: &otlp::Span<'_>, start_ns: u64, peer: Option<Symbol>) -> Option<Arc<Remarks>> {

@@ -82,8 +82,11 @@ fn caused_shares<'a>(pipeline: &'a Pipeline, suspect: Option<&'a Stage>) -> Vec<
         let is_waited_for = pipeline
             .culprit(stage.segment, suspect)
             .is_some_and(|culprit| culprit.id == stage.id);
-        let waits = pipeline.waits_for(stage.segment).filter(|_| is_waited_for);
-        stage.sum_ns + waits.map(|wait| wait.sum_ns).sum::<f64>()
+        if is_waited_for {
+            stage.sum_ns + pipeline.wait_for_ns(stage.segment)
+        } else {
+            stage.sum_ns
+        }
     };
     let mut shares: Vec<_> = pipeline
         .work()

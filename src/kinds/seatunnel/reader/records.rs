@@ -35,34 +35,39 @@ pub struct SpanHead<'a> {
     pub trace_id: TraceId,
 }
 
+/// So many lines are parsed, and then their records folded. Each of the two loops then stays in the core's caches of
+/// code and data, where taking turns for each line would have them push each other out.
+const LINES_AT_ONCE: usize = 32;
+
 /// Holds the buffers that records borrow.
 #[derive(Default)]
 pub struct RecordReader {
+    /// For the lines of the fast path.
+    paths: [Path; LINES_AT_ONCE],
+    /// For parsed JSON.
     timeline: Timeline,
-    /// Whether `timeline` holds a plain path, which the next line most likely shares.
-    is_plain: bool,
     times: Vec<Time>,
 }
 
-impl DirectReader for RecordReader {
-    const ATTRIBUTES: AttributeKeys = AttributeKeys {
-        job: "seatunnel.job_id",
-        table: "seatunnel.table_id",
-        task: "seatunnel.sink_task_id",
-        stamp_code: "seatunnel.stage_code",
-        stamp_task: "seatunnel.task_id",
-    };
+/// The stamps of one line.
+#[derive(Default)]
+struct Path {
+    timeline: Timeline,
+    /// Whether it is a plain path, which the next line to come here most likely shares.
+    is_plain: bool,
+}
 
+/// A line that has been parsed. Its stamps are in a [`Path`].
+struct Line<'a> {
+    head: SpanHead<'a>,
+    checked: Result<(), LimitError>,
+}
+
+impl Path {
+    /// Returns the line that `text` starts with, and the text after it.
     #[inline(always)]
-    fn read_line<'a>(
-        &mut self,
-        text: &'a [u8],
-        job: &mut &'a str,
-        origin: &Origin,
-        receiver: &mut impl Receiver,
-    ) -> Option<&'a [u8]> {
+    fn read_line<'a>(&mut self, text: &'a [u8], job: &'a str) -> Option<(Line<'a>, &'a [u8])> {
         let head = engine_layout::read_head(text, job)?;
-        *job = head.span.job;
         let rest;
         let checked;
         if self.is_plain
@@ -75,12 +80,57 @@ impl DirectReader for RecordReader {
         } else {
             self.is_plain = false;
             rest = engine_layout::read_stamps(head.rest, &mut self.timeline)?;
-            checked = self.assemble(head.span.task);
+            checked = assemble(&mut self.timeline, head.span.task)
+                .map(|is_plain| self.is_plain = is_plain);
         }
-        if let Err(cause) = checked.and_then(|()| self.deliver(&head.span, origin, receiver)) {
-            receiver.damage(origin, &cause);
+        Some((
+            Line {
+                head: head.span,
+                checked,
+            },
+            rest,
+        ))
+    }
+}
+
+impl DirectReader for RecordReader {
+    const ATTRIBUTES: AttributeKeys = AttributeKeys {
+        job: "seatunnel.job_id",
+        table: "seatunnel.table_id",
+        task: "seatunnel.sink_task_id",
+        stamp_code: "seatunnel.stage_code",
+        stamp_task: "seatunnel.task_id",
+    };
+
+    #[inline(always)]
+    fn read_lines<'a>(
+        &mut self,
+        mut text: &'a [u8],
+        origin: &mut Origin,
+        receiver: &mut impl Receiver,
+    ) -> Option<&'a [u8]> {
+        let mut lines = [const { None }; LINES_AT_ONCE];
+        let mut job = "";
+        for (path, place) in self.paths.iter_mut().zip(&mut lines) {
+            let Some((line, rest)) = path.read_line(text, job) else {
+                break;
+            };
+            job = line.head.job;
+            text = rest;
+            *place = Some(line);
         }
-        Some(rest)
+        let first_line = origin.line_in_chunk;
+        let read = lines.iter().map_while(Option::as_ref).zip(&self.paths);
+        for ((line, path), number) in read.zip(first_line..) {
+            origin.line_in_chunk = number;
+            if let Err(cause) = line
+                .checked
+                .and_then(|()| deliver(&line.head, &path.timeline, origin, receiver))
+            {
+                receiver.damage(origin, &cause);
+            }
+        }
+        lines[0].is_some().then_some(text)
     }
 
     fn claims(span: &Span<'_>) -> bool {
@@ -119,8 +169,8 @@ impl RecordReader {
             task: task_id(span.task())?,
             trace_id: span.trace_id()?,
         };
-        self.assemble(head.task)?;
-        Ok(self.deliver(&head, origin, receiver)?)
+        assemble(&mut self.timeline, head.task)?;
+        Ok(deliver(&head, &self.timeline, origin, receiver)?)
     }
 
     fn read_stamps(&mut self, events: &[Event<'_>]) -> Result<(), RecordError> {
@@ -136,7 +186,6 @@ impl RecordReader {
             self.times.push(time);
         }
         Time::restore_ticks(&mut self.times);
-        self.is_plain = false;
         self.timeline.clear();
         for (event, time) in events.iter().zip(&self.times) {
             let kind = stamp_kind(event)?;
@@ -144,43 +193,54 @@ impl RecordReader {
         }
         Ok(())
     }
+}
 
-    #[inline(never)]
-    fn assemble(&mut self, sink_task: TaskId) -> Result<(), LimitError> {
-        check_count(self.timeline.stamps().len(), MOST_STAMPS, "stamps")?;
-        let stamped = self.timeline.assemble(sink_task);
-        self.is_plain = stamped.is_plain;
-        check_times(stamped.earliest_ns, stamped.latest_ns, "its stamps")
-    }
+/// Returns whether the stamps make a plain path.
+#[inline(never)]
+fn assemble(timeline: &mut Timeline, sink_task: TaskId) -> Result<bool, LimitError> {
+    check_count(timeline.stamps().len(), MOST_STAMPS, "stamps")?;
+    let stamped = timeline.assemble(sink_task);
+    check_times(stamped.earliest_ns, stamped.latest_ns, "its stamps")?;
+    Ok(stamped.is_plain)
+}
 
-    #[inline(always)]
-    fn deliver(
-        &self,
-        head: &SpanHead<'_>,
-        origin: &Origin,
-        receiver: &mut impl Receiver,
-    ) -> Result<(), LimitError> {
-        check_name(head.job, "the job id")?;
-        check_name(head.table, "the table's name")?;
-        receiver.record(&Record {
-            job: head.job,
-            group: head.table,
-            task: head.task,
-            trace_id: head.trace_id,
-            timeline: &self.timeline,
-            origin,
-        });
-        Ok(())
-    }
+#[inline(always)]
+fn deliver(
+    head: &SpanHead<'_>,
+    timeline: &Timeline,
+    origin: &Origin,
+    receiver: &mut impl Receiver,
+) -> Result<(), LimitError> {
+    check_name(head.job, "the job id")?;
+    check_name(head.table, "the table's name")?;
+    receiver.record(&Record {
+        job: head.job,
+        group: head.table,
+        task: head.task,
+        trace_id: head.trace_id,
+        timeline,
+        origin,
+    });
+    Ok(())
 }
 
 /// Whether the span can be read, without interning any name. Returns the time of its last stamp.
 #[cfg(feature = "collect")]
 pub fn check_record(span: &Span<'_>) -> Result<u64, RecordError> {
     span.trace_id()?;
+    task_id(span.task())?;
+    check_name(
+        &span.table().as_name().unwrap_or_default(),
+        "the table's name",
+    )?;
+    check_count(span.events.len(), MOST_STAMPS, "stamps")?;
     let mut earliest_ns = u64::MAX;
     let mut latest_ns = 0;
     for event in span.events.iter() {
+        task_id(event.task())?;
+        if known_kind(event).is_none() {
+            own_name(event)?;
+        }
         let time = Time::of(&event.time_unix_nano).ok_or_else(|| RecordError::StampTime {
             stamp: "a stamp".to_owned(),
             value: event.time_unix_nano.to_string(),
@@ -196,17 +256,26 @@ fn known_name(event: &Event<'_>) -> Option<StampKind> {
     StampKind::from_name(event.name.as_text()?.as_bytes())
 }
 
-fn stamp_kind(event: &Event<'_>) -> Result<StampKind, RecordError> {
-    let code = || event.stamp_code().as_integer();
-    if let Some(kind) = known_name(event).or_else(|| StampKind::from_code(code()?)) {
-        return Ok(kind);
+fn known_kind(event: &Event<'_>) -> Option<StampKind> {
+    known_name(event).or_else(|| StampKind::from_code(event.stamp_code().as_integer()?))
+}
+
+/// Of a stamp outside the catalog.
+fn own_name(event: &Event<'_>) -> Result<String, RecordError> {
+    match event.name.as_text() {
+        Some(name) if !name.is_empty() => Ok(check_name(name, "a stamp's name")?.to_owned()),
+        _ => {
+            let code = event.stamp_code().as_integer();
+            Ok(format!("STAGE_{}", code.ok_or(RecordError::UnnamedStamp)?))
+        }
     }
-    let name = match event.name.as_text() {
-        Some(name) if !name.is_empty() => name.to_owned(),
-        _ => format!("STAGE_{}", code().ok_or(RecordError::UnnamedStamp)?),
-    };
-    check_name(&name, "a stamp's name")?;
-    Ok(StampKind::unknown_within_limit(&name)?)
+}
+
+fn stamp_kind(event: &Event<'_>) -> Result<StampKind, RecordError> {
+    match known_kind(event) {
+        Some(kind) => Ok(kind),
+        None => Ok(StampKind::unknown_within_limit(&own_name(event)?)?),
+    }
 }
 
 fn task_id(value: &Scalar<'_>) -> Result<TaskId, RecordError> {

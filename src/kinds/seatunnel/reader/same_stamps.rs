@@ -1,4 +1,4 @@
-//! The fastest path: an engine line with the same stamps as the one before it.
+//! The fastest path: an engine line with the same stamps as an earlier one.
 //!
 //! With the stamps known, so are their names and codes, and so is that they make a plain path. Only the times and the
 //! tasks are left to read. It gives up on any other line, and `engine_layout::read_stamps` takes over.
@@ -55,7 +55,7 @@ static SPELLINGS: [Spelling; 6] = [
 /// From a stamp's name to the next one's, with the longest name and task. A line goes on this far from its last name.
 const STAMP_BYTES: usize = 15 + 18 + 19 + 67 + 1 + 52 + 15 + 16;
 
-/// `timeline` holds the plain path of the line before, and is left with this one's. Returns the text after the line.
+/// `timeline` holds the plain path of the earlier line, and is left with this one's. Returns the text after the line.
 #[inline(never)]
 pub fn read<'a>(head: &Head<'a>, timeline: &mut Timeline) -> Option<&'a [u8]> {
     // The first three digits of a time change once in 116 days.

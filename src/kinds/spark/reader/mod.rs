@@ -21,6 +21,8 @@ static SIGNATURE: Signature = Signature {
     keys: &["stateOperators", "processedRowsPerSecond"],
     weak_keys: &["Event", "durationMs", "runId", "progress"],
     marks: &["\"triggerExecution\"", "\"SparkListener"],
+    // Any listener can add events of its own to the log, as Databricks does.
+    companion_keys: &["Event"],
 };
 
 impl Reads for Spark {

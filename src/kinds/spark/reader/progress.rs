@@ -26,9 +26,7 @@ pub enum ProgressError {
     Duration { phase: String, value: String },
     #[error("the timestamp {0} is not from 2000 to 2099")]
     ImplausibleTimestamp(String),
-    #[error(
-        "the progress report's lines do not follow it; if each has a prefix, remove that first"
-    )]
+    #[error("the progress report's lines do not follow it, or break off")]
     LinesDoNotFollow,
     #[error(transparent)]
     Limit(#[from] LimitError),

@@ -1,29 +1,24 @@
-//! OTLP's trace messages, from protobuf to OTLP/JSON. They are declared here because the crate that has them brings the
-//! whole OpenTelemetry SDK into the build.
+//! OTLP's trace messages, with their JSON. They are declared here because the crate that has them brings the whole
+//! OpenTelemetry SDK into the build.
 
 use std::fmt::Write;
 
 use base64::Engine;
-use prost::encoding::{WireType, decode_key, decode_varint};
 use prost::{Message, Oneof};
+use serde::ser::{self, SerializeSeq};
 use serde::{Serialize, Serializer};
 
-use crate::decode::RejectedSpans;
-use crate::refusal::{Malformed, Refusal, TooLarge};
-use crate::reply::Format;
-
-/// A field takes two bytes on the wire and up to a hundred times that in memory. Real ones average well over this.
-const LEAST_BYTES_FOR_A_FIELD: usize = 8;
+use crate::parts;
 
 /// Each field with its protobuf type and number. As in protobuf, one with its default value is left out of the JSON.
 macro_rules! messages {
     ($($name:ident { $($field:ident: $type:ty = ($($wire:tt)*) $(as $write:literal)?),* })*) => {$(
         #[derive(Clone, PartialEq, Message, Serialize)]
         #[serde(rename_all = "camelCase")]
-        struct $name {$(
+        pub struct $name {$(
             #[prost($($wire)*)]
             #[serde(skip_serializing_if = "is_default" $(, serialize_with = $write)?)]
-            $field: $type
+            pub $field: $type
         ),*}
     )*};
 }
@@ -41,7 +36,7 @@ messages! {
     }
     ScopeSpans {
         scope: Option<Scope> = (message, tag = "1"),
-        spans: Vec<Span> = (message, repeated, tag = "2"),
+        spans: Vec<Vec<u8>> = (bytes, repeated, tag = "2") as "decoded_spans",
         schema_url: String = (string, tag = "3")
     }
     Scope {
@@ -92,7 +87,7 @@ messages! {
 }
 
 #[derive(Clone, PartialEq, Message, Serialize)]
-struct AnyValue {
+pub struct AnyValue {
     #[prost(oneof = "Value", tags = "1, 2, 3, 4, 5, 6, 7")]
     #[serde(flatten)]
     value: Option<Value>,
@@ -151,57 +146,12 @@ fn double<S: Serializer>(number: &f64, out: S) -> Result<S::Ok, S::Error> {
     }
 }
 
-pub fn to_json(body: &[u8], most_bytes: usize) -> Result<String, Refusal> {
-    let most_fields = most_bytes / LEAST_BYTES_FOR_A_FIELD;
-    if body.len() / 2 > most_fields && nested_fields(body, 0) > most_fields {
-        return Err(TooLarge::ProtobufFields { most_fields }.into());
+/// One at a time, so that a request of any size takes the memory of one decoded span.
+fn decoded_spans<S: Serializer>(spans: &[Vec<u8>], out: S) -> Result<S::Ok, S::Error> {
+    let mut list = out.serialize_seq(Some(spans.len()))?;
+    for bytes in spans {
+        parts::check_span(bytes).map_err(ser::Error::custom)?;
+        list.serialize_element(&Span::decode(&bytes[..]).map_err(ser::Error::custom)?)?;
     }
-    let request = Request::decode(body).map_err(Malformed::Protobuf)?;
-    Ok(serde_json::to_string(&request).map_err(Malformed::Json)?)
-}
-
-/// At least as many as there are strings and messages in it, counted without building any.
-fn nested_fields(mut bytes: &[u8], depth: u32) -> usize {
-    const PROST_DEPTH: u32 = 100;
-    let mut count = 0;
-    while let Ok((_, wire_type)) = decode_key(&mut bytes) {
-        let length = match wire_type {
-            WireType::Varint => decode_varint(&mut bytes).map(|_| 0),
-            WireType::LengthDelimited => decode_varint(&mut bytes),
-            WireType::SixtyFourBit => Ok(8),
-            WireType::ThirtyTwoBit => Ok(4),
-            WireType::StartGroup | WireType::EndGroup => Ok(0),
-        };
-        let Some((field, rest)) = length
-            .ok()
-            .and_then(|length| bytes.split_at_checked(usize::try_from(length).ok()?))
-        else {
-            break;
-        };
-        if wire_type == WireType::LengthDelimited && depth <= PROST_DEPTH {
-            count += 1 + nested_fields(field, depth + 1);
-        }
-        bytes = rest;
-    }
-    count
-}
-
-fn encoded(message: &(impl Message + Serialize), format: Format) -> Vec<u8> {
-    match format {
-        Format::Protobuf => message.encode_to_vec(),
-        Format::Json => serde_json::to_vec(message).unwrap_or_default(),
-    }
-}
-
-pub fn response(rejected: Option<RejectedSpans>, format: Format) -> Vec<u8> {
-    let partial_success = rejected.map(|spans| PartialSuccess {
-        rejected_spans: spans.count,
-        error_message: spans.first_cause.to_string(),
-    });
-    encoded(&Response { partial_success }, format)
-}
-
-/// A `google.rpc.Status`, whose code OTLP does not use.
-pub fn failure(message: String, format: Format) -> Vec<u8> {
-    encoded(&RpcStatus { code: 0, message }, format)
+    list.end()
 }

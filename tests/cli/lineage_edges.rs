@@ -1,0 +1,137 @@
+//! When a run ends, and which of its inputs feed which of its outputs. The events are simulated.
+
+use serde_json::{Value, json};
+
+use crate::lineage::{datasets, event, summary};
+use crate::support::{BINARY, Outcome, Sandbox, assert_has, finish, json_lines, list};
+
+fn run_on(events: &[Value], arguments: &[&str]) -> Outcome {
+    Sandbox::new().pipe(
+        json_lines(events).as_bytes(),
+        &[arguments, &["-", "--json", "-"]].concat(),
+    )
+}
+
+fn edges_of(events: &[Value]) -> Vec<String> {
+    summary(&run_on(events, &["lineage"]).json()["edges"])
+}
+
+fn job(number: u64, inputs: &[&str], outputs: &[&str]) -> Value {
+    let mut event = event("COMPLETE", number, &format!("job{number}"), number);
+    event["inputs"] = datasets(inputs);
+    event["outputs"] = datasets(outputs);
+    event
+}
+
+#[test]
+fn a_run_that_starts_again_lasts_until_its_last_end() {
+    let longest_ms = |kinds: &[(&str, u64)]| {
+        let mut events = vec![
+            event("START", 2, "other", 0),
+            event("COMPLETE", 2, "other", 1),
+        ];
+        events.extend(
+            kinds
+                .iter()
+                .map(|&(kind, second)| event(kind, 1, "app", second)),
+        );
+        run_on(&events, &["report"]).json()["end_to_end"]["max_ms"].take()
+    };
+    let first_part = [("START", 0), ("COMPLETE", 4)];
+    let then = |more: &[(&str, u64)]| longest_ms(&[&first_part, more].concat());
+    assert_eq!(then(&[("COMPLETE", 30)]), 4_000);
+    assert_eq!(
+        then(&[("START", 10), ("COMPLETE", 25), ("COMPLETE", 30)]),
+        30_000
+    );
+    assert_eq!(then(&[("START", 4), ("FAIL", 9)]), 9_000);
+    assert_eq!(
+        then(&[("START", 10)]),
+        1_000,
+        "it has not ended, so only the other run is timed"
+    );
+}
+
+#[test]
+fn a_path_and_its_table_are_one_dataset_also_in_a_summary() {
+    let mut writer = job(1, &["raw"], &[]);
+    let table = json!({"namespace": "pg", "name": "dw.facts", "type": "TABLE"});
+    writer["outputs"] = json!([{"namespace": "s3://lake", "name": "dw/facts", "facets": {"symlinks": {"identifiers": [table]}}}]);
+    let events = [
+        event("START", 1, "job1", 0),
+        writer,
+        job(2, &["dw.facts"], &["dw.daily"]),
+    ];
+    assert_eq!(edges_of(&events), ["dw.facts dw.daily", "raw dw.facts"]);
+
+    let sandbox = Sandbox::new();
+    sandbox.write("in", json_lines(&events));
+    sandbox.run(&["summarize", "in", "-o", "saved"]).ok();
+    let answer = sandbox
+        .run(&[
+            "lineage",
+            "saved",
+            "--downstream",
+            "dw/facts",
+            "--json",
+            "-",
+        ])
+        .json();
+    assert_eq!(summary(&answer["edges"]), ["dw.facts dw.daily"]);
+}
+
+#[test]
+fn sql_that_is_understood_whole_says_which_input_feeds_which_output() {
+    let edges_with = |query: &str| {
+        let mut event = job(1, &["a", "b"], &["x", "y"]);
+        event["job"]["facets"] = json!({"sql": {"query": query}});
+        edges_of(&[event])
+    };
+    let script = "INSERT INTO x SELECT id FROM a; INSERT INTO y SELECT id FROM b";
+    assert_eq!(edges_with(script), ["a x", "b y"]);
+    assert_eq!(
+        edges_with(&format!("{script}; CALL refresh()")),
+        ["a x", "a y", "b x", "b y"]
+    );
+}
+
+#[test]
+fn the_lineage_facet_replaces_all_to_all() {
+    let mut event = job(1, &["a", "b"], &["x", "y"]);
+    let table = |name: &str| json!({"namespace": "pg", "name": name, "type": "DATASET"});
+    let mut entries = [table("x"), table("y")];
+    entries[0]["inputs"] = json!([table("b")]);
+    let mut source = table("a");
+    source["field"] = json!("price");
+    entries[1]["fields"] = json!({"total": {"inputs": [source]}});
+    event["job"]["facets"] = json!({"lineage": {"entries": entries}});
+    let lineage = run_on(&[event], &["lineage"]).json();
+    assert_eq!(summary(&lineage["edges"]), ["a y", "b x"]);
+    assert_eq!(summary(&lineage["columns"]), ["a price y total direct"]);
+}
+
+#[test]
+fn too_many_pairs_over_a_runs_events_are_listed_and_not_made() {
+    let names = |prefix: &str| Vec::from_iter((0..600).map(|number| format!("{prefix}{number}")));
+    let (inputs, outputs) = (names("in"), names("out"));
+    let events = [
+        job(1, &Vec::from_iter(inputs.iter().map(String::as_str)), &[]),
+        job(1, &[], &Vec::from_iter(outputs.iter().map(String::as_str))),
+    ];
+    let lineage = run_on(&events, &["lineage"]).json();
+    assert!(list(&lineage["edges"]).is_empty());
+    assert_has(
+        &lineage["unresolved"].to_string(),
+        &["limit of 250000 pairs"],
+    );
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn sql_is_parsed_in_a_small_address_space() {
+    let sandbox = Sandbox::new();
+    sandbox.write("view.sql", "CREATE VIEW wide AS SELECT id FROM narrow");
+    let script = "ulimit -v 500000; exec \"$0\" lineage view.sql --threads 2 --json -";
+    let lineage = finish(sandbox.command("sh").args(["-c", script, BINARY]), b"").json();
+    assert_eq!(summary(&lineage["edges"]), ["narrow wide derived"]);
+}
