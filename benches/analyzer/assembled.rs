@@ -14,9 +14,10 @@ use crate::measure::{Scoreboard, compare, median_of, report};
 use crate::speed::peer_seconds;
 
 const START_NS: u64 = 1_772_438_400_000_000_000;
+pub const SPANS: u64 = 1_000_000;
 
+/// The suite `speed` has the same spans with few names.
 pub fn spans(scoreboard: &mut Scoreboard) -> Result<()> {
-    against_duckdb("spans", 1.0, scoreboard)?;
     against_duckdb("named-spans", 3.0, scoreboard)
 }
 
@@ -24,7 +25,7 @@ pub fn lineage(scoreboard: &mut Scoreboard) -> Result<()> {
     against_duckdb("events", 3.0, scoreboard)
 }
 
-fn against_duckdb(name: &str, most_times: f64, scoreboard: &mut Scoreboard) -> Result<()> {
+pub fn against_duckdb(name: &str, most_times: f64, scoreboard: &mut Scoreboard) -> Result<()> {
     let input = dataset(name)?;
     scoreboard.at_most(&format!("{name}: peak, MB"), report(&input)?.peak_mb, 300.0);
     scoreboard.at_most(
@@ -39,6 +40,7 @@ fn against_duckdb(name: &str, most_times: f64, scoreboard: &mut Scoreboard) -> R
         || median_of(3, || Ok(report(&input)?.seconds)),
     )?;
     scoreboard.figure(&format!("{name}: seconds"), seconds.median_ours);
+    scoreboard.figure(&format!("{name}: DuckDB, seconds"), seconds.median_baseline);
     scoreboard.at_most(
         &format!("{name}: times as long as DuckDB"),
         seconds.median_ratio,
@@ -86,7 +88,7 @@ pub fn write_spans(base: &Path, names: u64) -> Result<()> {
         .into_iter()
         .collect::<Result<Vec<_>, _>>()?;
     let mut waiting: [Vec<Value>; 3] = Default::default();
-    let traces = 125_000;
+    let traces = SPANS / SHAPE.len() as u64;
     for trace in 1..=traces {
         let trace_id = rng.u128(..);
         let ids = SHAPE.map(|_| rng.u64(1..));

@@ -8,6 +8,8 @@ use anyhow::{Context, Result, bail, ensure};
 use staintrace_simulator::{Cause, Job, write_job};
 use walkdir::WalkDir;
 
+use crate::sweep;
+
 pub const GENERATE_FLAG: &str = "--generate";
 
 pub fn scratch(name: &str) -> PathBuf {
@@ -52,7 +54,10 @@ pub fn generate(name: &str) -> Result<()> {
         "gzip" => copy_each(&unfinished, ".gz", |path| output_of("gzip", path))?,
         "zstd" => copy_each(&unfinished, ".zst", |path| output_of("zstd", path))?,
         "zstd-file" => one_zstd_file(&unfinished)?,
-        _ => bail!("no data set is called {name}"),
+        _ => match name.strip_prefix(sweep::DATASET_PREFIX) {
+            Some(dimension) => sweep::write(dimension, &unfinished)?,
+            None => bail!("no data set is called {name}"),
+        },
     }
     fs::rename(unfinished, scratch(name))?;
     // Otherwise the kernel would still be writing it out during the measurements.

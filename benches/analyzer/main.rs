@@ -9,6 +9,7 @@ mod measure;
 mod page;
 mod scale;
 mod speed;
+mod sweep;
 
 use std::process::ExitCode;
 
@@ -18,11 +19,12 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 12] = [
+const SUITES: [(&str, Suite); 13] = [
     ("speed", speed::against_wc),
     ("peers", speed::against_peers),
     ("memory", speed::memory),
     ("scale", scale::shapes),
+    ("sweep", sweep::every_dimension),
     ("reordered", scale::off_the_fast_path),
     ("compressed", scale::compressed),
     ("spans", assembled::spans),

@@ -1,4 +1,4 @@
-//! Speed and memory on a gigabyte in the engine's layout.
+//! Speed and memory on a gigabyte in the engine's layout, and on general OTLP beside it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::process::Command;
 
 use anyhow::{Result, ensure};
 
+use crate::assembled::{SPANS, against_duckdb};
 use crate::data::{dataset, scratch};
 use crate::measure::{Scoreboard, compare, median_of, on_two_cores, report, run};
 
@@ -23,11 +24,30 @@ pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
     )?;
     scoreboard.figure("wc -l, seconds", seconds.median_baseline);
     scoreboard.figure("staintrace, seconds", seconds.median_ours);
-    scoreboard.at_most("times as long as wc -l", seconds.median_ratio, 3.0);
+    scoreboard.at_most("times as long as wc -l", seconds.median_ratio, 2.5);
     scoreboard.at_most(
         "page, MB",
         fs::metadata(scratch("report.html"))?.len() as f64 / 1e6,
         2.0,
+    );
+    scoreboard.at_most("peak, MB", report(&input)?.peak_mb, 50.0);
+    general_otlp(scoreboard)
+}
+
+/// Spans are joined into traces, so their memory grows with their number.
+fn general_otlp(scoreboard: &mut Scoreboard) -> Result<()> {
+    let input = dataset("spans")?;
+    let wc = on_two_cores(&input, &["wc", "-l"])?;
+    wc()?;
+    let ours = || Ok(report(&input)?.seconds);
+    let against_wc = compare(5, || Ok(wc()?.seconds), ours)?;
+    scoreboard.figure("OTLP: times as long as wc -l", against_wc.median_ratio);
+    against_duckdb("spans", 1.0, scoreboard)?;
+    let peak_bytes = report(&input)?.peak_mb * 1e6;
+    scoreboard.at_most(
+        "OTLP: peak for each span, bytes",
+        peak_bytes / SPANS as f64,
+        150.0,
     );
     Ok(())
 }
@@ -100,7 +120,7 @@ pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
     let large = dataset("10gb")?;
     let small_mb = median_of(3, || Ok(report(&small)?.peak_mb))?;
     let large_mb = median_of(3, || Ok(report(&large)?.peak_mb))?;
-    scoreboard.at_most("peak on 600,000 records, MB", small_mb, 100.0);
+    scoreboard.at_most("peak on 600,000 records, MB", small_mb, 50.0);
     scoreboard.figure("peak on 6,000,000 records, MB", large_mb);
     scoreboard.at_most(
         "growth with ten times the records",
