@@ -13,6 +13,7 @@ import contextlib
 import io
 import math
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,13 +24,24 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-from pyspark import SparkFiles
-from pyspark.sql import SparkSession
+from pyspark import RDD, SparkFiles
+from pyspark.sql import Row, SparkSession
 
 MEGABYTE = 1 << 20
 MERGED_AT_ONCE = 4
-# Hadoop cannot find lines in these, so they are always read whole.
-ARCHIVES = r"(?i)\.(zip|tar|tgz|tar\.\w+)$"
+# Hadoop cannot find lines in these, or only with a native library, so they are always read whole.
+UNSPLITTABLE = re.compile(r"\.(zip|tar|tgz|tar\.\w+|zstd?|lz4|lzf|snappy|binpb|pb)$", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class File:
+    path: str
+    length: int
+
+    def is_hidden_from_spark(self) -> bool:
+        """Spark leaves such a file out without a word, even if it is named."""
+        name = self.path.rpartition("/")[2]
+        return name.startswith(("_", ".")) or name.endswith("._COPYING_")
 
 
 @dataclass(frozen=True)
@@ -47,7 +59,9 @@ class Summarizer:
         return found
 
     def run(self, feed: Callable[[IO[bytes]], object]) -> bytes:
-        command = [self.locate(), "summarize", "-", "-o", "-", "--allow-empty", "--threads", "1", *self.flags]
+        # One part may be empty though the whole is not.
+        flags = ["--allow-empty", *(flag for flag in self.flags if flag != "--allow-empty")]
+        command = [self.locate(), "summarize", "-", "-o", "-", "--threads", "1", *flags]
         # Files take the output, so that the program never waits for a reader while it is being fed.
         with tempfile.TemporaryFile() as summary, tempfile.TemporaryFile() as messages:
             process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=summary, stderr=messages)
@@ -82,29 +96,75 @@ class Summarizer:
     def of_summaries(self, summaries: Iterable[bytes]) -> Iterator[bytes]:
         yield self.run(lambda stdin: stdin.writelines(summaries))
 
+    def judge(self, summary: bytes) -> subprocess.CompletedProcess[bytes]:
+        """Its warnings are those of a run on one machine, and so is its exit code where there are no records."""
+        command = [self.locate(), "summarize", "-", "-o", "-", "--threads", "1", *self.flags]
+        return subprocess.run(command, input=summary, capture_output=True, check=False)
+
 
 def literal_path(path: str) -> str:
     """Hadoop takes a path for a pattern, and a comma for the end of one."""
     return "".join("?" if it == "," else "\\" + it if it in "\\*?[]{}" else it for it in path)
 
 
-def summarize(spark: SparkSession, path: str, summarizer: Summarizer, largest_whole_bytes: int) -> bytes:
-    files = spark.read.format("binaryFile").option("recursiveFileLookup", "true").load(path)
-    is_whole = (files.length <= largest_whole_bytes) | files.path.rlike(ARCHIVES)
-    parts = [files.where(is_whole).select("path", "content").rdd.mapPartitions(summarizer.of_files)]
-    for file in files.where(~is_whole).select("path").collect():
-        # They are bytes, whatever pyspark's annotation says.
-        lines: Any = spark.sparkContext.textFile(literal_path(file.path), use_unicode=False)
-        parts.append(lines.mapPartitions(summarizer.of_lines))
-    summaries = spark.sparkContext.union(parts)
-    if summaries.getNumPartitions() == 0:
-        raise SystemExit(f"error: there are no files under {path}")
+class Storage:
+    """Hadoop's file system, on the driver. Spark's own listing leaves out every folder whose name starts with `_` or `.`."""
+
+    def __init__(self, spark: SparkSession, pattern: str) -> None:
+        context: Any = spark.sparkContext
+        self.apache = context._jvm.org.apache
+        self.pattern = self.apache.hadoop.fs.Path(pattern)
+        self.system = self.pattern.getFileSystem(context._jsc.hadoopConfiguration())
+
+    def files(self) -> Iterator[File]:
+        for match in self.system.globStatus(self.pattern) or []:
+            listing = self.system.listFiles(match.getPath(), True)
+            while listing.hasNext():
+                status = listing.next()
+                yield File(status.getPath().toString(), status.getLen())
+
+    def read(self, file: File) -> Row:
+        stream = self.system.open(self.apache.hadoop.fs.Path(file.path))
+        try:
+            return Row(path=file.path, content=bytes(self.apache.commons.io.IOUtils.toByteArray(stream)))
+        finally:
+            stream.close()
+
+
+def summarize_parts(spark: SparkSession, path: str, summarizer: Summarizer, largest_whole_bytes: int) -> RDD[bytes]:
+    context = spark.sparkContext
+    storage = Storage(spark, path)
+    parts: list[RDD[bytes]] = []
+    whole: list[str] = []
+    hidden: list[Row] = []
+    for file in storage.files():
+        if file.length == 0:
+            continue
+        if file.is_hidden_from_spark():
+            hidden.append(storage.read(file))
+        elif file.length <= largest_whole_bytes or UNSPLITTABLE.search(file.path):
+            whole.append(literal_path(file.path))
+        else:
+            # They are bytes, whatever pyspark's annotation says.
+            lines: Any = context.textFile(literal_path(file.path), use_unicode=False)
+            parts.append(lines.mapPartitions(summarizer.of_lines))
+    if whole:
+        files = spark.read.format("binaryFile").option("recursiveFileLookup", "true").load(whole)
+        parts.append(files.select("path", "content").rdd.mapPartitions(summarizer.of_files))
+    if hidden:
+        parts.append(context.parallelize(hidden, 1).mapPartitions(summarizer.of_files))
+    if not parts:
+        raise SystemExit(f"error: there are no files under {path}, or only empty ones")
+    return context.union(parts)
+
+
+def merge(summaries: RDD[bytes], summarizer: Summarizer) -> subprocess.CompletedProcess[bytes]:
     while summaries.getNumPartitions() > 1:
         groups = math.ceil(summaries.getNumPartitions() / MERGED_AT_ONCE)
         numbered = summaries.mapPartitionsWithIndex(lambda index, part: [(index, summary) for summary in part])
         summaries = numbered.partitionBy(groups).values().mapPartitions(summarizer.of_summaries)
-    (summary,) = summaries.collect()
-    return summary
+    (result,) = summaries.map(summarizer.judge).collect()
+    return result
 
 
 def main() -> None:
@@ -121,11 +181,15 @@ def main() -> None:
     spark = SparkSession.builder.appName("staintrace summarize").getOrCreate()
     try:
         summarizer = Summarizer(arguments.staintrace, flags)
-        summary = summarize(spark, arguments.path, summarizer, int(arguments.split_over_mb * MEGABYTE))
+        parts = summarize_parts(spark, arguments.path, summarizer, int(arguments.split_over_mb * MEGABYTE))
+        result = merge(parts, summarizer)
     finally:
         spark.stop()
+    sys.stderr.write(result.stderr.decode(errors="replace").replace("standard input", arguments.path))
+    if result.returncode != 0:
+        raise SystemExit(result.returncode)
     unfinished = arguments.output.with_name(f".staintrace-{os.getpid()}")
-    unfinished.write_bytes(summary)
+    unfinished.write_bytes(result.stdout)
     unfinished.replace(arguments.output)
     print(f"Wrote {arguments.output}")
 

@@ -25,7 +25,7 @@ def nearest_rank(values, part):
     return sorted(values)[math.ceil(len(values) * part) - 1]
 
 
-def spark_submit(directory, *arguments):
+def spark_environment(directory):
     """On loopback, and with everything that Spark writes kept in `directory`."""
     import pyspark
 
@@ -35,14 +35,18 @@ def spark_submit(directory, *arguments):
         if not (home / part).exists():
             (home / part).symlink_to(Path(pyspark.__file__).parent / part)
     (home / "RELEASE").touch()
-    environment = os.environ | {
+    return os.environ | {
         "SPARK_HOME": str(home),
         "SPARK_SCALA_VERSION": "2.13",
         "SPARK_LOCAL_IP": "127.0.0.1",
         "SPARK_LOCAL_HOSTNAME": "localhost",
         "PYSPARK_PYTHON": sys.executable,
     }
-    command = [home / "bin/spark-submit", "--conf", "spark.ui.enabled=false", *arguments]
+
+
+def spark_submit(directory, *arguments, expected_code=0):
+    environment = spark_environment(directory)
+    command = [directory / "spark-home/bin/spark-submit", "--conf", "spark.ui.enabled=false", *arguments]
     done = subprocess.run(command, cwd=directory, env=environment, capture_output=True, text=True, timeout=600)
-    assert done.returncode == 0, (done.stdout + done.stderr)[-6000:]
+    assert done.returncode == expected_code, (done.stdout + done.stderr)[-6000:]
     return done
