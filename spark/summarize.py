@@ -108,7 +108,7 @@ def literal_path(path: str) -> str:
 
 
 class Storage:
-    """Hadoop's file system, on the driver. Spark's own listing leaves out every folder whose name starts with `_` or `.`."""
+    """Hadoop's file system, on the driver. Spark's own listing leaves out folders named `_*` or `.*`."""
 
     def __init__(self, spark: SparkSession, pattern: str) -> None:
         context: Any = spark.sparkContext

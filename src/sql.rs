@@ -22,7 +22,8 @@ pub struct Script {
     pub has_stated_columns: bool,
 }
 
-/// For each declared output that a script writes, the declared inputs that it is made from.
+/// For each declared output that a script writes, the declared inputs that it is made from; and the other outputs,
+/// where the script's own edges are not added.
 pub type Sources = BTreeMap<Name, BTreeSet<Name>>;
 
 /// Adds what the scripts say, and returns the sources of each. One script may define a table that another selects `*`
@@ -61,6 +62,8 @@ fn sources_in(script: &Script, outcome: &Outcome) -> Sources {
                 found.insert(read);
             } else if !script.outputs.contains(&read) {
                 found.extend(sources.get(&read).into_iter().flatten().cloned());
+            } else if script.has_stated_columns {
+                found.insert(read);
             }
         }
         let is_only_declared = write.reads.is_empty() && write.schema.is_some();

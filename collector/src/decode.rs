@@ -68,6 +68,9 @@ struct Request<'a> {
     resource_spans: List<ResourceSpans<'a>>,
     /// Unknown keys are ignored, so an OpenLineage event would be acknowledged and lost.
     event_time: Option<&'a RawValue>,
+    /// So would the reply of Tempo's or Jaeger's API.
+    #[serde(alias = "result", alias = "data")]
+    trace: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -141,6 +144,9 @@ impl Decoder {
         let request: Request<'_> = json::parse(json, "an OTLP trace export")?;
         if request.event_time.is_some() && request.resource_spans.is_empty() {
             return Err(Malformed::EventForSpans.into());
+        }
+        if request.trace.is_some() && request.resource_spans.is_empty() {
+            return Err(Malformed::ReplyOfAnApi.into());
         }
         let mut decoded = Decoded::default();
         for resource in request.resource_spans.iter() {

@@ -82,6 +82,10 @@ pub enum Malformed {
     ExportIsNoObject,
     #[error("this is an OpenLineage event; post it to /api/v1/lineage")]
     EventForSpans,
+    #[error(
+        "this is the reply of a query API, and no OTLP export; `staintrace report` reads it as a file"
+    )]
+    ReplyOfAnApi,
     #[error("event {position}: {cause}")]
     EventOfMany { position: usize, cause: Unreadable },
     #[error(transparent)]

@@ -98,7 +98,6 @@ impl Cause {
                 | Self::TableForm(_)
                 | Self::ExpressionForm(_)
                 | Self::InsertForm
-                | Self::Merge
                 | Self::PipeOperators
                 | Self::BareSelect { .. }
                 | Self::ComputedTableName(_)

@@ -46,6 +46,7 @@ pub fn keyword_among(function: &str, arguments: &[FunctionArg]) -> Option<usize>
     match function {
         "week" => is_at(0, WEEKDAYS),
         "normalize" | "normalize_and_casefold" => is_at(1, NORMAL_FORMS),
+        "trunc" => is_at(1, DATE_PARTS),
         "get_format" | "try_convert" | "identity" => is_at(0, TYPES),
         _ if is_among(WITH_A_PART_OF_TWO, function) => date_part(arguments, 1),
         _ if is_among(WITH_A_PART_OF_THREE, function) => date_part(arguments, 2),

@@ -8,6 +8,7 @@ mod catalog;
 mod cause;
 mod expression;
 mod from;
+mod harmless;
 mod keywords;
 mod name;
 mod operands;

@@ -80,7 +80,9 @@ fn parse_in_any(
         }
     }
     if let Some(plain) = without_options(statement.text)
-        && let Some(parsed) = fitting.iter().find_map(|dialect| parse(&plain, *dialect).ok())
+        && let Some(parsed) = fitting
+            .iter()
+            .find_map(|dialect| parse(&plain, *dialect).ok())
     {
         return Ok(parsed);
     }

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use sqlparser::ast::{
-    CreateTable, Expr, HiveDistributionStyle, Insert, Query, SetExpr, Statement, TableFactor,
-    TableObject, Use,
+    CreateTable, Expr, HiveDistributionStyle, Insert, OutputClause, Query, SetExpr, Statement,
+    TableFactor, TableObject, Use,
 };
 
 use crate::catalog::{Access, Catalog};
 use crate::cause::{Cause, excerpt};
+use crate::harmless::{moves_no_data, writes_its_output};
 use crate::relation::{Relation, Scope, Source, identifier, parts, same};
 use crate::resolver::Resolver;
 use crate::{ColumnEdge, Doubt, Name, Outcome, Schema, Script, Write, parse};
@@ -74,6 +75,7 @@ impl Resolver<'_> {
                 let mut relation = Relation::default();
                 self.add_table(&merge.source, &mut Scope::default(), &mut relation);
                 self.doubt(Cause::Merge);
+                self.doubt_output(merge.output.as_ref());
                 let TableFactor::Table { name, .. } = &merge.table else {
                     return None;
                 };
@@ -98,9 +100,8 @@ impl Resolver<'_> {
                 None
             }
             _ => {
-                let text = statement.to_string();
-                if !moves_no_data(&text) {
-                    self.doubt(Cause::StatementForm(excerpt(&text)));
+                if !moves_no_data(statement) {
+                    self.doubt(Cause::StatementForm(excerpt(statement)));
                 }
                 None
             }
@@ -186,6 +187,12 @@ impl Resolver<'_> {
         }
     }
 
+    fn doubt_output(&mut self, clause: Option<&OutputClause>) {
+        if let Some(clause) = clause.filter(|_| writes_its_output(clause)) {
+            self.doubt(Cause::StatementForm(excerpt(clause)));
+        }
+    }
+
     fn insert(&mut self, insert: &Insert) -> Option<Write> {
         let (name, query) = match insert {
             Insert {
@@ -199,6 +206,7 @@ impl Resolver<'_> {
                 return None;
             }
         };
+        self.doubt_output(insert.output.as_ref());
         let table = self.dataset(name, Access::Write)?;
         let mut relation = self.query(query, None);
         let Partitions { fixed, mut dynamic } = Partitions::of(insert);
@@ -284,32 +292,6 @@ impl Resolver<'_> {
             usage: source.usage,
         }
     }
-}
-
-/// Of a statement as the parser prints it. What is not known to be harmless is listed as not followed.
-fn moves_no_data(statement: &str) -> bool {
-    const WHATEVER_FOLLOWS: [&str; 4] = ["COMMENT ", "DENY ", "GRANT ", "REVOKE "];
-    const WITHOUT_A_QUERY: &str = "ALTER INDEX,ALTER ROLE,ALTER SESSION,ALTER USER,ANALYZE,CACHE,CLOSE,COMMIT,\
-        CREATE DATABASE,CREATE EXTENSION,CREATE INDEX,CREATE ROLE,CREATE SCHEMA,CREATE SEQUENCE,CREATE TYPE,\
-        CREATE UNIQUE INDEX,CREATE USER,DEALLOCATE,DECLARE,DELETE,DESC,DISCARD,DROP,END,FLUSH,INSTALL,LOCK,MSCK,OPTIMIZE,\
-        PRAGMA,PRINT,RELEASE,RESET,ROLLBACK,SAVEPOINT,SET,SHOW,TRUNCATE,UNCACHE,UNLOCK,USE,VACUUM";
-    // A block's statements are printed within it.
-    let only_begins = ["BEGIN", "START TRANSACTION"]
-        .iter()
-        .any(|start| statement.starts_with(start))
-        && !statement.contains(';');
-    let reads_a_table = ["SELECT ", " USING ", " JOIN "]
-        .iter()
-        .any(|word| statement.contains(word))
-        && !statement.starts_with("CREATE ");
-    only_begins
-        || WHATEVER_FOLLOWS
-            .iter()
-            .any(|start| statement.starts_with(start))
-        || WITHOUT_A_QUERY
-            .split(',')
-            .any(|start| statement.starts_with(start))
-            && !reads_a_table
 }
 
 /// Where all its columns are listed and named.

@@ -227,3 +227,11 @@ drop table u; commit;
 call refresh_all(); delete from t where id in (select id from s); alter view v as select a from s; copy t from 'file.csv';
 alter table t attach partition p for values in (1);
 -- ! CALL refresh_all, DELETE FROM t, ALTER VIEW v, COPY t, ATTACH PARTITION
+
+create table o as select trunc(a, month) as a from s;
+-- > s.a transformation o.a
+
+insert into t (a) output inserted.a into audit (a) select a from s; delete from s output deleted.a into archive;
+create schema b clone a;
+-- > s.a identity t.a
+-- ! OUTPUT inserted.a INTO audit, DELETE FROM s, CREATE SCHEMA b

@@ -73,7 +73,7 @@ impl<'a> Analysis<'a> {
         }
         let graph = graph::Graph::of(&context.lineage, &jobs);
         if !context.lineage.is_empty() {
-            let most = (NAMED_DOWNSTREAM / jobs.len()).max(FEWEST_NAMED_DOWNSTREAM);
+            let most = (NAMED_DOWNSTREAM / jobs.len().max(1)).max(FEWEST_NAMED_DOWNSTREAM);
             for job in &mut jobs {
                 job.find_what_is_downstream(&graph, most);
             }

@@ -3,11 +3,10 @@
 use std::fmt::{self, Display};
 
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
 
 use super::limits::is_nested_too_deeply;
 use super::parse::ParseError;
-use super::signature;
+use super::{Undecoded, signature};
 
 /// What an error says, without its place.
 fn message(error: &serde_json::Error) -> String {
@@ -28,39 +27,13 @@ fn place(error: &serde_json::Error) -> String {
     }
 }
 
-/// Stands in the text for a protobuf message that could not be decoded, so that the messages after it still count.
-#[derive(Serialize, Deserialize)]
-pub struct Undecoded {
-    undecoded_protobuf: String,
-}
-
-impl Undecoded {
-    pub fn because(cause: impl Display) -> Self {
-        Self {
-            undecoded_protobuf: cause.to_string(),
-        }
-    }
-
-    pub fn to_json(&self) -> Vec<u8> {
-        serde_json::to_vec(self).unwrap_or_default()
-    }
-
-    /// If the text starts with one.
-    pub fn in_json(text: &[u8]) -> Option<Self> {
-        Self::deserialize(&mut serde_json::Deserializer::from_slice(text)).ok()
-    }
-}
-
 /// Sound JSON that no kind reads.
 pub struct UnknownJson<'a>(pub &'a [u8]);
 
 impl Display for UnknownJson<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if let Some(Undecoded {
-            undecoded_protobuf: cause,
-        }) = Undecoded::in_json(self.0)
-        {
-            return write!(f, "not OTLP traces in protobuf: {cause:.200}");
+        if let Some(undecoded) = Undecoded::in_json(self.0) {
+            return undecoded.fmt(f);
         }
         let mut names: Vec<&str> = signature::all().map(|signature| signature.name).collect();
         let last = names.pop().unwrap_or_default();

@@ -13,6 +13,8 @@ use crate::model::Origin;
 
 /// Keeps the time spent on broken text in proportion to its length.
 const MOST_OVERRUNS_IN_A_BLOCK: usize = 16;
+/// The same for prefixed values, each of whose inner objects is tried in turn if the whole is of no use.
+const MOST_PASSES_FOR_PREFIXES: usize = 32;
 
 /// What a block held.
 #[derive(Clone, Copy, Debug, Default)]
@@ -40,6 +42,7 @@ pub struct TextReader {
     is_in_banner: bool,
     /// Broken values that took the parser far into the lines after them.
     overruns: usize,
+    prefix_budget_bytes: usize,
     is_in_message: bool,
     #[cfg(any(test, fuzzing))]
     skips_fast_path: bool,
@@ -63,6 +66,7 @@ impl TextReader {
     ) -> Tally {
         self.is_in_banner = origin.chunk == 0 && origin.line_in_chunk == 0;
         self.overruns = 0;
+        self.prefix_budget_bytes = MOST_PASSES_FOR_PREFIXES * block.len();
         let mut checked = None;
         while !block.is_empty() {
             origin.line_in_chunk += 1;
@@ -181,8 +185,9 @@ impl TextReader {
         origin: &mut Origin,
         receiver: &mut impl Receiver,
     ) -> bool {
+        let words = &line.text[line.at..line.end];
         let Some(value) =
-            prefixed::value_opening_at_end(&line.text[line.at..line.end], line.next_lines())
+            prefixed::value_opening_at_end(words, line.next_lines(), &mut self.prefix_budget_bytes)
         else {
             return false;
         };

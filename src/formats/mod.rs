@@ -14,6 +14,7 @@ mod prefixed;
 mod quick;
 mod scalar;
 mod signature;
+mod undecoded;
 mod values;
 
 #[cfg(any(test, fuzzing))]
@@ -21,11 +22,12 @@ pub mod recorder;
 #[cfg(test)]
 mod tests;
 
-pub use faults::{Undecoded, WrongShape};
+pub use faults::WrongShape;
 pub use lines::{Tally, TextReader};
 pub use parse::{Entries, List, Text, parse_as};
 pub use scalar::Scalar;
 pub use signature::{Signature, looks_like_traces};
+pub use undecoded::Undecoded;
 
 use std::fmt::Display;
 

@@ -6,7 +6,7 @@ use serde::de::{self, Deserializer, IgnoredAny, MapAccess};
 
 use super::{Scalar, Signature};
 
-const LOG_KEYS: [&str; 3] = ["msg", "message", "log"];
+const LOG_KEYS: [&str; 5] = ["msg", "message", "log", "MESSAGE", "textPayload"];
 /// How far into a value a format's mark is looked for.
 const MARKED_BYTES: usize = 4 << 10;
 

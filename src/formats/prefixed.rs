@@ -18,7 +18,12 @@ pub struct Unprefixed {
 }
 
 /// The object that opens at the end of `line`, if the next lines hold the rest of it behind prefixes of one shape.
-pub fn value_opening_at_end(line: &[u8], next_lines: &[u8]) -> Option<Unprefixed> {
+/// Each line that is looked at is taken off `budget_bytes`, and with none left there is no further search.
+pub fn value_opening_at_end(
+    line: &[u8],
+    next_lines: &[u8],
+    budget_bytes: &mut usize,
+) -> Option<Unprefixed> {
     if !line.trim_ascii_end().ends_with(b"{") {
         return None;
     }
@@ -33,6 +38,7 @@ pub fn value_opening_at_end(line: &[u8], next_lines: &[u8]) -> Option<Unprefixed
     let mut nesting = Nesting::default();
     nesting.advance(b'{');
     for line in next_lines.split_inclusive(|&byte| byte == b'\n') {
+        *budget_bytes = budget_bytes.checked_sub(line.len())?;
         let rest = strip_prefix_like(model, line)?;
         rest.iter().for_each(|&byte| nesting.advance(byte));
         value.json.extend_from_slice(rest);

@@ -231,7 +231,7 @@ struct LogEntry<'a> {
     msg: Scalar<'a>,
     #[serde(borrow)]
     message: Scalar<'a>,
-    /// Docker's name for it.
-    #[serde(borrow)]
+    /// Docker's name for it, journald's and Google Cloud's.
+    #[serde(borrow, alias = "MESSAGE", alias = "textPayload")]
     log: Scalar<'a>,
 }

@@ -1,4 +1,4 @@
-//! The logs of containers, which wrap every line and so tear a pretty-printed value apart.
+//! The logs of containers and of Airflow 3, which wrap every line and so tear a pretty-printed value apart.
 //!
 //! A line that continues a value loses its wrapping. Any other keeps a prefix, so that the text is still seen as a log.
 
@@ -9,10 +9,13 @@ use serde::Deserialize;
 use super::blocks::MAX_VALUE_BYTES;
 
 const DOCKER_START: &[u8] = b"{\"log\":\"";
+const AIRFLOW_START: &[u8] = b"{\"timestamp\":";
 const LONGEST_PREFIX: usize = 300;
 
 pub fn is_container_log(head: &[u8]) -> bool {
-    head.starts_with(DOCKER_START) || prefix_length(head) > 0
+    let has = |key: &[u8]| memchr::memmem::find(head, key).is_some();
+    let is_airflow = head.starts_with(AIRFLOW_START) && has(b"\"level\":") && has(b"\"event\":");
+    head.starts_with(DOCKER_START) || is_airflow || prefix_length(head) > 0
 }
 
 /// Of any of `name  | ` (Compose), `[pod/…] ` (kubectl), `2026-03-02T08:00:00.123456789Z ` (`--timestamps`) and
@@ -49,7 +52,9 @@ pub fn lines(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     const FRAME_BYTES: usize = 32 << 10;
     let mut line = Vec::new();
     while out.len() < FRAME_BYTES && read_line(packed, &mut line)? {
-        if line.starts_with(DOCKER_START) && unwrap_docker(packed, &mut line)? {
+        let is_unwrapped = (line.starts_with(DOCKER_START) && unwrap_docker(packed, &mut line)?)
+            || (line.starts_with(AIRFLOW_START) && unwrap_airflow(&mut line));
+        if is_unwrapped {
             out.extend_from_slice(if continues_a_value(&line) { b"" } else { b"| " });
             out.extend_from_slice(&line);
         } else {
@@ -133,4 +138,21 @@ fn unwrap_docker(packed: &mut dyn BufRead, line: &mut Vec<u8>) -> io::Result<boo
     }
     *line = text;
     Ok(true)
+}
+
+/// A task's log has an entry for each line that its program prints. Returns whether it was one.
+fn unwrap_airflow(line: &mut Vec<u8>) -> bool {
+    #[derive(Deserialize)]
+    struct Entry {
+        event: String,
+        #[serde(rename = "logger")]
+        _logger: serde::de::IgnoredAny,
+    }
+
+    let Ok(Entry { event, .. }) = serde_json::from_slice(line) else {
+        return false;
+    };
+    // A whole value may be one event. On one line, it leaves later lines their numbers.
+    *line = (event.replace('\n', " ") + "\n").into_bytes();
+    true
 }

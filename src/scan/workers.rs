@@ -131,7 +131,7 @@ fn is_plain_json(file: &InputFile) -> bool {
     let Ok(file) = File::open(&file.path) else {
         return false;
     };
-    let head = head_of(file, 8);
+    let head = head_of(file, 512);
     head.starts_with(b"{\"") && !is_container_log(&head)
 }
 

@@ -44,6 +44,7 @@ fn a_run_that_starts_again_lasts_until_its_last_end() {
         then(&[("START", 10), ("COMPLETE", 25), ("COMPLETE", 30)]),
         30_000
     );
+    assert_eq!(then(&[("RUNNING", 7), ("COMPLETE", 30)]), 30_000);
     assert_eq!(then(&[("START", 4), ("FAIL", 9)]), 9_000);
     assert_eq!(
         then(&[("START", 10)]),
@@ -89,10 +90,38 @@ fn sql_that_is_understood_whole_says_which_input_feeds_which_output() {
     };
     let script = "INSERT INTO x SELECT id FROM a; INSERT INTO y SELECT id FROM b";
     assert_eq!(edges_with(script), ["a x", "b y"]);
+    let merge = "MERGE INTO x USING a ON x.id = a.id WHEN MATCHED THEN DELETE; INSERT INTO y SELECT id FROM b";
+    assert_eq!(edges_with(merge), ["a x", "b y"]);
     assert_eq!(
         edges_with(&format!("{script}; CALL refresh()")),
         ["a x", "a y", "b x", "b y"]
     );
+}
+
+#[test]
+fn an_output_that_is_made_from_another_keeps_that_edge_where_columns_are_stated() {
+    let mut event = job(1, &["a"], &["x", "y"]);
+    let source = json!({"namespace": "pg", "name": "a", "field": "id"});
+    event["outputs"][0]["facets"] =
+        json!({"columnLineage": {"fields": {"id": {"inputFields": [source]}}}});
+    event["job"]["facets"] =
+        json!({"sql": {"query": "INSERT INTO x SELECT id FROM a; INSERT INTO y SELECT id FROM x"}});
+    assert_eq!(edges_of(&[event]), ["a x", "x y"]);
+}
+
+#[test]
+fn an_empty_lineage_facet_means_no_edges_and_a_redacted_symlink_no_name() {
+    let mut events = [
+        job(1, &["a"], &["x"]),
+        job(2, &["b"], &["y"]),
+        job(3, &["c"], &["z"]),
+    ];
+    events[0]["job"]["facets"] = json!({"lineage": {"entries": []}});
+    for event in &mut events {
+        let link = json!({"namespace": "[redacted]", "name": "[redacted]", "type": "[redacted]"});
+        event["outputs"][0]["facets"] = json!({"symlinks": {"identifiers": [link]}});
+    }
+    assert_eq!(edges_of(&events), ["b y", "c z"]);
 }
 
 #[test]
@@ -104,7 +133,7 @@ fn the_lineage_facet_replaces_all_to_all() {
     let mut source = table("a");
     source["field"] = json!("price");
     entries[1]["fields"] = json!({"total": {"inputs": [source]}});
-    event["job"]["facets"] = json!({"lineage": {"entries": entries}});
+    event["job"]["facets"] = json!({"lineage": {"entries": entries}, "sql": {"query": "INSERT INTO x SELECT id FROM a"}});
     let lineage = run_on(&[event], &["lineage"]).json();
     assert_eq!(summary(&lineage["edges"]), ["a y", "b x"]);
     assert_eq!(summary(&lineage["columns"]), ["a price y total direct"]);

@@ -134,3 +134,24 @@ fn a_query_that_died_is_exported_as_failed() {
         &["disk full"],
     );
 }
+
+#[test]
+fn a_driver_log_is_read_from_the_json_logs_of_airflow_and_journald() {
+    let said = |number| {
+        format!(
+            "INFO ProgressReporter: Streaming query made progress: {:#}",
+            progress(number)
+        )
+    };
+    let airflow = |line: &str| {
+        format!(
+            "{{\"timestamp\":\"2026-03-02T08:00:00Z\",\"level\":\"info\",\"event\":{},\"logger\":\"task\"}}\n",
+            json!(line.trim())
+        )
+    };
+    let line_by_line = (0..5).map(|number| String::from_iter(said(number).lines().map(airflow)));
+    let whole = (0..5).map(|number| format!("{}\n", json!({"MESSAGE": said(number)})));
+    for text in [String::from_iter(line_by_line), String::from_iter(whole)] {
+        assert_eq!(report_of(&text)["records"], 5);
+    }
+}

@@ -60,6 +60,8 @@ def make_all(directory):
         (directory / name).symlink_to(ROOT / name)
     for name in ("traces", "worker-1"):
         shutil.copytree(ROOT / "testdata/demo", directory / name)
+    # Unlike the demo, this job has rows a second.
+    shutil.copytree(ROOT / "testdata/guide/before", directory / "real-traces")
     shutil.make_archive(directory / "monday", "gztar", ROOT / "testdata/edge")
     for name in ("job.conf", "client.log"):
         shutil.copy(ROOT / "testdata/guide/before" / name, directory)

@@ -21,6 +21,7 @@ PLACEHOLDERS = {
     "hdfs:///": "file://$PWD/hdfs/",
     "/var/log/spark/events": "spark-events",
     "/var/traces": "traces",
+    "traces/ --max p99=250ms --min rows": "real-traces/ --max p99=250ms --min rows",
     "events/ --job orders": "spark-events/ --job orders",
 }
 # Any verdict of `check` shows that the recipe works. The collector gets a free port, and is stopped as Ctrl-C would.
@@ -99,7 +100,7 @@ def catalog(tmp_path):
         process.terminate()
 
 
-@pytest.mark.parametrize("recipe", shell_recipes())
+@pytest.mark.parametrize("recipe", list(shell_recipes()))
 def test_a_shell_recipe_runs(recipe, files, shell, catalog, tmp_path):
     shutil.copytree(files, tmp_path / "work", symlinks=True)
     slowest = json.loads(run("report", files / "traces", "--json", "-"))["slowest"][0]

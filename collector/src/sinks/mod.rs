@@ -17,7 +17,7 @@ use crate::batch::{Batch, Signal};
 use crate::settings::Settings;
 use troubles::Troubles;
 
-/// What there is to know about the sinks, by their positions.
+/// For each sink, by its position: which requests it gets, and where its troubles go.
 #[derive(Default)]
 pub struct Plan {
     /// The one whose result the reply waits for.

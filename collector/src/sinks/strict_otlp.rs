@@ -112,6 +112,10 @@ fn number_of(word: &str, names: &[&str]) -> Option<Value> {
 
 /// JavaScript's `Long`.
 fn of_halves(halves: &Map<String, Value>) -> Option<String> {
-    let half = |name: &str| Some(i64::from(halves.get(name)?.as_i64()? as u32));
+    let half = |name: &str| {
+        let half = halves.get(name)?;
+        let number = half.as_i64().or_else(|| half.as_str()?.parse().ok())?;
+        Some(i64::from(number as u32))
+    };
     Some((half("high")? << 32 | half("low")?).to_string())
 }

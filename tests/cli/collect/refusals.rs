@@ -45,6 +45,11 @@ fn a_malformed_body_gets_its_cause_and_stores_nothing() {
     );
     check(TRACES, "{\"resourceSpans\":7}", "not an OTLP trace export");
     check(TRACES, &good, "post it to /api/v1/lineage");
+    check(
+        TRACES,
+        "{\"trace\":{\"resourceSpans\":[]}}",
+        "reply of a query API",
+    );
     // The cause quotes the body, whose words must not choose the status.
     check(
         TRACES,
@@ -60,7 +65,7 @@ fn a_malformed_body_gets_its_cause_and_stores_nothing() {
     reply.unwrap().refused(400, "not an OTLP trace export");
 
     assert_eq!(collector.stored(), "");
-    assert_eq!(collector.metric("refused_total{status=\"400\"}"), 12);
+    assert_eq!(collector.metric("refused_total{status=\"400\"}"), 13);
 }
 
 #[test]

@@ -69,6 +69,11 @@ impl<'a> Work<'a> {
         self.events.iter().map(|event| &*event.fragment.facts)
     }
 
+    /// By the job's `lineage` facet.
+    fn is_stated_whole(&self) -> bool {
+        self.facts().any(|facts| facts.stated.is_complete)
+    }
+
     fn as_table(&self, dataset: &'a Name) -> &'a Name {
         self.tables.get(dataset).copied().unwrap_or(dataset)
     }
@@ -112,7 +117,10 @@ impl<'a> Work<'a> {
             }
             for edge in &facts.columns {
                 let is_new = lineage.columns.insert(edge.clone(), STATED).is_none();
-                if self.inputs.contains(&edge.from) || is_new && !is_function(&edge.from) {
+                // The search of the SQL is spared for an edge that an earlier run had.
+                let is_from_a_table =
+                    self.inputs.contains(&edge.from) || (is_new && !is_function(&edge.from));
+                if is_from_a_table {
                     lineage.link(&edge.job, [&edge.from], &edge.to, STATED);
                 }
             }
@@ -123,7 +131,7 @@ impl<'a> Work<'a> {
     fn script(&self) -> Option<Script> {
         let (sql, event) = self.sql()?;
         let has_stated_columns = self.facts().any(|facts| !facts.columns.is_empty());
-        if has_stated_columns && self.outputs.len() < 2 {
+        if self.is_stated_whole() || (has_stated_columns && self.outputs.len() < 2) {
             return None;
         }
         let as_tables = |datasets: &BTreeSet<&'a Name>| {
@@ -146,10 +154,7 @@ impl<'a> Work<'a> {
     /// An output whose sources the SQL or its columns show has those, and any input that nothing accounts for: it may
     /// lie behind a view. Any other output has every input, unless a `lineage` facet has spoken for it.
     fn add_the_rest(&self, mut shown: Sources, lineage: &mut Lineage) {
-        let Some(job) = self
-            .job
-            .filter(|_| !self.facts().any(|facts| facts.stated.is_complete))
-        else {
+        let Some(job) = self.job.filter(|_| !self.is_stated_whole()) else {
             return;
         };
         for edge in self.facts().flat_map(|facts| &facts.columns) {
@@ -158,8 +163,8 @@ impl<'a> Work<'a> {
         }
         let by_table: BTreeMap<&Name, &Name> = self
             .inputs
-            .iter()
-            .map(|&input| (self.as_table(input), input))
+            .union(&self.outputs)
+            .map(|&dataset| (self.as_table(dataset), dataset))
             .collect();
         let flows = self.facts().flat_map(|facts| &facts.stated.flows);
         let spoken_for: BTreeSet<&Name> = flows.flat_map(|flow| &flow.outputs).collect();

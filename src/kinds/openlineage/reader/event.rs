@@ -45,6 +45,7 @@ pub struct Event {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Transition {
     Start,
+    Running,
     Complete,
     Fail,
     Abort,
@@ -55,6 +56,7 @@ impl Transition {
     fn of(event_type: &Scalar<'_>) -> Self {
         let named = [
             ("START", Self::Start),
+            ("RUNNING", Self::Running),
             ("COMPLETE", Self::Complete),
             ("FAIL", Self::Fail),
             ("ABORT", Self::Abort),

@@ -64,6 +64,9 @@ impl Facts {
     }
 }
 
+/// The second is what `collect --redact` leaves. Taken for a name, it would make one dataset of all that have it.
+const NO_NAMES: [&str; 2] = ["", "[redacted]"];
+
 fn aliases_of<'d>(dataset: &'d Dataset<'_>) -> impl Iterator<Item = Alias> + 'd {
     let facet = dataset.facets.iter().flat_map(|facets| &facets.symlinks);
     facet
@@ -72,7 +75,7 @@ fn aliases_of<'d>(dataset: &'d Dataset<'_>) -> impl Iterator<Item = Alias> + 'd 
             let alias = dataset_name(&link.namespace, &link.name).ok();
             Some(Alias {
                 dataset: dataset_name(&dataset.namespace, &dataset.name).ok()?,
-                alias: alias.filter(|alias| !alias.name.is_empty())?,
+                alias: alias.filter(|alias| !NO_NAMES.contains(&&*alias.name))?,
                 is_table: is_word(&link.kind, "TABLE"),
             })
         })

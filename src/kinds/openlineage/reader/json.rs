@@ -114,7 +114,7 @@ objects! {
         pub kind: Scalar<'a>,
     }
     "a lineage facet" JobLineage {
-        pub entries: List<LineageEntry<'a>>,
+        pub entries: Option<List<LineageEntry<'a>>>,
     }
     "a dataset or a job, with what feeds it" LineageEntry {
         pub namespace: Scalar<'a>,

@@ -118,7 +118,7 @@ impl<'a> Run<'a> {
     }
 
     /// The first end, since a later one is a repeat. But some producers send a `START` and an end for each part of a
-    /// run. Then only the last end is the run's, and it has none while a part is open.
+    /// run, or say `RUNNING` between two ends. Then only the last end is the run's, and it has none while a part is open.
     fn end(&self) -> Option<&'a Event> {
         let events = || self.events.iter().map(|event| &event.fragment);
         let mut starts = events().filter(|event| event.transition == Transition::Start);
@@ -130,7 +130,14 @@ impl<'a> Run<'a> {
         let first_end = ends().find(|end| end.time_ns >= first_start_ns);
         let starts_again =
             |end: &Event| first_start_ns < last_start_ns && end.time_ns <= last_start_ns;
-        if first_end.is_some_and(starts_again) {
+        let last_end_ns = ends().next_back().map_or(0, |end| end.time_ns);
+        let runs_on = |end: &Event| {
+            let until_last_end = end.time_ns + 1..last_end_ns;
+            events().any(|event| {
+                event.transition == Transition::Running && until_last_end.contains(&event.time_ns)
+            })
+        };
+        if first_end.is_some_and(|end| starts_again(end) || runs_on(end)) {
             ends()
                 .next_back()
                 .filter(|end| end.time_ns >= last_start_ns)

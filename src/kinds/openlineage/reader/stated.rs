@@ -51,12 +51,11 @@ impl Stated {
         }
         let mut is_complete = false;
         if let Some(job) = job {
-            for entry in event
-                .lineage_facets()
-                .flat_map(|facet| facet.entries.iter())
-            {
+            for entries in event.lineage_facets().flat_map(|facet| &facet.entries) {
                 is_complete = true;
-                reader.add_entry(entry, job)?;
+                for entry in entries.iter() {
+                    reader.add_entry(entry, job)?;
+                }
             }
         }
         reader.flows.extend(reader.through_jobs.into_values());
