@@ -24,7 +24,7 @@ fn job(number: u64, inputs: &[&str], outputs: &[&str]) -> Value {
 }
 
 #[test]
-fn a_run_that_starts_again_lasts_until_its_last_end() {
+fn a_run_that_starts_again_lasts_until_its_last_part_ends() {
     let longest_ms = |kinds: &[(&str, u64)]| {
         let mut events = vec![
             event("START", 2, "other", 0),
@@ -42,8 +42,12 @@ fn a_run_that_starts_again_lasts_until_its_last_end() {
     assert_eq!(then(&[("COMPLETE", 30)]), 4_000);
     assert_eq!(
         then(&[("START", 10), ("COMPLETE", 25), ("COMPLETE", 30)]),
-        30_000
+        25_000,
+        "both parts had ended, so the last end is a repeat"
     );
+    let inner_part = [("START", 10), ("COMPLETE", 25), ("COMPLETE", 25)];
+    let outer_part = [("START", 1), ("COMPLETE", 30)];
+    assert_eq!(then(&[&inner_part[..], &outer_part].concat()), 30_000);
     assert_eq!(then(&[("RUNNING", 7), ("COMPLETE", 30)]), 30_000);
     assert_eq!(then(&[("START", 4), ("FAIL", 9)]), 9_000);
     assert_eq!(

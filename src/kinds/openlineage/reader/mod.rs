@@ -2,6 +2,7 @@
 
 mod columns;
 mod edges;
+mod ending;
 mod event;
 mod facts;
 mod join;

@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use rayon::prelude::*;
 
+use super::ending::end_of_run;
 use super::event::{Event, Transition};
 use crate::kinds::reading::Placed;
 use crate::model::{DAY_NS, Map, Name, TraceId};
@@ -117,38 +118,9 @@ impl<'a> Run<'a> {
         start_or_first(self.events)
     }
 
-    /// The first end, since a later one is a repeat. But some producers send a `START` and an end for each part of a
-    /// run, or say `RUNNING` between two ends. Then only the last end is the run's, and it has none while a part is open.
-    fn end(&self) -> Option<&'a Event> {
-        let events = || self.events.iter().map(|event| &event.fragment);
-        let mut starts = events().filter(|event| event.transition == Transition::Start);
-        let first_start_ns = starts.next().map_or(0, |start| start.time_ns);
-        let last_start_ns = starts
-            .next_back()
-            .map_or(first_start_ns, |start| start.time_ns);
-        let ends = || events().filter(|event| event.transition.is_end());
-        let first_end = ends().find(|end| end.time_ns >= first_start_ns);
-        let starts_again =
-            |end: &Event| first_start_ns < last_start_ns && end.time_ns <= last_start_ns;
-        let last_end_ns = ends().next_back().map_or(0, |end| end.time_ns);
-        let runs_on = |end: &Event| {
-            let until_last_end = end.time_ns + 1..last_end_ns;
-            events().any(|event| {
-                event.transition == Transition::Running && until_last_end.contains(&event.time_ns)
-            })
-        };
-        if first_end.is_some_and(|end| starts_again(end) || runs_on(end)) {
-            ends()
-                .next_back()
-                .filter(|end| end.time_ns >= last_start_ns)
-        } else {
-            first_end.or_else(|| ends().next())
-        }
-    }
-
     pub fn times_ns(&self) -> Result<Range<u64>, Untimed> {
         let start = self.earliest(|transition| transition == Transition::Start);
-        let times_ns = match (start, self.end()) {
+        let times_ns = match (start, end_of_run(self.events)) {
             (Some(start), Some(end)) => start.time_ns..end.time_ns,
             (Some(_), None) => return Err(Untimed::NoEnd),
             (None, Some(_)) => return Err(Untimed::NoStart),
