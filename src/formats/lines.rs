@@ -43,6 +43,7 @@ pub struct TextReader {
     /// Broken values that took the parser far into the lines after them.
     overruns: usize,
     prefix_budget_bytes: usize,
+    broken_values: u64,
     is_in_message: bool,
     #[cfg(any(test, fuzzing))]
     skips_fast_path: bool,
@@ -251,6 +252,7 @@ impl TextReader {
         receiver: &mut impl Receiver,
     ) {
         self.is_in_banner &= stray == Stray::Banner;
+        self.broken_values += u64::from(stray == Stray::Broken);
         if (line.faults == 0 && !self.is_in_message) || stray == Stray::Broken {
             receiver.stray(stray, origin, cause);
         }
@@ -286,7 +288,7 @@ impl TextReader {
         }
     }
 
-    /// Returns whether it held a value. A message within a message is not looked into.
+    /// Returns whether it held a value, be it a broken one. A message within a message is not looked into.
     fn read_message(
         &mut self,
         message: &[u8],
@@ -296,7 +298,7 @@ impl TextReader {
         if self.is_in_message {
             return false;
         }
-        let values_before = self.tally.values;
+        let values_before = self.tally.values + self.broken_values;
         let mut rest = message;
         let whole = self.text_of(rest);
         self.is_in_message = true;
@@ -304,7 +306,7 @@ impl TextReader {
             rest = self.read_any_line(whole.last(rest.len()), &mut origin.clone(), receiver);
         }
         self.is_in_message = false;
-        self.tally.values > values_before
+        self.tally.values + self.broken_values > values_before
     }
 
     /// Returns where to read on.

@@ -68,8 +68,9 @@ pub fn lines(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Result<()> {
     Ok(())
 }
 
+/// Airflow strips the indent, so that cannot be the only sign.
 fn continues_a_value(line: &[u8]) -> bool {
-    matches!(line.trim_ascii_start(), [b'"' | b'}' | b']', ..])
+    matches!(line.trim_ascii(), [b'"' | b'}' | b']', ..] | b"{")
         || matches!(line, [b' ', ..] if !line.trim_ascii_start().starts_with(b"at "))
 }
 

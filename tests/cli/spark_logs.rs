@@ -155,3 +155,26 @@ fn a_driver_log_is_read_from_the_json_logs_of_airflow_and_journald() {
         assert_eq!(report_of(&text)["records"], 5);
     }
 }
+
+#[test]
+fn a_damaged_report_behind_prefixes_is_one_fault() {
+    let log = String::from_iter((0..3).flat_map(|number| {
+        let report = format!("Streaming query made progress: {:#}", progress(number));
+        Vec::from_iter(
+            report
+                .lines()
+                .map(|line| format!("[08:00] INFO - {line}\n")),
+        )
+    }));
+    for (sound, damaged) in [
+        ("progress: {", "progress: { stray words"),
+        ("\"timestamp\":", "\"timestamp\""),
+        ("{\n", "{\nanother program's line\n"),
+    ] {
+        let text = log.replacen(sound, damaged, 1);
+        let run = Sandbox::new().pipe(text.as_bytes(), &["report", "-", "--json", "-"]);
+        let report = run.json();
+        let counts = json!([report["records"], report["skipped"]]);
+        assert_eq!(counts, json!([2, 1]), "{damaged}");
+    }
+}

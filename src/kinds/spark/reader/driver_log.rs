@@ -25,7 +25,7 @@ pub fn may_precede_exception(line_end: &[u8]) -> bool {
 }
 
 pub fn announces_progress(words: &[u8]) -> bool {
-    words.trim_ascii_end().ends_with(b"made progress: {")
+    memchr::memmem::find(words, b"made progress: {").is_some()
 }
 
 /// `Query NAME [id = …, runId = …] terminated with error`. `exception` is the text that follows it.
