@@ -27,6 +27,7 @@ mod replacing;
 mod scanning;
 #[cfg(unix)]
 mod script;
+mod shop;
 mod span_forms;
 mod span_trees;
 mod spans;
