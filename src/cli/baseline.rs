@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args};
 
-use super::earlier_runs::{self, Current, Reader};
+use super::earlier_runs::{self, Current, Overlap, Reader};
 use super::input::InputOptions;
 use crate::analysis::Analysis;
 use crate::compare::{self, Comparison, Hole, Measure, Snapshot, Terms};
@@ -125,7 +125,7 @@ impl EarlierRuns<'_> {
         let run = Snapshot::of(analysis, self.reader.measures);
         let mut earlier = self.reader.history(&self.history, Some(run.kind))?;
         for own in earlier.extract_if(.., |earlier| {
-            earlier.is_same_run(&run) || earlier.ends_with(&run)
+            Overlap::of_snapshots(earlier, &run) != Overlap::None
         }) {
             earlier_runs::leave_out(Path::new(&own.file), "it holds this very run");
         }

@@ -207,7 +207,8 @@ pub fn summaries_in(directory: &Path) -> Result<Vec<PathBuf>> {
 }
 
 /// Whether a baseline holds the records of the run being checked.
-enum Overlap {
+#[derive(PartialEq, Eq)]
+pub enum Overlap {
     None,
     Same,
     AmongOthers,
@@ -228,7 +229,7 @@ impl Overlap {
     }
 
     /// A snapshot keeps no records, so only its times and counts can tell.
-    fn of_snapshots(baseline: &Snapshot, run: &Snapshot) -> Self {
+    pub fn of_snapshots(baseline: &Snapshot, run: &Snapshot) -> Self {
         if baseline.is_same_run(run) {
             Self::Same
         } else if baseline.ends_with(run) {
