@@ -150,9 +150,14 @@ impl Summary {
         const FEWEST_JOBS_TO_TRIM: usize = 16;
         let earlier_jobs = self.jobs.len();
         let detail = Detail::for_jobs(earlier_jobs + 1);
-        // The detail shrinks at each doubling of the jobs, and the earlier ones need not hold more until the end.
-        if earlier_jobs >= FEWEST_JOBS_TO_TRIM && earlier_jobs.is_power_of_two() {
-            self.jobs.values_mut().for_each(|job| job.limit_to(detail));
+        if earlier_jobs >= FEWEST_JOBS_TO_TRIM {
+            if earlier_jobs.is_power_of_two() {
+                // The detail shrinks at each doubling of the jobs, and the earlier ones need not hold more until the end.
+                self.jobs.values_mut().for_each(|job| job.limit_to(detail));
+            } else if let Some((_, last)) = self.jobs.last_mut() {
+                // Jobs mostly come one after another, so the new one can use the room that the last had to grow in.
+                last.limit_to(detail);
+            }
         }
         self.jobs.insert(id.into(), JobSummary::new(kind, detail));
         earlier_jobs
