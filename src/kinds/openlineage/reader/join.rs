@@ -94,15 +94,16 @@ fn accepted_lineage<'a>(
 
 /// The timed runs under timed roots. A run whose parent is not timed hangs from its nearest ancestor that is.
 fn spans_of(runs: &[Run<'_>]) -> SpanStore {
-    let is_timed: Vec<bool> = runs.iter().map(|run| run.times_ns().is_ok()).collect();
+    let times_of_runs = Vec::from_iter(runs.iter().map(|run| run.times_ns().ok()));
+    let is_timed = |run: usize| times_of_runs[run].is_some();
     let mut names = SymbolCache::default();
     let mut store = SpanStore::default();
-    for run in runs.iter().filter(|run| is_timed[run.root]) {
-        let Ok(times_ns) = run.times_ns() else {
+    for (run, times_ns) in runs.iter().zip(&times_of_runs) {
+        let Some(times_ns) = times_ns.as_ref().filter(|_| is_timed(run.root)) else {
             continue;
         };
         let mut ancestors = std::iter::successors(run.parent, |&parent| runs[parent].parent);
-        let parent = ancestors.find(|&ancestor| is_timed[ancestor]);
+        let parent = ancestors.find(|&ancestor| is_timed(ancestor));
         let remarks = run.failure().map(|(_, message)| Remarks {
             error: Some(message.into()),
             ..Remarks::default()
