@@ -1,30 +1,39 @@
-//! Rotating files in the engine's layout: `BASE/traces/JOB/DATE/traces-HH-mm-ss-ID.jsonl`, by local time.
+//! Rotating files in the engine's layout: `BASE/traces/JOB/DATE/traces-HH-mm-ss-ID-ring.jsonl`, by local time.
 
 use std::path::Path;
 use std::sync::Arc;
 use std::{fs, io, slice};
 
+use crate::ring::Ring;
 use crate::rotation::{Layout, Rotation};
-use crate::stream::Lines;
+use crate::stream::{Lines, WRITE_BYTES};
 use crate::{EngineSettings, FinishedTrace, Sink};
 
 pub(crate) struct FileSink {
     rotation: Rotation,
     lines: Lines,
+    unpaid_bytes: u64,
 }
 
 impl FileSink {
     pub(crate) fn new(base: &Path, job_id: &str, settings: &EngineSettings) -> Self {
         let most_lines = settings.file_max_events_per_file;
-        let most_bytes = settings.file_max_size_mb.saturating_mul(1 << 20);
+        let total_bytes = settings.file_max_total_size_mb.saturating_mul(1 << 20);
+        let mut most_bytes = settings.file_max_size_mb.saturating_mul(1 << 20);
+        if total_bytes > 0 {
+            // Otherwise the file being written would have to make way for itself.
+            most_bytes = most_bytes.min(total_bytes / 4);
+        }
+        let directory = base.join("traces").join(job_id);
+        let mut rotation = Rotation::new(&directory, Layout::ENGINE, most_lines, most_bytes);
+        let root = rotation.directory.parent().filter(|_| total_bytes > 0);
+        // A write is paid for after it is made.
+        let paid_bytes = total_bytes.saturating_sub(WRITE_BYTES as u64);
+        rotation.ring = root.map(|root| Ring::new(root.to_owned(), paid_bytes));
         Self {
-            rotation: Rotation::new(
-                &base.join("traces").join(job_id),
-                Layout::ENGINE,
-                most_lines,
-                most_bytes,
-            ),
+            rotation,
             lines: Lines::default(),
+            unpaid_bytes: 0,
         }
     }
 
@@ -36,6 +45,9 @@ impl FileSink {
             return Ok(0);
         };
         let rotation = &mut self.rotation;
+        // The last write is paid for before a file is chosen, since one that has long been idle may be the oldest.
+        rotation.make_room(self.unpaid_bytes)?;
+        self.unpaid_bytes = 0;
         let mut open = rotation.take(self.lines.fill([first], u64::MAX), first.finished_ns)?;
         let same_day = traces.take_while(|trace| trace.finished_ns < open.day_ns.end);
         let room = usize::try_from(rotation.most_lines - open.lines).unwrap_or(usize::MAX);
@@ -47,6 +59,7 @@ impl FileSink {
         let progress = self.lines.write_to(&mut open.file);
         open.lines += progress.whole_lines as u64;
         open.bytes += progress.whole_bytes as u64;
+        self.unpaid_bytes = progress.whole_bytes as u64;
         if progress.error.is_none() {
             rotation.current = Some(open);
         } else if open.lines == 0 {

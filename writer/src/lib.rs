@@ -4,10 +4,12 @@
 mod builder;
 mod clock;
 mod delivery;
+mod disk;
 mod error;
 mod files;
 mod id;
 mod line;
+mod ring;
 mod rotation;
 mod sampler;
 mod settings;
@@ -32,5 +34,6 @@ pub use tracer::{Counters, Guard, Tracer};
 #[doc(hidden)]
 pub mod relay {
     pub use crate::delivery::{Delivery, Item, Load, NamedSink, Processor, Refusal};
+    pub use crate::disk::{Allowance, Kept, room_above_reserve};
     pub use crate::rotation::{Appender, Layout, Rotation};
 }

@@ -8,6 +8,9 @@ use std::path::{Path, PathBuf};
 use jiff::tz::TimeZone;
 use jiff::{Timestamp, ZonedDateTime};
 
+use crate::disk::BLOCK_BYTES;
+use crate::ring::{self, Ring};
+
 /// What follows the directory, before `-ID.jsonl`, as a format for the local time.
 #[derive(Clone, Copy, Debug)]
 pub struct Layout(pub &'static str);
@@ -26,6 +29,8 @@ pub struct Rotation {
     pub(crate) most_bytes: u64,
     /// Opened with its first line, so that there are no empty files.
     pub(crate) current: Option<OpenFile>,
+    /// Under a bound, full files are compressed, and the oldest deleted.
+    pub(crate) ring: Option<Ring>,
 }
 
 pub(crate) struct OpenFile {
@@ -48,6 +53,7 @@ impl Rotation {
             most_lines,
             most_bytes,
             current: None,
+            ring: None,
         }
     }
 
@@ -60,11 +66,21 @@ impl Rotation {
     /// A file with room for this line. The caller puts it back, unless writing fails.
     pub(crate) fn take(&mut self, bytes: u64, time_ns: u64) -> io::Result<OpenFile> {
         // Writes to a file that has been removed succeed, and are lost.
-        let current = self.current.take();
-        match current.filter(|open| self.has_room(open, bytes, time_ns) && open.path.exists()) {
-            Some(open) => Ok(open),
-            None => self.open(time_ns).map_err(|error| self.with_path(&error)),
+        match self.current.take().filter(|open| open.path.exists()) {
+            Some(open) if self.has_room(&open, bytes, time_ns) => return Ok(open),
+            Some(full) if self.ring.is_some() => ring::compress(&full.path),
+            _ => {}
         }
+        self.make_room(BLOCK_BYTES)?;
+        self.open(time_ns).map_err(|error| self.with_path(&error))
+    }
+
+    pub(crate) fn make_room(&mut self, bytes: u64) -> io::Result<()> {
+        let made = self
+            .ring
+            .as_mut()
+            .map_or(Ok(()), |ring| ring.make_room(bytes));
+        made.map_err(|error| self.with_path(&error))
     }
 
     fn open(&self, time_ns: u64) -> io::Result<OpenFile> {
@@ -81,9 +97,14 @@ impl Rotation {
         let day_ns = midnight_ns(Ok(time.clone()))?..midnight_ns(time.tomorrow())?;
         loop {
             let path = self.directory.join(format!(
-                "{}-{:08x}.jsonl",
+                "{}-{:08x}{}",
                 time.strftime(self.layout.0),
-                fastrand::u32(..)
+                fastrand::u32(..),
+                if self.ring.is_some() {
+                    ring::ENDING
+                } else {
+                    ".jsonl"
+                },
             ));
             fs::create_dir_all(path.parent().unwrap_or(&self.directory))?;
             match File::create_new(&path) {

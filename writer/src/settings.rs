@@ -52,6 +52,10 @@ pub struct EngineSettings {
     /// A file holds at most this many MiB. The default is 10.
     #[serde(rename = "stain-trace-file-max-size-mb")]
     pub file_max_size_mb: u64,
+    /// All jobs' files under the base path take at most this many MiB: full ones are compressed, and the oldest deleted.
+    /// Only files that were written under a bound count. The default is 1,024, and 0 keeps every file as it is.
+    #[serde(rename = "stain-trace-file-max-total-size-mb")]
+    pub file_max_total_size_mb: u64,
     /// The longest that a finished trace may wait for any sink. The default is 10. Traces are in fact handed over within
     /// 0.2 seconds, or with 0 at once.
     #[serde(rename = "stain-trace-file-flush-interval-seconds")]
@@ -70,6 +74,7 @@ impl Default for EngineSettings {
             file_base_path: None,
             file_max_events_per_file: 10_000,
             file_max_size_mb: 10,
+            file_max_total_size_mb: 1_024,
             file_flush_interval_seconds: 10,
         }
     }

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use crate::{FinishedTrace, Sink};
 
 /// One system call carries about this much.
-const WRITE_BYTES: usize = 64 << 10;
+pub(crate) const WRITE_BYTES: usize = 64 << 10;
 
 /// Lines on their way to one write.
 #[derive(Default)]

@@ -69,6 +69,75 @@ fn files_rotate_before_they_pass_their_size() {
 }
 
 #[test]
+fn under_the_bound_full_files_are_compressed_and_only_its_own_oldest_are_deleted() {
+    let base = tempfile::tempdir().unwrap();
+    let place = |name: &str, bytes| {
+        let path = base.path().join("traces").join(name);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, "x".repeat(bytes)).unwrap();
+        let file = fs::File::options().write(true).open(&path).unwrap();
+        file.set_modified(std::time::UNIX_EPOCH).unwrap();
+        path
+    };
+    let from_before = place("1/2020-01-01/traces-08-00-00-0a1b2c3d.jsonl", 2 << 20);
+    let of_another_job = place(
+        "2/2020-01-01/traces-08-00-00-0a1b2c3d-ring.jsonl",
+        600 << 10,
+    );
+    let (tracer, guard) = writing_to(base.path(), |engine| {
+        engine.file_max_total_size_mb = 1;
+        engine.file_max_events_per_file = 20;
+    })
+    .start()
+    .unwrap();
+    finish_traces(&tracer, 8_000);
+    guard.shutdown(PATIENCE).unwrap();
+
+    assert_eq!(tracer.counters().sinks[0].written, 8_000);
+    assert!(from_before.exists() && !of_another_job.parent().unwrap().exists());
+    let mut own = files_under(base.path());
+    own.retain(|(path, _)| !from_before.ends_with(path));
+    let bytes = own.iter().map(|(path, _)| {
+        base.path()
+            .join(path)
+            .metadata()
+            .unwrap()
+            .len()
+            .max(4 << 10)
+    });
+    assert!((512 << 10..=1 << 20).contains(&bytes.sum::<u64>()));
+    let plain = own
+        .iter()
+        .filter(|(path, _)| path.extension().unwrap() == "jsonl");
+    assert_eq!(plain.count(), 1);
+    assert!(own.iter().all(|(_, text)| count_valid_lines(text) == 20));
+}
+
+#[test]
+fn without_a_bound_every_file_stays_as_it_is() {
+    let base = tempfile::tempdir().unwrap();
+    let (tracer, guard) = writing_to(base.path(), |engine| {
+        engine.file_max_total_size_mb = 0;
+        engine.file_max_events_per_file = 2;
+    })
+    .start()
+    .unwrap();
+    finish_traces(&tracer, 5);
+    guard.shutdown(PATIENCE).unwrap();
+    let names = Vec::from_iter(
+        files_under(base.path())
+            .into_iter()
+            .map(|(path, _)| path.display().to_string()),
+    );
+    assert!(
+        names.len() == 3
+            && names
+                .iter()
+                .all(|name| name.ends_with(".jsonl") && !name.contains("ring"))
+    );
+}
+
+#[test]
 fn writing_resumes_after_the_directory_is_removed_or_blocked() {
     let sandbox = tempfile::tempdir().unwrap();
     let base = sandbox.path().join("base");
@@ -146,7 +215,12 @@ mod in_a_child {
             let base = run_child("export TZ=CST-8");
             let names: Vec<_> = files_under(base.path())
                 .into_iter()
-                .map(|(path, _)| path.display().to_string())
+                .map(|(path, _)| {
+                    path.display()
+                        .to_string()
+                        .replace("-ring", "")
+                        .replace(".gz", "")
+                })
                 .collect();
             let (starts, ends): (Vec<_>, Vec<_>) = names
                 .iter()

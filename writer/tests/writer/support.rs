@@ -84,13 +84,19 @@ pub fn files_under(base: &Path) -> Vec<(PathBuf, String)> {
         .filter(|entry| entry.file_type().is_file())
         .map(walkdir::DirEntry::into_path);
     files
-        .map(|path| {
-            (
-                path.strip_prefix(base).unwrap().to_owned(),
-                std::fs::read_to_string(path).unwrap(),
-            )
-        })
+        .map(|path| (path.strip_prefix(base).unwrap().to_owned(), text_of(&path)))
         .collect()
+}
+
+fn text_of(path: &Path) -> String {
+    let file = std::fs::File::open(path).unwrap();
+    match path.extension() {
+        Some(ending) if ending == "gz" => {
+            std::io::read_to_string(flate2::read::GzDecoder::new(file))
+        }
+        _ => std::io::read_to_string(file),
+    }
+    .unwrap()
 }
 
 /// Parses every line with the OpenTelemetry project's own types, and returns how many there are.

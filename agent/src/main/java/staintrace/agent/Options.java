@@ -9,11 +9,14 @@ import staintrace.agent.trace.StampSet;
 
 /** What follows {@code -javaagent:staintrace-agent.jar=}: {@code name=value}, comma-separated. */
 public final class Options {
+  private static final long MEGABYTE = 1 << 20;
+
   private Path basePath;
   private OptionalInt sampleInterval = OptionalInt.empty();
   private OptionalInt tracesPerSecond = OptionalInt.empty();
   private int linesPerFile = 10_000;
   private int megabytesPerFile = 10;
+  private int megabytesInAll = 1024;
   private int flushSeconds = 10;
   private StampSet stamps = StampSet.ALL;
 
@@ -62,6 +65,9 @@ public final class Options {
         break;
       case "stain-trace-file-max-size-mb":
         megabytesPerFile = positive(name, value);
+        break;
+      case "stain-trace-file-max-total-size-mb":
+        megabytesInAll = value.equals("0") ? 0 : positive(name, value);
         break;
       case "stain-trace-file-flush-interval-seconds":
         flushSeconds = positive(name, value);
@@ -119,8 +125,21 @@ public final class Options {
     return linesPerFile;
   }
 
+  /**
+   * At most a quarter of the bound, or the file being written would have to make way for itself.
+   */
   public long bytesPerFile() {
-    return megabytesPerFile * 1024L * 1024L;
+    long bytes = megabytesPerFile * MEGABYTE;
+    return isBounded() ? Math.min(bytes, bytesInAll() / 4) : bytes;
+  }
+
+  /** Otherwise every file is kept as it is. */
+  public boolean isBounded() {
+    return megabytesInAll > 0;
+  }
+
+  public long bytesInAll() {
+    return megabytesInAll * MEGABYTE;
   }
 
   public Duration flushInterval() {

@@ -30,12 +30,14 @@ class OptionsTest {
             "stain-trace-file-base-path=a=b, stain-trace-sample-interval=7,"
                 + "stain-trace-max-traces-per-second-per-worker=8,"
                 + "stain-trace-file-max-events-per-file=9,stain-trace-file-max-size-mb=4096,"
-                + "stain-trace-file-flush-interval-seconds=2,stamps=engine,");
+                + "stain-trace-file-flush-interval-seconds=2,stamps=engine,"
+                + "stain-trace-file-max-total-size-mb=50000,");
     assertEquals(Paths.get("a=b").toAbsolutePath(), options.basePath());
     assertEquals(7, options.sampleInterval().getAsInt());
     assertEquals(8, options.tracesPerSecond().getAsInt());
     assertEquals(9, options.linesPerFile());
     assertEquals(4096L << 20, options.bytesPerFile());
+    assertEquals(50_000L << 20, options.bytesInAll());
     assertEquals(Duration.ofSeconds(2), options.flushInterval());
     assertEquals(StampSet.ENGINE, options.stamps());
   }

@@ -25,21 +25,28 @@ final class TraceFile {
   }
 
   private final Path path;
+  private final Ring ring;
+  private LocalDateTime lastUse;
   private final LocalDate date;
   private ByteArrayOutputStream waiting = new ByteArrayOutputStream();
   private int waitingLines;
   private int writtenLines;
   private long writtenBytes;
 
-  TraceFile(Path basePath, long jobId, LocalDateTime now) {
+  /** The ring is null where every file is kept as it is. */
+  TraceFile(Path root, Ring ring, long jobId, LocalDateTime now) {
+    this.ring = ring;
+    lastUse = now;
     int distinction = ThreadLocalRandom.current().nextInt();
     String name =
-        String.format(Locale.ROOT, "traces-%s-%08x.jsonl", TIME_OF_DAY.format(now), distinction);
+        String.format(Locale.ROOT, "traces-%s-%08x", TIME_OF_DAY.format(now), distinction)
+            + (ring == null ? ".jsonl" : Ring.ENDING);
     date = now.toLocalDate();
-    path = basePath.resolve("traces/" + jobId + "/" + date + "/" + name);
+    path = root.resolve(jobId + "/" + date + "/" + name);
   }
 
-  void add(byte[] line) {
+  void add(byte[] line, LocalDateTime now) {
+    lastUse = now;
     waiting.write(line, 0, line.length);
     waitingLines++;
   }
@@ -51,6 +58,9 @@ final class TraceFile {
     waiting = new ByteArrayOutputStream();
     waitingLines = 0;
 
+    if (ring != null) {
+      ring.makeRoom(bytes.length + (writtenLines == 0 ? Ring.BLOCK_BYTES : 0));
+    }
     Files.createDirectories(path.getParent());
     try (RandomAccessFile file = disk.open(path.toFile())) {
       long lengthBefore = file.length();
@@ -60,11 +70,25 @@ final class TraceFile {
       } catch (IOException failure) {
         // Half a line would also spoil the next one, once there is room again.
         file.setLength(lengthBefore);
+        if (lengthBefore == 0) {
+          path.toFile().delete();
+        }
         throw failure;
       }
     }
     writtenLines += lines;
     writtenBytes += bytes.length;
+  }
+
+  /** Call it after the last flush. */
+  void close() {
+    if (ring != null && writtenLines > 0) {
+      Ring.compress(path);
+    }
+  }
+
+  LocalDateTime lastUse() {
+    return lastUse;
   }
 
   LocalDate date() {

@@ -1,10 +1,16 @@
 package staintrace.agent.output;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import java.util.HashMap;
+import java.util.Iterator;
 import java.util.Map;
+import java.util.function.ToLongFunction;
 import staintrace.agent.Log;
 import staintrace.agent.Options;
 import staintrace.agent.trace.Trace;
@@ -16,7 +22,13 @@ public final class TraceFiles {
   /** A server runs jobs without end. One that is forgotten too early only starts a new file. */
   private static final int MOST_JOBS = 128;
 
+  /** After this long with no trace, a job has most likely ended. */
+  private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
+
   private final Options options;
+  private final Path root;
+  private final Ring ring;
+  private final Clock clock;
   private final TraceFile.Disk disk;
   private final Log log;
   private final LineFormat format;
@@ -26,11 +38,20 @@ public final class TraceFiles {
   private final Map<Long, Long> lostTraces = new HashMap<>();
 
   public TraceFiles(Options options, Log log) {
-    this(options, file -> new RandomAccessFile(file, "rw"), log);
+    this(
+        options,
+        file -> new RandomAccessFile(file, "rw"),
+        Ring::roomAboveReserve,
+        Clock.systemDefaultZone(),
+        log);
   }
 
-  TraceFiles(Options options, TraceFile.Disk disk, Log log) {
+  TraceFiles(
+      Options options, TraceFile.Disk disk, ToLongFunction<File> roomOnDisk, Clock clock, Log log) {
     this.options = options;
+    this.root = options.basePath().resolve("traces");
+    this.ring = options.isBounded() ? new Ring(root, options.bytesInAll(), roomOnDisk) : null;
+    this.clock = clock;
     this.disk = disk;
     this.log = log;
     this.format = new LineFormat(options.stamps());
@@ -38,8 +59,9 @@ public final class TraceFiles {
 
   void add(Trace trace) {
     byte[] line = format.line(trace);
-    TraceFile file = fileWithRoom(trace.lane.jobId, line.length);
-    file.add(line);
+    LocalDateTime now = LocalDateTime.now(clock);
+    TraceFile file = fileWithRoom(trace.lane.jobId, line.length, now);
+    file.add(line, now);
     if (file.waitingBytes() >= MOST_WAITING_BYTES) {
       flush(trace.lane.jobId, file);
     }
@@ -47,10 +69,18 @@ public final class TraceFiles {
 
   void flush() {
     byJob.forEach(this::flush);
+    LocalDateTime idleSince = LocalDateTime.now(clock).minus(LONGEST_IDLE);
+    for (Iterator<TraceFile> files = byJob.values().iterator(); files.hasNext(); ) {
+      TraceFile file = files.next();
+      if (file.lastUse().isBefore(idleSince)) {
+        file.close();
+        files.remove();
+      }
+    }
+    lostTraces.keySet().retainAll(byJob.keySet());
   }
 
-  private TraceFile fileWithRoom(long jobId, int bytes) {
-    LocalDateTime now = LocalDateTime.now();
+  private TraceFile fileWithRoom(long jobId, int bytes, LocalDateTime now) {
     TraceFile present = byJob.get(jobId);
     if (present != null) {
       boolean hasRoom =
@@ -60,12 +90,14 @@ public final class TraceFiles {
         return present;
       }
       flush(jobId, present);
+      present.close();
     } else if (byJob.size() == MOST_JOBS) {
       flush();
+      byJob.values().forEach(TraceFile::close);
       byJob.clear();
       lostTraces.clear();
     }
-    TraceFile next = new TraceFile(options.basePath(), jobId, now);
+    TraceFile next = new TraceFile(root, ring, jobId, now);
     byJob.put(jobId, next);
     return next;
   }

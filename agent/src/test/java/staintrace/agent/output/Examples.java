@@ -1,12 +1,18 @@
 package staintrace.agent.output;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
 import staintrace.agent.trace.Clock;
 import staintrace.agent.trace.Lane;
 import staintrace.agent.trace.Moment;
@@ -42,7 +48,11 @@ final class Examples {
   static List<String> linesUnder(Path folder) throws IOException {
     List<String> lines = new ArrayList<>();
     for (Path file : filesUnder(folder)) {
-      lines.addAll(Files.readAllLines(file));
+      InputStream bytes = Files.newInputStream(file);
+      InputStream text = file.toString().endsWith(".gz") ? new GZIPInputStream(bytes) : bytes;
+      try (BufferedReader reader = new BufferedReader(new InputStreamReader(text, UTF_8))) {
+        reader.lines().forEach(lines::add);
+      }
     }
     return lines;
   }

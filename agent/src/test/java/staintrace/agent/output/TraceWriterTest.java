@@ -19,7 +19,10 @@ class TraceWriterTest {
 
   @BeforeEach
   void openFiles() throws Exception {
-    files = new TraceFiles(Options.parse("dir=" + folder), log);
+    // So that no file is replaced by its compressed form while the test reads it.
+    files =
+        new TraceFiles(
+            Options.parse("dir=" + folder + ",stain-trace-file-max-total-size-mb=0"), log);
   }
 
   private void awaitLines(int count) throws Exception {
