@@ -6,7 +6,7 @@ pub use staintrace_collector::Options;
 use staintrace_collector::{Analyzer, Unreadable};
 
 use crate::kinds::validation;
-use crate::model::parse_duration_ns;
+use crate::model::{parse_duration_ns, secrets};
 use crate::render::text;
 
 pub fn run(options: Options) -> anyhow::Result<()> {
@@ -43,6 +43,6 @@ impl Analyzer for Rules {
     }
 
     fn printable(&self, line: &str) -> String {
-        text::printable(line)
+        text::printable(&secrets::mask(line))
     }
 }

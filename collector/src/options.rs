@@ -31,6 +31,12 @@ pub struct Options {
     /// Start a new file at this size [default: 10]
     #[arg(long, value_name = "MIB", help_heading = "Sinks")]
     pub(crate) file_mb: Option<u64>,
+    /// Refuse requests once the disk has no more than this free [default: a twentieth of it, and at most 1024]
+    #[arg(long, value_name = "MIB", help_heading = "Sinks")]
+    pub(crate) reserve_mb: Option<u64>,
+    /// Delete the oldest files that a collector wrote under --dir, beyond this size [default: none is deleted]
+    #[arg(long, value_name = "MIB", help_heading = "Sinks")]
+    pub(crate) keep_mb: Option<u64>,
     /// Write each line to standard output
     #[arg(long, help_heading = "Sinks")]
     pub(crate) log: bool,
@@ -50,7 +56,8 @@ pub struct Options {
     /// The certificate authorities to trust, in PEM, in place of the public ones
     #[arg(long, value_name = "FILE", help_heading = "Sinks")]
     pub(crate) forward_ca_file: Option<PathBuf>,
-    /// How often to try a failed forward again before dropping it [default: 5]
+    /// How often to try a failed forward again before dropping it [default: for as long as the target is down or busy,
+    /// and otherwise 5]
     #[arg(long, value_name = "N", help_heading = "Sinks")]
     pub(crate) forward_retries: Option<u32>,
     /// Drop what matches job=PATTERN, namespace=PATTERN or attribute=KEY[=PATTERN], where * is any text (repeat for several)

@@ -28,6 +28,10 @@ pub enum Refusal {
     TooManyBodies,
     #[error("the queue of sink {sink} is full; nothing was stored")]
     QueueFull { sink: String },
+    #[error(
+        "the disk is down to its reserve, so nothing is stored; free some space, or give --keep-mb"
+    )]
+    DiskFull,
     #[error("the collector is stopping; nothing was stored")]
     Stopping,
     #[error("nothing was stored: {0}")]
@@ -46,7 +50,7 @@ impl Refusal {
             Self::Malformed(_) => StatusCode::BAD_REQUEST,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
             Self::TooManyBodies | Self::QueueFull { .. } => when_busy,
-            Self::Stopping | Self::NotStored(_) => StatusCode::SERVICE_UNAVAILABLE,
+            Self::DiskFull | Self::Stopping | Self::NotStored(_) => StatusCode::SERVICE_UNAVAILABLE,
         }
     }
 }

@@ -77,6 +77,7 @@ pub fn refused(refusal: &Refusal, status: StatusCode, format: Format) -> Reply {
         | Refusal::NotStored(_) => {
             set_header(&mut reply, header::RETRY_AFTER, "1");
         }
+        Refusal::DiskFull => set_header(&mut reply, header::RETRY_AFTER, "30"),
         Refusal::UnknownRoute
         | Refusal::Unsupported(_)
         | Refusal::Malformed(_)

@@ -1,10 +1,12 @@
 //! From a request to its reply.
 
+use std::io;
 use std::sync::Arc;
 
 use hyper::body::Incoming;
 use hyper::header::{self, HeaderMap};
 use hyper::{Method, Request, StatusCode};
+use serde_json::json;
 use staintrace_writer::relay::{self, Delivery, Item, Load};
 
 use crate::batch::{Batch, Receipt};
@@ -22,6 +24,9 @@ use crate::waiting::Waiting;
 const LARGEST_QUICK_BODY: usize = 64 << 10;
 /// A small gzip body can be a large one.
 const LARGEST_QUICK_GZIP: usize = 2 << 10;
+
+/// So that `/health` does not call a collector well that has room for no usual request.
+const LEAST_ROOM_BYTES: u64 = 1 << 20;
 
 struct Queued {
     /// `None` if there is no write to wait for.
@@ -80,9 +85,13 @@ impl Collector {
     fn describe(&self, path: &str, method: &Method) -> Result<Reply, Refusal> {
         let is_read = matches!(*method, Method::GET | Method::HEAD);
         match path {
-            "/health" | "/healthz" if is_read => {
-                Ok(reply::with(StatusCode::OK, JSON, "{\"status\":\"ok\"}"))
-            }
+            "/health" | "/healthz" if is_read => Ok(match self.check_disk(0) {
+                Ok(()) => reply::with(StatusCode::OK, JSON, "{\"status\":\"ok\"}"),
+                Err(refusal) => {
+                    let health = json!({"status": "disk_full", "message": refusal.to_string()});
+                    reply::with(StatusCode::SERVICE_UNAVAILABLE, JSON, health.to_string())
+                }
+            }),
             "/metrics" if is_read => {
                 let counters = self.delivery.counters();
                 let text = self
@@ -136,6 +145,21 @@ impl Collector {
         Ok(queued.reply)
     }
 
+    /// Before a request is queued, so that no other sink gets what its client will send again. A disk that cannot be asked
+    /// is left to fail the write.
+    fn check_disk(&self, bytes: u64) -> Result<(), Refusal> {
+        let Some((directory, files)) = self.settings.directory.as_ref().zip(self.plan.files) else {
+            return Ok(());
+        };
+        let room = relay::room_above_reserve(directory, self.settings.reserve_bytes);
+        if room.is_ok_and(|room| room <= bytes.max(LEAST_ROOM_BYTES)) {
+            self.plan
+                .warn(files, &io::Error::other(Refusal::DiskFull.to_string()));
+            return Err(Refusal::DiskFull);
+        }
+        Ok(())
+    }
+
     fn enqueue(&self, content: Content, bytes: Vec<u8>) -> Result<Queued, Refusal> {
         let decoder = Decoder {
             analyzer: self.settings.analyzer,
@@ -144,7 +168,8 @@ impl Collector {
         let decoded = content.decode(bytes, decoder)?;
         let signal = content.route.signal();
         let (batch, receipt) = Batch::new(signal, decoded.lines, &self.plan);
-        let count = batch.load().count;
+        let Load { count, bytes } = batch.load();
+        self.check_disk(bytes)?;
         let is_queued = count > 0 && self.delivery.offer(batch).map_err(refusal_of_queue)?;
         let rejected_spans = decoded.rejected.as_ref().map_or(0, |spans| spans.count);
         self.metrics.count_received(signal, count, rejected_spans);

@@ -48,10 +48,14 @@ pub struct Settings {
     pub fsync: bool,
     pub file_lines: u64,
     pub file_bytes: u64,
+    /// `None` for the usual one, which depends on the disk.
+    pub reserve_bytes: Option<u64>,
+    /// `None` where no file is deleted.
+    pub kept_bytes: Option<u64>,
     pub log: bool,
     pub forward: Vec<Destination>,
     pub forward_ca_file: Option<PathBuf>,
-    pub forward_retries: u32,
+    pub forward_retries: Option<u32>,
     pub drop: Vec<Selector>,
     pub redact: Vec<Selector>,
     pub queue_events: u64,
@@ -88,10 +92,12 @@ impl Settings {
             fsync: flags.fsync || file.fsync,
             file_lines: FILE_LINES.check(flags.file_lines.or(file.file_lines))?,
             file_bytes: FILE_MB.check(flags.file_mb.or(file.file_mb))? * MEBIBYTE,
+            reserve_bytes: disk_bytes("--reserve-mb", flags.reserve_mb.or(file.reserve_mb))?,
+            kept_bytes: disk_bytes("--keep-mb", flags.keep_mb.or(file.keep_mb))?,
             log: flags.log || file.log,
             forward,
             forward_ca_file: flags.forward_ca_file.or(file.forward_ca_file),
-            forward_retries: flags.forward_retries.or(file.forward_retries).unwrap_or(5),
+            forward_retries: flags.forward_retries.or(file.forward_retries),
             drop: [file.drop, flags.drop].concat(),
             redact: [file.redact, flags.redact].concat(),
             queue_events: QUEUE_EVENTS.check(flags.queue_events.or(file.queue_events))?,
@@ -131,6 +137,16 @@ impl Number {
         }
         Ok(value)
     }
+}
+
+fn disk_bytes(flag: &'static str, given_mb: Option<u64>) -> Result<Option<u64>, Error> {
+    let number = Number {
+        flag,
+        default: 1,
+        most: 1 << 40,
+    };
+    let bytes = |mb| Ok(number.check(Some(mb))? * MEBIBYTE);
+    given_mb.map(bytes).transpose()
 }
 
 fn timeout(given: Option<String>, analyzer: &dyn Analyzer) -> Result<Duration, Error> {

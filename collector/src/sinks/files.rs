@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use staintrace_writer::Sink;
-use staintrace_writer::relay::{Appender, Layout, Rotation};
+use staintrace_writer::relay::{Allowance, Appender, Kept, Layout, Rotation};
+use wildmatch::WildMatch;
 
 use crate::Error;
 use crate::batch::{Batch, Line, Series};
@@ -21,18 +22,39 @@ pub struct Files {
     /// The one used longest ago first.
     rotations: IndexMap<Series, Rotation>,
     appender: Appender,
+    /// The size that the files are kept within, if they are.
+    retention: Option<(u64, Allowance)>,
 }
 
 impl Files {
     pub fn new(base: &Path, settings: &Settings) -> Result<Self, Error> {
         let probe = std::fs::create_dir_all(base).and_then(|()| tempfile::tempfile_in(base));
         probe.map_err(|error| Error::CannotWrite(base.to_owned(), error))?;
-        Ok(Self {
+        let mut files = Self {
             base: base.to_owned(),
             most_lines: settings.file_lines,
-            most_bytes: settings.file_bytes,
+            most_bytes: settings
+                .file_bytes
+                .min(settings.kept_bytes.map_or(u64::MAX, |bytes| bytes / 4)),
             rotations: IndexMap::default(),
             appender: Appender::new(settings.fsync),
+            retention: settings
+                .kept_bytes
+                .map(|bytes| (bytes, Allowance::within(bytes))),
+        };
+        // A collector that starts on a full disk gets no request to make room for.
+        files.make_room(1)?;
+        Ok(files)
+    }
+
+    fn make_room(&mut self, bytes: u64) -> io::Result<()> {
+        let Some((most_bytes, allowance)) = &mut self.retention else {
+            return Ok(());
+        };
+        allowance.spend(bytes, |grant_bytes| {
+            // `traces/JOB/DATE/FILE` is the deepest.
+            Kept::under(&self.base, 4, is_own).shrink_to(most_bytes.saturating_sub(grant_bytes));
+            Ok(())
         })
     }
 
@@ -48,9 +70,12 @@ impl Files {
 
     fn write_all<'a>(&mut self, lines: impl Iterator<Item = &'a Line>) -> io::Result<()> {
         let mut by_series = IndexMap::<&Series, Vec<&Line>>::new();
+        let mut bytes = 0;
         for line in lines {
             by_series.entry(&line.series).or_default().push(line);
+            bytes += line.json.len() as u64 + 1;
         }
+        self.make_room(bytes)?;
         let written = by_series
             .into_iter()
             .try_for_each(|(series, lines)| self.append(series, &lines));
@@ -76,6 +101,13 @@ impl Files {
         self.rotations.insert(series.clone(), rotation);
         Ok(())
     }
+}
+
+fn is_own(name: &str) -> bool {
+    let patterns = ["events-????-??-??", "spans-????-??-??", "traces"];
+    patterns
+        .iter()
+        .any(|start| WildMatch::new(&format!("{start}-??-??-??-????????.jsonl")).matches(name))
 }
 
 impl Sink<Batch> for Files {

@@ -18,6 +18,8 @@ use crate::batch::{Batch, Line, Signal};
 use crate::decode::{SPANS_END, SPANS_START};
 use crate::settings::{Destination, Settings};
 
+/// One that the request itself may cause would otherwise hold up all the others for ever.
+const RETRIES_OF_A_FAULT: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);
 /// The queue fills while a forward waits, so a target cannot ask for more than this.
@@ -31,7 +33,8 @@ pub struct Forward {
     /// By [`Signal`].
     urls: [String; 2],
     authorization: Option<String>,
-    retries: u32,
+    /// `None` for as many as it takes, while the target is away.
+    retries: Option<u32>,
     agent: Agent,
     troubles: Arc<Troubles>,
 }
@@ -72,20 +75,26 @@ impl Forward {
     /// Returns the text of the reply.
     fn post(&self, signal: Signal, body: &str) -> io::Result<String> {
         let mut pause = FIRST_PAUSE;
-        let mut retries_left = self.retries;
+        let mut retries_left = self.retries.unwrap_or(RETRIES_OF_A_FAULT);
         loop {
             let failure = match self.post_once(signal, body) {
                 Err(failure) if retries_left > 0 && failure.is_worth_a_retry(signal) => failure,
                 result => return result.map_err(io::Error::other),
             };
+            if self.retries.is_none() && failure.is_of_an_absent_target() {
+                self.troubles
+                    .warn(format_args!("is waiting for its target: {failure}"));
+            } else {
+                retries_left -= 1;
+            }
             thread::sleep(
                 failure
                     .retry_after()
+                    .filter(|asked| !asked.is_zero() || self.retries.is_some())
                     .unwrap_or(pause)
                     .min(LONGEST_RETRY_AFTER),
             );
             pause = (pause * 2).min(LONGEST_PAUSE);
-            retries_left -= 1;
         }
     }
 

@@ -35,6 +35,14 @@ impl Failure {
         }
     }
 
+    /// It is down, out of reach or too busy, whatever is sent.
+    pub fn is_of_an_absent_target(&self) -> bool {
+        match self {
+            Self::Refused { status, .. } => matches!(status.as_u16(), 429 | 502..=504),
+            Self::NoReply(_) => true,
+        }
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         match self {
             Self::Refused { retry_after, .. } => *retry_after,

@@ -159,3 +159,44 @@ fn a_write_that_fails_is_a_503_and_leaves_nothing_behind() {
     assert_eq!(collector.post_event(3).status, 201);
     assert_eq!(numbers(&collector.stored()), [3].into());
 }
+
+#[test]
+fn a_disk_that_is_down_to_its_reserve_refuses_requests_and_deletes_nothing() {
+    let sandbox = Sandbox::new();
+    let stored = "out/lineage/events-2020-01-01-08-00-00-0a1b2c3d.jsonl";
+    sandbox.write(stored, format!("{}\n", event(1)));
+    let collector = Collector::start_in(sandbox, "", &["--log", "--reserve-mb", "1000000000000"]);
+    let reply = collector.post_event(2);
+    assert_eq!((reply.status, reply.has_retry_after), (503, true));
+    assert_has(&reply.body, &["reserve"]);
+    let health = collector.health();
+    assert_eq!(health.0, 503);
+    assert_has(&health.1, &["disk_full"]);
+    assert_eq!(numbers(&collector.stored()), BTreeSet::from([1]));
+    assert_eq!(collector.sandbox.read("log"), "");
+    assert_eq!(Collector::start(&[]).health().0, 200);
+}
+
+#[test]
+fn retention_deletes_only_the_oldest_of_the_collectors_own_files() {
+    let sandbox = Sandbox::new();
+    sandbox.write("out/lineage/events-by-hand.jsonl", "x".repeat(2 << 20));
+    let collector = Collector::start_in(sandbox, "", &["--keep-mb", "1"]);
+    for number in 1..=60 {
+        let mut large = event(number);
+        large["run"]["facets"] = json!({"padding": "x".repeat(50_000)});
+        assert_eq!(collector.post_events([large]).status, 200);
+    }
+    let (others, own): (Vec<_>, Vec<_>) = collector
+        .files()
+        .into_iter()
+        .partition(|file| file.path.contains("by-hand"));
+    let text: String = own.iter().map(|file| &*file.text).collect();
+    assert!(
+        others.len() == 1 && (1 << 19..=1 << 20).contains(&text.len()),
+        "{}",
+        text.len()
+    );
+    let has = |number| text.contains(event(number)["run"]["runId"].as_str().unwrap());
+    assert!(has(60) && !has(1));
+}

@@ -90,3 +90,14 @@ fn spans_are_stored_as_they_came_and_forwarded_as_the_specification_spells_them(
         })
     );
 }
+
+#[test]
+fn nothing_is_dropped_while_the_target_is_down() {
+    let target = Target::start(503);
+    let collector = Collector::start(&["--forward", &target.url]);
+    assert_eq!(collector.post_event(1).status, 201);
+    // Any other failure is given up after these.
+    eventually(|| target.requests().len() == 6);
+    target.reply_with(200);
+    eventually(|| collector.metric("written_total{sink=\"forward-1\"}") == 1);
+}

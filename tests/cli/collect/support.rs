@@ -112,6 +112,15 @@ impl Collector {
         self.post("/v1/traces", body)
     }
 
+    pub fn health(&self) -> (u16, String) {
+        let url = format!("http://{}/health", self.address);
+        let mut reply = self.agent.get(url).call().unwrap();
+        (
+            reply.status().as_u16(),
+            reply.body_mut().read_to_string().unwrap(),
+        )
+    }
+
     pub fn metric(&self, name: &str) -> u64 {
         let text = self
             .agent
