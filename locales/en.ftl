@@ -25,8 +25,6 @@ headline-with-key = { $rate } rows/s, limited by { $limit }; the first key to tr
 headline-with-finding = { $rate } rows/s, limited by { $limit }: { $finding }.
 headline-with-finding-and-key = { $rate } rows/s, limited by { $limit }: { $finding }; the first key to try is { $key }.
 headline-with-other-finding = { $rate } rows/s, limited by { $limit }; also, { $finding }.
-headline-keeps-up = { $rate } rows/s, and healthy: the stream keeps up with its source.
-headline-keeps-up-but = { $rate } rows/s: the stream keeps up with its source, but { $finding }.
 headline-without-limit = { $rate } rows/s; this log cannot tell what limits them.
 limit-source = the source, which the rest of the job keeps up with
 limit-source-or-transform = the source or a transform, which the sink keeps up with
@@ -45,7 +43,7 @@ queue-keeps-up = On average only { $rows } rows wait in the queue, so nothing be
 transform-busy = The transform takes { $time } a row, which is { $busy } of its thread's time.
 transform-unseen = The transform is too quick for these samples to time.
 no-limiter-waits = No rate limit holds the source back: the time goes to its own reads.
-source-may-be-healthy = For a stream that is healthy: it moves all that arrives.
+stream-idle-or-behind = In a stream, these files cannot tell a source with nothing more to give from one that is behind or has stopped.
 cap-hides-lanes = The cap on traces hid some lanes, in part or whole, so the traces miss rows and the rate is an estimate; raise sample_interval.
 restarted = { $times ->
         [one] The job was restarted once; rows that it read again count again.
@@ -112,7 +110,7 @@ now-default = now the default, { $value }
 now-unset = now unset
 now-unknown = its present value is not known
 advice-give-config = Add --job-config with the job's config, or --job-log with the client's log from its start: either shows the lanes, a rate limit and the keys' present values.
-advice-keeps-up = Nothing needs changing. If rows do pile up before the source, raise parallelism, as far as the source has partitions.
+advice-check-lag = Check whether data waits before the source, as a consumer group's lag or an unfinished snapshot shows. Tuning helps only if it does.
 advice-sink = Look at the destination: its indexes, triggers, locks and load decide what each row costs.
 advice-transform = Look in the transform for a remote call or a costly expression: it runs once for each row, one row at a time.
 advice-source = Look at the source's query and its database: a view, a join, a sort or a missing index can make each row slow to read.
@@ -137,24 +135,25 @@ small-batches = { $rows ->
     }
 advice-console-delay = Set log.print.delay.ms of the Console sink (now { $present }) to 0: it sleeps that many milliseconds after each row.
 advice-rewriting = Add { $key }=true to the sink's url ({ $present }): without it, the driver sends each row of a batch as its own statement.
-advice-rewriting-by-default = Add { $key }=true to the sink's url (now unset) if the release is older than 2.3.4; later ones set it. Without it, the driver sends each row of a batch on its own.
-advice-upsert = Set enable_upsert (now true) to false, if no key can arrive twice: the sink has primary_keys, so it looks each row up before it inserts it.
-advice-upsert-if-keyed = Set enable_upsert (now true) to false, if no key can arrive twice: where a table has a key, the sink looks each row up before it inserts it.
-advice-parallelism = Raise parallelism ({ $present }) to { $suggested }: each lane has its own source, transform and sink, so the rate grows with the lanes until a database or the CPU is full.
-advice-one-lane = Only one lane read rows. A JDBC query needs partition_column, an evenly spread numeric column, to use more, whatever parallelism says.
-advice-partition-column = Set partition_column of the source (now unset) to an evenly spread numeric column, such as the primary key: without it the query is one split, which only one of the { $lanes } lanes reads.
-advice-partition-column-first = Set partition_column of the source (now unset) to an evenly spread numeric column, such as the primary key, and raise parallelism: one lane does all the work, and without that column the query is one split, which no other lane can share.
-advice-partition-column-of-tables = Set partition_column (now unset) for each large table: one with no primary key or unique index is a single split, which one lane reads.
+advice-parallelism = Raise parallelism (now { $present }) to { $suggested }, if the workers have cores and heap to spare: each lane has its own source, transform and sink.
+advice-heavy-fetch = Lower { $key } of the { $source } source (now { $present }) to { $suggested }, and add no lanes before that: each lane can hold that many rows in the heap.
+advice-one-reader = Leave the lanes as they are: the { $source } source is not known to take a second reader, and one that does not fails the job. To read more at once, divide its data among several jobs.
+advice-parallelism-of-any-source = If the source makes splits, as JDBC, Kafka and files do, and the workers have cores and heap to spare, double parallelism. Sources such as Http and Redis fail with a second lane.
+advice-double-parallelism = Double parallelism, if the workers have cores and heap to spare: each lane has its own source, transform and sink.
+advice-one-lane = Only one lane read rows. A JDBC query needs partition_column, an evenly spread numeric column with no NULLs, to use more, whatever parallelism says.
+advice-partition-column = Set partition_column of the source (now unset) to an evenly spread numeric column with no NULLs, such as the primary key: without it the query is one split, which only one of the { $lanes } lanes reads.
+advice-partition-column-first = Set partition_column of the source (now unset) to an evenly spread numeric column with no NULLs, such as the primary key, and raise parallelism: one lane does all the work, and without that column the query is one split, which no other lane can share.
+advice-partition-column-of-tables = Set partition_column (now unset) for each large table, to a column with no NULLs: one with no primary key or unique index is a single split, which one lane reads.
 advice-partition-num = Raise partition_num of the source ({ $present }) to at least { $suggested }: each split is read by one lane.
 advice-split-size = Lower split.size of the source ({ $present }) to { $suggested }, and check that partition_column is evenly spread: each split is read by one lane.
 advice-split-key = Lower { $key } of the { $source } source, so that it makes more splits: each is read by one lane.
 advice-splits-in-the-data = Give the { $source } source at least { $lanes } partitions or files of about one size: each is read by one lane.
 advice-splits-of-any-source = Make the source give at least { $lanes } splits (for JDBC, with partition_column and partition_num): each is read by one lane.
-advice-skew = Raise partition_num ({ $present }) to { $suggested }, or choose a partition_column whose values are evenly spread: splits are equal ranges of it, and one range holds most of the rows.
-advice-skew-of-any-source = Spread the rows over the splits: for JDBC, choose a partition_column whose values are evenly spread, or raise partition_num.
+advice-skew = Raise partition_num ({ $present }) to { $suggested }, or choose a partition_column whose values are evenly spread and never NULL: splits are equal ranges of it, and one range holds most of the rows.
+advice-skew-of-any-source = Spread the rows over the splits: for JDBC, choose a partition_column whose values are evenly spread and never NULL, or raise partition_num.
 advice-straggler = Look at { $who }: its worker (CPU, garbage collection, network), and what its rows meet in the destination, such as a hot partition.
-advice-slow-table-in-sink = Look at table { $table } in the destination (indexes, triggers, row size), or give it a job of its own with more lanes.
-advice-slow-table-in-source = Look at how the source reads table { $table } (a view, wide rows), or give it a job of its own with more lanes.
+advice-slow-table-in-sink = Look at table { $table } in the destination (indexes, triggers, row size), or give it a job of its own.
+advice-slow-table-in-source = Look at how the source reads table { $table } (a view, wide rows), or give it a job of its own.
 advice-slow-sink = Speed up the sink of task { $task }, or move it to a job of its own: all sinks get each row, so the others wait for it.
 advice-stall-in-sink = Look in the destination's log for a lock, a failover or a backup at { $start }.
 advice-stall-in-source = Look in the logs of the source's database and of the workers for what happened at { $start }.
@@ -591,11 +590,11 @@ check-over-limit = { $check } is { $observed }, and has to be { $limit }.
 check-over-limit-in-group = { $check } is { $observed } for { $group }, and has to be { $limit }.
 check-regression = { $metric } went from { $before } to { $now }: { $change }. The { $confidence } interval is { $low } to { $high }. { $allowed } is allowed.
 check-overwhelming = The run is too uneven for a narrow interval, but this is ten times what the baseline allows.
-check-unsteady = That is far too much to pass, but the run or the baselines vary too much to be sure of it. Run it again.
+check-unsteady = That is too much to pass, but the run or the earlier ones vary too much to be sure of it. Run it again.
 check-unfinished = { $check } cannot be decided, since work that has no known end could break it: { $count } in all.
 check-work = On average, { $clause }.
 check-hole = The run cannot pass, since { $hole }.
-hole-damaged = { $count } lines or values of { $side } are damaged, which is over a tenth of them
+hole-damaged = { $count } of the lines or values of { $side } are damaged, and what they held could change the result
 hole-unread-files = { $count ->
         [one] a file of { $side } could not be read whole
        *[other] { $count } files of { $side } could not be read whole
@@ -605,7 +604,7 @@ hole-unfinished = far more work than before never ended, or lacks a part ({ $cou
 hole-gone-table = table { $table } had records before, and has none in this run
 hole-gone-sinks = rows reached { $now } of the sink tasks, against { $before } before
 hole-cut-short = this run is { $share } of the size of the smallest earlier one, so it may have ended early
-hole-own-records = the baseline { $file } overlaps this run, and its records cannot be left out of a summary
+hole-own-records = the baseline { $file } has this run's own records, so the run would be compared with itself
 hole-no-history = the history has no earlier run yet
 loose-run-failed = The run of { $job } at { $time } failed, and has no start or end to be timed by: { $error }
 loose-run-untimed = The run of { $job } at { $time } ended, but cannot be timed.
@@ -630,7 +629,7 @@ check-for-example = For example:
 change-worse = Worse: { $what }.
 change-better = Better: { $what }.
 change-same = The same: { $what }, and nothing moved by more than the tolerance and the noise allow.
-change-same-but-drifting = The same as the latest runs, but they drift: over { $runs } runs, { $drift }.
+change-same-but-drifting = Within the noise of the runs before they began to drift: over { $runs } runs, { $drift }.
 change-undecided-few = Undecided: { $what }, but there are too few records to be sure.
     .spark = Undecided: { $what }, but there are too few batches to be sure.
     .otlp = Undecided: { $what }, but there are too few traces to be sure.
@@ -678,8 +677,8 @@ change-few-baselines = { $runs } earlier runs show only roughly how much runs di
 change-short-history = The noise between runs is learned once the history has { $needed } runs; it has { $runs }.
 change-noise-learned = The noise between runs is learned from { $runs } earlier ones.
 change-unused-runs = { $runs ->
-        [one] One more is left out, as odd or from before the last lasting change.
-       *[other] { $runs } more are left out, as odd, old, or from before the last lasting change.
+        [one] One more is left out, as odd, part of a drift, or from before the last lasting change.
+       *[other] { $runs } more are left out, as odd, old, part of a drift, or from before the last lasting change.
     }
 
 history-title = History
@@ -827,7 +826,7 @@ advice-table-adds-latency = Check the indexes, locks and row size of table { $ta
 advice-warm-up = It may be warm-up, which --skip-warmup leaves out.
 advice-incident = Look in the logs of the workers and of the destination for what changed at that time.
 advice-periodic = Compare the period with checkpoint.interval and with the sink's flush interval.
-advice-growing-backlog = The consumer is falling behind: give it larger batches or more parallelism.
+advice-growing-backlog = The consumer is falling behind: give it larger batches.
 advice-drift = Look for something that grows with the run: a table and its indexes, a cache, or the heap.
 advice-clock-skew = Synchronize the workers' clocks.
 advice-errors = The sink's log or its error destination says why those rows failed.
@@ -855,11 +854,11 @@ stage-causes-more = The { $stage } stage takes { $spent } of the time but causes
 stage-takes = The { $stage } stage takes { $spent } of the time, { $mean } a row.
 source-reads-not-traced = Source reads are not traced.
 advice-passing-backlogs = Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection.
-advice-buffering-sink = Look at how long the destination takes for a batch; try another batch size, or more parallelism.
-advice-sink-adds-latency = Try larger batches or more parallelism, and check the destination's load and indexes.
-advice-transform-adds-latency = Look for a remote call or a costly expression in it, or raise its parallelism.
+advice-buffering-sink = Look at how long the destination takes for a batch; try another batch size.
+advice-sink-adds-latency = Try larger batches, and check the destination's load and indexes.
+advice-transform-adds-latency = Look for a remote call or a costly expression in it.
 advice-source-task-adds-latency = Rows lose their time inside the source's task, before any queue: check that worker's CPU and garbage collection.
-advice-look-at-the-source = If the job is slow, look at the source: its query, its rate limit and its parallelism.
+advice-look-at-the-source = If the job is slow, look at the source: its query and its rate limit.
 what-if-at-median = If { $stage } always ran at its median, p99 would be about { $estimate } instead of { $actual } (an estimate that ignores queueing).
 
 ## The verdict on traces, and on OpenLineage's runs
@@ -892,6 +891,7 @@ advice-largest-phase = To shorten every batch, start with the largest phase.
 title-failed-query = Failed query
 query-failed-after = the query failed after batch { $batch }
 query-failed-at-once = a run of the query failed in its first batch
+query-recovered = { $failure }, and has recovered
 query-failed-evidence = Run { $run } ended with { $error }.
 all-runs-failed = All { $runs } of its runs failed.
 failed-after-this-batch = The query failed after this batch, with { $error }.
@@ -1011,7 +1011,6 @@ note-restarted-at-with = { $times ->
     }
 note-failed-before-any-batch = Query { $query } failed before it finished a batch, with { $error }.
 note-overlapping-phases = The phases sum to { $excess } more than the batches took, so some ran side by side. Their figures are whole, but charts and timelines cut them to fit.
-note-counted-twice = At least { $batches } batches are counted twice, since a summary holds them and so does another input. Summarize all the forms together.
 note-untimed-runs = Runs that are listed but not timed: { $runs }, the latest being { $latest }. Runs under such a root are in no record.
 note-orphan-spans = Spans that do not descend from their root, and are off the critical path: { $count }.
 note-rootless-traces = Traces whose root is missing, so that the longest span stands in: { $count }.
@@ -1160,6 +1159,7 @@ fact-lines = Lines
 fact-filtered = Filtered out
 fact-pruned = Directories pruned
 fact-damaged = Damaged and skipped
+fact-repeats = Repeats left out
 fact-other-kinds = Of other kinds
 heading-all-jobs = All jobs
     .spark = All queries

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 pub use staintrace_sql::DIALECTS;
 use staintrace_sql::{Doubt, Known, NoThread, Outcome, Write};
 
-use crate::model::{ColumnEdge, Derived, Lineage, Name, Schema, Sql, Unresolved, Usage};
+use crate::model::{ColumnEdge, Derived, Lineage, Name, Schema, Sql, Unresolved, Usage, secrets};
 
 /// The SQL of a job or a file, and what is known about it.
 pub struct Script {
@@ -94,7 +94,7 @@ fn list_unresolved(doubts: Vec<(&Script, Vec<Doubt>)>, lineage: &mut Lineage) {
             if script.line.is_none() || said.insert((&script.job, doubt.cause.clone())) {
                 lineage.unresolved.insert(Unresolved {
                     job: script.job.clone(),
-                    cause: doubt.cause,
+                    cause: secrets::mask(&doubt.cause).into_owned(),
                     file: script.file.clone(),
                     line: script.line.or(Some(doubt.line)),
                 });
@@ -173,9 +173,10 @@ fn sql_name(name: &Name) -> staintrace_sql::Name {
     }
 }
 
+/// SQL can name a file by its URL.
 fn model_name(name: staintrace_sql::Name) -> Name {
     Name {
-        name: name.name,
+        name: secrets::mask(&name.name).into(),
         namespace: name.namespace,
     }
 }

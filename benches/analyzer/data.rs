@@ -20,7 +20,9 @@ pub fn scratch(name: &str) -> PathBuf {
 pub fn dataset(name: &str) -> Result<PathBuf> {
     let directory = scratch(name);
     if !directory.exists() {
-        if ["2gb-file", "reordered", "gzip", "zstd", "zstd-file"].contains(&name) {
+        if name == "2gb-file" {
+            dataset("10gb")?;
+        } else if ["reordered", "gzip", "zstd", "zstd-file"].contains(&name) {
             dataset("1gb")?;
         }
         eprintln!("generating {}", directory.display());
@@ -188,10 +190,10 @@ pub fn files_in(directory: &Path) -> Vec<PathBuf> {
         .collect()
 }
 
-/// The main input twice over.
+/// A fifth of the largest input.
 fn one_file(base: &Path) -> Result<()> {
-    let files = files_in(&scratch("1gb"));
-    join(&[files.clone(), files].concat(), &base.join("all.jsonl"))
+    let files = files_in(&scratch("10gb"));
+    join(&files[..files.len() / 5], &base.join("all.jsonl"))
 }
 
 /// The main input as one stream, which only one thread at a time can unpack.

@@ -1,11 +1,11 @@
 //! The datasets that a name in SQL can stand for, and their columns.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use crate::cause::Cause;
 use crate::name::closest;
-use crate::{Known, Name, Outcome, Schema, Script};
+use crate::{Known, Name, Outcome, Schema, Script, Write};
 
 /// What a statement does with a table.
 #[derive(Clone, Copy)]
@@ -19,6 +19,8 @@ pub struct Catalog {
     /// By their names in lower case.
     declared: HashMap<String, Vec<Name>>,
     schemas: BTreeMap<Name, Schema>,
+    /// The tables whose schema an event gave. It can be partial: dbt's has only the documented columns.
+    stated: BTreeSet<Name>,
     /// How events spell each column, by its table and its name in lower case.
     spellings: HashMap<(Name, String), Arc<str>>,
 }
@@ -36,6 +38,7 @@ impl Catalog {
             let key = table.name.to_ascii_lowercase();
             catalog.declared.entry(key).or_default().push(table.clone());
             if !schema.is_empty() {
+                catalog.stated.insert(table.clone());
                 catalog.schemas.insert(table, schema);
             }
         }
@@ -62,11 +65,16 @@ impl Catalog {
         self.spellings.get(&key).cloned().unwrap_or(column)
     }
 
-    /// Takes in the schemas that scripts define. Returns the tables that had none before.
+    /// Takes in the schemas that scripts define, and the columns that they write. Returns the tables that gained any.
     pub fn learn(&mut self, outcomes: &[Outcome]) -> BTreeSet<Name> {
         let mut learned = BTreeMap::<Name, Schema>::new();
         for write in outcomes.iter().flat_map(|outcome| &outcome.writes) {
-            if let Some(schema) = &write.schema
+            if self.stated.contains(&write.table) {
+                let known = learned.get(&write.table).or(self.schema(&write.table));
+                if let Some(schema) = known.and_then(|known| completed(known, write)) {
+                    learned.insert(write.table.clone(), schema);
+                }
+            } else if let Some(schema) = &write.schema
                 && !self.schemas.contains_key(&write.table)
             {
                 // Tables mostly gain columns, so the longer is taken for the later.
@@ -131,4 +139,20 @@ impl Catalog {
             _ => Name::new(&script.job.namespace, written),
         }
     }
+}
+
+/// `None` where the write shows no further column. One that defines the table also shows their order.
+fn completed(known: &Schema, write: &Write) -> Option<Schema> {
+    let defined = write.schema.iter().flatten();
+    let written = write
+        .columns
+        .iter()
+        .filter_map(|edge| edge.to_column.as_ref());
+    let mut columns = match write.schema {
+        Some(_) => Vec::from_iter(defined.chain(known).cloned()),
+        None => Vec::from_iter(known.iter().chain(written).cloned()),
+    };
+    let mut seen = HashSet::new();
+    columns.retain(|column| seen.insert(column.to_lowercase()));
+    (columns.len() > known.len()).then_some(columns)
 }

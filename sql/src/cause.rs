@@ -108,5 +108,12 @@ impl Cause {
 
 /// The start of some SQL, to quote in a cause.
 pub fn excerpt(sql: &dyn Display) -> String {
-    format!("{:.60}", sql.to_string())
+    format!("{:.60}", without_literals(&sql.to_string()))
+}
+
+/// A literal may be a password, and nothing around it need say so.
+pub fn without_literals(sql: &str) -> String {
+    let pieces = sql.split('\'').enumerate();
+    let outside = pieces.map(|(index, piece)| if index % 2 == 0 { piece } else { "…" });
+    Vec::from_iter(outside).join("'")
 }

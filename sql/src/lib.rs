@@ -73,8 +73,8 @@ pub struct Known {
 pub struct Outcome {
     pub writes: Vec<Write>,
     pub doubts: Vec<Doubt>,
-    /// The tables whose schema would have helped.
-    lacked: BTreeSet<Name>,
+    /// The tables whose schemas it asked for.
+    looked_up: BTreeSet<Name>,
 }
 
 /// What one statement does to a table.
@@ -141,7 +141,7 @@ pub fn derive(scripts: &[Script<'_>], known: Known) -> Result<Vec<Outcome>, NoTh
     Ok(pool.install(|| settle(scripts, Catalog::of(known))))
 }
 
-/// Works a script out again whenever a table that it looked up has since gained a schema.
+/// Works a script out again whenever a table that it looked up has since gained columns.
 fn settle(scripts: &[Script<'_>], mut catalog: Catalog) -> Vec<Outcome> {
     let mut outcomes: Vec<Outcome> = scripts
         .par_iter()
@@ -155,7 +155,7 @@ fn settle(scripts: &[Script<'_>], mut catalog: Catalog) -> Vec<Outcome> {
         outcomes
             .par_iter_mut()
             .zip(scripts)
-            .filter(|(outcome, _)| !outcome.lacked.is_disjoint(&learned))
+            .filter(|(outcome, _)| !outcome.looked_up.is_disjoint(&learned))
             .for_each(|(outcome, script)| *outcome = statement::follow(script, &catalog));
     }
     outcomes

@@ -8,7 +8,7 @@ use sqlparser::parser::{Parser, ParserError};
 use sqlparser::tokenizer::{Token, Tokenizer};
 
 use crate::Script;
-use crate::cause::Cause;
+use crate::cause::{Cause, without_literals};
 use crate::keywords::{is_among, is_type};
 use crate::split::{StatementText, split};
 
@@ -87,7 +87,9 @@ fn parse_in_any(
         return Ok(parsed);
     }
     Err(Cause::Syntax(match first_error {
-        Some(ParserError::TokenizerError(message) | ParserError::ParserError(message)) => message,
+        Some(ParserError::TokenizerError(message) | ParserError::ParserError(message)) => {
+            without_literals(&message)
+        }
         _ => "recursion limit exceeded".to_owned(),
     }))
 }

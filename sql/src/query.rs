@@ -121,6 +121,7 @@ impl Resolver<'_> {
                 .extend(used_as(right.all_sources(), Usage::Filter));
             return left;
         }
+        left.table = None;
         if !left.unlisted.is_empty() || !right.unlisted.is_empty() {
             self.doubt_stars(left.unlisted.iter().chain(&right.unlisted));
         }

@@ -71,7 +71,7 @@ pub struct Relation {
     pub unlisted: Vec<Unlisted>,
     /// How many of the columns come before the first unlisted ones, and so have a known position.
     pub placed: usize,
-    /// For a table with a schema, which may be out of date.
+    /// For a table with a schema, which may be partial or out of date; and for a `*` of such a table alone.
     pub table: Option<Name>,
     /// The columns that decide which rows there are.
     pub deciding: Sources,

@@ -22,8 +22,8 @@ pub struct Resolver<'a> {
     temporary_tables: BTreeSet<String>,
     /// The one that the script has chosen with `USE`.
     pub database: Option<String>,
-    /// The tables whose schema would have helped.
-    pub lacked: BTreeSet<Name>,
+    /// The tables whose schemas it asked for.
+    pub looked_up: BTreeSet<Name>,
     /// The common table expressions in sight, the innermost last.
     pub ctes: Vec<NamedRelation>,
     doubts: BTreeSet<Cause>,
@@ -38,7 +38,7 @@ impl<'a> Resolver<'a> {
             defined: BTreeMap::new(),
             temporary_tables: BTreeSet::new(),
             database: None,
-            lacked: BTreeSet::new(),
+            looked_up: BTreeSet::new(),
             ctes: Vec::new(),
             doubts: BTreeSet::new(),
             steps: 0,
@@ -108,11 +108,10 @@ impl<'a> Resolver<'a> {
     }
 
     pub fn schema(&mut self, table: &Name) -> Option<Schema> {
-        let defined = self.defined.get(table);
-        let schema = defined.or_else(|| self.catalog.schema(table)).cloned();
-        if schema.is_none() {
-            self.lacked.insert(table.clone());
+        if let Some(defined) = self.defined.get(table) {
+            return Some(defined.clone());
         }
-        schema
+        self.looked_up.insert(table.clone());
+        self.catalog.schema(table).cloned()
     }
 }

@@ -68,6 +68,9 @@ impl Resolver<'_> {
         if relations.is_empty() || options.opt_ilike.is_some() {
             return result.unlisted.push(Unlisted::Computed(Sources::new()));
         }
+        if let [only] = &scope.relations[..] {
+            result.table.clone_from(&only.relation.table);
+        }
         let mut left_out = excluded(options);
         let first = result.columns.len();
         for column in shared {

@@ -36,7 +36,7 @@ pub fn follow(script: &Script<'_>, catalog: &Catalog) -> Outcome {
             outcome.doubts.push(Doubt::new(parsed.line, &cause));
         }
     }
-    outcome.lacked = resolver.lacked;
+    outcome.looked_up = resolver.looked_up;
     outcome
 }
 

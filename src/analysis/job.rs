@@ -11,7 +11,7 @@ use super::graph::Graph;
 use super::{Latency, Pipeline, Scope};
 use crate::kinds::{Dossier, Kind};
 use crate::language::{Message, message, text};
-use crate::model::{Component, Context, KeptRecord, StageId, TaskId};
+use crate::model::{Component, Context, KeptRecord, Namesakes, StageId, TaskId};
 use crate::report::{Diagnosis, Upstream};
 use crate::summary::{Group, Groups, JobSummary};
 
@@ -96,7 +96,7 @@ impl<'a> Job<'a> {
         Self {
             id,
             given_name,
-            name: given_name.to_owned(),
+            name: Namesakes::label(id, given_name).to_owned(),
             kind: context.kind,
             dossier,
             summary,

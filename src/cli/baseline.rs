@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args};
 
-use super::earlier_runs::{self, Current, Overlap, Reader};
+use super::earlier_runs::{self, Current, Reader};
 use super::input::InputOptions;
 use crate::analysis::Analysis;
 use crate::compare::{self, Comparison, Hole, Measure, Snapshot, Terms};
@@ -124,9 +124,7 @@ impl EarlierRuns<'_> {
         }
         let run = Snapshot::of(analysis, self.reader.measures);
         let mut earlier = self.reader.history(&self.history, Some(run.kind))?;
-        for own in earlier.extract_if(.., |earlier| {
-            Overlap::of_snapshots(earlier, &run) != Overlap::None
-        }) {
+        for own in earlier.extract_if(.., |earlier| earlier.seems_to_hold(&run)) {
             earlier_runs::leave_out(Path::new(&own.file), "it holds this very run");
         }
         for input in &self.baselines {
@@ -142,6 +140,7 @@ impl EarlierRuns<'_> {
             is_history: self.options.history.is_some(),
             measures: &self.options.measures,
             tolerance: self.options.tolerance,
+            is_excerpt: self.reader.filter.chooses_a_time(),
         };
         let comparison = Comparison::of(analysis, run, &terms, holes)?;
         Ok(Some(report::Comparison::of(&comparison)))

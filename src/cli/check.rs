@@ -82,8 +82,9 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let options = &arguments.options;
     let rules = arguments.rules()?;
-    let input = options.find(arguments.paths.clone())?;
+    let mut input = options.find(arguments.paths.clone())?;
     let earlier = arguments.baseline.find(options)?;
+    input.discovery.leave_out(&earlier.files());
     let outputs = Outputs::prepare(&arguments, [input.files(), earlier.files()].concat())?;
 
     let (mut gate, reading) = options.read(&input, || Gate::new(&rules))?;
@@ -102,26 +103,19 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         .zip(filter.until_ns)
         .map(|(since_ns, until_ns)| since_ns..until_ns);
     let mut checks = compare::judge_limits(&gate, &analysis, asked_ns)?;
-    let holes = Hole::in_reading(&reading, Side::ThisRun);
+    let mut holes = Hole::in_reading(&reading, Side::ThisRun);
     let current = Current {
         input: &input,
         summary: &gate.summary,
     };
     let comparison = earlier.compare(current, &analysis, holes.clone())?;
-    match &comparison {
-        Some(comparison) => checks.extend(
-            comparison
-                .checks
-                .results
-                .iter()
-                .map(|result| result.figures.clone()),
-        ),
-        None => checks.extend(
-            holes
-                .into_iter()
-                .map(|hole| hole.into_check(reading.records, analysis.run.clock)),
-        ),
-    }
+    let compared = comparison
+        .iter()
+        .flat_map(|comparison| &comparison.checks.results);
+    checks.extend(compared.map(|result| result.figures.clone()));
+    holes.retain(|hole| hole.could_change(&checks) && !hole.is_among(&checks));
+    let holes = holes.into_iter();
+    checks.extend(holes.map(|hole| hole.into_check(reading.records, analysis.run.clock)));
     let checks = Checks::of(checks);
     let change = comparison.as_ref().map(|comparison| &comparison.change);
 

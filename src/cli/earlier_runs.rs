@@ -8,9 +8,8 @@ use walkdir::WalkDir;
 use super::output;
 use crate::analysis::Analysis;
 use crate::compare::{Hole, Measure, Side, Snapshot};
-use crate::ingest::{Filter, Input, Reading, open_slim};
+use crate::ingest::{Filter, Input, Reading, open_slim, share_records};
 use crate::kinds::{Dossier, Kind};
-use crate::model::KeptRecord;
 use crate::render::{terminal, text};
 use crate::report;
 use crate::scan::{self, InputFile};
@@ -44,8 +43,8 @@ impl Reader<'_> {
 
     pub fn baseline(&self, input: &Input, current: Current<'_>, run: &Snapshot) -> Result<Earlier> {
         if let Some(slim) = self.slim(input)? {
-            let overlap = Overlap::of_snapshots(&slim.snapshot, run);
-            return Ok(overlap.noted_in(slim));
+            let holds_it = slim.snapshot.seems_to_hold(run);
+            return Ok(slim.holding_the_run(holds_it));
         }
         let path = &input.paths[0];
         let name = text::printable(&path.to_string_lossy());
@@ -61,8 +60,10 @@ impl Reader<'_> {
             }
         }
         let (summary, reading) = input.fold(Summary::default)?;
-        let overlap = Overlap::of(&summary, current.summary);
-        Ok(overlap.noted_in(self.of_summary(summary, reading, input)?))
+        let holds_it = share_records(&summary, current.summary);
+        Ok(self
+            .of_summary(summary, reading, input)?
+            .holding_the_run(holds_it))
     }
 
     fn without(&self, run: &Summary, path: &Path) -> Result<Input> {
@@ -206,89 +207,12 @@ pub fn summaries_in(directory: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Whether a baseline holds the records of the run being checked.
-#[derive(PartialEq, Eq)]
-pub enum Overlap {
-    None,
-    Same,
-    AmongOthers,
-}
-
-impl Overlap {
-    fn noted_in(self, mut earlier: Earlier) -> Earlier {
-        let file = earlier.snapshot.file.clone();
-        match self {
-            Self::None => {}
-            Self::Same => output::warn(&format!(
-                "warning: the baseline {} has the same records as the run, which is compared with itself\n",
-                text::printable(&file)
-            )),
-            Self::AmongOthers => earlier.holes.push(Hole::OwnRecords { file }),
-        }
-        earlier
-    }
-
-    /// A snapshot keeps no records, so only its times and counts can tell.
-    pub fn of_snapshots(baseline: &Snapshot, run: &Snapshot) -> Self {
-        if baseline.is_same_run(run) {
-            Self::Same
-        } else if baseline.ends_with(run) {
-            Self::AmongOthers
-        } else {
-            Self::None
-        }
-    }
-
-    /// Samples are chosen by a hash of the record. So a baseline that holds the run has the run's first-chosen record
-    /// among its own, unless it is thousands of times as large.
-    fn of(baseline: &Summary, run: &Summary) -> Self {
-        const COMPARED_RECORDS: usize = 64;
-        /// So few further records are no earlier run.
-        const STRAY_RECORDS_ONE_IN: u64 = 50;
-        let is_same = |one: &KeptRecord, other: &KeptRecord| {
-            one.trace_id == other.trace_id && one.timeline == other.timeline
-        };
-        let mut shared = 0;
-        for (id, job) in run.jobs() {
-            let Some(other) = baseline.job(id) else {
-                return Self::None;
-            };
-            let reaches = |&(hash, _): &(u64, &KeptRecord)| {
-                other.sample.len() < other.sample.limit() || hash > other.sample.threshold()
-            };
-            for (_, record) in job
-                .sample
-                .ranked()
-                .into_iter()
-                .take(COMPARED_RECORDS)
-                .filter(reaches)
-            {
-                if !other
-                    .sample
-                    .in_any_order()
-                    .any(|known| is_same(known, record))
-                {
-                    return Self::None;
-                }
-                shared += 1;
-            }
-        }
-        let sum_ns = |summary: &Summary| {
-            summary
-                .jobs()
-                .iter()
-                .map(|(_, job)| job.profile.end_to_end.sum_ns())
-                .sum::<u128>()
-        };
-        let other_records = baseline.records().saturating_sub(run.records());
-        if shared > 0 && other_records > run.records() / STRAY_RECORDS_ONE_IN {
-            Self::AmongOthers
-        } else if (shared > 0 && other_records > 0)
-            || (baseline.records() == run.records() && sum_ns(baseline) == sum_ns(run))
-        {
-            Self::Same
-        } else {
-            Self::None
-        }
+impl Earlier {
+    /// A run that is compared with itself passes whatever it did.
+    fn holding_the_run(mut self, holds_it: bool) -> Self {
+        let file = self.snapshot.file.clone();
+        self.holes
+            .extend(holds_it.then_some(Hole::OwnRecords { file }));
+        self
     }
 }

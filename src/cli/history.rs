@@ -32,7 +32,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
-    /// What to follow, as [STAGE.]STAT or rows_per_s (repeat for several) [default: rows_per_s, p50, p95 and p99]
+    /// What to follow, as [STAGE.]STAT or rows_per_s (repeat for several) [default: errors, rows_per_s, p50, p95 and p99]
     #[arg(long = "metric", value_name = "METRIC")]
     measures: Vec<Measure>,
 
@@ -118,9 +118,11 @@ fn read(files: &[PathBuf], arguments: &Arguments) -> Result<History> {
             latest
         ));
     }
+    let errors = arguments.measures.is_empty().then_some(Measure::Errors);
+    let measures = Vec::from_iter(errors.into_iter().chain(reader.measures.iter().copied()));
     Ok(History::of(&compare::History::of(
         &runs,
-        reader.measures,
+        &measures,
         arguments.tolerance,
     )))
 }

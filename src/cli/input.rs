@@ -12,7 +12,7 @@ use crate::ingest::{Filter, Input, Reading};
 use crate::kinds::Kind;
 use crate::language::{text, units};
 use crate::model::zone::{self, WrittenTime};
-use crate::model::{TaskId, parse_duration_ns};
+use crate::model::{TaskId, parse_duration_ns, secrets};
 use crate::render::terminal;
 use crate::report;
 use crate::summary::Fold;
@@ -95,10 +95,14 @@ impl InputOptions {
     }
 
     pub fn filter(&self) -> Filter {
+        // As the names in the input are.
+        let masked = |names: &[String]| {
+            Vec::from_iter(names.iter().map(|name| secrets::mask(name).into_owned()))
+        };
         Filter {
-            jobs: self.job.clone(),
+            jobs: masked(&self.job),
             dates: self.date.clone(),
-            tables: self.table.clone(),
+            tables: masked(&self.table),
             tasks: self.task.iter().copied().map(TaskId).collect(),
             since_ns: self.since.map(values::time_ns),
             until_ns: self.until.map(values::time_ns),

@@ -26,6 +26,7 @@ use clap::error::{ContextKind, ContextValue, ErrorKind};
 use clap::parser::ValueSource;
 use clap::{ArgAction, ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
+use crate::model::secrets;
 use crate::render::text;
 
 const EXIT_UNUSABLE: u8 = 2;
@@ -97,7 +98,7 @@ pub fn run() -> ExitCode {
     output::screen().choose();
     dispatch(parse_arguments()).unwrap_or_else(|error| {
         let lines: Vec<String> = format!("{error:#}").lines().map(text::printable).collect();
-        output::warn(&format!("error: {}\n", lines.join("\n")));
+        output::warn(&format!("error: {}\n", secrets::mask(&lines.join("\n"))));
         ExitCode::from(EXIT_UNUSABLE)
     })
 }

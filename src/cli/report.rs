@@ -16,6 +16,7 @@ use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
 use crate::compare::{Hole, Side};
 use crate::language::{Lang, Message, Voice, message};
+use crate::model::secrets;
 use crate::render::{gate, html, json, terminal, text};
 use crate::report::{Contents, Report};
 use crate::scan::FileIdentity;
@@ -64,7 +65,7 @@ pub struct Options {
 fn commands(paths: &[PathBuf], options: &Options) -> html::Commands {
     const MOST_CHARS: usize = 20_000;
     let paths = paths.iter().map(|path| {
-        let path = path.to_string_lossy();
+        let path = secrets::mask(&path.to_string_lossy()).into_owned();
         if path.len() > 1 && path.starts_with('-') {
             quoted(&format!("./{path}"))
         } else {
@@ -125,6 +126,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let commands = commands(&input.paths, &options);
     let mut dossier = options.task_names.load()?;
     let earlier = options.baseline.find(&options.input)?;
+    input.discovery.leave_out(&earlier.files());
     let mut read_files = [input.files(), earlier.files()].concat();
     read_files.extend(
         options
@@ -153,6 +155,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         job_files.count_in(&mut reading);
     }
     dossier.is_filtered = options.input.filter().looks_inside_jobs() || reading.has_partial_summary;
+    dossier.lacks_files = reading.damage.files() > 0;
     for mismatch in job_files.assign(&mut summary, &options.input.filter(), &mut dossier) {
         output::warn(&format!("warning: {mismatch}\n"));
     }

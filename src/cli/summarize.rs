@@ -14,6 +14,7 @@ use crate::compare::Snapshot;
 use crate::ingest::{Filter, Reading, save_slim, save_summary};
 use crate::kinds::Dossier;
 use crate::render::{text, units};
+use crate::scan::FileIdentity;
 use crate::summary::Summary;
 
 const MOST_SLIM_BYTES: usize = 30_000;
@@ -47,7 +48,10 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
-    let input = arguments.input.find(arguments.paths)?;
+    let mut input = arguments.input.find(arguments.paths)?;
+    input
+        .discovery
+        .leave_out(FileIdentity::of(&arguments.output).as_slice());
     let output = Output::prepare_to_replace(&arguments.output, &input.files(), Replaces::Summary)?;
     if output.is_stdout() && io::stdout().is_terminal() {
         bail!("a summary is compressed; send it to a file or a pipe");

@@ -1,12 +1,10 @@
-//! A file that is still being written. It is removed if it is dropped, or if the process is told to stop.
+//! A file that is still being written. It has no name until it is whole, so however the process ends, nothing is left.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File, OpenOptions};
-use std::io;
+use std::fs::{self, File};
+use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
-
-use tempfile::NamedTempFile;
 
 /// Every path that a temporary file has had. The names are random, so one that is gone is nobody else's either.
 static PATHS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
@@ -15,44 +13,75 @@ fn paths() -> MutexGuard<'static, BTreeSet<PathBuf>> {
     PATHS.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-pub struct Temporary(NamedTempFile);
+pub struct Temporary(File);
 
 impl Temporary {
-    /// In the same directory, because only there is a rename atomic. It has the permissions that the result should have.
+    /// In the same directory, because only there is a rename atomic.
     pub fn beside(path: &Path) -> io::Result<Self> {
-        static WATCH: Once = Once::new();
-        // Without the watch, the only loss is a file left behind.
-        WATCH.call_once(|| _ = remove_all_on_a_signal());
-        let create = |temporary: &Path| {
-            let mut paths = paths();
-            let file = OpenOptions::new()
-                .write(true)
-                .create_new(true)
-                .open(temporary)?;
-            paths.insert(temporary.to_owned());
-            Ok(file)
-        };
-        let file = tempfile::Builder::new()
-            .prefix(".staintrace-")
-            .make_in(path.parent().unwrap_or(path), create)?;
-        if let Ok(replaced) = fs::metadata(path) {
-            file.as_file().set_permissions(replaced.permissions())?;
-        }
-        Ok(Self(file))
+        tempfile::tempfile_in(directory_of(path)).map(Self)
     }
 
     pub fn file(&mut self) -> &mut File {
-        self.0.as_file_mut()
+        &mut self.0
     }
 
-    pub fn rename_to(self, path: &Path) -> io::Result<()> {
+    /// It takes over the permissions of a file that it replaces. A link cannot replace one, so it first gets a hidden name.
+    pub fn rename_to(mut self, path: &Path) -> io::Result<()> {
+        static WATCH: Once = Once::new();
+        // Without the watch, the only loss is a file left behind.
+        WATCH.call_once(|| _ = remove_all_on_a_signal());
+        let permissions = fs::metadata(path)
+            .ok()
+            .map(|replaced| replaced.permissions());
+        let mut is_linked = false;
+        let create = |hidden: &Path| {
+            let mut paths = paths();
+            is_linked = link(&self.0, hidden).is_ok();
+            let file = if is_linked {
+                self.0.try_clone()
+            } else {
+                File::create_new(hidden)
+            }?;
+            paths.insert(hidden.to_owned());
+            Ok(file)
+        };
+        let mut hidden = tempfile::Builder::new()
+            .prefix(".staintrace-")
+            .make_in(directory_of(path), create)?;
+        if let Some(permissions) = permissions {
+            hidden.as_file().set_permissions(permissions)?;
+        }
+        if !is_linked {
+            self.0.rewind()?;
+            io::copy(&mut self.0, hidden.as_file_mut())?;
+        }
         let _before_any_removal = paths();
-        self.0.persist(path)?;
+        hidden.persist(path)?;
         Ok(())
     }
 }
 
-/// The process then dies of the signal, as it would have. SIGHUP is left alone, so that `nohup` still works.
+fn directory_of(path: &Path) -> &Path {
+    path.parent().unwrap_or(path)
+}
+
+/// Only some file systems can give a name to a file that has none. On the others, it is copied.
+#[cfg(target_os = "linux")]
+fn link(file: &File, name: &Path) -> io::Result<()> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, linkat};
+
+    let unnamed = format!("/proc/self/fd/{}", file.as_raw_fd());
+    Ok(linkat(CWD, unnamed, CWD, name, AtFlags::SYMLINK_FOLLOW)?)
+}
+
+#[cfg(not(target_os = "linux"))]
+fn link(_: &File, _: &Path) -> io::Result<()> {
+    Err(io::ErrorKind::Unsupported.into())
+}
+
+/// For the time that a copy takes. The process then dies of the signal, as it would have. SIGHUP is left alone, so that `nohup` still works.
 #[cfg(unix)]
 fn remove_all_on_a_signal() -> io::Result<()> {
     use signal_hook::consts::{SIGINT, SIGTERM};

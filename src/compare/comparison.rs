@@ -7,7 +7,7 @@ use super::history::{History, Move};
 use super::onset::Onset;
 use super::snapshot::{self, Counts, Pool, Snapshot};
 use super::{
-    Check, CheckError, Doubt, Hole, Judgement, Measure, Status, Subject, blame, shortfall,
+    Check, CheckError, Doubt, Hole, Judgement, Measure, Side, Status, Subject, blame, shortfall,
 };
 use crate::analysis::{Analysis, Ending};
 use crate::language::Message;
@@ -25,6 +25,8 @@ pub struct Terms<'a> {
     /// Empty for the usual measures, and with them each service or stage of work, and the errors.
     pub measures: &'a [Measure],
     pub tolerance: f64,
+    /// The run is only what a filter of time has left of it, so its size says nothing.
+    pub is_excerpt: bool,
 }
 
 impl Terms<'_> {
@@ -121,10 +123,7 @@ impl<'a> Comparison<'a> {
                 Terms::measures(terms.measures),
                 terms.tolerance,
             );
-            let mut drifts = history.drifts.iter();
-            let drift =
-                drifts.find(|drift| drift.is_worse() && drift.runs.end == terms.earlier.len());
-            (history.pool(history.since_last_step()), drift.cloned())
+            (history.pool(history.reference()), history.creep().cloned())
         } else {
             (Pool::of(terms.earlier.iter().collect()), None)
         };
@@ -148,11 +147,19 @@ impl<'a> Comparison<'a> {
         let mut holes = holes;
         match &before {
             Some(before) => {
-                holes.extend(shortfall::holes(
-                    &comparison.run,
-                    before,
-                    comparison.learns_noise,
-                ));
+                let is_damaged = holes.iter().any(|hole| {
+                    matches!(
+                        hole,
+                        Hole::Damaged {
+                            side: Side::ThisRun,
+                            ..
+                        }
+                    )
+                });
+                holes.extend(shortfall::holes(&comparison.run, before));
+                if !terms.is_excerpt {
+                    holes.extend(shortfall::cut_short(&comparison.run, before, is_damaged));
+                }
                 comparison.judge(analysis, before, terms)?;
             }
             None => holes.push(Hole::NoHistory),
@@ -189,6 +196,7 @@ impl<'a> Comparison<'a> {
                     .looks_bad()
                     .then(|| blame::for_regression(change.measure, &worse, analysis))
                     .flatten(),
+                spare: change.spare(&run, &before.whole),
                 records: change.records,
                 clock: run.clock.max(before.whole.clock),
             });
@@ -262,7 +270,8 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn add_holes(&mut self, holes: Vec<Hole>) {
+    fn add_holes(&mut self, mut holes: Vec<Hole>) {
+        holes.retain(|hole| hole.could_change(&self.checks));
         if let Some(hole) = holes
             .first()
             .filter(|_| matches!(self.direction, Direction::Same | Direction::Better))

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::tally::Tally;
 use super::{Every, Rule};
-use crate::model::{Context, Merge, Record};
+use crate::model::{Context, Merge, Namesakes, Record};
 use crate::summary::{Fold, Lack, Summary};
 
 /// A summary, and beside it each rule's tallies.
@@ -40,7 +40,9 @@ impl Place<'_> {
     fn group_for(self, every: Option<Every>) -> GroupKey {
         match every {
             None => GroupKey::All,
-            Some(Every::Job) => GroupKey::Job(self.job_name.to_owned()),
+            Some(Every::Job) => {
+                GroupKey::Job(Namesakes::label(self.job_id, self.job_name).to_owned())
+            }
             Some(Every::Table) => GroupKey::Table(self.table.to_owned()),
             Some(Every::Window { width_ns }) => {
                 let start_ns = self.start_ns - self.start_ns % width_ns;

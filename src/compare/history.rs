@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use super::Measure;
 use super::cause::{Cause, Sides};
 use super::snapshot::{Pool, Snapshot};
+use super::{FEWEST_RUNS_TO_LEARN_FROM, Measure};
 use crate::stats::segments::{Course, SHORTEST_PIECE, Shift};
 use crate::stats::upper_median;
 
@@ -59,6 +59,39 @@ impl Move {
     }
 }
 
+/// A measure in one run.
+#[derive(Clone, Copy)]
+struct Observed {
+    value: f64,
+    /// Its standard error.
+    error: f64,
+    /// The finest difference that the run can show.
+    tick: f64,
+}
+
+impl Observed {
+    fn of(measure: Measure, run: &Snapshot) -> Option<Self> {
+        if measure == Measure::Errors {
+            // A job of one record a run fails wholly or not at all, and that has to show too.
+            let tick = 1.0 / (run.counts.records + run.counts.crashes).max(10) as f64;
+            let value = run.counts.failed_share();
+            let error = (value * tick + tick * tick / 4.0).sqrt();
+            return Some(Self { value, error, tick });
+        }
+        let figure = run.figure(measure)?;
+        let is_latency = measure != Measure::Rate;
+        Some(Self {
+            value: figure.value,
+            error: figure.standard_error(),
+            tick: if is_latency {
+                run.clock.tick_ns() as f64
+            } else {
+                0.0
+            },
+        })
+    }
+}
+
 impl<'a> History<'a> {
     /// Nothing smaller than `tolerance` is a change.
     pub fn of(runs: &'a [Snapshot], measures: &[Measure], tolerance: f64) -> Self {
@@ -77,24 +110,18 @@ impl<'a> History<'a> {
     }
 
     fn follow(&mut self, measure: Measure) {
+        let runs = self.runs.iter().enumerate();
         let figures = Vec::from_iter(
-            self.runs
-                .iter()
-                .enumerate()
-                .filter_map(|(run, snapshot)| Some((run, snapshot.figure(measure)?))),
+            runs.filter_map(|(run, snapshot)| Some((run, Observed::of(measure, snapshot)?))),
         );
-        if figures.is_empty() {
+        if figures
+            .iter()
+            .all(|(_, figure)| measure == Measure::Errors && figure.value == 0.0)
+        {
             return;
         }
-        let tick = match measure {
-            Measure::Latency(_) => self
-                .runs
-                .iter()
-                .map(|run| run.clock.tick_ns())
-                .max()
-                .unwrap_or(1) as f64,
-            Measure::Rate => 0.0,
-        };
+        let ticks = figures.iter().map(|(_, figure)| figure.tick);
+        let tick = ticks.fold(0.0, f64::max);
         // 0 on a clock means less than a tick.
         let offset = tick / 2.0;
         let value_of = |level: f64| (level.exp() - offset).max(0.0);
@@ -105,7 +132,7 @@ impl<'a> History<'a> {
         );
         let errors = figures
             .iter()
-            .map(|(_, figure)| figure.standard_error() / (figure.value + offset));
+            .map(|(_, figure)| figure.error / (figure.value + offset));
         let course = Course::of(
             &levels,
             upper_median(errors).unwrap_or(0.0),
@@ -165,10 +192,47 @@ impl<'a> History<'a> {
         points.any(|point| point.run == run && point.is_spike)
     }
 
-    /// The latest of the runs since the last step.
-    pub fn since_last_step(&self) -> Range<usize> {
-        let first = self.steps.last().map_or(0, |step| step.runs.start);
-        first.max(self.runs.len().saturating_sub(MOST_REFERENCE_RUNS))..self.runs.len()
+    /// A drift for the worse that reaches the latest run. Of several, the one that began first.
+    pub fn creep(&self) -> Option<&Move> {
+        let ongoing = self
+            .drifts
+            .iter()
+            .filter(|drift| drift.is_worse() && drift.runs.end == self.runs.len());
+        ongoing.min_by_key(|drift| drift.runs.start)
+    }
+
+    /// The runs that show the level to be kept, and its noise: the latest since the last change. A creep is no noise and
+    /// no new level, so while it goes on they are those before it.
+    pub fn reference(&self) -> Range<usize> {
+        let mut end = self
+            .creep()
+            .map_or(self.runs.len(), |creep| creep.runs.start);
+        // A creep that changes its pace is several drifts.
+        while end < self.runs.len()
+            && let Some(earlier) = self
+                .drifts
+                .iter()
+                .find(|drift| drift.is_worse() && drift.runs.end == end)
+        {
+            end = earlier.runs.start;
+        }
+        let steps = self.steps.iter().map(|step| step.runs.start);
+        let drifts = self.drifts.iter().filter(|drift| drift.runs.end <= end);
+        let after_drifts = drifts.map(|drift| {
+            drift
+                .runs
+                .end
+                .min(end.saturating_sub(FEWEST_RUNS_TO_LEARN_FROM))
+        });
+        let first = steps
+            .chain(after_drifts)
+            .filter(|&run| run <= end)
+            .max()
+            .unwrap_or(0);
+        first.max(end.saturating_sub(MOST_REFERENCE_RUNS))
+            ..end
+                .max(first + FEWEST_RUNS_TO_LEARN_FROM)
+                .min(self.runs.len())
     }
 
     /// Without the odd ones, unless all are.
@@ -179,6 +243,9 @@ impl<'a> History<'a> {
     }
 
     pub fn cause_of(&self, moved: &Move) -> Option<Cause> {
+        if moved.measure == Measure::Errors {
+            return None;
+        }
         let Range { start, end } = moved.runs;
         let (before, after) = if moved.runs.len() == 1 {
             let steps = self.steps.iter().map(|step| step.runs.start);

@@ -1,19 +1,64 @@
-//! What a gate did not get to see. It cannot fail a run for that, and it must not pass it.
+//! The one rule for what a gate did not get to see: a run passes only if that could not change the result.
+//!
+//! Each check that passes says how many unseen records it could take at their worst, which is its [`Spare`]. A hole of
+//! no known size is too much for any check.
 
 use std::path::PathBuf;
 
-use super::{Check, Doubt, Judgement, Side, Subject};
+use super::{Check, Doubt, Judgement, Side, Stat, Subject};
 use crate::ingest::Reading;
 use crate::model::Clock;
 
-/// A torn line at the end of a file is ordinary. More than this share of the records is not.
-const MOST_DAMAGED: f64 = 0.1;
+/// How many unseen records of each side a check could take, and still pass.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Spare {
+    pub this_run: u64,
+    pub baseline: u64,
+}
+
+impl Spare {
+    pub const ANY: Self = Self::of_this_run(u64::MAX);
+
+    pub const fn of_this_run(records: u64) -> Self {
+        Self {
+            this_run: records,
+            baseline: u64::MAX,
+        }
+    }
+
+    /// For a statistic that `within` of `count` records keep under a bound. One record can take a mean anywhere.
+    pub fn under_a_bound(stat: Stat, within: u64, count: u64) -> u64 {
+        match stat {
+            Stat::Min => u64::MAX,
+            Stat::Mean | Stat::Max => 0,
+            Stat::PerMille(per_mille) => (within * 1_000 / per_mille).saturating_sub(count),
+        }
+    }
+
+    /// For a statistic that stays over a bound, with `under` of `count` records under it. Times are not negative, so
+    /// a mean falls only by the share of the unseen records.
+    pub fn over_a_bound(stat: Stat, under: u64, count: u64) -> u64 {
+        match stat {
+            Stat::PerMille(per_mille) => {
+                (count * per_mille).saturating_sub(under * 1_000) / (1_000 - per_mille)
+            }
+            _ => Self::of_a_total(count),
+        }
+    }
+
+    /// For a figure that each record moves by no more than its share, such as the rows a second.
+    pub fn of_a_total(count: u64) -> u64 {
+        count.div_ceil(100)
+    }
+}
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hole {
     Damaged {
         side: Side,
         values: u64,
+        /// That they may have held, or been part of.
+        records: u64,
     },
     /// Nothing says how many records they held.
     UnreadFiles {
@@ -36,10 +81,10 @@ pub enum Hole {
         before: usize,
     },
     CutShort {
-        /// Of the smallest run of the history.
+        /// Of the smallest earlier run.
         share: f64,
     },
-    /// A summary of the baseline holds this run's records among others, and they cannot be taken out.
+    /// The baseline holds this run's records, and they cannot be taken out.
     OwnRecords {
         file: String,
     },
@@ -50,12 +95,14 @@ impl Hole {
     pub fn in_reading(reading: &Reading, side: Side) -> Vec<Self> {
         let files = reading.damage.files() + reading.vanished;
         let values = reading.damage.count() - reading.damage.files();
-        // Damage is counted before the filter, so it is weighed against the records before it too.
-        let is_damaged = values > 1
-            && values as f64 > MOST_DAMAGED * (reading.records + reading.filtered + values) as f64;
+        let records = values.saturating_mul(reading.records_in_a_value.max(1));
         let mut holes = Vec::new();
         holes.extend((files > 0).then_some(Self::UnreadFiles { side, files }));
-        holes.extend(is_damaged.then_some(Self::Damaged { side, values }));
+        holes.extend((values > 0).then_some(Self::Damaged {
+            side,
+            values,
+            records,
+        }));
         holes.extend(
             reading
                 .empty_directories
@@ -66,11 +113,28 @@ impl Hole {
         holes
     }
 
+    pub fn could_change(&self, checks: &[Check]) -> bool {
+        let Self::Damaged { side, records, .. } = self else {
+            return true;
+        };
+        checks.iter().any(|check| match side {
+            Side::ThisRun => *records > check.spare.this_run,
+            Side::Baseline => *records > check.spare.baseline,
+        })
+    }
+
+    pub fn is_among(&self, checks: &[Check]) -> bool {
+        checks
+            .iter()
+            .any(|check| matches!(&check.subject, Subject::Hole(known) if known == self))
+    }
+
     pub fn into_check(self, records: u64, clock: Clock) -> Check {
         Check {
             judgement: Judgement::Inconclusive(Doubt::Hole),
             subject: Subject::Hole(self),
             blame: None,
+            spare: Spare::ANY,
             records,
             clock,
         }

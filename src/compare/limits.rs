@@ -6,8 +6,8 @@ use std::ops::Range;
 use super::gate::{Gate, GroupKey, RuleTallies};
 use super::tally::Tally;
 use super::{
-    Check, CheckError, Doubt, Every, Judgement, Limit, Missing, Rule, Side, Stat, Subject, blame,
-    rate_limits, windows,
+    Check, CheckError, Doubt, Every, Judgement, Limit, Missing, Rule, Side, Spare, Stat, Subject,
+    blame, rate_limits, windows,
 };
 use crate::analysis::{Analysis, Job};
 use crate::language::Message;
@@ -15,8 +15,6 @@ use crate::model::Merge;
 
 /// A percentage in decimal is rarely exact in binary, and equal to the limit has to pass.
 const ROUNDING_SLACK: f64 = 1.0 + 1e-12;
-/// A mean is decided while no more than this share of the records is unfinished.
-const MOST_UNFINISHED_IN_A_MEAN: f64 = 0.01;
 
 #[derive(Clone)]
 pub struct LimitResult {
@@ -116,10 +114,16 @@ fn judge_rule(
         Limit::Latency { .. } => worst.tally.durations.count(),
         _ => worst.tally.outcomes.records,
     };
+    // Nothing tells which group an unseen record is in.
+    let passing = groups.iter().filter(|_| worst.judgement == Judgement::Pass);
+    let spare = passing.map(|group| {
+        spare_records(rule.limit, group.tally).saturating_sub(unfinished(rule.limit, group.tally))
+    });
     Ok(Check {
         judgement: worst.judgement,
         subject: Subject::Limit(result),
         blame,
+        spare: Spare::of_this_run(spare.min().unwrap_or(u64::MAX)),
         records,
         clock: analysis.run.clock,
     })
@@ -189,31 +193,57 @@ impl<'a> JudgedGroup<'a> {
 
 fn judge(limit: Limit, tally: &Tally) -> Judgement {
     let records = tally.outcomes.records;
-    match limit {
-        Limit::Latency { metric, most_ns } => judge_latency(metric.stat, most_ns, tally),
-        Limit::ErrorRate(most) => judge_errors(most, tally),
+    let unfinished = unfinished(limit, tally);
+    let judgement = match limit {
+        Limit::Latency { metric, most_ns } => {
+            judge_latency(metric.stat, most_ns, unfinished, tally)
+        }
+        Limit::ErrorRate(most) if observed(limit, tally) > most * ROUNDING_SLACK => Judgement::Fail,
         Limit::FewestRecords(fewest) if records < fewest => Judgement::Fail,
         Limit::MostRecords(most) if records > most => Judgement::Fail,
-        Limit::FewestRecords(_) | Limit::MostRecords(_) | Limit::LeastRate(_) => Judgement::Pass,
-    }
-}
-
-fn judge_errors(most: f64, tally: &Tally) -> Judgement {
-    let loose = &tally.loose;
-    let errors = tally.outcomes.errors() + loose.breaking;
-    let unknown = loose.count - loose.breaking;
-    let is_over =
-        |errors: u64, attempts: u64| errors as f64 > most * attempts as f64 * ROUNDING_SLACK;
-    if is_over(errors, tally.outcomes.records + loose.breaking) {
-        Judgement::Fail
-    } else if is_over(errors + unknown, tally.outcomes.records + loose.count) {
-        Judgement::Inconclusive(Doubt::Unfinished { count: unknown })
+        _ => Judgement::Pass,
+    };
+    if judgement == Judgement::Pass && unfinished > spare_records(limit, tally) {
+        Judgement::Inconclusive(Doubt::Unfinished { count: unfinished })
     } else {
-        Judgement::Pass
+        judgement
     }
 }
 
-fn judge_latency(stat: Stat, most_ns: u64, tally: &Tally) -> Judgement {
+/// The records that could still go either way. A truncated record's time is only the start of its true one.
+fn unfinished(limit: Limit, tally: &Tally) -> u64 {
+    match limit {
+        Limit::Latency { .. } => tally.loose.count + tally.outcomes.truncated,
+        Limit::ErrorRate(_) => tally.loose.count - tally.loose.breaking,
+        _ => 0,
+    }
+}
+
+/// How many further records could break a limit that the finished ones are within, before the group does.
+fn spare_records(limit: Limit, tally: &Tally) -> u64 {
+    let outcomes = &tally.outcomes;
+    match limit {
+        Limit::Latency { metric, .. } => {
+            match tally.durations.count().saturating_sub(outcomes.truncated) {
+                0 => 0,
+                finished => Spare::under_a_bound(
+                    metric.stat,
+                    tally.within.saturating_sub(outcomes.truncated),
+                    finished,
+                ),
+            }
+        }
+        Limit::ErrorRate(most) => {
+            let allowed = most * ROUNDING_SLACK * (outcomes.records + tally.loose.breaking) as f64;
+            ((allowed - (outcomes.errors() + tally.loose.breaking) as f64) / (1.0 - most).max(0.0))
+                as u64
+        }
+        Limit::MostRecords(most) => most.saturating_sub(outcomes.records),
+        Limit::FewestRecords(_) | Limit::LeastRate(_) => u64::MAX,
+    }
+}
+
+fn judge_latency(stat: Stat, most_ns: u64, unfinished: u64, tally: &Tally) -> Judgement {
     let has = tally.durations.count();
     let needs = stat.fewest_records();
     let is_within = if has > 0 {
@@ -221,7 +251,6 @@ fn judge_latency(stat: Stat, most_ns: u64, tally: &Tally) -> Judgement {
     } else {
         Some(true)
     };
-    let unfinished = tally.loose.count + tally.outcomes.truncated;
     match is_within {
         Some(false) => Judgement::Fail,
         _ if is_broken_by_loose_ends(stat, most_ns, tally) => Judgement::Fail,
@@ -233,8 +262,7 @@ fn judge_latency(stat: Stat, most_ns: u64, tally: &Tally) -> Judgement {
             })
         }
         None => Judgement::Inconclusive(Doubt::InsideBucket),
-        Some(true) if holds_however_they_end(stat, unfinished, tally) => Judgement::Pass,
-        Some(true) => Judgement::Inconclusive(Doubt::Unfinished { count: unfinished }),
+        Some(true) => Judgement::Pass,
     }
 }
 
@@ -251,17 +279,6 @@ fn is_broken_by_loose_ends(stat: Stat, most_ns: u64, tally: &Tally) -> bool {
                     > u128::from(most_ns) * u128::from(count)
             }
         }
-}
-
-/// For a limit that the records are within. A truncated record's time is only the start of its true one.
-fn holds_however_they_end(stat: Stat, unfinished: u64, tally: &Tally) -> bool {
-    let count = tally.durations.count() + tally.loose.count;
-    match stat.rank(count) {
-        _ if unfinished == 0 => true,
-        _ if tally.durations.count() == 0 => false,
-        Some(rank) => tally.within.saturating_sub(tally.outcomes.truncated) >= rank,
-        None => unfinished as f64 <= MOST_UNFINISHED_IN_A_MEAN * count as f64,
-    }
 }
 
 /// `None` where a summary cannot tell.

@@ -13,6 +13,8 @@ pub enum Measure {
     /// In nanoseconds.
     Latency(Metric),
     Rate,
+    /// The share of the records that failed. Only a history follows it as a measure.
+    Errors,
 }
 
 impl Measure {
@@ -35,14 +37,14 @@ impl Measure {
     pub fn stage(self) -> Option<StageId> {
         match self {
             Self::Latency(metric) => metric.stage,
-            Self::Rate => None,
+            Self::Rate | Self::Errors => None,
         }
     }
 
     /// 1 where more is worse, and -1 where less is.
     pub fn sign_of_worse(self) -> f64 {
         match self {
-            Self::Latency(_) => 1.0,
+            Self::Latency(_) | Self::Errors => 1.0,
             Self::Rate => -1.0,
         }
     }
@@ -76,6 +78,7 @@ impl fmt::Display for Measure {
         match self {
             Self::Latency(metric) => metric.fmt(formatter),
             Self::Rate => formatter.write_str(RATE_NAME),
+            Self::Errors => formatter.write_str("error_rate"),
         }
     }
 }

@@ -30,6 +30,7 @@ pub use comparison::{Comparison, Direction, ErrorRise, Lead, Terms};
 pub use gate::{Gate, GroupKey};
 pub use history::{FEWEST_RUNS_FOR_A_STEP, History, Move, Point};
 pub use hole::Hole;
+use hole::Spare;
 pub use limits::{LimitResult, WorstGroup, judge_limits};
 pub use measure::{Measure, RATE_NAME};
 pub use metric::{Metric, NotAMetric, Stat};
@@ -94,7 +95,7 @@ pub enum Doubt {
     },
     /// A summary knows the figure only to lie in a range that holds the limit.
     InsideBucket,
-    /// The figure is several times the baseline's, but the run or the baselines vary too much to be sure.
+    /// The figure is well past the tolerance, but the run or the baselines vary too much to be sure.
     Unsteady,
     /// A percentile is too high, but one or two records decide it, and nothing else has changed.
     ThinTail,
@@ -128,6 +129,7 @@ pub struct Check {
     pub judgement: Judgement,
     pub subject: Subject,
     pub blame: Option<Blame>,
+    spare: Spare,
     pub records: u64,
     pub clock: Clock,
 }
@@ -139,6 +141,7 @@ impl Check {
             judgement,
             subject,
             blame: None,
+            spare: Spare::ANY,
             records: analysis.run.outcomes.records,
             clock: analysis.run.clock,
         }

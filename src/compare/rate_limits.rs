@@ -2,7 +2,8 @@
 
 use super::limits::what_is_missing;
 use super::{
-    Check, CheckError, Every, GroupKey, Judgement, LimitResult, Missing, Rule, Subject, WorstGroup,
+    Check, CheckError, Every, GroupKey, Judgement, LimitResult, Missing, Rule, Spare, Subject,
+    WorstGroup,
 };
 use crate::analysis::{Analysis, Job};
 
@@ -49,7 +50,11 @@ pub fn judge(
     } else {
         Judgement::Fail
     };
-    Ok(Check::new(judgement, Subject::Limit(result), analysis))
+    let mut check = Check::new(judgement, Subject::Limit(result), analysis);
+    if judgement == Judgement::Pass {
+        check.spare = Spare::of_this_run(Spare::of_a_total(check.records));
+    }
+    Ok(check)
 }
 
 /// `None` where the job's rows cannot be known.

@@ -8,13 +8,11 @@ const MOST_UNFINISHED: f64 = 0.01;
 /// A table that the run should have had this many records of was not just missed by the sampling.
 const EXPECTED_RECORDS: f64 = 20.0;
 
-/// `is_long_history` says that the earlier runs are enough to show how large a run usually is.
-pub fn holes(run: &Snapshot, before: &Pool<'_>, is_long_history: bool) -> Vec<Hole> {
+pub fn holes(run: &Snapshot, before: &Pool<'_>) -> Vec<Hole> {
     let holes = [
         unfinished(run.counts, before.whole.counts),
         gone_table(run, before),
         gone_sinks(run, before),
-        cut_short(run, before).filter(|_| is_long_history),
     ];
     holes.into_iter().flatten().collect()
 }
@@ -54,15 +52,17 @@ fn gone_sinks(run: &Snapshot, before: &Pool<'_>) -> Option<Hole> {
     })
 }
 
-/// Under half of even the smallest earlier run. Rows are the better measure, since the sampling may differ.
-fn cut_short(run: &Snapshot, before: &Pool<'_>) -> Option<Hole> {
-    let all_have_rows = run.pace.is_some() && before.runs.iter().all(|run| run.pace.is_some());
+/// No more than half of even the smallest earlier run; or under nine tenths, with damage such as the torn line that a kill
+/// leaves. Rows are the better measure, since the sampling may differ.
+pub fn cut_short(run: &Snapshot, before: &Pool<'_>, is_damaged: bool) -> Option<Hole> {
+    // The first slim summaries have a pace, and no rows.
+    let has_rows = |run: &Snapshot| run.pace.as_ref().is_some_and(|pace| pace.rows > 0);
+    let all_have_rows = has_rows(run) && before.runs.iter().all(|run| has_rows(run));
     let size = |run: &Snapshot| match &run.pace {
         Some(pace) if all_have_rows => pace.rows,
         _ => run.counts.records,
     };
     let smallest = before.runs.iter().map(|earlier| size(earlier)).min()?;
-    (2 * size(run) < smallest).then(|| Hole::CutShort {
-        share: size(run) as f64 / smallest as f64,
-    })
+    let share = size(run) as f64 / smallest as f64;
+    (share <= 0.5 || is_damaged && share < 0.9).then_some(Hole::CutShort { share })
 }

@@ -61,6 +61,7 @@ fn status(current: &[Row], baselines: &[Vec<Row>], metrics: &[&str]) -> Status {
     let terms = Terms {
         earlier: &earlier,
         is_history: false,
+        is_excerpt: false,
         measures: &measures,
         tolerance: 0.1,
     };
@@ -135,7 +136,11 @@ fn several_baselines_allow_for_the_noise_between_runs() {
         status(&run(4, 1.8), &baselines[2..3], &["p95"]),
         Status::Fail
     );
-    assert_eq!(status(&run(4, 1.8), &baselines, &["p95"]), Status::Pass);
+    assert_eq!(
+        status(&run(4, 1.8), &baselines, &["p95"]),
+        Status::Inconclusive
+    );
+    assert_eq!(status(&run(4, 1.5), &baselines, &["p95"]), Status::Pass);
     assert_eq!(status(&run(4, 3.5), &baselines, &["p95"]), Status::Fail);
 }
 

@@ -75,10 +75,26 @@ pub fn leading_number(text: &[u8; 16]) -> Option<(u64, usize)> {
 /// How many bytes come before the first quote, backslash or control character: 16 if there is none.
 #[inline(always)]
 pub fn plain_bytes(text: u8x16) -> usize {
-    let special = outside(text, 0, 0x1f)
+    before_first_zero(zero_where_special(text))
+}
+
+/// The same, or before the first `:` or `=`.
+#[inline(always)]
+pub fn name_bytes(text: u8x16) -> usize {
+    let joiners = (text ^ u8x16::splat(b':')).min(text ^ u8x16::splat(b'='));
+    before_first_zero(zero_where_special(text).min(joiners))
+}
+
+#[inline(always)]
+fn zero_where_special(text: u8x16) -> u8x16 {
+    outside(text, 0, 0x1f)
         .min(text ^ u8x16::splat(b'"'))
-        .min(text ^ u8x16::splat(b'\\'));
-    (zero_bits(special) | 1 << 16).trailing_zeros() as usize
+        .min(text ^ u8x16::splat(b'\\'))
+}
+
+#[inline(always)]
+fn before_first_zero(bytes: u8x16) -> usize {
+    (zero_bits(bytes) | 1 << 16).trailing_zeros() as usize
 }
 
 /// A time in nanoseconds since 1970, from 2001 to 2286.

@@ -7,10 +7,11 @@ use serde::de::IgnoredAny;
 use super::limits::is_nested_too_deeply;
 use super::parse::ParseError;
 use super::{Undecoded, signature};
+use crate::model::secrets;
 
 /// What an error says, without its place.
 fn message(error: &serde_json::Error) -> String {
-    let whole = error.to_string();
+    let whole = secrets::mask(&error.to_string()).into_owned();
     match whole.rsplit_once(" at line ") {
         Some((message, _)) => message.to_owned(),
         None => whole,

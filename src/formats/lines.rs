@@ -16,6 +16,9 @@ const MOST_OVERRUNS_IN_A_BLOCK: usize = 16;
 /// The same for prefixed values, each of whose inner objects is tried in turn if the whole is of no use.
 const MOST_PASSES_FOR_PREFIXES: usize = 32;
 
+/// Fewer are too few to have been a line.
+const FEWEST_ZEROS: usize = 128;
+
 /// What a block held.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Tally {
@@ -24,10 +27,15 @@ pub struct Tally {
     /// Those that stood behind a log's prefix or in its message.
     pub logged_values: u64,
     pub engine_layout_lines: u64,
+    /// Log rotation leaves them before a file's first value. After one, they stand where a power cut lost lines.
+    pub has_zeros: bool,
+    pub has_zeros_after_a_value: bool,
 }
 
 impl Tally {
     pub fn add(&mut self, other: Self) {
+        self.has_zeros_after_a_value |= other.has_zeros_after_a_value;
+        self.has_zeros |= other.has_zeros;
         self.values += other.values;
         self.logged_values += other.logged_values;
         self.engine_layout_lines += other.engine_layout_lines;
@@ -134,6 +142,10 @@ impl TextReader {
         loop {
             let start = line.at;
             line.skip_padding();
+            if line.text[start..line.at].ends_with(&[0; FEWEST_ZEROS]) {
+                self.tally.has_zeros = true;
+                self.tally.has_zeros_after_a_value |= self.tally.values > 0;
+            }
             if line.is_at_end() {
                 return line.next_lines();
             }

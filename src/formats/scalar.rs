@@ -6,6 +6,8 @@ use std::fmt;
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess};
 
+use crate::model::secrets;
+
 /// A leaf value, bare or inside an `AnyValue` such as `{"intValue": "3"}`.
 #[derive(Debug, Default, PartialEq)]
 pub enum Scalar<'a> {
@@ -61,8 +63,10 @@ impl fmt::Display for Scalar<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Missing => f.write_str("missing"),
-            Self::Text(text) if text.chars().nth(40).is_some() => write!(f, "\"{text:.40}…\""),
-            Self::Text(text) => write!(f, "\"{text}\""),
+            Self::Text(text) => match secrets::mask(text) {
+                text if text.chars().nth(40).is_some() => write!(f, "\"{text:.40}…\""),
+                text => write!(f, "\"{text}\""),
+            },
             Self::Integer(value) => value.fmt(f),
             Self::Float(value) => write!(f, "{value:e}"),
             Self::Bool(_) | Self::Other => f.write_str("neither text nor a number"),

@@ -10,7 +10,10 @@ use super::Reading;
 use super::damage::{DamageLog, Extent};
 use crate::formats::{Stray, Tally};
 use crate::model::{Map, Origin};
-use crate::scan::{Document, Expectation, HTML_PAGE, NotText, ReadFault, describe_text};
+use crate::scan::{Document, Expectation, NotText, ReadFault, describe_text};
+
+/// The chunk, and the line in it, that a block starts after.
+pub type BlockPlace = (u32, u64);
 
 /// What one thread saw of a document.
 pub struct Account {
@@ -22,7 +25,9 @@ pub struct Account {
     /// Faults of the file itself.
     faults: DamageLog,
     is_past_a_limit: bool,
-    is_cut_off: bool,
+    /// The blocks with its first value and its last zeros.
+    first_value: Option<BlockPlace>,
+    last_zeros: Option<BlockPlace>,
     /// Its first line shows a known format, though it is broken.
     starts_as_data: bool,
     not_text: Option<NotText>,
@@ -39,7 +44,8 @@ impl Account {
             strays: BTreeMap::new(),
             faults: DamageLog::default(),
             is_past_a_limit: false,
-            is_cut_off: false,
+            first_value: None,
+            last_zeros: None,
             starts_as_data: false,
             not_text: None,
             appearance: None,
@@ -50,13 +56,22 @@ impl Account {
         Arc::ptr_eq(&self.document.source, &document.source)
     }
 
-    pub fn add_block(&mut self, block: &[u8], lines: u64, tally: Tally, is_first: bool) {
+    pub fn add_block(&mut self, block: &[u8], lines: u64, tally: Tally, place: BlockPlace) {
+        self.note_places(
+            (tally.values > 0).then_some(place),
+            tally.has_zeros.then_some(place),
+        );
         self.bytes += block.len() as u64;
         self.lines += lines;
         self.tally.add(tally);
-        if is_first && tally.values == 0 {
+        if place == (0, 0) && tally.values == 0 {
             self.appearance = Some(describe_text(block));
         }
+    }
+
+    fn note_places(&mut self, value: Option<BlockPlace>, zeros: Option<BlockPlace>) {
+        self.first_value = self.first_value.into_iter().chain(value).min();
+        self.last_zeros = self.last_zeros.max(zeros);
     }
 
     pub fn add_stray(&mut self, stray: Stray, origin: &Origin, cause: &dyn Display) {
@@ -68,10 +83,8 @@ impl Account {
             .note(Extent::Value, origin, cause);
     }
 
-    pub fn add_fault(&mut self, expectation: Expectation, origin: &Origin, fault: &ReadFault<'_>) {
-        self.document.expectation = self.document.expectation.max(expectation);
+    pub fn add_fault(&mut self, origin: &Origin, fault: &ReadFault<'_>) {
         self.is_past_a_limit |= fault.is_past_a_limit();
-        self.is_cut_off |= fault.is_cut_off();
         self.faults.note(Extent::File, origin, fault);
     }
 
@@ -84,12 +97,12 @@ impl Account {
         self.bytes += other.bytes;
         self.lines += other.lines;
         self.tally.add(other.tally);
+        self.note_places(other.first_value, other.last_zeros);
         for (stray, log) in other.strays {
             self.strays.entry(stray).or_default().absorb(log);
         }
         self.faults.absorb(other.faults);
         self.is_past_a_limit |= other.is_past_a_limit;
-        self.is_cut_off |= other.is_cut_off;
         self.starts_as_data |= other.starts_as_data;
         self.not_text = self.not_text.take().or(other.not_text);
         self.appearance = self.appearance.or(other.appearance);
@@ -112,7 +125,10 @@ impl Account {
     }
 
     /// In a log, other text and other JSON are the log's own.
-    fn settle_with_values(self, reading: &mut Reading) {
+    fn settle_with_values(mut self, reading: &mut Reading) {
+        if self.tally.has_zeros_after_a_value || self.last_zeros > self.first_value {
+            self.note_fault("it has zeros in place of some of its lines, as a power cut leaves");
+        }
         let is_log = 2 * self.tally.logged_values > self.tally.values;
         let least_damage = if is_log { Stray::Torn } else { Stray::Text };
         self.count_in(reading, |stray| stray >= least_damage);
@@ -120,53 +136,62 @@ impl Account {
 
     /// For a document in which no value of a known format was found.
     fn settle_without_values(mut self, reading: &mut Reading) {
-        if self.is_stump_of_a_summary() {
-            let origin = Origin::whole_file(self.document.source.clone());
-            let cause =
-                "it is cut off too early to tell what it held; if it was a summary, make it again";
-            reading.files += 1;
-            return reading.damage.note(Extent::File, &origin, &cause);
-        }
-        if !self.should_hold_traces() {
+        if !self.may_have_held_traces() {
             return reading.passed_over.add(self.document.source.name());
         }
         if let Some(appearance) = self.foreign_appearance() {
             self.note_as_foreign(appearance, &mut reading.damage);
             self.strays.clear();
+        } else if self.is_blank() && self.faults.count() == 0 {
+            reading.empty_files += 1;
+            self.note_fault("it is empty, or holds only zeros");
         }
+        // However few its lines, nothing tells how many records belonged here.
+        let is_counted_as_file = self.faults.count() > 0 || self.strays.is_empty();
         self.count_in(reading, |_| true);
+        reading
+            .damage
+            .count_as_files(u64::from(!is_counted_as_file));
     }
 
-    /// A summary is known by its first words, and a cut one may not have got that far.
-    fn is_stump_of_a_summary(&self) -> bool {
-        const MOST_BYTES: u64 = 32;
-        let is_named_so = self.document.source.name().ends_with(".summary");
-        let is_unnamed_stump =
-            self.is_cut_off && self.document.expectation == Expectation::Anything;
-        self.bytes < MOST_BYTES && (is_named_so || is_unnamed_stump)
+    fn note_fault(&mut self, cause: &str) {
+        let origin = Origin::whole_file(self.document.source.clone());
+        self.faults.note(Extent::File, &origin, &cause);
+    }
+
+    fn is_blank(&self) -> bool {
+        self.strays.is_empty()
+            && self.not_text.is_none()
+            && (self.bytes == 0 || self.tally.has_zeros)
     }
 
     fn has(&self, stray: Stray) -> bool {
         self.strays.contains_key(&stray)
     }
 
-    fn should_hold_traces(&self) -> bool {
+    /// A file is passed over only if what was read of it shows that it is something else.
+    fn may_have_held_traces(&self) -> bool {
+        let is_sealed =
+            matches!(&self.not_text, Some(NotText::Foreign(appearance)) if appearance.is_sealed);
+        let is_unread =
+            is_sealed || self.is_past_a_limit || self.faults.count() > 0 && self.strays.is_empty();
         match self.document.expectation {
             Expectation::Named => true,
             Expectation::TraceName => {
-                let is_other_json = (self.has(Stray::Json) || self.has(Stray::Companion))
-                    && !self.has(Stray::Broken)
-                    && !self.has(Stray::Torn);
-                !is_other_json && self.foreign_appearance() != Some(HTML_PAGE)
+                let is_sound = !self.has(Stray::Broken) && !self.has(Stray::Torn);
+                // Only the producers' own files are named so, and any other JSON there is a server's error.
+                let is_other_json =
+                    self.has(Stray::Json) && !is_named_by_a_producer(self.document.source.name());
+                !(is_sound && (is_other_json || self.has(Stray::Companion)))
             }
-            Expectation::Anything => self.starts_as_data || self.is_past_a_limit,
+            Expectation::PackedName | Expectation::Anything => is_unread || self.starts_as_data,
         }
     }
 
     /// What it looks like, where that says more than its faults do.
     fn foreign_appearance(&self) -> Option<&str> {
         if let Some(NotText::Foreign(appearance)) = &self.not_text {
-            return Some(appearance);
+            return Some(&appearance.description);
         }
         let is_named = self.document.expectation == Expectation::Named;
         self.appearance
@@ -187,11 +212,18 @@ impl Account {
     }
 }
 
+fn is_named_by_a_producer(path: &str) -> bool {
+    path.rsplit(std::path::is_separator)
+        .next()
+        .is_some_and(|name| name.starts_with("traces-"))
+}
+
 /// What follows from the accounts, by position among the discovered files.
 #[derive(Default)]
 pub struct Settlement {
     pub files_with_values: BTreeSet<usize>,
-    pub summaries: BTreeSet<usize>,
+    /// With the name and the contents of one that is a member of an archive.
+    pub summaries: BTreeSet<(usize, Option<(String, Arc<[u8]>)>)>,
 }
 
 pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) -> Settlement {
@@ -206,12 +238,13 @@ pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) ->
     for account in whole.into_values() {
         let file = account.document.file;
         match account.not_text {
-            Some(NotText::Summary) if !account.document.is_member => {
-                _ = settlement.summaries.insert(file)
+            Some(NotText::Summary(contents)) => {
+                let name = account.document.source.name().to_owned();
+                settlement
+                    .summaries
+                    .insert((file, contents.map(|contents| (name, contents))));
             }
-            Some(NotText::Summary | NotText::Unopened) => {
-                reading.passed_over.add(account.document.source.name())
-            }
+            Some(NotText::Unopened) => reading.passed_over.add(account.document.source.name()),
             Some(NotText::Vanished) => reading.vanished += 1,
             _ if account.tally.values == 0 => account.settle_without_values(reading),
             _ => {

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 use std::fmt::Display;
+use std::path::Path;
 
-use crate::model::Origin;
+use crate::model::{Origin, Source};
 
 const NAMED_FILES: usize = 100;
 /// So that one ruined file does not hide the others.
@@ -37,6 +38,11 @@ impl DamageLog {
         self.files += u64::from(extent == Extent::File);
         let origin = origin.clone();
         self.name(Place { extent, origin }, cause);
+    }
+
+    pub fn note_file(&mut self, path: &Path, cause: &dyn Display) {
+        let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
+        self.note(Extent::File, &origin, cause);
     }
 
     fn name(&mut self, place: Place, cause: &dyn Display) {

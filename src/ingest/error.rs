@@ -13,10 +13,21 @@ pub enum InputError {
     Unreadable { path: PathBuf, source: io::Error },
     #[error("{} is longer than the limit of {most_mib} MiB", .path.display())]
     TooLong { path: PathBuf, most_mib: u64 },
+    #[error("cannot start a thread")]
+    NoThread(#[from] rayon::ThreadPoolBuildError),
     #[error(transparent)]
     StampNames(#[from] TooManyStampNames),
     #[error("--skip-warmup reads its input twice, which {} does not allow; save it to a file", .path.display())]
     WarmupOfPipe { path: PathBuf },
+    #[error(
+        "{0}; it takes a second reading to leave that out, which a pipe does not allow; save the input to a file"
+    )]
+    ReadOnce(&'static str),
+    #[error(
+        "the summary {} shares some of its records with the other input, and cannot be divided; give the traces of all parts in its place",
+        .path.display()
+    )]
+    Overlap { path: PathBuf },
     #[error("the summary {} is damaged: {cause}", .path.display())]
     DamagedSummary { path: PathBuf, cause: String },
     #[error(

@@ -86,6 +86,10 @@ impl Filter {
         self.words().is_empty() && self.excluded.is_empty()
     }
 
+    pub fn chooses_a_time(&self) -> bool {
+        self.since_ns.is_some() || self.until_ns.is_some() || !self.dates.is_empty()
+    }
+
     pub fn looks_inside_jobs(&self) -> bool {
         self.finer_than(&[]).is_some()
     }

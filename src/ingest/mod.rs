@@ -7,9 +7,12 @@ mod filter;
 mod folds;
 mod listing;
 mod nothing_found;
+mod overlap;
 mod pass;
 mod passed_over;
+mod repeats;
 mod saved;
+mod summaries;
 mod worker;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -25,13 +28,14 @@ pub use filter::Filter;
 use folds::{JobStarts, Visitor};
 pub use listing::Listing;
 use nothing_found::Rejected;
-use pass::Pass;
+pub use overlap::share_records;
+use pass::{Lessons, Pass};
 use passed_over::PassedOver;
 pub use saved::{open_slim, save_slim, save_summary};
 
 use crate::kinds::Kind;
 use crate::model::{Map, Record};
-use crate::scan::{self, Discovery, FileIdentity, InputFile, Pruning};
+use crate::scan::{self, Corruption, Discovery, FileIdentity, InputFile, Pruning};
 use crate::summary::{Fold, Lack};
 
 /// The files to read, and which of their records count.
@@ -62,6 +66,12 @@ pub struct Reading {
     pub engine_layout_lines: u64,
     pub records: u64,
     pub filtered: u64,
+    /// Records that were read again, and count once.
+    pub repeats: u64,
+    /// Those of the damaged files that hold nothing.
+    empty_files: u64,
+    /// How many records, spans or events a value holds on average, and so how many records a damaged one can affect.
+    pub records_in_a_value: u64,
     /// A summary was made with a filter that chose among its jobs' records.
     pub has_partial_summary: bool,
     /// Directories on the command line in which nothing was found.
@@ -102,9 +112,30 @@ impl Input {
             discovery: &self.discovery,
             filter: &self.filter,
             warm_from_ns: warm_from_ns.as_ref(),
+            corruption: Corruption::default(),
             new_fold,
         };
-        Ok(pass.run()?)
+        // Neither a pipe nor what an export has written can be gone back to.
+        let is_export = (pass.new_fold)().needs_order();
+        let has_pipe = self.discovery.files.iter().any(|file| file.size.is_none());
+        if is_export {
+            scan::find_corruption(&self.discovery.files, &pass.corruption);
+        }
+        let mut lessons = Lessons {
+            has_repeats: is_export || has_pipe,
+            corrupt_streams: pass.corruption.streams(),
+            ..Lessons::default()
+        };
+        loop {
+            let (fold, reading, learned) = pass.run(&lessons)?;
+            if learned == lessons {
+                return Ok((fold, reading));
+            }
+            if is_export || has_pipe {
+                return Err(InputError::ReadOnce(learned.news_since(&lessons)).into());
+            }
+            lessons = learned;
+        }
     }
 
     /// Visits the records that pass the filter (rows in the order of their files and lines, others by time) for as long as `visit` returns
@@ -211,6 +242,8 @@ impl Reading {
     fn absorb(&mut self, other: Self) {
         self.records += other.records;
         self.filtered = self.filtered.saturating_add(other.filtered);
+        self.repeats += other.repeats;
+        self.records_in_a_value = self.records_in_a_value.max(other.records_in_a_value);
         self.summaries += other.summaries;
         self.has_partial_summary |= other.has_partial_summary;
         self.labels.extend(other.labels);

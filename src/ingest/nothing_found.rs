@@ -128,7 +128,7 @@ fn explain_other_kinds(reading: &Reading) -> String {
 }
 
 fn explain_contents(reading: &Reading) -> String {
-    if reading.damage.count() > 0 {
+    if reading.damage.count() > reading.empty_files {
         "nothing in it could be read as traces; the warnings above say why".to_owned()
     } else if reading.values > 0 {
         let cause = "it is in a known format, but holds no span, finished batch or run.";

@@ -1,19 +1,23 @@
 //! One pass over the input: the scan, the choice of the kind to time, the summaries, and the joining.
+//!
+//! A pass folds what it reads on trust. If it then finds that something should not have counted, it is made again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::accounts::{self, Settlement};
-use super::damage::{DamageLog, Extent};
-use super::saved::{self, Opened};
+use super::damage::DamageLog;
+use super::overlap::{self, Holdings, Plan};
+use super::repeats::{Once, Sightings};
+use super::summaries::Loader;
 use super::worker::{Part, Worker};
 use super::{Filter, InputError, Reading};
 use crate::formats::TextReader;
 use crate::kinds::Kind;
 use crate::kinds::reading::{JoinRequest, Readers, Shard};
-use crate::model::{Context, Map, Origin, Source, StampKind};
-use crate::scan::{self, Discovery, InputFile};
+use crate::model::{Context, Map, Namesakes, StampKind};
+use crate::scan::{self, Corruption, Discovery, InputFile};
 use crate::summary::Fold;
 
 pub struct Pass<'a, N> {
@@ -21,7 +25,27 @@ pub struct Pass<'a, N> {
     pub discovery: &'a Discovery,
     pub filter: &'a Filter,
     pub warm_from_ns: Option<&'a Map<String, u64>>,
+    pub corruption: Corruption,
     pub new_fold: N,
+}
+
+/// What a pass has to know from its start, and finds out only by its end.
+#[derive(Default, PartialEq)]
+pub struct Lessons {
+    pub has_repeats: bool,
+    pub corrupt_streams: usize,
+    pub summaries: Plan,
+    pub namesakes: Namesakes,
+}
+
+impl Lessons {
+    pub fn news_since(&self, earlier: &Self) -> &'static str {
+        if self.corrupt_streams > earlier.corrupt_streams {
+            "some of the compressed data is corrupt"
+        } else {
+            "a summary overlaps the other input"
+        }
+    }
 }
 
 /// What the scan leaves to be done.
@@ -31,16 +55,10 @@ struct Leftovers<'a> {
     /// How many were found, whether they were kept or not.
     fragments: BTreeMap<Kind, u64>,
     faults: BTreeMap<Kind, DamageLog>,
-    summaries: Vec<&'a InputFile>,
-}
-
-/// What came of the summaries of the kind that is timed so far. All of it is dropped if that kind gives way to another,
-/// so that the order of the files does not matter.
-#[derive(Default)]
-struct Loaded {
-    records: u64,
-    reading: Reading,
-    first_error: Option<InputError>,
+    /// Those that were found in directories and archives, and whether each lies beside traces.
+    summaries: Vec<(InputFile, bool)>,
+    sightings: Sightings,
+    false_cover: Option<&'a Holdings>,
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -48,39 +66,44 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
-    pub fn run(&self) -> Result<(F, Reading), InputError> {
+    pub fn run(&self, lessons: &'a Lessons) -> Result<(F, Reading, Lessons), InputError> {
         let whole = Mutex::new((self.new_fold)());
         let mut reading = Reading::default();
-        let leftovers = self.scan(&whole, &mut reading);
+        let mut leftovers = self.scan(lessons, &whole, &mut reading)?;
         StampKind::check_number_of_names()?;
+        let has_rows = reading.has_met_records();
+        let found = reading.records
+            + reading.filtered
+            + reading.repeats
+            + leftovers.fragments.values().sum::<u64>();
+        reading.records_in_a_value = found.div_ceil(reading.values.max(1));
 
         // Unless a kind is asked for, the first that was found is timed, in the order of the kinds.
-        let direct = reading.has_met_records().then_some(Kind::ROWS);
-        let first_found = direct
+        let first_found = has_rows
+            .then_some(Kind::ROWS)
             .into_iter()
             .chain(leftovers.fragments.keys().copied())
             .min();
-        let mut timed = self.filter.kind.or(first_found);
-        let mut loaded = Loaded::default();
-        for file in self.discovery.summaries.iter().chain(leftovers.summaries) {
-            reading.files += 1;
-            saved::for_each(file, |saved| {
-                self.load_summary(
-                    saved,
-                    &mut timed,
-                    &mut lock(&whole),
-                    &mut loaded,
-                    &mut reading,
-                );
-            })?;
+        let mut loader = Loader::new(self.filter, lessons, self.filter.kind.or(first_found));
+        let named = self.discovery.summaries.iter().map(|file| (file, false));
+        let others = leftovers
+            .summaries
+            .iter()
+            .map(|(file, is_beside_traces)| (file, *is_beside_traces));
+        for (file, is_beside_traces) in named.chain(others) {
+            loader.load(
+                file,
+                is_beside_traces,
+                &mut *lock(&whole),
+                &self.new_fold,
+                &mut reading,
+            )?;
         }
-        if let Some(error) = loaded.first_error {
-            return Err(error);
-        }
-        reading.absorb(loaded.reading);
+        let timed = loader.timed;
+        let mut loaded = loader.finish(&mut reading)?;
         reading.kind = timed.unwrap_or_default();
 
-        for (kind, faults) in leftovers.faults {
+        for (kind, faults) in std::mem::take(&mut leftovers.faults) {
             let is_used = timed.is_none_or(|timed| timed == kind)
                 || (F::NEEDS_LINEAGE && kind.producer().holds_lineage());
             if is_used {
@@ -89,18 +112,51 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
                 reading.leave_out(kind, faults.count());
             }
         }
-        for (kind, count) in leftovers.fragments {
+        for (&kind, &count) in &leftovers.fragments {
             if kind != reading.kind {
                 reading.leave_out(kind, count);
             }
         }
-        self.join(leftovers.readers, timed, &whole, &mut reading);
-        let whole = whole.into_inner().unwrap_or_else(PoisonError::into_inner);
-        Ok((whole, reading))
+        let (context, shards) = self.join(
+            std::mem::take(&mut leftovers.readers),
+            timed,
+            lessons,
+            &whole,
+        );
+        self.fold_shards(shards, lessons, &whole, &mut reading, &mut leftovers);
+        if reading.records == 0 {
+            reading.why_no_records =
+                Kind::all().find_map(|kind| kind.producer().explain_no_records(&context, &reading));
+        }
+        let mut namesakes = lessons.namesakes.clone();
+        if !loaded.root_jobs.is_empty() {
+            loaded.root_jobs.extend(context.root_jobs.iter().cloned());
+            namesakes.add_those_among(&loaded.root_jobs);
+        }
+        let mut whole = whole.into_inner().unwrap_or_else(PoisonError::into_inner);
+        whole.absorb_context(context);
+
+        if let Some(summary) = leftovers.false_cover {
+            return Err(summary.cannot_be_divided());
+        }
+        let sighted = leftovers.sightings.settle();
+        let can_add = !whole.needs_order() && !self.filter.looks_inside_jobs();
+        let (summaries, left_out) = overlap::plan(loaded.holdings, &sighted, can_add)?;
+        note_left_out(left_out, &mut reading);
+        let learned = Lessons {
+            // Joined records have had their repeats taken out.
+            has_repeats: lessons.has_repeats || has_rows && sighted.has_repeats,
+            corrupt_streams: self.corruption.streams(),
+            summaries,
+            namesakes,
+        };
+        Ok((whole, reading, learned))
     }
 
-    fn new_part(&self) -> Part<'a, F> {
-        Part::new((self.new_fold)(), self.filter, self.warm_from_ns)
+    fn new_part(&self, lessons: &'a Lessons) -> Part<'a, F> {
+        let mut part = Part::new((self.new_fold)(), self.filter, self.warm_from_ns);
+        part.covers = &lessons.summaries.covers;
+        part
     }
 
     fn hand_in(&self, part: &mut F, whole: &Mutex<F>) {
@@ -108,13 +164,32 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         lock(whole).absorb(part);
     }
 
-    fn scan(&self, whole: &Mutex<F>, reading: &mut Reading) -> Leftovers<'a> {
+    fn scan(
+        &self,
+        lessons: &'a Lessons,
+        whole: &Mutex<F>,
+        reading: &mut Reading,
+    ) -> Result<Leftovers<'a>, InputError> {
         let hand_in = |part: &mut F| self.hand_in(part, whole);
-        let workers = scan::scan(self.discovery, || Worker {
-            reader: TextReader::default(),
-            part: self.new_part(),
-            hand_in: &hand_in,
-        });
+        let new_worker = || {
+            let mut part = self.new_part(lessons);
+            part.once = lessons.has_repeats.then(Once::default);
+            Worker {
+                reader: TextReader::default(),
+                part,
+                hand_in: &hand_in,
+            }
+        };
+        let files = Vec::from_iter(&self.discovery.files);
+        let scan = || scan::scan(&files, &self.corruption, new_worker);
+        let workers = if lessons.has_repeats && rayon::current_num_threads() > 1 {
+            rayon::ThreadPoolBuilder::new()
+                .num_threads(1)
+                .build()?
+                .install(scan)
+        } else {
+            scan()
+        };
         self.note_discovery(reading);
         let mut accounts = Vec::new();
         let mut leftovers = Leftovers::default();
@@ -125,6 +200,8 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             hand_in(&mut part.fold);
             reading.absorb(part.reading);
             accounts.push(part.accounts);
+            leftovers.sightings.absorb(part.sightings);
+            leftovers.false_cover = leftovers.false_cover.or(part.false_cover);
             for of_kind in reader.into_readers() {
                 leftovers
                     .readers
@@ -140,11 +217,11 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             }
         }
         let settlement = accounts::settle(accounts.into_iter().flatten(), reading);
-        leftovers.summaries = self.summaries_without_traces(&settlement, reading);
+        leftovers.summaries = self.summaries_found(&settlement);
         reading
             .empty_directories
             .extend(self.empty_directories(&settlement));
-        leftovers
+        Ok(leftovers)
     }
 
     fn note_discovery(&self, reading: &mut Reading) {
@@ -154,22 +231,13 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             reading.passed_over.add(path.display());
         }
         for (path, error) in &self.discovery.unreadable {
-            let origin = Origin::whole_file(Source::new(path.to_string_lossy().into_owned()));
-            reading.damage.note(
-                Extent::File,
-                &origin,
-                &format_args!("cannot be read: {error}"),
-            );
+            reading
+                .damage
+                .note_file(path, &format_args!("cannot be read: {error}"));
         }
     }
 
-    /// Those in a directory with no traces. Beside traces, a summary is most likely of those same traces, and would
-    /// count them twice.
-    fn summaries_without_traces(
-        &self,
-        settlement: &Settlement,
-        reading: &mut Reading,
-    ) -> Vec<&'a InputFile> {
+    fn summaries_found(&self, settlement: &Settlement) -> Vec<(InputFile, bool)> {
         let files = &self.discovery.files;
         let mut roots_with_traces = self.discovery.pruned_roots.clone();
         roots_with_traces.extend(
@@ -178,20 +246,23 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
                 .iter()
                 .map(|&file| files[file].root),
         );
-        let summaries = settlement.summaries.iter().map(|&file| &files[file]);
-        let (beside_traces, alone): (Vec<_>, Vec<_>) =
-            summaries.partition(|file| roots_with_traces.contains(&file.root));
-        for file in beside_traces {
-            reading.passed_over.add(file.path.display());
-        }
-        alone
+        let summaries = settlement.summaries.iter().map(|(file, member)| {
+            let file = &files[*file];
+            let path = member
+                .as_ref()
+                .map_or(file.path.as_path(), |(name, _)| name.as_ref());
+            let mut summary = InputFile::named(path);
+            summary.contents = member.as_ref().map(|(_, contents)| contents.clone());
+            (summary, roots_with_traces.contains(&file.root))
+        });
+        summaries.collect()
     }
 
     fn empty_directories(&self, settlement: &Settlement) -> Vec<PathBuf> {
         let with_data = settlement
             .files_with_values
             .iter()
-            .chain(&settlement.summaries);
+            .chain(settlement.summaries.iter().map(|(file, _)| file));
         let files = with_data
             .map(|&file| &self.discovery.files[file])
             .chain(&self.discovery.summaries);
@@ -208,84 +279,65 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             .collect()
     }
 
-    fn load_summary(
-        &self,
-        saved: Opened<'_>,
-        timed: &mut Option<Kind>,
-        fold: &mut F,
-        loaded: &mut Loaded,
-        reading: &mut Reading,
-    ) {
-        let records = saved.records();
-        let comes_first = self.filter.kind.is_none() && timed.is_none_or(|kind| saved.kind < kind);
-        if records > 0 && comes_first {
-            // Only summaries of the kind that now gives way have been folded so far.
-            if let Some(earlier) = timed.filter(|_| loaded.records > 0) {
-                reading.leave_out(earlier, loaded.records);
-                *loaded = Loaded::default();
-                *fold = (self.new_fold)();
-            }
-            *timed = Some(saved.kind);
-        }
-        if records > 0 && *timed != Some(saved.kind) {
-            return reading.leave_out(saved.kind, records);
-        }
-        loaded.records += records;
-        // One without records belongs to no kind, so its damage counts whichever is timed.
-        let reading = if records == 0 {
-            reading
-        } else {
-            &mut loaded.reading
-        };
-        if let Err(error) = saved.load_into(self.filter, fold, reading) {
-            loaded.first_error.get_or_insert(error);
-        }
-    }
-
     fn join(
         &self,
         readers: BTreeMap<Kind, Readers>,
         timed: Option<Kind>,
+        lessons: &Lessons,
         whole: &Mutex<F>,
-        reading: &mut Reading,
-    ) {
+    ) -> (Context, Vec<Shard>) {
         let request = JoinRequest {
             timed,
             in_order: lock(whole).needs_order(),
             needs_lineage: F::NEEDS_LINEAGE,
             filter: self.filter,
+            namesakes: &lessons.namesakes,
         };
         let mut context = Context {
-            kind: reading.kind,
+            kind: timed.unwrap_or_default(),
             ..Context::default()
         };
         let mut shards = Vec::new();
         for (kind, readers) in readers {
             shards.extend(kind.producer().join(readers, &request, &mut context));
         }
-        self.fold_shards(shards, whole, reading);
-        if reading.records == 0 {
-            reading.why_no_records =
-                Kind::all().find_map(|kind| kind.producer().explain_no_records(&context, reading));
-        }
-        lock(whole).absorb_context(context);
+        (context, shards)
     }
 
-    fn fold_shards(&self, shards: Vec<Shard>, whole: &Mutex<F>, reading: &mut Reading) {
+    fn fold_shards(
+        &self,
+        shards: Vec<Shard>,
+        lessons: &'a Lessons,
+        whole: &Mutex<F>,
+        reading: &mut Reading,
+        leftovers: &mut Leftovers<'a>,
+    ) {
         let shards = Mutex::new(shards);
         let next_shard = || lock(&shards).pop();
-        let readings = rayon::broadcast(|_| {
-            let mut part = self.new_part();
+        let parts = rayon::broadcast(|_| {
+            let mut part = self.new_part(lessons);
             while let Some(shard) = next_shard() {
                 shard(&mut |record, date| part.offer(record, date));
             }
             if part.reading.records > 0 {
                 self.hand_in(&mut part.fold, whole);
             }
-            part.reading
+            (part.reading, part.sightings, part.false_cover)
         });
-        for of_thread in readings {
+        for (of_thread, sightings, false_cover) in parts {
             reading.absorb(of_thread);
+            leftovers.sightings.absorb(sightings);
+            leftovers.false_cover = leftovers.false_cover.or(false_cover);
         }
+    }
+}
+
+fn note_left_out(summaries: overlap::LeftOut, reading: &mut Reading) {
+    for path in summaries.copies {
+        reading.passed_over.add(path.display());
+    }
+    for path in summaries.others {
+        let cause = "this summary has other records than the traces beside it, and is left out; name it to count it, or move it away";
+        reading.damage.note_file(&path, &cause);
     }
 }

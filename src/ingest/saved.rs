@@ -12,9 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::damage::{DamageLog, Extent};
 use super::{Filter, Input, InputError, Reading};
 use crate::kinds::Kind;
-use crate::model::{Origin, Source};
+use crate::model::{Namesakes, Origin, Source, secrets};
 use crate::scan::{self, InputFile};
-use crate::summary::{Fold, StoredSummary, Summary};
+use crate::summary::{StoredSummary, Summary};
 
 pub const VERSION: u64 = 1;
 /// After decompression. A summary of 500 busy jobs is about a tenth of this.
@@ -27,6 +27,9 @@ struct Header {
     staintrace_summary: u64,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     slim: bool,
+    /// Its secrets were masked as it was made. Those of any other are masked as it is read.
+    #[serde(default)]
+    masked: bool,
 }
 
 /// `S` is a whole summary, or the snapshot that a slim one holds.
@@ -41,6 +44,9 @@ struct Saved<S = StoredSummary> {
     /// Of those, the whole files.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     skipped_files: Option<u64>,
+    /// Where it is more than one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    records_in_a_value: Option<u64>,
     damage: Vec<SavedFault>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     empty_directories: Vec<String>,
@@ -61,6 +67,8 @@ impl<S> Saved<S> {
             label: reading.label(),
             skipped: reading.damage.count(),
             skipped_files: Some(reading.damage.files()).filter(|&files| files > 0),
+            records_in_a_value: Some(reading.records_in_a_value)
+                .filter(|&records| records > 1 && reading.damage.count() > 0),
             damage: damage.collect(),
             empty_directories: reading
                 .empty_directories
@@ -91,6 +99,9 @@ impl<S> Saved<S> {
             return Err(InputError::FinerThanSummary { path, flag });
         }
         reading.summaries += 1;
+        reading.records_in_a_value = reading
+            .records_in_a_value
+            .max(self.records_in_a_value.unwrap_or(1));
         reading.labels.extend(self.label.clone());
         let chooses_whole_jobs =
             |flag: &String| flag.starts_with("--job=") || flag.starts_with("--kind=");
@@ -132,6 +143,7 @@ fn write(saved: &impl Serialize, slim: bool, out: impl Write) -> io::Result<()> 
     let header = Header {
         staintrace_summary: VERSION,
         slim,
+        masked: true,
     };
     let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
     serde_json::to_writer(&mut out, &header)?;
@@ -215,7 +227,13 @@ fn for_each_body(
         let body = next_line()?;
         // Reading on is what checks the checksum.
         header = next_line()?;
-        visit(parsed, &body)?;
+        let body = str::from_utf8(&body).map_err(|error| damaged(path, error))?;
+        let body = if parsed.masked {
+            body.into()
+        } else {
+            secrets::mask_json(body)
+        };
+        visit(parsed, body.as_bytes())?;
     }
     Ok(())
 }
@@ -249,24 +267,28 @@ impl<'a> Opened<'a> {
         self.saved.summary.records().min(1 << 48)
     }
 
-    pub fn load_into(
+    pub fn account_in(&self, reading: &mut Reading, filter: &Filter) -> Result<(), InputError> {
+        self.saved.account_in(reading, filter, self.path)
+    }
+
+    /// The jobs that the filter accepts.
+    pub fn load(
         self,
         filter: &Filter,
-        fold: &mut impl Fold,
+        namesakes: &Namesakes,
         reading: &mut Reading,
-    ) -> Result<(), InputError> {
-        let path = self.path.to_owned();
-        let saved = self.saved;
-        saved.account_in(reading, filter, &path)?;
-        let loaded = saved.summary.load(self.kind, |job| filter.accepts_job(job));
-        let (summary, others) = loaded.map_err(|cause| damaged(&path, cause))?;
+    ) -> Result<Summary, InputError> {
+        let loaded = self
+            .saved
+            .summary
+            .load(self.kind, namesakes, |job| filter.accepts_job(job));
+        let (summary, others) = loaded.map_err(|cause| damaged(self.path, cause))?;
         reading.records += summary.records();
         for (job, records) in others {
             reading.filtered = reading.filtered.saturating_add(records);
             reading.rejected.note_job(job);
         }
-        fold.absorb_summary(summary)
-            .map_err(|lack| InputError::SummaryLacks { path, lack })
+        Ok(summary)
     }
 }
 

@@ -7,6 +7,8 @@ use jiff::civil::Date;
 
 use super::accounts::Account;
 use super::damage::{DamageLog, Extent};
+use super::overlap::{Cover, Holdings};
+use super::repeats::{Once, Sightings};
 use super::{Filter, Reading};
 use crate::formats::{Receiver, Stray, TextReader};
 use crate::kinds::Kind;
@@ -14,10 +16,10 @@ use crate::model::{Map, Origin, Record};
 use crate::scan::{BlockConsumer, Document, NotText, ReadFault};
 use crate::summary::Fold;
 
-pub struct Worker<'a, F> {
+pub struct Worker<'a, 'h, F> {
     pub reader: TextReader,
     pub part: Part<'a, F>,
-    pub hand_in: &'a (dyn Fn(&mut F) + Sync),
+    pub hand_in: &'h (dyn Fn(&mut F) + Sync),
 }
 
 pub struct Part<'a, F> {
@@ -28,6 +30,12 @@ pub struct Part<'a, F> {
     /// How many were found, whether they were kept or not.
     pub fragments: BTreeMap<Kind, u64>,
     pub faults: BTreeMap<Kind, DamageLog>,
+    pub sightings: Sightings,
+    /// Where rows may come twice.
+    pub once: Option<Once>,
+    /// The summaries that stand in for some of the records, and one that turned out not to.
+    pub covers: &'a [Holdings],
+    pub false_cover: Option<&'a Holdings>,
     filter: &'a Filter,
     warm_from_ns: Option<&'a Map<String, u64>>,
     accepts_all: bool,
@@ -42,6 +50,10 @@ impl<'a, F> Part<'a, F> {
             accounts: Vec::new(),
             fragments: BTreeMap::new(),
             faults: BTreeMap::new(),
+            sightings: Sightings::default(),
+            once: None,
+            covers: &[],
+            false_cover: None,
             filter,
             warm_from_ns,
             accepts_all: filter.accepts_all() && warm_from_ns.is_none(),
@@ -59,11 +71,13 @@ impl<'a, F> Part<'a, F> {
         }
         self.file_date = document.date;
         let last = self.accounts.len() - 1;
-        &mut self.accounts[last]
+        let account = &mut self.accounts[last];
+        account.document.expectation = account.document.expectation.max(document.expectation);
+        account
     }
 }
 
-impl<F: Fold> BlockConsumer for Worker<'_, F> {
+impl<F: Fold> BlockConsumer for Worker<'_, '_, F> {
     fn opened(&mut self, document: &Document) {
         self.part.account(document);
     }
@@ -72,11 +86,10 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
         let line_before = origin.line_in_chunk;
         self.part.account(document);
         let tally = self.reader.read(block, origin, &mut self.part);
-        let is_first = origin.chunk == 0 && line_before == 0;
         let lines = origin.line_in_chunk - line_before;
         self.part
             .account(document)
-            .add_block(block, lines, tally, is_first);
+            .add_block(block, lines, tally, (origin.chunk, line_before));
         if self.part.fold.is_large() {
             (self.hand_in)(&mut self.part.fold);
         }
@@ -87,9 +100,7 @@ impl<F: Fold> BlockConsumer for Worker<'_, F> {
     }
 
     fn unreadable(&mut self, document: &Document, origin: &Origin, fault: ReadFault<'_>) {
-        self.part
-            .account(document)
-            .add_fault(document.expectation, origin, &fault);
+        self.part.account(document).add_fault(origin, &fault);
     }
 
     fn is_finished(&self) -> bool {
@@ -101,6 +112,11 @@ impl<F: Fold> Part<'_, F> {
     /// `date` is that of the record's date directory.
     #[inline(always)]
     pub fn offer(&mut self, record: &Record<'_>, date: Option<Date>) {
+        self.sightings.note(record);
+        if (self.once.is_some() || !self.covers.is_empty()) && self.is_repeat(record) {
+            self.reading.repeats += 1;
+            return;
+        }
         let is_warm = |ends: &Map<String, u64>| {
             ends.get(record.job)
                 .is_some_and(|&end| record.timeline.start_ns() >= end)
@@ -116,6 +132,20 @@ impl<F: Fold> Part<'_, F> {
                 self.reading.rejected.note(record, date);
             }
         }
+    }
+}
+
+impl<F> Part<'_, F> {
+    #[inline(never)]
+    fn is_repeat(&mut self, record: &Record<'_>) -> bool {
+        for summary in self.covers {
+            match summary.covers(record) {
+                Some(Cover::Held) => return true,
+                Some(Cover::Lacking) => self.false_cover = Some(summary),
+                None => {}
+            }
+        }
+        self.once.as_mut().is_some_and(|once| !once.is_new(record))
     }
 }
 

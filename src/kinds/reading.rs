@@ -12,7 +12,7 @@ use crate::formats::otlp::{AttributeKeys, ResourceSpans, Span};
 use crate::formats::{Receiver, Signature, Text, WrongShape};
 use crate::ingest::{Filter, Reading};
 use crate::kinds::Kind;
-use crate::model::{Context, Origin, Record};
+use crate::model::{Context, Namesakes, Origin, Record};
 
 pub trait Reads: Sync {
     /// How its own JSON is told from other JSON. `None` for a kind that comes only as OTLP spans.
@@ -211,6 +211,8 @@ pub struct JoinRequest<'a> {
     pub needs_lineage: bool,
     /// For the context. Records are filtered by whoever receives them.
     pub filter: &'a Filter,
+    /// Those that it takes the input's summaries to see.
+    pub namesakes: &'a Namesakes,
 }
 
 /// Takes a record, and the date of its directory.

@@ -45,8 +45,7 @@ impl Lineage {
 
     /// For each other name of a dataset, the one that it goes by. That is one that some job uses, and a table's if it can be.
     pub fn chosen_names(&self) -> BTreeMap<Name, Name> {
-        let tables = self.aliases.iter().filter(|pair| pair.is_table);
-        let tables: BTreeSet<&Name> = tables.map(|pair| &pair.alias).collect();
+        let tables = self.named_tables();
         let mut chosen = BTreeMap::new();
         for names in self.names_of_each_dataset() {
             let used = names.iter().filter(|name| self.datasets.contains_key(name));
@@ -58,13 +57,30 @@ impl Lineage {
         chosen
     }
 
-    /// An alias of an alias names the same dataset.
+    /// A symlink leads to a table's name, or from a table to its location.
+    fn named_tables(&self) -> BTreeSet<&Name> {
+        let pairs = self.aliases.iter();
+        pairs
+            .map(|pair| {
+                if pair.is_table {
+                    &pair.alias
+                } else {
+                    &pair.dataset
+                }
+            })
+            .collect()
+    }
+
+    /// An alias of an alias names the same dataset. A name that two tables share, such as their database's folder, joins
+    /// nothing.
     fn names_of_each_dataset(&self) -> Vec<Vec<&Name>> {
         let mut neighbours = BTreeMap::<&Name, Vec<&Name>>::new();
         for Alias { dataset, alias, .. } in &self.aliases {
             neighbours.entry(dataset).or_default().push(alias);
             neighbours.entry(alias).or_default().push(dataset);
         }
+        let tables = self.named_tables();
+        neighbours.retain(|_, joined| !has_two_tables_of_one_catalog(joined, &tables));
         let mut datasets = Vec::new();
         while let Some((first, mut waiting)) = neighbours.pop_first() {
             let mut names = vec![first];
@@ -78,6 +94,19 @@ impl Lineage {
         }
         datasets
     }
+}
+
+fn has_two_tables_of_one_catalog(names: &[&Name], tables: &BTreeSet<&Name>) -> bool {
+    let mut first_of_catalog = BTreeMap::new();
+    names
+        .iter()
+        .filter(|name| tables.contains(*name))
+        .any(|table| {
+            let first = first_of_catalog
+                .entry(&table.namespace)
+                .or_insert(&table.name);
+            staintrace_sql::name_distance(first, &table.name).is_none()
+        })
 }
 
 /// The values of keys that become equal are merged.

@@ -1,8 +1,11 @@
 //! What the input says beside its records. Saved summaries hold it, so its serde names are a released format.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use serde::{Deserialize, Serialize};
 
-use super::{Lineage, Merge};
+use super::{Lineage, Merge, Name, TRACEBACK};
 use crate::kinds::Kind;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -16,6 +19,9 @@ pub struct Context {
     pub job_runs: Vec<JobRun>,
     #[serde(skip_serializing_if = "Lineage::is_empty")]
     pub lineage: Lineage,
+    /// The jobs of the lineage whose runs are records. A saved summary has them as its jobs and their groups.
+    #[serde(skip)]
+    pub root_jobs: BTreeSet<Name>,
 }
 
 /// A job that numbers its records, from one start to one stop.
@@ -48,9 +54,10 @@ impl Merge for JobRun {
             let (own_first, own_last) = self.numbers.unwrap_or((first, last));
             self.numbers = Some((own_first.min(first), own_last.max(last)));
         }
-        // The longest message says the most.
+        // The longest message says the most, unless it ends before Python's error.
         let failures = self.failure.take().into_iter().chain(other.failure.clone());
-        self.failure = failures.max_by_key(|message| (message.len(), message.clone()));
+        self.failure = failures
+            .max_by_key(|message| (!message.contains(TRACEBACK), message.len(), message.clone()));
     }
 }
 
@@ -100,10 +107,45 @@ impl Context {
 
     /// A job's name, where that is not its id. It looks at every run of the job.
     pub fn name_of(&self, job: &str) -> Option<&str> {
-        self.runs_of(job)
-            .into_iter()
-            .rev()
-            .find_map(|run| run.name.as_deref())
+        let mut latest_first = self.runs_of(job).into_iter().rev();
+        let of_a_run = latest_first.find_map(|run| run.name.as_deref());
+        of_a_run.or_else(|| Some(&self.root_job(job)?.name))
+    }
+
+    /// The one whose id is `namespace/name`.
+    fn root_job(&self, id: &str) -> Option<&Name> {
+        let mut names = id
+            .match_indices('/')
+            .map(|(at, _)| Name::new(&id[..at], &id[at + 1..]));
+        names.find_map(|name| self.root_jobs.get(&name))
+    }
+}
+
+/// The names that jobs of several namespaces have. Such a job's id is `namespace/name`, and any other's is its name.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Namesakes(BTreeSet<Arc<str>>);
+
+impl Namesakes {
+    pub fn add_those_among(&mut self, jobs: &BTreeSet<Name>) {
+        let neighbours = jobs.iter().zip(jobs.iter().skip(1));
+        let shared = neighbours.filter(|(one, next)| one.name == next.name);
+        self.0.extend(shared.map(|(job, _)| job.name.clone()));
+    }
+
+    pub fn id_of(&self, job: &Name) -> String {
+        if self.0.contains(&job.name) {
+            job.qualified()
+        } else {
+            job.name.to_string()
+        }
+    }
+
+    /// An id that holds the job's name tells it from its namesakes.
+    pub fn label<'a>(id: &'a str, name: &'a str) -> &'a str {
+        let is_qualified = id
+            .strip_suffix(name)
+            .is_some_and(|start| start.ends_with('/'));
+        if is_qualified { id } else { name }
     }
 }
 
@@ -111,6 +153,7 @@ impl Merge for Context {
     fn merge(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
         self.lineage.merge(&other.lineage);
+        self.root_jobs.extend(other.root_jobs.iter().cloned());
         self.add_job_runs(other.job_runs.iter().cloned());
     }
 }

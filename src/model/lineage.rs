@@ -25,6 +25,10 @@ impl Name {
         }
     }
 
+    pub fn qualified(&self) -> String {
+        format!("{}/{}", self.namespace, self.name)
+    }
+
     /// In lower case. All the names that [`Self::closest`] can match share it, so it serves to index them.
     pub fn last_part(name: &str) -> String {
         name.rsplit('.').next().unwrap_or(name).to_lowercase()

@@ -8,6 +8,7 @@ mod lineage;
 mod origin;
 mod outcome;
 mod record;
+pub mod secrets;
 mod span;
 mod sql;
 mod stage;
@@ -21,7 +22,7 @@ pub mod zone;
 pub use aliases::Alias;
 pub use body::Body;
 pub use clock::Clock;
-pub use context::{Context, JobRun};
+pub use context::{Context, JobRun, Namesakes};
 pub use lineage::{
     ColumnEdge, Derived, JobFacts, Lineage, Name, Schema, TableEdge, Unresolved, UntimedRun, Usage,
     pairs,
@@ -29,7 +30,9 @@ pub use lineage::{
 pub use origin::{Origin, Source};
 pub use outcome::Outcome;
 pub use record::{KeptRecord, Record, TraceId};
-pub use span::{Irregularities, Remarks, Role, ShownSpan, Skews, Span, SpanEvent, Trace, message};
+pub use span::{
+    Irregularities, Remarks, Role, ShownSpan, Skews, Span, SpanEvent, TRACEBACK, Trace, message,
+};
 pub use sql::Sql;
 pub use stage::{Component, PerStage, StageId, StageKey};
 pub use stamp::{StampKind, TooManyStampNames};

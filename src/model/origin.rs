@@ -7,6 +7,8 @@ use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
+use super::secrets;
+
 /// One input file or stream.
 #[derive(Debug)]
 pub struct Source {
@@ -25,7 +27,8 @@ struct LineCounts {
 impl Source {
     pub fn new(name: String) -> Arc<Self> {
         Arc::new(Self {
-            name,
+            // A download is often named after its signed URL.
+            name: secrets::mask(&name).into_owned(),
             lines: Mutex::default(),
         })
     }

@@ -5,9 +5,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Merge, Symbol};
+use super::{Merge, Symbol, secrets};
 
 const MESSAGE_CHARS: usize = 400;
+pub const TRACEBACK: &str = "Traceback (most recent call last)";
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Span {
@@ -65,25 +66,35 @@ pub struct SpanEvent {
     pub text: Box<str>,
 }
 
-/// As much of an error's text as is worth keeping: its start, without the stack trace.
+/// As much of an error's text as is worth keeping: its start, without the stack trace and without secrets.
 pub fn message(text: &str) -> Box<str> {
     let lines: Vec<&str> = text
         .lines()
-        .map(str::trim)
-        .take_while(|line| !line.starts_with("at "))
-        .filter(|line| !line.is_empty())
+        .take_while(|line| !line.trim_start().starts_with("at ") && !line.contains("\tat "))
+        .filter(|line| !line.trim().is_empty())
         .take(MESSAGE_CHARS)
         .collect();
-    // Python names the error last.
-    let text = match lines[..] {
-        [first, .., last] if first.contains("Traceback (most recent call last)") => last.to_owned(),
-        _ => lines.join(" "),
+    let joined = match python_error(&lines) {
+        Some(error) => error.trim().to_owned(),
+        None => Vec::from_iter(lines.iter().map(|line| line.trim())).join(" "),
     };
+    // Before it is cut, which could hide what marks a secret.
+    let text = secrets::mask(&joined);
     if text.chars().nth(MESSAGE_CHARS).is_some() {
         format!("{text:.MESSAGE_CHARS$}…").into()
     } else {
         text.into()
     }
+}
+
+/// Python names the error after its last traceback, on the first line that is indented less than the frames.
+fn python_error<'a>(lines: &[&'a str]) -> Option<&'a str> {
+    let heading = lines.iter().rposition(|line| line.contains(TRACEBACK))?;
+    let after = &lines[heading + 1..];
+    let indent = |line: &str| line.len() - line.trim_start().len();
+    let of_frames = indent(after.first()?);
+    let error = after.iter().find(|line| indent(line) < of_frames);
+    error.or(after.last()).copied()
 }
 
 impl Span {

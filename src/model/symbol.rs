@@ -4,7 +4,7 @@ use std::sync::{LazyLock, PoisonError, RwLock};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::{Map, stamp};
+use super::{Map, secrets, stamp};
 
 /// A name's number depends on which thread met it first: order by [`Symbol::as_str`] for anything that is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,6 +67,7 @@ impl<'de> Deserialize<'de> for Symbol {
 pub struct SymbolCache(Map<&'static str, Symbol>);
 
 impl SymbolCache {
+    /// Of a name from the input, with its secrets masked.
     pub fn intern(&mut self, name: &str) -> Symbol {
         const MOST_NAMES: usize = 20_000;
         if let Some(&symbol) = self.0.get(name) {
@@ -75,7 +76,7 @@ impl SymbolCache {
         if self.0.len() == MOST_NAMES {
             self.0.clear();
         }
-        let symbol = Symbol::intern(name);
+        let symbol = Symbol::intern(&secrets::mask(name));
         self.0.insert(symbol.as_str(), symbol);
         symbol
     }

@@ -75,12 +75,12 @@ impl History {
         };
         let steps = shifts(&history.steps);
         let drifts = shifts(&history.drifts);
-        // Reversed, so that of the measures that moved together the most telling speaks.
+        // Of the measures that moved together, one that got worse speaks; and reversed, the most telling of those.
         let latest = steps
             .iter()
             .chain(&drifts)
             .rev()
-            .max_by_key(|shift| shift.runs.end);
+            .max_by_key(|shift| (shift.runs.end, shift.is_worse));
         let trends = history.trends.iter().map(|trend| Trend {
             measure: trend.measure,
             name: measure_name(trend.measure),
@@ -121,18 +121,19 @@ impl History {
 
     /// A word on a run that stands out.
     pub fn mark_of(&self, run: usize) -> Option<Message> {
-        match self.steps.iter().find(|step| step.runs.start == run) {
+        let steps = self.steps.iter().filter(|step| step.runs.start == run);
+        match steps.max_by_key(|step| step.is_worse) {
             Some(step) if step.is_worse => Some(message!("history-mark-worse")),
             Some(_) => Some(message!("history-mark-better")),
             None => self.runs[run].is_odd.then(|| message!("history-mark-odd")),
         }
     }
 
-    /// One shift for each run at which any began, the latest first.
+    /// One shift in each direction for each run at which any began: the latest first, and the worse before the better.
     pub fn leading_shifts(&self) -> Vec<&Shift> {
         let mut shifts = Vec::from_iter(self.steps.iter().chain(&self.drifts));
-        shifts.sort_by_key(|shift| std::cmp::Reverse(shift.runs.end));
-        shifts.dedup_by_key(|shift| (shift.runs.end, shift.runs.len() == 1));
+        shifts.sort_by_key(|shift| std::cmp::Reverse((shift.runs.end, shift.is_worse)));
+        shifts.dedup_by_key(|shift| (shift.runs.end, shift.is_worse, shift.runs.len() == 1));
         shifts
     }
 }

@@ -22,6 +22,8 @@ pub struct Input {
     pub vanished: u64,
     pub records: u64,
     pub filtered: u64,
+    /// Records that were read again, and count once.
+    pub repeats: u64,
     pub pruned_directories: u64,
     /// The values of the kinds that are not timed, in the order of the kinds.
     pub left_out: Vec<(&'static str, u64)>,
@@ -55,6 +57,7 @@ impl Input {
             vanished: reading.vanished,
             records: reading.records,
             filtered: reading.filtered,
+            repeats: reading.repeats,
             pruned_directories: reading.pruned_directories,
             left_out: reading
                 .left_out

@@ -2,10 +2,24 @@
 
 use crate::formats::Undecoded;
 
-pub const HTML_PAGE: &str = "an HTML page";
+#[derive(Debug, PartialEq)]
+pub struct Appearance {
+    pub description: String,
+    /// It is packed in a way that is not read here, so it may hold anything.
+    pub is_sealed: bool,
+}
+
+impl Appearance {
+    pub(super) fn of_no_use(description: impl Into<String>) -> Self {
+        Self {
+            description: description.into(),
+            is_sealed: false,
+        }
+    }
+}
 
 /// `None` for what may be lines of text. A few stray bytes do not make a file binary.
-pub fn describe_non_text(head: &[u8]) -> Option<String> {
+pub fn describe_non_text(head: &[u8]) -> Option<Appearance> {
     let start = head.trim_ascii_start();
     let starts_with = |text: &[u8]| {
         start
@@ -13,7 +27,7 @@ pub fn describe_non_text(head: &[u8]) -> Option<String> {
             .is_some_and(|prefix| prefix.eq_ignore_ascii_case(text))
     };
     if starts_with(b"<!doctype html") || starts_with(b"<html") {
-        return Some(HTML_PAGE.to_owned());
+        return Some(Appearance::of_no_use("an HTML page"));
     }
     if !is_binary(head) && !head.starts_with(b"%PDF") || start.starts_with(b"{") {
         return None;
@@ -24,13 +38,18 @@ pub fn describe_non_text(head: &[u8]) -> Option<String> {
         (b"Obj\x01", "an Avro file"),
     ];
     if let Some((_, name)) = known.into_iter().find(|(magic, _)| head.starts_with(magic)) {
-        return Some(name.to_owned());
+        return Some(Appearance::of_no_use(name));
     }
     infer::get(head).map(|kind| match kind.extension() {
-        codec @ ("bz2" | "xz" | "lz4" | "7z" | "rar" | "lz" | "Z") => {
-            format!("{codec} data, which has to be unpacked first")
-        }
-        extension => format!("a {} file ({})", extension.to_uppercase(), kind.mime_type()),
+        codec @ ("bz2" | "xz" | "lz4" | "7z" | "rar" | "lz" | "Z") => Appearance {
+            description: format!("{codec} data, which has to be unpacked first"),
+            is_sealed: true,
+        },
+        extension => Appearance::of_no_use(format!(
+            "a {} file ({})",
+            extension.to_uppercase(),
+            kind.mime_type()
+        )),
     })
 }
 

@@ -34,8 +34,11 @@ pub fn read_tar(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
     let mut archive = tar::Archive::new(reader);
     for entry in archive.entries()? {
         let entry = entry?;
-        // A sparse member is left out with the links: it can claim any size at no cost.
-        if entry.header().entry_type().is_file() {
+        if let Some(cause) = why_unread(&entry) {
+            if !visit(&entry.path()?, Err(io::Error::other(cause))) {
+                return Ok(());
+            }
+        } else if entry.header().entry_type().is_file() {
             let path = entry.path()?.into_owned();
             let mut contents = Exactly {
                 missing: entry.size(),
@@ -48,6 +51,24 @@ pub fn read_tar(reader: impl Read, visit: &mut Visit<'_>) -> io::Result<()> {
     }
     // The checksum of the compression around it comes after the archive's end.
     io::copy(&mut archive.into_inner(), &mut io::sink()).map(drop)
+}
+
+/// Of a member that may stand for traces. Any other link leads to another member.
+fn why_unread(entry: &tar::Entry<'_, impl Read>) -> Option<&'static str> {
+    let kind = entry.header().entry_type();
+    let leads_outside = |target: &[u8]| target.starts_with(b"/") || target.starts_with(b"../");
+    if kind.is_gnu_sparse() {
+        // It can claim any size at no cost.
+        Some("it is a sparse member; unpack the archive first")
+    } else if kind.is_symlink()
+        && entry
+            .link_name_bytes()
+            .is_some_and(|target| leads_outside(&target))
+    {
+        Some("it is a link that leads out of its folder; pack what it leads to, as `tar -h` does")
+    } else {
+        None
+    }
 }
 
 fn into_io(error: ZipError) -> io::Error {

@@ -4,10 +4,10 @@ use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use flate2::bufread::MultiGzDecoder;
 
 use super::blocks::MAX_VALUE_BYTES;
 use super::container_log;
+use super::corruption::{Checks, GzipMembers, ZstdFrames};
 use super::fault::FrameTooLong;
 use super::java_codecs::{LZ4_MAGIC, SNAPPY_MAGIC, lz4_block, lzf_block, snappy_block};
 use super::protobuf;
@@ -60,9 +60,12 @@ impl Codec {
         Ok(match self {
             Self::Gzip => {
                 let buffered = BufReader::with_capacity(32 << 10, packed);
-                Decoder::Gzip(Box::new(MultiGzDecoder::new(buffered)))
+                Decoder::Gzip(Box::new(GzipMembers::new(buffered)))
             }
-            Self::Zstd => Decoder::Zstd(zstd::Decoder::new(packed)?),
+            Self::Zstd => {
+                let buffered = BufReader::with_capacity(zstd::zstd_safe::DCtx::in_size(), packed);
+                Decoder::Zstd(ZstdFrames::new(buffered)?)
+            }
             Self::LengthPrefixed => Frames::decoder(packed, length_prefixed_record),
             Self::Lz4 => Frames::decoder(packed, lz4_block),
             Self::Snappy => Frames::decoder(packed, snappy_block),
@@ -81,8 +84,8 @@ impl Codec {
 
 /// An enum and not a box, so that it can be sent to another thread whenever its input can.
 pub enum Decoder<R> {
-    Gzip(Box<MultiGzDecoder<BufReader<R>>>),
-    Zstd(zstd::Decoder<'static, BufReader<R>>),
+    Gzip(Box<GzipMembers<BufReader<R>>>),
+    Zstd(ZstdFrames<BufReader<R>>),
     Frames(Frames<R>),
     Utf16(DecodeReaderBytes<R, Vec<u8>>),
 }
@@ -91,16 +94,20 @@ impl<R: Read> Read for Decoder<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         match self {
             Self::Gzip(decoder) => decoder.read(buffer),
-            // The library gives its own faults no kind.
-            Self::Zstd(decoder) => decoder.read(buffer).map_err(|error| {
-                if error.kind() == io::ErrorKind::Other {
-                    corrupt(error)
-                } else {
-                    error
-                }
-            }),
+            Self::Zstd(decoder) => decoder.read(buffer),
             Self::Frames(decoder) => decoder.read(buffer),
             Self::Utf16(decoder) => decoder.read(buffer),
+        }
+    }
+}
+
+impl<R: Read> Checks for Decoder<R> {
+    fn sound_bytes(&self) -> u64 {
+        match self {
+            Self::Gzip(decoder) => decoder.sound_bytes,
+            Self::Zstd(decoder) => decoder.sound_bytes,
+            // They hand over nothing that they could still find fault with.
+            Self::Frames(_) | Self::Utf16(_) => u64::MAX,
         }
     }
 }

@@ -3,21 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use jiff::civil::Date;
 use walkdir::{DirEntry, WalkDir};
 
 use super::FileIdentity;
 use super::layout::{directory_date, directory_job};
-use super::open::{Peeked, holds_summary};
+use super::open::{Peeked, holds_summary, open_raw, rest_of};
 
 pub const STDIN_PATH: &str = "-";
+const PACKED_ENDINGS: [&str; 9] = [
+    "bz2", "gz", "summary", "tar", "tgz", "xz", "zip", "zst", "zstd",
+];
 
 /// How sure it is that a file should hold traces. It decides what is damage, never how the file is read.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Expectation {
     /// Found in a directory or an archive.
     Anything,
+    /// Found there, with the ending of a summary or of a packed file.
+    PackedName,
     /// Found there, with `.jsonl` in its name.
     TraceName,
     /// Given on the command line.
@@ -36,8 +42,14 @@ impl Expectation {
                 .any(|end| name.ends_with(end));
         if is_leftover || name.eq_ignore_ascii_case(b"readme.md") {
             None
-        } else if memchr::memmem::find(name, b".jsonl").is_some() {
+        } else if memchr::memmem::find(name, b".jsonl").is_some() && !name.ends_with(b".html") {
             Some(Self::TraceName)
+        } else if path.extension().is_some_and(|ending| {
+            PACKED_ENDINGS
+                .iter()
+                .any(|known| ending.eq_ignore_ascii_case(known))
+        }) {
+            Some(Self::PackedName)
         } else {
             Some(Self::Anything)
         }
@@ -54,6 +66,8 @@ pub struct InputFile {
     /// Which of the paths on the command line it was found under.
     pub root: usize,
     pub(super) peeked: Peeked,
+    /// Of a summary from a pipe or an archive, which may have to be read again.
+    pub contents: Option<Arc<[u8]>>,
 }
 
 impl InputFile {
@@ -70,6 +84,7 @@ impl InputFile {
             expectation,
             root: 0,
             peeked: Peeked::default(),
+            contents: None,
         }
     }
 }
@@ -219,7 +234,7 @@ impl Discovery {
             root: self.root,
             ..InputFile::new(path, size, expectation)
         };
-        if expectation != Expectation::Anything {
+        if expectation >= Expectation::TraceName {
             self.protected.push(identity.clone());
         }
         if self.identities.insert(identity.clone()) {
@@ -242,12 +257,30 @@ impl Discovery {
         self.summaries.push(file);
     }
 
-    fn add(&mut self, file: InputFile) {
+    fn add(&mut self, mut file: InputFile) {
         if file.expectation == Expectation::Named && holds_summary(&file) {
+            if file.size.is_none() {
+                file.contents = open_raw(&file).ok().map(rest_of);
+            }
             self.summaries.push(file);
         } else {
             self.files.push(file);
         }
+    }
+
+    /// Leaves out the files, found in a directory, that the command has another use for.
+    pub fn leave_out(&mut self, used: &[FileIdentity]) {
+        let used: HashSet<&FileIdentity> = used
+            .iter()
+            .filter(|file| self.identities.contains(file))
+            .collect();
+        let is_used = |file: &mut InputFile| {
+            file.expectation < Expectation::TraceName
+                && !used.is_empty()
+                && FileIdentity::of(&file.path).is_some_and(|file| used.contains(&file))
+        };
+        let left_out = self.files.extract_if(.., is_used);
+        self.passed_over.extend(left_out.map(|file| file.path));
     }
 
     fn note_failure(&mut self, error: walkdir::Error) {
@@ -260,9 +293,7 @@ impl Discovery {
 
     fn note_unreadable(&mut self, path: PathBuf, error: io::Error) {
         let has_vanished = error.kind() == io::ErrorKind::NotFound && !path.is_symlink();
-        let may_hold_traces =
-            Expectation::of_name(&path) == Some(Expectation::TraceName) || path.is_dir();
-        if has_vanished || !may_hold_traces {
+        if has_vanished || Expectation::of_name(&path).is_none() {
             self.passed_over.push(path);
         } else if self.unreadable.iter().all(|(known, _)| *known != path) {
             self.unreadable.push((path, error));

@@ -3,6 +3,7 @@
 use std::io;
 
 use super::blocks::MAX_VALUE_BYTES;
+use super::corruption::is_corruption;
 
 #[derive(Debug, thiserror::Error)]
 pub enum ReadFault<'a> {
@@ -21,10 +22,6 @@ pub enum ReadFault<'a> {
 pub struct FrameTooLong;
 
 impl ReadFault<'_> {
-    pub fn is_cut_off(&self) -> bool {
-        matches!(self, Self::CannotOpen(error) | Self::Stream(error) if error.kind() == io::ErrorKind::UnexpectedEof)
-    }
-
     /// Whether the reading was stopped by a limit, so that the rest may be sound.
     pub fn is_past_a_limit(&self) -> bool {
         match self {
@@ -42,11 +39,8 @@ impl ReadFault<'_> {
 fn describe(error: &io::Error) -> String {
     match error.kind() {
         io::ErrorKind::UnexpectedEof => "the compressed data is cut off here".to_owned(),
-        // A checksum comes after the data that it covers, so those records have been counted by now.
-        io::ErrorKind::InvalidInput | io::ErrorKind::InvalidData => {
-            format!(
-                "the compressed data is corrupt, so the records before this line may be wrong too: {error}"
-            )
+        _ if is_corruption(error) => {
+            format!("the compressed data is corrupt, and is left out from here on: {error}")
         }
         io::ErrorKind::FileTooLarge => error.to_string(),
         _ => format!("the file cannot be read from here on: {error}"),

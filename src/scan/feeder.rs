@@ -1,6 +1,5 @@
 //! Feeds one thread's consumer with the text of a file, or of each member of an archive.
 
-use std::collections::HashSet;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
@@ -8,11 +7,12 @@ use std::sync::Arc;
 use jiff::civil::Date;
 
 use super::blocks::{Block, Blocks};
+use super::corruption::{Corruption, ZipMember};
 use super::expansion::Expansion;
 use super::fault::ReadFault;
 use super::layout::directory_date;
-use super::open::{Content, Reader, Unpacked, unpack_member};
-use super::{Expectation, FileIdentity, InputFile, STDIN_PATH, archive};
+use super::open::{Content, Reader, Unpacked, rest_of, unpack_member};
+use super::{Appearance, Expectation, InputFile, STDIN_PATH, archive};
 use crate::model::{Origin, Source};
 
 /// A file, or a member of an archive.
@@ -28,9 +28,9 @@ pub struct Document {
 }
 
 pub enum NotText {
-    Summary,
-    /// With what it looks like.
-    Foreign(String),
+    /// With its contents, if it is a member of an archive.
+    Summary(Option<Arc<[u8]>>),
+    Foreign(Appearance),
     /// A member of an archive, with a name that never holds traces.
     Unopened,
     /// It was removed after it had been listed.
@@ -51,16 +51,15 @@ pub trait BlockConsumer: Send {
 pub(super) struct Feeder<'a, C> {
     pub consumer: C,
     pub buffer: Vec<u8>,
-    /// The files that are read from disk.
-    identities: &'a HashSet<FileIdentity>,
+    pub corruption: &'a Corruption,
 }
 
 impl<'a, C: BlockConsumer> Feeder<'a, C> {
-    pub fn new(consumer: C, identities: &'a HashSet<FileIdentity>) -> Self {
+    pub fn new(consumer: C, corruption: &'a Corruption) -> Self {
         Self {
             consumer,
             buffer: Vec::new(),
-            identities,
+            corruption,
         }
     }
 
@@ -93,7 +92,10 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
     ) -> bool {
         match unpacked.content {
             Content::Text => self.read_text(document, 0, unpacked.reader),
-            Content::Summary => self.not_text(document, NotText::Summary),
+            Content::Summary => {
+                let contents = document.is_member.then(|| rest_of(unpacked.reader));
+                self.not_text(document, NotText::Summary(contents))
+            }
             Content::Foreign(appearance) => self.not_text(document, NotText::Foreign(appearance)),
             Content::Tar | Content::Zip => self.read_archive(document, file, unpacked, expansion),
         }
@@ -108,9 +110,7 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
     ) -> bool {
         let archive = Archive {
             document,
-            path: file
-                .filter(|file| file.size.is_some())
-                .map(|file| file.path.as_path()),
+            corruption: self.corruption,
             is_tar: unpacked.content == Content::Tar,
             layers: unpacked.layers,
             expansion,
@@ -127,8 +127,9 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
         let mut is_cut_off = false;
         let visit = &mut |path: &Path, contents: io::Result<&mut dyn Read>| {
             if let Some(member) = self.wanted_member(&archive, path) {
-                match contents.and_then(|contents| archive.unpack(contents, member.expectation)) {
+                match contents.and_then(|contents| archive.unpack(contents, &member)) {
                     Ok(unpacked) => {
+                        let member = member.found_packed(unpacked.layers > archive.layers + 1);
                         is_cut_off = self.read_unpacked(&member, None, unpacked, expansion)
                     }
                     Err(error) => self.cannot_open(&member, &error),
@@ -161,14 +162,8 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
         }
     }
 
-    /// `None` for a name that never holds traces, and for a member whose unpacked copy is read from beside the archive.
+    /// `None` for a name that never holds traces.
     fn wanted_member(&mut self, archive: &Archive<'_>, path: &Path) -> Option<Document> {
-        if let Some(directory) = archive.path.and_then(Path::parent)
-            && let Some(copy) = FileIdentity::of(&directory.join(path))
-            && self.identities.contains(&copy)
-        {
-            return None;
-        }
         let expectation = Expectation::of_name(path);
         let member = archive
             .document
@@ -204,8 +199,7 @@ impl<'a, C: BlockConsumer> Feeder<'a, C> {
 /// An archive that is being read.
 struct Archive<'a> {
     document: &'a Document,
-    /// `None` for a pipe, and for a member of another archive.
-    path: Option<&'a Path>,
+    corruption: &'a Corruption,
     is_tar: bool,
     layers: usize,
     expansion: &'a Expansion,
@@ -214,20 +208,39 @@ struct Archive<'a> {
 impl Archive<'_> {
     fn unpack<'a>(
         &self,
-        member: &'a mut dyn Read,
-        expectation: Expectation,
+        contents: &'a mut dyn Read,
+        member: &Document,
     ) -> io::Result<Unpacked<Reader<'a>>> {
+        let name = member.source.name();
         // A tar archive does not compress, and the layer around it is counted already.
         let reader: Reader<'a> = if self.is_tar {
-            Box::new(member)
+            Box::new(contents)
         } else {
-            Box::new(self.expansion.unpacked(member))
+            let guarded = self
+                .corruption
+                .guard(name, self.layers, ZipMember(contents));
+            Box::new(self.expansion.unpacked(guarded))
         };
-        unpack_member(reader, self.layers + 1, self.expansion, expectation)
+        unpack_member(
+            reader,
+            self.layers + 1,
+            self.expansion,
+            member.expectation,
+            (name, self.corruption),
+        )
     }
 }
 
 impl Document {
+    /// One that has a packed file's name and is not packed is what a failed copy or download left of it.
+    pub(super) fn found_packed(&self, is_packed: bool) -> Self {
+        let mut document = self.clone();
+        if !is_packed && self.expectation == Expectation::PackedName {
+            document.expectation = Expectation::TraceName;
+        }
+        document
+    }
+
     fn member(&self, path: &Path, expectation: Expectation) -> Self {
         let name = match &*self.source.name {
             STDIN_PATH => path.display().to_string(),

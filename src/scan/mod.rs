@@ -6,6 +6,7 @@ mod blocks;
 mod boundary;
 mod codecs;
 mod container_log;
+mod corruption;
 mod discover;
 mod expansion;
 mod fault;
@@ -18,13 +19,14 @@ mod progress;
 mod protobuf;
 mod workers;
 
-pub use appearance::{HTML_PAGE, describe_text};
+pub use appearance::{Appearance, describe_text};
 #[cfg(feature = "collect")]
 pub use blocks::MAX_VALUE_BYTES;
+pub use corruption::Corruption;
 pub use discover::{Discovery, Expectation, InputFile, Pruning, STDIN_PATH, discover};
 pub use fault::ReadFault;
 pub use feeder::{BlockConsumer, Document, NotText};
 pub use identity::FileIdentity;
 pub use layout::parse_date;
 pub use open::{holds_summary, open_whole, peek, start_of};
-pub use workers::scan;
+pub use workers::{find_corruption, scan};

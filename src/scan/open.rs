@@ -3,10 +3,11 @@
 use std::fs::File;
 use std::io::{self, Cursor, Read};
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use super::appearance::{describe_non_text, is_binary};
+use super::appearance::{Appearance, describe_non_text, is_binary};
 use super::codecs::Codec;
+use super::corruption::Corruption;
 use super::expansion::Expansion;
 use super::{Expectation, InputFile, STDIN_PATH};
 
@@ -40,8 +41,7 @@ pub enum Content {
     Tar,
     Zip,
     Summary,
-    /// With what it looks like.
-    Foreign(String),
+    Foreign(Appearance),
 }
 
 impl Content {
@@ -56,7 +56,7 @@ impl Content {
             Self::Foreign(appearance)
         } else if expectation == Expectation::Anything && is_binary(head) {
             // Where traces are expected, they are looked for behind any garbage.
-            Self::Foreign("binary data".to_owned())
+            Self::Foreign(Appearance::of_no_use("binary data"))
         } else {
             Self::Text
         }
@@ -64,10 +64,21 @@ impl Content {
 }
 
 pub fn open_raw(file: &InputFile) -> io::Result<SharedReader<'static>> {
+    if let Some(contents) = &file.contents {
+        return Ok(Box::new(Cursor::new(contents.clone())));
+    }
     Ok(match file.peeked.take() {
         Some(reader) => reader,
         None if file.path.as_os_str() == STDIN_PATH => Box::new(io::stdin()),
-        None => Box::new(File::open(&file.path)?),
+        // The agent and the writer compress a file once it is full, which may be since it was listed.
+        None => Box::new(File::open(&file.path).or_else(|error| {
+            let mut packed = file.path.clone().into_os_string();
+            packed.push(".gz");
+            File::open(packed)
+                .ok()
+                .filter(|_| error.kind() == io::ErrorKind::NotFound)
+                .ok_or(error)
+        })?),
     })
 }
 
@@ -76,6 +87,13 @@ pub fn head_of(reader: impl Read, bytes: u64) -> Vec<u8> {
     let mut head = Vec::with_capacity(bytes as usize);
     _ = reader.take(bytes).read_to_end(&mut head);
     head
+}
+
+/// As much as can be read. Whoever parses it finds out if that is not all.
+pub fn rest_of(mut reader: impl Read) -> Arc<[u8]> {
+    let mut rest = Vec::new();
+    _ = reader.read_to_end(&mut rest);
+    rest.into()
 }
 
 /// The first bytes, and the whole stream again. A failure among them is kept for when the stream gets there.
@@ -132,6 +150,7 @@ macro_rules! unpack {
             outer_layers: usize,
             expansion: &Expansion,
             expectation: Expectation,
+            (name, corruption): (&str, &Corruption),
         ) -> io::Result<Unpacked<$reader<'a>>> {
             let mut is_unwrapped = false;
             for layers in outer_layers..=MOST_LAYERS {
@@ -146,7 +165,8 @@ macro_rules! unpack {
                     });
                 };
                 is_unwrapped = matches!(codec, Codec::ContainerLog);
-                reader = Box::new(expansion.unpacked(codec.undo(rewound)?));
+                let decoder = corruption.guard(name, layers, codec.undo(rewound)?);
+                reader = Box::new(expansion.unpacked(decoder));
             }
             Err(too_many_layers())
         }
@@ -159,7 +179,14 @@ unpack!(unpack_member, Reader);
 pub fn open_whole(file: &InputFile) -> io::Result<SharedReader<'static>> {
     let unbounded = Expansion::default();
     unbounded.set_packed_size(u64::from(u32::MAX));
-    Ok(unpack_file(open_raw(file)?, 0, &unbounded, Expectation::Named)?.reader)
+    Ok(unpack_file(
+        open_raw(file)?,
+        0,
+        &unbounded,
+        Expectation::Named,
+        ("", &Corruption::default()),
+    )?
+    .reader)
 }
 
 /// The start of the contents. A pipe loses nothing by it.
@@ -179,7 +206,13 @@ pub fn peek(file: &InputFile) -> Vec<u8> {
 }
 
 fn unpacked_head(raw: Reader<'_>) -> Vec<u8> {
-    match unpack_member(raw, 0, &Expansion::default(), Expectation::Named) {
+    match unpack_member(
+        raw,
+        0,
+        &Expansion::default(),
+        Expectation::Named,
+        ("", &Corruption::default()),
+    ) {
         Ok(unpacked) => head_of(unpacked.reader, PEEKED_BYTES),
         Err(_) => Vec::new(),
     }

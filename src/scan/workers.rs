@@ -16,7 +16,7 @@ use super::expansion::Expansion;
 use super::feeder::{BlockConsumer, Document, Feeder, hand_over};
 use super::open::{Content, Reader, SharedReader, Unpacked, head_of, open_raw, unpack_file};
 use super::progress::Progress;
-use super::{Discovery, InputFile};
+use super::{Corruption, InputFile, NotText, ReadFault};
 use crate::model::{Origin, Source};
 
 const RANGE_BYTES: u64 = 8 << 20;
@@ -25,10 +25,10 @@ const BLOCKS_IN_A_TURN: usize = 16;
 
 /// Reads every file on the current rayon pool, and returns each thread's consumer.
 pub fn scan<C: BlockConsumer>(
-    discovery: &Discovery,
+    files: &[&InputFile],
+    corruption: &Corruption,
     new_consumer: impl Fn() -> C + Sync,
 ) -> Vec<C> {
-    let files = &discovery.files;
     let progress = Progress::new(files.iter().map(|file| file.size).sum());
     let units: Vec<Unit<'_>> = files
         .iter()
@@ -38,7 +38,7 @@ pub fn scan<C: BlockConsumer>(
     let stripes = Stripe::split(&units, rayon::current_num_threads());
     rayon::broadcast(|thread| {
         let mut worker = Worker {
-            feeder: Feeder::new(new_consumer(), &discovery.identities),
+            feeder: Feeder::new(new_consumer(), corruption),
             progress: &progress,
         };
         let own_first = stripes.iter().cycle().skip(thread.index());
@@ -57,6 +57,26 @@ pub fn scan<C: BlockConsumer>(
         }
         worker.feeder.consumer
     })
+}
+
+/// For a pass that cannot be made twice. It unpacks the files, pipes apart, and parses nothing.
+pub fn find_corruption(files: &[InputFile], corruption: &Corruption) {
+    struct Unpacker;
+    impl BlockConsumer for Unpacker {
+        fn opened(&mut self, _: &Document) {}
+        fn text(&mut self, _: &Document, _: &[u8], origin: &mut Origin) {
+            origin.line_in_chunk += 1;
+        }
+        fn not_text(&mut self, _: &Document, _: NotText) {}
+        fn unreadable(&mut self, _: &Document, _: &Origin, _: ReadFault<'_>) {}
+        fn is_finished(&self) -> bool {
+            false
+        }
+    }
+    let packed = files
+        .iter()
+        .filter(|file| file.size.is_some() && !is_plain_json(file));
+    scan(&Vec::from_iter(packed), corruption, || Unpacker);
 }
 
 /// Each thread starts on a stripe of its own and then helps with the others'. Neighbouring files are mostly of one
@@ -160,11 +180,17 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
 
     fn open(
         &self,
-        file: &InputFile,
+        Unit { file, document, .. }: &Unit<'_>,
         expansion: &Expansion,
     ) -> io::Result<Unpacked<SharedReader<'a>>> {
         let raw = expansion.packed(self.progress.watch(open_raw(file)?));
-        unpack_file(Box::new(raw), 0, expansion, file.expectation)
+        unpack_file(
+            Box::new(raw),
+            0,
+            expansion,
+            file.expectation,
+            (document.source.name(), self.feeder.corruption),
+        )
     }
 
     fn read_stream(&mut self, unit: &Unit<'_>, stream: &Mutex<Stream<'a>>) {
@@ -176,9 +202,11 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
             if matches!(*state, Stream::Unopened) {
                 *state = Stream::Finished;
                 let expansion = Expansion::default();
-                match self.open(file, &expansion) {
+                match self.open(unit, &expansion) {
                     Ok(text) if text.content == Content::Text => {
-                        self.feeder.consumer.opened(document);
+                        self.feeder
+                            .consumer
+                            .opened(&document.found_packed(text.layers > 0));
                         *state = Stream::Open {
                             blocks: Box::new(Blocks::through_layers(text.reader, text.layers)),
                             next_chunk: 0,
@@ -186,6 +214,7 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
                     }
                     Ok(other) => {
                         drop(state);
+                        let document = &document.found_packed(other.layers > 0);
                         let unpacked = Unpacked {
                             content: other.content,
                             reader: other.reader as Reader<'_>,

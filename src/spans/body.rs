@@ -7,8 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 use serde_json::value::RawValue;
 
-use super::TraceStyle;
 use super::services::{Services, StoredService};
+use super::{JobIs, TraceStyle};
 use crate::kinds::summarizing::{OwnPart, Summarizes};
 use crate::kinds::{DescribesRecords, Kind};
 use crate::model::{Body, Irregularities, Merge, Record, Span, Timeline, Trace};
@@ -41,6 +41,13 @@ impl Body for SpanTree {
 
     fn save(&self) -> Box<RawValue> {
         stored::to_keyed_json(self.style.stored_key, &self.trace)
+    }
+
+    fn job_name(&self) -> Option<&str> {
+        match self.style.job_is {
+            JobIs::RootService => None,
+            JobIs::RootName => Some(self.trace.spans.first()?.span.name.as_str()),
+        }
     }
 
     fn has_failed(&self) -> bool {

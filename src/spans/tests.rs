@@ -36,7 +36,7 @@ fn trace_of(rows: &[Row]) -> KeptRecord {
         store.add(TraceSpan::new(TraceId(7), span), &origin, None);
     }
     let mut records = Vec::new();
-    for shard in join(vec![store], &STYLE, false) {
+    for shard in join(vec![store], &STYLE, Default::default(), false) {
         shard(&mut |record, _| records.push(record.keep()));
     }
     assert_eq!(records.len(), 1);

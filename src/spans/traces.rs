@@ -9,7 +9,8 @@ use super::store::{Operation, SHARDS, SpanStore, StoredSpan, TraceSpan};
 use super::{JobIs, SpanTree, TraceStyle};
 use crate::kinds::reading::{Emit, Place, Shard};
 use crate::model::{
-    Irregularities, Map, Record, ShownSpan, Span, StageId, TaskId, Timeline, Trace,
+    Irregularities, Map, Name, Namesakes, Record, ShownSpan, Span, StageId, Symbol, TaskId,
+    Timeline, Trace,
 };
 
 const MOST_SHOWN_SPANS: usize = 500;
@@ -58,7 +59,13 @@ impl<'a> Found<'a> {
 }
 
 /// `in_order` gives a single shard.
-pub fn join(stores: Vec<SpanStore>, style: &'static TraceStyle, in_order: bool) -> Vec<Shard> {
+pub fn join(
+    stores: Vec<SpanStore>,
+    style: &'static TraceStyle,
+    namesakes: Namesakes,
+    in_order: bool,
+) -> Vec<Shard> {
+    let namesakes = Arc::new(namesakes);
     let stages = Arc::new(Stages::of(&stores, style));
     let count = if in_order { 1 } else { SHARDS };
     let mut shards: Vec<Vec<Share>> = (0..count).map(|_| Vec::new()).collect();
@@ -74,14 +81,20 @@ pub fn join(stores: Vec<SpanStore>, style: &'static TraceStyle, in_order: bool) 
     shards
         .into_iter()
         .filter(|shares| !shares.is_empty())
-        .map(|shares| shard(shares, stages.clone(), style))
+        .map(|shares| shard(shares, stages.clone(), namesakes.clone(), style))
         .collect()
 }
 
-fn shard(shares: Vec<Share>, stages: Arc<Stages>, style: &'static TraceStyle) -> Shard {
+fn shard(
+    shares: Vec<Share>,
+    stages: Arc<Stages>,
+    namesakes: Arc<Namesakes>,
+    style: &'static TraceStyle,
+) -> Shard {
     Box::new(move |emit| {
         let mut joiner = Joiner {
             stages: &stages,
+            namesakes: &namesakes,
             style,
             tree: Tree::default(),
             times_ns: Map::default(),
@@ -114,8 +127,10 @@ fn for_each_trace<'a>(
     let mut chains = Map::default();
     for found in spans {
         let trace = found.in_trace.trace;
-        // Spans with no trace id have nothing to be joined by.
-        let alone = if trace == [0; 2] { links.len() } else { 0 };
+        // Spans with no trace id have nothing to be joined by, and meet only their own repeats.
+        let span = found.span();
+        let alone =
+            (trace == [0; 2]).then(|| (span.id, span.start_ns, span.end_ns, Operation::of(span)));
         let chain = chains.entry((trace, alone)).or_insert(Chain {
             start_ns: u64::MAX,
             trace,
@@ -145,6 +160,7 @@ struct RecordNames {
 
 struct Joiner<'a> {
     stages: &'a Stages,
+    namesakes: &'a Namesakes,
     style: &'static TraceStyle,
     tree: Tree,
     times_ns: Map<StageId, u64>,
@@ -209,7 +225,7 @@ impl Joiner<'_> {
             },
             JobIs::RootName => RecordNames {
                 root,
-                job: name,
+                job: Symbol::intern(&self.namesakes.id_of(&Name::new(service, name))).as_str(),
                 group: service,
             },
         };

@@ -242,7 +242,7 @@ fn by_place(one: &KeptRecord, other: &KeptRecord) -> Ordering {
 
 /// From the record's contents and not its place, so that rearranged files give the same sample.
 #[inline]
-fn sampling_hash(record: &Record<'_>) -> u64 {
+pub fn sampling_hash(record: &Record<'_>) -> u64 {
     let id = record.trace_id.0;
     let words = [
         id as u64,

@@ -26,7 +26,7 @@ pub use examples::{Candidate, Examples};
 pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
 pub use histogram::{Bucket, Histogram};
-pub use job::{Detail, JobSummary, Window};
+pub use job::{Detail, JobSummary, Window, sampling_hash};
 pub use moments::Moments;
 pub use outcomes::Outcomes;
 pub use profile::{Band, PRECISE, Profile};
@@ -107,10 +107,6 @@ impl Summary {
         let mut jobs: Vec<_> = self.jobs.iter().map(|(id, job)| (&**id, job)).collect();
         jobs.sort_unstable_by_key(|&(id, _)| id);
         jobs
-    }
-
-    pub fn job(&self, id: &str) -> Option<&JobSummary> {
-        self.jobs.get(id)
     }
 
     pub fn has_job(&self, id: &str) -> bool {

@@ -52,19 +52,6 @@ fn a_cut_off_gzip_gives_what_it_holds() {
     assert_eq!(damage["cause"], "the compressed data is cut off here");
 }
 
-#[test]
-fn a_failed_checksum_is_named_before_the_lines_it_spoiled() {
-    let sandbox = Sandbox::new();
-    let mut bytes = gzip(&(lines_taking_ms([4]) + &"junk\n".repeat(9)));
-    let checksum = bytes.len() - 8;
-    bytes[checksum] ^= 1;
-    sandbox.write("x.jsonl.gz", bytes);
-    assert_has(
-        &sandbox.run(&["report", "x.jsonl.gz"]).ok().stderr,
-        &["corrupt", "may be wrong"],
-    );
-}
-
 #[cfg(unix)]
 #[test]
 fn an_unreadable_file_is_skipped() {

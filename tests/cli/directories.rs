@@ -141,8 +141,8 @@ fn files_may_grow_shrink_and_vanish() {
         .unwrap()
         .write_all(line.repeat(2_000).as_bytes())
         .unwrap();
-    sandbox.write("in/grows", line.repeat(20));
-    sandbox.write("in/shrinks", line.repeat(3));
+    sandbox.write("in/grows", lines_at(10..30, 1));
+    sandbox.write("in/shrinks", lines_at(30..33, 1));
     std::fs::remove_file(sandbox.path("in/vanishes.jsonl")).unwrap();
     let output = child.wait_with_output().unwrap();
     assert_eq!(

@@ -145,7 +145,7 @@ fn the_first_sentence_has_the_rate_and_the_limit_in_either_language() {
             "streaming-keeps-up",
             &["--job-log", &client_log("streaming-keeps-up")]
         ),
-        "1,640 rows/s, and healthy: the stream keeps up with its source."
+        "1,640 rows/s, limited by the source, which the rest of the job keeps up with."
     );
 }
 

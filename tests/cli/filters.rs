@@ -38,7 +38,7 @@ fn the_date_directory_counts_before_the_utc_date() {
         "in/traces/1039019685871353999/20260303/x.jsonl",
         lines_taking_ms([1, 1]),
     );
-    sandbox.write("in/2026-01-01/loose/x.jsonl", lines_taking_ms([1]));
+    sandbox.write("in/2026-01-01/loose/x.jsonl", lines_taking_ms([2]));
     assert_eq!(records(&sandbox, &["in", "--date", "2026-03-03"]), 2);
     assert_eq!(records(&sandbox, &["in", "--date", "2026-03-02"]), 1);
     let mut inside = sandbox.command(BINARY);

@@ -291,7 +291,7 @@ fn a_run_far_smaller_than_its_history_is_undecided() {
             ])
             .ok();
     }
-    for (records, expected) in [(200, 0), (199, 3)] {
+    for (records, expected) in [(201, 0), (200, 3)] {
         sandbox.write("now.jsonl", rows_at(9_000..9_000 + records, 5));
         assert_eq!(
             sandbox.check(&["now.jsonl", "--history", "runs"]).0,
@@ -343,7 +343,7 @@ fn much_damage_a_cut_file_or_an_empty_directory_is_undecided() {
     let sandbox = Sandbox::new();
     let sound = rows_at(0..200, 5);
     let torn = format!("{}\n", &sound[..100]);
-    let rule = ["--max", "p50=1s"];
+    let rule = ["--max", "p95=1s"];
     sandbox.write("little.jsonl", sound.clone() + &torn);
     assert_eq!(code(&sandbox, "little.jsonl", &rule), 0);
     sandbox.write("much.jsonl", sound.clone() + &torn.repeat(50));
@@ -450,13 +450,9 @@ fn a_baseline_never_silently_holds_the_run_itself() {
         assert_eq!(sandbox.check(&["all/new.jsonl", earlier]).0, 3, "{earlier}");
     }
     for same in ["all", "runs/saved", "slim"] {
-        assert_has(
-            &sandbox
-                .run(&["check", "all", "--baseline", same])
-                .ok()
-                .stderr,
-            &["compared with itself"],
-        );
+        let run = sandbox.run(&["check", "all", "--baseline", same]);
+        assert_eq!(run.code, 3);
+        assert_has(&run.stdout, &["compared with itself"]);
     }
 }
 

@@ -123,8 +123,8 @@ fn a_drift_is_no_step_and_the_gate_tells_of_it() {
 #[test]
 fn a_history_learns_the_noise_that_one_baseline_takes_for_a_change() {
     let sandbox = history_of([1.0, 1.3, 0.9, 1.2, 1.0, 1.4, 0.95, 1.25, 1.1, 1.35], 0.0);
-    assert_eq!(checked(&sandbox, 1.4).0, 0);
-    assert_eq!(sandbox.check(&["now-1.4", "--baseline", "day-0"]).0, 1);
+    assert_eq!(checked(&sandbox, 1.3).0, 0);
+    assert_eq!(sandbox.check(&["now-1.3", "--baseline", "day-0"]).0, 1);
     assert_eq!(checked(&sandbox, 3.0).0, 1);
 }
 
@@ -235,7 +235,7 @@ fn a_slim_summary_stays_under_30_kb_and_serves_only_for_comparing() {
         .ok();
     assert!(std::fs::metadata(sandbox.path("slim")).unwrap().len() < 30_000);
     let (code, json) = sandbox.check(&["wide.jsonl", "--baseline", "slim"]);
-    assert_eq!(json!([code, json["change"]["new_stages"]]), json!([0, []]));
+    assert_eq!(json!([code, json["change"]["new_stages"]]), json!([3, []]));
     sandbox
         .run(&["report", "slim"])
         .refused(&["is a slim summary"]);
@@ -246,11 +246,14 @@ fn a_slim_summary_stays_under_30_kb_and_serves_only_for_comparing() {
 fn the_first_slim_format_still_opens_whole() {
     let traces = testdata("engine/straggler/traces.jsonl.gz");
     let against = |baseline: &str| {
-        Sandbox::new().check(&[
-            &testdata("engine/slow-transform/traces.jsonl.gz"),
-            "--baseline",
-            baseline,
-        ])
+        let run = testdata("engine/slow-transform/traces.jsonl.gz");
+        let (code, mut json) = Sandbox::new().check(&[&run, "--baseline", baseline]);
+        // That format did not keep the rows, by which a run is seen to be short.
+        json["checks"]
+            .as_array_mut()
+            .unwrap()
+            .retain(|check| check["kind"] != "input");
+        (code, json)
     };
     assert_eq!(
         against(&testdata("summaries/v1-slim.summary")),
@@ -259,7 +262,7 @@ fn the_first_slim_format_still_opens_whole() {
 }
 
 #[test]
-fn one_burst_in_the_tail_passes_and_as_many_slow_records_throughout_fail() {
+fn one_burst_in_the_tail_is_undecided_and_as_many_slow_records_throughout_fail() {
     let sandbox = Sandbox::new();
     let write_run = |run: u64, is_slow: fn(u64) -> bool| {
         let rows = Vec::from_iter((0..400).map(|second| {
@@ -276,7 +279,81 @@ fn one_burst_in_the_tail_passes_and_as_many_slow_records_throughout_fail() {
     }
     let code = || sandbox.check(&["rows.jsonl", "--history", "runs"]).0;
     write_run(9, |second| (202..227).contains(&second));
-    assert_eq!(code(), 0);
+    assert_eq!(code(), 3);
     write_run(9, |second| second % 16 == 0);
     assert_eq!(code(), 1);
+}
+
+/// With a slim summary of what `lines` makes of each day's records.
+fn history_of_lines(days: u64, lines: impl Fn(u64, std::ops::Range<u64>) -> String) -> Sandbox {
+    let sandbox = Sandbox::new();
+    std::fs::create_dir(sandbox.path("runs")).unwrap();
+    for day in 0..days {
+        sandbox.write("in", lines(day, day * 1_000..day * 1_000 + 300));
+        let file = format!("runs/{day}.summary");
+        sandbox
+            .run(&["summarize", "in", "--slim", "-o", &file])
+            .ok();
+    }
+    sandbox
+}
+
+#[test]
+fn a_creep_fails_against_the_runs_before_it_until_it_has_stopped() {
+    // 2% a day from the sixth to the twentieth.
+    let latency_ms = |day: u64| (500.0 * 1.02_f64.powi(day.clamp(5, 20) as i32 - 5)) as u64;
+    for (today, expected) in [(8, 0), (14, 1), (20, 1), (28, 0)] {
+        let sandbox = history_of_lines(today, |day, tenths| lines_at(tenths, latency_ms(day)));
+        sandbox.write("in", lines_at(50_000..50_300, latency_ms(today)));
+        assert_eq!(
+            sandbox.check(&["in", "--history", "runs"]).0,
+            expected,
+            "{today}"
+        );
+        sandbox.write("in", lines_at(50_000..50_300, latency_ms(today) * 23 / 20));
+        assert_eq!(sandbox.check(&["in", "--history", "runs"]).0, 1, "{today}");
+    }
+}
+
+#[test]
+fn a_better_median_does_not_hide_a_worse_tail() {
+    let sandbox = history_of_lines(10, |day, tenths| match day {
+        0..6 => lines_at(tenths, 100),
+        _ => {
+            lines_at(tenths.start..tenths.end - 30, 70)
+                + &lines_at(tenths.end - 30..tenths.end, 900)
+        }
+    });
+    let printed = sandbox.run(&["history", "runs"]).ok().stdout;
+    assert!(
+        printed.starts_with("Worse from 6.summary on: p95"),
+        "{printed}"
+    );
+    assert_has(&printed, &["Better from 6.summary on: p50"]);
+}
+
+#[test]
+fn errors_are_followed_and_a_few_by_chance_are_no_change() {
+    let with_errors = |errors: fn(u64) -> usize| {
+        let sandbox = history_of_lines(12, |day, tenths| {
+            lines_at(tenths, 20).replacen("SINK_WRITE_DONE", "SINK_ERROR_DROPPED", errors(day))
+        });
+        sandbox
+            .run(&["history", "runs", "--json", "-", "-o", "page.html"])
+            .json()["changes"]
+            .take()
+    };
+    assert_eq!(
+        with_errors(|day| [0, 0, 1, 0, 0, 0, 2, 1, 2, 0, 1, 0][day as usize]),
+        json!([])
+    );
+    let changes = with_errors(|day| if day < 8 { 0 } else { 150 });
+    assert_eq!(
+        json!([
+            changes[0]["file"],
+            changes[0]["metric"],
+            changes[0]["after"]
+        ]),
+        json!(["runs/8.summary", "error_rate", 0.5])
+    );
 }

@@ -7,7 +7,7 @@ use staintrace_simulator::{Job, write_job};
 use crate::engine::client_log;
 use crate::support::*;
 
-fn with_traces(job: &EngineJob) -> Sandbox {
+pub fn with_traces(job: &EngineJob) -> Sandbox {
     let sandbox = Sandbox::new();
     write_job(
         &sandbox.path("in"),
@@ -19,7 +19,7 @@ fn with_traces(job: &EngineJob) -> Sandbox {
     sandbox
 }
 
-fn keys(sandbox: &Sandbox, config: &str) -> Vec<String> {
+pub fn keys(sandbox: &Sandbox, config: &str) -> Vec<String> {
     sandbox.write("job.conf", config);
     let report = sandbox.json(&["in", "--job-config", "job.conf", "--strict"]);
     list(&report["jobs"][0]["advice"])
@@ -28,7 +28,7 @@ fn keys(sandbox: &Sandbox, config: &str) -> Vec<String> {
         .collect()
 }
 
-fn table(time: &str, read: u64, written: u64) -> String {
+pub fn table(time: &str, read: u64, written: u64) -> String {
     format!(
         "Job Id : 7\nRead Count So Far : {read}\nWrite Count So Far : {written}\nCurrent Statistic Time : 2026-03-02 {time}\n"
     )
@@ -54,7 +54,6 @@ fn each_connector_gets_its_own_keys() {
             r#"source { Jdbc {} }, sink { Jdbc { url = "jdbc:mysql://db/x", generate_sink_sql = true, primary_keys = [id] } }"#,
             &[
                 "rewriteBatchedStatements",
-                "enable_upsert",
                 "partition_column",
                 "parallelism",
             ],
@@ -93,7 +92,7 @@ fn each_connector_gets_its_own_keys() {
             &slow_source,
             "env { job.mode = STREAMING }, source { Kafka {} }"
         ),
-        [""; 0]
+        ["parallelism"]
     );
 
     let two_lanes = with_traces(&EngineJob {

@@ -89,7 +89,6 @@ fn root_runs_are_records_in_every_form_and_order() {
     let sandbox = Sandbox::new();
     let mut events = daily();
     events.extend([
-        event("START", 1, "daily", 1),
         event("COMPLETE", 1, "daily", 70),
         event("START", 7, "stuck", 5),
     ]);

@@ -168,3 +168,113 @@ fn sql_is_parsed_in_a_small_address_space() {
     let lineage = finish(sandbox.command("sh").args(["-c", script, BINARY]), b"").json();
     assert_eq!(summary(&lineage["edges"]), ["narrow wide derived"]);
 }
+
+#[test]
+fn parts_of_a_run_that_overlap_each_have_their_end() {
+    let kinds = [
+        ("START", 0),
+        ("START", 2),
+        ("COMPLETE", 5),
+        ("COMPLETE", 40),
+        ("COMPLETE", 50),
+    ];
+    let events = kinds.map(|(kind, second)| event(kind, 1, "app", second));
+    assert_eq!(
+        run_on(&events, &["report"]).json()["end_to_end"]["max_ms"],
+        40_000
+    );
+}
+
+#[test]
+fn tables_that_share_a_location_stay_apart() {
+    let link = |namespace, name, kind| json!({"symlinks": {"identifiers": [{"namespace": namespace, "name": name, "type": kind}]}});
+    let mut events = [
+        job(1, &["raw.a"], &["db.a"]),
+        job(2, &["raw.b"], &["db.b"]),
+        job(3, &[], &["out"]),
+    ];
+    for event in &mut events[..2] {
+        event["outputs"][0]["facets"] = link("s3://lake", "/db", "LOCATION");
+    }
+    events[2]["inputs"] = json!([{"namespace": "s3://lake", "name": "/db"}]);
+    let edges = edges_of(&events).join("\n");
+    assert_has(&edges, &["db.a", "db.b", "/db"]);
+}
+
+#[test]
+fn jobs_of_one_name_in_two_namespaces_are_two_jobs_also_across_summaries() {
+    let sandbox = Sandbox::new();
+    for (run, namespace, seconds) in [(1, "prod", 9), (2, "staging", 1)] {
+        let mut events = [
+            event("START", run, "load", 0),
+            event("COMPLETE", run, "load", seconds),
+        ];
+        events
+            .iter_mut()
+            .for_each(|event| event["job"]["namespace"] = json!(namespace));
+        sandbox.write(namespace, json_lines(&events));
+        sandbox
+            .run(&[
+                "summarize",
+                namespace,
+                "-o",
+                &format!("{namespace}.summary"),
+            ])
+            .ok();
+    }
+    sandbox
+        .run(&["summarize", "prod", "staging", "-o", "both"])
+        .ok();
+    let jobs = |arguments: &[&str]| {
+        let report = sandbox.json(arguments);
+        let jobs = list(&report["jobs"]).iter();
+        Vec::from_iter(jobs.map(|job| {
+            format!(
+                "{} {}",
+                job["id"].as_str().unwrap(),
+                job["end_to_end"]["p50_ms"]
+            )
+        }))
+    };
+    let inputs: [&[&str]; 4] = [
+        &["prod", "staging"],
+        &["prod.summary", "staging"],
+        &["prod.summary", "staging.summary"],
+        &["both"],
+    ];
+    for input in inputs {
+        assert_eq!(
+            jobs(&[input, &["--job", "load"]].concat()),
+            ["prod/load 9000", "staging/load 1000"]
+        );
+    }
+    assert_eq!(jobs(&["both", "--job", "prod/load"]), ["prod/load 9000"]);
+    assert_eq!(jobs(&["prod"]), ["load 9000"]);
+}
+
+#[test]
+fn a_schema_that_lists_only_some_columns_does_not_cut_the_lineage() {
+    let model = |number, from, to, sql: &str| {
+        let mut event = job(number, &[from], &[to]);
+        event["job"]["facets"] = json!({"sql": {"query": sql}});
+        event["inputs"][0]["facets"] = json!({"schema": {"fields": [{"name": "id"}]}});
+        event
+    };
+    let events = [
+        model(
+            1,
+            "raw",
+            "staged",
+            "with s as (select * from raw) select id, port from s",
+        ),
+        model(2, "staged", "copied", "select * from staged"),
+        model(3, "copied", "listed", "select * from copied"),
+    ];
+    let lineage = run_on(&events, &["lineage"]).json();
+    let of_port = list(&lineage["columns"])
+        .iter()
+        .filter(|edge| edge["from_column"] == "port");
+    let mut fed = Vec::from_iter(of_port.map(|edge| edge["to"].as_str().unwrap()));
+    fed.sort_unstable();
+    assert_eq!(fed, ["copied", "listed", "staged"]);
+}

@@ -316,7 +316,7 @@ fn compression_and_archives() {
         ("x/README", b"Traces from Monday.\n"),
         (&long_name, head.as_bytes()),
         ("x/._b.jsonl", b"\0\x05\x16\x07"),
-        ("x/empty.jsonl", b""),
+        ("x/_SUCCESS", b""),
         ("x/b", &gzip(tail)),
     ];
     check(vec![

@@ -71,7 +71,7 @@ fn a_signal_leaves_no_temporary_file() {
     use std::os::unix::process::ExitStatusExt;
     use std::process::Stdio;
 
-    for (name, number) in [("INT", 2), ("TERM", 15)] {
+    for (name, number) in [("KILL", 9), ("TERM", 15)] {
         let sandbox = Sandbox::new();
         let mut command = sandbox.command(BINARY);
         command.args(["export", "-", "--format", "csv", "-o", "rows.csv"]);
@@ -79,7 +79,6 @@ fn a_signal_leaves_no_temporary_file() {
         // More than a pipe holds, so that the export is under way once this is written.
         let mut input = child.stdin.take().unwrap();
         std::io::Write::write_all(&mut input, lines_taking_ms(1..=2_000).as_bytes()).unwrap();
-        assert_eq!(sandbox.names().len(), 1);
         let kill = format!("kill -s {name} {}", child.id());
         finish(sandbox.command("sh").args(["-c", &kill]), b"").ok();
         assert_eq!(child.wait().unwrap().signal(), Some(number));

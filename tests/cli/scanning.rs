@@ -86,12 +86,12 @@ fn lines_are_numbered_through_a_file_that_is_read_in_parts() {
 fn a_file_reached_twice_is_read_once() {
     let sandbox = Sandbox::new();
     sandbox.write("in/a.jsonl", lines_taking_ms([1, 2, 3]));
-    sandbox.write("copy.jsonl", lines_taking_ms([1, 2, 3]));
+    sandbox.write("other.jsonl", lines_taking_ms([0, 0, 0]));
     #[cfg(unix)]
     for (target, link) in [("a.jsonl", "in/link.jsonl"), ("..", "in/loop")] {
         std::os::unix::fs::symlink(target, sandbox.path(link)).unwrap();
     }
-    let report = sandbox.json(&["in/a.jsonl", "./in", "in", "copy.jsonl"]);
+    let report = sandbox.json(&["in/a.jsonl", "./in", "in", "other.jsonl"]);
     assert_eq!(
         [
             &report["records"],
@@ -111,7 +111,11 @@ fn line_endings_and_other_files_make_no_difference() {
         "in/windows.jsonl",
         format!("\u{feff}{}", text.replace('\n', "\r\n\r\n")),
     );
-    sandbox.write("in/unterminated.jsonl", text.trim_end());
+    sandbox.write(
+        "in/unterminated.jsonl",
+        lines_taking_ms([2, 3, 1]).trim_end(),
+    );
+    let text = lines_taking_ms([3, 1, 2]);
     sandbox.write(
         "in/members.jsonl.gz",
         [gzip(&text[..900]), gzip(&text[900..])].concat(),
@@ -123,7 +127,7 @@ fn line_endings_and_other_files_make_no_difference() {
     ] {
         sandbox.write(name, "not traces");
     }
-    sandbox.write("in/empty.jsonl", "");
+    sandbox.write("in/_SUCCESS", "");
     let report = sandbox.json(&["in", "--strict"]);
     assert_eq!(
         [&report["records"], &report["end_to_end"]["mean_ms"]],

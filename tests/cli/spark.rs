@@ -296,15 +296,12 @@ fn a_restart_and_a_failure_are_shown_and_survive_a_summary() {
             json!([])
         );
     }
-    assert_eq!(
-        sandbox.json(&["events", "saved"])["jobs"][0]["notes"][0]["kind"],
-        "counted_twice"
-    );
+    assert_eq!(sandbox.json(&["events", "saved"])["records"], 20);
     let page = sandbox.run(&["report", "events", "-o", "-"]).ok().stdout;
     assert_has(
         &page,
         &[
-            "The query failed after batch 9.",
+            "query failed after batch 9, and has recovered",
             "Batch duration by phase",
             "Time for each task",
         ],
@@ -334,16 +331,8 @@ fn rules_name_phases_and_operator_times() {
             .run(&["check", path, "--max", "dedupe.comit.max=1s"])
             .refused(&["did you mean \"dedupe.commit\""]);
     }
-    sandbox
-        .run(&[
-            "check",
-            "in",
-            "--baseline",
-            "saved",
-            "--metric",
-            "dedupe.update.mean",
-        ])
-        .ok();
+    let (_, compared) = sandbox.check(&["in", "--baseline=saved", "--metric=dedupe.update.mean"]);
+    assert_eq!(compared["checks"][0]["status"], "pass");
     sandbox
         .run(&["check", "in", "--baseline", &testdata("demo")])
         .refused(&["of kind spark", "of kind staintrace"]);

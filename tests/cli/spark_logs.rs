@@ -178,3 +178,66 @@ fn a_damaged_report_behind_prefixes_is_one_fault() {
         assert_eq!(counts, json!([2, 1]), "{damaged}");
     }
 }
+
+#[test]
+fn a_query_that_recovered_ranks_below_one_that_is_down() {
+    let mut text = String::new();
+    for (query, batches) in [("busy", 60), ("down", 5)] {
+        for number in 0..batches {
+            let mut batch = progress(number);
+            batch["id"] = json!(query);
+            batch["name"] = json!(query);
+            batch["runId"] = json!(format!("{query}-{}", u8::from(number >= 5)));
+            slow_down(&mut batch, "addBatch", batches * 10);
+            text += &format!("{batch}\n");
+        }
+        let ids = json!({"id": query, "runId": format!("{query}-0"), "exception": "disk full"});
+        text += &(event("QueryTerminatedEvent", ids) + "\n");
+    }
+    let printed = Sandbox::new()
+        .pipe(text.as_bytes(), &["report", "-"])
+        .ok()
+        .stdout;
+    assert!(printed.find("down") < printed.find("busy"), "{printed}");
+    let report = report_of(&text);
+    let recovered = crate::support::named(&report["jobs"], "busy");
+    assert!(
+        !recovered["verdict"]["text"]
+            .as_str()
+            .unwrap()
+            .contains("failed")
+    );
+    assert_has(&recovered["findings"].to_string(), &["has recovered"]);
+}
+
+#[test]
+fn a_python_error_is_whole_in_a_driver_log_wherever_the_blocks_end() {
+    let frames = "  File \"job.py\", line 7, in write\n    raise ValueError(reason)\n".repeat(3);
+    let exception = format!(
+        "Py4JException: Return Message: Traceback (most recent call last):\n{frames}ValueError: no such shop\n SQLSTATE: 39000\n\tat py4j.Protocol"
+    );
+    let failure = format!(
+        "26/03/02 08:00:09 ERROR Stream: Query orders [id = q-1, runId = run-1] terminated with error\n{exception}\n"
+    );
+    let in_event_log = event(
+        "QueryTerminatedEvent",
+        json!({"id": "q-1", "runId": "run-1", "exception": exception}),
+    );
+    for padding in (146_800..147_400).step_by(100) {
+        let log = format!(
+            "INFO {}\nINFO ready\n{failure}{}INFO progress: {}\n",
+            "x".repeat(padding),
+            "INFO more\n".repeat(200),
+            progress(0)
+        );
+        for text in [log.clone(), log + &in_event_log] {
+            let report = Sandbox::new()
+                .pipe(text.as_bytes(), &["report", "-", "--json", "-"])
+                .json();
+            assert_eq!(
+                report["jobs"][0]["findings"][0]["message"],
+                "ValueError: no such shop"
+            );
+        }
+    }
+}

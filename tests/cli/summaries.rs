@@ -125,16 +125,8 @@ fn a_summary_answers_what_it_can_and_refuses_the_rest() {
     sandbox
         .run(&["summarize", "in", "--skip-warmup", "5s", "-o", "warm"])
         .ok();
-    sandbox
-        .run(&[
-            "check",
-            "in",
-            "--skip-warmup",
-            "5000ms",
-            "--baseline",
-            "warm",
-        ])
-        .ok();
+    let (_, compared) = sandbox.check(&["in", "--skip-warmup=5000ms", "--baseline=warm"]);
+    assert_eq!(compared["checks"][0]["status"], "pass");
 }
 
 #[test]
@@ -182,11 +174,19 @@ fn json_from_root(arguments: &[&str]) -> Value {
 /// The file was written by version 1 of the format, and is never made again.
 #[test]
 fn the_first_format_still_opens_whole() {
-    let from_root = |paths: &[&str]| figures(json_from_root(&[&["report"], paths].concat()));
-    assert!(
-        from_root(&["testdata/summaries/v1.summary"])
-            == from_root(&["testdata/demo", "testdata/edge"])
+    let report = |paths: &[&str]| json_from_root(&[&["report"], paths].concat());
+    let (saved, traces) = (
+        ["testdata/summaries/v1.summary"],
+        ["testdata/demo", "testdata/edge"],
     );
+    // Some files of `edge/` share a record, which that release counted each time.
+    let count = |report: Value| {
+        report["records"].as_u64().unwrap() + report["input"]["repeats"].as_u64().unwrap()
+    };
+    assert_eq!(count(report(&saved)), count(report(&traces)));
+    let of_demo =
+        |paths: &[&str]| report(&[paths, &["--job", "orders_sync"]].concat())["jobs"].take();
+    assert!(of_demo(&saved) == of_demo(&traces));
 }
 
 /// As above, for the keys that the other kinds add.

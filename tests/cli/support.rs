@@ -209,3 +209,20 @@ pub fn named<'a>(values: &'a Value, name: &str) -> &'a Value {
 pub fn zstd(text: &str) -> Vec<u8> {
     zstd::encode_all(text.as_bytes(), 1).unwrap()
 }
+
+/// With these names and contents.
+pub fn tar_of(members: &[(&str, &[u8])]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (name, contents) in members {
+        let mut header = tar::Header::new_ustar();
+        header.set_size(contents.len() as u64);
+        archive.append_data(&mut header, name, *contents).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+/// A record for each of these tenths of a second, with a little over `latency_ms` in the sink.
+pub fn lines_at(tenths: std::ops::Range<u64>, latency_ms: u64) -> String {
+    let rows = tenths.map(|tenth| row(tenth * 100, [0, 0, (latency_ms + tenth % 3) * MS]));
+    lines(&Job::default(), &Vec::from_iter(rows))
+}

@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness.analyzer import text_of_traces
 from harness.configs import block, job
 from harness.seatunnel import SeaTunnel
 from harness.tally import Tally
@@ -41,7 +42,7 @@ def run_job(engine: SeaTunnel, rows: int) -> list[Pair]:
     sink = block("Tally", {"folder": str(folder), "source_table_name": "copied"})
     run = engine.submit(job(source, [sink], transform), folder)
     tally = Tally.of(folder)
-    traces = sum(file.read_bytes().count(b"\n") for file in run.traces.rglob("*.jsonl"))
+    traces = text_of_traces(run).count("\n")
     print(f"{tally.rows / tally.seconds:,.0f} rows and {traces / tally.seconds:.0f} traces a second", flush=True)
 
     stretches = [[int(word) for word in line.split()] for line in stretches_file.read_text().splitlines()]

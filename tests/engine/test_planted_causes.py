@@ -91,7 +91,7 @@ def test_healthy_stream(engine, shop, tmp_path):
     assert_limit(job, "source", shop.rows_written())
     assert not job["verdict"]["backpressure"]
     assert job["findings"] == []
-    assert job["advice"][0]["text"].startswith("Nothing needs changing")
+    assert job["advice"][0]["text"].startswith("Check whether data waits before the source")
 
 
 def test_following_the_advice_brings_the_predicted_gain(engine, shop, tmp_path):

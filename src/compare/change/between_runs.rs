@@ -59,7 +59,7 @@ pub(super) fn test(trial: &Trial<'_>) -> Outcome {
 
 /// A tail grows by about this much when other work starts on the machine, which a history of quiet runs cannot show.
 /// The median and the rate hardly move then.
-fn least_factor(measure: Measure) -> f64 {
+pub(super) fn least_factor(measure: Measure) -> f64 {
     match measure {
         Measure::Latency(Metric {
             stat: Stat::PerMille(990..),
@@ -69,6 +69,6 @@ fn least_factor(measure: Measure) -> f64 {
             stat: Stat::PerMille(900..),
             ..
         }) => 1.4,
-        Measure::Latency(_) | Measure::Rate => 1.0,
+        _ => 1.0,
     }
 }

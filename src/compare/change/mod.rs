@@ -4,7 +4,7 @@ mod between_runs;
 mod within_runs;
 
 use super::snapshot::{Figure, Pool, Snapshot};
-use super::{CheckError, Doubt, Judgement, Measure, Missing, Side};
+use super::{CheckError, Doubt, Judgement, Measure, Missing, Side, Spare, Stat};
 use crate::model::Clock;
 use crate::stats::quantile;
 
@@ -12,7 +12,9 @@ pub use between_runs::FEWEST_RUNS as FEWEST_RUNS_TO_LEARN_FROM;
 
 const FEWEST_RECORDS: u64 = 30;
 const FEWEST_RECORDS_BEYOND: u64 = 3;
-/// A change for the worse by this factor never passes, even if it is not significant.
+/// A change for the worse by so many times the tolerance never passes: if it is not significant, it is undecided.
+const DOUBTFUL_TOLERANCES: f64 = 3.0;
+/// By this factor, it fails even on the word of one or two records.
 const GLARING_FACTOR: f64 = 3.0;
 
 /// All figures are in the measure's unit.
@@ -33,6 +35,8 @@ pub struct Change {
     pub records: u64,
     /// It fails on the word of one or two records, and not glaringly.
     pub is_thin: bool,
+    /// A larger change for the worse would not pass.
+    most_passing: f64,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -107,7 +111,11 @@ impl Change {
         let judgement = match lack_of_records {
             Some(doubt) => Judgement::Inconclusive(doubt),
             None if outcome.is_worse => Judgement::Fail,
-            None if trial.is_glaring() => Judgement::Inconclusive(Doubt::Unsteady),
+            None if trial.worsening(trial.current.value, trial.usual())
+                > trial.doubtful(trial.usual()) =>
+            {
+                Judgement::Inconclusive(Doubt::Unsteady)
+            }
             None => Judgement::Pass,
         };
         Ok(Self {
@@ -120,8 +128,38 @@ impl Change {
             judgement,
             is_better: outcome.is_better && lack_of_records.is_none(),
             records: trial.current.records,
+            most_passing: trial.doubtful(outcome.baseline),
             is_thin: judgement == Judgement::Fail && trial.has_thin_tail() && !trial.is_glaring(),
         })
+    }
+
+    /// Unseen records are at their worst if the run's are slow, and the baseline's fast.
+    pub(super) fn spare(&self, run: &Snapshot, before: &Snapshot) -> Spare {
+        let metric = match self.measure {
+            _ if self.judgement != Judgement::Pass => return Spare::ANY,
+            Measure::Latency(metric) => metric,
+            _ => {
+                return Spare {
+                    this_run: Spare::of_a_total(run.counts.records),
+                    baseline: Spare::of_a_total(before.counts.records),
+                };
+            }
+        };
+        let spare = |side: &Snapshot, bound_ns: f64, rule: fn(Stat, u64, u64) -> u64| {
+            side.durations(metric.stage).map_or(0, |durations| {
+                let (over, _) = durations.above(bound_ns as u64);
+                rule(metric.stat, durations.count() - over, durations.count())
+            })
+        };
+        let lowest_ns = self.current - self.most_passing;
+        Spare {
+            this_run: spare(run, self.baseline + self.most_passing, Spare::under_a_bound),
+            baseline: if lowest_ns > 0.0 {
+                spare(before, lowest_ns, Spare::over_a_bound)
+            } else {
+                u64::MAX
+            },
+        }
     }
 
     /// Whether it is worse than allowed, be that certain or not.
@@ -159,7 +197,7 @@ impl Trial<'_> {
     fn tick(&self) -> f64 {
         match self.measure {
             Measure::Latency(_) => self.standard.clock.tick_ns() as f64,
-            Measure::Rate => 0.0,
+            _ => 0.0,
         }
     }
 
@@ -179,12 +217,25 @@ impl Trial<'_> {
         (self.current.value / worst_allowed).powf(self.measure.sign_of_worse())
     }
 
-    /// Against the median, so that one bad run among the earlier ones cannot switch the check off.
+    /// The most that can pass, as a size without a sign.
+    fn doubtful(&self, baseline: f64) -> f64 {
+        let of_a_tail = if self.learns_noise() {
+            between_runs::least_factor(self.measure) - 1.0
+        } else {
+            0.0
+        };
+        (DOUBTFUL_TOLERANCES * self.allowed(baseline)).max(of_a_tail * baseline)
+    }
+
     fn is_glaring(&self) -> bool {
+        self.factor_past_tolerance(self.usual()) > GLARING_FACTOR
+    }
+
+    /// The median, so that one bad run among the earlier ones cannot switch a check off.
+    fn usual(&self) -> f64 {
         let sign = self.measure.sign_of_worse();
         let worst_first = self.earlier.iter().map(|figure| -sign * figure.value);
-        quantile(worst_first, 0.5)
-            .is_some_and(|usual| self.factor_past_tolerance(usual.abs()) > GLARING_FACTOR)
+        quantile(worst_first, 0.5).map_or(0.0, f64::abs)
     }
 
     fn usual_records(&self) -> u64 {

@@ -46,6 +46,7 @@ impl Figure {
     pub fn of(measure: Measure, analysis: &Analysis<'_>) -> Option<Self> {
         match measure {
             Measure::Latency(metric) => Self::of_latency(metric, analysis),
+            Measure::Errors => None,
             Measure::Rate => {
                 let rate = run_rate(analysis.jobs.iter())?;
                 Some(Self {

@@ -19,7 +19,7 @@ pub use stages::Stage;
 use super::Measure;
 use crate::analysis::{Analysis, Ending, Member, Work};
 use crate::kinds::Kind;
-use crate::model::{Clock, KeptRecord, Merge};
+use crate::model::{Clock, KeptRecord, Merge, StageId};
 use crate::report::Finding;
 use crate::summary::Histogram;
 
@@ -138,6 +138,14 @@ impl Snapshot {
         self.figures.get(&measure.to_string())
     }
 
+    /// Of a stage, or end to end.
+    pub fn durations(&self, stage: Option<StageId>) -> Option<&Durations> {
+        match stage {
+            Some(stage) => Some(&self.stages.get(&stage.to_string())?.durations),
+            None => Some(&self.latency),
+        }
+    }
+
     pub fn stage_and_operator_names(&self) -> Vec<String> {
         let members = self.work.values().flat_map(|work| work.members.keys());
         let operators = members.filter_map(|member| match member {
@@ -160,11 +168,12 @@ impl Snapshot {
         identity(self) == identity(other)
     }
 
-    /// Whether it seems to be a summary of `run` and of earlier records together: it ends at the very same moment.
-    pub fn ends_with(&self, run: &Self) -> bool {
-        self.last_start_ns == run.last_start_ns
-            && self.first_start_ns < run.first_start_ns
-            && self.counts.records > run.counts.records
+    /// A snapshot keeps no records, so only its times can tell: it is `run`, or a longer one that ends at the very same moment.
+    pub fn seems_to_hold(&self, run: &Self) -> bool {
+        self.is_same_run(run)
+            || self.last_start_ns == run.last_start_ns
+                && self.first_start_ns < run.first_start_ns
+                && self.counts.records > run.counts.records
     }
 
     /// With how many records each has, for a kind whose work has tables.

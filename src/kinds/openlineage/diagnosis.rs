@@ -5,7 +5,7 @@ use crate::analysis::spans::{self, SpanKind};
 use crate::analysis::{Ending, Evidence, Job, LooseEnd};
 use crate::kinds::Diagnoses;
 use crate::language::{Message, message, text, units};
-use crate::model::{Context, Name, StageId, UntimedRun};
+use crate::model::{Context, Name, Namesakes, StageId, UntimedRun};
 use crate::report::{Diagnosis, Layout, Note, Upstream};
 
 const NAMED_UNTIMED_RUNS: usize = 3;
@@ -25,7 +25,7 @@ impl Diagnoses for OpenLineage {
         let in_each_namespace = job
             .tables
             .iter()
-            .filter_map(|namespace| jobs.get(&Name::new(namespace.key, job.id)));
+            .filter_map(|namespace| jobs.get(&Name::new(namespace.key, job.given_name)));
         let (time_ns, error) = in_each_namespace
             .filter_map(|facts| facts.failure.as_ref())
             .max()?;
@@ -33,7 +33,10 @@ impl Diagnoses for OpenLineage {
     }
 
     fn loose_ends(&self, context: &Context) -> Vec<LooseEnd> {
-        context.lineage.untimed.iter().map(loose_end).collect()
+        let mut namesakes = Namesakes::default();
+        namesakes.add_those_among(&context.root_jobs);
+        let untimed = context.lineage.untimed.iter();
+        untimed.map(|run| loose_end(run, &namesakes)).collect()
     }
 
     fn notes_on_context(&self, context: &Context) -> Vec<Note> {
@@ -54,7 +57,7 @@ impl Diagnoses for OpenLineage {
     }
 }
 
-fn loose_end(run: &UntimedRun) -> LooseEnd {
+fn loose_end(run: &UntimedRun, namesakes: &Namesakes) -> LooseEnd {
     let root = run.root.as_ref().unwrap_or(&run.job);
     let job = text::name(&run.job.name);
     let time = units::time(run.time_ns);
@@ -79,7 +82,7 @@ fn loose_end(run: &UntimedRun) -> LooseEnd {
         }
     };
     LooseEnd {
-        job: root.name.to_string(),
+        job: namesakes.id_of(root),
         job_name: root.name.to_string(),
         group: root.namespace.to_string(),
         start_ns: run.time_ns,

@@ -54,6 +54,35 @@ const SPLIT_KEYS: [(&str, &str); 6] = [
     ("StarRocks", "request_tablet_size"),
 ];
 
+/// The sources that take a second reader in every release from 2.3.4, beside those named `…File` and `…-CDC`. Others,
+/// such as Http and Redis, throw on one.
+const PARALLEL_SOURCES: [&str; 24] = [
+    "AmazonDynamodb",
+    "Clickhouse",
+    "Doris",
+    "Easysearch",
+    "Elasticsearch",
+    "FakeSource",
+    "Hbase",
+    "Hive",
+    "Iceberg",
+    "InfluxDB",
+    "IoTDB",
+    "Jdbc",
+    "Kafka",
+    "Kudu",
+    "Maxcompute",
+    "Milvus",
+    "MongoDB",
+    "Paimon",
+    "Pulsar",
+    "Rocketmq",
+    "Sls",
+    "StarRocks",
+    "TDengine",
+    "Typesense",
+];
+
 /// The Console sink sleeps this many milliseconds after each row.
 pub const CONSOLE_DELAY: RowsKey = key("Console", "log.print.delay.ms", 0);
 /// The rows in a split of a JDBC source that reads whole tables.
@@ -79,6 +108,15 @@ pub fn split_key(source: &str) -> Option<&'static str> {
         .iter()
         .find(|(plugin, _)| plugin.eq_ignore_ascii_case(source))
         .map(|&(_, key)| key)
+}
+
+pub fn takes_several_readers(source: &str) -> bool {
+    let name = source.to_ascii_lowercase();
+    name.ends_with("file")
+        || name.ends_with("-cdc")
+        || PARALLEL_SOURCES
+            .iter()
+            .any(|known| known.eq_ignore_ascii_case(source))
 }
 
 /// The keys whose numbers are kept of this plugin.

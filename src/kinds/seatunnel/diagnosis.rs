@@ -126,7 +126,6 @@ impl Case<'_, '_> {
             pressure: self.pressure(&findings),
             tone: match findings.first() {
                 Some(_) => Tone::Mixed,
-                None if by_rates.keeps_up => Tone::Good,
                 None => Tone::Calm,
             },
             is_notable: stage.is_some(),
@@ -238,14 +237,12 @@ fn headline(
     };
     let Some(clause) = first_finding.map(|finding| finding.clause.clone()) else {
         return match key {
-            _ if verdict.keeps_up => message!("headline-keeps-up", rate = rate),
             Some(key) => message!("headline-with-key", rate = rate, limit = reason, key = key),
             None => message!("headline", rate = rate, limit = reason),
         };
     };
     let limit = limit.noun();
     match key {
-        _ if verdict.keeps_up => message!("headline-keeps-up-but", rate = rate, finding = clause),
         _ if !finding_explains_limit => message!(
             "headline-with-other-finding",
             rate = rate,

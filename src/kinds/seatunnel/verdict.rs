@@ -13,18 +13,10 @@ pub struct RateVerdict {
     pub reason: Option<Message>,
     /// Whole sentences.
     pub evidence: Vec<Message>,
-    /// A stream whose source has no more to give.
-    pub keeps_up: bool,
 }
 
 impl RateVerdict {
-    pub fn of_traces(
-        limit: Limit,
-        load: &Load,
-        lanes: &Lanes<'_>,
-        files: JobFiles<'_>,
-        keeps_up: bool,
-    ) -> Self {
+    pub fn of_traces(limit: Limit, load: &Load, lanes: &Lanes<'_>, files: JobFiles<'_>) -> Self {
         let config = files.config;
         let busy_of = |component| load.part(component).and_then(|part| part.busy);
         let is_backed_up = load.backlog.is_mostly_full();
@@ -78,9 +70,7 @@ impl RateVerdict {
         {
             evidence.push(message!("no-limiter-waits"));
         }
-        if limit == Limit::Source && config.is_none_or(|config| config.is_streaming.is_none()) {
-            evidence.push(message!("source-may-be-healthy"));
-        }
+        evidence.extend(idle_or_behind(Some(limit), config));
         if lanes.hides_lanes(config.and_then(JobConfig::lanes)) {
             evidence.push(message!("cap-hides-lanes"));
         }
@@ -96,11 +86,10 @@ impl RateVerdict {
         Self {
             reason: Some(reason),
             evidence,
-            keeps_up,
         }
     }
 
-    pub fn of_log(logged: &Logged, files: JobFiles<'_>, keeps_up: bool) -> Self {
+    pub fn of_log(logged: &Logged, files: JobFiles<'_>) -> Self {
         let config = files.config;
         let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
         let reason = logged.throughput.limit.map(|limit| match limit {
@@ -138,18 +127,22 @@ impl RateVerdict {
                 .lanes_with_room(config)
                 .map(|lanes| message!("log-lanes-with-room", lanes = lanes)),
         );
+        evidence.extend(idle_or_behind(logged.throughput.limit, config));
         evidence.extend(failure(files));
         evidence.push(if has_no_transform {
             message!("log-cannot-show")
         } else {
             message!("log-cannot-tell")
         });
-        Self {
-            reason,
-            evidence,
-            keeps_up,
-        }
+        Self { reason, evidence }
     }
+}
+
+/// A stream that has nothing to read, one whose reads are slow and one whose reader has died all leave the queue empty.
+fn idle_or_behind(limit: Option<Limit>, config: Option<&JobConfig>) -> Option<Message> {
+    let may_be_stream = config.is_none_or(|config| config.is_streaming != Some(false));
+    (may_be_stream && matches!(limit, Some(Limit::Source | Limit::SourceOrTransform)))
+        .then(|| message!("stream-idle-or-behind"))
 }
 
 fn failure(files: JobFiles<'_>) -> Option<Message> {

@@ -26,11 +26,16 @@ pub fn trend(trend: &Trend, history: &History, voice: Voice) -> Svg {
         .points
         .iter()
         .map(|point| point.value)
-        .fold(0.0, f64::max)
-        .ceil() as u64;
+        .fold(0.0, f64::max);
     let y = match trend.measure {
-        Measure::Rate => Axis::counts(highest, 6),
-        Measure::Latency(_) => Axis::durations(highest, history.clock.tick_ns(), 6),
+        Measure::Rate => Axis::counts(highest.ceil() as u64, 6),
+        Measure::Errors => Axis {
+            range: 0.0..highest * 1.05,
+            ticks: Vec::from(
+                [0.0, highest / 2.0, highest].map(|share| (share, units::percent(share))),
+            ),
+        },
+        Measure::Latency(_) => Axis::durations(highest.ceil() as u64, history.clock.tick_ns(), 6),
     };
     let steps = Vec::from_iter(
         history

@@ -92,14 +92,16 @@ impl Page<'_> {
             .left_out
             .iter()
             .map(|(kind, count)| format!("{} {kind}", units::count(*count)));
-        let summaries = if input.summaries > 0 {
-            units::count(input.summaries)
-        } else {
-            String::new()
+        let if_any = |count| {
+            if count > 0 {
+                units::count(count)
+            } else {
+                String::new()
+            }
         };
         let mut facts = vec![
             (voice.say("fact-files"), units::count(input.files)),
-            (voice.say("fact-summaries"), summaries),
+            (voice.say("fact-summaries"), if_any(input.summaries)),
             (voice.say("fact-size"), units::bytes(input.bytes)),
             (voice.say("fact-lines"), units::count(input.lines)),
             (
@@ -111,6 +113,7 @@ impl Page<'_> {
                 voice.say("fact-pruned"),
                 units::count(input.pruned_directories),
             ),
+            (voice.say("fact-repeats"), if_any(input.repeats)),
             (voice.say("fact-damaged"), units::count(input.damaged)),
             (
                 voice.say("fact-other-kinds"),

@@ -41,11 +41,11 @@ fn add_culprit(keys: &mut Value, culprit: &Culprit) {
     }
 }
 
-/// Milliseconds, or rows a second.
+/// Milliseconds, rows a second, or a share.
 pub fn number(measure: Measure, value: f64) -> Value {
     match measure {
         Measure::Latency(_) => json!(Milliseconds(value.round() / MILLISECOND_NS as f64)),
-        Measure::Rate => json!(rounded(value)),
+        Measure::Rate | Measure::Errors => json!(rounded(value)),
     }
 }
 

@@ -42,6 +42,13 @@ pub fn warnings(input: &Input) -> String {
             units::counted(input.other_lines, "line")
         );
     }
+    if input.repeats > 0 {
+        let records = units::counted(input.repeats, "record");
+        _ = writeln!(
+            out,
+            "note: left out {records} that the input has more than once"
+        );
+    }
     if input.vanished > 0 {
         _ = writeln!(
             out,

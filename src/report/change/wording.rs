@@ -21,7 +21,7 @@ pub fn measure_changed(measure: Measure, before: f64, after: f64, clock: Clock) 
             after = units::rough_count(after),
             change = change,
         ),
-        Measure::Latency(_) => message!(
+        Measure::Latency(_) | Measure::Errors => message!(
             "change-of-latency",
             metric = measure_name(measure),
             before = value_of(measure, before, clock),
@@ -33,6 +33,9 @@ pub fn measure_changed(measure: Measure, before: f64, after: f64, clock: Clock) 
 
 /// `+24%`, `×7.3`
 pub fn how_much(measure: Measure, before: f64, after: f64) -> String {
+    if measure == Measure::Errors {
+        return signed(measure, after - before);
+    }
     if before > 0.0 && after >= 3.0 * before {
         return format!("×{}", units::rough_count(after / before));
     }

@@ -54,7 +54,7 @@ fn side_name(side: Side) -> Message {
 /// A clause.
 pub fn describe_hole(hole: &Hole) -> Message {
     match hole {
-        Hole::Damaged { side, values } => message!(
+        Hole::Damaged { side, values, .. } => message!(
             "hole-damaged",
             side = side_name(*side),
             count = units::count(*values)

@@ -8,6 +8,7 @@ use crate::model::{Clock, parse_duration_ns};
 pub fn value_of(measure: Measure, value: f64, clock: Clock) -> Message {
     match measure {
         Measure::Latency(_) => Message::verbatim(units::mean(value, clock)),
+        Measure::Errors => Message::verbatim(format!("{}%", units::significant(value * 100.0, 2))),
         Measure::Rate => rows_a_second(units::rough_count(value)),
     }
 }
@@ -21,6 +22,7 @@ pub fn signed(measure: Measure, change: f64) -> String {
     let size = match measure {
         Measure::Latency(_) => units::duration(change.abs().round() as u64),
         Measure::Rate => units::rough_count(change.abs()),
+        Measure::Errors => units::percent(change.abs()),
     };
     format!("{}{size}", sign(change))
 }

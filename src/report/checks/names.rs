@@ -7,6 +7,7 @@ pub fn measure_name(measure: Measure) -> Message {
     match measure {
         Measure::Latency(metric) => metric_name(metric),
         Measure::Rate => message!("check-rate-name"),
+        Measure::Errors => message!("check-error-rate"),
     }
 }
 

@@ -108,7 +108,7 @@ fn owners(graph: &Graph<'_>, viewed: &[&Job<'_>]) -> BTreeMap<usize, BTreeSet<us
     let mut owners = BTreeMap::<usize, BTreeSet<usize>>::new();
     for (rank, job) in viewed.iter().enumerate() {
         let steps = job.scope.ranking.stages.iter().map(|stage| &*stage.name);
-        for name in [job.id, &job.name].into_iter().chain(steps) {
+        for name in [job.id, job.given_name].into_iter().chain(steps) {
             for number in graph.jobs_named(name) {
                 owners.entry(number).or_default().insert(rank);
             }

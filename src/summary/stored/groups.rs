@@ -33,6 +33,13 @@ impl<S> StoredGroups<S> {
         }
     }
 
+    pub fn only_key(&self) -> Option<&S> {
+        match &self.groups[..] {
+            [(key, _)] => Some(key),
+            _ => None,
+        }
+    }
+
     pub fn load<K: Hash + Eq>(
         self,
         load_key: impl Fn(S) -> K,

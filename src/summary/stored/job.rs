@@ -100,6 +100,10 @@ impl StoredJob {
         self.outcomes.records
     }
 
+    pub fn only_group(&self) -> Option<&str> {
+        self.tables.only_key().map(String::as_str)
+    }
+
     pub fn load(self, detail: Detail, sources: JobSources<'_>) -> Loaded<JobSummary> {
         let mut job = JobSummary::new(sources.kind, detail);
         job.clock = checks::clock(self.tick_ns)?;

@@ -17,7 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Detail, Fold, Summary};
 use crate::kinds::Kind;
-use crate::model::{Context, Merge};
+use crate::model::{Context, Merge, Name, Namesakes};
 pub use checks::{LoadError, Loaded, count, time_ns};
 use job::StoredJob;
 pub use job::StoredMeasures;
@@ -60,6 +60,7 @@ impl StoredSummary {
     pub fn load(
         self,
         kind: Kind,
+        namesakes: &Namesakes,
         wanted: impl Fn(&str) -> bool,
     ) -> Loaded<(Summary, Vec<(String, u64)>)> {
         let sources = Sources::named(self.files, kind);
@@ -71,7 +72,13 @@ impl StoredSummary {
             .retain(|run| wanted(&run.job) || wanted(run.label()));
 
         let mut others = Vec::new();
-        for (id, stored) in self.jobs {
+        for (mut id, stored) in self.jobs {
+            if let Some(job) = root_job(&id, &stored, &self.context) {
+                if *job.name == id {
+                    id = namesakes.id_of(&job);
+                }
+                part.context.root_jobs.insert(job);
+            }
             if wanted(&id) || part.context.name_of(&id).is_some_and(&wanted) {
                 let job = stored.load(detail, sources.of_job(&id))?;
                 part.records += job.outcomes.records;
@@ -84,4 +91,17 @@ impl StoredSummary {
         summary.absorb(part);
         Ok((summary, others))
     }
+}
+
+/// The job of the lineage whose runs these are. Their one group is its namespace.
+fn root_job(id: &str, stored: &StoredJob, context: &Context) -> Option<Name> {
+    let namespace = stored.only_group()?;
+    let unqualified = id
+        .strip_prefix(namespace)
+        .and_then(|rest| rest.strip_prefix('/'));
+    let mut names = [id]
+        .into_iter()
+        .chain(unqualified)
+        .map(|name| Name::new(namespace, name));
+    names.find(|name| context.lineage.jobs.contains_key(name))
 }

@@ -1,5 +1,6 @@
 """What staintrace makes of a run, and the run's traces as they are."""
 
+import gzip
 import json
 import subprocess
 from dataclasses import dataclass
@@ -27,7 +28,9 @@ def diagnose(run: Run, *, with_config: bool = True) -> dict[str, Any]:
 
 
 def text_of_traces(run: Run) -> str:
-    return "".join(file.read_text() for file in run.traces.glob("*/traces-*.jsonl"))
+    plain = [file.read_bytes() for file in run.traces.glob("*/traces-*.jsonl")]
+    full = [gzip.decompress(file.read_bytes()) for file in run.traces.glob("*/traces-*.jsonl.gz")]
+    return b"".join(full + plain).decode()
 
 
 def stamps_of_traces(run: Run) -> list[list[Stamp]]:

@@ -1,7 +1,7 @@
 //! Which of a run's ends is the real one.
 //!
-//! It is usually the first, and a later one is a repeat. But some producers send a `START` and an end for each part of
-//! a run, as Spark's does for each job of a query, or say `RUNNING` between two ends.
+//! Each `START` has one, and a later one is a repeat. Some producers send a `START` and an end for each part of a run, as
+//! Spark's does for each job of a query, and the parts may overlap. Others say `RUNNING` between two ends.
 
 use super::event::{Event, Transition};
 use super::runs::PlacedEvent;
@@ -15,19 +15,13 @@ pub fn end_of_run<'a>(events: &[&'a PlacedEvent]) -> Option<&'a Event> {
     };
     let ends_before = |start: &Event| ends.partition_point(|end| end.time_ns < start.time_ns);
     let since_first_start = &ends[ends_before(first_start)..];
-    let Some(&first_end) = since_first_start.first() else {
+    if since_first_start.is_empty() {
         return ends.first().copied();
-    };
-
-    let starts_again = starts.len() > 1 && first_end.time_ns <= last_start.time_ns;
-    let end = if starts_again {
-        let since_last_start = &ends[ends_before(last_start)..];
-        let closed_parts = since_first_start.len() - since_last_start.len();
-        let open_parts = starts.len().saturating_sub(closed_parts).max(1);
-        *since_last_start.iter().take(open_parts).next_back()?
-    } else {
-        first_end
-    };
+    }
+    let since_last_start = &ends[ends_before(last_start)..];
+    let closed_parts = since_first_start.len() - since_last_start.len();
+    let open_parts = starts.len().saturating_sub(closed_parts).max(1);
+    let end = *since_last_start.iter().take(open_parts).next_back()?;
 
     let last_end = *ends.last()?;
     let runs_on = events.iter().any(|event| {

@@ -12,7 +12,7 @@ use super::json::{self, Dataset, is_word};
 use super::stated::Stated;
 use crate::formats::Scalar;
 use crate::formats::limits::check_name;
-use crate::model::{Alias, ColumnEdge, Map, Name, Schema, Sql};
+use crate::model::{Alias, ColumnEdge, Map, Name, Schema, Sql, secrets};
 
 #[derive(Debug, Default)]
 pub struct Facts {
@@ -110,7 +110,7 @@ pub fn identifier(value: &Scalar<'_>, what: &'static str) -> Result<Arc<str>, Ev
     let text = value
         .as_name()
         .ok_or_else(|| EventError::field(what, value))?;
-    Ok(check_name(&text, what)?.into())
+    Ok(secrets::mask(check_name(&text, what)?).into())
 }
 
 pub fn dataset_name(namespace: &Scalar<'_>, name: &Scalar<'_>) -> Result<Name, EventError> {

@@ -1,5 +1,6 @@
 //! Events to the records of root runs, and to the lineage of the runs that the filter accepts.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use rayon::prelude::*;
@@ -30,13 +31,18 @@ pub fn join(
     };
     let events = by_run_and_time(&found);
     let runs = runs::of(&events);
+    let roots = runs.iter().filter(|run| is_timed && run.parent.is_none());
+    let root_jobs: BTreeSet<&Name> = roots.map(|run| run.job).collect();
+    context.root_jobs = root_jobs.into_iter().cloned().collect();
+    let mut namesakes = request.namesakes.clone();
+    namesakes.add_those_among(&context.root_jobs);
     let (lineage, store) = rayon::join(
         || accepted_lineage(&events, &runs, filter, request.needs_lineage),
         || is_timed.then(|| spans_of(&runs)),
     );
     context.lineage = lineage;
     match store {
-        Some(store) => spans::join(vec![store], OpenLineage::STYLE, request.in_order),
+        Some(store) => spans::join(vec![store], OpenLineage::STYLE, namesakes, request.in_order),
         None => Vec::new(),
     }
 }
@@ -71,7 +77,9 @@ fn accepted_lineage<'a>(
     needs_edges: bool,
 ) -> Lineage {
     let accepts = |job: &Name, root_job: &Name, first: &PlacedEvent| {
-        (filter.accepts_job(&job.name) || filter.accepts_job(&root_job.name))
+        (filter.accepts_job(&job.name)
+            || filter.accepts_job(&root_job.name)
+            || filter.accepts_job(&root_job.qualified()))
             && filter.accepts_table(&root_job.namespace)
             && filter.accepts_time(first.fragment.time_ns, first.place.date)
     };

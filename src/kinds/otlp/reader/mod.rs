@@ -12,7 +12,7 @@ use crate::formats::otlp::{ResourceSpans, Span};
 use crate::formats::{Signature, Text, WrongShape, parse_as};
 use crate::kinds::Kind;
 use crate::kinds::reading::{Intake, JoinRequest, Reader, Readers, Reads, Shard};
-use crate::model::{Context, SymbolCache};
+use crate::model::{Context, Namesakes, SymbolCache};
 use crate::spans::{self, HasSpans, SpanStore, TraceSpan};
 use span::Host;
 
@@ -30,7 +30,12 @@ impl Reads for Otlp {
             return Vec::new();
         }
         let stores = readers.downcast::<SpanReader>().map(|reader| reader.store);
-        spans::join(stores.collect(), Self::STYLE, request.in_order)
+        spans::join(
+            stores.collect(),
+            Self::STYLE,
+            Namesakes::default(),
+            request.in_order,
+        )
     }
 }
 

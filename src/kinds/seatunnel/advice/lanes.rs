@@ -1,5 +1,6 @@
 //! Advice on lanes, and on the splits that feed them.
 
+use super::source::LARGE_FETCH_ROWS;
 use super::{Advice, Situation, described};
 use crate::kinds::seatunnel::connectors::{self, JDBC_PARTITION_NUM, JDBC_SPLIT_SIZE};
 use crate::kinds::seatunnel::job_files::Setting;
@@ -11,6 +12,8 @@ const PARTITION_NUM: &str = "partition_num";
 const PARALLELISM: &str = "parallelism";
 /// Splits are dealt out in turn, so with this many for each lane, a dense range of keys reaches all of them.
 const SPLITS_FOR_EACH_LANE: usize = 16;
+/// Each lane holds a whole fetch in the heap, and from here on a few of them can fill it.
+const HEAVY_FETCH_ROWS: u64 = 20_000;
 
 /// More lanes, and what the source needs to use them. Nothing while some of today's have too little to do, or a
 /// filter may hide them.
@@ -27,53 +30,88 @@ pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
     {
         return Vec::new();
     }
-    let config = situation.files.config;
-    let seen = situation
-        .throughput
-        .map(|throughput| throughput.lanes.len())
-        .filter(|&lanes| lanes > 0);
-    let configured = config.and_then(JobConfig::lanes);
-    let suggested = (2 * configured.or(seen).unwrap_or(1)).max(4);
-
-    let mut advice = Vec::new();
+    let Some(config) = situation
+        .files
+        .config
+        .filter(|config| !config.sources.is_empty())
+    else {
+        return without_config(situation);
+    };
+    if let Some(refusal) = against_more_lanes(config) {
+        return vec![refusal];
+    }
     let jdbc = config
-        .and_then(JobConfig::only_source)
+        .only_source()
         .and_then(|source| source.jdbc)
         .filter(|jdbc| !jdbc.reads_tables);
-    if config.is_none() && seen == Some(1) {
-        advice.push(Advice::for_key(
-            PARTITION_COLUMN,
-            message!("advice-one-lane"),
-        ));
-    }
-    let parallelism = {
-        let setting =
-            config.map(|_| configured.map_or(Setting::Unknown, |lanes| Setting::Is(lanes as u64)));
-        let text = message!(
-            "advice-parallelism",
-            present = described(setting, None),
-            suggested = suggested
-        );
-        Advice::for_key(PARALLELISM, text).changing(configured, suggested)
-    };
+    let mut advice = Vec::new();
     if jdbc.is_some_and(|jdbc| !jdbc.has_partition_column) {
         advice.push(Advice::for_key(
             PARTITION_COLUMN,
             message!("advice-partition-column-first"),
         ));
     }
-    advice.push(parallelism);
+    // Any number could be below a value that is not known.
+    let Some(lanes) = config.lanes() else {
+        advice.push(Advice::for_key(
+            PARALLELISM,
+            message!("advice-double-parallelism"),
+        ));
+        return advice;
+    };
+    let suggested = (2 * lanes).max(4);
+    let text = message!("advice-parallelism", present = lanes, suggested = suggested);
+    advice.push(Advice::for_key(PARALLELISM, text).changing(Some(lanes), suggested));
     let splits = jdbc
         .filter(|jdbc| jdbc.has_partition_column)
         .and_then(|jdbc| jdbc.partition_num.value());
     if splits.is_some_and(|splits| splits < suggested as u64) {
-        advice.push(for_more_splits(config, suggested));
+        advice.push(for_more_splits(Some(config), suggested));
     }
     advice
 }
 
+fn without_config(situation: &Situation<'_>) -> Vec<Advice> {
+    let has_one_lane = situation
+        .throughput
+        .is_some_and(|throughput| throughput.lanes.len() == 1);
+    let one_lane =
+        has_one_lane.then(|| Advice::for_key(PARTITION_COLUMN, message!("advice-one-lane")));
+    let parallelism = Advice::for_key(PARALLELISM, message!("advice-parallelism-of-any-source"));
+    one_lane.into_iter().chain([parallelism]).collect()
+}
+
+/// What to say in their place, where more working lanes could fail the job.
+fn against_more_lanes(config: &JobConfig) -> Option<Advice> {
+    config.sources.iter().find_map(|source| {
+        let name = source.name.as_str();
+        if !connectors::takes_several_readers(name) {
+            return Some(Advice::without_key(message!(
+                "advice-one-reader",
+                source = name
+            )));
+        }
+        let key = connectors::fetch_key(name)?.key;
+        let rows = source
+            .setting(key)
+            .value()
+            .filter(|&rows| rows >= HEAVY_FETCH_ROWS)?;
+        let text = message!(
+            "advice-heavy-fetch",
+            key = key,
+            source = name,
+            present = rows.to_string(),
+            suggested = LARGE_FETCH_ROWS.to_string()
+        );
+        Some(Advice::for_key(key, text).changing(Some(rows), LARGE_FETCH_ROWS))
+    })
+}
+
 /// So that this many lanes all get rows.
 pub fn for_more_splits(config: Option<&JobConfig>, lanes: usize) -> Advice {
+    if let Some(refusal) = config.and_then(against_more_lanes) {
+        return refusal;
+    }
     let Some(source) = config.and_then(JobConfig::only_source) else {
         return Advice::for_key(
             PARTITION_COLUMN,

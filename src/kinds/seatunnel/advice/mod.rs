@@ -39,7 +39,6 @@ impl Situation<'_> {
         advice.extend(source::rate_limit(self));
         advice.extend(self.findings.iter().map(|finding| finding.advice.clone()));
         match self.limit {
-            _ if self.keeps_up() => advice.push(Advice::without_key(message!("advice-keeps-up"))),
             Some(Limit::Sink) => {
                 let writes = sink::cheaper_writes(self);
                 advice.extend(writes.likely);
@@ -52,6 +51,9 @@ impl Situation<'_> {
                 advice.push(Advice::without_key(message!("advice-transform")));
             }
             Some(Limit::Source | Limit::SourceOrTransform) => {
+                if self.is_stream() {
+                    advice.push(Advice::without_key(message!("advice-check-lag")));
+                }
                 advice.extend(source::cheaper_reads(self));
                 advice.extend(lanes::more(self));
                 advice.push(Advice::without_key(message!("advice-source")));
@@ -67,17 +69,10 @@ impl Situation<'_> {
         advice
     }
 
-    /// A stream whose source has no more to give.
-    pub fn keeps_up(&self) -> bool {
-        let Some(config) = self.files.config else {
-            return false;
-        };
-        let is_limited_by_source = match self.limit {
-            Some(Limit::Source) => true,
-            Some(Limit::SourceOrTransform) => config.transforms.is_empty(),
-            _ => false,
-        };
-        config.is_streaming == Some(true) && is_limited_by_source
+    fn is_stream(&self) -> bool {
+        self.files
+            .config
+            .is_some_and(|config| config.is_streaming == Some(true))
     }
 
     fn has_finding(&self, is_wanted: impl Fn(&Subject) -> bool) -> bool {

@@ -2,7 +2,7 @@
 
 use super::{Advice, Situation, described};
 use crate::kinds::seatunnel::connectors::{self, CONSOLE_DELAY};
-use crate::kinds::seatunnel::job_files::{MYSQL_REWRITING, Plugin, Setting};
+use crate::kinds::seatunnel::job_files::{MYSQL_REWRITING, Plugin};
 use crate::language::{Message, message, units};
 use crate::model::{Component, SECOND_NS};
 
@@ -11,7 +11,8 @@ const LARGE_BATCH_ROWS: u64 = 1_000;
 const SMALL_BATCH_ROWS: u64 = 200;
 const FAST_LANE_ROWS_PER_S: f64 = 10_000.0;
 
-/// Settings that make each row cost the destination less.
+/// Settings that make each row cost the destination less. `enable_upsert = false` is never one: the sink then loses a
+/// row that is inserted and updated within one batch, and fails on a key that exists.
 #[derive(Default)]
 pub struct CheaperWrites {
     /// What they save is most of a row's time.
@@ -58,10 +59,6 @@ pub fn cheaper_writes(situation: &Situation<'_>) -> CheaperWrites {
             .and_then(|jdbc| jdbc.rewriting)
             .is_some_and(|rewriting| rewriting.key == MYSQL_REWRITING);
         writes.add(rewriting(sink), is_mysql || is_fast);
-        writes.add(
-            upsert(sink),
-            sink.jdbc.is_some_and(|jdbc| jdbc.has_primary_keys),
-        );
     }
     writes
 }
@@ -126,28 +123,10 @@ fn rewriting(sink: &Plugin) -> Option<Advice> {
         .rewriting
         .filter(|rewriting| rewriting.is_on != Some(true))?;
     let key = rewriting.key;
-    let text = match rewriting.is_on {
-        Some(_) => message!(
-            "advice-rewriting",
-            key = key,
-            present = message!("now-value", value = "false")
-        ),
-        None if key == MYSQL_REWRITING => message!("advice-rewriting-by-default", key = key),
-        None => message!(
-            "advice-rewriting",
-            key = key,
-            present = described(Some(Setting::Unset), None)
-        ),
+    let present = match rewriting.is_on {
+        Some(_) => message!("now-value", value = "false"),
+        None => message!("now-unset"),
     };
+    let text = message!("advice-rewriting", key = key, present = present);
     Some(Advice::for_key(key, text).changing(rewriting.is_on, true))
-}
-
-fn upsert(sink: &Plugin) -> Option<Advice> {
-    let jdbc = sink.jdbc.filter(|jdbc| jdbc.may_upsert)?;
-    let text = if jdbc.has_primary_keys {
-        message!("advice-upsert")
-    } else {
-        message!("advice-upsert-if-keyed")
-    };
-    Some(Advice::for_key("enable_upsert", text).changing(Some(true), false))
 }

@@ -9,7 +9,7 @@ use crate::language::{message, units};
 
 const ROWS_PER_SECOND: &str = "read_limit.rows_per_second";
 const BYTES_PER_SECOND: &str = "read_limit.bytes_per_second";
-const LARGE_FETCH_ROWS: u64 = 1_000;
+pub const LARGE_FETCH_ROWS: u64 = 1_000;
 const SMALL_FETCH_ROWS: u64 = 250;
 
 pub fn rate_limit(situation: &Situation<'_>) -> Option<Advice> {

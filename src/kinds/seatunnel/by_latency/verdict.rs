@@ -35,7 +35,7 @@ pub fn verdict(
         pressure: bottleneck.pressure(),
         tone: match bottleneck.pressure() {
             Pressure::Chronic => Tone::Bad,
-            Pressure::None if bottleneck.limit.is_none() && first_found.is_none() => Tone::Good,
+            Pressure::None if bottleneck.limit.is_none() && first_found.is_none() => Tone::Calm,
             _ => Tone::Mixed,
         },
         is_notable: bottleneck.limit.is_some(),

@@ -123,7 +123,6 @@ impl ByRates {
                 &load,
                 lanes,
                 evidence.files(),
-                situation.keeps_up(),
             )),
             is_backed_up: load.backlog.is_mostly_full()
                 && matches!(limit, Limit::Sink | Limit::Transform),
@@ -151,11 +150,7 @@ impl ByRates {
             ..situation(throughput.limit, evidence)
         };
         Self {
-            verdict: Some(RateVerdict::of_log(
-                logged,
-                evidence.files(),
-                situation.keeps_up(),
-            )),
+            verdict: Some(RateVerdict::of_log(logged, evidence.files())),
             is_backed_up,
             parts: PartRate::of_log(logged, config),
             advice: situation.advice(),

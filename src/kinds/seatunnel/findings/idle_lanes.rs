@@ -16,6 +16,7 @@ pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> O
     let configured = config.and_then(JobConfig::lanes);
     let may_be_skew = has_skew && configured.is_none();
     if evidence.files().is_filtered
+        || evidence.files().lacks_files
         || could_fill_every_lane(evidence.files()).is_some()
         || may_be_skew
     {

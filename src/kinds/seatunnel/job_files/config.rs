@@ -95,16 +95,13 @@ pub struct Jdbc {
     pub has_partition_column: bool,
     pub partition_num: Setting,
     pub rewriting: Option<Rewriting>,
-    /// A sink that generates its SQL, and has not switched `enable_upsert` off.
-    pub may_upsert: bool,
-    pub has_primary_keys: bool,
 }
 
 /// A driver's option to send a batch of inserts as one statement.
 #[derive(Clone, Copy, Debug)]
 pub struct Rewriting {
     pub key: &'static str,
-    /// `None` where neither the URL nor `properties` sets it.
+    /// `None` where the URL does not set it. Under `properties` it has no effect.
     pub is_on: Option<bool>,
 }
 
@@ -126,10 +123,9 @@ impl JobConfig {
             Some(mode) => Some(mode.eq_ignore_ascii_case("STREAMING")),
             None => has_env.then_some(false),
         };
+        // `execution.parallelism` is Flink's key, which Zeta does not read.
         let parallelism = match Setting::at(&root, "env.parallelism") {
             Setting::Unset if !has_env => Setting::Unknown,
-            // The name before 2.3.4.
-            Setting::Unset => Setting::at(&root, "env.execution.parallelism"),
             setting => setting,
         };
         Ok(Self {
@@ -233,11 +229,6 @@ impl Plugin {
 
 impl Jdbc {
     fn of(block: &Value) -> Self {
-        let is = |key, value: &str| {
-            block
-                .text(key)
-                .is_some_and(|text| text.eq_ignore_ascii_case(value))
-        };
         let has_column = |block: &Value| block.get("partition_column").is_some();
         let has_partition_column = match block.get("table_list") {
             // Beside a list, one at the top is ignored.
@@ -252,28 +243,26 @@ impl Jdbc {
             has_partition_column,
             partition_num: Setting::of(block, "partition_num"),
             rewriting: Rewriting::of(block),
-            may_upsert: block.get("query").is_none()
-                && is("generate_sink_sql", "true")
-                && !is("enable_upsert", "false"),
-            has_primary_keys: block.get("primary_keys").is_some(),
         }
     }
 }
 
 impl Rewriting {
-    /// `None` for other databases, and where a variable hides the URL's parameters.
+    /// `None` for other databases, where a variable hides the URL's parameters, and where it could fail the job:
+    /// PostgreSQL refuses a joined upsert that has one key twice.
     fn of(block: &Value) -> Option<Self> {
         let url = block.text("url")?;
+        let is_own_upsert = |query: &str| query.to_ascii_lowercase().contains("conflict");
         let key = match url.split(':').nth(1)? {
             "mysql" => MYSQL_REWRITING,
-            "postgresql" => POSTGRESQL_REWRITING,
+            "postgresql" if !block.text("query").is_some_and(is_own_upsert) => POSTGRESQL_REWRITING,
             _ => return None,
         };
         let parameters = url.split_once('?').map_or("", |(_, parameters)| parameters);
         let in_url = parameters
             .split('&')
             .find_map(|parameter| parameter.strip_prefix(key)?.strip_prefix('='));
-        match block.text(&format!("properties.{key}")).or(in_url) {
+        match in_url {
             Some(value) if value.contains(VARIABLE) => None,
             Some(value) => Some(Self {
                 key,
@@ -296,7 +285,7 @@ mod tests {
             source { MySQL-CDC { password = ${PASSWORD}, snapshot.fetch.size = "${size:50}" } }
             sink {
               jdbc { url = "jdbc:mysql://"${host}"/db?rewriteBatchedStatements=false", batch_size = 10 }
-              jdbc { url = "jdbc:postgresql://db/x", properties { reWriteBatchedInserts = true } }
+              jdbc { url = "jdbc:postgresql://db/x?reWriteBatchedInserts=true" }
             }"#;
         let json = r#"{
             "env": {"job.mode": "streaming", "parallelism": 4, "read_limit.rows_per_second": 400},
@@ -342,6 +331,10 @@ mod tests {
         assert_eq!(
             lanes("env { parallelism = ${lanes} }, source { Jdbc {} }"),
             None
+        );
+        assert_eq!(
+            lanes("env { execution.parallelism = 12 }, source { Jdbc {} }"),
+            Some(1)
         );
         assert_eq!(lanes("include \"env.conf\"\nsource { Jdbc {} }"), None);
     }

@@ -12,6 +12,7 @@ pub struct Dossier {
     /// By job. One given here is used in place of the copy in the job's log.
     pub configs: Map<String, JobConfig>,
     pub is_filtered: bool,
+    pub lacks_files: bool,
 }
 
 impl Dossier {
@@ -46,6 +47,7 @@ impl Dossier {
             config: self.configs.get(job).or(logged_config),
             log,
             is_filtered: self.is_filtered,
+            lacks_files: self.lacks_files,
         }
     }
 }

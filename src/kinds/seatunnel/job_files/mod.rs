@@ -20,4 +20,6 @@ pub struct JobFiles<'a> {
     pub log: Option<&'a JobLog>,
     /// A filter chose among the job's records, and may have left out whole lanes.
     pub is_filtered: bool,
+    /// A file could not be read, and may have held them.
+    pub lacks_files: bool,
 }

@@ -3,7 +3,7 @@
 use wide::u8x16;
 
 use crate::formats::digits::{
-    decimal_value, hex_value, leading_number, outside, plain_bytes, sixteen_at, zero_bits,
+    decimal_value, hex_value, leading_number, name_bytes, outside, sixteen_at, zero_bits,
 };
 use crate::model::{StampKind, TaskId, same_name};
 
@@ -109,15 +109,15 @@ impl<'a> Cursor<'a> {
         is_there
     }
 
-    /// The contents of a string with no escapes, up to its closing quote.
+    /// The contents of a string with no escapes, up to its closing quote. It stops at what may introduce a secret.
     #[inline(always)]
     pub fn plain_string(&mut self) -> Option<&'a str> {
         let text = self.rest;
         loop {
             // Thirty-two at a time and without a branch, since the lengths of names cannot be predicted.
             let next = self.peek::<32>()?;
-            let first = plain_bytes(sixteen_at(next, 0));
-            let second = plain_bytes(sixteen_at(next, 16));
+            let first = name_bytes(sixteen_at(next, 0));
+            let second = name_bytes(sixteen_at(next, 16));
             let plain = std::hint::select_unpredictable(first < 16, first, 16 + second);
             self.rest = &self.rest[plain..];
             if plain < 32 {

@@ -1,11 +1,15 @@
 //! StainTrace spans to records, from the fast path or from parsed JSON.
 
+use std::borrow::Cow;
+
 use super::{engine_layout, same_stamps};
 use crate::formats::limits::{LimitError, check_count, check_name, check_times};
 use crate::formats::otlp::{AttributeKeys, Event, IdError, ResourceSpans, Span, Time};
 use crate::formats::{Receiver, Scalar};
 use crate::kinds::reading::DirectReader;
-use crate::model::{Origin, Record, StampKind, TaskId, Timeline, TooManyStampNames, TraceId};
+use crate::model::{
+    Origin, Record, StampKind, TaskId, Timeline, TooManyStampNames, TraceId, secrets,
+};
 
 /// The engine's default limit is 32. Finding a record's siblings takes time in the square of this.
 const MOST_STAMPS: usize = 4_096;
@@ -164,8 +168,8 @@ impl RecordReader {
         let job = job.as_name();
         let table = span.table().as_name().unwrap_or_default();
         let head = SpanHead {
-            job: job.as_deref().unwrap_or(UNKNOWN_JOB),
-            table: &table,
+            job: &masked(job.as_deref().unwrap_or(UNKNOWN_JOB)),
+            table: &masked(&table),
             task: task_id(span.task())?,
             trace_id: span.trace_id()?,
         };
@@ -192,6 +196,15 @@ impl RecordReader {
             self.timeline.stamp(kind, task_id(event.task())?, time.ns);
         }
         Ok(())
+    }
+}
+
+/// The fast path declines the names that have one of these, and takes the others as they are.
+fn masked(name: &str) -> Cow<'_, str> {
+    if name.contains([':', '=']) {
+        secrets::mask(name)
+    } else {
+        name.into()
     }
 }
 
@@ -263,7 +276,9 @@ fn known_kind(event: &Event<'_>) -> Option<StampKind> {
 /// Of a stamp outside the catalog.
 fn own_name(event: &Event<'_>) -> Result<String, RecordError> {
     match event.name.as_text() {
-        Some(name) if !name.is_empty() => Ok(check_name(name, "a stamp's name")?.to_owned()),
+        Some(name) if !name.is_empty() => {
+            Ok(masked(check_name(name, "a stamp's name")?).into_owned())
+        }
         _ => {
             let code = event.stamp_code().as_integer();
             Ok(format!("STAGE_{}", code.ok_or(RecordError::UnnamedStamp)?))

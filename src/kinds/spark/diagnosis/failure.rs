@@ -17,6 +17,26 @@ pub fn find(query: &Query<'_>) -> Vec<Finding> {
     latest.map(|run| finding(run, query)).collect()
 }
 
+/// Whether the query is down, or keeps failing. It has recovered once it has run a batch since its only failure, or more
+/// batches than any of several failed runs did.
+pub fn is_current(query: &Query<'_>) -> bool {
+    let batches_of = |run: &JobRun| {
+        run.numbers
+            .map_or(0, |(first, last)| last.saturating_sub(first) + 1)
+    };
+    let since = query
+        .runs
+        .iter()
+        .rev()
+        .take_while(|run| run.failure.is_none());
+    let since: u64 = since.map(|run| batches_of(run)).sum();
+    match failed(query).count() {
+        0 => false,
+        1 => since == 0,
+        _ => failed(query).any(|run| batches_of(run) >= since),
+    }
+}
+
 pub fn failed_runs(query: &Query<'_>) -> Vec<FailedRun> {
     let described = failed(query).map(|run| FailedRun {
         last_record: last_batch(run, query).map(|kept| kept.record.trace_id),
@@ -46,6 +66,11 @@ fn finding(run: &JobRun, query: &Query<'_>) -> Finding {
     let clause = match run.numbers {
         Some((_, last)) => message!("query-failed-after", batch = last.to_string()),
         None => message!("query-failed-at-once"),
+    };
+    let clause = if is_current(query) {
+        clause
+    } else {
+        message!("query-recovered", failure = clause)
     };
     let mut evidence = message!(
         "query-failed-evidence",

@@ -42,15 +42,19 @@ impl Diagnoses for Spark {
     fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis {
         let query = Query::of(job);
         let findings = find(job, &query);
-        let advice = match findings.first() {
+        let is_failing = failure::is_current(&query);
+        let leading = findings
+            .first()
+            .filter(|finding| is_failing || finding.kind != failure::KIND);
+        let advice = match leading {
             Some(finding) => finding.advice.clone(),
             None if query.can_compare() => message!("advice-largest-phase"),
             None => message!("advice-more-batches"),
         };
-        let verdict = verdict(job, &query, &findings);
+        let verdict = verdict(job, &query, &findings, leading);
         // Warm-up often decides a query's p99, so that alone would rank the queries badly.
         let urgency = match findings.first() {
-            Some(finding) if finding.kind == failure::KIND => Urgency::Failed,
+            Some(_) if is_failing => Urgency::Failed,
             Some(_) => Urgency::Troubled,
             None => Urgency::Usual,
         };
@@ -92,7 +96,11 @@ impl Diagnoses for Spark {
 
 /// The most urgent first.
 fn find(job: &Evidence<'_, '_>, query: &Query<'_>) -> Vec<Finding> {
-    let mut findings = failure::find(query);
+    let mut past_failures = failure::find(query);
+    let mut findings = Vec::new();
+    if failure::is_current(query) {
+        findings.append(&mut past_failures);
+    }
     findings.extend(trend::falling_behind(query));
     findings.extend(trend::slowdown(query));
 
@@ -102,6 +110,7 @@ fn find(job: &Evidence<'_, '_>, query: &Query<'_>) -> Vec<Finding> {
         findings.extend(state::growing(query, operator));
         findings.extend(state::fruitless_removal(query, operator));
     }
+    findings.extend(past_failures);
     findings.extend(slow_batches);
     findings
 }
@@ -143,7 +152,12 @@ impl Wording {
     }
 }
 
-fn verdict(job: &Evidence<'_, '_>, query: &Query<'_>, findings: &[Finding]) -> Verdict {
+fn verdict(
+    job: &Evidence<'_, '_>,
+    query: &Query<'_>,
+    findings: &[Finding],
+    leading: Option<&Finding>,
+) -> Verdict {
     let largest = job.scope.ranking.stages.first();
     let dominant = largest.filter(|phase| phase.share >= LEADING_SHARE_OF_A_PHASE);
     let stage = findings
@@ -152,9 +166,7 @@ fn verdict(job: &Evidence<'_, '_>, query: &Query<'_>, findings: &[Finding]) -> V
         .or(dominant.map(|phase| phase.id));
 
     // The exception says more than any timing.
-    let failure = findings
-        .first()
-        .filter(|finding| finding.kind == failure::KIND);
+    let failure = leading.filter(|finding| finding.kind == failure::KIND);
     let mut evidence = failure.map_or(Vec::new(), |finding| finding.evidence.clone());
     if !query.peers.is_empty() {
         evidence.push(message!(
@@ -170,7 +182,7 @@ fn verdict(job: &Evidence<'_, '_>, query: &Query<'_>, findings: &[Finding]) -> V
         )
     }));
     Verdict {
-        headline: match findings.first() {
+        headline: match leading {
             Some(finding) => message!("sentence", clause = finding.clause.clone()),
             None if query.can_compare() => message!("no-batch-stands-out"),
             None => message!("too-few-batches"),
@@ -181,6 +193,8 @@ fn verdict(job: &Evidence<'_, '_>, query: &Query<'_>, findings: &[Finding]) -> V
         pressure: Pressure::None,
         tone: if failure.is_some() {
             Tone::Bad
+        } else if findings.is_empty() && !query.can_compare() {
+            Tone::Calm
         } else if findings.is_empty() {
             Tone::Good
         } else {

@@ -3,15 +3,14 @@
 use super::query::Query;
 use crate::analysis::{Evidence, notes};
 use crate::language::{Message, message, text, units};
-use crate::model::{Context, JobRun};
+use crate::model::Context;
 use crate::report::{Note, Prominence};
 
 const MOST_OF_A_KIND: usize = 5;
 
 pub fn of_query(job: &Evidence<'_, '_>, query: &Query<'_>) -> Vec<Note> {
-    let own = counted_twice(job, query)
+    let own = overlapping_phases(job)
         .into_iter()
-        .chain(overlapping_phases(job))
         .chain(restarts(query))
         .chain(warm_ups(query));
     let mut all: Vec<Note> = own
@@ -20,27 +19,6 @@ pub fn of_query(job: &Evidence<'_, '_>, query: &Query<'_>) -> Vec<Note> {
     all.extend(notes::of_scope(job.scope));
     all.extend(notes::groups_capped(job.summary));
     all
-}
-
-/// Summaries cannot tell their batches apart, but a run has only so many ids.
-fn counted_twice(job: &Evidence<'_, '_>, query: &Query<'_>) -> Option<Note> {
-    let surplus = |run: &&JobRun| {
-        let (first, last) = run.numbers?;
-        let records = job
-            .summary
-            .by_group
-            .get(&run.id.as_str().into())?
-            .outcomes
-            .records;
-        records.checked_sub(last.checked_sub(first)? + 1)
-    };
-    let batches: u64 = query.runs.iter().filter_map(surplus).sum();
-    (batches > 0).then(|| {
-        Note::new(
-            "counted_twice",
-            message!("note-counted-twice", batches = batches.to_string()),
-        )
-    })
 }
 
 /// Each phase is rounded to a millisecond, so a small excess means nothing.

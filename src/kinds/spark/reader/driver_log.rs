@@ -3,7 +3,7 @@
 use serde::Deserialize;
 
 use crate::formats::{Scalar, Text, parse_as};
-use crate::model::{JobRun, message};
+use crate::model::{JobRun, TRACEBACK, message};
 
 const TERMINATED: &str = "] terminated with error";
 
@@ -19,9 +19,18 @@ struct Exception<'a> {
     msg: Scalar<'a>,
 }
 
-/// The exception of a query that "terminated with error" is on the next line.
-pub fn may_precede_exception(line_end: &[u8]) -> bool {
-    line_end.ends_with(b"error")
+/// Python's traceback has its heading within so many lines of the exception's start, and a frame's file within so many of
+/// its end.
+const LINES_NEARBY: usize = 4;
+const LONGEST_EXCEPTION_BYTES: usize = 64 << 10;
+
+/// The exception of a query that "terminated with error" is on the next line, and Python's error follows its frames.
+pub fn may_precede_exception(text: &[u8]) -> bool {
+    let near = &text[text.len().saturating_sub(1 << 10)..];
+    let mut last_lines = near.rsplit(|&byte| byte == b'\n').take(LINES_NEARBY);
+    text.ends_with(b"error")
+        || near.ends_with(b"below.")
+        || last_lines.any(|line| line.starts_with(b"  File \""))
 }
 
 pub fn announces_progress(words: &[u8]) -> bool {
@@ -35,17 +44,32 @@ pub fn failure_in_text(line: &[u8], exception: &[u8]) -> Option<JobRun> {
     let (query, run) = ids.split_once(", runId = ")?;
     let (_, name) = before.split_once("Query ")?;
     let name = Some(name.trim()).filter(|name| !name.is_empty());
-    let first_line = exception
-        .split(|&byte| byte == b'\n')
-        .next()
-        .unwrap_or_default();
     Some(JobRun {
         job: query.to_owned(),
         id: run.to_owned(),
         name: name.map(String::from),
-        failure: Some(message(&String::from_utf8_lossy(first_line)).into()),
+        failure: Some(message(&exception_at(exception)).into()),
         ..JobRun::default()
     })
+}
+
+/// The first line. A traceback goes on until the log's next entry, which starts with its time.
+fn exception_at(text: &[u8]) -> String {
+    let text = String::from_utf8_lossy(&text[..text.len().min(LONGEST_EXCEPTION_BYTES)]);
+    let mut lines = text.lines();
+    let first = lines.next().unwrap_or_default();
+    let starts_with_time = |line: &str| line.starts_with(|first: char| first.is_ascii_digit());
+    let rest = lines.take_while(|line| starts_with_time(first) || !starts_with_time(line));
+    let own = Vec::from_iter([first].into_iter().chain(rest));
+    if own
+        .iter()
+        .take(LINES_NEARBY)
+        .any(|line| line.contains(TRACEBACK))
+    {
+        own.join("\n")
+    } else {
+        first.to_owned()
+    }
 }
 
 /// The same in a JSON log, where the exception is a key of the entry.

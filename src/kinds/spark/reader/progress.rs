@@ -6,7 +6,7 @@ use super::entry::{Entry, Source, StateOperator};
 use crate::formats::limits::{LimitError, check_count, check_name, check_times, is_plausible_time};
 use crate::formats::{Entries, Scalar};
 use crate::kinds::spark::batch::{BACKGROUND_PHASES, Batch, Operator, PHASES, REMAINDER};
-use crate::model::{DAY_NS, JobRun, MILLISECOND_NS, StageId, message, parse_time_ns};
+use crate::model::{DAY_NS, JobRun, MILLISECOND_NS, StageId, message, parse_time_ns, secrets};
 
 const MOST_PHASES: usize = 64;
 const MOST_OPERATORS: usize = 1_024;
@@ -255,8 +255,7 @@ fn name(value: &Scalar<'_>, key: &'static str) -> Result<String, ProgressError> 
     let name = value
         .as_name()
         .ok_or_else(|| ProgressError::field(key, value))?;
-    check_name(&name, key)?;
-    Ok(name.into_owned())
+    Ok(secrets::mask(check_name(&name, key)?).into_owned())
 }
 
 fn time_ms(value: &Scalar<'_>) -> Option<u64> {
