@@ -29,7 +29,7 @@ pub enum Refusal {
     #[error("the queue of sink {sink} is full; nothing was stored")]
     QueueFull { sink: String },
     #[error(
-        "the disk is down to its reserve, so nothing is stored; free some space, or give --keep-mb"
+        "the disk is down to its reserve, so nothing is stored; free some space, or start it with a --keep-mb below its files' size"
     )]
     DiskFull,
     #[error("the collector is stopping; nothing was stored")]

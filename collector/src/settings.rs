@@ -92,8 +92,9 @@ impl Settings {
             fsync: flags.fsync || file.fsync,
             file_lines: FILE_LINES.check(flags.file_lines.or(file.file_lines))?,
             file_bytes: FILE_MB.check(flags.file_mb.or(file.file_mb))? * MEBIBYTE,
-            reserve_bytes: disk_bytes("--reserve-mb", flags.reserve_mb.or(file.reserve_mb))?,
-            kept_bytes: disk_bytes("--keep-mb", flags.keep_mb.or(file.keep_mb))?,
+            reserve_bytes: (flags.reserve_mb.or(file.reserve_mb))
+                .map(|mb| mb.saturating_mul(MEBIBYTE)),
+            kept_bytes: kept_bytes(flags.keep_mb.or(file.keep_mb))?,
             log: flags.log || file.log,
             forward,
             forward_ca_file: flags.forward_ca_file.or(file.forward_ca_file),
@@ -139,9 +140,9 @@ impl Number {
     }
 }
 
-fn disk_bytes(flag: &'static str, given_mb: Option<u64>) -> Result<Option<u64>, Error> {
+fn kept_bytes(given_mb: Option<u64>) -> Result<Option<u64>, Error> {
     let number = Number {
-        flag,
+        flag: "--keep-mb",
         default: 1,
         most: 1 << 40,
     };

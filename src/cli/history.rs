@@ -118,11 +118,9 @@ fn read(files: &[PathBuf], arguments: &Arguments) -> Result<History> {
             latest
         ));
     }
-    let errors = arguments.measures.is_empty().then_some(Measure::Errors);
-    let measures = Vec::from_iter(errors.into_iter().chain(reader.measures.iter().copied()));
     Ok(History::of(&compare::History::of(
         &runs,
-        &measures,
+        &arguments.measures,
         arguments.tolerance,
     )))
 }

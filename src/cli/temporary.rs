@@ -1,4 +1,4 @@
-//! A file that is still being written. It has no name until it is whole, so however the process ends, nothing is left.
+//! A file that is still being written. On Linux it has no name until it is whole, so a kill leaves nothing behind.
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};

@@ -118,11 +118,7 @@ impl<'a> Comparison<'a> {
             });
         }
         let (before, drift) = if terms.is_history {
-            let history = History::of(
-                terms.earlier,
-                Terms::measures(terms.measures),
-                terms.tolerance,
-            );
+            let history = History::of(terms.earlier, terms.measures, terms.tolerance);
             (history.pool(history.reference()), history.creep().cloned())
         } else {
             (Pool::of(terms.earlier.iter().collect()), None)

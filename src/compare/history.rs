@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::cause::{Cause, Sides};
+use super::comparison::Terms;
 use super::snapshot::{Pool, Snapshot};
 use super::{FEWEST_RUNS_TO_LEARN_FROM, Measure};
 use crate::stats::segments::{Course, SHORTEST_PIECE, Shift};
@@ -93,7 +94,7 @@ impl Observed {
 }
 
 impl<'a> History<'a> {
-    /// Nothing smaller than `tolerance` is a change.
+    /// No `measures` stands for the usual ones and the errors. Nothing smaller than `tolerance` is a change.
     pub fn of(runs: &'a [Snapshot], measures: &[Measure], tolerance: f64) -> Self {
         let mut history = Self {
             runs,
@@ -102,7 +103,8 @@ impl<'a> History<'a> {
             drifts: Vec::new(),
             tolerance,
         };
-        for &measure in measures {
+        let errors = measures.is_empty().then_some(&Measure::Errors);
+        for &measure in errors.into_iter().chain(Terms::measures(measures)) {
             history.follow(measure);
         }
         history.align_steps();
@@ -147,6 +149,7 @@ impl<'a> History<'a> {
                 after: value_of(shift.after),
                 strength: shift.strength,
             };
+            // A change of one tick may be rounding.
             ((moved.after - moved.before).abs() > 1.5 * tick).then_some(moved)
         };
         self.steps.extend(course.steps.iter().filter_map(as_move));
@@ -183,7 +186,9 @@ impl<'a> History<'a> {
 
     /// Whether the run as a whole was unlike those around it. A spike in the tail alone is part of the noise.
     pub fn is_odd(&self, run: usize) -> bool {
-        let is_central = |trend: &&Trend| [Measure::Rate, Measure::MEDIAN].contains(&trend.measure);
+        let is_central = |trend: &&Trend| {
+            [Measure::Rate, Measure::MEDIAN, Measure::Errors].contains(&trend.measure)
+        };
         let mut points = self
             .trends
             .iter()
@@ -229,10 +234,9 @@ impl<'a> History<'a> {
             .filter(|&run| run <= end)
             .max()
             .unwrap_or(0);
-        first.max(end.saturating_sub(MOST_REFERENCE_RUNS))
-            ..end
-                .max(first + FEWEST_RUNS_TO_LEARN_FROM)
-                .min(self.runs.len())
+        let start = first.max(end.saturating_sub(MOST_REFERENCE_RUNS));
+        let stop = end.max(first + FEWEST_RUNS_TO_LEARN_FROM);
+        start..stop.min(self.runs.len())
     }
 
     /// Without the odd ones, unless all are.

@@ -160,9 +160,7 @@ impl Account {
     }
 
     fn is_blank(&self) -> bool {
-        self.strays.is_empty()
-            && self.not_text.is_none()
-            && (self.bytes == 0 || self.tally.has_zeros)
+        self.strays.is_empty() && self.not_text.is_none()
     }
 
     fn has(&self, stray: Stray) -> bool {
@@ -184,7 +182,11 @@ impl Account {
                     self.has(Stray::Json) && !is_named_by_a_producer(self.document.source.name());
                 !(is_sound && (is_other_json || self.has(Stray::Companion)))
             }
-            Expectation::PackedName | Expectation::Anything => is_unread || self.starts_as_data,
+            Expectation::PackedName | Expectation::Anything => {
+                let holds_json = self.has(Stray::Json) || self.has(Stray::Companion);
+                let is_named_as_json = self.document.source.name().ends_with(".json");
+                is_unread || self.starts_as_data || is_named_as_json && !holds_json
+            }
         }
     }
 
@@ -222,9 +224,11 @@ fn is_named_by_a_producer(path: &str) -> bool {
 #[derive(Default)]
 pub struct Settlement {
     pub files_with_values: BTreeSet<usize>,
-    /// With the name and the contents of one that is a member of an archive.
-    pub summaries: BTreeSet<(usize, Option<(String, Arc<[u8]>)>)>,
+    pub summaries: BTreeSet<(usize, Option<Member>)>,
 }
+
+/// The name and the contents of a summary in an archive.
+type Member = (String, Arc<[u8]>);
 
 pub fn settle(accounts: impl Iterator<Item = Account>, reading: &mut Reading) -> Settlement {
     let mut whole = Map::<_, Box<Account>>::default();

@@ -13,7 +13,7 @@ use foldhash::HashSet;
 use super::InputError;
 use super::repeats::{Mark, Sighted};
 use crate::kinds::Kind;
-use crate::model::{Map, Record, TaskId, TraceId};
+use crate::model::{Clock, Map, Record, TaskId, TraceId};
 use crate::summary::Summary;
 
 /// The identical lines of a split row can lie on both sides of the cut between two parts, at either end of one.
@@ -29,6 +29,8 @@ pub struct Holdings {
     /// It was found in a directory with traces, and so counts only if it is another part of their run.
     pub is_beside_traces: bool,
     kind: Kind,
+    /// Its clock is too coarse to tell the pieces of a split row apart.
+    may_have_twins: bool,
     records: u64,
     jobs: Map<String, JobHoldings>,
 }
@@ -71,12 +73,14 @@ impl Holdings {
             id,
             is_beside_traces,
             kind,
+            may_have_twins: kind == Kind::ROWS
+                && (summary.jobs().iter()).any(|(_, job)| job.clock != Clock::Nanosecond),
             records: summary.records(),
             jobs: jobs.collect(),
         }
     }
 
-    /// `None` unless it has records of this one's job and task, from before and after it.
+    /// `None` where it is known that the record is not among its own.
     pub fn covers(&self, record: &Record<'_>) -> Option<Cover> {
         let job = self.jobs.get(record.job).filter(|job| {
             job.starts_ns.contains(&record.timeline.start_ns())
@@ -84,11 +88,12 @@ impl Holdings {
         })?;
         let mark = Mark::of(record);
         let is_lacking = mark.is_above(job.threshold) && !job.sample.contains_key(&mark);
-        Some(if is_lacking {
-            Cover::Lacking
-        } else {
-            Cover::Held
-        })
+        match is_lacking {
+            // A sample of all its records leaves no doubt about any other.
+            true if job.threshold == 0 => None,
+            true => Some(Cover::Lacking),
+            false => Some(Cover::Held),
+        }
     }
 
     fn ran_during(&self, starts_ns: &RangeInclusive<u64>) -> bool {
@@ -160,7 +165,7 @@ pub fn plan(
     for summary in summaries {
         let shared = counted.share_of(&summary, traces);
         let is_copy = shared.with_traces + shared.with_summaries > 0 && shared.own == 0;
-        let at_cuts = if summary.kind == Kind::ROWS {
+        let at_cuts = if summary.may_have_twins {
             MOST_ROWS_AT_CUTS
         } else {
             0
@@ -183,16 +188,16 @@ pub fn plan(
             plan.copies.insert(summary.id);
             continue;
         }
-        let has_traces = shared.with_traces > at_cuts;
+        let overlaps_traces = shared.with_traces > at_cuts;
         // The lineage counts runs too, and those cannot be taken out.
         if shared.with_summaries > at_cuts
             || shared.has_halves
-            || has_traces && summary.kind.producer().holds_lineage()
+            || overlaps_traces && summary.kind.producer().holds_lineage()
         {
             return Err(summary.cannot_be_divided());
         }
         counted.add(&summary);
-        plan.covers.extend(has_traces.then_some(summary));
+        plan.covers.extend(overlaps_traces.then_some(summary));
     }
     Ok((plan, left_out))
 }

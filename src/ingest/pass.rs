@@ -42,6 +42,8 @@ impl Lessons {
     pub fn news_since(&self, earlier: &Self) -> &'static str {
         if self.corrupt_streams > earlier.corrupt_streams {
             "some of the compressed data is corrupt"
+        } else if self.namesakes != earlier.namesakes {
+            "jobs of several namespaces have one name"
         } else {
             "a summary overlaps the other input"
         }

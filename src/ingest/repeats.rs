@@ -3,7 +3,7 @@
 //! Remembering every row would cost the scan memory and time. So a first pass only keeps [`Sightings`], a bounded sample
 //! in which a repeat shows. If one does, a second pass reads on one thread, in order, through [`Once`].
 //!
-//! The lines of a split row can be identical too, and all count. They are told apart by being neighbours.
+//! On a coarse clock, the lines of a split row can be identical too, and all count. They are told apart by being neighbours.
 
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
@@ -12,13 +12,15 @@ use std::sync::Arc;
 use foldhash::HashSet;
 use foldhash::fast::FixedState;
 
-use crate::model::{Map, Record, Source, TaskId, TraceId};
+use crate::model::{Clock, Map, Record, Source, TaskId, TraceId};
 use crate::summary::sampling_hash;
 
 /// With fewer records than this, every repeat shows. With more, at least half as many are sampled.
-const MOST_SIGHTINGS: usize = 1 << 16;
+const MOST_SIGHTINGS: usize = 1 << 15;
 /// Other lanes can put so many lines between two of one split row.
 const MOST_LINES_BETWEEN: u64 = 64;
+/// Of a split row's distinct marks, only so many of the latest are searched.
+const MOST_MARKS_OF_A_ROW: usize = 64;
 
 /// The same for a record and its copies. The upper half is that of its hash in a summary's sample.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +37,7 @@ impl Mark {
             record.group,
             record.timeline.latency_ns(),
         );
-        Self(hash ^ FixedState::default().hash_one(details) >> 32)
+        Self(hash ^ (FixedState::default().hash_one(details) >> 32))
     }
 
     /// Whether a sample of the hashes above `threshold` would have it.
@@ -51,19 +53,31 @@ struct Visit {
 }
 
 impl Visit {
-    /// Returns whether it was there already.
+    /// Returns whether the record may be another piece of the row that it was at.
     fn move_to(visit: &mut Option<Self>, record: &Record<'_>) -> bool {
         let row = (record.trace_id, record.timeline.start_ns());
-        match visit {
-            Some(visit) if Arc::ptr_eq(&visit.source, &record.origin.source) => {
+        let source = &record.origin.source;
+        let is_same = match visit {
+            Some(visit) if Arc::ptr_eq(&visit.source, source) => {
                 std::mem::replace(&mut visit.row, row) == row
             }
             _ => {
-                let source = record.origin.source.clone();
-                *visit = Some(Self { row, source });
-                false
+                let source = source.clone();
+                let left = visit.replace(Self { row, source });
+                left.is_some_and(|left| left.row == row && left.may_go_on_in(record))
             }
-        }
+        };
+        is_same && record.timeline.clock != Clock::Nanosecond
+    }
+
+    /// A producer begins its next file at any line.
+    fn may_go_on_in(&self, record: &Record<'_>) -> bool {
+        let [one, next] = [&self.source, &record.origin.source].map(|source| {
+            let (directory, name) = source.name().rsplit_once("traces-")?;
+            Some((directory, name.split('.').next()))
+        });
+        one.zip(next)
+            .is_some_and(|(one, next)| one.0 == next.0 && one.1 != next.1)
     }
 }
 
@@ -99,7 +113,7 @@ impl Sightings {
             .marks
             .iter()
             .rev()
-            .take(self.marks_of_visit.min(MOST_LINES_BETWEEN as usize));
+            .take(self.marks_of_visit.min(MOST_MARKS_OF_A_ROW));
         if !of_visit.any(|&known| known == mark) {
             self.marks.push(mark);
             self.marks_of_visit += 1;

@@ -53,7 +53,7 @@ impl<'a> Loader<'a> {
         let read = saved::for_each(file, |saved| {
             let id = (file.path.clone(), position);
             position += 1;
-            if !is_beside_traces && self.gives_way_to(&saved, reading) {
+            if !is_beside_traces && self.switch_kind_if_earlier(&saved, reading) {
                 *fold = new_fold();
             }
             let records = saved.records();
@@ -79,7 +79,7 @@ impl<'a> Loader<'a> {
     }
 
     /// Makes the summary's kind the one that is timed, if it comes first. Returns whether others have to be unfolded.
-    fn gives_way_to(&mut self, saved: &Opened<'_>, reading: &mut Reading) -> bool {
+    fn switch_kind_if_earlier(&mut self, saved: &Opened<'_>, reading: &mut Reading) -> bool {
         let comes_first =
             self.filter.kind.is_none() && self.timed.is_none_or(|kind| saved.kind < kind);
         if saved.records() == 0 || !comes_first {

@@ -9,26 +9,55 @@ use regex::bytes::{Regex, RegexBuilder};
 use super::Map;
 
 const MASK: &str = "***";
-/// Of a token that stands alone, with no key before it.
-const SHORTEST_BARE_TOKEN: usize = 20;
+/// Tokens that are known by their form: how each starts, and the pattern of the rest.
+const FORMS: [(&str, &str); 15] = [
+    ("eyJ", r"[\w-]{8,}\.[\w.-]+"),
+    ("AKIA", "[A-Z0-9]{16}"),
+    ("ASIA", "[A-Z0-9]{16}"),
+    ("AIza", r"[\w-]{35}"),
+    ("dapi", "[0-9a-f]{32}"),
+    ("ghp_", "[A-Za-z0-9]{24,}"),
+    ("gho_", "[A-Za-z0-9]{24,}"),
+    ("ghs_", "[A-Za-z0-9]{24,}"),
+    ("ghu_", "[A-Za-z0-9]{24,}"),
+    ("github_pat_", r"\w{40,}"),
+    ("glpat-", r"[\w-]{20,}"),
+    ("xox", r"[abps]-\d[\w-]{20,}"),
+    ("sk_live_", "[A-Za-z0-9]{24,}"),
+    ("sk-", "[A-Za-z0-9]{32,}"),
+    ("sk-", r"(?:proj|ant|svcacct)-[\w-]{60,}"),
+];
+/// Addresses whose path is the secret.
+const HOOKS: [&str; 3] = [
+    "hooks.slack.com/services/",
+    "api.telegram.org/bot",
+    "/open-apis/bot/v2/hook/",
+];
 
-/// In each alternative, the one group is the secret. An alternative with no group is a look-alike, and comes first.
+/// In each alternative, the groups are the secrets. An alternative with no group is a look-alike, and comes first.
 static SECRET: LazyLock<Regex> = LazyLock::new(|| {
-    let password = "(?:password|passwd|passphrase|pwd)";
+    // The crate is built without its tables of Unicode, though tests have them. So no other script may ignore case.
+    let password = "(?:password|passwd|passphrase|pwd|[_.]pass|(?u-i:密码))";
     let key = format!(
-        "(?:{password}|secret|token|credentials?|signature|(?:api|access|account|app|auth|license|private|secret|shared)[_.-]?key(?:[_.-]?id)?)"
+        r"(?:{password}|secret|token|credentials?|signature|auth\.user\.info|account\.key\.[\w.-]+|(?:api|access|account|app|auth|license|private|secret|shared)[ _.-]?key(?:[_.-]?id)?)"
     );
     // The closing quote may have been cut off.
-    let quoted = r#"(?:\\?"((?:[^"\\]|\\[^"])+)|'([^']+)|\{([^}]+))"#;
+    let quoted = r#"(?:\\?"((?:[^"\\]|\\[^"])+)|b?'((?:[^']|'')+)|\{([^}]+))"#;
     let bare = r#"([^\s&;"'<]*[^\s&;"'<,)\]}.])"#;
+    // Outside a URL, an ampersand does not end a value.
+    let word = r#"([^\s;"'<]*[^\s;"'<,)\]}.])"#;
+    // After a colon there are mostly words, as in "invalid token: expired".
+    let no_word = r"((?:[a-z_-]*\d[\w.+/=-]{5,}|[a-z_-]{5,}\d[\w.+/=-]*|\w{16,}))";
+    let forms = FORMS.map(|(start, rest)| format!("{start}{rest}"));
     let alternatives = [
-        // A port, a parameter of a statement, and MySQL's "using password: YES".
-        r"://[^\s/:@]*:\d+[/;?,]",
+        // A port, a parameter of a statement, MySQL's "using password: YES", and a sentence.
+        r"://[^\s/:@]*:\d+(?:[/;?]|,[\w.-]+[:/])",
         &format!(r"{key}\s*[=:]\s*(?:\?|\$\d+|%s|yes|no|null)(?:[\s,;)]|$)"),
+        r"(?:(?-i:[a-z]Password)|authorization): (?:password|failed|denied|required|missing|invalid|not|the)\b",
         // The user's part of an address, be it cut off.
         r#"://[^\s/:@]*:([^\s/"']+|[^\s"']+?)(?:@|…)"#,
-        r"https?://([\w-]{20,})@",
-        r"oracle:\w+:\w+/(\S+)@",
+        r"https?://([\w-]{8,})@git(?:hub|lab)|https?://([\w-]{20,})@",
+        r"(?:oracle:\w+:|sqlplus (?:-\w+ )*)\w+/(\S+)@",
         r"\w:([^\s:]+)@(?:tcp|unix)\(",
         // Headers.
         &format!(
@@ -36,18 +65,24 @@ static SECRET: LazyLock<Regex> = LazyLock::new(|| {
         ),
         r"cookie:\s*(\S+=[^\s;]+(?:; \S+=[^\s;]+)*)",
         r"\bbearer\s+([\w.~+/=-]{12,})",
-        // A key and its value, as URLs, JSON, SQL, XML and command lines have them.
-        &format!(r#"{key}\\?["']?\s*(?:=>?|:|%3D)\s*{quoted}"#),
+        // A key and its value, as URLs, JSON, SQL, XML, maps and command lines have them.
+        &format!(r#"{key}\\?["']?\s*(?:=>?|->|:|%3D)\s*{quoted}"#),
+        &format!(r#"{key}\\?":\s*(\d{{4,}})"#),
+        &format!(r#"(?:--|\(')[\w.-]*{key}',\s*{quoted}"#),
         &format!(r#"(?:{key}|identified by)\s+(?:"(\w[^"]*)|'(\w[^']*))"#),
+        &format!(r"(?:[?&][\w.-]*{key}=|{key}%3D|[?&;](?:sig|sign|key|pass|auth)=){bare}"),
         &format!(
-            r"(?:{key}(?:\s*=\s*|%3D|>)|--{key}\s+|{password}:\s*|[?&;](?:sig|key|pass|auth)=){bare}"
+            r"(?:{key}(?:\s*(?:=>|=|->)\s*|>|</name>\s*<value>)|--{key}\s+|(?:{password}|secret_key)(?::|(?u-i:：))\s*){word}"
         ),
-        // After a colon there are mostly words, as in "invalid token: expired".
-        &format!(r"{key}:\s*((?:[a-z_-]*\d[\w.+/=-]{{5,}}|[a-z_-]{{5,}}\d[\w.+/=-]*|\w{{16,}}))"),
-        // Those that are known by their form.
-        r"\b((?-i:eyJ)[\w-]{8,}\.[\w.-]+)",
-        r"\b((?-i:(?:AKIA|ASIA)[A-Z0-9]{16}|(?:gh[opsu]_|github_pat_|glpat-|xox[abps]-|sk_live_|sk-|AIza|dapi)[\w-]{24,}))",
-        r"(?:hooks\.slack\.com/services/|api\.telegram\.org/bot)([\w:/-]+)",
+        &format!(r"(?:{key}:\s*|[?&]code=){no_word}"),
+        // Programs that take one after a short flag. Python prints a command as a list.
+        r#"\bmysql\w*\b[^\n]*?[ '"](?-i:-p)([^\s'"]+)"#,
+        r#"\b(?:(?:beeline|sshpass)\b[^\n]*?[ '](?-i:-p)|redis-cli\b[^\n]*?[ ']-a)(?:', '| )([^\s'"]+)"#,
+        r#"\bcurl\b[^\n]*?[ '](?:-u|--user)(?:', '| )[^\s:]+:([^\s'"]+)"#,
+        // AWS's secret follows its key's id.
+        r"'((?-i:AKIA|ASIA)\w{16})',\s*'([^']+)",
+        &format!(r"\b((?-i:{}))", forms.join("|")),
+        &format!(r"(?:{})([\w:/-]+)", HOOKS.join("|")),
         r"PRIVATE KEY-----([^-]+)",
     ];
     let mut pattern = RegexBuilder::new(&alternatives.join("|"));
@@ -84,20 +119,27 @@ pub fn mask_json(json: &str) -> Cow<'_, str> {
 
 /// `mask_of` gets what introduces a secret, and the secret.
 fn replace(text: &str, mut mask_of: impl FnMut(&str, &str) -> Cow<'static, str>) -> Cow<'_, str> {
-    // Most names end here, and most runs never compile the pattern.
-    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._-/ ".contains(&byte);
-    if text.len() < SHORTEST_BARE_TOKEN && text.bytes().all(is_plain) {
+    if is_plain_name(text) {
         return text.into();
     }
-    let secrets = SECRET.captures_iter(text.as_bytes()).filter_map(|groups| {
-        let start = groups.get(0)?.start();
-        let place = groups.iter().skip(1).flatten().next()?.range();
-        let secret = text
-            .get(place.clone())
-            .filter(|secret| !secret.starts_with(MASK))?;
-        Some((place.clone(), mask_of(&text[start..place.start], secret)))
-    });
-    splice(text, secrets)
+    let mut secrets = Vec::new();
+    for groups in SECRET.captures_iter(text.as_bytes()) {
+        let start = groups.get_match().start();
+        for place in groups.iter().skip(1).flatten().map(|group| group.range()) {
+            let secret = text.get(place.clone());
+            if let Some(secret) = secret.filter(|secret| !secret.starts_with(MASK)) {
+                secrets.push((place.clone(), mask_of(&text[start..place.start], secret)));
+            }
+        }
+    }
+    splice(text, secrets.into_iter())
+}
+
+/// Most names and paths are, so most runs never spend the milliseconds that the pattern takes to compile.
+fn is_plain_name(text: &str) -> bool {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b"._-/".contains(&byte);
+    let mut starts = FORMS.iter().map(|&(start, _)| start).chain(HOOKS);
+    text.bytes().all(is_plain) && !starts.any(|start| text.contains(start))
 }
 
 fn splice(
@@ -150,6 +192,22 @@ mod tests {
             "<password>§</password>",
             "mysql --password § -h db",
             "密码错误 password: §",
+            "密码：§",
+            "password => § and sfPassword -> §",
+            "DB_PASS=§ password=b'§'",
+            "Command '['sqoop', '--password', '§']' returned non-zero exit status 1",
+            "[('user', 'etl'), ('password', '§')]",
+            "fs.azure.account.key.lake.dfs.core.windows.net=§",
+            "<name>fs.s3a.secret.key</name><value>§</value>",
+            "basic.auth.user.info=§",
+            "secret_key: §",
+            "/robot/send?access_token=§&sign=§",
+            "mysqldump -u etl -p§ shop",
+            "['mysql', '-p§']",
+            "beeline -n etl -p §",
+            "redis-cli -h cache -a § ping",
+            "curl -s -u etl:§ https://x",
+            "sqlplus -s scott/§@orcl",
         ];
         for form in forms {
             let secret = if form.starts_with("Cookie") {
@@ -166,11 +224,18 @@ mod tests {
             assert_eq!(mask(&form.replace('§', secret)), masked);
             assert_eq!(mask(&masked), masked);
         }
-        assert_eq!(mask("amqp://etl:p@ss@mq/a@b"), "amqp://etl:***@mq/a@b");
-        assert_eq!(
-            mask("expired: eyJhbGciOiJub25lIn0.e30.c2ln"),
-            "expired: ***"
-        );
+        for (text, masked) in [
+            ("amqp://etl:p@ss@mq/a@b", "amqp://etl:***@mq/a@b"),
+            ("pg://etl:1234,abc@db", "pg://etl:***@db"),
+            ("expired: eyJhbGciOiJub25lIn0.e30.c2ln", "expired: ***"),
+            ("t/sk-0123456789abcdef0123456789abcdef", "t/***"),
+            ("password=a&b host=x", "password=*** host=x"),
+            ("password='it''s' host=x", "password='***' host=x"),
+            (r#"{"password": 12345678}"#, r#"{"password": ***}"#),
+            ("s3('u','AKIA0123456789ABCDEF','k9')", "s3('u','***','***')"),
+        ] {
+            assert_eq!(mask(text), masked);
+        }
     }
 
     #[test]
@@ -186,6 +251,12 @@ mod tests {
             "s3://lake/events/dt=2026-03-02/key=7",
             "shop.password_resets",
             "Bearer token is missing",
+            "orders-sk-kosice-warehouse-daily-load-of-all-shops",
+            "dapi_orders_ingest_pipeline_production",
+            "Authorization: failed for table orders",
+            "InvalidPassword: password authentication failed",
+            "columns ['password', 'name'] are missing",
+            "kafka://a:9092,b:9092/orders@v2",
         ] {
             assert_eq!(mask(text), text);
         }

@@ -12,8 +12,8 @@ use zstd::stream::raw::{self, Operation};
 use super::codecs::corrupt;
 use crate::model::Map;
 
-/// A document's name, and which of the layers around it.
-type Stream = (String, usize);
+/// A document's id, and which of the layers around it.
+type Stream = (u64, usize);
 
 /// How many bytes of each corrupt stream are sound.
 #[derive(Clone, Default)]
@@ -30,8 +30,8 @@ impl Corruption {
         self.lock().len()
     }
 
-    pub fn guard<R: Checks>(&self, name: &str, layer: usize, decoder: R) -> Guarded<R> {
-        let stream = (name.to_owned(), layer);
+    pub fn guard<R: Checks>(&self, document: u64, layer: usize, decoder: R) -> Guarded<R> {
+        let stream = (document, layer);
         Guarded {
             decoder,
             sound_bytes: self.lock().get(&stream).copied(),
@@ -67,9 +67,7 @@ impl<R: Checks> Read for Guarded<R> {
             Ok(count) => self.delivered += *count as u64,
             Err(error) if is_corruption(error) && self.decoder.sound_bytes() < self.delivered => {
                 let sound_bytes = self.decoder.sound_bytes();
-                self.corruption
-                    .lock()
-                    .insert(self.stream.clone(), sound_bytes);
+                self.corruption.lock().insert(self.stream, sound_bytes);
             }
             Err(_) => {}
         }

@@ -1,9 +1,11 @@
 //! Feeds one thread's consumer with the text of a file, or of each member of an archive.
 
+use std::hash::BuildHasher;
 use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use foldhash::fast::FixedState;
 use jiff::civil::Date;
 
 use super::blocks::{Block, Blocks};
@@ -18,6 +20,8 @@ use crate::model::{Origin, Source};
 /// A file, or a member of an archive.
 #[derive(Clone)]
 pub struct Document {
+    /// The same in every scan. Its name will not do, since that is masked.
+    pub(super) id: u64,
     pub source: Arc<Source>,
     /// The date directory that holds it.
     pub date: Option<Date>,
@@ -211,14 +215,13 @@ impl Archive<'_> {
         contents: &'a mut dyn Read,
         member: &Document,
     ) -> io::Result<Unpacked<Reader<'a>>> {
-        let name = member.source.name();
         // A tar archive does not compress, and the layer around it is counted already.
         let reader: Reader<'a> = if self.is_tar {
             Box::new(contents)
         } else {
             let guarded = self
                 .corruption
-                .guard(name, self.layers, ZipMember(contents));
+                .guard(member.id, self.layers, ZipMember(contents));
             Box::new(self.expansion.unpacked(guarded))
         };
         unpack_member(
@@ -226,7 +229,7 @@ impl Archive<'_> {
             self.layers + 1,
             self.expansion,
             member.expectation,
-            (name, self.corruption),
+            (member.id, self.corruption),
         )
     }
 }
@@ -251,6 +254,7 @@ impl Document {
         };
         let date = path.parent().and_then(directory_date).or(self.date);
         Self {
+            id: FixedState::default().hash_one((self.id, path)),
             source: Source::new(name),
             date,
             expectation,

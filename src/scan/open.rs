@@ -150,7 +150,7 @@ macro_rules! unpack {
             outer_layers: usize,
             expansion: &Expansion,
             expectation: Expectation,
-            (name, corruption): (&str, &Corruption),
+            (document, corruption): (u64, &Corruption),
         ) -> io::Result<Unpacked<$reader<'a>>> {
             let mut is_unwrapped = false;
             for layers in outer_layers..=MOST_LAYERS {
@@ -165,7 +165,7 @@ macro_rules! unpack {
                     });
                 };
                 is_unwrapped = matches!(codec, Codec::ContainerLog);
-                let decoder = corruption.guard(name, layers, codec.undo(rewound)?);
+                let decoder = corruption.guard(document, layers, codec.undo(rewound)?);
                 reader = Box::new(expansion.unpacked(decoder));
             }
             Err(too_many_layers())
@@ -184,7 +184,7 @@ pub fn open_whole(file: &InputFile) -> io::Result<SharedReader<'static>> {
         0,
         &unbounded,
         Expectation::Named,
-        ("", &Corruption::default()),
+        (0, &Corruption::default()),
     )?
     .reader)
 }
@@ -211,7 +211,7 @@ fn unpacked_head(raw: Reader<'_>) -> Vec<u8> {
         0,
         &Expansion::default(),
         Expectation::Named,
-        ("", &Corruption::default()),
+        (0, &Corruption::default()),
     ) {
         Ok(unpacked) => head_of(unpacked.reader, PEEKED_BYTES),
         Err(_) => Vec::new(),

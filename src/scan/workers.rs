@@ -5,6 +5,7 @@
 //! An archive is read by the thread that opens it.
 
 use std::fs::File;
+use std::hash::BuildHasher;
 use std::io;
 use std::ops::Range;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -125,6 +126,7 @@ enum Stream<'a> {
 fn units_of(index: usize, file: &InputFile) -> Vec<Unit<'_>> {
     let source = Source::new(file.path.to_string_lossy().into_owned());
     let document = Document {
+        id: foldhash::fast::FixedState::default().hash_one(&file.path),
         source,
         date: file.date,
         expectation: file.expectation,
@@ -189,7 +191,7 @@ impl<'a, C: BlockConsumer> Worker<'a, C> {
             0,
             expansion,
             file.expectation,
-            (document.source.name(), self.feeder.corruption),
+            (document.id, self.feeder.corruption),
         )
     }
 

@@ -29,8 +29,20 @@ impl Stages {
                 operation.name.as_str(),
             )
         });
-        let named = totals_ns.into_keys().take(MOST_STAGES).map(|operation| {
-            let name = (style.stage_name)(operation.service.as_str(), operation.name.as_str());
+        let operations = || totals_ns.keys().copied().take(MOST_STAGES);
+        let name_of = |operation: Operation| {
+            (style.stage_name)(operation.service.as_str(), operation.name.as_str())
+        };
+        let mut uses = Map::<String, usize>::default();
+        for operation in operations() {
+            *uses.entry(name_of(operation)).or_default() += 1;
+        }
+        let named = operations().map(|operation| {
+            let mut name = name_of(operation);
+            // Where the style leaves the namespace out, it still has to tell namesakes apart.
+            if uses[&name] > 1 {
+                name = format!("{}/{name}", operation.service.as_str());
+            }
             (operation, StageId::parse(&name))
         });
         Self {

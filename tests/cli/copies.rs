@@ -91,6 +91,21 @@ fn lines_that_come_again_count_once_and_those_of_a_split_row_all_count() {
     assert_eq!(records(&sandbox, &["split"]), 450);
     sandbox.write("split/0.jsonl", lines(&job, &rows[..94]));
     assert_eq!(records(&sandbox, &["split"]), 450);
+    sandbox.write("rotated/traces-1.jsonl", lines(&job, &rows[..94]));
+    sandbox.write("rotated/traces-2.jsonl", lines(&job, &rows[94..]));
+    assert_eq!(records(&sandbox, &["rotated"]), 450);
+}
+
+#[test]
+fn on_a_fine_clock_identical_neighbours_are_repeats() {
+    let sandbox = Sandbox::new();
+    let rows = (0..40).map(|step| row(step * 10, [0, 0, 5 * MS + 1]));
+    let doubled = Vec::from_iter(rows.flat_map(|row| [row.clone(), row]));
+    sandbox.write("all", lines(&Job::default(), &doubled));
+    assert_eq!(records(&sandbox, &["all"]), 40);
+    sandbox.write("one", lines(&Job::default(), &doubled[..1]));
+    sandbox.run(&["summarize", "all", "-o", "saved"]).ok();
+    assert_eq!(records(&sandbox, &["saved", "one"]), 40);
 }
 
 #[test]

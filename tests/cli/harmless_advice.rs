@@ -9,7 +9,8 @@ use crate::support::*;
 fn no_key_is_advised_that_could_fail_the_job_or_lose_rows() {
     let slow_sink = with_traces(&EngineJob::default());
     let keyed_sink = "sink { Jdbc { generate_sink_sql = true, primary_keys = [id] } }";
-    let cases: [(&str, &[&str]); 8] = [
+    let cases: [(&str, &[&str]); 9] = [
+        ("source { MySQL-CDC { startup.mode = latest } }", &[]),
         (
             &format!("source {{ MySQL-CDC {{}} }}, {keyed_sink}"),
             &["parallelism"],

@@ -357,3 +357,15 @@ fn errors_are_followed_and_a_few_by_chance_are_no_change() {
         json!(["runs/8.summary", "error_rate", 0.5])
     );
 }
+
+#[test]
+fn one_run_that_failed_does_not_excuse_errors_in_later_ones() {
+    let failing = |tenths, errors| {
+        lines_at(tenths, 20).replacen("SINK_WRITE_DONE", "SINK_ERROR_DROPPED", errors)
+    };
+    let sandbox = history_of_lines(12, |day, tenths| {
+        failing(tenths, if day == 4 { 300 } else { 0 })
+    });
+    sandbox.write("in", failing(50_000..50_300, 30));
+    assert_eq!(sandbox.check(&["in", "--history", "runs"]).0, 1);
+}

@@ -278,3 +278,26 @@ fn a_schema_that_lists_only_some_columns_does_not_cut_the_lineage() {
     fed.sort_unstable();
     assert_eq!(fed, ["copied", "listed", "staged"]);
 }
+
+#[test]
+fn steps_of_one_name_in_two_namespaces_are_two_steps() {
+    let mut events = vec![
+        event("START", 1, "daily", 0),
+        event("COMPLETE", 1, "daily", 50),
+    ];
+    for (run, namespace, start, end) in [(2, "eu", 0, 10), (3, "us", 10, 50)] {
+        for mut step in [
+            event("START", run, "load", start),
+            event("COMPLETE", run, "load", end),
+        ] {
+            step["job"]["namespace"] = json!(namespace);
+            step["run"]["facets"] =
+                json!({"parent": {"run": events[0]["run"], "job": events[0]["job"]}});
+            events.push(step);
+        }
+    }
+    let sandbox = Sandbox::new();
+    sandbox.write("in", json_lines(&events));
+    let stages = sandbox.json(&["in"])["jobs"][0]["stages"].to_string();
+    assert_has(&stages, &["eu/load", "us/load"]);
+}

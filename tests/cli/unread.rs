@@ -22,6 +22,10 @@ fn a_file_that_may_have_held_records_leaves_it_undecided() {
     let zeros = vec![0; 5_000];
     let files = [
         ("w.jsonl", Vec::new()),
+        ("w.jsonl", b"\n".to_vec()),
+        ("w.json", Vec::new()),
+        ("w.json", br#"{"resource"#.to_vec()),
+        ("w.json", page.clone()),
         ("w.jsonl", zeros.clone()),
         (
             "w.jsonl",

@@ -12,7 +12,8 @@ use crate::{EngineSettings, FinishedTrace, Sink};
 pub(crate) struct FileSink {
     rotation: Rotation,
     lines: Lines,
-    unpaid_bytes: u64,
+    /// Of the last write, which is not yet counted against the bound.
+    uncounted_bytes: u64,
 }
 
 impl FileSink {
@@ -27,13 +28,13 @@ impl FileSink {
         let directory = base.join("traces").join(job_id);
         let mut rotation = Rotation::new(&directory, Layout::ENGINE, most_lines, most_bytes);
         let root = rotation.directory.parent().filter(|_| total_bytes > 0);
-        // A write is paid for after it is made.
-        let paid_bytes = total_bytes.saturating_sub(WRITE_BYTES as u64);
-        rotation.ring = root.map(|root| Ring::new(root.to_owned(), paid_bytes));
+        // A write is counted only after it is made, so the bound leaves room for one.
+        let counted_bytes = total_bytes.saturating_sub(WRITE_BYTES as u64);
+        rotation.ring = root.map(|root| Ring::new(root.to_owned(), counted_bytes));
         Self {
             rotation,
             lines: Lines::default(),
-            unpaid_bytes: 0,
+            uncounted_bytes: 0,
         }
     }
 
@@ -45,9 +46,9 @@ impl FileSink {
             return Ok(0);
         };
         let rotation = &mut self.rotation;
-        // The last write is paid for before a file is chosen, since one that has long been idle may be the oldest.
-        rotation.make_room(self.unpaid_bytes)?;
-        self.unpaid_bytes = 0;
+        // The last write is counted before a file is chosen, since one that has long been idle may be the oldest.
+        rotation.make_room(self.uncounted_bytes)?;
+        self.uncounted_bytes = 0;
         let mut open = rotation.take(self.lines.fill([first], u64::MAX), first.finished_ns)?;
         let same_day = traces.take_while(|trace| trace.finished_ns < open.day_ns.end);
         let room = usize::try_from(rotation.most_lines - open.lines).unwrap_or(usize::MAX);
@@ -59,7 +60,7 @@ impl FileSink {
         let progress = self.lines.write_to(&mut open.file);
         open.lines += progress.whole_lines as u64;
         open.bytes += progress.whole_bytes as u64;
-        self.unpaid_bytes = progress.whole_bytes as u64;
+        self.uncounted_bytes = progress.whole_bytes as u64;
         if progress.error.is_none() {
             rotation.current = Some(open);
         } else if open.lines == 0 {

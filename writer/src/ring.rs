@@ -22,6 +22,9 @@ pub(crate) struct Ring {
     root: PathBuf,
     most_bytes: u64,
     allowance: Allowance,
+    /// The most that the files took since the disk came down to its reserve. They keep that room, which compression
+    /// would otherwise give up bit by bit.
+    held_bytes: u64,
 }
 
 impl Ring {
@@ -30,6 +33,7 @@ impl Ring {
             root,
             most_bytes,
             allowance: Allowance::within(most_bytes),
+            held_bytes: 0,
         }
     }
 
@@ -37,9 +41,12 @@ impl Ring {
     pub(crate) fn make_room(&mut self, bytes: u64) -> io::Result<()> {
         self.allowance.spend(bytes, |grant_bytes| {
             let mut kept = Kept::under(&self.root, DEPTH, is_own);
-            let room_bytes = kept
-                .bytes
-                .saturating_add(room_above_reserve(&self.root, None)?);
+            let free_bytes = room_above_reserve(&self.root, None)?;
+            self.held_bytes = match free_bytes {
+                0 => self.held_bytes.max(kept.bytes),
+                _ => 0,
+            };
+            let room_bytes = kept.bytes.saturating_add(free_bytes).max(self.held_bytes);
             match self.most_bytes.min(room_bytes).checked_sub(grant_bytes) {
                 Some(most_bytes) if kept.shrink_to(most_bytes) => Ok(()),
                 _ => Err(io::Error::new(

@@ -63,7 +63,14 @@ impl Files {
         let (directory, layout) = match series {
             Series::Events => (self.base.join("lineage"), Layout("events-%F-%H-%M-%S")),
             Series::Spans => (self.base.join("otlp"), Layout("spans-%F-%H-%M-%S")),
-            Series::Job(id) => (self.base.join("traces").join(&**id), Layout::ENGINE),
+            Series::Job(id) => {
+                // The engine's names will not do where files are deleted by name.
+                let layout = match self.retention {
+                    Some(_) => Layout("%F/traces-collected-%H-%M-%S"),
+                    None => Layout::ENGINE,
+                };
+                (self.base.join("traces").join(&**id), layout)
+            }
         };
         Rotation::new(&directory, layout, self.most_lines, self.most_bytes)
     }
@@ -104,7 +111,7 @@ impl Files {
 }
 
 fn is_own(name: &str) -> bool {
-    let patterns = ["events-????-??-??", "spans-????-??-??", "traces"];
+    let patterns = ["events-????-??-??", "spans-????-??-??", "traces-collected"];
     patterns
         .iter()
         .any(|start| WildMatch::new(&format!("{start}-??-??-??-????????.jsonl")).matches(name))

@@ -18,7 +18,7 @@ use crate::batch::{Batch, Line, Signal};
 use crate::decode::{SPANS_END, SPANS_START};
 use crate::settings::{Destination, Settings};
 
-/// One that the request itself may cause would otherwise hold up all the others for ever.
+/// A failure that the request itself may cause would otherwise hold up all the others for ever.
 const RETRIES_OF_A_FAULT: u32 = 5;
 const FIRST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(10);

@@ -181,6 +181,8 @@ fn a_disk_that_is_down_to_its_reserve_refuses_requests_and_deletes_nothing() {
 fn retention_deletes_only_the_oldest_of_the_collectors_own_files() {
     let sandbox = Sandbox::new();
     sandbox.write("out/lineage/events-by-hand.jsonl", "x".repeat(2 << 20));
+    let of_the_engine = "out/traces/by-hand/2020-01-01/traces-08-00-00-0a1b2c3d.jsonl";
+    sandbox.write(of_the_engine, "x".repeat(2 << 20));
     let collector = Collector::start_in(sandbox, "", &["--keep-mb", "1"]);
     for number in 1..=60 {
         let mut large = event(number);
@@ -193,7 +195,7 @@ fn retention_deletes_only_the_oldest_of_the_collectors_own_files() {
         .partition(|file| file.path.contains("by-hand"));
     let text: String = own.iter().map(|file| &*file.text).collect();
     assert!(
-        others.len() == 1 && (1 << 19..=1 << 20).contains(&text.len()),
+        others.len() == 2 && (1 << 19..=1 << 20).contains(&text.len()),
         "{}",
         text.len()
     );

@@ -85,7 +85,7 @@ fn without_config(situation: &Situation<'_>) -> Vec<Advice> {
 fn against_more_lanes(config: &JobConfig) -> Option<Advice> {
     config.sources.iter().find_map(|source| {
         let name = source.name.as_str();
-        if !connectors::takes_several_readers(name) {
+        if !source.takes_several_readers {
             return Some(Advice::without_key(message!(
                 "advice-one-reader",
                 source = name

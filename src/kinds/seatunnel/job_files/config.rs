@@ -86,6 +86,8 @@ pub struct Plugin {
     /// Of the keys in [`connectors`], by key.
     sizes: Vec<(&'static str, Setting)>,
     pub jdbc: Option<Jdbc>,
+    /// As a source. Only a CDC source's snapshot is read by several.
+    pub takes_several_readers: bool,
 }
 
 #[derive(Clone, Copy, Debug, Default)]
@@ -201,6 +203,8 @@ fn plugins(root: &Value, section: &str) -> Vec<Plugin> {
 
 impl Plugin {
     fn of(name: &str, block: &Value) -> Self {
+        let startup = block.text("startup.mode");
+        let skips_snapshot = startup.is_some_and(|mode| !mode.eq_ignore_ascii_case("initial"));
         let is_a_name = name
             .chars()
             .all(|character| character.is_ascii_alphanumeric() || "-_".contains(character));
@@ -211,6 +215,7 @@ impl Plugin {
                 "?".to_owned()
             },
             parallelism: Setting::at(block, "parallelism"),
+            takes_several_readers: connectors::takes_several_readers(name) && !skips_snapshot,
             sizes: connectors::keys_of(name)
                 .map(|key| (key, Setting::of(block, key)))
                 .collect(),

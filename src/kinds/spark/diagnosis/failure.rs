@@ -17,8 +17,8 @@ pub fn find(query: &Query<'_>) -> Vec<Finding> {
     latest.map(|run| finding(run, query)).collect()
 }
 
-/// Whether the query is down, or keeps failing. It has recovered once it has run a batch since its only failure, or more
-/// batches than any of several failed runs did.
+/// Whether the query is down, or keeps failing. It has recovered once it has run a batch since its last failure, and
+/// more batches than any restart that failed again.
 pub fn is_current(query: &Query<'_>) -> bool {
     let batches_of = |run: &JobRun| {
         run.numbers
@@ -30,11 +30,9 @@ pub fn is_current(query: &Query<'_>) -> bool {
         .rev()
         .take_while(|run| run.failure.is_none());
     let since: u64 = since.map(|run| batches_of(run)).sum();
-    match failed(query).count() {
-        0 => false,
-        1 => since == 0,
-        _ => failed(query).any(|run| batches_of(run) >= since),
-    }
+    let failures = failed(query).count();
+    let mut failed_restarts = failed(query).take(failures.saturating_sub(1));
+    failures > 0 && (since == 0 || failed_restarts.any(|run| batches_of(run) >= since))
 }
 
 pub fn failed_runs(query: &Query<'_>) -> Vec<FailedRun> {

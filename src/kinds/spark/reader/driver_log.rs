@@ -27,10 +27,10 @@ const LONGEST_EXCEPTION_BYTES: usize = 64 << 10;
 /// The exception of a query that "terminated with error" is on the next line, and Python's error follows its frames.
 pub fn may_precede_exception(text: &[u8]) -> bool {
     let near = &text[text.len().saturating_sub(1 << 10)..];
-    let mut last_lines = near.rsplit(|&byte| byte == b'\n').take(LINES_NEARBY);
+    let mut last_breaks = memchr::memrchr_iter(b'\n', near).take(LINES_NEARBY);
     text.ends_with(b"error")
         || near.ends_with(b"below.")
-        || last_lines.any(|line| line.starts_with(b"  File \""))
+        || last_breaks.any(|at| near[at..].starts_with(b"\n  File \""))
 }
 
 pub fn announces_progress(words: &[u8]) -> bool {

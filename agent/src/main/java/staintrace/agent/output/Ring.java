@@ -42,6 +42,12 @@ final class Ring {
   /** What may be written before the files have to be counted again, which takes a walk. */
   private long allowedBytes;
 
+  /**
+   * The most that the files took since the disk came down to its reserve. They keep that room,
+   * which compression would otherwise give up bit by bit.
+   */
+  private long heldBytes;
+
   Ring(Path root, long mostBytes, ToLongFunction<File> roomOnDisk) {
     this.root = root.toFile();
     this.mostBytes = mostBytes;
@@ -75,7 +81,9 @@ final class Ring {
     gather(root, DEPTH, files);
     files.sort(Comparator.comparingLong(kept -> kept.modified));
     long bytes = files.stream().mapToLong(kept -> kept.bytes).sum();
-    long target = Math.min(mostBytes, bytes + roomOnDisk.applyAsLong(root)) - grant;
+    long free = roomOnDisk.applyAsLong(root);
+    heldBytes = free == 0 ? Math.max(heldBytes, bytes) : 0;
+    long target = Math.min(mostBytes, Math.max(bytes + free, heldBytes)) - grant;
     for (Kept oldest : files) {
       if (bytes <= target || target < 0) {
         break;
