@@ -119,8 +119,8 @@ impl<'a> Loader<'a> {
             0 => reading,
             _ => &mut self.loaded.reading,
         };
-        if counts {
-            self.loaded.records += records;
+        self.loaded.records += if counts { records } else { 0 };
+        if counts || !is_beside_traces {
             saved.account_in(of_summary, self.filter)?;
         }
         let summary = saved.load(self.filter, &self.lessons.namesakes, of_summary)?;
@@ -130,6 +130,8 @@ impl<'a> Loader<'a> {
                 .push(Holdings::of(&summary, kind, id, is_beside_traces));
         }
         if !counts {
+            // What it could not read may be in no other.
+            self.loaded.reading.damage.absorb(uncounted.damage);
             self.loaded.reading.repeats += if is_beside_traces {
                 0
             } else {

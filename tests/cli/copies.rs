@@ -166,3 +166,17 @@ fn a_batch_that_is_in_a_summary_and_in_a_log_counts_once() {
     assert_eq!(records(&sandbox, &["saved", "early"]), 20);
     assert_eq!(records(&sandbox, &["saved", "late"]), 30);
 }
+
+#[test]
+fn the_damage_of_a_summary_counts_though_its_records_are_copies() {
+    let sandbox = Sandbox::new();
+    sandbox.write("whole", lines_at(0..100, 5));
+    sandbox.write("torn", lines_at(0..10, 5) + &lines_at(200..201, 5)[..300]);
+    for name in ["whole", "torn"] {
+        sandbox
+            .run(&["summarize", name, "-o", &format!("{name}.summary")])
+            .ok();
+    }
+    let report = sandbox.json(&["whole.summary", "torn.summary"]);
+    assert_eq!([&report["records"], &report["skipped"]], [100, 1]);
+}

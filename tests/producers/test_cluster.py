@@ -22,7 +22,9 @@ def without_places(value):
 
 def test_the_figures_equal_a_single_runs_when_a_task_is_retried(tmp_path):
     traces = tmp_path / "traces in, [odd] place"
-    shutil.copytree(ROOT / "testdata/edge", traces)
+    # Each of these repeats a line of another file.
+    overlapping = shutil.ignore_patterns("clock-steps-back.*", "one-stamp.*", "truncated.*", "zero-ms.*")
+    shutil.copytree(ROOT / "testdata/edge", traces, ignore=overlapping)
     demo = sorted((ROOT / "testdata/demo").rglob("*.gz"))
     lines = b"".join(gzip.decompress(path.read_bytes()) for path in demo).splitlines(keepends=True)
     (traces / "large.jsonl").write_bytes(b"".join(lines[::2]))

@@ -42,5 +42,5 @@ def test_the_planted_trouble_is_found(directory, form):
     assert ("slow_batch", 11, "sink_or_user_code") in found["sleepy"]
     assert ("growing_state", None, None) in found["sleepy"]
     assert ("slow_batch", 12, "input_burst") in found["bursty"]
-    assert found["fragile"][0][0] == "query_failed"
+    assert ("query_failed", None, None) in found["fragile"]
     assert [run["first_batch"] for run in jobs["fragile"]["streaming"]["runs"]] == [0, 4]
