@@ -22,7 +22,6 @@ mod selector;
 mod server;
 mod settings;
 mod sinks;
-mod waiting;
 
 use std::io;
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};

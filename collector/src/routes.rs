@@ -18,7 +18,6 @@ use crate::reply::{self, Format, JSON, Reply};
 use crate::request::{Content, Route, bears_token};
 use crate::settings::Settings;
 use crate::sinks::Plan;
-use crate::waiting::Waiting;
 
 /// A larger body is decoded on another thread, so that it holds up no other request.
 const LARGEST_QUICK_BODY: usize = 64 << 10;
@@ -41,14 +40,12 @@ pub struct Collector {
     plan: Arc<Plan>,
     metrics: Metrics,
     budget: Budget,
-    waiting: Waiting,
 }
 
 impl Collector {
     pub fn new(settings: Settings, delivery: Delivery<Batch>, plan: Plan) -> Self {
         Self {
             budget: Budget::new(&settings),
-            waiting: Waiting::default(),
             settings,
             delivery,
             plan: Arc::new(plan),
@@ -139,8 +136,7 @@ impl Collector {
         };
         drop(received.share);
         if let Some(receipt) = queued.receipt {
-            let is_quick = !self.settings.fsync;
-            self.waiting.until_written(receipt, is_quick).await?;
+            receipt.await.unwrap_or(Err(NotStored::Stopping))?;
         }
         Ok(queued.reply)
     }
