@@ -45,12 +45,8 @@ impl Codec {
             _ if head.starts_with(LZ4_MAGIC) => Self::Lz4,
             _ if head.starts_with(SNAPPY_MAGIC) => Self::Snappy,
             [b'Z', b'V', 0 | 1, ..] => Self::Lzf,
-            [0xff, 0xfe, ..] | [b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, ..] => {
-                Self::Utf16(UTF_16LE)
-            }
-            [0xfe, 0xff, ..] | [0, b'\t'..=b'~', 0, b'\t'..=b'~', 0, b'\t'..=b'~', ..] => {
-                Self::Utf16(UTF_16BE)
-            }
+            [0xff, 0xfe, ..] => Self::Utf16(UTF_16LE),
+            [0xfe, 0xff, ..] => Self::Utf16(UTF_16BE),
             _ if container_log::is_container_log(head) => Self::ContainerLog,
             _ => return None,
         })

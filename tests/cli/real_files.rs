@@ -136,7 +136,6 @@ fn encodings_and_logs() {
             "utf-16be",
             utf16(format!("\u{feff}{text}"), u16::to_be_bytes),
         ),
-        ("utf-16 with no mark", utf16(text.clone(), u16::to_le_bytes)),
         ("cr", text.replace('\n', "\r").into()),
         (
             "zeros",
