@@ -20,22 +20,56 @@ rate = { $rate } rows/s
 
 ## The verdict in rows a second. $limit is a part, with or without its reason.
 
-headline = { $rate } rows/s, limited by { $limit }.
-headline-with-key = { $rate } rows/s, limited by { $limit }; the first key to try is { $key }.
-headline-with-finding = { $rate } rows/s, limited by { $limit }: { $finding }.
-headline-with-finding-and-key = { $rate } rows/s, limited by { $limit }: { $finding }; the first key to try is { $key }.
-headline-with-other-finding = { $rate } rows/s, limited by { $limit }; also, { $finding }.
-headline-without-limit = { $rate } rows/s; this log cannot tell what limits them.
+headline = { $lead }, limited by { $limit }.
+headline-with-key = { $lead }, limited by { $limit }; the first key to try is { $key }.
+headline-with-finding = { $lead }, limited by { $limit }: { $finding }.
+headline-with-finding-and-key = { $lead }, limited by { $limit }: { $finding }; the first key to try is { $key }.
+headline-with-other-finding = { $lead }, limited by { $limit }; also, { $finding }.
+headline-without-limit = { $lead }; these files cannot tell what limits them.
+headline-of-state = { $state }: { $finding }.
+headline-without-counts = { $state }; these files count no rows, so they cannot tell more.
+state-and-rate = { $state }, at { $rate } rows/s
+state-and-two-rates = { $state }, at { $rate } rows/s read and { $written } written
+state-moving = Moving since { $since }
+state-finished = Finished at { $time }
+state-canceled = Canceled at { $time }
+state-failed = Failed at { $time }
+state-ended = Ended at { $time }, and the log does not say how
+state-stuck = Stuck since { $since }
+state-quiet = Idle or stuck since { $since }
+state-never-started = Not started since it was submitted at { $since }
+state-out-of-reach = Out of its client's reach since { $time }, as when the server has died
+state-traces-end = Moving until its traces end at { $time }
+state-one-reply = Still running at { $time }
+state-submitted = Submitted at { $time }
+state-unknown = In no known state
+time-or-earlier = { $time } or earlier
+unknown-time = a time that is not logged
+no-row-yet = no row has been read
+rows-read-and-written = It read { $read } rows and wrote { $written }, and the files cover { $time }.
+rate-while-moving = That is { $rate } rows/s in all, and { $moving } without the time that was lost.
+time-by-use = The time went to { $uses }.
+use-and-share = { $use } ({ $share })
+use-starting = waiting for the first row
+use-read = reading
+use-idle = waiting for rows
+use-limiter = the rate limit
+use-transform = transforms
+use-blocked = waiting for room in the queue
+use-write = writing
+use-down = failures and restarts
+use-unseen = what these files do not show
+neither-waits = On average { $rows } rows wait in the queue, so it is half full and neither end clearly waits for the other.
+checkpoints-unseen = What the sink spends on checkpoints counts as writing; these files cannot tell the two apart.
+traces-hide-the-end = Traces do not show whether the job then went on, finished or hung; its client's log does.
+the-job = the job
 limit-source = the source, which the rest of the job keeps up with
 limit-source-or-transform = the source or a transform, which the sink keeps up with
 limit-backed-up-sink = the sink, whose queue is backed up
 limit-busy = { $part }, which is busy { $busy } of the time
 limit-seen-limiter = the rate limit, which the source waits for { $share } of the time
 limit-rows-a-lane = the rate limit of { $rows } rows/s a lane
-rows-in-time = { $lanes ->
-        [one] One lane read { $rows } rows in { $time }.
-       *[other] { $lanes } lanes read { $rows } rows in { $time }.
-    }
+rows-in-time = It read { $read } rows, and the files cover { $time }.
 no-queue = The rows cross no queue.
 queue-backed-up = On average { $rows } rows wait in the queue, which holds the source back.
 queue-empty = The queue is nearly always empty, so nothing behind it holds rows back.
@@ -49,7 +83,6 @@ restarted = { $times ->
         [one] The job was restarted once; rows that it read again count again.
        *[other] The job was restarted { $times } times; rows that it read again count again.
     }
-rows-in-log = The log counts { $rows } rows read, and covers { $time }.
 log-backed-up = { $lanes ->
         [one] About { $rows } rows are read and not yet written at a time, as when one lane's queue is full.
        *[other] About { $rows } rows are read and not yet written at a time, as when the queues of { $lanes } lanes are full.
@@ -59,16 +92,13 @@ log-keeps-up-with-one-sink = Rows are written about as soon as they are read. If
 log-has-only-totals = It has no progress table from while the job ran, so it does not show whether rows waited for the sink; lower print-job-metrics-info-interval.
 log-has-several-sinks = The job has several sinks and the log counts only one, so another may be backed up unseen.
 log-counts-diverge = The rows read and written differ by more than the queues hold, as when a transform filters rows or there are several sinks.
-log-stall = No row was written for at least { $length } from { $start }, though some were waiting.
 log-lanes-with-room = { $lanes ->
         [one] The other lane is idle, done or faster.
        *[other] The other { $lanes } lanes are idle, done or faster.
     }
 log-cannot-tell = A log cannot tell a source from a transform, nor time a lane, a table or a row; traces can.
 log-cannot-show = A log cannot time a lane, a table or a row; traces can.
-job-failed = The job ended in the state FAILED.
 filtered = This is only of the records that the filter kept; the job's limit may lie in others.
-rate-from-log = By the log, the job read { $rate } rows/s.
 rates-unknown = Rows a second are unknown, because these trace ids hold no row numbers or the summary was saved without them. The diagnosis rests on latency alone, which cannot see a slow source.
 
 ## Findings from rates. Each has a clause that can stand inside a sentence, and its evidence.
@@ -76,6 +106,9 @@ rates-unknown = Rows a second are unknown, because these trace ids hold no row n
 title-skew = Skewed splits
 title-idle-lanes = Idle lanes
 title-slow-sink = Slow sink
+title-slow-start = Slow start
+title-outage = Outage
+title-idle-end = Idle end
 straggler = { $who } is { $ratio } times slower than the other lanes
 straggler-in-stream = { $who } falls behind while the other lanes keep up
 straggler-evidence = After start-up it moves { $slow } rows/s, against { $usual } in a usual lane. Its sink is task { $task }.
@@ -93,7 +126,7 @@ idle-lanes-by-config = { $splits ->
 slow-table = table { $table } is { $ratio } times slower than the other tables
 slow-table-evidence = A lane moves { $slow } of its rows a second, against { $usual } of the others'. That cost about { $lost }.
 costly-table-evidence = Writing one of its rows takes { $slow }, against { $usual } for the others. The difference is { $share } of the sink's time.
-slow-sink = the sink of task { $task }, one of { $sinks }, holds the source back
+slow-sink = { $sink }, one of { $sinks }, holds the source back
 slow-sink-evidence = On average { $queued } rows wait for it in a lane, against { $others } for the quickest sink.
 stalled = { $part } stalled for { $length } from { $start }
 slowed = { $part } was { $ratio } times slower for { $length } from { $start }
@@ -102,6 +135,21 @@ stall-evidence = { $lanes ->
         [one] Its lane moved { $slow } rows/s meanwhile, against { $usual } otherwise.
        *[other] It held up { $lanes } lanes; the worst moved { $slow } rows/s meanwhile, against { $usual } otherwise.
     }
+lost-share = That is { $lost }, or { $share } of the job's time.
+no-first-row = no row has been read in { $length }
+late-first-row = the first row came only after { $length }
+was-down = { $count ->
+        [one] the job was down for { $length } from { $start }
+       *[other] the job was down { $count } times, the longest for { $length } from { $start }
+    }
+began-again = { $down }, and began again from its first row, which repeated { $rows } rows
+idle-end = no row moved in its last { $length }, from { $start }
+stands-at-the-sink = no row has moved for { $length }, while the queue waits for the sink
+stands-still = no row has moved for { $length }, and none is seen to wait for the sink
+rate-drift = the job slows down steadily, and ends { $ratio } times slower than it began
+rate-drift-evidence = A lane moved { $first } rows/s in the first quarter of the time, and { $last } in the last.
+sink-in-config = sink { $place } of the config ({ $plugin })
+sink-of-task = the sink of task { $task }
 
 ## Advice. $present is one of the "now" messages.
 
@@ -154,9 +202,22 @@ advice-skew-of-any-source = Spread the rows over the splits: for JDBC, choose a 
 advice-straggler = Look at { $who }: its worker (CPU, garbage collection, network), and what its rows meet in the destination, such as a hot partition.
 advice-slow-table-in-sink = Look at table { $table } in the destination (indexes, triggers, row size), or give it a job of its own.
 advice-slow-table-in-source = Look at how the source reads table { $table } (a view, wide rows), or give it a job of its own.
-advice-slow-sink = Speed up the sink of task { $task }, or move it to a job of its own: all sinks get each row, so the others wait for it.
+advice-slow-sink = Speed up { $sink }, or move it to a job of its own: all sinks get each row, so the others wait for it.
 advice-stall-in-sink = Look in the destination's log for a lock, a failover or a backup at { $start }.
 advice-stall-in-source = Look in the logs of the source's database and of the workers for what happened at { $start }.
+advice-first-query = Look at the plan of the source's query: a sort, a join or a search for splits has to end before the first row comes.
+advice-first-query-or-slots = Look at the plan of the source's query, and in the server's log for a job that waits for a free slot.
+advice-outage = Look in the server's log for what failed the job at { $start }.
+advice-outage-without-checkpoints = Look in the server's log for what failed the job at { $start }. With checkpoint.interval and several splits, a restart goes on from the last checkpoint.
+advice-idle-end = Look in the server's log for what the job did after { $start }: the sink's last commit, or a query of the source that found no more rows.
+advice-stuck = Look in the destination for what the sink has waited for since { $start }: a lock that another session holds, or a dead connection. No setting will help.
+advice-quiet = Check whether data waits before the source, as a consumer group's lag shows, or whether its query still runs. If data waits, the reader is stuck.
+advice-quiet-at-either-end = These counts do not show the queue. Look for data that waits before the source, and in the destination for a lock that is held since { $start }.
+advice-failed-job = Read the exception that failed the job, at the end of the client's log or in the reply's errorMsg.
+advice-read-the-servers-log = Look in the server's log for what became of the job, such as an OutOfMemoryError.
+advice-neither-waits = Look at the worker's garbage collection and its cores: both slow the source and the sink alike.
+advice-drift-in-sink = Look for what grows with the destination's table: an index that no longer fits in memory, or a look-up with no index.
+advice-drift-in-source = Look for what grows as the job goes on: a query that pages with OFFSET, or a heap that fills.
 advice-checkpoint-timeout = Raise checkpoint.timeout ({ $present }) to { $suggested }: { $reason }.
 checkpoint-expired = the log shows a checkpoint that expired before it completed
 checkpoint-at-risk = a checkpoint waits behind the queued rows, which take up to { $wait }
@@ -173,6 +234,8 @@ if-all-lanes-read = With all { $lanes } lanes reading
 if-lanes-as-fast = With every lane as fast as the usual one
 if-table-as-fast = With table { $table } as fast as the others
 if-no-stall = Without the stall
+if-no-time-lost = Without that lost time
+if-no-drift = At its first pace throughout
 what-if-about = { $change }: about { $rate } rows/s ({ $gain } times as many), then limited by { $next }.
 what-if-at-most = { $change }: at most { $rate } rows/s ({ $gain } times as many), where { $next } would be the limit. The files do not show whether another part stops it sooner.
 what-if-more-lanes = { $change }: up to { $rate } rows/s ({ $gain } times as many), if the databases serve each lane as fast as today; still limited by { $next }.
@@ -606,6 +669,12 @@ hole-gone-sinks = rows reached { $now } of the sink tasks, against { $before } b
 hole-cut-short = this run is { $share } of the size of the smallest earlier one, so it may have ended early
 hole-own-records = the baseline { $file } has this run's own records, so the run would be compared with itself
 hole-no-history = the history has no earlier run yet
+hole-halted = { $state ->
+        [stuck] job { $job } is stuck
+        [failed] job { $job } has failed
+        [never_started] job { $job } has read no row
+       *[quiet] job { $job } moves no row, and may be idle or stuck
+    }
 loose-run-failed = The run of { $job } at { $time } failed, and has no start or end to be timed by: { $error }
 loose-run-untimed = The run of { $job } at { $time } ended, but cannot be timed.
 loose-run-unfinished = The run of { $job } at { $time } has no end, and was last seen { $seen } later.
@@ -900,7 +969,9 @@ title-falling-behind = Falling behind
 falling-behind = the query is falling behind its input
 fell-behind = the query fell behind its input for a while
 falling-behind-evidence = From batch { $first } to { $last }, { $input } rows a second came in and { $processed } were processed.
+growing-backlog-evidence = From batch { $first } to { $last }, what its source had left unread grew from { $before } to { $now }.
 advice-falling-behind = Add executors or partitions, or shorten the largest phase; a limit on rows for each trigger only hides the backlog.
+advice-growing-source-backlog = Raise the limit for each trigger, such as maxOffsetsPerTrigger, if the query waits between batches. Otherwise add executors or partitions, or shorten the largest phase.
 title-slowdown = Slowdown
 slowdown = batches have slowed from { $early } to { $late }, mostly in { $phase }
 slowdown-evidence = They have been clearly slower since batch { $batch }.
@@ -1246,6 +1317,7 @@ heading-command = To make this report again
 ## The chart beside a finding: what it measures, and the names of its bars
 
 measure-lanes = Lanes
+measure-backlog = Unread offsets or files
 measure-rate-of-a-lane = Rows a second in a lane
 measure-time-to-write = Time to write a row
 measure-rows-waiting = Rows waiting in a lane
@@ -1265,6 +1337,13 @@ bar-reading = reading
 bar-quickest-sink = the quickest sink
 bar-meanwhile = meanwhile
 bar-otherwise = otherwise
+bar-backlog-before = before
+bar-backlog-now = now
+measure-job-time = The job's time
+bar-lost = lost
+bar-moving = moving rows
+bar-first-quarter = first quarter
+bar-last-quarter = last quarter
 bar-at-the-start = at the start
 bar-at-the-end = at the end
 bar-in-a-stall = in a stall

@@ -7,9 +7,11 @@ use clap::{ArgGroup, Args};
 
 use super::earlier_runs::{self, Current, Reader};
 use super::input::InputOptions;
+use super::job_files::JobFileOptions;
 use crate::analysis::Analysis;
 use crate::compare::{self, Comparison, Hole, Measure, Snapshot, Terms};
 use crate::ingest::Input;
+use crate::kinds::GatheredFiles;
 use crate::render::units;
 use crate::report;
 use crate::scan::FileIdentity;
@@ -38,7 +40,7 @@ pub struct BaselineOptions {
 pub struct EarlierRuns<'a> {
     options: &'a BaselineOptions,
     reader: Reader<'a>,
-    baselines: Vec<Input>,
+    baselines: Vec<(Input, GatheredFiles)>,
     history: Vec<PathBuf>,
 }
 
@@ -85,7 +87,11 @@ impl BaselineOptions {
             baselines: self
                 .paths
                 .iter()
-                .map(|path| reader.find(path))
+                .map(|path| {
+                    let mut baseline = reader.find(path)?;
+                    let files = JobFileOptions::default().read(&mut baseline, input.strict)?;
+                    Ok((baseline, files))
+                })
                 .collect::<Result<_>>()?,
             history: self
                 .history
@@ -107,7 +113,7 @@ impl EarlierRuns<'_> {
             .filter_map(|path| FileIdentity::of(path));
         self.baselines
             .iter()
-            .flat_map(Input::files)
+            .flat_map(|(input, _)| input.files())
             .chain(of_history)
             .collect()
     }
@@ -122,15 +128,27 @@ impl EarlierRuns<'_> {
         if !self.options.is_given() {
             return Ok(None);
         }
+        // A log adds the time before the first row and after the last, and a config adds findings. So they count only
+        // where every run has them.
+        let all_have_logs = self.history.is_empty()
+            && current.dossier.logs.values().any(|log| log.has_counts())
+            && self.baselines.iter().all(|(_, files)| files.has_counts());
+        let has_job_files = !current.dossier.logs.is_empty() || !current.dossier.configs.is_empty();
+        let traces_alone = current.dossier.of_traces_alone();
+        let like_the_earlier =
+            (has_job_files && !all_have_logs).then(|| Analysis::of(current.summary, &traces_alone));
+        let analysis = like_the_earlier.as_ref().unwrap_or(analysis);
+        let no_files = GatheredFiles::default();
         let run = Snapshot::of(analysis, self.reader.measures);
         let mut earlier = self.reader.history(&self.history, Some(run.kind))?;
         for own in earlier.extract_if(.., |earlier| earlier.seems_to_hold(&run)) {
             earlier_runs::leave_out(Path::new(&own.file), "it holds this very run");
         }
-        for input in &self.baselines {
+        for (input, files) in &self.baselines {
+            let files = if all_have_logs { files } else { &no_files };
             let baseline = self
                 .reader
-                .baseline(input, current, &run)
+                .baseline(input, files, current, &run)
                 .context("in the baseline")?;
             earlier.push(baseline.snapshot);
             holes.extend(baseline.holes);

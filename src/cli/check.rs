@@ -9,9 +9,10 @@ use clap::Args;
 use super::baseline::BaselineOptions;
 use super::earlier_runs::Current;
 use super::input::InputOptions;
+use super::job_files::{JobFileOptions, Run};
 use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
-use crate::compare::{self, Every, Gate, Hole, Limit, Rule, Side, Status};
+use crate::compare::{self, Every, Gate, Hole, Limit, Rule, Status};
 use crate::ingest::{Filter, Reading};
 use crate::kinds::Dossier;
 use crate::render::gate as render;
@@ -24,7 +25,7 @@ const EXIT_INCONCLUSIVE: u8 = 3;
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Trace files, directories or summaries, or - for standard input
+    /// Trace files, summaries, a SeaTunnel job's log or job-info reply, directories of any of those, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     paths: Vec<PathBuf>,
 
@@ -73,6 +74,9 @@ pub struct Arguments {
     markdown: Option<PathBuf>,
 
     #[command(flatten)]
+    job_files: JobFileOptions,
+
+    #[command(flatten)]
     baseline: BaselineOptions,
 
     #[command(flatten)]
@@ -87,26 +91,36 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     input.discovery.leave_out(&earlier.files());
     let outputs = Outputs::prepare(&arguments, [input.files(), earlier.files()].concat())?;
 
-    let (mut gate, reading) = options.read(&input, || Gate::new(&rules))?;
+    let job_files = arguments.job_files.read(&mut input, options.strict)?;
+    let (mut gate, mut reading) = input.fold(|| Gate::new(&rules))?;
+    let filter = options.filter();
+    let mut dossier = Dossier::default();
+    let run = Run {
+        input: &input,
+        filter: &filter,
+        summary: &mut gate.summary,
+        reading: &mut reading,
+    };
+    run.add(&job_files, &mut dossier)?;
+    let reading = options.accept_damage(reading)?;
     if arguments.baseline.is_given() && reading.summaries > 0 && arguments.paths.len() > 1 {
         output::warn(
             "note: a summary is part of the run being checked; each baseline needs a --baseline of its own\n",
         );
     }
     gate.add_loose_ends();
-    let no_job_files = Dossier::default();
-    let analysis = Analysis::of(&gate.summary, &no_job_files);
-    let filter = options.filter();
+    let analysis = Analysis::of(&gate.summary, &dossier);
     refuse_missing_names(&filter, &analysis)?;
     let asked_ns = filter
         .since_ns
         .zip(filter.until_ns)
         .map(|(since_ns, until_ns)| since_ns..until_ns);
     let mut checks = compare::judge_limits(&gate, &analysis, asked_ns)?;
-    let mut holes = Hole::in_reading(&reading, Side::ThisRun);
+    let mut holes = Hole::in_run(&reading, &analysis);
     let current = Current {
         input: &input,
         summary: &gate.summary,
+        dossier: &dossier,
     };
     let comparison = earlier.compare(current, &analysis, holes.clone())?;
     let compared = comparison
@@ -197,7 +211,8 @@ struct Outputs {
 
 impl Outputs {
     fn prepare(arguments: &Arguments, mut read_files: Vec<FileIdentity>) -> Result<Self> {
-        read_files.extend(arguments.rules.as_deref().and_then(FileIdentity::of));
+        let other_inputs = arguments.rules.iter().chain(arguments.job_files.paths());
+        read_files.extend(other_inputs.filter_map(|path| FileIdentity::of(path)));
         let prepare = |path: Option<&Path>| {
             path.map(|path| Output::prepare(path, &read_files))
                 .transpose()

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, bail};
 use walkdir::WalkDir;
 
+use super::job_files::Run;
 use super::output;
 use crate::analysis::Analysis;
 use crate::compare::{Hole, Measure, Side, Snapshot};
 use crate::ingest::{Filter, Input, Reading, open_slim, share_records};
-use crate::kinds::{Dossier, Kind};
-use crate::render::{terminal, text};
-use crate::report;
+use crate::kinds::{Dossier, GatheredFiles, Kind};
+use crate::render::text;
 use crate::scan::{self, InputFile};
 use crate::summary::Summary;
 
@@ -34,6 +34,7 @@ pub struct Earlier {
 pub struct Current<'a> {
     pub input: &'a Input,
     pub summary: &'a Summary,
+    pub dossier: &'a Dossier,
 }
 
 impl Reader<'_> {
@@ -41,7 +42,13 @@ impl Reader<'_> {
         Input::find(vec![path.to_owned()], self.filter.clone().for_another_run())
     }
 
-    pub fn baseline(&self, input: &Input, current: Current<'_>, run: &Snapshot) -> Result<Earlier> {
+    pub fn baseline(
+        &self,
+        input: &Input,
+        files: &GatheredFiles,
+        current: Current<'_>,
+        run: &Snapshot,
+    ) -> Result<Earlier> {
         if let Some(slim) = self.slim(input)? {
             let holds_it = slim.snapshot.seems_to_hold(run);
             return Ok(slim.holding_the_run(holds_it));
@@ -56,13 +63,13 @@ impl Reader<'_> {
                 output::warn(&format!(
                     "warning: the baseline {name} overlaps the run being checked, whose own records are left out of it\n"
                 ));
-                return self.of_summary(others, reading, input);
+                return self.of_summary(others, reading, input, files);
             }
         }
         let (summary, reading) = input.fold(Summary::default)?;
         let holds_it = share_records(&summary, current.summary);
         Ok(self
-            .of_summary(summary, reading, input)?
+            .of_summary(summary, reading, input, files)?
             .holding_the_run(holds_it))
     }
 
@@ -123,7 +130,9 @@ impl Reader<'_> {
             return Ok(slim.snapshot);
         }
         let (summary, reading) = input.fold(Summary::default)?;
-        Ok(self.of_summary(summary, reading, &input)?.snapshot)
+        Ok(self
+            .of_summary(summary, reading, &input, &GatheredFiles::default())?
+            .snapshot)
     }
 
     fn slim(&self, input: &Input) -> Result<Option<Earlier>> {
@@ -142,15 +151,24 @@ impl Reader<'_> {
         self.accept(snapshot, &reading, input).map(Some)
     }
 
-    fn of_summary(&self, mut summary: Summary, reading: Reading, input: &Input) -> Result<Earlier> {
-        if reading.records == 0 {
-            output::warn(&terminal::warnings(&report::Input::of(&reading)));
-            bail!(input.explain_no_records(reading));
-        }
+    fn of_summary(
+        &self,
+        mut summary: Summary,
+        mut reading: Reading,
+        input: &Input,
+        files: &GatheredFiles,
+    ) -> Result<Earlier> {
+        let mut dossier = Dossier::default();
+        let run = Run {
+            input,
+            filter: &self.filter.clone().for_another_run(),
+            summary: &mut summary,
+            reading: &mut reading,
+        };
+        run.add(files, &mut dossier)?;
         // A job's id is new in every run, but a query's name or a service's is not.
         summary.keep_jobs_if_any(|job| self.filter.accepts_job(job));
-        let no_job_files = Dossier::default();
-        let snapshot = Snapshot::of(&Analysis::of(&summary, &no_job_files), self.measures);
+        let snapshot = Snapshot::of(&Analysis::of(&summary, &dossier), self.measures);
         self.accept(snapshot, &reading, input)
     }
 

@@ -1,4 +1,4 @@
-//! `--job-config` and `--job-log`, and logs among the paths.
+//! `--job-config` and `--job-log`, and a job's own files among the paths.
 
 use std::path::PathBuf;
 
@@ -6,11 +6,13 @@ use anyhow::{Context, Result, bail};
 use clap::Args;
 
 use super::output;
-use crate::ingest::Input;
-use crate::kinds::GatheredFiles;
-use crate::scan;
+use crate::ingest::{Filter, Input, Reading};
+use crate::kinds::{Dossier, GatheredFiles};
+use crate::render::terminal;
+use crate::summary::Summary;
+use crate::{report, scan};
 
-#[derive(Args)]
+#[derive(Args, Default)]
 pub struct JobFileOptions {
     /// The SeaTunnel job's config, in HOCON or JSON: it names the plugins, the lanes, a rate limit and the keys to change
     #[arg(long = "job-config", value_name = "FILE")]
@@ -26,7 +28,7 @@ impl JobFileOptions {
         self.config.iter().chain(&self.logs)
     }
 
-    /// Takes the clients' logs out of `input`. A file that is missing is an error; one that is damaged, a warning.
+    /// Takes the jobs' own files out of `input`. A file that is missing is an error; one that is damaged, a warning.
     pub fn read(&self, input: &mut Input, is_strict: bool) -> Result<GatheredFiles> {
         for path in self.paths() {
             if path.as_os_str() != scan::STDIN_PATH {
@@ -41,8 +43,7 @@ impl JobFileOptions {
         for path in &self.logs {
             gathered.read_log(path);
         }
-        let files = &mut input.discovery.files;
-        files.retain(|file| !gathered.takes_as_log(file));
+        gathered.take_from(&mut input.discovery.files);
 
         for damage in &gathered.damage {
             output::warn(&format!("warning: {damage}\n"));
@@ -51,5 +52,47 @@ impl JobFileOptions {
             bail!("the job's config or log is damaged, and --strict is set");
         }
         Ok(gathered)
+    }
+}
+
+/// One run, once its traces have been read.
+pub struct Run<'a> {
+    pub input: &'a Input,
+    pub filter: &'a Filter,
+    pub summary: &'a mut Summary,
+    pub reading: &'a mut Reading,
+}
+
+impl Run<'_> {
+    /// Gives each file to its job. A run with no job at all is an error.
+    pub fn add(self, files: &GatheredFiles, dossier: &mut Dossier) -> Result<()> {
+        let Self {
+            input,
+            filter,
+            summary,
+            reading,
+        } = self;
+        let has_only_job_files = reading.records == 0 && reading.damage.count() == 0;
+        if reading.files == 0 {
+            files.count_in(reading);
+        }
+        dossier.is_filtered = filter.looks_inside_jobs() || reading.has_partial_summary;
+        dossier.lacks_files = reading.damage.files() > 0;
+        dossier.name_workers_after_folders(summary);
+        for mismatch in files.assign(summary, filter, dossier) {
+            output::warn(&format!("warning: {mismatch}\n"));
+        }
+        if reading.records > 0 {
+            return Ok(());
+        } else if !dossier.logs.is_empty() && !summary.jobs().is_empty() {
+            // The run was not traced, so no folder lacks its traces.
+            reading.empty_directories.clear();
+            return Ok(());
+        }
+        output::warn(&terminal::warnings(&report::Input::of(reading)));
+        match files.explain_no_job().filter(|_| has_only_job_files) {
+            Some(cause) => bail!(cause),
+            None => bail!(input.explain_no_records(std::mem::take(reading))),
+        }
     }
 }

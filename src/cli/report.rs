@@ -4,17 +4,17 @@ use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 
 use super::baseline::BaselineOptions;
 use super::earlier_runs::Current;
 use super::input::InputOptions;
-use super::job_files::JobFileOptions;
+use super::job_files::{JobFileOptions, Run};
 use super::output::{self, Output, Staged};
 use super::task_names::{TaskNames, warn_of_unused};
 use crate::analysis::Analysis;
-use crate::compare::{Hole, Side};
+use crate::compare::Hole;
 use crate::language::{Lang, Message, Voice, message};
 use crate::model::secrets;
 use crate::render::{gate, html, json, terminal, text};
@@ -27,7 +27,7 @@ const DEFAULT_HTML: &str = "trace-report.html";
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Trace files or directories, a SeaTunnel client's log, or - for standard input
+    /// Trace files, a SeaTunnel job's log or job-info reply, directories of any of those, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 
@@ -150,20 +150,14 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
 
     let job_files = options.job_files.read(&mut input, options.input.strict)?;
     let (mut summary, mut reading) = input.fold(Summary::default)?;
-    let no_job_in_logs = job_files.explain_no_job().filter(|_| reading.files == 0);
-    if reading.files == 0 {
-        job_files.count_in(&mut reading);
-    }
-    dossier.is_filtered = options.input.filter().looks_inside_jobs() || reading.has_partial_summary;
-    dossier.lacks_files = reading.damage.files() > 0;
-    for mismatch in job_files.assign(&mut summary, &options.input.filter(), &mut dossier) {
-        output::warn(&format!("warning: {mismatch}\n"));
-    }
-    let reading = match (summary.jobs().len(), no_job_in_logs) {
-        (0, Some(cause)) => bail!(cause),
-        (0, None) => options.input.accept(&input, reading)?,
-        _ => options.input.accept_damage(reading)?,
+    let run = Run {
+        input: &input,
+        filter: &options.input.filter(),
+        summary: &mut summary,
+        reading: &mut reading,
     };
+    run.add(&job_files, &mut dossier)?;
+    let reading = options.input.accept_damage(reading)?;
     // They live until the process ends, and freeing every example record first would add 1% to the time.
     let summary = ManuallyDrop::new(summary);
     let analysis = ManuallyDrop::new(Analysis::of(&summary, &dossier));
@@ -174,12 +168,9 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let current = Current {
         input: &input,
         summary: &summary,
+        dossier: &dossier,
     };
-    let comparison = earlier.compare(
-        current,
-        &analysis,
-        Hole::in_reading(&reading, Side::ThisRun),
-    )?;
+    let comparison = earlier.compare(current, &analysis, Hole::in_run(&reading, &analysis))?;
 
     let contents = Contents {
         has_page: html_output.is_some(),

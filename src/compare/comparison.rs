@@ -268,13 +268,12 @@ impl<'a> Comparison<'a> {
 
     fn add_holes(&mut self, mut holes: Vec<Hole>) {
         holes.retain(|hole| hole.could_change(&self.checks));
-        if let Some(hole) = holes
-            .first()
-            .filter(|_| matches!(self.direction, Direction::Same | Direction::Better))
-        {
-            self.direction = Direction::Undecided;
+        let would_pass = matches!(self.direction, Direction::Same | Direction::Better);
+        let failing = holes.iter().find(|hole| hole.fails());
+        if let Some(hole) = failing.or(holes.first().filter(|_| would_pass)) {
+            self.direction = failing.map_or(Direction::Undecided, |_| Direction::Worse);
             self.lead = Some(Lead::Hole(hole.clone()));
-            self.cause = None;
+            (self.cause, self.onset, self.new_finding) = (None, None, None);
         }
         let checks = holes
             .into_iter()

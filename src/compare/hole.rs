@@ -6,8 +6,10 @@
 use std::path::PathBuf;
 
 use super::{Check, Doubt, Judgement, Side, Stat, Subject};
+use crate::analysis::Analysis;
 use crate::ingest::Reading;
 use crate::model::Clock;
+use crate::report::State;
 
 /// How many unseen records of each side a check could take, and still pass.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -89,9 +91,30 @@ pub enum Hole {
         file: String,
     },
     NoHistory,
+    /// The job's log shows that its records are of less than the whole job.
+    Halted {
+        job: String,
+        state: State,
+    },
 }
 
 impl Hole {
+    /// Of the run that is being checked.
+    pub fn in_run(reading: &Reading, analysis: &Analysis<'_>) -> Vec<Self> {
+        let halted = analysis.jobs.iter().filter_map(|job| {
+            Some(Self::Halted {
+                state: job
+                    .diagnosis
+                    .state
+                    .filter(|state| state.is_failure() || state.stands_still())?,
+                job: job.name.clone(),
+            })
+        });
+        halted
+            .chain(Self::in_reading(reading, Side::ThisRun))
+            .collect()
+    }
+
     pub fn in_reading(reading: &Reading, side: Side) -> Vec<Self> {
         let files = reading.damage.files() + reading.vanished;
         let values = reading.damage.count() - reading.damage.files();
@@ -114,6 +137,16 @@ impl Hole {
     }
 
     pub fn could_change(&self, checks: &[Check]) -> bool {
+        // It may only be idle, which matters to its rate alone.
+        if matches!(
+            self,
+            Self::Halted {
+                state: State::Quiet,
+                ..
+            }
+        ) {
+            return checks.iter().any(Check::is_of_rate);
+        }
         let Self::Damaged { side, records, .. } = self else {
             return true;
         };
@@ -121,6 +154,11 @@ impl Hole {
             Side::ThisRun => *records > check.spare.this_run,
             Side::Baseline => *records > check.spare.baseline,
         })
+    }
+
+    /// It leaves no doubt that the run went wrong.
+    pub fn fails(&self) -> bool {
+        matches!(self, Self::Halted { state, .. } if state.is_failure())
     }
 
     pub fn is_among(&self, checks: &[Check]) -> bool {
@@ -131,7 +169,11 @@ impl Hole {
 
     pub fn into_check(self, records: u64, clock: Clock) -> Check {
         Check {
-            judgement: Judgement::Inconclusive(Doubt::Hole),
+            judgement: if self.fails() {
+                Judgement::Fail
+            } else {
+                Judgement::Inconclusive(Doubt::Hole)
+            },
             subject: Subject::Hole(self),
             blame: None,
             spare: Spare::ANY,

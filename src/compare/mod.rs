@@ -146,6 +146,14 @@ impl Check {
             clock: analysis.run.clock,
         }
     }
+
+    fn is_of_rate(&self) -> bool {
+        match &self.subject {
+            Subject::Limit(result) => matches!(result.rule.limit, Limit::LeastRate(_)),
+            Subject::Baseline(change) => change.measure == Measure::Rate,
+            _ => false,
+        }
+    }
 }
 
 #[derive(Clone)]

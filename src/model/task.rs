@@ -47,7 +47,7 @@ impl fmt::Display for TaskId {
 }
 
 /// The worker of each task, by job: task ids repeat across jobs.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct Workers(pub HashMap<String, HashMap<TaskId, String>>);
 
 impl Workers {

@@ -87,3 +87,17 @@ impl WrittenTime {
         }
     }
 }
+
+pub const LEAST_OFFSET_NS: u64 = 15 * super::MINUTE_NS;
+
+/// What turns one local time into another that is about the same instant. Zones differ by quarters of an hour, and by 26
+/// hours at most.
+pub fn offset_between(from_ns: u64, to_ns: u64) -> i64 {
+    const QUARTER_NS: i64 = LEAST_OFFSET_NS as i64;
+    let quarters = (to_ns as i64 - from_ns as i64 + QUARTER_NS / 2).div_euclid(QUARTER_NS);
+    if quarters.abs() <= 4 * 26 {
+        quarters * QUARTER_NS
+    } else {
+        0
+    }
+}

@@ -8,6 +8,8 @@ use crate::model::{KeptRecord, StageId, TaskId, TraceId};
 
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
+    /// `None` where the files do not show it.
+    pub state: Option<super::State>,
     pub verdict: Verdict,
     /// The weightiest first.
     pub findings: Vec<Finding>,
@@ -28,7 +30,7 @@ pub struct Diagnosis {
     pub failure: Option<Message>,
 }
 
-/// Each work stage's part of all the time, with the waits for it added.
+/// Each work stage's part of the time, with the waits for it added: of the job's time where that is known, else of its records'.
 #[derive(Clone, Debug, Default)]
 pub struct CausedShares(Vec<(StageId, f64)>);
 
@@ -161,8 +163,8 @@ pub struct Advice {
 #[derive(Clone, Debug)]
 pub struct WhatIf {
     pub stage: String,
-    /// An estimate; or with `rate`, a floor.
-    pub p99_ns: u64,
+    /// An estimate has either this or `rate`.
+    pub p99_ns: Option<u64>,
     pub rate: Option<RateOutlook>,
     pub text: Message,
 }
@@ -196,6 +198,7 @@ impl Diagnosis {
     /// With nothing but what every job has.
     pub fn new(verdict: Verdict, advice: Vec<Advice>) -> Self {
         Self {
+            state: None,
             verdict,
             findings: Vec::new(),
             advice,

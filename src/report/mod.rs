@@ -17,6 +17,7 @@ pub mod ranked_record;
 pub mod record;
 mod section;
 pub mod selection;
+mod state;
 mod throughput;
 mod whole;
 
@@ -38,6 +39,7 @@ pub use numbers::{LatencyKeys, Milliseconds, rounded};
 pub use section::{
     ChartGroup, ChartSeries, Colour, Column, ColumnChart, Section, SectionTable, Unit,
 };
+pub use state::{State, Use};
 pub use throughput::{
     Basis, LaneRate, Limit, OverTime, PartLatency, PartRate, Picture, RateLine, SinkRate,
     TableRate, Throughput,

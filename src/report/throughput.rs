@@ -11,7 +11,12 @@ pub struct Throughput {
     pub basis: Basis,
     /// Read by the source. With several sinks a row counts once.
     pub rows: u64,
+    /// `None` where nothing counts them.
+    pub rows_written: Option<u64>,
+    /// The rows that are done with, over all of the job's time.
     pub rows_per_s: f64,
+    /// The same without the time that was lost.
+    pub moving_rows_per_s: f64,
     pub limit: Option<Limit>,
     /// By task.
     pub lanes: Vec<LaneRate>,
@@ -101,6 +106,8 @@ pub struct PartRate {
     pub component: Component,
     /// From the config. Empty without one.
     pub plugins: String,
+    /// `None` behind a transform, which may drop or add rows, unless a log counts them.
+    pub rows_per_s: Option<f64>,
     /// The part of its thread's time that it takes; for a queue, how full it is. `None` where that cannot be seen.
     pub busy: Option<f64>,
     /// Of a queue, in each lane that sets the pace.

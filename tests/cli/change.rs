@@ -206,7 +206,7 @@ fn a_real_jobs_new_stall_skew_or_slow_lane_is_told() {
             "slow-sink-x4",
             "lane 0 got 93% of the rows",
         ),
-        ("straggler", "slow-sink-x4", "lane 2 is 5 times slower"),
+        ("straggler", "slow-sink-x4", "lane 2 is 4.8 times slower"),
     ] {
         let change = compared(&sandbox, &job(now), &job(before));
         assert_eq!(verdict(&change), json!([1, "worse", "sink"]), "{now}");

@@ -64,9 +64,11 @@ fn the_log_adds_the_rate_limit_the_idle_lanes_and_the_key() {
             "{name}: {}",
             job["advice"]
         );
-        // The rows after each lane's last sample are not seen.
         let seen = job["throughput"]["rows"].as_f64().unwrap() / truth["rows"].as_f64().unwrap();
-        assert!((0.9..=1.0).contains(&seen), "{name}: {seen}");
+        assert!(
+            seen == 1.0 || name == "streaming-keeps-up" && seen > 0.9,
+            "{name}: {seen}"
+        );
     }
 }
 
@@ -117,13 +119,18 @@ fn findings_name_the_planted_lane_table_sink_and_time() {
 }
 
 #[test]
-fn the_first_sentence_has_the_rate_and_the_limit_in_either_language() {
+fn after_the_state_the_first_sentence_has_the_rate_and_the_limit_in_either_language() {
     let first_line = |name, more: &[&str]| {
         let printed = Sandbox::new()
             .run(&[&["report", &traces(name)], more].concat())
             .ok()
             .stdout;
-        printed.lines().next().unwrap().to_owned()
+        let line = printed.lines().next().unwrap();
+        line.split_once([',', '，'])
+            .unwrap()
+            .1
+            .trim_start_matches(" at ")
+            .to_owned()
     };
     assert_eq!(
         first_line("slow-transform", &[]),
@@ -138,14 +145,14 @@ fn the_first_sentence_has_the_rate_and_the_limit_in_either_language() {
             "small-batches",
             &["--job-log", &client_log("small-batches")]
         ),
-        "950 rows/s, limited by the sink, whose queue is backed up; the first key to try is batch_size."
+        "860 rows/s, limited by the sink, whose queue is backed up; the first key to try is batch_size."
     );
     assert_eq!(
         first_line(
             "streaming-keeps-up",
             &["--job-log", &client_log("streaming-keeps-up")]
         ),
-        "1,640 rows/s, limited by the source, which the rest of the job keeps up with."
+        "1,600 rows/s, limited by the source, which the rest of the job keeps up with."
     );
 }
 

@@ -77,16 +77,18 @@ fn an_empty_queue_does_not_make_a_stream_healthy() {
         .collect();
     let stopped = moving.clone() + &table("08:30:00", 3_000, 3_000);
     let failed = moving.clone() + "Job (7) end with state FAILED\n";
-    for log in [moving, stopped, failed] {
+    let cannot_tell = "cannot tell a source with nothing more to give";
+    for (log, words) in [
+        (moving, cannot_tell),
+        (stopped, "Idle or stuck since"),
+        (failed, "Failed at"),
+    ] {
         sandbox.write("client.log", log);
         let printed = sandbox
             .run(&["report", "client.log", "--job-config", "job.conf"])
             .ok()
             .stdout;
-        assert_has(
-            &printed,
-            &["cannot tell a source with nothing more to give"],
-        );
+        assert_has(&printed, &[words]);
         assert!(
             !printed.contains("healthy") && !printed.contains("Nothing needs"),
             "{printed}"

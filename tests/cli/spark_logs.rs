@@ -241,3 +241,19 @@ fn a_python_error_is_whole_in_a_driver_log_wherever_the_blocks_end() {
         }
     }
 }
+
+#[test]
+fn a_backlog_that_grows_behind_a_limit_on_each_trigger_is_found() {
+    let kinds_with = |backlog: fn(u64) -> u64| {
+        let batches = Vec::from_iter((0..20).map(|number| {
+            let mut batch = progress(number);
+            batch["sources"][0]["metrics"] =
+                json!({"maxOffsetsBehindLatest": backlog(number).to_string()});
+            batch
+        }));
+        crate::states::kinds(&report_of(&json_lines(&batches))["jobs"][0]).join(" ")
+    };
+    assert_eq!(kinds_with(|number| 700 * number), "falling_behind");
+    assert_eq!(kinds_with(|number| 90_000 - 700 * number), "");
+    assert_eq!(kinds_with(|number| number % 3), "");
+}

@@ -3,16 +3,16 @@
 //! Latency cannot tell that. A slow source or transform adds none, and behind a full queue every lane and table waits.
 //! `docs/diagnosis.md` gives the rules.
 
+mod account;
 mod advice;
 mod agent;
 mod by_latency;
-mod by_rates;
 mod connectors;
 mod diagnosis;
 mod findings;
 mod job_files;
-mod limit;
 mod notes;
+mod parts;
 mod progress;
 mod rate_cap;
 mod rates;

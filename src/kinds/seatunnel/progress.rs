@@ -16,6 +16,8 @@ const MOST_ROUTES: usize = 4_096;
 const FRONTS: usize = 61;
 const FEWEST_WINDOWS: usize = 8;
 const MOST_WINDOWS: usize = 256;
+/// A route keeps the rows on both sides of its latest restarts: so many for each of its windows.
+const SEAMS_FOR_EACH_WINDOW: usize = 8;
 
 /// The way from one source task to one sink task.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -138,6 +140,9 @@ pub struct Progress {
     /// The records whose ids hold a row number.
     numbered_records: u64,
     routes: Map<RouteId, Series<Window>>,
+    /// By route: the rows between which its counter may have started again. A part of the input cannot know whether that
+    /// happened just beyond its own ends, so its first and last rows are among them.
+    seams: Map<RouteId, Vec<Mark>>,
     /// By the sink task's id, modulo their number. Empty once the summary has settled.
     fronts: Vec<Front>,
     has_too_many_routes: bool,
@@ -150,6 +155,7 @@ impl Progress {
         Self {
             numbered_records: 0,
             routes: Map::default(),
+            seams: Map::default(),
             fronts: Vec::new(),
             has_too_many_routes: false,
             total_windows,
@@ -159,8 +165,15 @@ impl Progress {
     #[inline(never)]
     fn replace_front(&mut self, slot: usize, route: RouteId, mark: Mark) {
         self.fronts.resize(FRONTS, Front::NONE);
-        self.add_front(self.fronts[slot]);
+        let left = self.fronts[slot];
+        self.add_front(left);
+        let is_first = !self.routes.contains_key(&route);
         let window_end_ns = self.add_mark(route, mark).unwrap_or(0);
+        if left.route == route && is_restart(left.latest, mark) {
+            self.add_seams(route, &[left.latest, mark]);
+        } else if is_first {
+            self.add_seams(route, &[mark]);
+        }
         self.fronts[slot] = Front {
             route,
             window_end_ns,
@@ -172,6 +185,26 @@ impl Progress {
         if front.window_end_ns > 0 {
             self.add_mark(front.route, front.latest);
         }
+    }
+
+    fn end_front(&mut self, front: Front) {
+        self.add_front(front);
+        self.add_seams(front.route, &[front.latest]);
+    }
+
+    fn add_seams(&mut self, route: RouteId, marks: &[Mark]) {
+        if self.routes.contains_key(&route) {
+            let most = self.most_seams();
+            let seams = self.seams.entry(route).or_default();
+            seams.extend(marks);
+            if seams.len() > 2 * most {
+                keep_restarts(seams, most);
+            }
+        }
+    }
+
+    fn most_seams(&self) -> usize {
+        SEAMS_FOR_EACH_WINDOW * self.windows_for_each(self.routes.len())
     }
 
     /// Returns when its window ends.
@@ -207,6 +240,7 @@ impl Progress {
     fn give_up(&mut self) {
         self.has_too_many_routes = true;
         self.routes.clear();
+        self.seams.clear();
     }
 
     /// A part never has more routes than the whole, so it never merges windows that the whole would keep apart.
@@ -229,11 +263,33 @@ impl Progress {
     pub fn marks(&self) -> impl Iterator<Item = (RouteId, Mark)> {
         self.routes.iter().flat_map(|(&route, series)| {
             let windows = series.windows().into_iter();
-            windows.flat_map(move |(_, window)| {
-                [window.first, window.highest, window.last].map(|mark| (route, mark))
-            })
+            let marks = windows.flat_map(|(_, window)| [window.first, window.highest, window.last]);
+            marks
+                .chain(self.restarts_of(route))
+                .map(move |mark| (route, mark))
         })
     }
+
+    /// The rows before and after each.
+    fn restarts_of(&self, route: RouteId) -> Vec<Mark> {
+        let mut seams = self.seams.get(&route).cloned().unwrap_or_default();
+        seams.sort_unstable();
+        let pairs = seams.windows(2).filter(|pair| is_restart(pair[0], pair[1]));
+        let restarts = Vec::from_iter(pairs.flatten().copied());
+        restarts[restarts.len().saturating_sub(self.most_seams())..].to_vec()
+    }
+}
+
+fn is_restart(before: Mark, after: Mark) -> bool {
+    after.row <= before.row && after.emit_ns > before.emit_ns
+}
+
+/// The latest, and the two ends.
+fn keep_restarts(seams: &mut Vec<Mark>, most: usize) {
+    seams.sort_unstable();
+    let pairs = seams.windows(2).filter(|pair| is_restart(pair[0], pair[1]));
+    let latest = pairs.flatten().rev().take(most);
+    *seams = Vec::from_iter(latest.chain(seams.first()).chain(seams.last()).copied());
 }
 
 impl OwnPart for Progress {
@@ -252,7 +308,7 @@ impl OwnPart for Progress {
     fn limit_to(&mut self, detail: Detail) {
         self.total_windows = self.total_windows.min(detail.stage_windows);
         for front in std::mem::take(&mut self.fronts) {
-            self.add_front(front);
+            self.end_front(front);
         }
         self.share_windows();
     }
@@ -273,8 +329,11 @@ impl OwnPart for Progress {
                 series.merge(more);
             }
         }
+        for (&route, seams) in &other.seams {
+            self.add_seams(route, seams);
+        }
         for &front in &other.fronts {
-            self.add_front(front);
+            self.end_front(front);
         }
     }
 }
@@ -304,24 +363,26 @@ struct StoredRoute {
     sink: i64,
     /// The distinct marks of each window: the emit in nanoseconds after the job's start, the row, and the latency.
     windows: StoredSeries<Vec<[u64; 3]>>,
+    /// The marks before and after each restart.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    restarts: Vec<[u64; 3]>,
 }
 
 impl StoredProgress {
     /// `None` where no id held a row number.
     fn of(progress: &Progress, job_start_ns: u64) -> Option<Self> {
+        let store = |marks: Vec<Mark>| {
+            let after_ns = |mark: Mark| mark.emit_ns.saturating_sub(job_start_ns);
+            Vec::from_iter(
+                marks
+                    .into_iter()
+                    .map(|mark| [after_ns(mark), mark.row, mark.latency_ns]),
+            )
+        };
         let store_window = |window: &Window| {
             let mut marks = vec![window.first, window.highest, window.last];
             marks.dedup();
-            marks
-                .into_iter()
-                .map(|mark| {
-                    [
-                        mark.emit_ns.saturating_sub(job_start_ns),
-                        mark.row,
-                        mark.latency_ns,
-                    ]
-                })
-                .collect()
+            store(marks)
         };
         let mut routes: Vec<StoredRoute> = progress
             .routes
@@ -330,6 +391,7 @@ impl StoredProgress {
                 source: route.source.0,
                 sink: route.sink.0,
                 windows: StoredSeries::of(series, store_window),
+                restarts: store(progress.restarts_of(*route)),
             })
             .collect();
         routes.sort_unstable_by_key(|route| (route.source, route.sink));
@@ -348,33 +410,39 @@ impl StoredProgress {
                 source: TaskId(route.source),
                 sink: TaskId(route.sink),
             };
-            if let Some(series) = progress.series_of(id) {
-                route
-                    .windows
-                    .load_into(series, |marks| load_window(&marks, job_start_ns))?;
-            }
+            let Some(series) = progress.series_of(id) else {
+                continue;
+            };
+            (route.windows).load_into(series, |marks| load_window(&marks, job_start_ns))?;
+            let windows = series.windows();
+            let mut seams = load_marks(&route.restarts, job_start_ns)?;
+            seams.extend(windows.first().map(|(_, window)| window.first));
+            seams.extend(windows.last().map(|(_, window)| window.last));
+            progress.add_seams(id, &seams);
         }
         Ok(())
     }
 }
 
-fn load_window(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Window> {
-    if marks.is_empty()
-        || marks
-            .iter()
-            .any(|[_, row, _]| !(1..MOST_ROWS).contains(row))
-    {
-        return Err(stored::LoadError::RowOutOfRange);
-    }
-    let mut window = Window::default();
-    for &[after_ns, row, latency_ns] in marks {
-        let emit_ns = stored::time_ns(job_start_ns.saturating_add(after_ns))?;
-        let mark = Mark {
-            emit_ns,
+fn load_marks(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Vec<Mark>> {
+    let load = |&[after_ns, row, latency_ns]: &[u64; 3]| {
+        if !(1..MOST_ROWS).contains(&row) {
+            return Err(stored::LoadError::RowOutOfRange);
+        }
+        Ok(Mark {
+            emit_ns: stored::time_ns(job_start_ns.saturating_add(after_ns))?,
             row,
             latency_ns: stored::time_ns(latency_ns)?,
-        };
-        window.merge(&Window::of(mark));
-    }
-    Ok(window)
+        })
+    };
+    marks.iter().map(load).collect()
+}
+
+fn load_window(marks: &[[u64; 3]], job_start_ns: u64) -> Loaded<Window> {
+    let windows = load_marks(marks, job_start_ns)?.into_iter().map(Window::of);
+    let merged = windows.reduce(|mut window, other| {
+        window.merge(&other);
+        window
+    });
+    merged.ok_or(stored::LoadError::RowOutOfRange)
 }

@@ -58,6 +58,7 @@ fn is_planted(planted: &EngineJob, finding: &Finding) -> bool {
             .lanes
             .iter()
             .all(|other| other.table_rows <= lane().table_rows),
+        "outage" => planted.restart_after_rows.is_some(),
         "idle_lanes" => figures["lanes_used"] == 1,
         "slow_table" => planted
             .slow_table
@@ -105,16 +106,36 @@ fn mistake(scenario: Scenario, seed: u64, has_config: bool) -> Option<String> {
         _ => None,
     };
     let run = planted.simulate();
-    let true_rate = run.rows_read as f64 / run.duration_s;
+    // The config shows that the job has no checkpoints, and so that it read those rows again.
+    let redone_rows = planted
+        .restart_after_rows
+        .filter(|_| has_config)
+        .unwrap_or(0)
+        * planted.lanes.len() as u64;
+    // The light lanes of a skewed job may be done within seconds, while the cap still hides most of their traces.
+    let lane_rows = planted
+        .lanes
+        .iter()
+        .map(|lane| lane.table_rows.iter().sum::<u64>());
+    let unseen_rows = match scenario {
+        Scenario::Skew => run.rows_read - lane_rows.max().unwrap(),
+        _ => 0,
+    };
+    let unseen_share = unseen_rows as f64 / run.rows_read as f64;
+    let true_rate = (run.rows_read - redone_rows) as f64 / run.duration_s;
     diagnose(
         &run.rows,
         has_config.then(|| planted.config()).as_deref(),
         |job, throughput| {
+            // A short one is no finding.
+            let mut kinds = finding_kinds(job);
+            kinds.retain(|&kind| kind != "outage");
             let is_right = throughput.limit == Some(limit)
                 && job.diagnosis.verdict.component.as_deref()
                     == limit.component().map(|component| component.name())
-                && (throughput.rows_per_s / true_rate - 1.0).abs() <= 0.15
-                && finding_kinds(job) == Vec::from_iter(finding)
+                && (-0.15 - unseen_share..=0.15)
+                    .contains(&(throughput.rows_per_s / true_rate - 1.0))
+                && kinds == Vec::from_iter(finding)
                 && job
                     .diagnosis
                     .findings
@@ -141,7 +162,7 @@ fn assert_score<S: std::fmt::Debug + Copy + Sync>(
     scenarios: &[S],
     mistake: impl Fn(S, u64) -> Option<String> + Sync,
 ) {
-    let mut mistakes = 0;
+    let mut failed = Vec::new();
     for &scenario in scenarios {
         let wrong: Vec<String> = (0..seeds())
             .into_par_iter()
@@ -156,12 +177,9 @@ fn assert_score<S: std::fmt::Debug + Copy + Sync>(
             .iter()
             .take(4)
             .for_each(|mistake| println!("  {mistake}"));
-        mistakes += wrong.len() as u64;
+        failed.extend((wrong.len() as u64 * 16 > seeds()).then_some(scenario));
     }
-    assert!(
-        mistakes * 20 <= seeds() * scenarios.len() as u64,
-        "{mistakes} wrong"
-    );
+    assert!(failed.is_empty(), "too many wrong in {failed:?}");
 }
 
 /// Every other job is given its config.

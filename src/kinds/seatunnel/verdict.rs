@@ -1,165 +1,314 @@
-//! The verdict in rows a second.
+//! The account in sentences: the job's state, its rate, its limit, and where its time went.
 
-use super::limit::Load;
-use super::rates::{Doubt, Lanes, Logged, length_ns};
-use super::{JobConfig, JobFiles, Limit};
+use super::account::{Account, Load};
+use super::job_files::{Ended, Ending};
+use super::rates::{Doubt, Lanes, Logged};
+use super::{JobConfig, JobFiles, JobLog, Limit};
 use crate::language::{Message, message, units};
 use crate::model::{Component, zone};
+use crate::report::{Basis, State};
 
-#[derive(Clone, Debug)]
-pub struct RateVerdict {
-    /// The limit, with the main reason for naming it: "the transform, which is busy 95% of the time". `None` where a log
-    /// cannot name it.
-    pub reason: Option<Message>,
-    /// Whole sentences.
-    pub evidence: Vec<Message>,
+/// The finding that leads.
+pub struct Lead {
+    pub clause: Message,
+    /// It is the reason for the limit, and not something that happened besides.
+    pub explains_limit: bool,
 }
 
-impl RateVerdict {
-    pub fn of_traces(limit: Limit, load: &Load, lanes: &Lanes<'_>, files: JobFiles<'_>) -> Self {
-        let config = files.config;
-        let busy_of = |component| load.part(component).and_then(|part| part.busy);
-        let is_backed_up = load.backlog.is_mostly_full();
-        let limiter_share = load
-            .limiter_waits
-            .map(|waits| waits.share)
-            .filter(|&share| share > 0.0);
-        let reason = match (limit, limit.component().and_then(busy_of)) {
-            (Limit::Throttle, _) => rate_limit(config, limiter_share),
-            (Limit::Source | Limit::SourceOrTransform, _) => message!("limit-source"),
-            (Limit::Sink, _) if is_backed_up => message!("limit-backed-up-sink"),
-            (_, busy) => message!(
-                "limit-busy",
-                part = limit.noun(),
-                busy = units::whole_percent(busy.unwrap_or(1.0))
-            ),
+/// With its date. A log's times are in the client's zone, which only `--tz` can name.
+pub fn moment(time_ns: u64, basis: Basis) -> String {
+    match basis {
+        Basis::Log if zone::is_utc() => zone::civil(time_ns).strftime("%F %T").to_string(),
+        Basis::Log | Basis::Traces => units::time(time_ns),
+    }
+}
+
+/// What the job is doing, and since when.
+pub fn state(account: &Account<'_>) -> Message {
+    let at = |time_ns| moment(time_ns, account.basis());
+    let (start, end) = (at(account.time_ns.start), at(account.time_ns.end));
+    let since = match account.standstill().map(|loss| loss.time_ns.start) {
+        Some(time_ns) if time_ns > account.time_ns.start => Message::verbatim(at(time_ns)),
+        _ => message!("time-or-earlier", time = &*start),
+    };
+    match (account.state(), account.ending) {
+        (Some(State::Stuck), _) => message!("state-stuck", since = since),
+        (_, Some(ending)) => ended(ending, account.basis()),
+        (Some(State::Quiet), _) => message!("state-quiet", since = since),
+        (Some(State::NeverStarted), _) => message!("state-never-started", since = start),
+        (Some(_), None) => message!("state-moving", since = start),
+        (None, None) if account.lanes.is_some() => message!("state-traces-end", time = end),
+        (None, None) => message!("state-one-reply", time = end),
+    }
+}
+
+fn ended(ending: Ending, basis: Basis) -> Message {
+    let time = match ending.time_ns {
+        0 => message!("unknown-time"),
+        time_ns => Message::verbatim(moment(time_ns, basis)),
+    };
+    match ending.how {
+        Ended::Finished => message!("state-finished", time = time),
+        Ended::Canceled => message!("state-canceled", time = time),
+        Ended::Failed => message!("state-failed", time = time),
+        Ended::Somehow => message!("state-ended", time = time),
+        Ended::OutOfReach => message!("state-out-of-reach", time = time),
+    }
+}
+
+/// For a log that counts no rows.
+pub fn without_counts(log: &JobLog) -> Message {
+    let state = match (log.last_ending(), log.submits_ns.last()) {
+        (Some(ending), _) => ended(ending, Basis::Log),
+        (None, Some(&time_ns)) => message!("state-submitted", time = moment(time_ns, Basis::Log)),
+        (None, None) => message!("state-unknown"),
+    };
+    match log.has_expired_checkpoint {
+        true => message!(
+            "headline-of-state",
+            state = state,
+            finding = message!("checkpoint-expired")
+        ),
+        false => message!("headline-without-counts", state = state),
+    }
+}
+
+/// `key` is the first to try.
+pub fn headline(
+    account: &Account<'_>,
+    finding: Option<Lead>,
+    key: Option<&str>,
+    config: Option<&JobConfig>,
+) -> Message {
+    let state = state(account);
+    // A rate would hide that it has none.
+    if account.state().is_some_and(State::stands_still) {
+        let clause = finding.map_or_else(|| message!("no-row-yet"), |finding| finding.clause);
+        return message!("headline-of-state", state = state, finding = clause);
+    }
+    let rate = units::rough_count(account.rows_per_s());
+    let lead = match account.rows_passed_on() {
+        Some(share) => message!(
+            "state-and-two-rates",
+            state = state,
+            rate = rate,
+            written = units::rough_count(share * account.rows_per_s())
+        ),
+        None => message!("state-and-rate", state = state, rate = rate),
+    };
+    let Some(limit) = account.limit() else {
+        return match finding {
+            Some(finding) => message!("headline-of-state", state = lead, finding = finding.clause),
+            None => message!("headline-without-limit", lead = lead),
         };
-
-        let mut evidence = vec![message!(
-            "rows-in-time",
-            rows = units::count(lanes.rows()),
-            time = units::rough_duration(lanes.running_ns),
-            lanes = lanes.lanes.len(),
-        )];
-        let queued = units::rough_count(load.backlog.rows);
-        evidence.push(match load.consumer_segment {
-            None => message!("no-queue"),
-            Some(_) if is_backed_up && limit != Limit::Throttle => {
-                message!("queue-backed-up", rows = queued)
-            }
-            Some(_) if load.backlog.rows < 2.0 => message!("queue-empty"),
-            Some(_) => message!("queue-keeps-up", rows = queued),
-        });
-        if let Some(transform) = load.part(Component::Transform) {
-            let busy = units::whole_percent(transform.busy.unwrap_or(0.0));
-            evidence.push(match transform.write_ns {
-                Some(_) => {
-                    message!(
-                        "transform-busy",
-                        time = units::rough_duration(transform.row_ns as u64),
-                        busy = busy
-                    )
-                }
-                None => message!("transform-unseen"),
-            });
+    };
+    let (limit, finding, explains_limit) = match finding {
+        Some(finding) => (limit.noun(), finding.clause, finding.explains_limit),
+        None => {
+            let limit = reason(limit, account, config);
+            return match key {
+                Some(key) => message!("headline-with-key", lead = lead, limit = limit, key = key),
+                None => message!("headline", lead = lead, limit = limit),
+            };
         }
-        if limit == Limit::Source
-            && load
-                .limiter_waits
-                .is_some_and(|waits| waits.show_no_limit())
-        {
-            evidence.push(message!("no-limiter-waits"));
-        }
-        evidence.extend(idle_or_behind(Some(limit), config));
-        if lanes.hides_lanes(config.and_then(JobConfig::lanes)) {
-            evidence.push(message!("cap-hides-lanes"));
-        }
-        evidence.extend(files.is_filtered.then(|| message!("filtered")));
-        evidence.extend(failure(files));
-        let restarts = lanes
-            .lanes
-            .iter()
-            .map(|lane| lane.slowest_route().restarts)
-            .max()
-            .unwrap_or(0);
-        evidence.extend((restarts > 0).then(|| message!("restarted", times = restarts)));
-        Self {
-            reason: Some(reason),
-            evidence,
-        }
-    }
-
-    pub fn of_log(logged: &Logged, files: JobFiles<'_>) -> Self {
-        let config = files.config;
-        let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
-        let reason = logged.throughput.limit.map(|limit| match limit {
-            Limit::Sink => message!("limit-backed-up-sink"),
-            Limit::Throttle => rate_limit(config, None),
-            _ if has_no_transform => message!("limit-source"),
-            _ => message!("limit-source-or-transform"),
-        });
-        let mut evidence = vec![message!(
-            "rows-in-log",
-            rows = units::count(logged.throughput.rows),
-            time = units::rough_duration(length_ns(&logged.time_ns)),
-        )];
-        let rows = units::rough_count(logged.rows_queued.unwrap_or(0.0).max(0.0));
-        evidence.push(match logged.doubt {
-            Some(Doubt::OnlyTotals) => message!("log-has-only-totals"),
-            Some(Doubt::SeveralSinks) => message!("log-has-several-sinks"),
-            Some(Doubt::CountsDiverge) => message!("log-counts-diverge"),
-            None if logged.throughput.limit == Some(Limit::Sink) => {
-                message!("log-backed-up", rows = rows, lanes = logged.full_lanes())
-            }
-            None if config.is_none() => message!("log-keeps-up-with-one-sink"),
-            None => message!("log-keeps-up"),
-        });
-        if let Some(stall_ns) = &logged.stall_ns {
-            let start = zone::civil(stall_ns.start).strftime("%T").to_string();
-            evidence.push(message!(
-                "log-stall",
-                start = start,
-                length = units::rough_duration(length_ns(stall_ns))
-            ));
-        }
-        evidence.extend(
-            logged
-                .lanes_with_room(config)
-                .map(|lanes| message!("log-lanes-with-room", lanes = lanes)),
-        );
-        evidence.extend(idle_or_behind(logged.throughput.limit, config));
-        evidence.extend(failure(files));
-        evidence.push(if has_no_transform {
-            message!("log-cannot-show")
-        } else {
-            message!("log-cannot-tell")
-        });
-        Self { reason, evidence }
-    }
-}
-
-/// A stream that has nothing to read, one whose reads are slow and one whose reader has died all leave the queue empty.
-fn idle_or_behind(limit: Option<Limit>, config: Option<&JobConfig>) -> Option<Message> {
-    let may_be_stream = config.is_none_or(|config| config.is_streaming != Some(false));
-    (may_be_stream && matches!(limit, Some(Limit::Source | Limit::SourceOrTransform)))
-        .then(|| message!("stream-idle-or-behind"))
-}
-
-fn failure(files: JobFiles<'_>) -> Option<Message> {
-    files
-        .log
-        .filter(|log| log.has_failed)
-        .map(|_| message!("job-failed"))
-}
-
-/// `share` is the part of its time that the source was seen to wait for it.
-fn rate_limit(config: Option<&JobConfig>, share: Option<f64>) -> Message {
-    let only_on_rows = config.filter(|config| config.bytes_per_second.value().is_none());
-    match only_on_rows.and_then(|config| config.rows_per_second.value()) {
-        Some(limit) => message!("limit-rows-a-lane", rows = units::count(limit)),
-        None => share.map_or_else(
-            || Limit::Throttle.noun(),
-            |share| message!("limit-seen-limiter", share = units::whole_percent(share)),
+    };
+    match key {
+        _ if !explains_limit => message!(
+            "headline-with-other-finding",
+            lead = lead,
+            limit = limit,
+            finding = finding
+        ),
+        Some(key) => message!(
+            "headline-with-finding-and-key",
+            lead = lead,
+            limit = limit,
+            finding = finding,
+            key = key
+        ),
+        None => message!(
+            "headline-with-finding",
+            lead = lead,
+            limit = limit,
+            finding = finding
         ),
     }
+}
+
+/// The limit, with the main reason for naming it: "the transform, which is busy 95% of the time".
+fn reason(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>) -> Message {
+    let load = account.load.as_ref();
+    let busy = load.and_then(|load| load.part(limit.component()?)?.busy);
+    match limit {
+        _ if !account.is_limited_by_its_pace() => limit.noun(),
+        Limit::Throttle => rate_limit(config, load),
+        Limit::SourceOrTransform if config.is_none_or(|config| !config.transforms.is_empty()) => {
+            message!("limit-source-or-transform")
+        }
+        Limit::Source | Limit::SourceOrTransform => message!("limit-source"),
+        Limit::Sink if load.is_none_or(|load| load.backlog.is_mostly_full()) => {
+            message!("limit-backed-up-sink")
+        }
+        _ => message!(
+            "limit-busy",
+            part = limit.noun(),
+            busy = units::whole_percent(busy.unwrap_or(1.0))
+        ),
+    }
+}
+
+fn rate_limit(config: Option<&JobConfig>, load: Option<&Load>) -> Message {
+    let only_on_rows = config.filter(|config| config.bytes_per_second.value().is_none());
+    let waits = load
+        .and_then(|load| load.limiter_waits)
+        .filter(|waits| waits.share > 0.0);
+    match (
+        only_on_rows.and_then(|config| config.rows_per_second.value()),
+        waits,
+    ) {
+        (Some(limit), _) => message!("limit-rows-a-lane", rows = units::count(limit)),
+        (None, Some(waits)) => message!(
+            "limit-seen-limiter",
+            share = units::whole_percent(waits.share)
+        ),
+        (None, None) => Limit::Throttle.noun(),
+    }
+}
+
+/// Whole sentences.
+pub fn evidence(account: &Account<'_>, files: JobFiles<'_>) -> Vec<Message> {
+    let canceled = account
+        .ending
+        .filter(|_| account.state() == Some(State::Stuck));
+    let canceled =
+        canceled.map(|ending| message!("sentence", clause = ended(ending, account.basis())));
+    let mut evidence = Vec::from_iter(canceled);
+    if account.rows_read > 0 {
+        evidence.extend(rows_and_time(account));
+        match (&account.lanes, &account.load, &account.logged) {
+            _ if !account.is_limited_by_its_pace() => {}
+            (Some(lanes), Some(load), _) => evidence.extend(of_traces(account, load, lanes, files)),
+            (_, _, Some(logged)) => evidence.extend(of_log(logged, files.config)),
+            _ => {}
+        }
+    }
+    // A stream that has nothing to read, one whose reads are slow and one whose reader has died all leave the queue empty.
+    let may_be_stream = files
+        .config
+        .is_none_or(|config| config.is_streaming != Some(false));
+    let is_source = matches!(
+        account.limit(),
+        Some(Limit::Source | Limit::SourceOrTransform)
+    );
+    let has_ended = account.ending.is_some();
+    evidence.extend(
+        (may_be_stream && is_source && !has_ended).then(|| message!("stream-idle-or-behind")),
+    );
+    let lanes = account.lanes.iter().flat_map(|lanes| &lanes.lanes);
+    let restarts = lanes
+        .map(|lane| lane.slowest_route().restarts)
+        .max()
+        .filter(|&restarts| restarts > 0);
+    evidence.extend(restarts.map(|restarts| message!("restarted", times = restarts)));
+    if account.lanes.is_some() {
+        evidence.extend(files.is_filtered.then(|| message!("filtered")));
+        evidence.extend((files.log.is_none()).then(|| message!("traces-hide-the-end")));
+    }
+    evidence
+}
+
+fn rows_and_time(account: &Account<'_>) -> Vec<Message> {
+    let (read, time) = (
+        units::count(account.rows_read),
+        units::rough_duration(account.ns),
+    );
+    let rate = units::rough_count(account.rows_per_s());
+    let mut sentences = vec![match account.rows_written {
+        Some(written) => message!(
+            "rows-read-and-written",
+            read = read,
+            written = units::count(written),
+            time = time
+        ),
+        None => message!("rows-in-time", read = read, time = time),
+    }];
+    if account.losses.iter().any(|loss| account.is_notable(loss)) && account.moving_ns() > 0 {
+        let moving = units::rough_count(account.moving_rows_per_s());
+        sentences.push(message!("rate-while-moving", rate = rate, moving = moving));
+    }
+    let large = account
+        .time()
+        .into_iter()
+        .filter(|&(_, share)| share >= 0.05)
+        .take(3);
+    let uses = large.map(|(used, share)| message!("use-and-share", use = used.noun(), share = units::whole_percent(share)));
+    let uses = Vec::from_iter(uses);
+    sentences.extend(
+        (!uses.is_empty()).then(|| message!("time-by-use", uses = Message::first_few(uses))),
+    );
+    sentences
+}
+
+fn of_traces(
+    account: &Account<'_>,
+    load: &Load,
+    lanes: &Lanes<'_>,
+    files: JobFiles<'_>,
+) -> Vec<Message> {
+    let limit = account.budget.limit;
+    let rows = units::rough_count(load.backlog.rows);
+    let mut evidence = vec![match load.consumer_segment {
+        None => message!("no-queue"),
+        Some(_) if limit.is_none() => message!("neither-waits", rows = rows),
+        Some(_) if account.is_backed_up() => message!("queue-backed-up", rows = rows),
+        Some(_) if load.backlog.rows < 2.0 => message!("queue-empty"),
+        Some(_) => message!("queue-keeps-up", rows = rows),
+    }];
+    if let Some(transform) = load.part(Component::Transform) {
+        let time = units::rough_duration(transform.row_ns as u64);
+        let busy = units::whole_percent(transform.busy.unwrap_or(0.0));
+        evidence.push(match transform.write_ns {
+            Some(_) => message!("transform-busy", time = time, busy = busy),
+            None => message!("transform-unseen"),
+        });
+    }
+    if limit == Some(Limit::Source)
+        && load
+            .limiter_waits
+            .is_some_and(|waits| waits.show_no_limit())
+    {
+        evidence.push(message!("no-limiter-waits"));
+    }
+    if limit == Some(Limit::Sink) && files.config.and_then(JobConfig::has_checkpoints) == Some(true)
+    {
+        evidence.push(message!("checkpoints-unseen"));
+    }
+    if lanes.hides_lanes(files.config.and_then(JobConfig::lanes)) {
+        evidence.push(message!("cap-hides-lanes"));
+    }
+    evidence
+}
+
+fn of_log(logged: &Logged, config: Option<&JobConfig>) -> Vec<Message> {
+    let rows = units::rough_count(logged.rows_queued.unwrap_or(0.0).max(0.0));
+    let mut evidence = vec![match logged.doubt {
+        Some(Doubt::OnlyTotals) => message!("log-has-only-totals"),
+        Some(Doubt::SeveralSinks) => message!("log-has-several-sinks"),
+        Some(Doubt::CountsDiverge) => message!("log-counts-diverge"),
+        None if logged.is_half_full => message!("neither-waits", rows = rows),
+        None if logged.is_backed_up() => {
+            message!("log-backed-up", rows = rows, lanes = logged.full_lanes())
+        }
+        None if config.is_none() => message!("log-keeps-up-with-one-sink"),
+        None => message!("log-keeps-up"),
+    }];
+    let with_room = logged.lanes_with_room(config);
+    evidence.extend(with_room.map(|lanes| message!("log-lanes-with-room", lanes = lanes)));
+    evidence.push(
+        match config.is_some_and(|config| config.transforms.is_empty()) {
+            true => message!("log-cannot-show"),
+            false => message!("log-cannot-tell"),
+        },
+    );
+    evidence
 }

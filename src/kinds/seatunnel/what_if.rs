@@ -1,8 +1,10 @@
 //! How fast a job could go after one change, and what would limit it then.
 
-use super::limit::Load;
+use super::account::{Account, Load};
 use super::{JobConfig, Limit};
 use crate::language::{Message, message, units};
+use crate::model::Component;
+use crate::report::{self, RateOutlook};
 
 /// A part that is less busy than this is too far from its limit for the samples to place it.
 const LEAST_TELLING_BUSY: f64 = 0.1;
@@ -11,67 +13,37 @@ const LEAST_TELLING_BUSY: f64 = 0.1;
 pub struct WhatIf {
     /// A clause, such as "with even lanes".
     pub change: Message,
-    pub outlook: Outlook,
-    /// `None` where it is not known.
-    pub next_limit: Option<Limit>,
-    /// More lanes would do what the working ones do today.
-    pub adds_lanes: bool,
+    /// Of the job's time. `None` where the files cannot tell.
+    pub saved_ns: Option<u64>,
+    pub estimate: Estimate,
 }
 
-/// In rows a second.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Outlook {
-    About(f64),
+pub enum Estimate {
+    /// The slow part does what its peers were seen to do.
+    About,
     /// Something that the files do not show may stop it sooner.
-    AtMost(f64),
-    Unknown,
-}
-
-impl Outlook {
-    pub fn rows_per_s(self) -> Option<f64> {
-        match self {
-            Self::About(rate) | Self::AtMost(rate) => Some(rate),
-            Self::Unknown => None,
-        }
-    }
+    AtMost,
+    /// More lanes work at once, at the rate of those that work today. They share the databases at both ends.
+    WithMoreLanes,
 }
 
 impl WhatIf {
-    /// The slow part does what its peers were seen to do. The job's limit stays what it is.
-    pub fn like_the_others(change: Message, rows_per_s: f64) -> Self {
+    pub fn saving(change: Message, saved_ns: u64, estimate: Estimate) -> Self {
         Self {
             change,
-            outlook: Outlook::About(rows_per_s),
-            next_limit: None,
-            adds_lanes: false,
+            saved_ns: Some(saved_ns),
+            estimate,
         }
     }
 
-    /// As [`like_the_others`](Self::like_the_others), where the job itself was never seen to go that fast.
-    pub fn at_most(change: Message, rows_per_s: f64) -> Self {
-        Self {
-            outlook: Outlook::AtMost(rows_per_s),
-            ..Self::like_the_others(change, rows_per_s)
-        }
-    }
-
-    /// More lanes work at once, at the rate of those that work today. They share the databases at both ends.
-    pub fn with_more_lanes(change: Message, rows_per_s: f64) -> Self {
-        Self {
-            change,
-            outlook: Outlook::AtMost(rows_per_s),
-            next_limit: None,
-            adds_lanes: true,
-        }
-    }
-
-    /// A part that is busy for a share of the time can go faster by the inverse of that share, and no more.
+    /// A part that is busy for a share of the time can go faster by the inverse of that share, and no more. It comes with
+    /// that part.
     pub fn limit_lifted(
         limit: Limit,
-        rows_per_s: f64,
-        load: Option<&Load>,
+        account: &Account<'_>,
         config: Option<&JobConfig>,
-    ) -> Self {
+    ) -> (Self, Option<Limit>) {
         let change = match limit {
             Limit::Source => message!("if-source-lifted"),
             Limit::Transform => message!("if-transform-lifted"),
@@ -79,66 +51,72 @@ impl WhatIf {
             Limit::Throttle => message!("if-rate-limit-lifted"),
             Limit::SourceOrTransform => message!("if-limit-lifted"),
         };
-        let others = load
-            .map(|load| other_parts(limit, load, config))
-            .unwrap_or_default();
+        let others = account
+            .load
+            .as_ref()
+            .map(|load| other_parts(limit, load, config));
+        let others = others.unwrap_or_default();
         let known = others
             .iter()
             .filter_map(|&(part, busy)| Some((part, busy?)));
         let next = known
             .filter(|&(_, busy)| busy >= LEAST_TELLING_BUSY)
             .max_by(|(_, one), (_, other)| one.total_cmp(other));
-        let outlook = match next {
-            None => Outlook::Unknown,
-            Some((_, busy)) if others.iter().all(|(_, busy)| busy.is_some()) => {
-                Outlook::About(rows_per_s / busy)
-            }
-            Some((_, busy)) => Outlook::AtMost(rows_per_s / busy),
-        };
-        Self {
+        let what_if = Self {
             change,
-            outlook,
-            next_limit: next.map(|(part, _)| part),
-            adds_lanes: false,
-        }
-    }
-
-    /// For a job whose rate turned out to be this many times what its traces show.
-    pub fn scaled(mut self, factor: f64) -> Self {
-        if let Outlook::About(rate) | Outlook::AtMost(rate) = &mut self.outlook {
-            *rate *= factor;
-        }
-        self
-    }
-
-    pub fn text(&self, rows_per_s_now: f64) -> Message {
-        let change = self.change.clone();
-        let Some(rows_per_s) = self.outlook.rows_per_s().filter(|_| rows_per_s_now > 0.0) else {
-            return message!("what-if-unknown", change = change);
+            saved_ns: next.map(|(_, busy)| ((1.0 - busy) * account.moving_ns() as f64) as u64),
+            estimate: match others.iter().all(|(_, busy)| busy.is_some()) {
+                true => Estimate::About,
+                false => Estimate::AtMost,
+            },
         };
+        (what_if, next.map(|(part, _)| part))
+    }
+
+    pub fn describe(&self, next_limit: Option<Limit>, account: &Account<'_>) -> report::WhatIf {
+        let possible = self
+            .saved_ns
+            .map(|saved_ns| account.rows_per_s_saving(saved_ns));
+        let rows_per_s = possible.filter(|&rate| rate > 0.0);
+        let changed = account.limit().and_then(Limit::component);
+        report::WhatIf {
+            stage: changed
+                .map_or(Limit::SourceOrTransform.name(), Component::name)
+                .to_owned(),
+            p99_ns: None,
+            rate: Some(RateOutlook {
+                rows_per_s,
+                is_upper_bound: rows_per_s.is_some() && self.estimate != Estimate::About,
+                next_limit: next_limit.map(Limit::name),
+            }),
+            text: match rows_per_s {
+                Some(rate) => self.text(rate, rate / account.rows_per_s(), next_limit),
+                None => message!("what-if-unknown", change = self.change.clone()),
+            },
+        }
+    }
+
+    fn text(&self, rows_per_s: f64, gain: f64, next_limit: Option<Limit>) -> Message {
+        let change = self.change.clone();
         let rate = units::rough_count(rows_per_s);
-        let gain = units::significant(rows_per_s / rows_per_s_now, 2);
-        let next = self
-            .next_limit
-            .map_or_else(|| message!("something-else"), Limit::noun);
-        match self.outlook {
-            Outlook::AtMost(_) if self.adds_lanes => {
-                message!(
-                    "what-if-more-lanes",
-                    change = change,
-                    rate = rate,
-                    gain = gain,
-                    next = next
-                )
-            }
-            Outlook::AtMost(_) => message!(
+        let gain = units::significant(gain, 2);
+        let next = next_limit.map_or_else(|| message!("something-else"), Limit::noun);
+        match self.estimate {
+            Estimate::WithMoreLanes => message!(
+                "what-if-more-lanes",
+                change = change,
+                rate = rate,
+                gain = gain,
+                next = next
+            ),
+            Estimate::AtMost => message!(
                 "what-if-at-most",
                 change = change,
                 rate = rate,
                 gain = gain,
                 next = next
             ),
-            _ => message!(
+            Estimate::About => message!(
                 "what-if-about",
                 change = change,
                 rate = rate,

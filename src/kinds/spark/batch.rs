@@ -33,6 +33,9 @@ pub struct Batch {
     pub input_rows: u64,
     pub input_rows_per_s: Option<f64>,
     pub processed_rows_per_s: Option<f64>,
+    /// What its sources had left unread: offsets of Kafka's worst partition, or files of a Delta table.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub backlog: Option<u64>,
     pub operators: Vec<Operator>,
     /// The whole times of the phases that were cut to fit into the trigger's time.
     #[serde(default, skip_serializing_if = "BTreeMap::is_empty")]

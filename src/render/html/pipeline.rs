@@ -91,7 +91,10 @@ fn by_rate(part: &PartRate, throughput: &Throughput, voice: Voice) -> Node {
             count = rows.round() as usize,
             rows = units::rough_count(rows.round())
         ),
-        None => message!("rate", rate = units::rough_count(throughput.rows_per_s)),
+        None => part.rows_per_s.map_or_else(
+            || message!("label-not-seen"),
+            |rate| message!("rate", rate = units::rough_count(rate)),
+        ),
     };
     let row_time = part
         .row_ns

@@ -128,7 +128,8 @@ impl<'a> FindingReport<'a> {
 #[derive(Serialize)]
 struct WhatIfReport<'a> {
     stage: &'a str,
-    p99_ms: Milliseconds,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    p99_ms: Option<Milliseconds>,
     #[serde(flatten)]
     rate: Option<OutlookReport>,
     text: String,
@@ -150,7 +151,7 @@ impl<'a> WhatIfReport<'a> {
         });
         Self {
             stage: &what_if.stage,
-            p99_ms: Milliseconds::of(what_if.p99_ns),
+            p99_ms: what_if.p99_ns.map(Milliseconds::of),
             rate,
             text: what_if.text.text(voice),
         }

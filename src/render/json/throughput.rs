@@ -8,7 +8,9 @@ use crate::report::{Basis, Limit, OverTime, Throughput, rounded};
 #[derive(Serialize)]
 pub struct ThroughputReport<'a> {
     rows: u64,
+    rows_written: Option<u64>,
     rows_per_s: f64,
+    moving_rows_per_s: f64,
     limit: Option<&'static str>,
     basis: &'static str,
     lanes: Vec<LaneReport>,
@@ -66,7 +68,9 @@ impl<'a> ThroughputReport<'a> {
         });
         Self {
             rows: throughput.rows,
+            rows_written: throughput.rows_written,
             rows_per_s: rounded(throughput.rows_per_s),
+            moving_rows_per_s: rounded(throughput.moving_rows_per_s),
             limit: throughput.limit.map(Limit::name),
             basis: match throughput.basis {
                 Basis::Traces => "traces",

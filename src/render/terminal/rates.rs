@@ -13,10 +13,8 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 
 /// Empty where the verdict does not rest on rates. So is [`lanes`].
 pub fn pipeline(diagnosis: &Diagnosis, voice: Voice) -> String {
-    match (&diagnosis.picture, &diagnosis.throughput) {
-        (Picture::Rates(parts), Some(throughput)) => {
-            format!("\n{}\n", table_of_parts(parts, throughput, voice))
-        }
+    match &diagnosis.picture {
+        Picture::Rates(parts) => format!("\n{}\n", table_of_parts(parts, voice)),
         _ => String::new(),
     }
 }
@@ -56,13 +54,14 @@ fn list<'a>(heading: &str, items: impl Iterator<Item = &'a Message>, voice: Voic
     }
 }
 
-fn table_of_parts(parts: &[PartRate], throughput: &Throughput, voice: Voice) -> String {
+fn table_of_parts(parts: &[PartRate], voice: Voice) -> String {
     let row = |part: &PartRate| {
         let mut name = tasks::component(part.component).text(voice);
         if !part.plugins.is_empty() {
             _ = write!(name, " ({})", part.plugins);
         }
-        let rate = units::rough_count(throughput.rows_per_s);
+        let rate =
+            (part.rows_per_s).map_or_else(|| voice.say("label-not-seen"), units::rough_count);
         let busy = match part.busy {
             _ if part.component == Component::Queue => String::new(),
             Some(busy) => units::whole_percent(busy),

@@ -97,6 +97,7 @@ fn headline(comparison: &Comparison<'_>) -> Message {
     let cause = comparison.cause.as_ref();
     let clause = match (&comparison.lead, cause) {
         (Some(Lead::Measure(change)), _) => return headline_of_measure(change, comparison),
+        (Some(Lead::Hole(hole)), _) if hole.fails() => describe_hole(hole),
         (Some(Lead::Hole(hole)), _) => {
             return message!("change-undecided-hole", hole = describe_hole(hole));
         }

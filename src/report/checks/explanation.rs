@@ -77,6 +77,9 @@ pub fn describe_hole(hole: &Hole) -> Message {
             message!("hole-cut-short", share = units::whole_percent(*share))
         }
         Hole::OwnRecords { file } => message!("hole-own-records", file = text::printable(file)),
+        Hole::Halted { job, state } => {
+            message!("hole-halted", job = text::name(job), state = state.name())
+        }
         Hole::NoHistory => message!("hole-no-history"),
     }
 }

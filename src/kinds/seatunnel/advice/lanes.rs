@@ -3,7 +3,7 @@
 use super::source::LARGE_FETCH_ROWS;
 use super::{Advice, Situation, described};
 use crate::kinds::seatunnel::connectors::{self, JDBC_PARTITION_NUM, JDBC_SPLIT_SIZE};
-use crate::kinds::seatunnel::job_files::Setting;
+use crate::kinds::seatunnel::job_files::{Plugin, Setting};
 use crate::kinds::seatunnel::{JobConfig, Subject};
 use crate::language::message;
 
@@ -91,20 +91,24 @@ fn against_more_lanes(config: &JobConfig) -> Option<Advice> {
                 source = name
             )));
         }
-        let key = connectors::fetch_key(name)?.key;
-        let rows = source
-            .setting(key)
-            .value()
-            .filter(|&rows| rows >= HEAVY_FETCH_ROWS)?;
-        let text = message!(
-            "advice-heavy-fetch",
-            key = key,
-            source = name,
-            present = rows.to_string(),
-            suggested = LARGE_FETCH_ROWS.to_string()
-        );
-        Some(Advice::for_key(key, text).changing(Some(rows), LARGE_FETCH_ROWS))
+        heavy_fetch(source)
     })
+}
+
+pub fn heavy_fetch(source: &Plugin) -> Option<Advice> {
+    let key = connectors::fetch_key(&source.name)?.key;
+    let rows = source
+        .setting(key)
+        .value()
+        .filter(|&rows| rows >= HEAVY_FETCH_ROWS)?;
+    let text = message!(
+        "advice-heavy-fetch",
+        key = key,
+        source = source.name.as_str(),
+        present = rows.to_string(),
+        suggested = LARGE_FETCH_ROWS.to_string()
+    );
+    Some(Advice::for_key(key, text).changing(Some(rows), LARGE_FETCH_ROWS))
 }
 
 /// So that this many lanes all get rows.

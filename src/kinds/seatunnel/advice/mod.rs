@@ -6,22 +6,26 @@ mod source;
 
 pub use lanes::{against_skew, for_more_splits};
 
+use super::account::Load;
 use super::job_files::Setting;
-use super::limit::Load;
 use super::{Advice, JobFiles, Limit, RateFinding, Subject, Throughput};
 use crate::language::{Message, message, units};
 use crate::model::MILLISECOND_NS;
+use crate::report::State;
 
 /// In the `seatunnel.yaml` that the engine ships with.
 const USUAL_CHECKPOINT_TIMEOUT_MS: u64 = 60_000;
 
 /// What the advice rests on.
 pub struct Situation<'a> {
+    pub state: Option<State>,
+    /// What tuning would have to lift. `None` where the job's time goes to something else.
     pub limit: Option<Limit>,
     pub throughput: Option<&'a Throughput>,
     pub load: Option<&'a Load>,
     pub findings: &'a [RateFinding],
     pub files: JobFiles<'a>,
+    pub neither_end_waits: bool,
     /// A log shows fewer full queues than the job has lanes.
     pub has_lanes_with_room: bool,
     /// The p99 of the rows' latency.
@@ -35,6 +39,9 @@ impl Situation<'_> {
         let mut advice = Vec::new();
         if has_expired {
             advice.push(self.longer_checkpoint_timeout(message!("checkpoint-expired")));
+        }
+        if self.state == Some(State::Failed) && !has_expired {
+            advice.push(Advice::without_key(message!("advice-failed-job")));
         }
         advice.extend(source::rate_limit(self));
         advice.extend(self.findings.iter().map(|finding| finding.advice.clone()));
@@ -58,12 +65,17 @@ impl Situation<'_> {
                 advice.extend(lanes::more(self));
                 advice.push(Advice::without_key(message!("advice-source")));
             }
+            None if self.neither_end_waits => {
+                let sources = self.files.config.iter().flat_map(|config| &config.sources);
+                advice.extend(sources.filter_map(lanes::heavy_fetch));
+                advice.push(Advice::without_key(message!("advice-neither-waits")));
+            }
             Some(Limit::Throttle) | None => {}
         }
         if !has_expired {
             advice.extend(self.checkpoint_at_risk());
         }
-        if self.files.config.is_none() {
+        if self.files.config.is_none() && self.limit.is_some() {
             advice.push(Advice::without_key(message!("advice-give-config")));
         }
         advice
@@ -84,9 +96,7 @@ impl Situation<'_> {
     /// A checkpoint's barrier waits in the same queue as the rows.
     fn checkpoint_at_risk(&self) -> Option<Advice> {
         let config = self.files.config?;
-        // A batch job takes no checkpoints unless it asks for them.
-        let has_checkpoints =
-            config.is_streaming == Some(true) || config.checkpoint_interval_ms != Setting::Unset;
+        let has_checkpoints = config.has_checkpoints()?;
         let timeout_ms = config
             .checkpoint_timeout_ms
             .or_default_of(USUAL_CHECKPOINT_TIMEOUT_MS)?;

@@ -41,7 +41,7 @@ pub fn cheaper_writes(situation: &Situation<'_>) -> CheaperWrites {
     };
     let job_rows_per_s = situation
         .throughput
-        .map_or(0.0, |throughput| throughput.rows_per_s);
+        .map_or(0.0, |throughput| throughput.moving_rows_per_s);
     let is_fast = job_rows_per_s / config.lanes().unwrap_or(1) as f64 >= FAST_LANE_ROWS_PER_S;
     for sink in &config.sinks {
         writes.add(console_delay(sink), true);

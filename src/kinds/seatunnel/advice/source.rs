@@ -1,10 +1,10 @@
 //! Advice for a job whose source, or its rate limit, is the limit.
 
 use super::{Advice, Situation, described};
+use crate::kinds::seatunnel::Limit;
 use crate::kinds::seatunnel::connectors;
 use crate::kinds::seatunnel::job_files::{Plugin, Setting};
 use crate::kinds::seatunnel::rates::unevenness;
-use crate::kinds::seatunnel::{JobConfig, Limit};
 use crate::language::{message, units};
 
 const ROWS_PER_SECOND: &str = "read_limit.rows_per_second";
@@ -16,10 +16,11 @@ pub fn rate_limit(situation: &Situation<'_>) -> Option<Advice> {
     if situation.limit != Some(Limit::Throttle) {
         return None;
     }
-    let sets_a_limit = |config: &&JobConfig| {
-        config.rows_per_second != Setting::Unset || config.bytes_per_second != Setting::Unset
-    };
-    let Some(config) = situation.files.config.filter(sets_a_limit) else {
+    let Some(config) = situation
+        .files
+        .config
+        .filter(|config| config.limits_its_rate())
+    else {
         let rate = units::rough_count(situation.load?.lane_rows_per_s);
         return Some(Advice::for_key(
             ROWS_PER_SECOND,

@@ -1,6 +1,7 @@
 //! The real writes that sampled rows were in. A JDBC sink writes a batch at once, so several rows can share one.
 
 use super::step_ended_by;
+use crate::kinds::seatunnel::rates::Pace;
 use crate::model::{KeptRecord, Map, StampKind, TaskId};
 use crate::stats::upper_median;
 
@@ -15,8 +16,8 @@ struct Write {
 pub struct Writes(Vec<Write>);
 
 impl Write {
-    fn ns_for_each_sampled_row(&self) -> f64 {
-        self.duration_ns / self.sampled_rows as f64
+    fn pace(&self) -> Pace {
+        Pace::of_one(self.sampled_rows as u64, self.duration_ns as u64)
     }
 }
 
@@ -37,9 +38,9 @@ impl Writes {
         }
         let mut writes: Vec<Write> = by_task_and_end.into_values().collect();
         writes.sort_by(|one, other| {
-            other
-                .ns_for_each_sampled_row()
-                .total_cmp(&one.ns_for_each_sampled_row())
+            one.pace()
+                .rows_per_s()
+                .total_cmp(&other.pace().rows_per_s())
         });
         Self(writes)
     }
@@ -48,7 +49,7 @@ impl Writes {
         self.0.len()
     }
 
-    pub fn sampled_rows(&self) -> usize {
+    fn sampled_rows(&self) -> usize {
         self.0.iter().map(|write| write.sampled_rows).sum()
     }
 
@@ -65,19 +66,18 @@ impl Writes {
         upper_median(self.0.iter().map(|write| write.duration_ns))
     }
 
-    /// In proportion to what a row costs, whether the rows are written singly or in batches. 0 when empty.
-    pub fn cost(&self) -> f64 {
-        self.total_ns() / self.sampled_rows().max(1) as f64
+    /// Of the sampled rows, which is in proportion to that of all, whether they are written singly or in batches.
+    pub fn pace(&self) -> Pace {
+        self.0.iter().map(Write::pace).sum()
     }
 
-    /// As [`cost`](Self::cost), of the middle write.
-    pub fn median_cost(&self) -> f64 {
-        self.0
-            .get(self.count() / 2)
-            .map_or(0.0, Write::ns_for_each_sampled_row)
-    }
-
-    pub fn without_costliest(&self, count: usize) -> Self {
-        Self(self.0.get(count..).unwrap_or_default().to_vec())
+    /// Where a sink buffers and the agent cannot follow it, a few flushes may all fall to one table. Then neither its
+    /// middle write is slow, nor all but those few together.
+    pub fn may_be_slow_by_chance(&self, usual: &Pace) -> bool {
+        const CHANCE_FLUSHES: usize = 5;
+        let is_slow = |pace: Pace| pace.steps > 0 && usual.rows_per_s() >= 1.5 * pace.rows_per_s();
+        let middle = self.0.iter().skip(self.count() / 2).take(1);
+        let rest = self.0.iter().skip(CHANCE_FLUSHES);
+        !is_slow(middle.map(Write::pace).sum()) && !is_slow(rest.map(Write::pace).sum())
     }
 }

@@ -2,7 +2,7 @@
 
 use super::Bottleneck;
 use crate::analysis::Evidence;
-use crate::kinds::seatunnel::by_rates::parts::plugin_names;
+use crate::kinds::seatunnel::parts::plugin_names;
 use crate::model::Component;
 use crate::report::{PartLatency, Pressure};
 

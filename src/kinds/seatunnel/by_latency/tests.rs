@@ -125,7 +125,7 @@ fn mistake(planted: &simulator::Job, job: &Job<'_>) -> Option<String> {
 
 fn assert_score(scenarios: &[Scenario], least_right: f64) {
     let seeds = seeds();
-    let mut mistakes = Vec::new();
+    let mut mistakes: Vec<&Scenario> = Vec::new();
     for scenario in scenarios {
         let try_seed = |seed| {
             let planted = scenario.job(seed);
@@ -140,13 +140,11 @@ fn assert_score(scenarios: &[Scenario], least_right: f64) {
             .iter()
             .take(3)
             .for_each(|mistake| println!("  {mistake}"));
-        mistakes.extend(wrong);
+        mistakes.extend(
+            (wrong.len() as f64 > ((1.0 - least_right) * seeds as f64).ceil()).then_some(scenario),
+        );
     }
-    assert!(
-        mistakes.len() as f64 <= (1.0 - least_right) * (seeds * scenarios.len() as u64) as f64,
-        "{} wrong",
-        mistakes.len()
-    );
+    assert!(mistakes.is_empty(), "too many wrong in {mistakes:?}");
 }
 
 #[test]

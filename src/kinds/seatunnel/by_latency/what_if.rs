@@ -39,7 +39,7 @@ pub fn estimate(job: &Evidence<'_, '_>) -> Vec<WhatIf> {
         );
         ((p99_ns as f64) < worthwhile_ns).then(|| WhatIf {
             stage: stage.id.to_string(),
-            p99_ns,
+            p99_ns: Some(p99_ns),
             rate: None,
             text,
         })
@@ -110,6 +110,7 @@ mod tests {
                 .find(|what_if| what_if.stage == "sink")
                 .unwrap()
                 .p99_ns
+                .unwrap()
         });
         assert!(
             (estimate as f64 / true_ns - 1.0).abs() < 0.25,

@@ -1,9 +1,8 @@
 //! Which of the findings from latency still hold once the rates are known.
 
-use super::stall::LEAST_LOST_NS;
 use super::{RateFinding, Subject};
 use crate::analysis::findings::{Cause, Found};
-use crate::kinds::seatunnel::rates::{Lanes, length_ns};
+use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, Lanes, length_ns};
 use crate::kinds::seatunnel::{Evidence, Limit};
 use crate::model::{Component, MILLISECOND_NS, MINUTE_NS, overlap};
 
@@ -14,7 +13,7 @@ const SHORTEST_RUN_FOR_WAITS_NS: u64 = 5 * MINUTE_NS;
 pub fn still_holds(
     finding: &Found<'_>,
     by_rates: &[RateFinding],
-    limit: Limit,
+    limit: Option<Limit>,
     lanes: &Lanes<'_>,
     evidence: &Evidence<'_, '_>,
 ) -> bool {
@@ -51,7 +50,7 @@ pub fn still_holds(
     let is_real_work = match stage.owner {
         _ if stage.is_wait => false,
         // The agent's clock shows differences that are far too small to matter.
-        Component::Transform if evidence.has_agent_stamps() => limit == Limit::Transform,
+        Component::Transform if evidence.has_agent_stamps() => limit == Some(Limit::Transform),
         // The rows of a batch share one read and one write, so tests on single rows would make too much of them.
         _ if evidence.has_agent_stamps() && stage.id.basic_index().is_none() => false,
         Component::Transform => true,
@@ -83,7 +82,7 @@ fn has_the_same_cause(cause: &Cause<'_>, subject: &Subject) -> bool {
         ) => tasks.iter().any(|task| others.contains(task)),
         (
             Cause::Incident { time_ns, .. },
-            Subject::Stall {
+            Subject::Time {
                 time_ns: other_ns, ..
             },
         ) => overlap(time_ns, other_ns),

@@ -1,8 +1,10 @@
 //! Lanes that the job has and that read nothing, because the source made too few splits.
 
 use super::{RateFinding, Subject};
+use crate::kinds::seatunnel::account::Account;
 use crate::kinds::seatunnel::connectors::JDBC_PARTITION_NUM;
 use crate::kinds::seatunnel::rates::{Lane, Lanes};
+use crate::kinds::seatunnel::what_if::Estimate;
 use crate::kinds::seatunnel::{Evidence, JobConfig, JobFiles, WhatIf, advice};
 use crate::language::{Message, message, units};
 use crate::report::{Exhibit, Unit};
@@ -23,7 +25,7 @@ pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> O
         return None;
     }
     if lanes.is_crowded {
-        return from_config(config?, Some(lanes.lanes.len()), lanes.rows_per_s());
+        return from_config(config?, Some(lanes.lanes.len()), lanes.running_ns);
     }
     lanes.pipelines().find_map(|pipeline| {
         let is_telling = |lane: &Lane<'_>| {
@@ -38,15 +40,21 @@ pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> O
             interval = units::count(lanes.sample_interval)
         );
         (used < count && pipeline.iter().any(is_telling))
-            .then(|| finding(used, count, lanes.rows_per_s(), evidence, config))
+            .then(|| finding(used, count, lanes.running_ns, evidence, config))
     })
 }
 
+pub fn from_log(account: &Account<'_>, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
+    let logged = account.logged.as_ref().filter(|_| account.rows_read > 0)?;
+    let full_lanes = logged.is_backed_up().then(|| logged.full_lanes());
+    from_config(evidence.files().config?, full_lanes, account.moving_ns())
+}
+
 /// Where the lanes cannot be counted. `busy_lanes` are known to work, and the config must not contradict that.
-pub fn from_config(
+fn from_config(
     config: &JobConfig,
     busy_lanes: Option<usize>,
-    rows_per_s: f64,
+    moving_ns: u64,
 ) -> Option<RateFinding> {
     let count = config.lanes()?;
     let used = jdbc_splits(config)
@@ -54,7 +62,7 @@ pub fn from_config(
     Some(finding(
         used,
         count,
-        rows_per_s,
+        moving_ns,
         message!("idle-lanes-by-config", splits = used),
         Some(config),
     ))
@@ -84,11 +92,11 @@ fn jdbc_splits(config: &JobConfig) -> Option<usize> {
 fn finding(
     used: usize,
     lanes: usize,
-    rows_per_s: f64,
+    moving_ns: u64,
     evidence: Message,
     config: Option<&JobConfig>,
 ) -> RateFinding {
-    let possible_rows_per_s = rows_per_s * lanes as f64 / used.max(1) as f64;
+    let saved_ns = moving_ns / lanes as u64 * (lanes - used.max(1)) as u64;
     RateFinding {
         subject: Subject::IdleLanes { used, lanes },
         component: None,
@@ -99,9 +107,10 @@ fn finding(
             .with_bar(message!("bar-idle"), (lanes - used) as f64)
             .with_bar(message!("bar-reading"), used as f64),
         advice: advice::for_more_splits(config, lanes),
-        what_if: Some(WhatIf::with_more_lanes(
+        what_if: Some(WhatIf::saving(
             message!("if-all-lanes-read", lanes = lanes),
-            possible_rows_per_s,
+            saved_ns,
+            Estimate::WithMoreLanes,
         )),
     }
 }

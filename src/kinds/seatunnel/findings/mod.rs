@@ -3,25 +3,27 @@
 mod costly_table;
 mod from_latency;
 mod idle_lanes;
+mod lost_time;
 mod skew;
 mod slow_sink;
 mod slow_table;
-mod stall;
 mod straggler;
 mod wording;
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
 pub use from_latency::still_holds;
-pub use idle_lanes::from_config as idle_lanes_from_config;
+pub use slow_table::{SlowTable, find as slow_tables};
 
-use super::rates::Lanes;
+use super::account::Account;
+use super::rates::{Lanes, Pace};
 use super::{Advice, Evidence, WhatIf};
 use crate::language::{Message, message};
 use crate::model::{Component, KeptRecord, TaskId, overlap};
 use crate::report::{Exhibit, Unit};
 
-const MOST_OF_A_KIND: usize = 5;
+pub const MOST_OF_A_KIND: usize = 5;
 
 /// What a finding is about. Tasks are sink tasks, and a lane is named by its source task.
 #[derive(Clone, Debug)]
@@ -47,10 +49,21 @@ pub enum Subject {
     SlowSink {
         tasks: Vec<TaskId>,
     },
-    Stall {
+    /// A stretch of time that the job lost.
+    Time {
+        kind: LostTime,
         time_ns: Range<u64>,
         is_ongoing: bool,
     },
+    Drift,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum LostTime {
+    SlowStart,
+    Stall,
+    Outage,
+    IdleEnd,
 }
 
 /// A lane's rows a second where the finding applies, and elsewhere.
@@ -85,7 +98,13 @@ impl Subject {
             Self::IdleLanes { .. } => "idle_lanes",
             Self::SlowTable { .. } => "slow_table",
             Self::SlowSink { .. } => "slow_sink",
-            Self::Stall { .. } => "incident",
+            Self::Time { kind, .. } => match kind {
+                LostTime::SlowStart => "slow_start",
+                LostTime::Stall => "incident",
+                LostTime::Outage => "outage",
+                LostTime::IdleEnd => "idle_end",
+            },
+            Self::Drift => "drift",
         }
     }
 
@@ -95,9 +114,9 @@ impl Subject {
                 tasks.contains(&record.task)
             }
             Self::Skew { task, .. } => record.task == *task,
-            Self::IdleLanes { .. } => true,
+            Self::IdleLanes { .. } | Self::Drift => true,
             Self::SlowTable { table } => record.group == table,
-            Self::Stall { time_ns, .. } => {
+            Self::Time { time_ns, .. } => {
                 let start_ns = record.timeline.start_ns();
                 overlap(time_ns, &(start_ns..start_ns + record.latency_ns() + 1))
             }
@@ -106,6 +125,14 @@ impl Subject {
 }
 
 impl RateContrast {
+    pub fn between(slow: &Pace, usual: &Pace) -> Self {
+        Self {
+            slow_rows_per_s: slow.rows_per_s(),
+            usual_rows_per_s: usual.rows_per_s(),
+            records: slow.steps,
+        }
+    }
+
     pub fn ratio(&self) -> f64 {
         self.usual_rows_per_s / self.slow_rows_per_s
     }
@@ -117,43 +144,54 @@ impl RateContrast {
     }
 }
 
-/// Each rule is told what the earlier ones found, so that one cause makes one finding.
-pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Vec<RateFinding> {
-    let mut slow_tables = slow_table::find(lanes);
-    let stalls = stall::find(lanes, &slow_tables, evidence);
-    let stalls_ns = past_stalls_ns(&stalls);
-    let stragglers = straggler::find(lanes, &mut slow_tables, &stalls_ns, evidence);
+/// What goes on now comes first, and then what cost the most seconds.
+pub fn find(
+    account: &Account<'_>,
+    slow_tables: Vec<SlowTable<'_>>,
+    evidence: &Evidence<'_, '_>,
+) -> Vec<RateFinding> {
+    let mut findings = match &account.lanes {
+        Some(lanes) => among_members(lanes, slow_tables, &account.past_stalls_ns(), evidence),
+        None => Vec::from_iter(idle_lanes::from_log(account, evidence)),
+    };
+    findings.extend(lost_time::find(account, evidence));
+    findings.sort_by_key(|finding| {
+        // A slow sink has no estimate: it is the limit itself.
+        let saved_ns = finding
+            .what_if
+            .as_ref()
+            .and_then(|what_if| what_if.saved_ns);
+        let is_now = matches!(
+            finding.subject,
+            Subject::Time {
+                is_ongoing: true,
+                ..
+            }
+        );
+        Reverse((is_now, saved_ns.unwrap_or(account.moving_ns())))
+    });
+    findings
+}
 
-    let mut findings: Vec<RateFinding> = slow_tables
-        .iter()
-        .map(|table| table.finding(lanes))
-        .collect();
+/// Each rule is told what the earlier ones found, so that a second is explained once.
+fn among_members(
+    lanes: &Lanes<'_>,
+    mut slow_tables: Vec<SlowTable<'_>>,
+    stalls_ns: &[Range<u64>],
+    evidence: &Evidence<'_, '_>,
+) -> Vec<RateFinding> {
+    let stragglers = straggler::find(lanes, &mut slow_tables, stalls_ns, evidence);
+    let mut findings = Vec::from_iter(slow_tables.iter().map(|table| table.finding(lanes)));
     if findings.is_empty() && stragglers.is_empty() {
         findings = costly_table::find(lanes);
     }
     findings.extend(stragglers);
-    if findings.is_empty() {
-        findings.extend(skew::find(lanes, evidence));
-    }
-    let has_skew = findings
-        .iter()
-        .any(|finding| matches!(finding.subject, Subject::Skew { .. }));
-    findings.extend(idle_lanes::find(lanes, has_skew, evidence));
-    findings.extend(slow_sink::find(lanes));
-    findings.extend(stalls);
+    let skew = findings
+        .is_empty()
+        .then(|| skew::find(lanes, evidence))
+        .flatten();
+    let idle_lanes = idle_lanes::find(lanes, skew.is_some(), evidence);
+    findings.extend(skew.into_iter().chain(idle_lanes));
+    findings.extend(slow_sink::find(lanes, evidence));
     findings
-}
-
-/// The stalls that ended. They say nothing about what limits the job otherwise, while one that lasts is that limit.
-pub fn past_stalls_ns(findings: &[RateFinding]) -> Vec<Range<u64>> {
-    let stalls = findings
-        .iter()
-        .filter_map(|finding| match &finding.subject {
-            Subject::Stall {
-                time_ns,
-                is_ongoing: false,
-            } => Some(time_ns.clone()),
-            _ => None,
-        });
-    stalls.collect()
 }

@@ -3,6 +3,7 @@
 use super::idle_lanes::could_fill_every_lane;
 use super::{RateFinding, Subject};
 use crate::kinds::seatunnel::rates::{Lane, Lanes};
+use crate::kinds::seatunnel::what_if::Estimate;
 use crate::kinds::seatunnel::{Evidence, WhatIf, advice};
 use crate::language::{message, units};
 use crate::report::{Exhibit, Unit};
@@ -79,9 +80,10 @@ fn in_pipeline(
             .with_bar(name, heaviest.rows as f64)
             .with_bar(message!("bar-even-share"), (rows / count as f64).floor()),
         advice: advice::against_skew(evidence.files().config),
-        what_if: Some(WhatIf::with_more_lanes(
+        what_if: Some(WhatIf::saving(
             message!("if-lanes-even"),
-            lanes.rows_per_s() * gain,
+            (lanes.running_ns as f64 * (1.0 - 1.0 / gain)) as u64,
+            Estimate::WithMoreLanes,
         )),
     })
 }

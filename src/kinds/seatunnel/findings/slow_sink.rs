@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::{MOST_OF_A_KIND, RateFinding, Subject};
-use crate::kinds::seatunnel::Advice;
 use crate::kinds::seatunnel::rates::{Backlog, Lanes};
-use crate::language::{message, units};
+use crate::kinds::seatunnel::{Advice, Evidence};
+use crate::language::{Message, message, units};
 use crate::model::{Component, TaskId};
 use crate::report::{Exhibit, Unit};
 
@@ -15,7 +15,7 @@ struct Sink {
     backlog: Backlog,
 }
 
-pub fn find(lanes: &Lanes<'_>) -> Vec<RateFinding> {
+pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Vec<RateFinding> {
     let mut findings = Vec::new();
     for pipeline in lanes.pipelines() {
         // A sink has the same place among the tasks of every lane.
@@ -38,8 +38,24 @@ pub fn find(lanes: &Lanes<'_>) -> Vec<RateFinding> {
         let Some(idlest) = idlest.filter(|sink| sink.backlog.is_empty()) else {
             continue;
         };
-        let slow = sinks.iter().filter(|sink| sink.backlog.is_mostly_full());
-        findings.extend(slow.map(|sink| sink.finding(sinks.len(), idlest)));
+        // The engine makes a lane's sink tasks in the order of the config.
+        let plugins = evidence.files().config.map(|config| &config.sinks);
+        let plugins = plugins.filter(|plugins| plugins.len() == sinks.len());
+        for (place, sink) in sinks
+            .iter()
+            .enumerate()
+            .filter(|(_, sink)| sink.backlog.is_mostly_full())
+        {
+            let name = match plugins {
+                Some(plugins) => message!(
+                    "sink-in-config",
+                    place = place + 1,
+                    plugin = plugins[place].name.as_str()
+                ),
+                None => message!("sink-of-task", task = sink.tasks[0].to_string()),
+            };
+            findings.push(sink.finding(name, sinks.len(), idlest));
+        }
     }
     findings.truncate(MOST_OF_A_KIND);
     findings
@@ -54,7 +70,7 @@ impl Sink {
         }
     }
 
-    fn finding(&self, sinks: usize, idlest: &Self) -> RateFinding {
+    fn finding(&self, name: Message, sinks: usize, idlest: &Self) -> RateFinding {
         let task = self.tasks[0].to_string();
         RateFinding {
             subject: Subject::SlowSink {
@@ -62,7 +78,7 @@ impl Sink {
             },
             component: Some(Component::Sink),
             contrast: None,
-            clause: message!("slow-sink", sinks = sinks, task = &*task),
+            clause: message!("slow-sink", sinks = sinks, sink = name.clone()),
             evidence: message!(
                 "slow-sink-evidence",
                 queued = units::rough_count(self.backlog.rows),
@@ -74,7 +90,7 @@ impl Sink {
                     self.backlog.rows,
                 )
                 .with_bar(message!("bar-quickest-sink"), idlest.backlog.rows),
-            advice: Advice::without_key(message!("advice-slow-sink", task = task)),
+            advice: Advice::without_key(message!("advice-slow-sink", sink = name)),
             what_if: None,
         }
     }

@@ -5,16 +5,14 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::kinds::seatunnel::rates::{Lanes, Pace, Step};
+use crate::kinds::seatunnel::account::peers::Standing;
+use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, Lanes, Pace, Step};
+use crate::kinds::seatunnel::what_if::Estimate;
 use crate::kinds::seatunnel::{Advice, WhatIf};
 use crate::language::{Message, message, text, units};
-use crate::model::{Component, SECOND_NS, overlap};
+use crate::model::{Component, overlap};
 
-/// Between the fastest that the table may have been, and the slowest that the others may have been.
-const LEAST_RATIO: f64 = 1.7;
-const LEAST_LOST_NS: u64 = 3 * SECOND_NS / 2;
 const LEAST_LOST_SHARE: f64 = 0.05;
-const FEWEST_STEPS: usize = 3;
 
 pub struct SlowTable<'a> {
     pub name: &'a str,
@@ -35,22 +33,11 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
                 steps.entry(table).or_default().push(step);
             }
         }
-        let mut paces: Vec<(&str, Pace)> = steps
+        let paces = steps
             .iter()
-            .map(|(&table, steps)| (table, Pace::of(steps.iter().copied())))
-            .collect();
-        paces.sort_by(|(_, one), (_, other)| other.rows_per_s().total_cmp(&one.rows_per_s()));
-
-        // The suspects are those that stand clear of the faster half, so that several do not hide each other.
-        let faster_half: Pace = paces[..paces.len().div_ceil(2)]
-            .iter()
-            .map(|&(_, pace)| pace)
-            .sum();
-        let (suspects, peers): (Vec<_>, Vec<_>) = paces
-            .into_iter()
-            .partition(|(_, pace)| is_slower(pace, &faster_half));
-        let usual: Pace = peers.into_iter().map(|(_, pace)| pace).sum();
-        for (name, pace) in suspects {
+            .map(|(&table, steps)| (table, Pace::of(steps.iter().copied())));
+        let Standing { slow, usual, .. } = Standing::of(paces);
+        for (name, pace) in slow {
             let waiting_ns: f64 = steps[name].iter().map(|step| step.waiting_ns as f64).sum();
             let has_table = |steps: &[Step<'_>]| steps.iter().any(|step| step.table == Some(name));
             let lanes_of_table = pipeline
@@ -74,7 +61,7 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
             };
             let least_lost_ns =
                 LEAST_LOST_NS.max((LEAST_LOST_SHARE * lanes.running_ns as f64) as u64);
-            if is_slower(&pace, &usual) && table.lost_ns() >= least_lost_ns {
+            if table.lost_ns() >= least_lost_ns {
                 found.push(table);
             }
         }
@@ -82,11 +69,6 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
     found.sort_by_key(|table| Reverse(table.lost_ns()));
     found.truncate(MOST_OF_A_KIND);
     found
-}
-
-/// One long step alone is a stall, and does not make a table slow.
-fn is_slower(pace: &Pace, usual: &Pace) -> bool {
-    pace.steps.min(usual.steps) >= FEWEST_STEPS && usual.at_least() >= LEAST_RATIO * pace.at_most()
 }
 
 impl SlowTable<'_> {
@@ -102,11 +84,7 @@ impl SlowTable<'_> {
     }
 
     pub fn finding(&self, lanes: &Lanes<'_>) -> RateFinding {
-        let contrast = RateContrast {
-            slow_rows_per_s: self.pace.rows_per_s(),
-            usual_rows_per_s: self.usual.rows_per_s(),
-            records: self.pace.steps,
-        };
+        let contrast = RateContrast::between(&self.pace, &self.usual);
         let table = text::name(self.name);
         // The other lanes still need their time.
         let other_lanes = lanes.lanes.iter().filter(|lane| {
@@ -116,11 +94,9 @@ impl SlowTable<'_> {
                 .all(|step| step.table != Some(self.name))
         });
         let least_ns = other_lanes.map(|lane| lane.running_ns()).max().unwrap_or(0);
-        let possible_ns = lanes
-            .running_ns
-            .saturating_sub(self.lost_ns())
-            .max(least_ns);
-        let possible_rows_per_s = lanes.rows_per_s_within(possible_ns);
+        let saved_ns = self
+            .lost_ns()
+            .min(lanes.running_ns.saturating_sub(least_ns));
         RateFinding {
             subject: Subject::SlowTable {
                 table: self.name.to_owned(),
@@ -144,9 +120,10 @@ impl SlowTable<'_> {
             } else {
                 message!("advice-slow-table-in-source", table = &*table)
             }),
-            what_if: Some(WhatIf::like_the_others(
+            what_if: Some(WhatIf::saving(
                 message!("if-table-as-fast", table = table),
-                possible_rows_per_s,
+                saved_ns,
+                Estimate::About,
             )),
         }
     }

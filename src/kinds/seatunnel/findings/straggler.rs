@@ -5,18 +5,17 @@ use std::ops::Range;
 
 use super::slow_table::SlowTable;
 use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::kinds::seatunnel::limit::Load;
-use crate::kinds::seatunnel::rates::{Lane, Lanes, Pace};
+use crate::kinds::seatunnel::account::Load;
+use crate::kinds::seatunnel::account::peers::{FEWEST_STEPS, Standing};
+use crate::kinds::seatunnel::rates::{Lane, Lanes, Pace, ns_for};
+use crate::kinds::seatunnel::what_if::Estimate;
 use crate::kinds::seatunnel::{Advice, Evidence, WhatIf};
 use crate::language::{message, text, units};
-use crate::model::{SECOND_NS, TaskId};
+use crate::model::TaskId;
 use crate::stats::upper_median;
 
-/// Between the fastest that the lane may have been, and the slowest that its peers may have been.
-const LEAST_RATIO: f64 = 1.5;
 /// Of the job's time. A lane that is done sooner has shown only how fast empty queues fill.
 const SHORTEST_PEER: f64 = 0.02;
-const FEWEST_STEPS: usize = 3;
 
 struct Straggler<'a, 'b> {
     lane: &'b Lane<'a>,
@@ -84,44 +83,38 @@ fn in_pipeline<'a, 'b>(
     timed.retain(|(_, pace)| {
         pace.steps >= FEWEST_STEPS && pace.ns as f64 >= SHORTEST_PEER * lanes.running_ns as f64
     });
-    timed.sort_by(|(_, one), (_, other)| other.rows_per_s().total_cmp(&one.rows_per_s()));
-    // The faster half are the peers, so that several stragglers do not hide each other.
-    let (peers, suspects) = timed.split_at(timed.len().div_ceil(2));
-    let of_peers = |figure: &dyn Fn(&Lane<'_>, &Pace) -> f64| {
-        upper_median(peers.iter().map(|(lane, pace)| figure(lane, pace))).unwrap_or(0.0)
-    };
-    let usual_rows_per_s = of_peers(&|_, pace| pace.rows_per_s());
-    let least_usual_rows_per_s = of_peers(&|_, pace| pace.at_least());
-    let usual_ns = of_peers(&|lane, _| lane.running_ns() as f64);
-    let usual_rows = of_peers(&|lane, _| lane.rows as f64);
-    let peers_have_room = peers.iter().all(|(lane, _)| {
-        lanes.runs_to_the_end(lane) && lanes.backlog(lane.slowest_route()).is_empty()
-    });
+    let Standing {
+        mut slow,
+        mut peers,
+        usual,
+    } = Standing::of(timed);
+    // In a stream, a lane can fall behind at nearly the others' rate.
+    let backlog = |lane: &Lane<'_>| lanes.backlog(lane.slowest_route());
+    let with_room =
+        (peers.iter()).filter(|(lane, _)| lanes.runs_to_the_end(lane) && backlog(lane).is_empty());
+    let peers_have_room = 2 * with_room.count() >= slow.len() + peers.len();
+    slow.extend(peers.extract_if(.., |(lane, _)| peers_have_room && backlog(lane).is_full()));
 
-    let is_straggler = |(lane, pace): &&(&Lane<'_>, Pace)| {
-        let is_slower = least_usual_rows_per_s >= LEAST_RATIO * pace.at_most();
+    let of_peers = |figure: fn(&Lane<'_>) -> u64| {
+        upper_median(peers.iter().map(|(lane, _)| figure(lane) as f64)).unwrap_or(0.0)
+    };
+    let (usual_ns, usual_rows) = (
+        of_peers(|lane| lane.running_ns()),
+        of_peers(|lane| lane.rows),
+    );
+    slow.retain(|(lane, _)| {
         let is_held_back = || Load::of(&[lane], lanes, stalls_ns, evidence).is_held_back();
         // A lane that only gets fewer rows of a stream is slower too, but it neither queues them nor ends later.
-        let ends_later = lane.running_ns() as f64 >= LEAST_RATIO * usual_ns
-            && lane.rows as f64 >= usual_rows / 2.0;
-        let falls_behind_alone = peers_have_room && lanes.backlog(lane.slowest_route()).is_full();
-        let lags = || is_slower && (ends_later || is_held_back());
-        lanes.runs_to_the_end(lane) && (falls_behind_alone || lags())
-    };
-    let straggler = |(lane, pace): &(&'b Lane<'a>, Pace)| Straggler {
+        let ends_later =
+            lane.running_ns() as f64 >= 1.5 * usual_ns && lane.rows as f64 >= usual_rows / 2.0;
+        lanes.runs_to_the_end(lane) && (ends_later || is_held_back())
+    });
+    let straggler = |(lane, pace)| Straggler {
         lane,
-        contrast: RateContrast {
-            slow_rows_per_s: pace.rows_per_s(),
-            usual_rows_per_s,
-            records: pace.steps,
-        },
+        contrast: RateContrast::between(&pace, &usual),
         peers_have_room,
     };
-    suspects
-        .iter()
-        .filter(is_straggler)
-        .map(straggler)
-        .collect()
+    slow.into_iter().map(straggler).collect()
 }
 
 impl Straggler<'_, '_> {
@@ -192,14 +185,15 @@ fn finding(
         ),
         exhibit: contrast.exhibit(name, message!("bar-usual-lane")),
         advice: Advice::without_key(message!("advice-straggler", who = who)),
-        what_if: Some(WhatIf::like_the_others(
+        what_if: Some(WhatIf::saving(
             message!("if-lanes-as-fast"),
-            rate_without(all, lanes),
+            time_saved_without(all, lanes),
+            Estimate::About,
         )),
     }
 }
 
-fn rate_without(stragglers: &[Straggler<'_, '_>], lanes: &Lanes<'_>) -> f64 {
+fn time_saved_without(stragglers: &[Straggler<'_, '_>], lanes: &Lanes<'_>) -> u64 {
     let contrast_of = |lane: &Lane<'_>| {
         stragglers
             .iter()
@@ -213,11 +207,14 @@ fn rate_without(stragglers: &[Straggler<'_, '_>], lanes: &Lanes<'_>) -> f64 {
             .iter()
             .filter_map(contrast_of)
             .map(|lane| lane.usual_rows_per_s - lane.slow_rows_per_s);
-        return lanes.rows_per_s() + gains.sum::<f64>();
+        let gain = gains.sum::<f64>().max(0.0);
+        return (lanes.running_ns as f64 * gain / (lanes.rows_per_s() + gain)) as u64;
     }
     let needed_ns = |lane: &Lane<'_>| match contrast_of(lane) {
-        Some(contrast) => (lane.rows as f64 / contrast.usual_rows_per_s * SECOND_NS as f64) as u64,
+        Some(contrast) => ns_for(lane.rows as f64, contrast.usual_rows_per_s),
         None => lane.running_ns(),
     };
-    lanes.rows_per_s_within(lanes.lanes.iter().map(needed_ns).max().unwrap_or(0))
+    lanes
+        .running_ns
+        .saturating_sub(lanes.lanes.iter().map(needed_ns).max().unwrap_or(0))
 }

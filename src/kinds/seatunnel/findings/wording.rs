@@ -4,9 +4,10 @@ use std::cmp::Reverse;
 
 use serde_json::{Value, json};
 
-use super::{RateContrast, RateFinding, Subject};
+use super::{LostTime, RateContrast, RateFinding, Subject};
 use crate::analysis::Evidence;
 use crate::analysis::findings::figures::{task_and_worker_keys, task_keys, time_keys};
+use crate::kinds::seatunnel::account::Account;
 use crate::language::{Message, message};
 use crate::model::{KeptRecord, overlap};
 use crate::report::{
@@ -17,14 +18,19 @@ use crate::report::{
 const EXAMPLES: usize = 3;
 
 impl RateFinding {
-    pub fn describe(&self, throughput: &Throughput, job: &Evidence<'_, '_>) -> Finding {
-        let component = self
-            .component
-            .or(throughput.limit.and_then(Limit::component));
-        let possible_rows_per_s = self
-            .what_if
-            .as_ref()
-            .and_then(|what_if| what_if.outlook.rows_per_s());
+    pub fn describe(
+        &self,
+        account: &Account<'_>,
+        throughput: &Throughput,
+        job: &Evidence<'_, '_>,
+    ) -> Finding {
+        let component = match self.subject {
+            Subject::Time { .. } => self.component,
+            _ => self
+                .component
+                .or(account.budget.limit.and_then(Limit::component)),
+        };
+        let saved_ns = self.what_if.as_ref().and_then(|what_if| what_if.saved_ns);
         let selection = self.subject.selection();
         Finding {
             kind: self.subject.kind(),
@@ -33,9 +39,7 @@ impl RateFinding {
             evidence: vec![self.evidence.clone()],
             advice: self.advice.text.clone(),
             stage: component.and_then(|component| job.pipeline.heaviest_of(component)),
-            share: possible_rows_per_s.map_or(0.0, |possible| {
-                (1.0 - throughput.rows_per_s / possible).max(0.0)
-            }),
+            share: saved_ns.unwrap_or(0) as f64 / account.ns.max(1) as f64,
             figures: self.figures(),
             exhibit: self.exhibit_over_time(&throughput.over_time),
             chart: match self.subject {
@@ -43,7 +47,10 @@ impl RateFinding {
                 Subject::SlowSink { .. } => "tasks",
                 _ => "rates",
             },
-            incident_ns: selection.in_flight_ns.clone(),
+            incident_ns: match &self.subject {
+                Subject::Time { time_ns, .. } => Some(time_ns.clone()),
+                _ => None,
+            },
             examples: self.examples(job),
             upstream: selection.table.clone().map(Upstream::Table),
             downstream: Vec::new(),
@@ -51,10 +58,10 @@ impl RateFinding {
         }
     }
 
-    /// For a stall, with the course of the lane that it slowed the most.
+    /// For lost time, with the course of the lane that it slowed the most.
     fn exhibit_over_time(&self, over_time: &OverTime) -> Exhibit {
         let exhibit = self.exhibit.clone();
-        let Subject::Stall { time_ns, .. } = &self.subject else {
+        let Subject::Time { time_ns, .. } = &self.subject else {
             return exhibit;
         };
         let course_of = |line: &RateLine| -> Vec<Window<f64>> {
@@ -90,7 +97,6 @@ impl RateFinding {
         covered.into_iter().take(EXAMPLES).cloned().collect()
     }
 
-    /// The kinds that latency can also find keep its keys: a mean is then the time between one row and the next.
     fn figures(&self) -> Value {
         let mut keys = match &self.subject {
             Subject::Straggler { tasks, worker } => task_and_worker_keys(tasks, worker.as_deref()),
@@ -104,10 +110,12 @@ impl RateFinding {
             Subject::IdleLanes { used, lanes } => json!({"lanes_used": used, "lanes": lanes}),
             Subject::SlowTable { table } => json!({"table": table}),
             Subject::SlowSink { tasks } => task_keys(tasks),
-            Subject::Stall {
+            Subject::Time {
                 time_ns,
                 is_ongoing,
+                ..
             } => time_keys(time_ns, *is_ongoing),
+            Subject::Drift => json!({}),
         };
         if let Some(RateContrast {
             slow_rows_per_s,
@@ -117,8 +125,6 @@ impl RateFinding {
         {
             keys["rows_per_s"] = json!(rounded(slow_rows_per_s));
             keys["usual_rows_per_s"] = json!(rounded(usual_rows_per_s));
-            keys["mean_ms"] = json!(rounded(1e3 / slow_rows_per_s));
-            keys["usual_mean_ms"] = json!(rounded(1e3 / usual_rows_per_s));
             keys["records"] = json!(records);
         }
         keys
@@ -133,7 +139,13 @@ impl Subject {
             Self::IdleLanes { .. } => message!("title-idle-lanes"),
             Self::SlowTable { .. } => message!("title-slow-table"),
             Self::SlowSink { .. } => message!("title-slow-sink"),
-            Self::Stall { .. } => message!("title-incident"),
+            Self::Time { kind, .. } => match kind {
+                LostTime::SlowStart => message!("title-slow-start"),
+                LostTime::Stall => message!("title-incident"),
+                LostTime::Outage => message!("title-outage"),
+                LostTime::IdleEnd => message!("title-idle-end"),
+            },
+            Self::Drift => message!("title-drift"),
         }
     }
 
@@ -144,9 +156,22 @@ impl Subject {
                 selection.tasks.clone_from(tasks);
             }
             Self::Skew { task, .. } => selection.tasks.push(*task),
-            Self::IdleLanes { .. } => selection.order = Order::Earliest,
+            Self::IdleLanes { .. }
+            | Self::Time {
+                kind: LostTime::SlowStart,
+                ..
+            } => selection.order = Order::Earliest,
+            // No record lies in these times, so it is those at their edge.
+            Self::Drift
+            | Self::Time {
+                kind: LostTime::IdleEnd,
+                ..
+            }
+            | Self::Time {
+                is_ongoing: true, ..
+            } => selection.order = Order::Latest,
             Self::SlowTable { table } => selection.table = Some(table.clone()),
-            Self::Stall { time_ns, .. } => selection.in_flight_ns = Some(time_ns.clone()),
+            Self::Time { time_ns, .. } => selection.in_flight_ns = Some(time_ns.clone()),
         }
         selection
     }

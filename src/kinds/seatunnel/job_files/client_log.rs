@@ -4,23 +4,26 @@
 //! so that a scheduler's prefix or a quotation mark does no harm.
 
 use std::io::{self, BufRead, Read};
-use std::ops::RangeInclusive;
+use std::sync::LazyLock;
 
 use memchr::memmem;
+use regex::bytes::Regex;
 
-use super::config::JobConfig;
+use super::job_log::{Ended, Ending, JobLog, ProgressTable, Totals};
 use super::logged_config::LoggedConfig;
 use crate::formats::looks_like_traces;
-use crate::model::{Map, SECOND_NS, parse_time_ns};
+use crate::model::{MINUTE_NS, Map, SECOND_NS, parse_time_ns};
 
 /// The rest of a longer line is read as further lines. None that matters is a tenth of this.
 const LONGEST_LINE_BYTES: u64 = 1 << 20;
 const MOST_FAULTS: usize = 10;
 /// Far above anything real, so that no sum of counts overflows.
-const MOST_ROWS: u64 = 1 << 50;
+pub const MOST_ROWS: u64 = 1 << 50;
 
 const CONFIG_FOLLOWS: &str = "Parsed config file:";
-const CHECKPOINT_EXPIRED: &str = "Checkpoint expired before completing";
+pub const CHECKPOINT_EXPIRED: &str = "Checkpoint expired before completing";
+const SUBMITTED: [&str; 2] = ["submit job, job id: ", "Submit job finished, job id: "];
+const OUT_OF_REACH: &str = "Unable to get live cluster connection";
 /// For a fragment that does not name its job.
 pub const UNNAMED_JOB: &str = "unknown";
 
@@ -36,116 +39,46 @@ pub struct ClientLog {
     pub bytes: u64,
 }
 
-/// Times are the client's local ones, taken as if they were UTC.
-#[derive(Clone, Debug, Default)]
-pub struct JobLog {
-    pub config: Option<JobConfig>,
-    /// In the order of time.
-    pub progress: Vec<Progress>,
-    pub totals: Option<Totals>,
-    pub has_expired_checkpoint: bool,
-    pub has_failed: bool,
-}
-
-/// A `Job Progress Information` table.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Progress {
-    pub time_ns: u64,
-    pub read: u64,
-    pub written: u64,
-    /// When the table before it was made, and the engine's own rate since then.
-    pub previous_ns: Option<u64>,
-    pub read_per_s: Option<u64>,
-}
-
-impl Progress {
-    pub fn unwritten(&self) -> f64 {
-        self.read as f64 - self.written as f64
-    }
-}
-
-/// The `Job Statistic Information` table.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Totals {
-    pub start_ns: u64,
-    pub end_ns: u64,
-    pub read: u64,
-    pub written: u64,
-}
-
-/// Whether a file that starts like this is worth reading as a client's log.
-pub fn may_be_client_log(start: &[u8]) -> bool {
+/// Whether this start of a file shows it to be a client's log.
+pub fn starts_as_client_log(start: &[u8]) -> bool {
     let signs = [
         "Count So Far",
         "Total Read Count",
-        "Job Progress Information",
-        "seatunnel",
-        "SeaTunnel",
+        CONFIG_FOLLOWS,
+        CHECKPOINT_EXPIRED,
+        "ClientJobProxy",
+        "SeaTunnelClient",
+        "[seatunnel]",
     ];
-    let is_data = start.trim_ascii_start().starts_with(b"{") || looks_like_traces(start);
-    !is_data
+    is_prose(start)
         && signs
             .iter()
             .any(|sign| memmem::find(start, sign.as_bytes()).is_some())
 }
 
-impl ClientLog {
-    pub fn read(mut text: impl BufRead) -> io::Result<Self> {
-        let mut reader = Reader::default();
-        let mut line = Vec::new();
-        while text
-            .by_ref()
-            .take(LONGEST_LINE_BYTES)
-            .read_until(b'\n', &mut line)?
-            > 0
-        {
-            reader.log.has_traces |= line.contains(&b'{') && looks_like_traces(&line);
-            reader.read_line(&String::from_utf8_lossy(&line));
-            reader.log.bytes += line.len() as u64;
-            reader.log.lines += u64::from(line.ends_with(b"\n"));
-            line.clear();
-        }
-        Ok(reader.finish())
-    }
-
-    pub fn has_counts(&self) -> bool {
-        self.jobs.values().any(JobLog::has_counts)
-    }
+/// A scheduler may write any number of its own lines before the client's, so any such file can be a log.
+pub fn is_prose(start: &[u8]) -> bool {
+    !(start.trim_ascii_start().starts_with(b"{") || start.contains(&0) || looks_like_traces(start))
 }
 
-impl JobLog {
-    pub fn has_counts(&self) -> bool {
-        !self.progress.is_empty() || self.totals.is_some()
-    }
-
-    /// Adds another part of the same job's log. The parts may overlap.
-    pub fn absorb(&mut self, other: Self) {
-        self.config = other.config.or(self.config.take());
-        self.totals = other.totals.or(self.totals);
-        self.has_failed |= other.has_failed;
-        self.has_expired_checkpoint |= other.has_expired_checkpoint;
-        for table in other.progress {
-            if let Err(index) = self
-                .progress
-                .binary_search_by_key(&table.time_ns, |known| known.time_ns)
-            {
-                self.progress.insert(index, table);
+impl ClientLog {
+    /// With `leaves_traces`, it stops at the first line of traces.
+    pub fn read(mut text: impl BufRead, leaves_traces: bool) -> io::Result<Self> {
+        let mut reader = Reader::default();
+        let mut bytes = Vec::new();
+        loop {
+            let room = LONGEST_LINE_BYTES - bytes.len() as u64;
+            let count = text.by_ref().take(room).read_until(b'\n', &mut bytes)?;
+            // Where lines end in a carriage return alone, the last one goes on in the next piece.
+            let whole = match memchr::memrchr(b'\r', &bytes) {
+                Some(last) if count as u64 == room => last + 1,
+                _ => bytes.len(),
+            };
+            reader.read_lines(bytes.drain(..whole).as_slice());
+            if count == 0 || leaves_traces && reader.log.has_traces {
+                return Ok(reader.finish());
             }
         }
-    }
-
-    /// From its first table to its last.
-    pub fn time_ns(&self) -> Option<RangeInclusive<u64>> {
-        let of_progress = self
-            .progress
-            .iter()
-            .flat_map(|table| table.previous_ns.into_iter().chain([table.time_ns]));
-        let times_ns = of_progress.chain(
-            self.totals
-                .into_iter()
-                .flat_map(|totals| [totals.start_ns, totals.end_ns]),
-        );
-        Some(times_ns.clone().min()?..=times_ns.max()?)
     }
 }
 
@@ -187,9 +120,27 @@ struct Reader {
     /// The values of the table being read.
     table: Map<Label, u64>,
     config: Option<LoggedConfig>,
+    /// How far the client's clock has been set back since the job began, as it is when summer time ends.
+    set_back_ns: u64,
 }
 
 impl Reader {
+    fn read_lines(&mut self, bytes: &[u8]) {
+        self.log.has_traces |= bytes.contains(&b'{') && looks_like_traces(bytes);
+        self.log.bytes += bytes.len() as u64;
+        let mut text = String::from_utf8_lossy(bytes);
+        if text.contains('\x1b') {
+            text = anstream::adapter::strip_str(&text).to_string().into();
+        }
+        for line in text
+            .lines()
+            .flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+        {
+            self.read_line(line);
+            self.log.lines += 1;
+        }
+    }
+
     fn read_line(&mut self, line: &str) {
         if let Some((_, rest)) = line.split_once(CONFIG_FOLLOWS) {
             self.end_config();
@@ -201,14 +152,40 @@ impl Reader {
             self.read_value(label, value);
         } else if self.config.is_some() {
             self.read_config_line(line);
-        } else if line.contains(CHECKPOINT_EXPIRED) {
-            self.job.has_expired_checkpoint = true;
-        } else if let Some((_, rest)) = line.split_once("submit job, job id: ") {
-            self.name_job(rest.split(',').next().unwrap_or(rest).trim());
-        } else if let Some((before, state)) = line.split_once(") end with ") {
-            self.name_job(before.rsplit('(').next().unwrap_or(before));
-            self.job.has_failed |= state.starts_with("state FAILED");
+        } else {
+            self.read_event(line);
         }
+    }
+
+    fn read_event(&mut self, line: &str) {
+        if line.contains(CHECKPOINT_EXPIRED) {
+            self.job.has_expired_checkpoint = true;
+        } else if let Some((before, rest)) = SUBMITTED.iter().find_map(|sign| line.split_once(sign))
+        {
+            self.name_job(rest.split(',').next().unwrap_or(rest).trim());
+            self.job.submits_ns.extend(last_time_in(before));
+        } else if let Some((before, rest)) = line.split_once(") end with ") {
+            self.name_job(before.rsplit('(').next().unwrap_or(before));
+            let mut words =
+                rest.split(|letter: char| !letter.is_ascii_uppercase() && letter != '_');
+            if let Some(how) = words.find_map(Ended::in_state) {
+                self.note_ending(how, before);
+            }
+        } else if self.job_id.is_some()
+            && line.contains(OUT_OF_REACH)
+            && self.job.last_ending().is_none()
+        {
+            self.note_ending(Ended::OutOfReach, line);
+        }
+    }
+
+    /// A line that was pasted without its time comes after all that has been read.
+    fn note_ending(&mut self, how: Ended, line: &str) {
+        let last_table_ns = self.job.progress.last().map(|table| table.time_ns);
+        let last_ns = last_table_ns.max(self.job.submits_ns.last().copied());
+        let own_ns = last_time_in(line).map(|time_ns| time_ns + self.set_back_ns);
+        let time_ns = own_ns.max(last_ns).unwrap_or(0);
+        self.job.ending = Some(Ending { time_ns, how });
     }
 
     fn read_config_line(&mut self, line: &str) {
@@ -240,10 +217,7 @@ impl Reader {
                 self.table.clear();
                 return self.name_job(text);
             }
-            Label::PreviousTime | Label::Time | Label::Start | Label::End => text
-                .get(..19)
-                .and_then(parse_time_ns)
-                .filter(|&time_ns| time_ns < 1 << 62),
+            Label::PreviousTime | Label::Time | Label::Start | Label::End => time_at(text),
             // A rate is negative after a restart.
             Label::ReadRate if text.starts_with('-') => return,
             _ => text
@@ -286,7 +260,14 @@ impl Reader {
         ) {
             let previous_ns =
                 value(Label::PreviousTime).filter(|&previous_ns| previous_ns < time_ns);
-            self.job.progress.push(Progress {
+            let is_set_back = |last: &ProgressTable| {
+                time_ns + self.set_back_ns <= last.time_ns && read > last.read
+            };
+            if self.job.progress.last().is_some_and(is_set_back) {
+                self.set_back_ns += 60 * MINUTE_NS;
+            }
+            let time_ns = time_ns + self.set_back_ns;
+            self.job.progress.push(ProgressTable {
                 time_ns,
                 read,
                 written,
@@ -307,9 +288,9 @@ impl Reader {
         .map(|label| table.get(&label));
         if let [Some(&start_ns), Some(&end_ns), Some(&read), Some(&written)] = values {
             // The times are whole seconds, so a short job can seem to take none.
-            self.job.totals = Some(Totals {
+            self.job.totals.push(Totals {
                 start_ns,
-                end_ns: end_ns.max(start_ns + SECOND_NS),
+                end_ns: (end_ns + self.set_back_ns).max(start_ns + SECOND_NS),
                 read,
                 written,
             });
@@ -330,7 +311,8 @@ impl Reader {
     fn end_job(&mut self) {
         let job = std::mem::take(&mut self.job);
         let id = self.job_id.take();
-        if job.has_counts() || job.config.is_some() || job.has_expired_checkpoint {
+        self.set_back_ns = 0;
+        if job.time_ns().is_some() || job.config.is_some() || job.has_expired_checkpoint {
             self.log
                 .jobs
                 .entry(id.unwrap_or_else(|| UNNAMED_JOB.to_owned()))
@@ -350,6 +332,20 @@ impl Reader {
         self.end_job();
         self.log
     }
+}
+
+/// Of a text that starts with one, to the second.
+pub fn time_at(text: &str) -> Option<u64> {
+    let time_ns = text.get(..19).and_then(parse_time_ns);
+    time_ns.filter(|&time_ns| time_ns < 1 << 62)
+}
+
+/// The client's own, since a scheduler puts its time before that.
+fn last_time_in(text: &str) -> Option<u64> {
+    static TIME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d").expect("the pattern is valid")
+    });
+    time_at(&text[TIME.find_iter(text.as_bytes()).last()?.start()..])
 }
 
 fn labelled_value(line: &str) -> Option<(Label, &str)> {
@@ -374,7 +370,7 @@ Current Statistic Time    : 2026-03-02 08:00:05
 ";
 
     fn read(text: &str) -> ClientLog {
-        ClientLog::read(text.as_bytes()).unwrap()
+        ClientLog::read(text.as_bytes(), false).unwrap()
     }
 
     #[test]
@@ -396,6 +392,9 @@ Current Statistic Time    : 2026-03-02 08:00:05
         };
         let forms = [
             TABLE.replace('\n', "\r\n"),
+            TABLE.replace('\n', "\r"),
+            ("x".repeat(99) + "\r").repeat(10_485) + &TABLE.replace('\n', "\r"),
+            TABLE.replace('\n', "\x1b[0m\n\x1b[32m"),
             TABLE.trim_end().to_owned(),
             TABLE.replace("  ", "\u{a0}"),
             TABLE.replace(
@@ -443,7 +442,7 @@ Current Statistic Time    : 2026-03-02 08:00:05
         ];
         let log = read(
             &lines
-                .map(|line| format!("[INFO] 08:00:05 - {line}\n"))
+                .map(|line| format!("[08:00:05 UTC] {{subprocess.py:93}} INFO - {line}\n"))
                 .concat(),
         );
         assert_eq!(

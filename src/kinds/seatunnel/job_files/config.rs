@@ -172,6 +172,15 @@ impl JobConfig {
             || differ(self.bytes_per_second, other.bytes_per_second)
     }
 
+    pub fn limits_its_rate(&self) -> bool {
+        self.rows_per_second != Setting::Unset || self.bytes_per_second != Setting::Unset
+    }
+
+    /// A batch job takes none unless it asks for them. `None` where its mode is not known.
+    pub fn has_checkpoints(&self) -> Option<bool> {
+        Some(self.is_streaming? || self.checkpoint_interval_ms != Setting::Unset)
+    }
+
     pub fn only_source(&self) -> Option<&Plugin> {
         self.sources.first().filter(|_| self.sources.len() == 1)
     }

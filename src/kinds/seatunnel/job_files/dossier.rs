@@ -2,7 +2,8 @@
 
 use super::task_mapping::{TaskMappingError, read_task_mapping};
 use super::{JobConfig, JobFiles, JobLog};
-use crate::model::{Map, Workers};
+use crate::model::{Map, TaskId, Workers};
+use crate::summary::Summary;
 
 #[derive(Debug, Default)]
 pub struct Dossier {
@@ -26,9 +27,10 @@ impl Dossier {
 
     /// Reads any bytes as a config and as a log, and adds the log's jobs to `summary`.
     #[cfg(fuzzing)]
-    pub fn of_any_bytes(bytes: &[u8], summary: &mut crate::summary::Summary) -> Self {
+    pub fn of_any_bytes(bytes: &[u8], summary: &mut Summary) -> Self {
         _ = JobConfig::parse(&String::from_utf8_lossy(bytes));
-        let log = super::client_log::ClientLog::read(bytes).expect("a slice can be read");
+        super::job_info::read(bytes).for_each(drop);
+        let log = super::client_log::ClientLog::read(bytes, false).expect("a slice can be read");
         for (job, log) in &log.jobs {
             if let Some(time_ns) = log.time_ns() {
                 summary.add_job_without_records(job, time_ns);
@@ -36,6 +38,46 @@ impl Dossier {
         }
         Self {
             logs: log.jobs,
+            ..Self::default()
+        }
+    }
+
+    /// A worker's agent writes to that worker's disk, and users copy each to a folder of its own. So where a job's
+    /// tasks each lie in one of several folders, those name the workers.
+    pub fn name_workers_after_folders(&mut self, summary: &Summary) {
+        for (id, job) in summary.jobs() {
+            let job_folder = format!("/{id}/");
+            let mut folders = Map::<TaskId, Option<&str>>::default();
+            for record in job.sample.in_any_order() {
+                let path = record.origin.source.name();
+                let folder = path.rsplit_once(&job_folder).map(|(folder, _)| folder);
+                let known = folders.entry(record.task).or_insert(folder);
+                *known = known.filter(|_| *known == folder);
+            }
+            let all = Option::<Vec<&str>>::from_iter(folders.values().copied()).unwrap_or_default();
+            let level_at = |folder: &str, depth| folder.split('/').nth(depth).map(String::from);
+            let deepest = all.iter().map(|folder| folder.split('/').count()).min();
+            let differing = (0..deepest.unwrap_or(0)).find(|&depth| {
+                (all.iter()).any(|folder| level_at(folder, depth) != level_at(all[0], depth))
+            });
+            if let Some(depth) = differing {
+                let names = folders.keys().zip(all);
+                let names =
+                    names.filter_map(|(&task, folder)| Some((task, level_at(folder, depth)?)));
+                self.workers
+                    .0
+                    .entry(id.to_owned())
+                    .or_insert(names.collect());
+            }
+        }
+    }
+
+    /// Without the logs and configs, as a run that has none would be seen.
+    pub fn of_traces_alone(&self) -> Self {
+        Self {
+            workers: self.workers.clone(),
+            is_filtered: self.is_filtered,
+            lacks_files: self.lacks_files,
             ..Self::default()
         }
     }

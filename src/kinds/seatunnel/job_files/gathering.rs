@@ -1,26 +1,38 @@
-//! Reads the configs and logs that were given, and finds the job that each belongs to.
+//! Reads the configs, logs and `job-info` replies that were given or found, and finds the job that each belongs to.
 
 use std::fmt;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
 
-use super::client_log::{ClientLog, JobLog, UNNAMED_JOB, may_be_client_log};
-use super::{Dossier, JobConfig};
+use memchr::memmem;
+
+use super::client_log::{ClientLog, UNNAMED_JOB, is_prose, starts_as_client_log};
+use super::{Dossier, JobConfig, JobLog, job_info};
+use crate::formats::looks_like_traces;
 use crate::ingest::{Filter, Reading};
 use crate::language::text;
 use crate::model::Map;
-use crate::scan::{self, InputFile};
+use crate::scan::{self, Expectation, InputFile};
 use crate::summary::Summary;
 
 const LONGEST_CONFIG_BYTES: u64 = 4 << 20;
-const NO_PROGRESS_TABLE: &str = "no log has a progress table; the client prints one every print-job-metrics-info-interval seconds";
+const LONGEST_REPLIES_BYTES: u64 = 64 << 20;
+/// A folder with more holds data, and looking into each file would slow the scan.
+const MOST_FILES_IN_A_JOB_FOLDER: usize = 200;
+const NO_PROGRESS_TABLE: &str = "no log shows a job that was submitted; the client prints a table of its progress every print-job-metrics-info-interval seconds";
 
 /// What was read, before it is known which jobs have records.
 #[derive(Default)]
 pub struct GatheredFiles {
+    /// Given with `--job-config`.
     config: Option<JobConfig>,
+    /// Those that lay among the input.
+    found_configs: Vec<(PathBuf, JobConfig)>,
     /// By job.
     logs: Map<String, JobLog>,
+    replies: Map<String, JobLog>,
+    /// Each log and reply, with each job that it tells of.
+    jobs_in_files: Vec<(PathBuf, String)>,
     log_files: u64,
     log_lines: u64,
     log_bytes: u64,
@@ -57,15 +69,29 @@ pub enum Mismatch {
         "--job-config is used, though the log shows that the job ran with other lanes or limits"
     )]
     ConfigContradictsLog,
+    #[error("{} is left out, because nothing shows which job ran with it; give --job and --job-config", text::path(&.0.to_string_lossy()))]
+    ConfigOfNoKnownJob(PathBuf),
 }
 
-fn parse_log(file: &InputFile) -> io::Result<ClientLog> {
-    ClientLog::read(BufReader::new(scan::open_whole(file)?))
+fn parse_log(file: &InputFile, leaves_traces: bool) -> io::Result<ClientLog> {
+    ClientLog::read(BufReader::new(scan::open_whole(file)?), leaves_traces)
+}
+
+fn contents(file: &InputFile, most_bytes: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let mut reader = scan::open_whole(file)?.take(most_bytes + 1);
+    if reader.read_to_end(&mut bytes)? as u64 > most_bytes {
+        return Err(io::Error::other(format!(
+            "it is over {} MiB",
+            most_bytes >> 20
+        )));
+    }
+    Ok(bytes)
 }
 
 impl GatheredFiles {
     pub fn read_log(&mut self, path: &Path) {
-        let log = match parse_log(&InputFile::named(path)) {
+        let log = match parse_log(&InputFile::named(path), false) {
             Ok(log) => log,
             Err(error) => {
                 return self.note_damage(path, None, &format!("it cannot be read: {error}"));
@@ -80,60 +106,118 @@ impl GatheredFiles {
     }
 
     pub fn read_config(&mut self, path: &Path) {
-        let mut bytes = Vec::new();
-        let reader = scan::open_whole(&InputFile::named(path));
-        if let Err(error) = reader.and_then(|reader| {
-            reader
-                .take(LONGEST_CONFIG_BYTES + 1)
-                .read_to_end(&mut bytes)
-        }) {
-            return self.note_damage(path, None, &format!("it cannot be read: {error}"));
-        }
-        if bytes.len() as u64 > LONGEST_CONFIG_BYTES {
-            return self.note_damage(
-                path,
-                None,
-                &format!(
-                    "it is over {} MiB, so it is not a job's config",
-                    LONGEST_CONFIG_BYTES >> 20
-                ),
-            );
-        }
-        match JobConfig::parse(&String::from_utf8_lossy(&bytes)) {
+        match parse_config(&InputFile::named(path)) {
             Ok(config) => self.config = Some(config),
-            Err(error) => self.note_damage(
-                path,
-                error.line(),
-                &format!("{error}; the config is left out"),
-            ),
+            Err(damage) => self.damage.push(damage),
         }
     }
 
+    /// Takes a job's own files out of those to be scanned.
+    pub fn take_from(&mut self, files: &mut Vec<InputFile>) {
+        let mut counts = Map::<PathBuf, usize>::default();
+        let folder = |file: &InputFile| file.path.parent().unwrap_or(&file.path).to_owned();
+        for file in files
+            .iter()
+            .filter(|file| file.expectation < Expectation::TraceName)
+        {
+            *counts.entry(folder(file)).or_default() += 1;
+        }
+        files.retain(|file| match file.expectation {
+            Expectation::Named => !self.takes(file),
+            Expectation::TraceName => true,
+            _ => counts[&folder(file)] > MOST_FILES_IN_A_JOB_FOLDER || !self.takes(file),
+        });
+    }
+
     /// A file that turns out to be something else is left to the scan. A pipe cannot be given back.
-    pub fn takes_as_log(&mut self, file: &InputFile) -> bool {
-        if file.expectation != scan::Expectation::Named || !may_be_client_log(&scan::peek(file)) {
+    fn takes(&mut self, file: &InputFile) -> bool {
+        let start = scan::peek(file);
+        if job_info::starts_as_job_info(&start) {
+            self.read_replies(file);
+            return true;
+        }
+        if file.size.is_none() {
+            let is_log = is_prose(&start)
+                && memmem::find(&start.to_ascii_lowercase(), b"seatunnel").is_some();
+            return (is_log || starts_as_client_log(&start)) && self.takes_as_log(file);
+        }
+        let name = file.path.file_name().unwrap_or_default().to_string_lossy();
+        let is_likely_log = file.expectation == Expectation::Named
+            || name.contains(".log")
+            || name.contains(".out");
+        if starts_as_client_log(&start) {
+            self.takes_as_log(file)
+        } else {
+            self.takes_as_config(file, &start)
+                || is_likely_log && is_prose(&start) && self.takes_as_log(file)
+        }
+    }
+
+    fn takes_as_config(&mut self, file: &InputFile, start: &[u8]) -> bool {
+        if memmem::find(start, b"source").is_none() || looks_like_traces(start) {
             return false;
         }
-        let is_pipe = file.size.is_none();
-        let log = match parse_log(file) {
-            Ok(log)
-                if is_pipe
-                    || !log.has_traces && (!log.jobs.is_empty() || !log.faults.is_empty()) =>
-            {
-                log
+        let is_named_so =
+            (file.path.extension()).is_some_and(|ending| ending == "conf" || ending == "config");
+        match parse_config(file) {
+            Ok(config) if !config.sources.is_empty() && !config.sinks.is_empty() => {
+                self.found_configs.push((file.path.clone(), config));
             }
-            Err(error) if is_pipe => ClientLog {
-                faults: vec![(1, error.to_string())],
-                ..ClientLog::default()
-            },
+            Err(damage)
+                if is_named_so
+                    && damage.line.is_some()
+                    && memmem::find(start, b"sink").is_some() =>
+            {
+                self.damage.push(damage)
+            }
             _ => return false,
-        };
-        if !log.has_counts() {
-            let cause = "this client's log has no whole Job Progress Information or Job Statistic Information table";
-            self.note_damage(&file.path, None, cause);
         }
-        self.add_log(&file.path, log);
         true
+    }
+
+    fn takes_as_log(&mut self, file: &InputFile) -> bool {
+        let is_pipe = file.size.is_none();
+        let is_named = file.expectation == Expectation::Named;
+        // A server's log names jobs and their failures too.
+        let is_of_a_client = |job: &JobLog| job.has_counts() || !job.submits_ns.is_empty();
+        let is_log = |log: &ClientLog| {
+            let has_any = !log.jobs.is_empty() || !log.faults.is_empty();
+            !log.has_traces && (is_named && has_any || log.jobs.values().any(is_of_a_client))
+        };
+        match parse_log(file, !is_pipe) {
+            Ok(log) if is_pipe || is_log(&log) => self.add_log(&file.path, log),
+            Err(error) if is_pipe => self.note_damage(&file.path, None, &error.to_string()),
+            _ => return false,
+        }
+        true
+    }
+
+    fn read_replies(&mut self, file: &InputFile) {
+        let json = match contents(file, LONGEST_REPLIES_BYTES) {
+            Ok(json) => json,
+            Err(error) => {
+                return self.note_damage(&file.path, None, &format!("it cannot be read: {error}"));
+            }
+        };
+        self.log_files += 1;
+        self.log_bytes += json.len() as u64;
+        for reply in job_info::read(&json) {
+            match reply {
+                Ok((job, log)) => {
+                    self.jobs_in_files.push((file.path.clone(), job.clone()));
+                    self.replies.entry(job).or_default().absorb(log);
+                }
+                Err(error) => self.note_damage(&file.path, None, &error.to_string()),
+            }
+        }
+    }
+
+    /// Whether the engine's own counts of rows are among them.
+    pub fn has_counts(&self) -> bool {
+        self.logs
+            .values()
+            .chain(self.replies.values())
+            .any(JobLog::has_counts)
     }
 
     fn add_log(&mut self, path: &Path, log: ClientLog) {
@@ -144,6 +228,7 @@ impl GatheredFiles {
             self.note_damage(path, Some(*line), cause);
         }
         for (job, log) in log.jobs {
+            self.jobs_in_files.push((path.to_owned(), job.clone()));
             self.logs.entry(job).or_default().absorb(log);
         }
     }
@@ -165,69 +250,121 @@ impl GatheredFiles {
 
     /// Gives each file to its job. Where there are no records, the logs' jobs are added to `summary`.
     pub fn assign(
-        mut self,
+        &self,
         summary: &mut Summary,
         filter: &Filter,
         dossier: &mut Dossier,
     ) -> Vec<Mismatch> {
         let mut mismatches = Vec::new();
-        self.name_the_unnamed(summary);
         let has_records = summary.records() > 0;
-        for (job, log) in self
-            .logs
-            .into_iter()
-            .filter(|(job, _)| filter.accepts_job(job))
-        {
+        let logs = self.logs_by_job(summary).into_iter();
+        for (job, log) in logs.filter(|(job, _)| filter.accepts_job(job)) {
             if has_records && !summary.has_job(&job) {
                 mismatches.push(Mismatch::LogOfAnotherJob(job.clone()));
-            } else if let Some(time_ns) = log.time_ns().filter(|_| !has_records) {
-                summary.add_job_without_records(&job, time_ns);
+            } else if !has_records && (log.time_ns().is_some() || log.has_expired_checkpoint) {
+                summary.add_job_without_records(&job, log.time_ns().unwrap_or(0..=0));
             }
             dossier.logs.insert(job, log);
         }
         if !has_records && !dossier.logs.is_empty() && filter.looks_inside_jobs() {
             mismatches.push(Mismatch::FilteredLog);
         }
-        if let Some(config) = self.config {
-            mismatches.extend(assign_config(config, summary, dossier));
+        match &self.config {
+            Some(config) => mismatches.extend(assign_config(config.clone(), summary, dossier)),
+            None => mismatches.extend(self.assign_found_configs(summary, dossier)),
         }
         mismatches
     }
 
-    /// Why logs that are all of the input give no job. `None` where there is no log.
+    /// Each to the job whose log shares its folder, or to the only job. The copy in a log is the one that ran, so it stays.
+    fn assign_found_configs(&self, summary: &Summary, dossier: &mut Dossier) -> Vec<Mismatch> {
+        let all_jobs = Vec::from_iter(summary.jobs().into_iter().map(|(job, _)| job));
+        let mut mismatches = Vec::new();
+        for (path, config) in &self.found_configs {
+            let is_beside = |other: &Path| other.parent() == path.parent();
+            let beside = self
+                .jobs_in_files
+                .iter()
+                .filter(|(other, _)| is_beside(other));
+            let mut jobs = Vec::from_iter(
+                beside
+                    .map(|(_, job)| job.as_str())
+                    .filter(|&job| job != UNNAMED_JOB),
+            );
+            let rivals = self
+                .found_configs
+                .iter()
+                .filter(|(other, _)| jobs.is_empty() || is_beside(other));
+            let is_alone = rivals.count() == 1;
+            if jobs.is_empty() {
+                jobs.clone_from(&all_jobs);
+            }
+            jobs.sort_unstable();
+            jobs.dedup();
+            let is_needed =
+                |job: &&str| all_jobs.contains(job) && dossier.files_of(job).config.is_none();
+            match jobs[..] {
+                _ if !jobs.iter().any(is_needed) => {}
+                [job] if is_alone => _ = dossier.configs.insert(job.to_owned(), config.clone()),
+                _ => mismatches.push(Mismatch::ConfigOfNoKnownJob(path.clone())),
+            }
+        }
+        mismatches
+    }
+
+    /// Why files that are all of the input give no job. `None` where there are none.
     pub fn explain_no_job(&self) -> Option<String> {
-        let counted: Vec<&str> = self
-            .logs
-            .iter()
-            .filter(|(_, log)| log.has_counts())
-            .map(|(job, _)| job.as_str())
-            .collect();
-        if self.log_files == 0 {
-            None
-        } else if counted.is_empty() {
+        let logs = self.logs.iter().chain(&self.replies);
+        let timed = logs.filter(|(_, log)| log.time_ns().is_some());
+        let jobs = Vec::from_iter(timed.map(|(job, _)| job.as_str())).join(", ");
+        if !jobs.is_empty() {
+            Some(format!("--job matched nothing. The logs have jobs: {jobs}"))
+        } else if self.log_files > 0 {
             Some(NO_PROGRESS_TABLE.to_owned())
         } else {
-            let jobs = counted.join(", ");
-            Some(format!("--job matched nothing. The logs have jobs: {jobs}"))
+            let cause = "a config alone has no rows; give the client's log or the traces with it";
+            self.found_configs.first().map(|_| cause.to_owned())
         }
     }
 
-    /// A fragment that names no job is of the only job that there is.
-    fn name_the_unnamed(&mut self, summary: &Summary) {
-        let mut known: Vec<String> = summary
-            .jobs()
-            .into_iter()
-            .map(|(job, _)| job.to_owned())
-            .collect();
+    fn logs_by_job(&self, summary: &Summary) -> Map<String, JobLog> {
+        let mut logs = self.logs.clone();
+        let mut known = Vec::from_iter(summary.jobs().into_iter().map(|(job, _)| job));
         if known.is_empty() {
-            known.extend(self.logs.keys().filter(|job| *job != UNNAMED_JOB).cloned());
+            let named = self.logs.keys().chain(self.replies.keys());
+            known.extend(named.map(String::as_str).filter(|&job| job != UNNAMED_JOB));
+            known.dedup();
         }
-        if let [only] = &known[..]
-            && let Some(log) = self.logs.shift_remove(UNNAMED_JOB)
+        // A fragment that names no job is of the only job that there is.
+        if let [only] = known[..]
+            && let Some(log) = logs.shift_remove(UNNAMED_JOB)
         {
-            self.logs.entry(only.clone()).or_default().absorb(log);
+            logs.entry(only.to_owned()).or_default().absorb(log);
         }
+        for (job, replies) in self.replies.clone() {
+            match logs.entry(job).or_default() {
+                log if log.time_ns().is_some() => log.continue_with(replies),
+                log => log.absorb(replies),
+            }
+        }
+        logs
     }
+}
+
+fn parse_config(file: &InputFile) -> Result<JobConfig, Damage> {
+    let damage = |line, cause| Damage {
+        path: file.path.clone(),
+        line,
+        cause,
+    };
+    let bytes = contents(file, LONGEST_CONFIG_BYTES).map_err(|error| {
+        damage(
+            None,
+            format!("it cannot be read as a job's config: {error}"),
+        )
+    })?;
+    JobConfig::parse(&String::from_utf8_lossy(&bytes))
+        .map_err(|error| damage(error.line(), format!("{error}; the config is left out")))
 }
 
 /// To the only job, or to the only one with a log.

@@ -28,8 +28,13 @@ impl LoggedConfig {
     /// Breaks once the config has ended, or cannot be one.
     pub fn add_line(&mut self, line: &str) -> ControlFlow<()> {
         if self.json.is_empty() {
-            match line.find('{') {
-                Some(brace) => self.prefix_bytes = line[..brace].trim_end().len(),
+            // A prefix may have braces too, as Airflow's `{subprocess.py:93}` does.
+            let opens_an_object = |&(brace, _): &(usize, &str)| {
+                let next = line[brace + 1..].trim_start().chars().next();
+                next.is_none_or(|next| next == '"')
+            };
+            match line.match_indices('{').find(opens_an_object) {
+                Some((brace, _)) => self.prefix_bytes = line[..brace].trim_end().len(),
                 None if line.trim().is_empty() => return ControlFlow::Continue(()),
                 None => return ControlFlow::Break(()),
             }

@@ -1,17 +1,19 @@
-//! What users hold beside the traces: the job's config and the client's log.
+//! What users hold beside the traces: the job's config, the client's log, and the engine's `job-info` reply.
 
 mod client_log;
 mod config;
 mod dossier;
 mod gathering;
 mod hocon;
+mod job_info;
+mod job_log;
 mod logged_config;
 mod task_mapping;
 
-pub use client_log::{JobLog, Progress as LoggedProgress};
 pub use config::{JobConfig, MYSQL_REWRITING, Plugin, Setting};
 pub use dossier::Dossier;
 pub use gathering::GatheredFiles;
+pub use job_log::{Ended, Ending, JobLog, ProgressTable};
 
 /// What is known of one job beyond its records.
 #[derive(Clone, Copy, Debug, Default)]

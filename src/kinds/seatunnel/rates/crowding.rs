@@ -28,7 +28,7 @@ pub fn is_crowded(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> bool {
     }
     let files = evidence.files();
     if !files.is_filtered
-        && let Some(totals) = files.log.and_then(|log| log.totals)
+        && let Some(totals) = files.log.and_then(|log| log.totals.last())
     {
         return totals.read as f64 > 1.15 * lanes.rows() as f64;
     }

@@ -4,12 +4,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::route::Route;
-use super::{
-    Backlog, Basis, LaneRate, OverTime, Throughput, crowding, length_ns, per_second, sinks, tables,
-};
+use super::{Backlog, LaneRate, TableRate, crowding, length_ns, ns_for, per_second, sinks, tables};
+use crate::kinds::seatunnel::Evidence;
 use crate::kinds::seatunnel::progress::{Mark, Progress, RouteId};
-use crate::kinds::seatunnel::{Evidence, Limit};
 use crate::model::{Clock, KeptRecord, Map, SECOND_NS, TaskId};
+use crate::report::SinkRate;
 use crate::stats::mean;
 use crate::summary::JobSummary;
 
@@ -46,7 +45,9 @@ pub struct Lanes<'a> {
     /// The agent chose the gaps, so that every lane had its share of the cap.
     pub is_adaptive: bool,
     pub time_ns: Range<u64>,
-    /// That time, without the pauses between runs.
+    /// Not before the end of that time.
+    pub last_write_ns: u64,
+    /// From the start of `time_ns` to `last_write_ns`, without the pauses before restarts.
     pub running_ns: u64,
     /// The cap on traces may have hidden whole lanes.
     pub is_crowded: bool,
@@ -73,6 +74,15 @@ impl<'a> Lanes<'a> {
             {
                 known.push((mark, Some(&record.group)));
                 sampled.entry(route).or_default().push(record);
+            }
+        }
+
+        // In a long run, these alone show a short stall.
+        for record in summary.slowest.in_any_order() {
+            if let Some((route, mark)) = Mark::of(&record.as_record())
+                && let Some(known) = marks.get_mut(&route)
+            {
+                known.push((mark, None));
             }
         }
 
@@ -112,6 +122,7 @@ impl<'a> Lanes<'a> {
                 sample_interval,
                 is_adaptive: fixed_interval.is_none() && evidence.has_agent_stamps(),
                 time_ns,
+                last_write_ns: end_ns,
                 running_ns,
                 is_crowded: false,
                 sampled,
@@ -148,7 +159,8 @@ impl<'a> Lanes<'a> {
                 .sample
                 .iter()
                 .map(|record| record.timeline.start_ns() + record.latency_ns());
-            self.running_ns += ends_ns.max().unwrap_or(0).saturating_sub(self.time_ns.end);
+            self.last_write_ns = ends_ns.max().unwrap_or(0).max(self.time_ns.end);
+            self.running_ns += self.last_write_ns - self.time_ns.end;
         }
         self
     }
@@ -193,9 +205,56 @@ impl<'a> Lanes<'a> {
         per_second(self.lanes.iter().map(rows_in_time).sum(), self.running_ns)
     }
 
-    /// The rate if the same rows had taken this long.
-    pub fn rows_per_s_within(&self, running_ns: u64) -> f64 {
-        self.rows_per_s() * self.running_ns as f64 / running_ns.max(1) as f64
+    /// Of all lanes together, as their counters stood.
+    pub fn total_at(&self, time_ns: u64) -> f64 {
+        let routes = self.lanes.iter().map(Lane::slowest_route);
+        routes.map(|route| route.total_at(time_ns)).sum()
+    }
+
+    /// When their counters reached this many rows, or the nearer end of their time.
+    pub fn time_of_total(&self, rows: f64) -> u64 {
+        let Range { mut start, mut end } = self.time_ns;
+        while start < end {
+            let middle = start.midpoint(end);
+            if self.total_at(middle) < rows {
+                start = middle + 1;
+            } else {
+                end = middle;
+            }
+        }
+        start
+    }
+
+    /// When the first row was read. `None` where the files begin in mid-job.
+    pub fn first_row_ns(&self) -> Option<u64> {
+        let began_ns = |lane: &Lane<'_>| {
+            let before_ns = ns_for(
+                lane.first_row() as f64 - 1.0,
+                lane.rows_per_s().unwrap_or(0.0),
+            );
+            lane.is_seen_from_start
+                .then(|| lane.time_ns.start.saturating_sub(before_ns))
+        };
+        self.lanes.iter().map(began_ns).min()?
+    }
+
+    /// The pauses before restarts in which no other lane ran either.
+    pub fn outages_ns(&self) -> impl Iterator<Item = &Range<u64>> {
+        let most_paused = self.lanes.iter().max_by_key(|lane| lane.paused_ns());
+        let pauses_ns = most_paused
+            .into_iter()
+            .flat_map(|lane| &lane.slowest_route().pauses_ns);
+        pauses_ns.filter(|pause_ns| {
+            let middle_ns = pause_ns.start.midpoint(pause_ns.end);
+            let runs_then = |lane: &Lane<'_>| {
+                let pauses_ns = &lane.slowest_route().pauses_ns;
+                let next =
+                    pauses_ns.get(pauses_ns.partition_point(|own_ns| own_ns.end <= middle_ns));
+                lane.time_ns.contains(&middle_ns)
+                    && next.is_none_or(|own_ns| own_ns.start > middle_ns)
+            };
+            !self.lanes.iter().any(runs_then)
+        })
     }
 
     /// Whether it was still at work in the job's last fifth. A lane that finishes early holds nothing up.
@@ -227,12 +286,7 @@ impl<'a> Lanes<'a> {
         Backlog::of(route, route.steady_steps(), self.is_engine)
     }
 
-    pub fn throughput(
-        &self,
-        summary: &JobSummary,
-        limit: Limit,
-        over_time: OverTime,
-    ) -> Throughput {
+    pub fn rates(&self, summary: &JobSummary) -> (Vec<LaneRate>, Vec<SinkRate>, Vec<TableRate>) {
         let lane_rate = |lane: &Lane<'_>| LaneRate {
             task: lane.task,
             rows: lane.rows,
@@ -243,16 +297,8 @@ impl<'a> Lanes<'a> {
             restarts: lane.slowest_route().restarts,
         };
         let lanes: Vec<LaneRate> = self.lanes.iter().map(lane_rate).collect();
-        Throughput {
-            basis: Basis::Traces,
-            rows: self.rows(),
-            rows_per_s: self.rows_per_s(),
-            limit: Some(limit),
-            sinks: sinks::rates(&self.lanes, &lanes, summary),
-            lanes,
-            tables: tables::rates(self, summary),
-            over_time,
-        }
+        let sinks = sinks::rates(&self.lanes, &lanes, summary);
+        (lanes, sinks, tables::rates(self, summary))
     }
 }
 

@@ -1,14 +1,14 @@
-//! What the counts in a client's log show.
+//! What the engine's own counts of rows show.
 
 use std::ops::Range;
 
 use super::over_time::Count;
-use super::{Basis, ENGINE_QUEUE_ROWS, OverTime, Throughput, length_ns, per_second};
-use crate::kinds::seatunnel::job_files::LoggedProgress;
-use crate::kinds::seatunnel::limit::reaches_rate_limit;
-use crate::kinds::seatunnel::{JobConfig, JobLog, Limit};
+use super::{ENGINE_QUEUE_ROWS, Lanes, MOSTLY_FULL, Step, length_ns, ns_for, per_second};
+use crate::kinds::seatunnel::job_files::{Ending, ProgressTable};
+use crate::kinds::seatunnel::{JobConfig, JobLog};
 use crate::language::message;
-use crate::model::SECOND_NS;
+use crate::model::{MINUTE_NS, SECOND_NS, zone};
+use crate::report::OverTime;
 use crate::stats::upper_median;
 
 /// Rows read and not yet written, in a lane whose sink is the limit: the queue's, and one at each end.
@@ -25,215 +25,387 @@ pub enum Doubt {
     CountsDiverge,
 }
 
+/// The engine's two counts at one time. Where a restart sets the engine's back, these go on rising.
+#[derive(Clone, Copy, Debug)]
+pub struct Counts {
+    pub time_ns: u64,
+    pub read: u64,
+    pub written: u64,
+    /// The difference of the engine's own two.
+    pub unwritten: f64,
+    origin: Origin,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Origin {
+    /// The job was submitted. The time since the reading before is no part of its own.
+    Start,
+    /// Worked out from the rate in the table after it.
+    Inferred,
+    Table,
+    Totals,
+}
+
 #[derive(Clone, Debug)]
 pub struct Logged {
-    pub throughput: Throughput,
-    pub time_ns: Range<u64>,
-    /// The median of the rows read and not yet written.
+    /// At least one, in the order of time.
+    pub readings: Vec<Counts>,
+    pub ending: Option<Ending>,
+    /// The median of the rows read and not yet written, while rows moved.
     pub rows_queued: Option<f64>,
     pub doubt: Option<Doubt>,
-    /// The longest time in which no row was written though some were waiting.
-    pub stall_ns: Option<Range<u64>>,
+    /// Its tables show a backed-up queue about as often as not.
+    pub is_half_full: bool,
+    /// One reply of a running job shows how far it has got, and not whether it still moves.
+    pub is_one_reply: bool,
+    most_lanes: Option<usize>,
 }
 
 impl Logged {
     /// `None` for a log with no counts.
     pub fn of(log: &JobLog, config: Option<&JobConfig>) -> Option<Self> {
-        let readings = readings(log);
-        let read = rising(&readings, |reading| reading.read);
-        let written = rising(&readings, |reading| reading.written);
-        let (first, last) = read.first().zip(read.last())?;
-        let time_ns = first.time_ns..last.time_ns;
-        if time_ns.is_empty() {
-            return None;
-        }
-        let rows_per_s = per_second((last.rows - first.rows) as f64, length_ns(&time_ns));
-        let rate_between = |pair: &[Count]| {
-            per_second(
-                (pair[1].rows - pair[0].rows) as f64,
-                pair[1].time_ns - pair[0].time_ns,
-            )
+        let mut logged = Self {
+            readings: log.has_counts().then(|| readings(log))?,
+            ending: log.last_ending(),
+            rows_queued: None,
+            doubt: None,
+            is_half_full: false,
+            is_one_reply: matches!(log.progress[..], [only] if only.previous_ns.is_none()),
+            most_lanes: config
+                .and_then(|config| Some(config.lanes()? * config.sources.len().max(1))),
         };
-        let rates: Vec<f64> = read.windows(2).map(rate_between).collect();
+        let moving = logged.tables_while_moving();
+        logged.rows_queued = upper_median(moving.iter().map(|table| table.unwritten));
+        logged.doubt = logged.doubt_about(&moving, config);
+        let backed_up = moving
+            .iter()
+            .filter(|table| logged.is_backed_up_at(table))
+            .count();
+        logged.is_half_full = 3 * backed_up.min(moving.len() - backed_up) > moving.len();
+        Some(logged)
+    }
 
-        let mut over_time = OverTime::new(&time_ns, read.len() - 1);
-        over_time.add_line(message!("rows-read"), &read, true);
-        over_time.add_line(message!("rows-written"), &written, false);
+    /// On the clock of the traces. The log's times have no zone, but both show when some count of rows was reached.
+    pub fn beside(log: &JobLog, config: Option<&JobConfig>, lanes: &Lanes<'_>) -> Option<Self> {
+        let logged = Self::of(log, config)?;
+        let mut shifted = log.clone();
+        shifted.shift(logged.offset_to(lanes));
+        Self::of(&shifted, config)
+    }
 
-        let running = while_running(log);
-        let rows_queued = upper_median(running.iter().map(LoggedProgress::unwritten));
-        let limit = limit_of(running, rows_queued, config).map(|limit| match limit {
-            Limit::SourceOrTransform if is_rate_limited(&rates, config) => Limit::Throttle,
-            limit => limit,
+    fn offset_to(&self, lanes: &Lanes<'_>) -> i64 {
+        const LATEST_RUNS: usize = 16;
+        let Range { start, end } = lanes.time_ns;
+        let known_rows = lanes.total_at(start)..lanes.total_at(end);
+        // The log of a resumed job counts from that run's start, and the traces may begin with an earlier run.
+        let resumed = Vec::from_iter(lanes.outages_ns())
+            .into_iter()
+            .rev()
+            .take(LATEST_RUNS);
+        let rows_before = resumed
+            .map(|pause_ns| lanes.total_at(pause_ns.start))
+            .chain([0.0]);
+        let offsets = rows_before.filter_map(|before| {
+            let (_, shared) = self.intervals().find(|(from, to)| {
+                to.read > from.read
+                    && before + to.read as f64 >= known_rows.start
+                    && before + (from.read as f64) < known_rows.end
+            })?;
+            let traced_ns = lanes.time_of_total(before + shared.read as f64);
+            let offset_ns = zone::offset_between(shared.time_ns, traced_ns);
+            let error_ns = shared
+                .time_ns
+                .saturating_add_signed(offset_ns)
+                .abs_diff(traced_ns);
+            Some((error_ns / MINUTE_NS, offset_ns.abs(), offset_ns))
         });
-        let throughput = Throughput {
-            basis: Basis::Log,
-            rows: last.rows,
-            rows_per_s,
-            limit: limit.ok(),
-            lanes: Vec::new(),
-            sinks: Vec::new(),
-            tables: Vec::new(),
-            over_time,
+        // With no count in common, the counts still tell which comes first.
+        let Range {
+            start: first_ns,
+            end: last_ns,
+        } = self.time_ns();
+        let is_later = self.readings[0].read as f64 >= known_rows.end;
+        match offsets.min() {
+            Some((_, _, offset_ns)) => offset_ns,
+            None if is_later && last_ns < end => {
+                zone::offset_between(last_ns, end + zone::LEAST_OFFSET_NS / 2)
+            }
+            None if !is_later && last_ns > end => {
+                zone::offset_between(first_ns, start.saturating_sub(zone::LEAST_OFFSET_NS / 2))
+            }
+            None => 0,
+        }
+    }
+
+    pub fn last(&self) -> &Counts {
+        &self.readings[self.readings.len() - 1]
+    }
+
+    pub fn time_ns(&self) -> Range<u64> {
+        self.readings[0].time_ns..self.last().time_ns
+    }
+
+    pub fn is_from_the_start(&self) -> bool {
+        self.readings[0].read == 0
+    }
+
+    /// Each two neighbouring readings of one run.
+    fn intervals(&self) -> impl DoubleEndedIterator<Item = (&Counts, &Counts)> + Clone {
+        let pairs = self.readings.iter().zip(&self.readings[1..]);
+        pairs.filter(|(_, to)| to.origin != Origin::Start)
+    }
+
+    /// From each end of a run to the next start.
+    pub fn breaks_ns(&self) -> impl Iterator<Item = Range<u64>> {
+        let pairs = self
+            .readings
+            .windows(2)
+            .filter(|pair| pair[1].origin == Origin::Start);
+        pairs.map(|pair| pair[0].time_ns..pair[1].time_ns)
+    }
+
+    /// From the last reading before any row moved, to the first after all had. `None` where none did.
+    pub fn moving_ns(&self) -> Option<Range<u64>> {
+        let mut moves = self.intervals().filter(|(from, to)| to.differs_from(from));
+        let start_ns = moves.clone().next()?.0.time_ns;
+        Some(start_ns..moves.next_back()?.1.time_ns)
+    }
+
+    /// The time of the nearest readings before and after this one.
+    pub fn interval_around(&self, time_ns: u64) -> Range<u64> {
+        let next = self
+            .readings
+            .partition_point(|reading| reading.time_ns < time_ns);
+        let at = |index: usize| self.readings[index.min(self.readings.len() - 1)].time_ns;
+        at(next.saturating_sub(1))..at(next)
+    }
+
+    /// Those that are no longer in a queue: the written ones, or where a transform drops rows, the read ones.
+    pub fn rows_done(&self, reading: &Counts) -> u64 {
+        match self.doubt {
+            None => reading.written.min(reading.read),
+            Some(_) => reading.read,
+        }
+    }
+
+    /// Whether rows waited for the sink then.
+    pub fn is_backed_up_at(&self, reading: &Counts) -> bool {
+        self.doubt.is_none() && reading.unwritten >= MOSTLY_FULL * FULL_LANE_ROWS
+    }
+
+    pub fn is_backed_up(&self) -> bool {
+        self.doubt.is_none() && self.rows_queued >= Some(MOSTLY_FULL * FULL_LANE_ROWS)
+    }
+
+    /// Between the first row and the last. Behind full queues they are of one lane, so that lanes which finish do not
+    /// look like a slowdown.
+    pub fn steps(&self) -> Vec<Step<'static>> {
+        let moving_ns = self.moving_ns().unwrap_or_default();
+        let whole = self
+            .intervals()
+            .filter(|(from, to)| moving_ns.contains(&from.time_ns) && to.origin == Origin::Table);
+        let step = |(from, to): (&Counts, &Counts)| {
+            let time_ns = from.time_ns..to.time_ns;
+            let ns = length_ns(&time_ns);
+            let rows = self.rows_done(to).saturating_sub(self.rows_done(from));
+            let lanes = match self.is_backed_up() {
+                true => self.lanes_filled_by(from.unwritten.min(to.unwritten)),
+                false => 1,
+            };
+            Step {
+                time_ns,
+                rows: rows.div_ceil(lanes as u64),
+                latency_ns: ns_for(to.unwritten, per_second(rows.max(1) as f64, ns)),
+                waiting_ns: if self.is_backed_up_at(to) { ns } else { 0 },
+                table: None,
+                is_start_up: from.read == 0,
+            }
         };
-        let stall_ns = longest_stall(running).filter(|_| limit.is_ok());
-        Some(Self {
-            throughput,
-            time_ns,
-            rows_queued,
-            doubt: limit.err(),
-            stall_ns,
-        })
+        whole.map(step).collect()
+    }
+
+    pub fn rates(&self) -> Vec<f64> {
+        let intervals = self.intervals().filter(|(from, to)| to.differs_from(from));
+        let rate = |(from, to): (&Counts, &Counts)| {
+            per_second((to.read - from.read) as f64, to.time_ns - from.time_ns)
+        };
+        intervals.map(rate).collect()
+    }
+
+    pub fn over_time(&self) -> OverTime {
+        let counts = |rows_of: fn(&Counts) -> u64| {
+            Vec::from_iter(self.readings.iter().map(|reading| Count {
+                time_ns: reading.time_ns,
+                rows: rows_of(reading),
+            }))
+        };
+        let mut over_time = OverTime::new(&self.time_ns(), self.readings.len() - 1);
+        over_time.add_line(
+            message!("rows-read"),
+            &counts(|at| at.read),
+            self.doubt.is_some(),
+        );
+        over_time.add_line(
+            message!("rows-written"),
+            &counts(|at| at.written),
+            self.doubt.is_none(),
+        );
+        over_time
     }
 
     /// Of the lanes in the config, where the sink holds back only some.
     pub fn lanes_with_room(&self, config: Option<&JobConfig>) -> Option<usize> {
-        let lanes = config?
-            .lanes()
-            .filter(|_| self.throughput.limit == Some(Limit::Sink))?;
+        let lanes = config?.lanes().filter(|_| self.is_backed_up())?;
         (self.full_lanes() * 2 <= lanes).then(|| lanes - self.full_lanes())
     }
 
-    /// How many lanes' queues the waiting rows would fill.
     pub fn full_lanes(&self) -> usize {
-        (self.rows_queued.unwrap_or(0.0) / FULL_LANE_ROWS)
-            .round()
-            .max(1.0) as usize
+        self.lanes_filled_by(self.rows_queued.unwrap_or(0.0))
     }
-}
 
-/// The engine's two counts at one time.
-#[derive(Clone, Copy)]
-struct Reading {
-    time_ns: u64,
-    read: u64,
-    written: u64,
-}
+    fn lanes_filled_by(&self, rows: f64) -> usize {
+        ((rows / FULL_LANE_ROWS).round() as usize).clamp(1, self.most_lanes.unwrap_or(usize::MAX))
+    }
 
-/// In the order of time, from the start of what the log covers to its end.
-fn readings(log: &JobLog) -> Vec<Reading> {
-    let before_first = log.progress.first().and_then(reading_before);
-    let of_tables = log.progress.iter().map(|table| Reading {
-        time_ns: table.time_ns,
-        read: table.read,
-        written: table.written,
-    });
-    let mut readings: Vec<Reading> = before_first.into_iter().chain(of_tables).collect();
-    if let Some(totals) = log.totals {
-        if readings.is_empty() {
-            readings.push(Reading {
-                time_ns: totals.start_ns,
-                read: 0,
-                written: 0,
-            });
+    /// Without those from before the first row, from a standstill, and from after the last was written.
+    fn tables_while_moving(&self) -> Vec<Counts> {
+        let last = self.last();
+        let is_done = |table: &Counts| last.origin == Origin::Totals && !table.differs_from(last);
+        let mut tables = self.readings.clone();
+        tables.retain(|table| table.origin == Origin::Table && table.read > 0 && !is_done(table));
+        tables.dedup_by(|later, earlier| !later.differs_from(earlier));
+        tables
+    }
+
+    fn doubt_about(&self, tables: &[Counts], config: Option<&JobConfig>) -> Option<Doubt> {
+        let Some(rows_queued) = self.rows_queued else {
+            return Some(Doubt::OnlyTotals);
+        };
+        let is_too_many = match self.most_lanes {
+            // The rows that were queued when a task failed stay in the difference for good, but do not add to it.
+            Some(lanes) => {
+                rows_queued > SLACK * FULL_LANE_ROWS * lanes as f64 && !has_levelled_off(tables)
+            }
+            None => keeps_growing(tables),
+        };
+        // The few rows that a filter drops can add up to what a queue holds.
+        let may_be_filtered = config.is_some_and(|config| !config.transforms.is_empty())
+            && matches!(tables, [_, _, .., last] if last.unwritten >= MOSTLY_FULL * FULL_LANE_ROWS)
+            && tables
+                .windows(2)
+                .all(|pair| pair[1].unwritten > pair[0].unwritten + 2.0);
+        let diverges = is_too_many || may_be_filtered || rows_queued < -FULL_LANE_ROWS;
+        if config.is_some_and(|config| config.sinks.len() > 1) {
+            (diverges || rows_queued < MOSTLY_FULL * FULL_LANE_ROWS).then_some(Doubt::SeveralSinks)
+        } else {
+            diverges.then_some(Doubt::CountsDiverge)
         }
-        // The last table can be of the same second as the totals.
-        let replaced = readings.pop_if(|last| last.time_ns >= totals.end_ns);
-        let time_ns = replaced.map_or(totals.end_ns, |last| last.time_ns);
-        readings.push(Reading {
-            time_ns,
-            read: totals.read,
-            written: totals.written,
-        });
     }
-    readings
 }
 
-/// The counts at the time of the table before this one, which a fragment or the start of a job does not have.
-fn reading_before(table: &LoggedProgress) -> Option<Reading> {
+impl Counts {
+    fn new(origin: Origin, time_ns: u64, read: u64, written: u64) -> Self {
+        Self {
+            time_ns,
+            read,
+            written,
+            unwritten: read as f64 - written as f64,
+            origin,
+        }
+    }
+
+    fn differs_from(&self, other: &Self) -> bool {
+        (self.read, self.written) != (other.read, other.written)
+    }
+}
+
+fn readings(log: &JobLog) -> Vec<Counts> {
+    let starts_ns = log
+        .totals
+        .iter()
+        .map(|totals| totals.start_ns)
+        .chain(log.submits_ns.iter().copied());
+    let mut all =
+        Vec::from_iter(starts_ns.map(|time_ns| Counts::new(Origin::Start, time_ns, 0, 0)));
+    all.extend(
+        log.progress
+            .iter()
+            .map(|at| Counts::new(Origin::Table, at.time_ns, at.read, at.written)),
+    );
+    all.extend(
+        log.totals
+            .iter()
+            .map(|at| Counts::new(Origin::Totals, at.end_ns, at.read, at.written)),
+    );
+    // A fragment has no start, or one that lies far back.
+    let before_first = log.progress.first().and_then(reading_before);
+    all.extend(before_first);
+    all.sort_by_key(|reading| (reading.time_ns, reading.origin));
+    // Two lines tell of each start, and the last table can be of the same second as the totals.
+    all.dedup_by(|later, earlier| {
+        let is_one_start =
+            earlier.origin == Origin::Start && later.origin <= Origin::Inferred && later.read == 0;
+        let is_replaced = later.origin == Origin::Totals && later.time_ns == earlier.time_ns;
+        if is_replaced {
+            *earlier = *later;
+        }
+        is_one_start || is_replaced
+    });
+
+    let mut sums = [Sum::default(); 2];
+    for reading in &mut all {
+        reading.read = sums[0].with(reading.read);
+        reading.written = sums[1].with(reading.written);
+    }
+    all
+}
+
+/// Of one count, over all the times that it began again.
+#[derive(Clone, Copy, Default)]
+struct Sum {
+    of_earlier_runs: u64,
+    of_this_run: u64,
+}
+
+impl Sum {
+    /// A small fall is a task whose count was missed.
+    fn with(&mut self, count: u64) -> u64 {
+        if count <= self.of_this_run / 2 {
+            self.of_earlier_runs = self.of_earlier_runs.saturating_add(self.of_this_run);
+            self.of_this_run = 0;
+        }
+        self.of_this_run = self.of_this_run.max(count);
+        self.of_earlier_runs.saturating_add(self.of_this_run)
+    }
+}
+
+/// The counts at the time of the table before this one.
+fn reading_before(table: &ProgressTable) -> Option<Counts> {
     let time_ns = table.previous_ns?;
     let seconds = (table.time_ns - time_ns) / SECOND_NS;
     let read_per_s = table.read_per_s?;
     // The engine rounds its rate down, and its seconds too. So a first table can seem to follow a few rows.
     let is_first = table.read <= read_per_s.saturating_add(1).saturating_mul(seconds + 1);
-    let read_since = if is_first {
-        table.read
+    let since = if is_first {
+        table.read.max(table.written)
     } else {
         read_per_s.saturating_mul(seconds)
     };
-    Some(Reading {
-        time_ns,
-        read: table.read - read_since,
-        written: table.written.saturating_sub(read_since),
-    })
+    let [read, written] = [table.read, table.written].map(|count| count.saturating_sub(since));
+    Some(Counts::new(Origin::Inferred, time_ns, read, written))
 }
 
-/// One of the counts over time. Where a restart sets the engine's back, this goes on rising.
-fn rising(readings: &[Reading], count_of: impl Fn(&Reading) -> u64) -> Vec<Count> {
-    let mut counts = Vec::new();
-    let mut rows = 0_u64;
-    let mut previous = 0;
-    for reading in readings {
-        let count = count_of(reading);
-        rows = rows.saturating_add(count.checked_sub(previous).unwrap_or(count));
-        counts.push(Count {
-            time_ns: reading.time_ns,
-            rows,
-        });
-        previous = count;
-    }
-    counts
-}
-
-/// Without the tables from before the first row, and from after the last was written.
-fn while_running(log: &JobLog) -> &[LoggedProgress] {
-    let tables = &log.progress[..];
-    let begun = tables
-        .iter()
-        .position(|table| table.read > 0)
-        .unwrap_or(tables.len());
-    let is_done = |table: &LoggedProgress| {
-        log.totals
-            .is_some_and(|totals| table.written == totals.written)
-    };
-    let ended = tables
-        .iter()
-        .rposition(|table| !is_done(table))
-        .map_or(0, |last| last + 1);
-    tables.get(begun..ended).unwrap_or_default()
-}
-
-fn limit_of(
-    tables: &[LoggedProgress],
-    rows_queued: Option<f64>,
-    config: Option<&JobConfig>,
-) -> Result<Limit, Doubt> {
-    let rows_queued = rows_queued.ok_or(Doubt::OnlyTotals)?;
-    let has_several_sinks = config.is_some_and(|config| config.sinks.len() > 1);
-    let most_lanes = config.and_then(|config| Some(config.lanes()? * config.sources.len().max(1)));
-    let is_too_many = match most_lanes {
-        // The rows that were queued when a task failed stay in the difference for good, but do not add to it.
-        Some(lanes) => {
-            rows_queued > SLACK * FULL_LANE_ROWS * lanes as f64 && !has_levelled_off(tables)
-        }
-        None => keeps_growing(tables),
-    };
-    if is_too_many || rows_queued < -FULL_LANE_ROWS {
-        Err(if has_several_sinks {
-            Doubt::SeveralSinks
-        } else {
-            Doubt::CountsDiverge
-        })
-    } else if rows_queued >= 0.4 * FULL_LANE_ROWS {
-        Ok(Limit::Sink)
-    } else if has_several_sinks {
-        Err(Doubt::SeveralSinks)
-    } else {
-        Ok(Limit::SourceOrTransform)
-    }
-}
-
-fn has_levelled_off(tables: &[LoggedProgress]) -> bool {
+fn has_levelled_off(tables: &[Counts]) -> bool {
     let [.., before, last] = tables else {
         return false;
     };
-    last.read > before.read && (last.unwritten() - before.unwritten()).abs() < FULL_LANE_ROWS / 10.0
+    (last.unwritten - before.unwritten).abs() < FULL_LANE_ROWS / 10.0
 }
 
 /// Whether the difference between the counts is not a queue's, but rows that a transform filters out.
-fn keeps_growing(tables: &[LoggedProgress]) -> bool {
+fn keeps_growing(tables: &[Counts]) -> bool {
     const MOST_LIKELY_LANES: f64 = 64.0;
-    let gaps: Vec<f64> = tables.iter().map(LoggedProgress::unwritten).collect();
+    let gaps = Vec::from_iter(tables.iter().map(|table| table.unwritten));
     let [.., before, last] = gaps[..] else {
         return gaps
             .iter()
@@ -243,24 +415,4 @@ fn keeps_growing(tables: &[LoggedProgress]) -> bool {
     let outgrows_any_queues = last > MOST_LIKELY_LANES * FULL_LANE_ROWS && last > before;
     let grows_steadily = always_rises && last - gaps[0] > FULL_LANE_ROWS;
     outgrows_any_queues || grows_steadily
-}
-
-/// The log does not say how many lanes are reading, so the rate has to be close to that of all, or of one.
-fn is_rate_limited(rates: &[f64], config: Option<&JobConfig>) -> bool {
-    let rows_per_s = upper_median(rates.iter().copied()).unwrap_or(0.0);
-    config.is_some_and(|config| {
-        let lanes = [1, config.lanes().unwrap_or(1)];
-        lanes
-            .into_iter()
-            .any(|lanes| reaches_rate_limit(config, rows_per_s / lanes as f64, rates))
-    })
-}
-
-fn longest_stall(tables: &[LoggedProgress]) -> Option<Range<u64>> {
-    let stalls = tables
-        .chunk_by(|before, after| after.written == before.written && before.read > before.written);
-    let stalls = stalls.map(|stall| stall[0].time_ns..stall[stall.len() - 1].time_ns);
-    stalls
-        .filter(|stall_ns| !stall_ns.is_empty())
-        .max_by_key(length_ns)
 }

@@ -13,12 +13,38 @@ use std::ops::Range;
 
 pub use lane::{Lane, Lanes};
 pub use logged::{Doubt, Logged};
-pub use pace::{Backlog, ENGINE_QUEUE_ROWS, Pace};
-pub use route::{Route, Step};
+pub use pace::{Backlog, ENGINE_QUEUE_ROWS, MOSTLY_FULL, Pace};
+pub use route::{LONGEST_START_UP_NS, Step};
 
 use crate::model::SECOND_NS;
-use crate::report::{Basis, LaneRate, OverTime, TableRate, Throughput};
+use crate::report::{LaneRate, TableRate};
 use crate::stats::upper_median;
+
+/// Less is no finding.
+pub const LEAST_LOST_NS: u64 = 3 * SECOND_NS / 2;
+/// Every batch is a pause. One stands out if it is this many times as long as the ordinary ones.
+pub const LEAST_RATIO_TO_PAUSES: f64 = 2.75;
+
+/// How long the rows take at that rate. 0 where there is none.
+pub fn ns_for(rows: f64, rows_per_s: f64) -> u64 {
+    if rows_per_s > 0.0 {
+        (rows / rows_per_s * SECOND_NS as f64) as u64
+    } else {
+        0
+    }
+}
+
+/// `counts` are at least one, and `count_of` gives the time and the rows of each, which both rise. Between two, rows are
+/// taken to pass evenly.
+fn rows_by<T>(counts: &[T], time_ns: u64, count_of: impl Fn(&T) -> (u64, u64)) -> f64 {
+    let next = counts.partition_point(|count| count_of(count).0 <= time_ns);
+    let (before_ns, before) = count_of(&counts[next.saturating_sub(1)]);
+    let after = counts.get(next).filter(|_| next > 0).map(&count_of);
+    let since = after.map_or(0.0, |(after_ns, after)| {
+        (after - before) as f64 * (time_ns - before_ns) as f64 / (after_ns - before_ns) as f64
+    });
+    before as f64 + since
+}
 
 pub fn per_second(rows: f64, ns: u64) -> f64 {
     rows * SECOND_NS as f64 / ns.max(1) as f64

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{Lane, Lanes, length_ns, per_second};
+use super::{Lane, Lanes, length_ns, per_second, rows_by};
 use crate::language::{Message, message};
 use crate::report::{OverTime, RateLine};
 
@@ -28,16 +28,33 @@ impl OverTime {
         }
     }
 
-    pub fn of_lanes(lanes: &Lanes<'_>) -> Self {
+    /// Where `time_ns` reaches beyond the lanes' own time, no row moved.
+    pub fn of_lanes(lanes: &Lanes<'_>, time_ns: &Range<u64>) -> Self {
         let most_steps = lanes
             .lanes
             .iter()
             .map(|lane| lane.slowest_route().steps.len())
             .max()
             .unwrap_or(0);
-        let mut over_time = Self::new(&lanes.time_ns, most_steps);
+        let mut over_time = Self::new(time_ns, most_steps);
         for lane in &lanes.lanes {
-            let counts = burst_starts(lane, over_time.column_ns);
+            let mut counts = burst_starts(lane, over_time.column_ns);
+            let (first, last) = (counts[0], counts[counts.len() - 1]);
+            if time_ns.start < lanes.time_ns.start {
+                counts.insert(
+                    0,
+                    Count {
+                        time_ns: time_ns.start,
+                        ..first
+                    },
+                );
+            }
+            if time_ns.end > lanes.time_ns.end && lanes.runs_to_the_end(lane) {
+                counts.push(Count {
+                    time_ns: time_ns.end,
+                    ..last
+                });
+            }
             over_time.add_line(message!("lane", name = lanes.name_of(lane)), &counts, true);
         }
         over_time
@@ -57,7 +74,8 @@ impl OverTime {
                 rows_per_s.push(None);
                 continue;
             }
-            let rows = rows_by(counts, covered_ns.end) - rows_by(counts, covered_ns.start);
+            let by = |time_ns| rows_by(counts, time_ns, |count| (count.time_ns, count.rows));
+            let rows = by(covered_ns.end) - by(covered_ns.start);
             let rate = per_second(rows, self.column_ns);
             if adds_to_total {
                 self.total[index] += rate;
@@ -66,17 +84,6 @@ impl OverTime {
         }
         self.lines.push(RateLine { name, rows_per_s });
     }
-}
-
-/// Between two counts, rows are taken to pass evenly.
-fn rows_by(counts: &[Count], time_ns: u64) -> f64 {
-    let next = counts.partition_point(|count| count.time_ns <= time_ns);
-    let before = counts[next.saturating_sub(1)];
-    let since = counts.get(next).map_or(0.0, |after| {
-        let part = (time_ns - before.time_ns) as f64 / (after.time_ns - before.time_ns) as f64;
-        part * (after.rows - before.rows) as f64
-    });
-    before.rows as f64 + since
 }
 
 /// Rows leave in bursts, and columns that cut through them would show a steady job as a saw. The first row after each
@@ -95,12 +102,11 @@ fn burst_starts(lane: &Lane<'_>, column_ns: u64) -> Vec<Count> {
             });
         }
     }
-    // A lane that is done within one column still shows.
-    if counts.len() == 1 {
-        counts.push(Count {
-            time_ns: route.last().done_ns,
-            rows: route.last().total,
-        });
-    }
+    // What is left after the last of those may be part of a burst, so it is timed with the bursts before it.
+    counts.truncate((counts.len() - 1).max(1));
+    counts.push(Count {
+        time_ns: route.last().done_ns,
+        rows: route.last().total,
+    });
     counts
 }

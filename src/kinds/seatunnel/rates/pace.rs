@@ -1,14 +1,13 @@
 //! What a set of steps shows: how fast the rows left, and how many were queued meanwhile.
 
-use super::per_second;
 use super::route::{Route, Step};
-use crate::model::SECOND_NS;
+use super::{ns_for, per_second};
 use crate::stats::{mean, quantile};
 
 pub const ENGINE_QUEUE_ROWS: f64 = 2_048.0;
 /// The engine's other queue. It frees its slots a batch at a time, so it is half full on average behind a slow sink.
 const DISRUPTOR_ROWS: f64 = 1_024.0;
-const MOSTLY_FULL: f64 = 0.4;
+pub const MOSTLY_FULL: f64 = 0.4;
 /// A queue that keeps up holds fewer than this until its consumer is more than 90% busy.
 const FEWEST_BACKLOG_ROWS: f64 = 10.0;
 /// A queue that is known to hold rows for this much of the time has a consumer that never rests.
@@ -27,13 +26,19 @@ pub struct Pace {
 
 impl Pace {
     pub fn of<'a>(steps: impl IntoIterator<Item = &'a Step<'a>>) -> Self {
-        let of_step = |step: &Step<'_>| Self {
-            rows: step.rows,
-            ns: step.ns(),
+        let paces = steps
+            .into_iter()
+            .map(|step| Self::of_one(step.rows, step.ns()));
+        paces.sum()
+    }
+
+    pub fn of_one(rows: u64, ns: u64) -> Self {
+        Self {
+            rows,
+            ns,
             steps: 1,
-            longest_step_ns: step.ns(),
-        };
-        steps.into_iter().map(of_step).sum()
+            longest_step_ns: ns,
+        }
     }
 
     pub fn rows_per_s(&self) -> f64 {
@@ -57,8 +62,8 @@ impl Pace {
 
     /// How much longer these rows took than they would have at another rate.
     pub fn lost_ns(&self, usual_rows_per_s: f64) -> u64 {
-        let usual_ns = self.rows as f64 / usual_rows_per_s * SECOND_NS as f64;
-        self.ns.saturating_sub(usual_ns as u64)
+        self.ns
+            .saturating_sub(ns_for(self.rows as f64, usual_rows_per_s))
     }
 }
 
@@ -97,6 +102,8 @@ impl Backlog {
             .map(|step| step.rows as f64 * step.latency_ns as f64)
             .sum::<f64>()
             / ns;
+        // A few rows that came at once have a rate that means nothing.
+        let rows = rows.min(route.last().total as f64);
         let waiting_share = steps.map(|step| step.waiting_ns as f64).sum::<f64>() / ns;
         let fullness = if rows < FEWEST_BACKLOG_ROWS {
             0.0

@@ -3,17 +3,17 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::{length_ns, per_second};
+use super::{
+    ENGINE_QUEUE_ROWS, LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, length_ns, ns_for, per_second, rows_by,
+};
 use crate::kinds::seatunnel::progress::{Mark, RouteId};
-use crate::model::{MINUTE_NS, SECOND_NS, overlap};
+use crate::model::{SECOND_NS, overlap};
 
 /// `MultiTableSinkWriter` holds this many rows after their last stamp.
 const HIDDEN_QUEUE_ROWS: u64 = 1_024;
 /// The two queues take this many rows before the sink holds any back.
 pub const START_UP_ROWS: u64 = 3_072;
-const LONGEST_START_UP_NS: u64 = 10 * SECOND_NS;
-/// A longer wait for a restart is no part of the job's time: it was stopped, and resumed or run again.
-const LONGEST_RESTART_NS: u64 = 5 * MINUTE_NS;
+pub const LONGEST_START_UP_NS: u64 = 10 * SECOND_NS;
 
 /// A sampled row whose times are known.
 #[derive(Clone, Copy, Debug)]
@@ -30,7 +30,7 @@ pub struct Point<'a> {
     pub table: Option<&'a str>,
 }
 
-/// From one point to the next of the same run.
+/// From one point to the next of the same run, or from one count of a log to the next. It is the account's cell.
 #[derive(Clone, Debug)]
 pub struct Step<'a> {
     /// Between the times at which the two were done. The source's own times would show it filling the queues.
@@ -52,6 +52,7 @@ pub struct Route<'a> {
     pub points: Vec<Point<'a>>,
     pub steps: Vec<Step<'a>>,
     pub restarts: usize,
+    /// From its last row before each restart until it began to read again.
     pub pauses_ns: Vec<Range<u64>>,
 }
 
@@ -82,6 +83,33 @@ impl Step<'_> {
     }
 }
 
+impl<'a> Step<'a> {
+    /// In a long run, hours lie between two known rows. If one of them waited far longer than the other, that tells only
+    /// of the rows that the queue held meanwhile. Returns the step up to that wait, and leaves this one as the wait itself.
+    fn split_at_long_wait(&mut self, from: &Point<'_>, to: &Point<'_>) -> Option<Self> {
+        let usual_ns = from.latency_ns.min(to.latency_ns);
+        let longer_ns = from.latency_ns.max(to.latency_ns);
+        let least_ns = LEAST_LOST_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64);
+        if self.rows <= START_UP_ROWS || longer_ns < least_ns || to.emit_ns <= from.done_ns {
+            return None;
+        }
+        self.latency_ns = usual_ns;
+        if to.latency_ns < longer_ns {
+            return None;
+        }
+        let before = Self {
+            time_ns: from.done_ns..to.emit_ns,
+            rows: self.rows - ENGINE_QUEUE_ROWS as u64,
+            waiting_ns: 0,
+            ..self.clone()
+        };
+        self.time_ns.start = to.emit_ns;
+        self.rows -= before.rows;
+        self.latency_ns = longer_ns;
+        Some(before)
+    }
+}
+
 impl<'a> Route<'a> {
     /// `None` where the rows are not those of one counter, as when two samplers share a task id.
     pub fn new(
@@ -106,7 +134,8 @@ impl<'a> Route<'a> {
         for &(mark, table) in &marks {
             route.add_point(mark, table, rows_per_s);
         }
-        let irregular = route.restarts + marks.len() - route.points.len();
+        // A true run has several known rows.
+        let irregular = marks.len() - route.points.len() + route.restarts / 4;
         if route.points.is_empty() || irregular > 3 + marks.len() / 10 {
             return None;
         }
@@ -135,9 +164,9 @@ impl<'a> Route<'a> {
             } else if could_be_read(row, emit_ns - previous.emit_ns, rows_per_s) {
                 point.total = previous.total + row;
                 self.restarts += 1;
-                if emit_ns.saturating_sub(previous.done_ns) > LONGEST_RESTART_NS {
-                    self.pauses_ns.push(previous.done_ns..emit_ns);
-                }
+                let began_ns = emit_ns.saturating_sub(ns_for(row as f64, rows_per_s));
+                self.pauses_ns
+                    .push(previous.done_ns..began_ns.max(previous.done_ns));
             } else {
                 // Not a restart, but a clock that was set back.
                 return;
@@ -160,7 +189,7 @@ impl<'a> Route<'a> {
     }
 
     fn find_steps(&self, has_hidden_queue: bool) -> Vec<Step<'a>> {
-        let turns = self.turns();
+        let turns = self.turns_where(|long, _| long > 0);
         let table_at = |total: u64| {
             let begun = turns.partition_point(|turn| turn.first_total <= total);
             turns.get(begun.saturating_sub(1)).map(|turn| turn.table)
@@ -184,6 +213,9 @@ impl<'a> Route<'a> {
                     0
                 };
                 step.table = table_at(to.total.saturating_sub(lag_rows));
+                if has_hidden_queue {
+                    steps.extend(step.split_at_long_wait(from, to));
+                }
                 steps.push(step);
             }
         }
@@ -192,6 +224,12 @@ impl<'a> Route<'a> {
 
     /// Empty where the tables' rows are mixed.
     pub fn turns(&self) -> Vec<Turn<'a>> {
+        self.turns_where(|long, all| long * 2 >= all)
+    }
+
+    /// `are_enough` gets how many points lie in long turns, and how many have a table. Among thousands of tables most
+    /// have one point or none: then a long turn can still be timed, but the rows cannot be shared out.
+    fn turns_where(&self, are_enough: impl Fn(usize, usize) -> bool) -> Vec<Turn<'a>> {
         const FEWEST_POINTS: usize = 3;
         // Each point with a table is a turn, until its neighbours of the same table are joined to it.
         let named: Vec<Turn<'a>> = self
@@ -212,8 +250,7 @@ impl<'a> Route<'a> {
             .sum();
         let tables: BTreeSet<&str> = turns.iter().map(|turn| turn.table).collect();
         let has_one_turn_each = turns.len() <= tables.len() * (1 + self.restarts);
-        let are_mostly_long = in_long_turns * 2 >= named.len();
-        if turns.len() <= 1 || (has_one_turn_each && are_mostly_long) {
+        if turns.len() <= 1 || (has_one_turn_each && are_enough(in_long_turns, named.len())) {
             turns
         } else {
             Vec::new()
@@ -233,16 +270,12 @@ impl<'a> Route<'a> {
 
     /// How many rows had been emitted after this one by the time that it was done.
     pub fn rows_behind(&self, point: &Point<'_>) -> f64 {
-        let next = self
-            .points
-            .partition_point(|other| other.emit_ns <= point.done_ns);
-        let before = &self.points[next.saturating_sub(1)];
-        let since = self.points.get(next).map_or(0.0, |after| {
-            let part =
-                (point.done_ns - before.emit_ns) as f64 / (after.emit_ns - before.emit_ns) as f64;
-            part * (after.total - before.total) as f64
-        });
-        before.total.saturating_sub(point.total) as f64 + since
+        (self.total_at(point.done_ns) - point.total as f64).max(0.0)
+    }
+
+    /// How many rows had been emitted by then, as far as the known ones show.
+    pub fn total_at(&self, time_ns: u64) -> f64 {
+        rows_by(&self.points, time_ns, |point| (point.emit_ns, point.total))
     }
 }
 

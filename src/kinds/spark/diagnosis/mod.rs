@@ -101,7 +101,7 @@ fn find(job: &Evidence<'_, '_>, query: &Query<'_>) -> Vec<Finding> {
     if failure::is_current(query) {
         findings.append(&mut past_failures);
     }
-    findings.extend(trend::falling_behind(query));
+    findings.extend(trend::falling_behind(query).or_else(|| trend::growing_backlog(query)));
     findings.extend(trend::slowdown(query));
 
     let mut slow_batches = slow_batch::find(job, query).into_iter();

@@ -50,6 +50,44 @@ impl Rates {
     }
 }
 
+/// A limit on the rows of each trigger keeps the input rate down to the processing rate. Then only the source can tell.
+pub fn growing_backlog(query: &Query<'_>) -> Option<Finding> {
+    let run = query.batches.last()?.run_id();
+    let latest_first = query
+        .batches
+        .iter()
+        .rev()
+        .take_while(|kept| kept.run_id() == run);
+    let backlogs = latest_first.map_while(|kept| Some((kept.batch.id, kept.batch.backlog?)));
+    let backlogs = Vec::from_iter(backlogs.take(STRETCH_BATCHES + 1));
+    let (&(last, now), &(first, before)) = backlogs.first().zip(backlogs.last())?;
+    let rises = backlogs
+        .windows(2)
+        .filter(|pair| pair[0].1 > pair[1].1)
+        .count();
+    if backlogs.len() <= FEWEST_BATCHES || rises * 10 < (backlogs.len() - 1) * 8 || now <= before {
+        return None;
+    }
+    let wording = Wording {
+        title: message!("title-falling-behind"),
+        clause: message!("falling-behind"),
+        evidence: message!(
+            "growing-backlog-evidence",
+            first = first.to_string(),
+            last = last.to_string(),
+            before = units::count(before),
+            now = units::count(now),
+        ),
+        exhibit: Exhibit::new(message!("measure-backlog"), Unit::Count)
+            .with_bar(message!("bar-backlog-now"), now as f64)
+            .with_bar(message!("bar-backlog-before"), before as f64),
+        advice: message!("advice-growing-source-backlog"),
+        batches: Some(first..=last),
+    };
+    let figures = json!({"batches": [first, last], "backlog": now, "earlier_backlog": before, "ongoing": true});
+    Some(wording.finding("falling_behind", "rates", figures))
+}
+
 /// The latest stretch in which nearly every batch took in rows faster than it processed them.
 pub fn falling_behind(query: &Query<'_>) -> Option<Finding> {
     let mut rates = Vec::new();

@@ -35,6 +35,16 @@ pub struct Source<'a> {
     pub num_input_rows: Scalar<'a>,
     pub input_rows_per_second: Scalar<'a>,
     pub processed_rows_per_second: Scalar<'a>,
+    pub metrics: Option<SourceMetrics<'a>>,
+}
+
+/// What Kafka's source and Delta's say of the input that they have not read yet.
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default, expecting = "a source's metrics")]
+pub struct SourceMetrics<'a> {
+    #[serde(borrow)]
+    pub max_offsets_behind_latest: Scalar<'a>,
+    pub num_files_outstanding: Scalar<'a>,
 }
 
 #[derive(Default, Deserialize)]

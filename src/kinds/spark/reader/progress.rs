@@ -146,7 +146,15 @@ fn batch(entry: &Entry<'_>) -> Result<Batch, ProgressError> {
         })
     };
     let input_rows = total(&entry.num_input_rows, |source| &source.num_input_rows);
+    let metrics = entry
+        .sources
+        .iter()
+        .filter_map(|source| source.metrics.as_ref());
+    let backlogs = metrics.filter_map(|metrics| {
+        rate(&metrics.max_offsets_behind_latest).or(rate(&metrics.num_files_outstanding))
+    });
     Ok(Batch {
+        backlog: backlogs.map(|backlog| backlog as u64).max(),
         id: count(&entry.batch_id)
             .ok_or_else(|| ProgressError::field("batchId", &entry.batch_id))?,
         query_name: name(&entry.name, "name")

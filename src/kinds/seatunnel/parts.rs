@@ -1,16 +1,45 @@
 //! The figures on the picture of the pipeline: its source, transforms, queues and sink.
 
-use crate::kinds::seatunnel::job_files::Plugin;
-use crate::kinds::seatunnel::limit::Load;
-use crate::kinds::seatunnel::rates::Logged;
-use crate::kinds::seatunnel::{JobConfig, Limit, PartRate};
+use super::account::{Account, Load};
+use super::job_files::Plugin;
+use super::rates::Logged;
+use super::{JobConfig, Limit, PartRate};
 use crate::model::Component;
 
 impl PartRate {
     /// In the order in which rows pass them.
-    pub(super) fn of_traces(limit: Limit, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
+    pub(super) fn all_of(account: &Account<'_>, config: Option<&JobConfig>) -> Vec<Self> {
+        let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
+        let limit = match account.limit() {
+            Some(Limit::SourceOrTransform) if has_no_transform => Some(Limit::Source),
+            limit => limit,
+        };
+        let mut parts = match (&account.load, &account.logged) {
+            (Some(load), _) => Self::of_traces(limit, load, config),
+            (None, Some(logged)) => Self::of_log(limit, logged, config),
+            (None, None) => Vec::new(),
+        };
+        let mut rows_per_s = Some(account.rows_per_s());
+        for part in &mut parts {
+            let passed_on = account
+                .rows_passed_on()
+                .or(account.rows_written.map(|_| 1.0));
+            if matches!(part.component, Component::Queue | Component::Sink) && passed_on.is_some() {
+                rows_per_s = passed_on.map(|share| share * account.rows_per_s());
+            }
+            part.rows_per_s = rows_per_s;
+            rows_per_s = rows_per_s.filter(|_| part.component != Component::Transform);
+            // How busy a part is while rows move would mislead, where most of the time is lost.
+            if !account.is_limited_by_its_pace() && part.component != Component::Queue {
+                part.busy = Some(account.share_of(part.component)).filter(|&share| share > 0.0);
+            }
+        }
+        parts
+    }
+
+    fn of_traces(limit: Option<Limit>, load: &Load, config: Option<&JobConfig>) -> Vec<Self> {
         // What a full queue or a limiter takes of the source's thread cannot be told from its reads.
-        let is_source_seen = load.backlog.is_empty() && limit != Limit::Throttle;
+        let is_source_seen = load.backlog.is_empty() && limit != Some(Limit::Throttle);
         let source = Self {
             busy: is_source_seen.then(|| load.source_share()),
             ..Self::new(Component::Source, limit, config)
@@ -41,12 +70,8 @@ impl PartRate {
         parts
     }
 
-    pub(super) fn of_log(logged: &Logged, config: Option<&JobConfig>) -> Vec<Self> {
+    fn of_log(limit: Option<Limit>, logged: &Logged, config: Option<&JobConfig>) -> Vec<Self> {
         let has_transform = config.is_some_and(|config| !config.transforms.is_empty());
-        let limit = match logged.throughput.limit {
-            Some(Limit::SourceOrTransform) if config.is_some() && !has_transform => Limit::Source,
-            limit => limit.unwrap_or(Limit::SourceOrTransform),
-        };
         let mut parts = vec![Self::new(Component::Source, limit, config)];
         parts.extend(has_transform.then(|| Self::new(Component::Transform, limit, config)));
         let rows_queued = logged
@@ -61,16 +86,17 @@ impl PartRate {
         parts
     }
 
-    fn new(component: Component, limit: Limit, config: Option<&JobConfig>) -> Self {
+    fn new(component: Component, limit: Option<Limit>, config: Option<&JobConfig>) -> Self {
         Self {
             component,
             plugins: config
                 .map(|config| plugin_names(config, component))
                 .unwrap_or_default(),
+            rows_per_s: None,
             busy: None,
             rows_queued: None,
             row_ns: None,
-            is_limit: limit.component() == Some(component),
+            is_limit: limit.and_then(Limit::component) == Some(component),
         }
     }
 }

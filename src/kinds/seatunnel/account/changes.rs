@@ -1,15 +1,15 @@
-//! A stretch of time in which a lane's rows came out far more slowly than in the rest of its run.
+//! The one search for changes over time: stalls and drifts, in the steps of a lane or of a log.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::slow_table::SlowTable;
-use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::kinds::seatunnel::rates::{Lanes, Pace, Route, Step, length_ns};
-use crate::kinds::seatunnel::{Advice, Evidence, WhatIf};
-use crate::language::{message, units};
-use crate::model::{Component, SECOND_NS, TaskId, overlap};
+use super::{Loss, Lost};
+use crate::kinds::seatunnel::Limit;
+use crate::kinds::seatunnel::findings::{MOST_OF_A_KIND, RateContrast};
+use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, Pace, Step};
+use crate::model::{TaskId, overlap};
+use crate::report::Use;
 use crate::stats::{best_run, mean, weighted_quantile};
 
 /// A step adds to a stretch if it takes this many times the run's mean for its rows.
@@ -17,13 +17,10 @@ const CANDIDATE_RATIO: f64 = 1.25;
 const LEAST_RATIO: f64 = 2.5;
 /// Where a backlog appears with it, there is no doubt that the rows were held back.
 const LEAST_RATIO_WITH_BACKLOG: f64 = 1.4;
-pub const LEAST_LOST_NS: u64 = 3 * SECOND_NS / 2;
-/// Every batch is a pause. A stall has to lose this many times more than the longest of the ordinary ones.
-const LEAST_RATIO_TO_PAUSES: f64 = 2.75;
 /// Of a lane's time. With less, there is no usual rate to compare with.
 const LEAST_CALM_SHARE: f64 = 0.25;
 
-struct Stall {
+pub struct Stall {
     time_ns: Range<u64>,
     contrast: RateContrast,
     lost_ns: u64,
@@ -33,72 +30,46 @@ struct Stall {
     lanes: BTreeSet<TaskId>,
 }
 
-pub fn find(
-    lanes: &Lanes<'_>,
-    slow_tables: &[SlowTable<'_>],
-    evidence: &Evidence<'_, '_>,
-) -> Vec<RateFinding> {
-    // A stream's source has nothing to give whenever its input is quiet.
-    let source_can_stall = evidence
-        .files()
-        .config
-        .is_some_and(|config| config.is_streaming == Some(false));
-    let mut stalls = Vec::new();
-    for lane in &lanes.lanes {
-        // Behind one full queue, the other sinks only repeat its pauses.
-        let slowest = lane.slowest_route();
-        let routes = if lanes.backlog(slowest).is_mostly_full() {
-            std::slice::from_ref(slowest)
-        } else {
-            &lane.routes
-        };
-        for route in routes {
-            stalls.extend(Course::of(route, lanes, slow_tables).stalls(source_can_stall));
-        }
-    }
-    stalls.retain(|stall| {
-        !slow_tables
-            .iter()
-            .any(|table| table.borders_on(&stall.time_ns))
-    });
-    let mut stalls = joined(stalls);
-    stalls.sort_by_key(|stall| Reverse(stall.lost_ns));
-    stalls
-        .iter()
-        .take(MOST_OF_A_KIND)
-        .map(|stall| stall.finding(lanes))
-        .collect()
-}
-
-/// A route's steps, without start-up and the slow tables.
-struct Course<'a> {
-    lane: TaskId,
-    steps: Vec<&'a Step<'a>>,
-    is_backed_up: bool,
+/// The steps of one route or of a log, without start-up.
+pub struct Course<'a> {
+    pub lane: TaskId,
+    pub steps: Vec<&'a Step<'a>>,
+    pub is_backed_up: bool,
 }
 
 /// Neighbouring steps of a course, by their positions.
 type Stretch = Range<usize>;
 
-impl<'a> Course<'a> {
-    fn of(route: &'a Route<'a>, lanes: &Lanes<'_>, slow_tables: &[SlowTable<'_>]) -> Self {
-        let is_of_slow_table = |step: &Step<'_>| {
-            slow_tables
-                .iter()
-                .any(|table| step.table == Some(table.name))
+impl Course<'_> {
+    /// Its last quarter against its first, if each quarter is slower than the one before and no one step down explains it.
+    pub fn drift(&self) -> Option<RateContrast> {
+        const QUARTERS: usize = 4;
+        let start_ns = self.steps.first()?.time_ns.start;
+        let length_ns = (self.steps.last()?.time_ns.end - start_ns).max(1);
+        let quarter_of = |step: &Step<'_>| {
+            (step.time_ns.start - start_ns) as u128 * QUARTERS as u128 / length_ns as u128
         };
-        Self {
-            lane: route.id.source,
-            steps: route
-                .steps
-                .iter()
-                .filter(|step| !step.is_start_up && !is_of_slow_table(step))
-                .collect(),
-            is_backed_up: lanes.backlog(route).is_mostly_full(),
-        }
+        let quarters = self
+            .steps
+            .chunk_by(|one, next| quarter_of(one) == quarter_of(next));
+        let paces = Vec::from_iter(quarters.map(|steps| Pace::of(steps.iter().copied())));
+        let &[first, _, _, last] = &paces[..] else {
+            return None;
+        };
+        let fall = |from: &Pace, to: &Pace| (from.rows_per_s() / to.rows_per_s()).ln();
+        let is_steady = paces.windows(2).all(|pair| {
+            pair[1].steps > 1
+                && (0.1..0.7).contains(&(fall(&pair[0], &pair[1]) / fall(&first, &last)))
+        });
+        let contrast = RateContrast::between(&last, &first);
+        (is_steady
+            && contrast.ratio() >= LEAST_RATIO_WITH_BACKLOG
+            && first.at_least() > last.at_most())
+        .then_some(contrast)
     }
 
-    fn stalls(&self, source_can_stall: bool) -> Vec<Stall> {
+    /// A stream's source has nothing to give whenever its input is quiet, so only a batch job's can stall.
+    pub fn stalls(&self, source_can_stall: bool) -> Vec<Stall> {
         let whole = self.pace_of(&(0..self.steps.len()));
         let mut candidates = slow_stretches(&self.steps, &whole);
         candidates.retain(|stretch| source_can_stall || self.is_in_sink(stretch));
@@ -154,15 +125,11 @@ impl<'a> Course<'a> {
         }
         let steps = &self.steps[stretch.clone()];
         let pace = self.pace_of(stretch);
-        let usual_rows_per_s = Pace::of(calm.iter().copied()).rows_per_s();
+        let usual = Pace::of(calm.iter().copied());
         let stall = Stall {
             time_ns: steps[0].time_ns.start..steps[steps.len() - 1].time_ns.end,
-            contrast: RateContrast {
-                slow_rows_per_s: pace.rows_per_s(),
-                usual_rows_per_s,
-                records: pace.steps,
-            },
-            lost_ns: pace.lost_ns(usual_rows_per_s),
+            contrast: RateContrast::between(&pace, &usual),
+            lost_ns: pace.lost_ns(usual.rows_per_s()),
             is_in_sink: self.is_in_sink(stretch),
             is_ongoing: stretch.end == self.steps.len(),
             lanes: BTreeSet::from([self.lane]),
@@ -177,10 +144,19 @@ impl<'a> Course<'a> {
         } else {
             LEAST_RATIO
         };
-        // The cap on traces hides some pauses within longer steps, so that the others would seem to stand out.
+        // The cap on traces hides some pauses within longer steps, so that the others would seem to stand out. But where
+        // rows were seen to wait throughout, the ordinary waits are the measure.
+        let is_seen_whole = steps.iter().all(|step| step.waiting_ns == step.ns());
+        let pause_ns = |step: &Step<'_>| {
+            step.ns().min(if is_seen_whole {
+                step.latency_ns
+            } else {
+                u64::MAX
+            })
+        };
         let by_time = calm
             .iter()
-            .map(|step| (step.ns(), step.ns() as f64))
+            .map(|step| (pause_ns(step), step.ns() as f64))
             .collect();
         let usual_pause_ns = weighted_quantile(by_time, 0.5).unwrap_or(0);
         let is_large = stall.contrast.ratio() >= least_ratio
@@ -207,8 +183,8 @@ fn slow_stretches(steps: &[&Step<'_>], whole: &Pace) -> Vec<Stretch> {
     stretches
 }
 
-/// Stalls that overlap are one, with the figures of the worst.
-fn joined(mut stalls: Vec<Stall>) -> Vec<Stall> {
+/// Stalls that overlap are one, with the figures of the worst. The job has this many lanes.
+pub fn losses(mut stalls: Vec<Stall>, lanes: usize) -> Vec<Loss> {
     stalls.sort_by_key(|stall| stall.time_ns.start);
     let mut joined: Vec<Stall> = Vec::new();
     for stall in stalls {
@@ -217,7 +193,9 @@ fn joined(mut stalls: Vec<Stall>) -> Vec<Stall> {
             _ => joined.push(stall),
         }
     }
-    joined
+    joined.sort_by_key(|stall| Reverse(stall.lost_ns));
+    let worst = joined.into_iter().take(MOST_OF_A_KIND);
+    worst.map(|stall| stall.into_loss(lanes)).collect()
 }
 
 impl Stall {
@@ -232,66 +210,21 @@ impl Stall {
         }
     }
 
-    fn finding(&self, lanes: &Lanes<'_>) -> RateFinding {
-        let start = units::time(self.time_ns.start);
-        let length = units::rough_duration(length_ns(&self.time_ns));
-        let ratio = units::significant(self.contrast.ratio(), 2);
-        let part = if self.is_in_sink {
-            message!("the-sink")
-        } else {
-            message!("the-source")
+    fn into_loss(self, lanes: usize) -> Loss {
+        let (used, waited_for) = match self.is_in_sink {
+            true => (Use::Write, Limit::Sink),
+            false => (Use::Read, Limit::Source),
         };
-        let clause = if self.is_ongoing && self.contrast.records > 1 {
-            message!(
-                "slowed-for-good",
-                part = part,
-                ratio = ratio,
-                start = &*start
-            )
-        } else if self.contrast.ratio() < 10.0 && self.contrast.records > 1 {
-            message!(
-                "slowed",
-                part = part,
-                ratio = ratio,
-                length = length,
-                start = &*start
-            )
-        } else {
-            message!("stalled", part = part, length = length, start = &*start)
-        };
-        let mean_lost_ns = self.lost_ns / lanes.lanes.len() as u64 * self.lanes.len() as u64;
-        let possible_rows_per_s =
-            lanes.rows_per_s_within(lanes.running_ns.saturating_sub(mean_lost_ns));
-        RateFinding {
-            subject: Subject::Stall {
-                time_ns: self.time_ns.clone(),
-                is_ongoing: self.is_ongoing,
+        Loss {
+            what: Lost::Stall {
+                contrast: self.contrast,
+                lanes: self.lanes.len(),
             },
-            component: Some(if self.is_in_sink {
-                Component::Sink
-            } else {
-                Component::Source
-            }),
-            contrast: Some(self.contrast),
-            clause,
-            evidence: message!(
-                "stall-evidence",
-                lanes = self.lanes.len(),
-                slow = units::rough_count(self.contrast.slow_rows_per_s),
-                usual = units::rough_count(self.contrast.usual_rows_per_s),
-            ),
-            exhibit: self
-                .contrast
-                .exhibit(message!("bar-meanwhile"), message!("bar-otherwise")),
-            advice: Advice::without_key(if self.is_in_sink {
-                message!("advice-stall-in-sink", start = start)
-            } else {
-                message!("advice-stall-in-source", start = start)
-            }),
-            what_if: Some(WhatIf::like_the_others(
-                message!("if-no-stall"),
-                possible_rows_per_s,
-            )),
+            time_ns: self.time_ns,
+            ns: self.lost_ns / lanes as u64 * self.lanes.len() as u64,
+            used,
+            waited_for: Some(waited_for),
+            is_ongoing: self.is_ongoing,
         }
     }
 }

@@ -1,22 +1,19 @@
-//! What limits the rows a second: from how full the queues are, and how busy each part is.
+//! How a lane's threads spend the time in which rows move: from how full the queues are, and how busy each part is.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::agent::{LimiterWaits, Writes};
-use super::job_files::Setting;
-use super::rates::{Backlog, Lane, Lanes, Pace, per_second, unevenness};
-use super::{Evidence, JobConfig, Limit};
+use crate::kinds::seatunnel::agent::{LimiterWaits, Writes};
+use crate::kinds::seatunnel::rates::{Backlog, Lane, Lanes, Pace, per_second};
+use crate::kinds::seatunnel::{Evidence, Limit};
 use crate::model::{
     Component, KeptRecord, MILLISECOND_NS, PerStage, SECOND_NS, StageId, StampKind,
 };
 use crate::stats::{mean, upper_median};
 
-/// A part this busy leaves its thread no time to be held back by anything else.
-const ALWAYS_BUSY: f64 = 0.85;
-/// Behind a queue of a few rows, as our writer's users may have, this is all there is to see of a limit.
-const NEVER_RESTING: f64 = 0.95;
-const MOSTLY_BUSY: f64 = 0.5;
+pub const MOSTLY_BUSY: f64 = 0.5;
+/// A part this busy leaves its thread no time for anything else.
+pub const ALWAYS_BUSY: f64 = 0.9;
 /// With fewer sampled records in the deciding lanes, those of all lanes are used.
 const FEWEST_RECORDS: usize = 6;
 
@@ -165,48 +162,28 @@ impl Load {
                 .is_some()
     }
 
-    pub fn limit(
-        &self,
-        is_engine: bool,
-        config: Option<&JobConfig>,
-        rates_over_time: &[f64],
-    ) -> Limit {
-        let in_source_thread = |part: &Part| part.segment == 0;
-        let is_throttled =
-            |config| reaches_rate_limit(config, self.lane_rows_per_s, rates_over_time);
-        if self.backlog.is_full() {
-            self.behind_the_queue()
-        } else if config.is_some_and(is_throttled)
-            || self
-                .limiter_waits
-                .is_some_and(|waits| waits.are_the_limit(rates_over_time))
-        {
-            Limit::Throttle
-        } else if let Some(part) = self.busiest(in_source_thread, ALWAYS_BUSY) {
-            Limit::of_component(part.component)
-        } else if self.backlog.is_mostly_full() || (is_engine && self.fills_a_disruptor()) {
-            self.behind_the_queue()
-        } else if let Some(part) = self.busiest(|_| true, NEVER_RESTING).filter(|_| !is_engine) {
-            Limit::of_component(part.component)
+    /// The part of the time for which the queue holds the source back.
+    pub fn blocked_share(&self, is_engine: bool) -> f64 {
+        let consumes = |part: &Part| Some(part.segment) == self.consumer_segment;
+        // A Disruptor is only half full behind a slow sink. Of our writer's smallest queues, nothing can be seen.
+        let is_full_unseen = if is_engine {
+            self.backlog.would_mostly_fill_a_disruptor()
+                && self.busiest(consumes, MOSTLY_BUSY).is_some()
         } else {
-            self.busiest(in_source_thread, MOSTLY_BUSY)
-                .map_or(Limit::Source, |part| Limit::of_component(part.component))
+            self.busiest(consumes, ALWAYS_BUSY.midpoint(1.0)).is_some()
+        };
+        if is_full_unseen || self.backlog.is_full() {
+            1.0
+        } else {
+            self.backlog.fullness
         }
     }
 
-    fn fills_a_disruptor(&self) -> bool {
-        let consumes = |part: &Part| Some(part.segment) == self.consumer_segment;
-        self.backlog.would_mostly_fill_a_disruptor()
-            && self.busiest(consumes, MOSTLY_BUSY).is_some()
-    }
-
     /// The sink's real work may be hidden, so it is blamed unless a transform is seen to fill the thread.
-    fn behind_the_queue(&self) -> Limit {
+    pub fn behind_the_queue(&self) -> Limit {
         let consumes = |part: &Part| Some(part.segment) == self.consumer_segment;
-        let has_sink = self
-            .parts
-            .iter()
-            .any(|part| consumes(part) && part.component == Component::Sink);
+        let has_sink =
+            (self.parts.iter()).any(|part| consumes(part) && part.component == Component::Sink);
         let least_busy = if has_sink { MOSTLY_BUSY } else { 0.0 };
         self.busiest(consumes, least_busy)
             .map_or(Limit::Sink, |part| Limit::of_component(part.component))
@@ -236,22 +213,6 @@ impl Load {
             .sum();
         (1.0 - traced).max(0.0)
     }
-}
-
-/// The size of the rows is not known, so a limit on bytes shows only in a rate that is as even as a clock.
-pub fn reaches_rate_limit(
-    config: &JobConfig,
-    lane_rows_per_s: f64,
-    rates_over_time: &[f64],
-) -> bool {
-    let is_even = unevenness(rates_over_time).is_some_and(|unevenness| unevenness < 0.01);
-    let reaches_rows = match config.rows_per_second {
-        Setting::Is(limit) => (0.93..1.2).contains(&(lane_rows_per_s / limit as f64)),
-        Setting::Unknown => is_even,
-        Setting::Unset => false,
-    };
-    let reaches_bytes = config.bytes_per_second != Setting::Unset && is_even;
-    reaches_rows || reaches_bytes
 }
 
 /// The sampled records of some lanes, or of all where those have too few.

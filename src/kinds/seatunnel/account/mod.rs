@@ -1,0 +1,424 @@
+//! The account of a job's time. Every answer about the job is a question put to it.
+//!
+//! It covers the job from its start to its end, or to the last moment that any file shows. That time has two parts:
+//!
+//! - the [`Loss`]es, in which no rows moved or far fewer than usual. No second is in two of them.
+//! - the rest, which the [`Budget`] shares out among the uses of the thread that sets the pace.
+//!
+//! The traces and the log each fill what they can see. The traces time the lanes and their threads, but only from the
+//! first sampled row to the last. The log counts every row, and sees the time before and after.
+
+mod budget;
+mod changes;
+mod load;
+mod losses;
+pub mod peers;
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+pub use budget::Budget;
+pub use load::Load;
+
+use super::findings::{RateContrast, SlowTable};
+use super::job_files::{Ended, Ending};
+use super::rates::{Doubt, Lanes, Logged, length_ns, per_second};
+use super::{Evidence, Limit};
+use crate::model::{Component, SECOND_NS, overlap};
+use crate::report::{Basis, OverTime, State, Throughput, Use};
+
+/// A log's times are whole seconds, so traces of the same time can seem to reach this far beyond it.
+const LOG_PRECISION_NS: u64 = 2 * SECOND_NS;
+
+pub struct Account<'a> {
+    pub lanes: Option<Lanes<'a>>,
+    /// Beside traces, it is on their clock.
+    pub logged: Option<Logged>,
+    pub time_ns: Range<u64>,
+    /// From each end of a run, as at a savepoint, to the next start.
+    breaks_ns: Vec<Range<u64>>,
+    /// Its time without those.
+    pub ns: u64,
+    pub ending: Option<Ending>,
+    pub rows_read: u64,
+    pub rows_written: Option<u64>,
+    /// Those that left the job within its time, written or dropped. A row that had to be read again counts once.
+    rows_done: f64,
+    pub losses: Vec<Loss>,
+    /// Of a lane's rate at the end against the start, where it fell steadily.
+    pub drift: Option<RateContrast>,
+    /// Of the lanes that set the pace.
+    pub load: Option<Load>,
+    pub budget: Budget,
+}
+
+#[derive(Clone, Debug)]
+pub struct Loss {
+    pub what: Lost,
+    pub time_ns: Range<u64>,
+    /// What it cost the job.
+    pub ns: u64,
+    pub used: Use,
+    /// `None` where the files cannot tell.
+    pub waited_for: Option<Limit>,
+    /// It lasts until the files end.
+    pub is_ongoing: bool,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Lost {
+    BeforeFirstRow,
+    Stall {
+        contrast: RateContrast,
+        lanes: usize,
+    },
+    /// All of them together. The time is that of the longest.
+    Outages {
+        count: usize,
+        redone_rows: u64,
+    },
+    AfterLastRow,
+}
+
+impl<'a> Account<'a> {
+    /// `None` where no file counts rows. A slow table's turn is no stall, so those are left out of the search.
+    pub fn of(
+        lanes: Option<Lanes<'a>>,
+        slow_tables: &[SlowTable<'_>],
+        evidence: &Evidence<'_, '_>,
+    ) -> Option<Self> {
+        let files = evidence.files();
+        // The log counts the records that a filter left out too.
+        let log = files.log.filter(|_| !files.is_filtered || lanes.is_none());
+        let logged = log.and_then(|log| match &lanes {
+            Some(lanes) => Logged::beside(log, files.config, lanes),
+            None => Logged::of(log, files.config),
+        });
+        let mut account = match (lanes, logged) {
+            (Some(lanes), Some(logged)) => Self::of_log(logged, evidence).with_traces(lanes),
+            (Some(lanes), None) => Self::of_traces(lanes, evidence),
+            (None, logged) => Self::of_log(logged?, evidence),
+        };
+        account.ns = account.ns_within(&account.time_ns);
+        account.ending = match (&account.logged, log) {
+            (None, Some(log)) => log.last_ending(),
+            _ => account.log_of_the_end().and_then(|logged| logged.ending),
+        };
+        account.find_losses(slow_tables, evidence);
+        if let Some(lanes) = &account.lanes {
+            let load = Load::of_job(lanes, &account.past_stalls_ns(), evidence);
+            account.budget = Budget::of_traces(&load, lanes, evidence);
+            account.load = Some(load);
+        }
+        Some(account)
+    }
+
+    fn of_log(logged: Logged, evidence: &Evidence<'_, '_>) -> Self {
+        let config = evidence.files().config;
+        let (first, last) = (&logged.readings[0], logged.last());
+        // With several sinks, releases count one or the sum. Only a transform can drop rows.
+        let may_be_of_one_sink = config.is_some_and(|config| {
+            config.sinks.len() > 1
+                || config.transforms.is_empty() && logged.doubt == Some(Doubt::CountsDiverge)
+        });
+        Self {
+            lanes: None,
+            time_ns: logged.time_ns(),
+            breaks_ns: logged.breaks_ns().collect(),
+            ns: 0,
+            ending: None,
+            rows_read: last.read,
+            rows_written: (!may_be_of_one_sink).then_some(last.written),
+            rows_done: logged
+                .rows_done(last)
+                .saturating_sub(logged.rows_done(first)) as f64,
+            losses: Vec::new(),
+            drift: None,
+            load: None,
+            budget: Budget::of_log(&logged, config),
+            logged: Some(logged),
+        }
+    }
+
+    fn of_traces(lanes: Lanes<'a>, evidence: &Evidence<'_, '_>) -> Self {
+        let start_ns = losses::first_read_ns(&lanes, evidence)
+            .map_or(lanes.time_ns.start, |read_ns| read_ns.start);
+        Self {
+            logged: None,
+            time_ns: start_ns..lanes.last_write_ns,
+            breaks_ns: Vec::new(),
+            ns: 0,
+            ending: None,
+            rows_read: lanes.rows(),
+            rows_written: None,
+            rows_done: lanes.rows_per_s() * lanes.running_ns as f64 / SECOND_NS as f64,
+            losses: Vec::new(),
+            drift: None,
+            load: None,
+            budget: Budget {
+                shares: Vec::new(),
+                limit: None,
+            },
+            lanes: Some(lanes),
+        }
+    }
+
+    /// The log's counts are exact, so the traces add only the time that it does not cover.
+    fn with_traces(mut self, lanes: Lanes<'a>) -> Self {
+        let Range { start, end } = lanes.time_ns;
+        let logged_ns = self.time_ns.clone();
+        if let Some(logged) = &self.logged {
+            // Where the two do not meet, both still count from the job's start, unless it was resumed in between.
+            let (first, last) = (logged.readings[0], *logged.last());
+            let is_from_the_start = logged.is_from_the_start();
+            let has_ended = logged
+                .ending
+                .is_some_and(|ending| ending.how != Ended::OutOfReach);
+            if start + LOG_PRECISION_NS < logged_ns.start {
+                let until_log = lanes
+                    .total_at(pause_at(logged_ns.start, &lanes).start.max(start))
+                    .max(logged.rows_done(&first) as f64);
+                self.rows_done += until_log - lanes.total_at(start);
+                if is_from_the_start {
+                    self.rows_read += until_log as u64;
+                    self.breaks_ns
+                        .push(pause_at(logged_ns.start, &lanes).start..logged_ns.start);
+                }
+            }
+            if end > logged_ns.end + LOG_PRECISION_NS {
+                let pause_ns = pause_at(logged_ns.end, &lanes);
+                let mut until_then = lanes.total_at(pause_ns.start);
+                if has_ended {
+                    self.breaks_ns.push(logged_ns.end..pause_ns.end);
+                } else if start > logged_ns.end {
+                    until_then = until_then.min(last.read as f64);
+                }
+                self.rows_done += lanes.total_at(end) - until_then;
+                self.rows_read += (lanes.total_at(end) - until_then) as u64;
+            }
+            self.rows_read = self.rows_read.max(lanes.rows());
+            self.rows_written = self
+                .rows_written
+                .filter(|_| self.rows_read as f64 <= 1.01 * last.read as f64);
+        }
+        self.time_ns = logged_ns.start.min(start)..logged_ns.end.max(end);
+        self.lanes = Some(lanes);
+        self
+    }
+
+    /// How much of that time is the job's.
+    pub fn ns_within(&self, time_ns: &Range<u64>) -> u64 {
+        let shared = |break_ns: &Range<u64>| {
+            length_ns(&(break_ns.start.max(time_ns.start)..break_ns.end.min(time_ns.end)))
+        };
+        length_ns(time_ns).saturating_sub(self.breaks_ns.iter().map(shared).sum())
+    }
+
+    /// The log, unless the traces go on after it.
+    fn log_of_the_end(&self) -> Option<&Logged> {
+        self.logged
+            .as_ref()
+            .filter(|logged| logged.time_ns().end + LOG_PRECISION_NS >= self.time_ns.end)
+    }
+
+    pub fn how_it_ended(&self) -> Option<Ended> {
+        Some(self.ending?.how)
+    }
+
+    /// `None` where the files do not show it. Traces end in the same way whether the job ends or hangs.
+    pub fn state(&self) -> Option<State> {
+        let is_stuck = self
+            .standstill()
+            .map(|loss| loss.waited_for == Some(Limit::Sink));
+        match (self.how_it_ended(), is_stuck) {
+            (None | Some(Ended::Canceled), Some(true)) => Some(State::Stuck),
+            (Some(how), _) => how.state(),
+            (None, _) if self.rows_read == 0 => Some(State::NeverStarted),
+            (None, Some(false)) => Some(State::Quiet),
+            (None, None) => (self
+                .log_of_the_end()
+                .is_some_and(|logged| !logged.is_one_reply))
+            .then_some(State::Moving),
+        }
+    }
+
+    /// The time after the last row.
+    pub fn standstill(&self) -> Option<&Loss> {
+        self.losses
+            .iter()
+            .find(|loss| matches!(loss.what, Lost::AfterLastRow))
+    }
+
+    /// The stalls that ended. They say nothing of what limits the job otherwise, while one that lasts is that limit.
+    pub fn past_stalls_ns(&self) -> Vec<Range<u64>> {
+        let stalls = (self.losses.iter())
+            .filter(|loss| matches!(loss.what, Lost::Stall { .. }) && !loss.is_ongoing);
+        stalls.map(|loss| loss.time_ns.clone()).collect()
+    }
+
+    pub fn moving_ns(&self) -> u64 {
+        self.ns
+            .saturating_sub(self.losses.iter().map(|loss| loss.ns).sum())
+    }
+
+    pub fn rows_per_s(&self) -> f64 {
+        self.rows_per_s_saving(0)
+    }
+
+    pub fn moving_rows_per_s(&self) -> f64 {
+        self.rows_per_s_saving(self.ns - self.moving_ns())
+    }
+
+    /// The rate if the same rows had taken so much less time.
+    pub fn rows_per_s_saving(&self, saved_ns: u64) -> f64 {
+        match self.ns.saturating_sub(saved_ns) {
+            0 => 0.0,
+            ns => per_second(self.rows_done, ns),
+        }
+    }
+
+    /// How many rows reach the sink for each one read, where a transform drops or adds some.
+    pub fn rows_passed_on(&self) -> Option<f64> {
+        let share = self.rows_written? as f64 / self.rows_read.max(1) as f64;
+        let is_of_a_queue = self.logged.as_ref()?.doubt.is_none() || (0.9..=1.1).contains(&share);
+        (!is_of_a_queue && self.rows_read > 0).then_some(share)
+    }
+
+    /// Each use's part of the whole time, the largest first.
+    pub fn time(&self) -> Vec<(Use, f64)> {
+        let moving = self
+            .budget
+            .shares
+            .iter()
+            .map(|&(used, share)| (used, share * self.moving_ns() as f64));
+        let lost = self.losses.iter().map(|loss| (loss.used, loss.ns as f64));
+        let mut by_use = BTreeMap::<Use, f64>::new();
+        for (used, ns) in moving.chain(lost).filter(|&(_, ns)| ns > 0.0) {
+            *by_use.entry(used).or_default() += ns;
+        }
+        let whole_ns: f64 = by_use.values().sum();
+        let mut shares = Vec::from_iter(by_use.into_iter().map(|(used, ns)| (used, ns / whole_ns)));
+        shares.sort_by(|(_, one), (_, other)| other.total_cmp(one));
+        shares
+    }
+
+    /// Of the whole time: its work, and the waits for it.
+    pub fn share_of(&self, component: Component) -> f64 {
+        let is_own = |used: Use| used.charged_to().and_then(Limit::component) == Some(component);
+        let own = self.time().into_iter().filter(|&(used, _)| is_own(used));
+        own.map(|(_, share)| share).sum()
+    }
+
+    /// What the job waits for now, if it stands still; else what it waited for longest. `None` where the files cannot tell.
+    pub fn limit(&self) -> Option<Limit> {
+        let mut ongoing = self.losses.iter().filter(|loss| loss.is_ongoing);
+        if let Some(loss) = ongoing.find(|loss| !matches!(loss.what, Lost::Stall { .. })) {
+            return loss.waited_for;
+        }
+        // No part is to blame for an outage, or for an ordinary start.
+        let charged =
+            (self.losses.iter()).filter(|loss| loss.used != Use::Down && self.is_notable(loss));
+        let waits = charged.map(|loss| (loss.waited_for, loss.ns));
+        let waits = Vec::from_iter(waits.chain([(self.budget.limit, self.moving_ns())]));
+        let ns_for = |limit: &Option<Limit>| -> u64 {
+            let own = waits.iter().filter(|(other, _)| other == limit);
+            own.map(|(_, ns)| ns).sum()
+        };
+        waits.iter().map(|&(limit, _)| limit).max_by_key(ns_for)?
+    }
+
+    /// Whether that is what sets the pace while rows move, and not the cause of a loss.
+    pub fn is_limited_by_its_pace(&self) -> bool {
+        self.limit() == self.budget.limit && !self.state().is_some_and(State::stands_still)
+    }
+
+    /// The queue is half full, so that neither the source nor the sink can be named.
+    pub fn neither_end_waits(&self) -> bool {
+        let is_seen = self.lanes.is_some()
+            || self
+                .logged
+                .as_ref()
+                .is_some_and(|logged| logged.is_half_full);
+        is_seen && self.budget.limit.is_none()
+    }
+
+    /// Whether the queue before the limit stays full.
+    pub fn is_backed_up(&self) -> bool {
+        let is_full = self
+            .load
+            .as_ref()
+            .is_none_or(|load| load.backlog.is_mostly_full());
+        is_full && matches!(self.limit(), Some(Limit::Sink | Limit::Transform))
+            || self.state() == Some(State::Stuck)
+    }
+
+    /// For a stream. A source that is held back has more to give. An empty queue proves nothing: its reads may be slow.
+    pub fn keeps_up(&self, evidence: &Evidence<'_, '_>) -> Option<bool> {
+        let is_stream = evidence.files().config?.is_streaming?;
+        let is_held_back = matches!(
+            self.limit(),
+            Some(Limit::Sink | Limit::Transform | Limit::Throttle)
+        );
+        (is_stream && (is_held_back || self.state() == Some(State::Failed))).then_some(false)
+    }
+
+    pub fn basis(&self) -> Basis {
+        match self.lanes {
+            Some(_) => Basis::Traces,
+            None => Basis::Log,
+        }
+    }
+
+    pub fn throughput(&self, evidence: &Evidence<'_, '_>) -> Option<Throughput> {
+        let rates = self
+            .lanes
+            .as_ref()
+            .map(|lanes| lanes.rates(evidence.summary));
+        let (lanes, mut sinks, tables) = rates.unwrap_or_default();
+        let passed_on = self.rows_passed_on().unwrap_or(1.0);
+        for sink in &mut sinks {
+            sink.rows = (sink.rows as f64 * passed_on).round() as u64;
+            sink.rows_per_s *= passed_on;
+        }
+        Some(Throughput {
+            basis: self.basis(),
+            rows: self.rows_read,
+            rows_written: self.rows_written,
+            rows_per_s: self.rows_per_s(),
+            moving_rows_per_s: self.moving_rows_per_s(),
+            limit: self.limit(),
+            lanes,
+            sinks,
+            tables,
+            over_time: self.over_time()?,
+        })
+    }
+
+    fn over_time(&self) -> Option<OverTime> {
+        let Some(lanes) = &self.lanes else {
+            return Some(self.logged.as_ref()?.over_time());
+        };
+        let mut time_ns = lanes.time_ns.clone();
+        for loss in self.losses.iter().filter(|loss| self.is_notable(loss)) {
+            match loss.what {
+                Lost::BeforeFirstRow if loss.time_ns.end + loss.ns > time_ns.start => {
+                    time_ns.start = time_ns.start.min(loss.time_ns.start)
+                }
+                Lost::AfterLastRow if loss.time_ns.start < time_ns.end + loss.ns => {
+                    time_ns.end = time_ns.end.max(loss.time_ns.end)
+                }
+                _ => {}
+            }
+        }
+        Some(OverTime::of_lanes(lanes, &time_ns))
+    }
+}
+
+/// The time around this moment in which the traces show no run. Empty where they show one.
+fn pause_at(time_ns: u64, lanes: &Lanes<'_>) -> Range<u64> {
+    let outside = [0..lanes.time_ns.start, lanes.time_ns.end..u64::MAX];
+    let mut pauses_ns = lanes.outages_ns().cloned().chain(outside);
+    let near_ns = time_ns.saturating_sub(LOG_PRECISION_NS)..time_ns + LOG_PRECISION_NS;
+    let around = pauses_ns.find(|pause_ns| overlap(pause_ns, &near_ns));
+    around.unwrap_or(time_ns..time_ns)
+}

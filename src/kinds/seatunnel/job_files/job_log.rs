@@ -1,0 +1,168 @@
+//! What the engine has said of one job, in a client's log or in its replies to `job-info`.
+
+use std::ops::RangeInclusive;
+
+use super::config::JobConfig;
+use crate::model::zone;
+use crate::report::State;
+
+/// Times are the client's local ones, taken to be in the zone of the process. Each list is in the order of time.
+#[derive(Clone, Debug, Default)]
+pub struct JobLog {
+    pub config: Option<JobConfig>,
+    /// A job that is resumed from a savepoint is submitted again, under the same id.
+    pub submits_ns: Vec<u64>,
+    pub progress: Vec<ProgressTable>,
+    pub totals: Vec<Totals>,
+    /// The latest.
+    pub ending: Option<Ending>,
+    pub has_expired_checkpoint: bool,
+}
+
+/// A `Job Progress Information` table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct ProgressTable {
+    pub time_ns: u64,
+    pub read: u64,
+    pub written: u64,
+    /// When the table before it was made, and the engine's own rate since then.
+    pub previous_ns: Option<u64>,
+    pub read_per_s: Option<u64>,
+}
+
+/// A `Job Statistic Information` table.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Totals {
+    pub start_ns: u64,
+    pub end_ns: u64,
+    pub read: u64,
+    pub written: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Ending {
+    pub time_ns: u64,
+    pub how: Ended,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Ended {
+    /// The client could no longer reach any server, so it does not know.
+    OutOfReach,
+    /// The log has its totals, and not the line that says how.
+    Somehow,
+    Finished,
+    Canceled,
+    Failed,
+}
+
+impl Ended {
+    /// `None` for the states of a job that goes on.
+    pub fn in_state(state: &str) -> Option<Self> {
+        match state {
+            "FINISHED" | "SAVEPOINT_DONE" => Some(Self::Finished),
+            "CANCELED" => Some(Self::Canceled),
+            "FAILED" | "FAILING" => Some(Self::Failed),
+            _ => None,
+        }
+    }
+
+    pub fn state(self) -> Option<State> {
+        match self {
+            Self::Finished => Some(State::Finished),
+            Self::Canceled => Some(State::Canceled),
+            Self::Failed => Some(State::Failed),
+            Self::OutOfReach | Self::Somehow => None,
+        }
+    }
+}
+
+impl JobLog {
+    pub fn has_counts(&self) -> bool {
+        !self.progress.is_empty() || !self.totals.is_empty()
+    }
+
+    /// Adds another part of the same job's log. The parts may overlap.
+    pub fn absorb(&mut self, other: Self) {
+        self.config = other.config.or(self.config.take());
+        self.ending = self.ending.max(other.ending);
+        self.has_expired_checkpoint |= other.has_expired_checkpoint;
+        join(&mut self.submits_ns, other.submits_ns, |&time_ns| time_ns);
+        join(&mut self.progress, other.progress, |table| table.time_ns);
+        join(&mut self.totals, other.totals, |totals| totals.end_ns);
+    }
+
+    /// Adds what the server said after this log ends. Its zone may be another than the client's.
+    pub fn continue_with(&mut self, mut replies: Self) {
+        if let Some((&own_ns, &other_ns)) = self
+            .submits_ns
+            .last()
+            .zip(replies.submits_ns.pop().as_ref())
+        {
+            replies.shift(zone::offset_between(other_ns, own_ns));
+        }
+        let (last_ns, read) = self
+            .progress
+            .last()
+            .map_or((0, 0), |table| (table.time_ns, table.read));
+        replies
+            .progress
+            .retain(|table| table.time_ns > last_ns && table.read >= read);
+        if self.totals.is_empty() {
+            self.absorb(replies);
+        }
+    }
+
+    /// Moves it to another clock.
+    pub fn shift(&mut self, offset_ns: i64) {
+        let of_tables = (self.progress.iter_mut())
+            .flat_map(|table| [Some(&mut table.time_ns), table.previous_ns.as_mut()]);
+        let of_totals =
+            (self.totals.iter_mut()).flat_map(|totals| [&mut totals.start_ns, &mut totals.end_ns]);
+        let times_ns = (self.submits_ns.iter_mut())
+            .chain(of_tables.flatten())
+            .chain(of_totals)
+            .chain(self.ending.as_mut().map(|ending| &mut ending.time_ns));
+        for time_ns in times_ns {
+            *time_ns = time_ns.saturating_add_signed(offset_ns);
+        }
+    }
+
+    /// `None` where it has only a config.
+    pub fn time_ns(&self) -> Option<RangeInclusive<u64>> {
+        let of_tables =
+            (self.progress.iter()).flat_map(|table| [Some(table.time_ns), table.previous_ns]);
+        let of_totals = (self.totals.iter()).flat_map(|totals| [totals.start_ns, totals.end_ns]);
+        let times_ns = (self.submits_ns.iter().copied())
+            .chain(of_tables.flatten())
+            .chain(of_totals)
+            .chain(self.ending.map(|ending| ending.time_ns));
+        Some(times_ns.clone().min()?..=times_ns.max()?)
+    }
+
+    /// Its ending, unless the job was seen to run after that.
+    pub fn last_ending(&self) -> Option<Ending> {
+        let last_table_ns = self.progress.last().map(|table| table.time_ns);
+        let last_ns = last_table_ns.max(self.submits_ns.last().copied());
+        let by_totals = self.totals.last().map(|totals| Ending {
+            time_ns: totals.end_ns,
+            how: if totals.read == totals.written {
+                Ended::Finished
+            } else {
+                Ended::Somehow
+            },
+        });
+        let is_last = |ending: &Ending| Some(ending.time_ns) >= last_ns;
+        self.ending.filter(is_last).or(by_totals.filter(is_last))
+    }
+}
+
+fn join<T>(known: &mut Vec<T>, more: Vec<T>, time_ns: impl Fn(&T) -> u64) {
+    let from = known.len().saturating_sub(1);
+    known.extend(more);
+    // Nearly always, it only goes on.
+    if !known[from..].is_sorted_by(|one, next| time_ns(one) < time_ns(next)) {
+        known.sort_by_key(&time_ns);
+        known.dedup_by_key(|item| time_ns(item));
+    }
+}
