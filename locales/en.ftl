@@ -135,7 +135,7 @@ stall-evidence = { $lanes ->
         [one] Its lane moved { $slow } rows/s meanwhile, against { $usual } otherwise.
        *[other] It held up { $lanes } lanes; the worst moved { $slow } rows/s meanwhile, against { $usual } otherwise.
     }
-lost-share = That is { $lost }, or { $share } of the job's time.
+lost-share = That cost { $lost }, or { $share } of the job's time.
 no-first-row = no row has been read in { $length }
 late-first-row = the first row came only after { $length }
 was-down = { $count ->

@@ -58,10 +58,10 @@ impl RateFinding {
         }
     }
 
-    /// For lost time, with the course of the lane that it slowed the most.
+    /// For a stall whose bars are rates, with the course of the lane that it slowed the most.
     fn exhibit_over_time(&self, over_time: &OverTime) -> Exhibit {
         let exhibit = self.exhibit.clone();
-        let Subject::Time { time_ns, .. } = &self.subject else {
+        let (Subject::Time { time_ns, .. }, Some(_)) = (&self.subject, self.contrast) else {
             return exhibit;
         };
         let course_of = |line: &RateLine| -> Vec<Window<f64>> {

@@ -102,11 +102,15 @@ fn burst_starts(lane: &Lane<'_>, column_ns: u64) -> Vec<Count> {
             });
         }
     }
-    // What is left after the last of those may be part of a burst, so it is timed with the bursts before it.
-    counts.truncate((counts.len() - 1).max(1));
-    counts.push(Count {
-        time_ns: route.last().done_ns,
-        rows: route.last().total,
-    });
+    // What is left is less than a column and may be part of a burst, so it is drawn at the pace before it.
+    let (time_ns, total) = (route.last().done_ns, route.last().total);
+    let rows = match counts[..] {
+        [.., before, last] => {
+            let part = (time_ns - last.time_ns) as f64 / (last.time_ns - before.time_ns) as f64;
+            last.rows + (part * (last.rows - before.rows) as f64) as u64
+        }
+        _ => total,
+    };
+    counts.push(Count { time_ns, rows });
     counts
 }
