@@ -214,6 +214,7 @@ advice-stuck = Look in the destination for what the sink has waited for since { 
 advice-quiet = Check whether data waits before the source, as a consumer group's lag shows, or whether its query still runs. If data waits, the reader is stuck.
 advice-quiet-at-either-end = These counts do not show the queue. Look for data that waits before the source, and in the destination for a lock that is held since { $start }.
 advice-failed-job = Read the exception that failed the job, at the end of the client's log or in the reply's errorMsg.
+advice-ask-again = Add a second count from a minute later, such as another job-info reply: one count cannot show whether the job still moves.
 advice-read-the-servers-log = Look in the server's log for what became of the job, such as an OutOfMemoryError.
 advice-neither-waits = Look at the worker's garbage collection and its cores: both slow the source and the sink alike.
 advice-drift-in-sink = Look for what grows with the destination's table: an index that no longer fits in memory, or a look-up with no index.

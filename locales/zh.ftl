@@ -183,6 +183,7 @@ advice-stuck = 在目标端查找写入端自 { $start } 起在等待什么：�
 advice-quiet = 检查数据源之前是否有数据在等待（如消费者组的延迟），或其查询是否仍在执行。若有数据在等待，说明读取端已卡住。
 advice-quiet-at-either-end = 这些计数看不出队列的情况。请检查数据源之前是否有数据在等待，以及目标端是否有自 { $start } 起未释放的锁。
 advice-failed-job = 阅读导致作业失败的异常：位于客户端日志末尾，或响应的 errorMsg 中。
+advice-ask-again = 请再提供一分钟后的一次计数（例如另一份 job-info 响应）：仅凭一次计数无法判断作业是否仍在推进。
 advice-read-the-servers-log = 在服务器日志中查看作业的结局，例如 OutOfMemoryError。
 advice-neither-waits = 查看工作节点的垃圾回收与 CPU 使用：二者都会同时拖慢数据源和写入端。
 advice-drift-in-sink = 查找随目标表增长的开销：内存中放不下的索引，或没有索引的查找。

@@ -27,7 +27,7 @@ fn the_config_and_the_log_are_found_whatever_their_names() {
     sandbox.write("job/copy_orders.template", CONFIG);
     sandbox.write(
         "job/logs/nohup.out",
-        preamble + &log(0, [60_000; 5], 2_050, None),
+        "\0".repeat(900) + &preamble + &log(0, [60_000; 5], 2_050, None),
     );
     sandbox.write("job/notes.txt", "the source is slow, or the sink\n");
     let job = job_in(&sandbox, "job");
@@ -109,6 +109,8 @@ fn a_reply_to_job_info_stands_in_for_the_log() {
         let sandbox = Sandbox::new();
         sandbox.write("job/reply.json", text);
         let job = job_in(&sandbox, "job");
+        let asks_again = job["advice"][0].to_string().contains("second count");
+        assert_eq!(asks_again, job["state"].is_null());
         assert_eq!(
             json!([
                 job["state"],

@@ -301,7 +301,10 @@ impl Case<'_, '_> {
                 .is_some_and(|log| log.lanes_with_room(self.job.files().config).is_some()),
             ..situation(account.state(), self.job)
         };
-        situation.advice()
+        let may_be_stuck = account.state().is_none()
+            && log_alone.is_some_and(|log| log.is_one_reply && log.ending.is_none());
+        let ask_again = may_be_stuck.then(|| Advice::without_key(message!("advice-ask-again")));
+        ask_again.into_iter().chain(situation.advice()).collect()
     }
 
     /// The largest gain first, and last the job with its limit lifted.

@@ -58,7 +58,10 @@ pub fn starts_as_client_log(start: &[u8]) -> bool {
 
 /// A scheduler may write any number of its own lines before the client's, so any such file can be a log.
 pub fn is_prose(start: &[u8]) -> bool {
-    !(start.trim_ascii_start().starts_with(b"{") || start.contains(&0) || looks_like_traces(start))
+    // Rotation leaves zeros before a log, and a crash a few within it. An archive or a binary format has many.
+    let text = &start[start.iter().take_while(|&&byte| byte == 0).count()..];
+    let is_binary = 500 * memchr::memchr_iter(0, text).count() > text.len();
+    !(is_binary || text.trim_ascii_start().starts_with(b"{") || looks_like_traces(text))
 }
 
 impl ClientLog {
