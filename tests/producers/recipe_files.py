@@ -61,7 +61,8 @@ def make_all(directory):
     for name in ("traces", "worker-1"):
         shutil.copytree(ROOT / "testdata/demo", directory / name)
     # Unlike the demo, this job has rows a second.
-    shutil.copytree(ROOT / "testdata/guide/before", directory / "real-traces")
+    for name in ("real-traces", "job"):
+        shutil.copytree(ROOT / "testdata/guide/before", directory / name)
     shutil.make_archive(directory / "monday", "gztar", ROOT / "testdata/edge")
     for name in ("job.conf", "client.log"):
         shutil.copy(ROOT / "testdata/guide/before" / name, directory)
