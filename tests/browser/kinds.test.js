@@ -8,7 +8,7 @@ after(() => browser.close());
 
 test("the pipeline has rates and plugins, and a slow lane leads to its line and its records", () =>
   withPage(browser, engineReport("straggler"), {}, async (page) => {
-    assert.match(await page.locator(".pipeline .limit").innerText(), /Sink\s+Jdbc\s+the limit\s+2,130 rows\/s/);
+    assert.match(await page.locator(".pipeline .limit").innerText(), /Sink\s+Jdbc\s+the limit\s+1,820 rows\/s/);
     assert.equal(await page.locator("#job-1-rates .series").count(), 4);
     await page.getByRole("link", { name: "See the records" }).click();
     assert.equal(await page.locator("select[name=task]").inputValue(), "1000400010002");
@@ -22,7 +22,7 @@ test("a stall leads to the rows that waited for it", () =>
 
 test("a log alone makes a page with rates and no records", () =>
   withPage(browser, engineReport("slow-sink", { hasTraces: false }), {}, async (page) => {
-    assert.match(await page.locator("h1").innerText(), /^830 rows\/s, limited by the sink/);
+    assert.match(await page.locator("h1").innerText(), /^Finished at .*, at 830 rows\/s, limited by the sink/);
     assert.equal(await page.locator(".series").count(), 2);
     assert.ok(!(await page.locator("#records").isVisible()));
   }));
