@@ -82,8 +82,8 @@ def test_one_slow_sink_of_two(engine, shop, tmp_path):
     job = diagnose(engine.submit(jobs.one_slow_sink_of_two(shop), tmp_path))
     assert_limit(job, "sink", shop.rows_written("audited_orders"))
     (slow_sink,) = findings(job, "slow_sink")
-    (task,) = slow_sink["tasks"]
-    assert task in job["advice"][0]["text"]
+    assert len(slow_sink["tasks"]) == 1
+    assert "sink 2 of the config" in job["advice"][0]["text"]
 
 
 def test_healthy_stream(engine, shop, tmp_path):
