@@ -198,7 +198,9 @@ impl Progress {
             let seams = self.seams.entry(route).or_default();
             seams.extend(marks);
             if seams.len() > 2 * most {
-                keep_restarts(seams, most);
+                let mut kept = latest_restarts(seams, most);
+                kept.extend(seams.first().into_iter().chain(seams.last()));
+                *seams = kept;
             }
         }
     }
@@ -273,10 +275,7 @@ impl Progress {
     /// The rows before and after each.
     fn restarts_of(&self, route: RouteId) -> Vec<Mark> {
         let mut seams = self.seams.get(&route).cloned().unwrap_or_default();
-        seams.sort_unstable();
-        let pairs = seams.windows(2).filter(|pair| is_restart(pair[0], pair[1]));
-        let restarts = Vec::from_iter(pairs.flatten().copied());
-        restarts[restarts.len().saturating_sub(self.most_seams())..].to_vec()
+        latest_restarts(&mut seams, self.most_seams())
     }
 }
 
@@ -284,12 +283,12 @@ fn is_restart(before: Mark, after: Mark) -> bool {
     after.row <= before.row && after.emit_ns > before.emit_ns
 }
 
-/// The latest, and the two ends.
-fn keep_restarts(seams: &mut Vec<Mark>, most: usize) {
+/// At most so many of the rows before and after a restart. It leaves `seams` in the order of time.
+fn latest_restarts(seams: &mut [Mark], most: usize) -> Vec<Mark> {
     seams.sort_unstable();
     let pairs = seams.windows(2).filter(|pair| is_restart(pair[0], pair[1]));
-    let latest = pairs.flatten().rev().take(most);
-    *seams = Vec::from_iter(latest.chain(seams.first()).chain(seams.last()).copied());
+    let mut restarts = Vec::from_iter(pairs.flatten().copied());
+    restarts.split_off(restarts.len().saturating_sub(most))
 }
 
 impl OwnPart for Progress {

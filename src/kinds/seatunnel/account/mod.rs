@@ -175,14 +175,14 @@ impl<'a> Account<'a> {
                 .ending
                 .is_some_and(|ending| ending.how != Ended::OutOfReach);
             if start + LOG_PRECISION_NS < logged_ns.start {
+                let pause_ns = pause_at(logged_ns.start, &lanes);
                 let until_log = lanes
-                    .total_at(pause_at(logged_ns.start, &lanes).start.max(start))
+                    .total_at(pause_ns.start.max(start))
                     .max(logged.rows_done(&first) as f64);
                 self.rows_done += until_log - lanes.total_at(start);
                 if is_from_the_start {
                     self.rows_read += until_log as u64;
-                    self.breaks_ns
-                        .push(pause_at(logged_ns.start, &lanes).start..logged_ns.start);
+                    self.breaks_ns.push(pause_ns.start..logged_ns.start);
                 }
             }
             if end > logged_ns.end + LOG_PRECISION_NS {
