@@ -237,9 +237,11 @@ if-table-as-fast = With table { $table } as fast as the others
 if-no-stall = Without the stall
 if-no-time-lost = Without that lost time
 if-no-drift = At its first pace throughout
-what-if-about = { $change }: about { $rate } rows/s ({ $gain } times as many), then limited by { $next }.
-what-if-at-most = { $change }: at most { $rate } rows/s ({ $gain } times as many), where { $next } would be the limit. The files do not show whether another part stops it sooner.
-what-if-more-lanes = { $change }: up to { $rate } rows/s ({ $gain } times as many), if the databases serve each lane as fast as today; still limited by { $next }.
+what-if = { $estimate ->
+    [at-most] { $change }: at most { $rate } rows/s ({ $gain } times as many), where { $next } would be the limit. The files do not show whether another part stops it sooner.
+    [more-lanes] { $change }: up to { $rate } rows/s ({ $gain } times as many), if the databases serve each lane as fast as today; still limited by { $next }.
+   *[about] { $change }: about { $rate } rows/s ({ $gain } times as many), then limited by { $next }.
+    }
 what-if-unknown = { $change }: unknown. The other parts spend their time waiting, and the files do not show how fast they could go.
 
 ## Headings and labels
@@ -857,17 +859,16 @@ by-a-factor = { $ratio } times
 the-stage = the { $stage } stage
     .otlp = “{ $stage }”
     .openlineage = “{ $stage }”
-the-stage-just-named = it
 from-time-to-the-end = from { $start } to the end of the run
 from-time-for = for { $length } from { $start }
 latency-backlogged-task = { $who } has a backlog that the other tasks do not
 latency-slow-task = { $who } is { $much } slower than the other tasks
 latency-slow-table = table { $table } is { $much } slower than the other tables
 latency-pile-up = rows piled up in { $stage } { $when }
-latency-incident = { $subject } was { $much } slower { $when }
+latency-incident = the { $stage } stage was { $much } slower { $when }
 latency-periodic = rows stall in { $stage } every { $period }, for about { $stall }
 latency-growing-backlog = the backlog in { $stage } keeps growing
-latency-drift = { $subject } grew steadily { $much } slower over the run
+latency-drift = the { $stage } stage grew steadily { $much } slower over the run
 clock-behind = the clock of { $who } is about { $offset } behind
 clock-ahead = the clock of { $who } seems { $offset } ahead
 rows-ended-in-errors = { $share } of the rows of table { $table } ended in an error
@@ -906,7 +907,6 @@ advice-errors = The sink's log or its error destination says why those rows fail
 nothing-timed = No record has two stamps, so nothing can be timed.
 no-stage-limits = No traced stage limits this job.
 no-stage-limits-but = No traced stage limits this job, but { $reason }.
-no-stage-limits-but-distorted = No traced stage limits this job, but { $reason }, which distorts its latency.
 takes-time-a-row = it takes { $mean } a row
 flushes-cannot-keep-up = it only buffers rows, and its flushes cannot keep up
 cannot-keep-up = at { $mean } a row it cannot keep up
@@ -915,13 +915,10 @@ reason-and-finding = { $reason }, and { $finding }
 is-the-bottleneck = The { $who } is the bottleneck: { $reason }.
 holds-rows-back = The { $who } holds some rows back: { $reason }.
 adds-latency = The { $who } adds latency: { $reason }.
-causes-most-latency = The { $who } causes most of the latency: { $reason }.
 back-pressure-unseen = The records cross no queue, so back-pressure cannot be seen.
+back-pressure = { $rows } of rows met a backlog in { $stage }, where the median row waited { $median } and the slowest { $longest }.
 no-back-pressure = There is no back-pressure: nothing after the queue holds rows back.
-back-pressure-chronic = Back-pressure is chronic: { $rows } of rows met a backlog, and the median row waited { $median } in { $stage }.
-back-pressure-partial = Back-pressure is partial: { $rows } of rows met a backlog and waited up to { $longest } in { $stage }, against a median of { $median }.
-stage-causes-more = The { $stage } stage takes { $spent } of the time but causes { $caused } of it.
-stage-takes = The { $stage } stage takes { $spent } of the time, { $mean } a row.
+stage-causes = The { $stage } stage takes { $spent } of the time and causes { $caused } of it.
 source-reads-not-traced = Source reads are not traced.
 advice-passing-backlogs = Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection.
 advice-buffering-sink = Look at how long the destination takes for a batch; try another batch size.
@@ -1148,7 +1145,6 @@ label-caused = caused
 label-a-row = a row
 label-the-slowest = slowest
 label-the-cause = the cause
-label-backed-up = backed up
 label-reads-not-traced = reads not traced
 label-typical = typical
 label-slow = slow

@@ -206,9 +206,11 @@ if-table-as-fast = 若表 { $table } 与其他表一样快
 if-no-stall = 若没有这次停顿
 if-no-time-lost = 若没有这段损失的时间
 if-no-drift = 若始终保持最初的速度
-what-if-about = { $change }：约 { $rate } 行/秒（{ $gain } 倍），届时受限于{ $next }。
-what-if-at-most = { $change }：至多 { $rate } 行/秒（{ $gain } 倍），届时{ $next }将成为限制。文件无法显示是否有其他环节更早成为限制。
-what-if-more-lanes = { $change }：若数据库对每个通道的速度不变，最高可达 { $rate } 行/秒（{ $gain } 倍）；仍受限于{ $next }。
+what-if = { $estimate ->
+    [at-most] { $change }：至多 { $rate } 行/秒（{ $gain } 倍），届时{ $next }将成为限制。文件无法显示是否有其他环节更早成为限制。
+    [more-lanes] { $change }：若数据库对每个通道的速度不变，最高可达 { $rate } 行/秒（{ $gain } 倍）；仍受限于{ $next }。
+   *[about] { $change }：约 { $rate } 行/秒（{ $gain } 倍），届时受限于{ $next }。
+    }
 what-if-unknown = { $change }：未知。其他环节的时间都花在等待上，文件无法显示它们能有多快。
 
 ## 标题与标签
@@ -823,17 +825,16 @@ by-a-factor = { " " }{ $ratio } 倍
 the-stage = { $stage } 阶段
     .otlp = “{ $stage }”
     .openlineage = “{ $stage }”
-the-stage-just-named = 它
 from-time-to-the-end = 从 { $start } 到运行结束
 from-time-for = 从 { $start } 起的 { $length } 内
 latency-backlogged-task = { $who } 存在其他任务没有的积压
 latency-slow-task = { $who } 比其他任务慢{ $much }
 latency-slow-table = 表 { $table } 比其他表慢{ $much }
 latency-pile-up = { $when }，数据在 { $stage } 中积压
-latency-incident = { $when }，{ $subject }变慢了{ $much }
+latency-incident = { $when }，{ $stage } 阶段变慢了{ $much }
 latency-periodic = 数据每隔 { $period } 在 { $stage } 中停顿约 { $stall }
 latency-growing-backlog = { $stage } 中的积压持续增长
-latency-drift = { $subject }在运行期间逐渐变慢了{ $much }
+latency-drift = { $stage } 阶段在运行期间逐渐变慢了{ $much }
 clock-behind = { $who } 的时钟慢了约 { $offset }
 clock-ahead = { $who } 的时钟似乎快了 { $offset }
 rows-ended-in-errors = 表 { $table } 有 { $share } 的行以错误结束
@@ -871,7 +872,6 @@ advice-errors = 写入端的日志或错误数据的去向会说明这些行失�
 nothing-timed = 没有任何记录带有两个时间戳，因此无法计时。
 no-stage-limits = 没有任何被追踪的阶段限制此作业。
 no-stage-limits-but = 没有任何被追踪的阶段限制此作业，但{ $reason }。
-no-stage-limits-but-distorted = 没有任何被追踪的阶段限制此作业，但{ $reason }，导致延迟失真。
 takes-time-a-row = 每行耗时 { $mean }
 flushes-cannot-keep-up = 它只缓冲数据，而刷写速度跟不上
 cannot-keep-up = 每行耗时 { $mean }，处理速度跟不上
@@ -880,13 +880,10 @@ reason-and-finding = { $reason }，且{ $finding }
 is-the-bottleneck = 瓶颈在{ $who }：{ $reason }。
 holds-rows-back = { $who }拖慢了部分数据：{ $reason }。
 adds-latency = { $who }增加了延迟：{ $reason }。
-causes-most-latency = 延迟主要来自{ $who }：{ $reason }。
 back-pressure-unseen = 记录未经过队列，因此无法观察背压。
+back-pressure = { $rows } 的行在 { $stage } 中遇到积压，等待的中位数为 { $median }，最长为 { $longest }。
 no-back-pressure = 没有背压：队列之后没有任何环节阻塞数据。
-back-pressure-chronic = 背压持续存在：{ $rows } 的行遇到积压，在 { $stage } 中等待的中位数为 { $median }。
-back-pressure-partial = 存在局部背压：{ $rows } 的行遇到积压，在 { $stage } 中最长等待 { $longest }，而中位数为 { $median }。
-stage-causes-more = { $stage } 阶段只占 { $spent } 的时间，却造成了 { $caused } 的延迟。
-stage-takes = { $stage } 阶段占 { $spent } 的时间，每行 { $mean }。
+stage-causes = { $stage } 阶段占 { $spent } 的时间，造成了 { $caused } 的延迟。
 source-reads-not-traced = 数据源的读取过程不在追踪范围内。
 advice-passing-backlogs = 请在热力图中找到积压的时段，并与检查点、刷写和垃圾回收的时间对比。
 advice-buffering-sink = 请检查目标端处理一个批次的耗时；可尝试调整批次大小。
@@ -1090,7 +1087,6 @@ label-caused = 造成
 label-a-row = 每行
 label-the-slowest = 最慢
 label-the-cause = 原因所在
-label-backed-up = 积压
 label-reads-not-traced = 读取未追踪
 label-typical = 典型
 label-slow = 慢

@@ -5,7 +5,8 @@ use std::io::Write;
 use crate::analysis::Analysis;
 use crate::formats::recorder::{read, read_with_serde_alone};
 use crate::ingest::{Filter, Input, Reading};
-use crate::kinds::Dossier;
+use crate::kinds;
+use crate::kinds::{Dossier, analyze, new_summary};
 use crate::language::{Lang, Voice};
 use crate::render::{html, json, terminal};
 use crate::report::{self, Contents, Report};
@@ -20,9 +21,13 @@ pub fn text(bytes: &[u8]) {
 pub fn file(bytes: &[u8]) {
     let mut file = tempfile::NamedTempFile::new().expect("a temporary file");
     file.write_all(bytes).expect("room for a temporary file");
-    let input =
-        Input::find(vec![file.path().to_owned()], Filter::default()).expect("the file exists");
-    let Ok((summary, reading)) = input.fold(Summary::default) else {
+    let input = Input::find(
+        vec![file.path().to_owned()],
+        Filter::default(),
+        kinds::PRODUCERS,
+    )
+    .expect("the file exists");
+    let Ok((summary, reading)) = input.fold(new_summary) else {
         return;
     };
     terminal::warnings(&report::Input::of(&reading));
@@ -33,7 +38,7 @@ pub fn file(bytes: &[u8]) {
 
 /// Any text is read as a job's config and as a client's log, and what a log holds goes all the way to a report.
 pub fn job_file(bytes: &[u8]) {
-    let mut summary = Summary::default();
+    let mut summary = new_summary();
     let dossier = Dossier::of_any_bytes(bytes, &mut summary);
     if !summary.jobs().is_empty() {
         render(&summary, &Reading::default(), &dossier);
@@ -41,7 +46,7 @@ pub fn job_file(bytes: &[u8]) {
 }
 
 fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
-    let analysis = Analysis::of(summary, dossier);
+    let analysis = analyze(summary, dossier);
     let contents = Contents {
         has_page: true,
         has_json: true,
@@ -50,7 +55,7 @@ fn render(summary: &Summary, reading: &Reading, dossier: &Dossier) {
     let report = Report::of(&analysis, reading, None, contents);
     let voice = Voice {
         lang: Lang::English,
-        kind: report.kind,
+        kind: report.kind.name(),
     };
     terminal::summary(&report, voice);
     terminal::longest_gaps(&report, voice);

@@ -5,6 +5,7 @@ mod cli;
 #[cfg(feature = "collect")]
 mod collect;
 mod compare;
+mod diagnosis;
 mod formats;
 #[cfg(fuzzing)]
 pub mod fuzzing;

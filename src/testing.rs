@@ -3,8 +3,8 @@
 use proptest::test_runner::{Config, RngSeed};
 use staintrace_simulator::{Job, Row};
 
-use crate::analysis::{self, Analysis};
-use crate::kinds::Dossier;
+use crate::analysis::{self};
+use crate::kinds::{Dossier, analyze, new_summary};
 use crate::model::{
     KeptRecord, MILLISECOND_NS, Origin, Record, SECOND_NS, Source, StampKind, TaskId, Timeline,
     TraceId,
@@ -77,7 +77,7 @@ pub fn add_rows(summary: &mut Summary, job: &Job, rows: &[Row]) {
 }
 
 pub fn summary_of(job: &Job, rows: &[Row]) -> Summary {
-    let mut summary = Summary::default();
+    let mut summary = new_summary();
     add_rows(&mut summary, job, rows);
     summary.settle();
     summary
@@ -87,10 +87,10 @@ pub fn summary_of(job: &Job, rows: &[Row]) -> Summary {
 pub fn diagnose<T>(job: &Job, rows: &[Row], look: impl FnOnce(&analysis::Job<'_>) -> T) -> T {
     let summary = summary_of(job, rows);
     let dossier = Dossier::default();
-    look(&Analysis::of(&summary, &dossier).jobs[0])
+    look(&analyze(&summary, &dossier).jobs[0])
 }
 
 pub fn finding_kinds(job: &analysis::Job<'_>) -> Vec<&'static str> {
     let findings = &job.diagnosis.findings;
-    findings.iter().map(|finding| finding.kind).collect()
+    findings.iter().map(|finding| finding.kind()).collect()
 }

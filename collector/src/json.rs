@@ -1,28 +1,16 @@
-//! Parses the envelope of a request within a limit on memory. `{},` is three bytes and tens of them once parsed, so the
-//! size of a body is no such limit.
+//! Parses the envelope of a request within a limit on memory, and puts its values on one line.
 
-use std::cell::Cell;
-use std::fmt;
-use std::marker::PhantomData;
-use std::ops::Deref;
-
-use serde::de::{self, Deserialize, Deserializer, SeqAccess};
+use serde::Deserialize;
+pub use staintrace_wire::lists::List;
+use staintrace_wire::lists::{self, MOST_PARSED_BYTES};
 
 use crate::refusal::{Malformed, Refusal, TooLarge};
 
-const MOST_PARSED_BYTES: usize = 160 << 20;
-
-thread_local! {
-    /// What the lists of the body being parsed may still take, or `None` once they have asked for more. Derived
-    /// deserializers can pass no state along.
-    static ROOM_BYTES: Cell<Option<usize>> = const { Cell::new(None) };
-}
-
 /// `expected` completes "not …".
 pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, expected: &'static str) -> Result<T, Refusal> {
-    ROOM_BYTES.set(Some(MOST_PARSED_BYTES));
+    lists::make_room();
     serde_json::from_str(json).map_err(|error| {
-        if ROOM_BYTES.get().is_none() {
+        if lists::have_no_room() {
             Refusal::TooLarge(TooLarge::Parsed {
                 most_bytes: MOST_PARSED_BYTES,
                 line: error.line(),
@@ -35,64 +23,6 @@ pub fn parse<'a, T: Deserialize<'a>>(json: &'a str, expected: &'static str) -> R
             Malformed::Json(error).into()
         }
     })
-}
-
-fn take_room(bytes: usize) -> bool {
-    let left = ROOM_BYTES.get().and_then(|room| room.checked_sub(bytes));
-    ROOM_BYTES.set(left);
-    left.is_some()
-}
-
-/// An array, or null.
-pub struct List<T>(Vec<T>);
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T> Deref for List<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.0
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ListVisitor(PhantomData))
-    }
-}
-
-struct ListVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> de::Visitor<'de> for ListVisitor<T> {
-    type Value = List<T>;
-
-    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter.write_str("a sequence")
-    }
-
-    fn visit_unit<E>(self) -> Result<List<T>, E> {
-        Ok(List::default())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
-        let mut list = Vec::new();
-        while let Some(item) = items.next_element()? {
-            if list.len() == list.capacity() {
-                let more = (list.len() / 2).max(1);
-                if !take_room(more * size_of::<T>()) {
-                    return Err(de::Error::custom("no room is left"));
-                }
-                list.reserve_exact(more);
-            }
-            list.push(item);
-        }
-        Ok(List(list))
-    }
 }
 
 /// Valid JSON on one line, for every reader's idea of a line and safe on a terminal. Values keep their bytes.

@@ -92,7 +92,7 @@ pub fn lines_of_any_route(body: &[u8], analyzer: &'static dyn Analyzer) -> Vec<S
         most_bytes,
     };
     let json = decode::text(body).unwrap_or_default();
-    let of_protobuf = staintrace_protobuf::to_json(body).unwrap_or_default();
+    let of_protobuf = staintrace_wire::to_json(body).unwrap_or_default();
     let attempts = [
         decoder.event(json),
         decoder.events(json),

@@ -81,7 +81,7 @@ pub enum Malformed {
         cause: String,
     },
     #[error("not an OTLP trace export: {0}")]
-    Protobuf(staintrace_protobuf::Error),
+    Protobuf(staintrace_wire::Error),
     #[error("not an OTLP trace export: it is not a JSON object")]
     ExportIsNoObject,
     #[error("this is an OpenLineage event; post it to /api/v1/lineage")]
@@ -102,10 +102,10 @@ impl From<Unreadable> for Refusal {
     }
 }
 
-impl From<staintrace_protobuf::Error> for Refusal {
-    fn from(error: staintrace_protobuf::Error) -> Self {
+impl From<staintrace_wire::Error> for Refusal {
+    fn from(error: staintrace_wire::Error) -> Self {
         match error {
-            staintrace_protobuf::Error::TooManyParts(limit) => TooLarge::Protobuf(limit).into(),
+            staintrace_wire::Error::TooManyParts(limit) => TooLarge::Protobuf(limit).into(),
             _ => Malformed::Protobuf(error).into(),
         }
     }
@@ -121,7 +121,7 @@ pub enum TooLarge {
     #[error("the body is over the limit of {} MiB once written as lines", most_bytes >> 20)]
     AsLines { most_bytes: usize },
     #[error(transparent)]
-    Protobuf(staintrace_protobuf::TooManyParts),
+    Protobuf(staintrace_wire::TooManyParts),
     #[error("its parts pass the limit of {} MiB at line {line} column {column}", most_bytes >> 20)]
     Parsed {
         most_bytes: usize,

@@ -6,7 +6,7 @@ use hyper::header::{self, HeaderName, HeaderValue};
 use hyper::{Response, StatusCode};
 use serde::Serialize;
 use serde_json::json;
-use staintrace_protobuf::{Message, PartialSuccess, RpcStatus};
+use staintrace_wire::{Message, PartialSuccess, RpcStatus};
 
 use crate::decode::RejectedSpans;
 use crate::refusal::Refusal;
@@ -56,7 +56,7 @@ pub fn spans_stored(rejected: Option<RejectedSpans>, format: Format) -> Reply {
         rejected_spans: spans.count,
         error_message: spans.first_cause.to_string(),
     });
-    let body = format.encode(&staintrace_protobuf::Response { partial_success });
+    let body = format.encode(&staintrace_wire::Response { partial_success });
     with(StatusCode::OK, format.media_type(), body)
 }
 

@@ -87,7 +87,7 @@ impl Content {
             bytes = body::gunzip(&bytes, decoder.most_bytes)?;
         }
         if self.format == Format::Protobuf {
-            bytes = staintrace_protobuf::to_json(&bytes)?;
+            bytes = staintrace_wire::to_json(&bytes)?;
         }
         let json = decode::text(&bytes)?;
         match self.route {

@@ -9,10 +9,9 @@ use foldhash::HashSet;
 
 use super::graph::Graph;
 use super::{Latency, Pipeline, Scope};
-use crate::kinds::{Dossier, Kind};
+use crate::diagnosis::{Diagnosis, Upstream};
 use crate::language::{Message, message, text};
-use crate::model::{Component, Context, KeptRecord, Namesakes, StageId, TaskId};
-use crate::report::{Diagnosis, Upstream};
+use crate::model::{Component, Context, KeptRecord, Kind, Namesakes, StageId, TaskId, Workers};
 use crate::summary::{Group, Groups, JobSummary};
 
 pub struct Job<'a> {
@@ -22,7 +21,7 @@ pub struct Job<'a> {
     /// The same, told apart from other jobs of that name.
     pub name: String,
     pub kind: Kind,
-    dossier: &'a Dossier,
+    workers: &'a Workers,
     pub summary: &'a JobSummary,
     pub scope: Scope<'a>,
     /// The highest p99 first.
@@ -40,12 +39,15 @@ pub struct GroupFigures<'a, K> {
     pub latency: Option<Latency>,
 }
 
+/// The kind's own, which is handed down.
+pub type Diagnose<'a> = &'a (dyn Fn(&Evidence<'_, '_>) -> Diagnosis + Sync);
+
 /// What a diagnosis looks at.
 pub struct Evidence<'a, 'b> {
     pub id: &'a str,
     pub summary: &'a JobSummary,
     pub context: &'a Context,
-    pub dossier: &'a Dossier,
+    pub workers: &'a Workers,
     pub scope: &'b Scope<'a>,
     pub pipeline: &'b Pipeline,
     pub sample: &'b [&'a KeptRecord],
@@ -53,7 +55,7 @@ pub struct Evidence<'a, 'b> {
 
 impl<'a> Evidence<'a, '_> {
     pub fn worker_of(&self, task: TaskId) -> Option<&'a str> {
-        self.dossier.workers.get(self.id, task)
+        self.workers.get(self.id, task)
     }
 }
 
@@ -62,7 +64,8 @@ impl<'a> Job<'a> {
         id: &'a str,
         summary: &'a JobSummary,
         context: &'a Context,
-        dossier: &'a Dossier,
+        workers: &'a Workers,
+        diagnose: Diagnose<'_>,
     ) -> Self {
         let tables = rank_groups(&summary.by_group);
         let tasks = rank_groups(&summary.by_task);
@@ -73,12 +76,12 @@ impl<'a> Job<'a> {
             id,
             summary,
             context,
-            dossier,
+            workers,
             scope: &scope,
             pipeline: &pipeline,
             sample: &sample,
         };
-        let diagnosis = context.kind.producer().diagnose(&evidence);
+        let diagnosis = diagnose(&evidence);
 
         let groups = tables
             .iter()
@@ -98,7 +101,7 @@ impl<'a> Job<'a> {
             given_name,
             name: Namesakes::label(id, given_name).to_owned(),
             kind: context.kind,
-            dossier,
+            workers,
             summary,
             scope,
             tables,
@@ -134,7 +137,7 @@ impl<'a> Job<'a> {
     /// Who does a stage's work, or whom its wait is for.
     /// `None` where records pass no such parts.
     pub fn component_behind(&self, stage: StageId) -> Option<Component> {
-        if !self.kind.producer().layout().has_tasks {
+        if !self.kind.is_rows() {
             return None;
         }
         let pipeline = &self.pipeline;
@@ -155,7 +158,7 @@ impl<'a> Job<'a> {
     }
 
     pub fn worker(&self, task: TaskId) -> Option<&'a str> {
-        self.dossier.workers.get(self.id, task)
+        self.workers.get(self.id, task)
     }
 }
 

@@ -5,7 +5,6 @@
 pub mod findings;
 pub mod graph;
 mod job;
-mod latency;
 mod loose_end;
 pub mod notes;
 mod pipeline;
@@ -20,8 +19,8 @@ use std::cmp::Reverse;
 
 use rayon::prelude::*;
 
+use job::Diagnose;
 pub use job::{Evidence, GroupFigures, Job};
-pub use latency::Latency;
 pub use loose_end::{Ending, LooseEnd};
 pub use pipeline::{Pipeline, Queue, Stage};
 pub use ranking::{Ranking, StageFigures};
@@ -29,9 +28,9 @@ pub use scope::Scope;
 pub use shares::{Member, Owner, Shares, Work};
 pub use suggest::nothing_matches;
 
-use crate::kinds::{Dossier, Kind};
-use crate::model::{Context, Map, Merge, StageId, StampKind};
-use crate::report::{Layout, Note};
+use crate::diagnosis::Note;
+use crate::model::{Context, Kind, Map, Merge, StageId, StampKind, Workers};
+pub use crate::summary::Latency;
 use crate::summary::{JobSummary, StampCounts, Summary};
 
 /// The jobs share these. In a chain of jobs, whole lists would take the square of its length.
@@ -40,7 +39,8 @@ const FEWEST_NAMED_DOWNSTREAM: usize = 20;
 
 pub struct Analysis<'a> {
     pub kind: Kind,
-    pub layout: Layout,
+    /// On what the input holds that belongs to no job.
+    notes_on_context: Vec<Note>,
     pub context: &'a Context,
     pub run: Scope<'a>,
     pub graph: graph::Graph<'a>,
@@ -51,9 +51,13 @@ pub struct Analysis<'a> {
 }
 
 impl<'a> Analysis<'a> {
-    pub fn of(summary: &'a Summary, dossier: &'a Dossier) -> Self {
+    pub fn of(
+        summary: &'a Summary,
+        workers: &'a Workers,
+        notes_on_context: Vec<Note>,
+        diagnose: Diagnose<'_>,
+    ) -> Self {
         let context = &summary.context;
-        let producer = context.kind.producer();
         let by_id = summary.jobs();
         let summaries: Vec<&JobSummary> = by_id.iter().map(|&(_, job)| job).collect();
         let (run, mut jobs): (_, Vec<Job<'a>>) = rayon::join(
@@ -61,15 +65,13 @@ impl<'a> Analysis<'a> {
             || {
                 by_id
                     .par_iter()
-                    .map(|&(id, job)| Job::of(id, job, context, dossier))
+                    .map(|&(id, job)| Job::of(id, job, context, workers, diagnose))
                     .collect()
             },
         );
         tell_namesakes_apart(&mut jobs);
         if let [job] = &mut jobs[..] {
-            job.diagnosis
-                .notes
-                .extend(producer.notes_on_context(context));
+            job.diagnosis.notes.extend(notes_on_context.clone());
         }
         let graph = graph::Graph::of(&context.lineage, &jobs);
         if !context.lineage.is_empty() {
@@ -80,7 +82,7 @@ impl<'a> Analysis<'a> {
         }
         Self {
             kind: context.kind,
-            layout: producer.layout(),
+            notes_on_context,
             context,
             run,
             graph,
@@ -91,7 +93,7 @@ impl<'a> Analysis<'a> {
 
     /// The stage's part of the time of all jobs, with each wait moved to the stage that was waited for.
     pub fn caused_share(&self, stage: StageId) -> f64 {
-        if !self.layout.has_tasks {
+        if !self.kind.is_rows() {
             let figures = self
                 .run
                 .ranking
@@ -116,7 +118,7 @@ impl<'a> Analysis<'a> {
 
     pub fn notes(&self) -> Vec<Note> {
         let mut notes = notes::of_scope(&self.run);
-        notes.extend(self.kind.producer().notes_on_context(self.context));
+        notes.extend(self.notes_on_context.clone());
         notes
     }
 

@@ -1,9 +1,9 @@
 //! What the data cannot support, whatever its kind.
 
 use super::Scope;
+use crate::diagnosis::Note;
 use crate::language::{Message, message, units};
 use crate::model::Clock;
-use crate::report::Note;
 use crate::summary::{JobSummary, MAX_GROUPS};
 
 /// A percentile is trusted once this many records lie beyond it.

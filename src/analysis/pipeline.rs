@@ -3,10 +3,10 @@
 use std::ops::Range;
 
 use super::{Latency, Ranking};
+use crate::diagnosis::Pressure;
 use crate::model::{
     Clock, Component, KeptRecord, MICROSECOND_NS, MILLISECOND_NS, Map, StageId, StampKind,
 };
-use crate::report::Pressure;
 use crate::summary::JobSummary;
 
 /// By Little's law, a wait divided by the consumer's time for a row is about the number of rows ahead. A queue that

@@ -2,9 +2,12 @@
 
 use std::cmp::Reverse;
 
+use serde::Serialize;
+
 use super::Latency;
+use crate::diagnosis::numbers::as_latency;
+use crate::diagnosis::{CausedShares, Picture};
 use crate::model::StageId;
-use crate::report::CausedShares;
 use crate::summary::{Band, Bucket, Profile};
 
 /// A mean of fewer slow records than this says more about one of them than about the tail.
@@ -19,17 +22,22 @@ pub struct Ranking {
     pub slow_records: u64,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct StageFigures {
+    #[serde(skip)]
     pub id: StageId,
     pub name: String,
+    #[serde(serialize_with = "as_latency")]
     pub latency: Latency,
     pub share: f64,
     /// Its part of the difference between the mean slow record and the mean typical one (at or below the median).
     pub tail_share: f64,
+    #[serde(skip)]
     pub typical_mean_ns: f64,
+    #[serde(skip)]
     pub slow_mean_ns: f64,
     /// Along the pipeline.
+    #[serde(skip)]
     pub position: usize,
 }
 
@@ -91,6 +99,16 @@ impl Ranking {
             .iter()
             .map(|stage| (stage.id, stage.share))
             .collect()
+    }
+
+    /// The stage that the verdict names, if any, with the largest of the others.
+    pub fn picture(&self, blamed: Option<StageId>) -> Picture {
+        const STAGES: usize = 4;
+        let mut shown: Vec<&StageFigures> = self.stages.iter().collect();
+        shown.sort_by_key(|stage| Some(stage.id) != blamed);
+        shown.truncate(STAGES);
+        shown.sort_by(|one, other| other.share.total_cmp(&one.share));
+        Picture::Stages(shown.iter().map(|stage| stage.id).collect())
     }
 
     pub fn first_in_the_tail(&self) -> Option<&StageFigures> {

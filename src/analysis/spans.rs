@@ -1,31 +1,18 @@
 //! The diagnosis of records that are trees of spans. They cross no queue, so each stage causes the time that it takes.
 
-use super::findings::{self, Cause, LEADING_SHARE};
+use super::findings::{self, LEADING_SHARE, errors};
 use super::{Evidence, StageFigures, notes, services};
+use crate::diagnosis::{
+    Advice, Diagnosis, Finding, Note, Pressure, Prominence, Subject, Tone, Upstream, Urgency,
+    Verdict,
+};
 use crate::language::{Message, message, text, units};
 use crate::model::{Irregularities, Skews, StageId};
-use crate::report::{
-    Advice, Diagnosis, Finding, Layout, Note, Picture, Pressure, Prominence, Tone, Upstream,
-    Urgency, Verdict,
-};
 use crate::spans::{SpanTree, TreeFigures};
 
 /// A span with this much of the tail stands out, if p99 is twice the median.
 const LEADING_TAIL_SHARE: f64 = 0.5;
 const LEADING_SHARE_OF_A_SPAN: f64 = 0.4;
-
-pub const LAYOUT: Layout = Layout {
-    has_tasks: false,
-    has_named_stages: true,
-    lists_tables: true,
-    most_diagnosed_jobs: 3,
-};
-
-/// What differs between the kinds of span.
-pub struct SpanKind {
-    /// What the lineage calls the span of this name, if it knows spans.
-    pub upstream_of: fn(&str) -> Option<Upstream>,
-}
 
 /// Why a stage is named.
 enum Reason<'a> {
@@ -34,14 +21,17 @@ enum Reason<'a> {
     TakesTheMost(&'a StageFigures),
 }
 
-pub fn diagnose(job: &Evidence<'_, '_>, kind: &SpanKind) -> Diagnosis {
-    let found = findings::in_spans(job);
-    let describe = |found: &findings::Found<'_>| Finding {
-        upstream: found.span_name().and_then(|name| (kind.upstream_of)(&name)),
-        ..found.describe(job)
-    };
-    let findings: Vec<Finding> = found.iter().map(describe).collect();
-
+/// `upstream_of` gives what the lineage calls the span of some name, if it knows spans.
+pub fn diagnose(job: &Evidence<'_, '_>, upstream_of: fn(&str) -> Option<Upstream>) -> Diagnosis {
+    let mut findings = findings::in_spans(job);
+    for finding in &mut findings {
+        finding.upstream = match &finding.subject {
+            Subject::Failures { span, .. } => upstream_of(span),
+            _ => finding
+                .stage
+                .and_then(|stage| upstream_of(&stage.to_string())),
+        };
+    }
     let reason = reason(job, &findings);
     let stage = reason.as_ref().map(Reason::stage);
     let answerer = stage.and_then(|stage| services::answerers(job.summary).get(&stage).copied());
@@ -58,14 +48,16 @@ pub fn diagnose(job: &Evidence<'_, '_>, kind: &SpanKind) -> Diagnosis {
         evidence.insert(0, message!("span-call-explained", callee = callee));
     }
     let outcomes = job.scope.outcomes;
-    let total_failure = found.iter().find_map(|found| match &found.cause {
-        Cause::Failures { span, .. } if outcomes.failed == outcomes.records => Some((found, span)),
+    let total_failure = findings.iter().find_map(|found| match &found.subject {
+        Subject::Failures { span, .. } if outcomes.failed == outcomes.records => {
+            Some((found, span))
+        }
         _ => None,
     });
     if let Some((found, span)) = total_failure {
         headline = message!(
             "all-failed-and-verdict",
-            failure = found.clause(job, None),
+            failure = found.clause.clone(),
             span = text::name(span),
             sentence = headline
         );
@@ -85,10 +77,10 @@ pub fn diagnose(job: &Evidence<'_, '_>, kind: &SpanKind) -> Diagnosis {
             Tone::Mixed
         },
         is_notable: stage.is_some(),
-        upstream: stage.and_then(|stage| (kind.upstream_of)(&stage.to_string())),
+        upstream: stage.and_then(|stage| upstream_of(&stage.to_string())),
     };
     let advice = if let Some((found, _)) = total_failure {
-        found.advice(job)
+        found.advice.text.clone()
     } else if stage.is_some_and(|stage| is_mostly_the_root(stage, job)) {
         message!("advice-root-span")
     } else {
@@ -101,13 +93,13 @@ pub fn diagnose(job: &Evidence<'_, '_>, kind: &SpanKind) -> Diagnosis {
     notes.extend(irregular(irregularities));
     notes.extend(notes::groups_capped(job.summary));
     Diagnosis {
-        findings,
         notes,
         caused_shares: job.scope.ranking.shares(),
-        picture: Picture::of_stages(&job.scope.ranking, stage),
+        picture: job.scope.ranking.picture(stage),
         urgency: total_failure.map_or(Urgency::Usual, |_| Urgency::Failed),
-        failure: findings::failure_among(&found, job),
-        ..Diagnosis::new(verdict, vec![Advice::without_key(advice)])
+        failure: errors::among(&findings),
+        findings,
+        ..Diagnosis::new(verdict, vec![Advice::from(advice)])
     }
 }
 

@@ -11,7 +11,7 @@ use super::job_files::JobFileOptions;
 use crate::analysis::Analysis;
 use crate::compare::{self, Comparison, Hole, Measure, Snapshot, Terms};
 use crate::ingest::Input;
-use crate::kinds::GatheredFiles;
+use crate::kinds::{GatheredFiles, analyze};
 use crate::render::units;
 use crate::report;
 use crate::scan::FileIdentity;
@@ -136,7 +136,7 @@ impl EarlierRuns<'_> {
         let has_job_files = !current.dossier.logs.is_empty() || !current.dossier.configs.is_empty();
         let traces_alone = current.dossier.of_traces_alone();
         let like_the_earlier =
-            (has_job_files && !all_have_logs).then(|| Analysis::of(current.summary, &traces_alone));
+            (has_job_files && !all_have_logs).then(|| analyze(current.summary, &traces_alone));
         let analysis = like_the_earlier.as_ref().unwrap_or(analysis);
         let no_files = GatheredFiles::default();
         let run = Snapshot::of(analysis, self.reader.measures);

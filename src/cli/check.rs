@@ -14,7 +14,7 @@ use super::output::{self, Output, Staged};
 use crate::analysis::Analysis;
 use crate::compare::{self, Every, Gate, Hole, Limit, Rule, Status};
 use crate::ingest::{Filter, Reading};
-use crate::kinds::Dossier;
+use crate::kinds::{Dossier, analyze};
 use crate::render::gate as render;
 use crate::report::{Checks, WhatChanged};
 use crate::scan::FileIdentity;
@@ -109,7 +109,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         );
     }
     gate.add_loose_ends();
-    let analysis = Analysis::of(&gate.summary, &dossier);
+    let analysis = analyze(&gate.summary, &dossier);
     refuse_missing_names(&filter, &analysis)?;
     let asked_ns = filter
         .since_ns

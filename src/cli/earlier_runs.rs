@@ -7,10 +7,11 @@ use walkdir::WalkDir;
 
 use super::job_files::Run;
 use super::output;
-use crate::analysis::Analysis;
 use crate::compare::{Hole, Measure, Side, Snapshot};
 use crate::ingest::{Filter, Input, Reading, open_slim, share_records};
-use crate::kinds::{Dossier, GatheredFiles, Kind};
+use crate::kinds;
+use crate::kinds::{Dossier, GatheredFiles, analyze, new_summary};
+use crate::model::Kind;
 use crate::render::text;
 use crate::scan::{self, InputFile};
 use crate::summary::Summary;
@@ -39,7 +40,11 @@ pub struct Current<'a> {
 
 impl Reader<'_> {
     pub fn find(&self, path: &Path) -> Result<Input> {
-        Input::find(vec![path.to_owned()], self.filter.clone().for_another_run())
+        Input::find(
+            vec![path.to_owned()],
+            self.filter.clone().for_another_run(),
+            kinds::PRODUCERS,
+        )
     }
 
     pub fn baseline(
@@ -56,9 +61,7 @@ impl Reader<'_> {
         let path = &input.paths[0];
         let name = text::printable(&path.to_string_lossy());
         if input.shares_files_with(current.input) {
-            let (others, reading) = self
-                .without(current.summary, path)?
-                .fold(Summary::default)?;
+            let (others, reading) = self.without(current.summary, path)?.fold(new_summary)?;
             if reading.records > 0 && reading.summaries == 0 {
                 output::warn(&format!(
                     "warning: the baseline {name} overlaps the run being checked, whose own records are left out of it\n"
@@ -66,7 +69,7 @@ impl Reader<'_> {
                 return self.of_summary(others, reading, input, files);
             }
         }
-        let (summary, reading) = input.fold(Summary::default)?;
+        let (summary, reading) = input.fold(new_summary)?;
         let holds_it = share_records(&summary, current.summary);
         Ok(self
             .of_summary(summary, reading, input, files)?
@@ -81,7 +84,7 @@ impl Reader<'_> {
                 .collect(),
             ..self.filter.clone().for_another_run()
         };
-        Input::find(vec![path.to_owned()], filter)
+        Input::find(vec![path.to_owned()], filter, kinds::PRODUCERS)
     }
 
     /// The earliest first. One that cannot be used is named and left out, and so is one of another kind than `kind`,
@@ -129,7 +132,7 @@ impl Reader<'_> {
         if let Some(slim) = self.slim(&input)? {
             return Ok(slim.snapshot);
         }
-        let (summary, reading) = input.fold(Summary::default)?;
+        let (summary, reading) = input.fold(new_summary)?;
         Ok(self
             .of_summary(summary, reading, &input, &GatheredFiles::default())?
             .snapshot)
@@ -168,7 +171,7 @@ impl Reader<'_> {
         run.add(files, &mut dossier)?;
         // A job's id is new in every run, but a query's name or a service's is not.
         summary.keep_jobs_if_any(|job| self.filter.accepts_job(job));
-        let snapshot = Snapshot::of(&Analysis::of(&summary, &dossier), self.measures);
+        let snapshot = Snapshot::of(&analyze(&summary, &dossier), self.measures);
         self.accept(snapshot, &reading, input)
     }
 

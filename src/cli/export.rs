@@ -9,13 +9,13 @@ use clap::{Args, ValueEnum};
 
 use super::input::InputOptions;
 use super::output::{Output, Replaces};
-use crate::analysis::Analysis;
 use crate::ingest::{Input, Reading};
-use crate::kinds::{Dossier, JOB_NAMESPACE};
+use crate::kinds::{Dossier, analyze, new_summary};
+use crate::model::JOB_NAMESPACE;
 use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
 use crate::report::IntervalLog;
 use crate::report::lineage::TracedRun;
-use crate::summary::{Intervals, Summary};
+use crate::summary::Intervals;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -70,9 +70,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
         Format::Perfetto => stream(options, &input, &output, |out| Box::new(Perfetto::new(out)))?,
         Format::Openlineage => {
-            let (summary, _) = options.read(&input, Summary::default)?;
+            let (summary, _) = options.read(&input, new_summary)?;
             let dossier = Dossier::default();
-            let analysis = Analysis::of(&summary, &dossier);
+            let analysis = analyze(&summary, &dossier);
             let jobs = &arguments.namespace;
             let datasets = arguments.dataset_namespace.as_ref().unwrap_or(jobs);
             let namespaces = openlineage::Namespaces { jobs, datasets };

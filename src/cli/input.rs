@@ -9,13 +9,12 @@ use jiff::tz::TimeZone;
 
 use super::{output, values};
 use crate::ingest::{Filter, Input, Reading};
-use crate::kinds::Kind;
 use crate::language::{text, units};
 use crate::model::zone::{self, WrittenTime};
-use crate::model::{TaskId, parse_duration_ns, secrets};
+use crate::model::{Kind, TaskId, parse_duration_ns, secrets};
 use crate::render::terminal;
-use crate::report;
 use crate::summary::Fold;
+use crate::{kinds, report};
 
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
@@ -91,7 +90,7 @@ impl InputOptions {
     pub fn find(&self, paths: Vec<PathBuf>) -> Result<Input> {
         self.zone.apply();
         start_threads(self.threads)?;
-        Input::find(paths, self.filter())
+        Input::find(paths, self.filter(), kinds::PRODUCERS)
     }
 
     pub fn filter(&self) -> Filter {

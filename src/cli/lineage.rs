@@ -8,10 +8,9 @@ use clap::Args;
 
 use super::input::InputOptions;
 use super::output::{self, Output, Staged};
-use crate::analysis::Analysis;
 use crate::analysis::graph::{Direction, Graph, Selection};
 use crate::ingest::{Input, Reading};
-use crate::kinds::Dossier;
+use crate::kinds::{Dossier, analyze, new_summary};
 use crate::language::Lang;
 use crate::model::{Name, Sql};
 use crate::render::{dot, json, terminal};
@@ -76,7 +75,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     // Only jobs with tasks add to the graph, so the others are not worth an analysis.
     let dossier = Dossier::default();
     let graph = if has_tasks {
-        Analysis::of(&summary, &dossier).graph
+        analyze(&summary, &dossier).graph
     } else {
         Graph::of(lineage, &[])
     };
@@ -133,11 +132,9 @@ fn read(arguments: &Arguments, input: &mut Input) -> Result<(Summary, Reading)> 
         .map(|(path, text)| script(&path, text, arguments.dialect.as_deref()))
         .filter(|script| filter.accepts_job(&script.job.name))
         .collect();
-    let (mut summary, mut reading) = input.fold(Summary::default)?;
+    let (mut summary, mut reading) = input.fold(new_summary)?;
     // Events add their lineage whichever kind has the records, and that is all that this command wants of them.
-    reading
-        .left_out
-        .retain(|kind, _| !kind.producer().holds_lineage());
+    reading.left_out.retain(|kind, _| !kind.holds_lineage());
     let lineage = &mut summary.context.lineage;
     sql::derive(&scripts, lineage)?;
     lineage.join_aliases();

@@ -13,14 +13,13 @@ use super::input::InputOptions;
 use super::job_files::{JobFileOptions, Run};
 use super::output::{self, Output, Staged};
 use super::task_names::{TaskNames, warn_of_unused};
-use crate::analysis::Analysis;
 use crate::compare::Hole;
+use crate::kinds::{analyze, new_summary};
 use crate::language::{Lang, Message, Voice, message};
 use crate::model::secrets;
 use crate::render::{gate, html, json, terminal, text};
 use crate::report::{Contents, Report};
 use crate::scan::FileIdentity;
-use crate::summary::Summary;
 
 const DEFAULT_HTML: &str = "trace-report.html";
 
@@ -149,7 +148,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     output::refuse_shared_targets(outputs())?;
 
     let job_files = options.job_files.read(&mut input, options.input.strict)?;
-    let (mut summary, mut reading) = input.fold(Summary::default)?;
+    let (mut summary, mut reading) = input.fold(new_summary)?;
     let run = Run {
         input: &input,
         filter: &options.input.filter(),
@@ -160,7 +159,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let reading = options.input.accept_damage(reading)?;
     // They live until the process ends, and freeing every example record first would add 1% to the time.
     let summary = ManuallyDrop::new(summary);
-    let analysis = ManuallyDrop::new(Analysis::of(&summary, &dossier));
+    let analysis = ManuallyDrop::new(analyze(&summary, &dossier));
     warn_of_unused(&dossier.workers, |id| {
         analysis.jobs.iter().any(|job| job.id == id)
     });
@@ -180,7 +179,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let report = ManuallyDrop::new(Report::of(&analysis, &reading, comparison, contents));
     let voice = Voice {
         lang,
-        kind: report.kind,
+        kind: report.kind.name(),
     };
     let write_files = || -> Result<()> {
         let mut staged = Vec::new();

@@ -9,10 +9,9 @@ use clap::Args;
 
 use super::input::InputOptions;
 use super::output::{self, Output, Replaces};
-use crate::analysis::Analysis;
 use crate::compare::Snapshot;
 use crate::ingest::{Filter, Reading, save_slim, save_summary};
-use crate::kinds::Dossier;
+use crate::kinds::{Dossier, analyze, new_summary};
 use crate::render::{text, units};
 use crate::scan::FileIdentity;
 use crate::summary::Summary;
@@ -56,7 +55,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     if output.is_stdout() && io::stdout().is_terminal() {
         bail!("a summary is compressed; send it to a file or a pipe");
     }
-    let (summary, reading) = input.fold(Summary::default)?;
+    let (summary, reading) = input.fold(new_summary)?;
     let mut reading = if arguments.allow_empty {
         arguments.input.accept_damage(reading)?
     } else {
@@ -93,7 +92,7 @@ fn label(text: &str) -> Result<String> {
 
 fn slim(summary: &Summary, reading: &Reading, filter: &Filter) -> io::Result<Vec<u8>> {
     let no_job_files = Dossier::default();
-    let mut snapshot = Snapshot::for_keeping(&Analysis::of(summary, &no_job_files));
+    let mut snapshot = Snapshot::for_keeping(&analyze(summary, &no_job_files));
     loop {
         let mut bytes = Vec::new();
         save_slim(&snapshot, reading, filter, &mut bytes)?;

@@ -6,9 +6,8 @@ use jiff::civil::Date;
 use jiff::fmt::temporal::DateTimeParser;
 use jiff::tz::TimeZone;
 
-use crate::kinds::Kind;
-use crate::model::parse_duration_ns;
 use crate::model::zone::WrittenTime;
+use crate::model::{Kind, parse_duration_ns};
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum ValueError {
@@ -23,7 +22,7 @@ pub enum ValueError {
 }
 
 pub fn kind() -> impl TypedValueParser<Value = Kind> {
-    PossibleValuesParser::new(Kind::all().map(Kind::name))
+    PossibleValuesParser::new(Kind::ALL.map(Kind::name))
         .map(|name| Kind::named(&name).expect("only the kinds' names are possible"))
 }
 

@@ -5,8 +5,7 @@ use super::growth::{Growth, Growths};
 use super::snapshot::{Pace, Pool};
 use crate::analysis::{Member, Owner, Work};
 use crate::model::Component;
-use crate::stats::separation;
-use crate::summary::Moments;
+use crate::summary::{Moments, separation};
 
 /// Work that adds less than this share of the latency is not named for it.
 const NOTABLE_SHARE: f64 = 0.05;
@@ -308,27 +307,24 @@ impl<'a, 'b> Sides<'a, 'b> {
             .cloned()
     }
 
-    /// Where a stall cost at least half of the rows a second that were lost.
-    fn stalled_component(&self) -> Option<Component> {
-        let rate = |side: &Pool<'_>| Some(side.whole.figure(Measure::Rate)?.value);
-        let stall = |side: &Pool<'_>| side.whole.pace.as_ref()?.stall;
-        let lost_share = 1.0 - rate(self.slow)? / rate(self.fast)?;
-        let usual_share = stall(self.fast).map_or(0.0, |usual| usual.share);
-        let telling =
-            stall(self.slow).filter(|stall| stall.share - usual_share >= lost_share / 2.0);
-        Some(telling?.component)
-    }
-
     fn cause_of_rate(&self) -> Option<Cause> {
         let slow = self.slow.whole.pace.as_ref()?;
         let fast = self.fast.whole.pace.as_ref()?;
-        if let Some(component) = self.stalled_component() {
-            return Some(Cause {
-                manner: Manner::Limit,
-                ..Cause::unseen(Owner::Component(component))
-            });
-        }
-        let component = slowed_component(slow, fast);
+        // The two accounts, for each row of a lane, subtracted.
+        let row_s = |side: &Pool<'_>, pace: &Pace| {
+            Some(pace.lanes.max(1) as f64 / side.whole.figure(Measure::Rate)?.value)
+        };
+        let (slow_s, fast_s) = (row_s(self.slow, slow)?, row_s(self.fast, fast)?);
+        let rise_s = |part| slow.share_of(part) * slow_s - fast.share_of(part) * fast_s;
+        let parts = [Component::Source, Component::Transform, Component::Sink];
+        let most =
+            (parts.into_iter()).max_by(|&one, &other| rise_s(one).total_cmp(&rise_s(other)))?;
+        let component = match rise_s(most) >= (slow_s - fast_s) / 3.0 {
+            _ if slow.lanes < fast.lanes && slow_s < SLOWED_FACTOR * fast_s => slow.limit,
+            true => most,
+            // The rest is no part's, as an outage is.
+            false => return None,
+        };
         let owner = Owner::Component(component);
         let stage = self
             .stage_of(&owner)
@@ -364,22 +360,6 @@ impl<'a, 'b> Sides<'a, 'b> {
             manner,
             ..Cause::unseen(owner)
         })
-    }
-}
-
-/// The source and the transforms share a thread, so the one that takes the most of it need not be the one that slowed.
-fn slowed_component(slow: &Pace, fast: &Pace) -> Component {
-    let rise_ns =
-        |component| Some(slow.row_costs_ns.get(&component)? - fast.row_costs_ns.get(&component)?);
-    let shares_a_thread = slow.limit != Component::Sink && !slow.is_backed_up && !slow.is_throttled;
-    match (rise_ns(Component::Source), rise_ns(Component::Transform)) {
-        (Some(source), Some(transform))
-            if shares_a_thread && slow.lanes >= fast.lanes && transform > source =>
-        {
-            Component::Transform
-        }
-        (Some(_), Some(_)) if shares_a_thread && slow.lanes >= fast.lanes => Component::Source,
-        _ => slow.limit,
     }
 }
 

@@ -10,6 +10,7 @@ use super::{
     Check, CheckError, Doubt, Hole, Judgement, Measure, Side, Status, Subject, blame, shortfall,
 };
 use crate::analysis::{Analysis, Ending};
+use crate::kinds;
 use crate::language::Message;
 use crate::stats::chance_of_hits;
 
@@ -236,7 +237,7 @@ impl<'a> Comparison<'a> {
             if direction == Direction::Worse {
                 self.onset = self.onset_of(&lead, before, analysis);
                 self.new_finding = snapshot::findings(analysis)
-                    .find(|finding| !before.whole.findings.contains(finding.kind))
+                    .find(|finding| !before.whole.findings.contains(finding.kind()))
                     .filter(|_| self.run.pace.is_some() && before.whole.pace.is_some())
                     .map(|finding| finding.clause.clone());
             }
@@ -285,13 +286,7 @@ impl<'a> Comparison<'a> {
         if let Lead::Measure(change) = lead
             && change.measure == Measure::Rate
         {
-            // The course of the whole job seems to drift as the queue of one slow lane or table fills.
-            let is_of_a_member = self
-                .cause
-                .as_ref()
-                .is_some_and(|cause| cause.member.is_some());
-            return Onset::of_rate(change.baseline / change.current, analysis)
-                .filter(|&onset| !(is_of_a_member && onset == Onset::Drift));
+            return Onset::of_rate(change.baseline / change.current, analysis);
         }
         let cause = self.cause.as_ref()?;
         let before_ns = before.whole.stages.get(cause.stage.as_ref()?)?.mean_ns();
@@ -421,7 +416,7 @@ fn error_rise(now: Counts, before: Counts, analysis: &Analysis<'_>) -> Option<Er
     let all_fail_now = failures(now) == attempts(now) && failures(before) == 0;
     let crashes_now = now.crashes > 0 && before.crashes == 0;
     (is_unlikely || all_fail_now || crashes_now).then(|| {
-        let loose_ends = analysis.kind.producer().loose_ends(analysis.context);
+        let loose_ends = kinds::producer(analysis.kind).loose_ends(analysis.context);
         let crash = loose_ends
             .into_iter()
             .rfind(|end| end.ending == Ending::Failed);

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use super::tally::Tally;
 use super::{Every, Rule};
+use crate::kinds;
+use crate::kinds::new_summary;
 use crate::model::{Context, Merge, Namesakes, Record};
 use crate::summary::{Fold, Lack, Summary};
 
@@ -60,7 +62,7 @@ impl<'a> Gate<'a> {
             groups: BTreeMap::new(),
         });
         Self {
-            summary: Summary::default(),
+            summary: new_summary(),
             tallies: tallies.collect(),
         }
     }
@@ -68,7 +70,7 @@ impl<'a> Gate<'a> {
     /// Call it once, when all the input is read.
     pub fn add_loose_ends(&mut self) {
         let context = &self.summary.context;
-        for end in context.kind.producer().loose_ends(context) {
+        for end in kinds::producer(context.kind).loose_ends(context) {
             let place = Place {
                 job_id: &end.job,
                 job_name: &end.job_name,

@@ -7,8 +7,8 @@ use std::ops::RangeInclusive;
 use super::snapshot::Pool;
 use super::{Doubt, Judgement};
 use crate::analysis::{Member, Work};
-use crate::stats::{difference_variance, upper_median, variance};
-use crate::summary::Moments;
+use crate::stats::{upper_median, variance};
+use crate::summary::{Moments, difference_variance};
 
 /// How far the level of one piece of work differs between two sound runs, in doublings. With few runs it is taken from
 /// how far most other work differs between the sides, within these bounds: a fault can slow all of it.

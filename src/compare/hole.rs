@@ -7,9 +7,9 @@ use std::path::PathBuf;
 
 use super::{Check, Doubt, Judgement, Side, Stat, Subject};
 use crate::analysis::Analysis;
+use crate::diagnosis::State;
 use crate::ingest::Reading;
 use crate::model::Clock;
-use crate::report::State;
 
 /// How many unseen records of each side a check could take, and still pass.
 #[derive(Clone, Copy, Debug, PartialEq)]

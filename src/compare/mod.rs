@@ -39,8 +39,7 @@ pub use rules::{Every, Limit, Rule, parse_least_rate, parse_rules, parse_share};
 pub use snapshot::{Durations, Snapshot};
 
 use crate::analysis::{Analysis, nothing_matches};
-use crate::kinds::Kind;
-use crate::model::Clock;
+use crate::model::{Clock, Kind};
 
 /// The worse of two is the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

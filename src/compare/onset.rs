@@ -1,9 +1,12 @@
 //! When, within a run that is worse, the change came.
 
 use super::cause::Cause;
+use super::snapshot::findings;
 use crate::analysis::Analysis;
+use crate::diagnosis::Subject;
 use crate::model::StageId;
 use crate::stats::segments::Course;
+use crate::stats::{mean, upper_median};
 
 const MOST_COLUMNS: usize = 32;
 const FEWEST_COLUMNS: usize = 8;
@@ -51,7 +54,7 @@ impl Onset {
                 )
             })
             .unzip();
-        Levels { times_ns, levels }.onset(factor.ln())
+        Levels { times_ns, levels }.onset(factor.ln(), analysis)
     }
 
     pub fn of_cause(cause: &Cause, before_ns: f64, analysis: &Analysis<'_>) -> Option<Self> {
@@ -69,13 +72,16 @@ impl Onset {
         let (times_ns, levels) = windows.unzip();
         let durations = run.profile.durations(stage)?;
         let now_ns = durations.sum_ns() as f64 / durations.count() as f64;
-        Levels { times_ns, levels }.onset(((now_ns + offset_ns) / (before_ns + offset_ns)).ln())
+        Levels { times_ns, levels }.onset(
+            ((now_ns + offset_ns) / (before_ns + offset_ns)).ln(),
+            analysis,
+        )
     }
 }
 
 impl Levels {
     /// `change` is how far the whole run lies above the baseline.
-    fn onset(&self, change: f64) -> Option<Onset> {
+    fn onset(&self, change: f64, analysis: &Analysis<'_>) -> Option<Onset> {
         if self.levels.len() < FEWEST_COLUMNS || change <= 0.0 {
             return None;
         }
@@ -90,6 +96,14 @@ impl Levels {
             .fitted
             .iter()
             .all(|level| (level - course.fitted[0]).abs() < least_shift);
+        // Rows seem to slow down while their queues fill, so for them the run's own diagnosis decides.
+        let is_drift = match analysis.kind.is_rows() {
+            true => findings(analysis).any(|finding| matches!(finding.subject, Subject::Drift)),
+            false => course.drifts.iter().any(|drift| drift.after > drift.before),
+        };
+        let baseline = mean(self.levels.iter().copied()) - change;
+        let early_excess =
+            upper_median(self.levels[..self.levels.len() / 3].iter().copied())? - baseline;
         match largest_step {
             _ if rise < least_shift => {
                 (is_even && course.spikes.is_empty()).then_some(Onset::FromTheStart)
@@ -102,11 +116,8 @@ impl Levels {
                     time_ns: self.times_ns[step.positions.start],
                 })
             }
-            _ => course
-                .drifts
-                .iter()
-                .any(|drift| drift.after > drift.before)
-                .then_some(Onset::Drift),
+            _ if is_drift => Some(Onset::Drift),
+            _ => (early_excess >= least_shift).then_some(Onset::FromTheStart),
         }
     }
 }

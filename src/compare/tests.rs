@@ -4,8 +4,7 @@ use rayon::prelude::*;
 use staintrace_simulator::{Job, Row};
 
 use super::*;
-use crate::analysis::Analysis;
-use crate::kinds::Dossier;
+use crate::kinds::{Dossier, analyze};
 use crate::testing::summary_of;
 
 const PAIRS: u64 = 200;
@@ -53,7 +52,7 @@ fn status(current: &[Row], baselines: &[Vec<Row>], metrics: &[&str]) -> Status {
         .collect();
     let snapshot = |rows: &Vec<Row>| {
         Snapshot::of(
-            &Analysis::of(&summary_of(&job, rows), &dossier),
+            &analyze(&summary_of(&job, rows), &dossier),
             Terms::measures(&measures),
         )
     };
@@ -65,7 +64,7 @@ fn status(current: &[Row], baselines: &[Vec<Row>], metrics: &[&str]) -> Status {
         measures: &measures,
         tolerance: 0.1,
     };
-    let current = Analysis::of(&current, &dossier);
+    let current = analyze(&current, &dossier);
     let run = Snapshot::of(&current, Terms::measures(&measures));
     let checks = Comparison::of(&current, run, &terms, Vec::new())
         .unwrap()

@@ -6,8 +6,9 @@ use serde::de::IgnoredAny;
 
 use super::limits::is_nested_too_deeply;
 use super::parse::ParseError;
-use super::{Undecoded, signature};
+use super::signature;
 use crate::model::secrets;
+use crate::scan::Undecoded;
 
 /// What an error says, without its place.
 fn message(error: &serde_json::Error) -> String {

@@ -6,9 +6,8 @@ use memchr::{memchr_iter, memmem};
 
 use super::faults::{NotJson, UnknownJson};
 use super::line::Line;
-use super::values::{KindReader, Malformed, Value, ValueReader};
-use super::{Receiver, Stray, Text, prefixed};
-use crate::kinds::reading::{DirectReader, LogText};
+use super::values::{Malformed, Value, ValueReader};
+use super::{KindReader, LogText, Receiver, Stray, Text, prefixed};
 use crate::model::Origin;
 
 /// Keeps the time spent on broken text in proportion to its length.
@@ -43,7 +42,6 @@ impl Tally {
 }
 
 /// One for each thread.
-#[derive(Default)]
 pub struct TextReader {
     values: ValueReader,
     tally: Tally,
@@ -54,15 +52,21 @@ pub struct TextReader {
     broken_values: u64,
     is_in_message: bool,
     #[cfg(any(test, fuzzing))]
-    skips_fast_path: bool,
+    pub skips_fast_path: bool,
 }
 
 impl TextReader {
-    #[cfg(any(test, fuzzing))]
-    pub fn without_fast_path() -> Self {
+    pub fn new(readers: Vec<KindReader>) -> Self {
         Self {
-            skips_fast_path: true,
-            ..Self::default()
+            values: ValueReader::new(readers),
+            tally: Tally::default(),
+            is_in_banner: false,
+            overruns: 0,
+            prefix_budget_bytes: 0,
+            broken_values: 0,
+            is_in_message: false,
+            #[cfg(any(test, fuzzing))]
+            skips_fast_path: false,
         }
     }
 
@@ -79,7 +83,7 @@ impl TextReader {
         let mut checked = None;
         while !block.is_empty() {
             origin.line_in_chunk += 1;
-            block = match self.read_direct_lines(block, origin, receiver) {
+            block = match self.read_engine_lines(block, origin, receiver) {
                 Some(rest) => rest,
                 None => {
                     let text = checked
@@ -109,7 +113,7 @@ impl TextReader {
     }
 
     #[inline(never)]
-    fn read_direct_lines<'a>(
+    fn read_engine_lines<'a>(
         &mut self,
         text: &'a [u8],
         origin: &mut Origin,
@@ -120,7 +124,7 @@ impl TextReader {
             return None;
         }
         let first_line = origin.line_in_chunk;
-        let rest = self.values.direct.read_lines(text, origin, receiver)?;
+        let rest = self.values.rows.read_lines(text, origin, receiver)?;
         let lines = origin.line_in_chunk - first_line + 1;
         self.tally.values += lines;
         self.tally.engine_layout_lines += lines;
@@ -156,7 +160,7 @@ impl TextReader {
                 return line.next_lines();
             }
             if line.at > 0
-                && let Some(rest) = self.read_direct_lines(&text.bytes[line.at..], origin, receiver)
+                && let Some(rest) = self.read_engine_lines(&text.bytes[line.at..], origin, receiver)
             {
                 self.tally.logged_values += u64::from(line.has_prefix);
                 return rest;

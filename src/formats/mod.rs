@@ -12,9 +12,10 @@ mod outline;
 mod parse;
 mod prefixed;
 mod quick;
+mod reader;
+pub mod rows;
 mod scalar;
 mod signature;
-mod undecoded;
 mod values;
 
 #[cfg(any(test, fuzzing))]
@@ -24,21 +25,21 @@ mod tests;
 
 pub use faults::WrongShape;
 pub use lines::{Tally, TextReader};
-pub use parse::{Entries, List, Text, parse_as};
+pub use parse::{Entries, Text, parse_as};
+pub use reader::{Intake, KindReader, LogText, Place, Placed, Reader};
 pub use scalar::Scalar;
 pub use signature::{Signature, looks_like_traces};
-pub use undecoded::Undecoded;
+pub use staintrace_wire::lists::List;
 
 use std::fmt::Display;
 
 use jiff::civil::Date;
 
-use crate::kinds::Kind;
-use crate::model::{Origin, Record};
+use crate::model::{Kind, Origin, Record};
 
 /// Receives what a reader finds. Values and errors come together, so one bad value costs no good one.
 pub trait Receiver {
-    /// A record of the direct reader's kind.
+    /// A row, which needs no joining.
     fn record(&mut self, record: &Record<'_>);
     /// Counts a fragment, and returns whether its reader should keep it.
     fn fragment(&mut self, kind: Kind) -> bool;

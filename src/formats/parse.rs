@@ -1,25 +1,15 @@
 //! Parses one value, within limits on its depth and its memory.
 
-use std::cell::Cell;
 use std::fmt;
-use std::marker::PhantomData;
-use std::ops::{Deref, Range};
+use std::ops::Range;
 
-use serde::de::{self, Deserialize, Deserializer, SeqAccess};
+use serde::de::{self, Deserialize, Deserializer};
+use staintrace_wire::lists;
 
 use super::faults::WrongShape;
 use super::limits::{MOST_NESTING, is_nested_too_deeply};
 use super::quick;
 use super::scalar::Scalar;
-
-/// `{},` is three bytes and a parsed span a hundred times that, so the size of a value does not bound its memory.
-const MOST_PARSED_BYTES: usize = 160 << 20;
-
-thread_local! {
-    /// What the lists of the value being parsed may still take, or `None` once they have asked for more. Derived
-    /// deserializers can pass no state along, and serde's errors hold only text.
-    static ROOM_BYTES: Cell<Option<usize>> = const { Cell::new(Some(MOST_PARSED_BYTES)) };
-}
 
 #[derive(Debug, thiserror::Error)]
 pub enum ParseError {
@@ -38,7 +28,7 @@ pub enum ParseError {
 impl ParseError {
     /// For an error of the value that this thread has just parsed.
     fn of(error: serde_json::Error) -> Self {
-        if ROOM_BYTES.get().is_none() {
+        if lists::have_no_room() {
             Self::TooLarge(error)
         } else if error.is_data() {
             Self::Shape(error)
@@ -80,7 +70,7 @@ pub fn parse_as<'a, T: Deserialize<'a>>(
     text: Text<'a>,
     expected: &'static str,
 ) -> Result<(T, usize), WrongShape> {
-    ROOM_BYTES.set(Some(MOST_PARSED_BYTES));
+    lists::make_room();
     if let Some(parsed) = text.checked.and_then(quick::parse) {
         return Ok(parsed);
     }
@@ -88,7 +78,7 @@ pub fn parse_as<'a, T: Deserialize<'a>>(
 }
 
 fn parse_with_serde<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<(T, usize), ParseError> {
-    ROOM_BYTES.set(Some(MOST_PARSED_BYTES));
+    lists::make_room();
     let mut values = serde_json::Deserializer::from_slice(json).into_iter();
     let value = values
         .next()
@@ -99,77 +89,6 @@ fn parse_with_serde<'a, T: Deserialize<'a>>(json: &'a [u8]) -> Result<(T, usize)
         return Err(ParseError::TooDeep);
     }
     Ok((value, length))
-}
-
-/// An array, or null. All the lists of one value share a limit on their memory.
-#[derive(Hash)]
-pub struct List<T>(Vec<T>);
-
-impl<T> Default for List<T> {
-    fn default() -> Self {
-        Self(Vec::new())
-    }
-}
-
-impl<T> Deref for List<T> {
-    type Target = [T];
-
-    fn deref(&self) -> &[T] {
-        &self.0
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for List<T> {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        deserializer.deserialize_any(ListVisitor(PhantomData))
-    }
-}
-
-struct ListVisitor<T>(PhantomData<T>);
-
-impl<'de, T: Deserialize<'de>> de::Visitor<'de> for ListVisitor<T> {
-    type Value = List<T>;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a sequence")
-    }
-
-    fn visit_unit<E>(self) -> Result<List<T>, E> {
-        Ok(List::default())
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<List<T>, A::Error> {
-        let mut list = Vec::new();
-        while let Some(item) = items.next_element()? {
-            push(&mut list, item)?;
-        }
-        Ok(List(list))
-    }
-}
-
-#[inline(always)]
-fn push<T, E: de::Error>(list: &mut Vec<T>, item: T) -> Result<(), E> {
-    if list.len() == list.capacity() {
-        // Most lists have one item, and a record has up to eight stamps.
-        let more = if list.is_empty() {
-            1
-        } else {
-            (list.len() / 2).max(7)
-        };
-        let room = ROOM_BYTES
-            .get()
-            .and_then(|room| room.checked_sub(more * size_of::<T>()));
-        ROOM_BYTES.set(room);
-        if room.is_none() {
-            let most_mib = MOST_PARSED_BYTES >> 20;
-            return Err(E::custom(format_args!(
-                "its parts pass the limit of {most_mib} MiB"
-            )));
-        }
-        list.reserve_exact(more);
-    }
-    list.push(item);
-    Ok(())
 }
 
 /// An object with any keys, under the same limit as the lists.
@@ -191,7 +110,7 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> de::Visitor<'de> for Entries<'a, T> {
 
     fn visit_map<A: de::MapAccess<'de>>(mut self, mut object: A) -> Result<Self, A::Error> {
         while let Some(entry) = object.next_entry()? {
-            push(&mut self.0, entry)?;
+            lists::push(&mut self.0, entry)?;
         }
         Ok(self)
     }

@@ -5,8 +5,7 @@ use std::fmt::Display;
 use jiff::civil::Date;
 
 use super::{Receiver, Stray, TextReader};
-use crate::kinds::Kind;
-use crate::model::{KeptRecord, Origin, Record, Source};
+use crate::model::{KeptRecord, Kind, Origin, Record, Source};
 
 #[derive(Debug, PartialEq)]
 pub enum Found {
@@ -46,14 +45,16 @@ impl Receiver for Vec<Found> {
 
 /// What was found, and how many lines took the fast path.
 pub fn read(block: &[u8]) -> (Vec<Found>, u64) {
-    read_with(TextReader::default(), block)
+    read_with(false, block)
 }
 
 pub fn read_with_serde_alone(block: &[u8]) -> Vec<Found> {
-    read_with(TextReader::without_fast_path(), block).0
+    read_with(true, block).0
 }
 
-fn read_with(mut reader: TextReader, block: &[u8]) -> (Vec<Found>, u64) {
+fn read_with(skips_fast_path: bool, block: &[u8]) -> (Vec<Found>, u64) {
+    let mut reader = TextReader::new(crate::kinds::PRODUCERS.new_readers());
+    reader.skips_fast_path = skips_fast_path;
     let mut found = Vec::new();
     let mut origin = Origin::whole_file(Source::new("test".into()));
     let tally = reader.read(block, &mut origin, &mut found);

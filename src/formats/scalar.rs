@@ -5,6 +5,7 @@ use std::fmt;
 
 use serde::Deserialize;
 use serde::de::{self, Deserializer, IgnoredAny, MapAccess, SeqAccess};
+use staintrace_wire::spellings;
 
 use crate::model::secrets;
 
@@ -41,6 +42,12 @@ impl Scalar<'_> {
             }
             _ => None,
         }
+    }
+
+    /// The specification wants an enum's number, and many producers write one of its `names`.
+    pub fn as_number_in(&self, names: &[&str]) -> Option<i64> {
+        self.as_integer()
+            .or_else(|| spellings::number_in_enum(self.as_text()?, names))
     }
 
     /// Text, or a number that stands for an id.
@@ -160,11 +167,6 @@ impl<'de> de::Visitor<'de> for ScalarVisitor {
 /// Each half is 32 bits, written with or without a sign. The result is text, as OTLP has an integer that is exact.
 #[cold]
 fn of_halves(low: &Scalar<'_>, high: &Scalar<'_>) -> Option<Scalar<'static>> {
-    let bits = |half: &Scalar<'_>| {
-        let half = half.as_integer()?;
-        let signed = i32::try_from(half).map(i32::cast_unsigned);
-        signed.or(u32::try_from(half)).ok().map(u64::from)
-    };
-    let whole = (bits(high)? << 32 | bits(low)?).cast_signed();
+    let whole = spellings::of_halves(low.as_integer()?, high.as_integer()?)?;
     Some(Scalar::Text(whole.to_string().into()))
 }

@@ -1,7 +1,7 @@
 //! How one format is told from another.
 
 use super::otlp;
-use crate::kinds::Kind;
+use crate::model::Kind;
 
 pub struct Signature {
     /// What messages call the format.
@@ -23,8 +23,43 @@ impl Signature {
     }
 }
 
+/// Of the JSON that a kind has besides OTLP's.
+pub static OF_KINDS: [(Kind, Signature); 3] = [
+    (
+        Kind::Spark,
+        Signature {
+            name: "Spark progress",
+            keys: &["stateOperators", "processedRowsPerSecond"],
+            weak_keys: &["Event", "durationMs", "runId", "progress"],
+            marks: &["\"triggerExecution\"", "\"SparkListener"],
+            // Any listener can add events of its own to the log, as Databricks does.
+            companion_keys: &["Event"],
+        },
+    ),
+    (
+        Kind::Otlp,
+        Signature {
+            name: "Jaeger",
+            keys: &[],
+            weak_keys: &["data", "processes"],
+            marks: &["\"processID\""],
+            companion_keys: &[],
+        },
+    ),
+    (
+        Kind::OpenLineage,
+        Signature {
+            name: "OpenLineage",
+            keys: &["schemaURL"],
+            weak_keys: &["eventType", "job", "dataset"],
+            marks: &["\"schemaURL\""],
+            companion_keys: &[],
+        },
+    ),
+];
+
 pub fn all() -> impl Iterator<Item = &'static Signature> {
-    let of_kinds = Kind::all().filter_map(|kind| kind.producer().signature());
+    let of_kinds = OF_KINDS.iter().map(|(_, signature)| signature);
     std::iter::once(&otlp::SIGNATURE).chain(of_kinds)
 }
 

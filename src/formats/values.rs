@@ -4,9 +4,11 @@ use serde::Deserialize;
 
 use super::otlp::{self, Request, ResourceSpans};
 use super::outline::{Format, Outline};
-use super::{Receiver, Scalar, Signature, Text, WrongShape, non_finite, parse_as};
-use crate::kinds::reading::{DirectReader, Intake, LogText, Reader};
-use crate::kinds::{Direct, Kind};
+use super::rows::RecordReader;
+use super::{
+    Intake, KindReader, LogText, Reader, Receiver, Scalar, Signature, Text, WrongShape, non_finite,
+    parse_as, signature,
+};
 use crate::model::Origin;
 
 pub enum Value {
@@ -26,44 +28,31 @@ pub struct Malformed {
     pub lines: usize,
 }
 
-pub struct KindReader {
-    pub kind: Kind,
-    pub reader: Box<dyn Reader>,
-}
-
 pub struct ValueReader {
-    pub direct: Direct,
+    pub rows: RecordReader,
     pub readers: Vec<KindReader>,
     signatures: Vec<(Format, &'static Signature)>,
     /// That of the value before. Trying it first saves a pass over nearly every value.
     likely: Option<Format>,
 }
 
-impl Default for ValueReader {
-    fn default() -> Self {
-        let mut readers = Vec::new();
-        let mut signatures = vec![(Format::Otlp, &otlp::SIGNATURE)];
-        for kind in Kind::all() {
-            if let Some(reader) = kind.producer().new_reader() {
-                let format = Format::Own(readers.len());
-                signatures.extend(
-                    kind.producer()
-                        .signature()
-                        .map(|signature| (format, signature)),
-                );
-                readers.push(KindReader { kind, reader });
-            }
-        }
+impl ValueReader {
+    pub fn new(readers: Vec<KindReader>) -> Self {
+        let of_kinds = signature::OF_KINDS.iter().filter_map(|(kind, signature)| {
+            let position = readers.iter().position(|reader| reader.kind == *kind)?;
+            Some((Format::Own(position), signature))
+        });
         Self {
-            direct: Direct::default(),
+            signatures: [(Format::Otlp, &otlp::SIGNATURE)]
+                .into_iter()
+                .chain(of_kinds)
+                .collect(),
+            rows: RecordReader::default(),
             readers,
-            signatures,
             likely: None,
         }
     }
-}
 
-impl ValueReader {
     /// Reads the object that `text` starts with, and returns its length.
     pub fn read(
         &mut self,
@@ -196,8 +185,8 @@ impl ValueReader {
     ) {
         let mut unclaimed = Vec::new();
         for span in resource.spans() {
-            if Direct::claims(span) {
-                self.direct.read_span(resource, span, origin, receiver);
+            if RecordReader::claims(span) {
+                self.rows.read_span(resource, span, origin, receiver);
             } else {
                 unclaimed.push(span);
             }

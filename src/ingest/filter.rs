@@ -5,8 +5,7 @@ use std::ops::RangeInclusive;
 
 use jiff::civil::Date;
 
-use crate::kinds::Kind;
-use crate::model::{Record, TaskId, timestamp, zone};
+use crate::model::{Kind, Record, TaskId, timestamp, zone};
 
 const FLAGS_INSIDE_JOBS: [&str; 6] = [
     "--date",

@@ -10,6 +10,7 @@ mod nothing_found;
 mod overlap;
 mod pass;
 mod passed_over;
+pub mod reads;
 mod repeats;
 mod saved;
 mod summaries;
@@ -31,10 +32,10 @@ use nothing_found::Rejected;
 pub use overlap::share_records;
 use pass::{Lessons, Pass};
 use passed_over::PassedOver;
+use reads::Producers;
 pub use saved::{open_slim, save_slim, save_summary};
 
-use crate::kinds::Kind;
-use crate::model::{Map, Record};
+use crate::model::{Kind, Map, Record};
 use crate::scan::{self, Corruption, Discovery, FileIdentity, InputFile, Pruning};
 use crate::summary::{Fold, Lack};
 
@@ -43,6 +44,7 @@ pub struct Input {
     pub paths: Vec<PathBuf>,
     pub discovery: Discovery,
     filter: Filter,
+    producers: Producers,
 }
 
 /// What a pass over the input met.
@@ -87,7 +89,7 @@ pub struct Reading {
 }
 
 impl Input {
-    pub fn find(paths: Vec<PathBuf>, filter: Filter) -> Result<Self> {
+    pub fn find(paths: Vec<PathBuf>, filter: Filter, producers: Producers) -> Result<Self> {
         let pruning = Pruning {
             jobs: &filter.jobs,
             dates: &filter.dates,
@@ -97,6 +99,7 @@ impl Input {
             paths,
             discovery,
             filter,
+            producers,
         })
     }
 
@@ -113,6 +116,7 @@ impl Input {
             filter: &self.filter,
             warm_from_ns: warm_from_ns.as_ref(),
             corruption: Corruption::default(),
+            producers: self.producers,
             new_fold,
         };
         // Neither a pipe nor what an export has written can be gone back to.
@@ -196,7 +200,7 @@ impl Input {
             ..Filter::default()
         };
         let (JobStarts(starts), _) =
-            Self::find(self.paths.clone(), filter)?.fold(JobStarts::default)?;
+            Self::find(self.paths.clone(), filter, self.producers)?.fold(JobStarts::default)?;
         Ok(starts
             .into_iter()
             .map(|(job, start_ns)| (job, start_ns.saturating_add(warmup_ns)))

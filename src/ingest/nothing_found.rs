@@ -5,9 +5,8 @@ use std::ops::RangeInclusive;
 use jiff::civil::Date;
 
 use super::filter::record_date;
+use super::reads::{Absence, Producers};
 use super::{Input, Listing, Reading};
-use crate::kinds::Kind;
-use crate::kinds::reading::Absence;
 use crate::language::units;
 use crate::model::{Record, TaskId};
 use crate::scan::STDIN_PATH;
@@ -76,9 +75,9 @@ impl Input {
         } else if let Some(cause) = reading.why_no_records {
             cause
         } else if !reading.left_out.is_empty() {
-            explain_other_kinds(&reading)
+            explain_other_kinds(&reading, self.producers)
         } else {
-            explain_contents(&reading)
+            explain_contents(&reading, self.producers)
         };
         format!("no records in {place}: {cause}")
     }
@@ -114,20 +113,27 @@ impl Input {
     }
 }
 
-fn explain_other_kinds(reading: &Reading) -> String {
+fn explain_other_kinds(reading: &Reading, producers: Producers) -> String {
     let wanted = reading.kind.name();
     let found: Vec<&str> = reading.left_out.keys().map(|kind| kind.name()).collect();
     let cause = format!(
         "it holds none of kind {wanted}, only {}",
         found.join(" and ")
     );
-    match reading.kind.producer().advise(Absence::OnlyOtherKinds) {
+    match (producers.reads)(reading.kind).advise(Absence::OnlyOtherKinds) {
         Some(advice) => format!("{cause}.\n{advice}"),
         None => cause,
     }
 }
 
-fn explain_contents(reading: &Reading) -> String {
+fn explain_contents(reading: &Reading, producers: Producers) -> String {
+    // Nothing shows which kind was meant, so each may add its advice.
+    let with_advice = |cause: &str, absence| {
+        let advice = producers.all().filter_map(|kind| kind.advise(absence));
+        advice.fold(cause.to_owned(), |text, sentence| {
+            format!("{text} {sentence}")
+        })
+    };
     if reading.damage.count() > reading.empty_files {
         "nothing in it could be read as traces; the warnings above say why".to_owned()
     } else if reading.values > 0 {
@@ -146,11 +152,4 @@ fn explain_contents(reading: &Reading) -> String {
         let cause = format!("it has no trace files{others}. Is this the right path?");
         with_advice(&cause, Absence::NoFiles)
     }
-}
-
-/// Nothing shows which kind was meant, so each may add its advice.
-fn with_advice(cause: &str, absence: Absence) -> String {
-    let mut sentences = vec![cause.to_owned()];
-    sentences.extend(Kind::all().filter_map(|kind| kind.producer().advise(absence)));
-    sentences.join(" ")
 }

@@ -12,8 +12,7 @@ use foldhash::HashSet;
 
 use super::InputError;
 use super::repeats::{Mark, Sighted};
-use crate::kinds::Kind;
-use crate::model::{Clock, Map, Record, TaskId, TraceId};
+use crate::model::{Clock, Kind, Map, Record, TaskId, TraceId};
 use crate::summary::Summary;
 
 /// The identical lines of a split row can lie on both sides of the cut between two parts, at either end of one.
@@ -73,7 +72,7 @@ impl Holdings {
             id,
             is_beside_traces,
             kind,
-            may_have_twins: kind == Kind::ROWS
+            may_have_twins: kind == Kind::Rows
                 && (summary.jobs().iter()).any(|(_, job)| job.clock != Clock::Nanosecond),
             records: summary.records(),
             jobs: jobs.collect(),
@@ -192,7 +191,7 @@ pub fn plan(
         // The lineage counts runs too, and those cannot be taken out.
         if shared.with_summaries > at_cuts
             || shared.has_halves
-            || overlaps_traces && summary.kind.producer().holds_lineage()
+            || overlaps_traces && summary.kind.holds_lineage()
         {
             return Err(summary.cannot_be_divided());
         }
@@ -232,7 +231,7 @@ impl Counted {
         for job in summary.jobs.values() {
             self.marks
                 .extend(job.sample.keys().map(|&mark| (mark, job.threshold)));
-            if summary.kind != Kind::ROWS {
+            if summary.kind != Kind::Rows {
                 self.ids.extend(job.sample.values().filter(|id| id.0 != 0));
             }
         }

@@ -9,14 +9,13 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use super::accounts::{self, Settlement};
 use super::damage::DamageLog;
 use super::overlap::{self, Holdings, Plan};
+use super::reads::{JoinRequest, Producers, Readers, Shard};
 use super::repeats::{Once, Sightings};
 use super::summaries::Loader;
 use super::worker::{Part, Worker};
 use super::{Filter, InputError, Reading};
 use crate::formats::TextReader;
-use crate::kinds::Kind;
-use crate::kinds::reading::{JoinRequest, Readers, Shard};
-use crate::model::{Context, Map, Namesakes, StampKind};
+use crate::model::{Context, Kind, Map, Namesakes, StampKind};
 use crate::scan::{self, Corruption, Discovery, InputFile};
 use crate::summary::Fold;
 
@@ -26,6 +25,7 @@ pub struct Pass<'a, N> {
     pub filter: &'a Filter,
     pub warm_from_ns: Option<&'a Map<String, u64>>,
     pub corruption: Corruption,
+    pub producers: Producers,
     pub new_fold: N,
 }
 
@@ -82,11 +82,16 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
 
         // Unless a kind is asked for, the first that was found is timed, in the order of the kinds.
         let first_found = has_rows
-            .then_some(Kind::ROWS)
+            .then_some(Kind::Rows)
             .into_iter()
             .chain(leftovers.fragments.keys().copied())
             .min();
-        let mut loader = Loader::new(self.filter, lessons, self.filter.kind.or(first_found));
+        let mut loader = Loader::new(
+            self.filter,
+            lessons,
+            self.producers.summarizers,
+            self.filter.kind.or(first_found),
+        );
         let named = self.discovery.summaries.iter().map(|file| (file, false));
         let others = leftovers
             .summaries
@@ -107,7 +112,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
 
         for (kind, faults) in std::mem::take(&mut leftovers.faults) {
             let is_used = timed.is_none_or(|timed| timed == kind)
-                || (F::NEEDS_LINEAGE && kind.producer().holds_lineage());
+                || (F::NEEDS_LINEAGE && kind.holds_lineage());
             if is_used {
                 reading.damage.absorb(faults);
             } else {
@@ -127,8 +132,10 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         );
         self.fold_shards(shards, lessons, &whole, &mut reading, &mut leftovers);
         if reading.records == 0 {
-            reading.why_no_records =
-                Kind::all().find_map(|kind| kind.producer().explain_no_records(&context, &reading));
+            reading.why_no_records = self
+                .producers
+                .all()
+                .find_map(|kind| kind.explain_no_records(&context, &reading));
         }
         let mut namesakes = lessons.namesakes.clone();
         if !loaded.root_jobs.is_empty() {
@@ -177,7 +184,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             let mut part = self.new_part(lessons);
             part.once = lessons.has_repeats.then(Once::default);
             Worker {
-                reader: TextReader::default(),
+                reader: TextReader::new(self.producers.new_readers()),
                 part,
                 hand_in: &hand_in,
             }
@@ -301,7 +308,7 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         };
         let mut shards = Vec::new();
         for (kind, readers) in readers {
-            shards.extend(kind.producer().join(readers, &request, &mut context));
+            shards.extend((self.producers.reads)(kind).join(readers, &request, &mut context));
         }
         (context, shards)
     }

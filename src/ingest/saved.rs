@@ -11,10 +11,9 @@ use serde::{Deserialize, Serialize};
 
 use super::damage::{DamageLog, Extent};
 use super::{Filter, Input, InputError, Reading};
-use crate::kinds::Kind;
-use crate::model::{Namesakes, Origin, Source, secrets};
+use crate::model::{Kind, Namesakes, Origin, Source, secrets};
 use crate::scan::{self, InputFile};
-use crate::summary::{StoredSummary, Summary};
+use crate::summary::{StoredSummary, Summarizers, Summary};
 
 pub const VERSION: u64 = 1;
 /// After decompression. A summary of 500 busy jobs is about a tenth of this.
@@ -276,12 +275,15 @@ impl<'a> Opened<'a> {
         self,
         filter: &Filter,
         namesakes: &Namesakes,
+        summarizers: Summarizers,
         reading: &mut Reading,
     ) -> Result<Summary, InputError> {
         let loaded = self
             .saved
             .summary
-            .load(self.kind, namesakes, |job| filter.accepts_job(job));
+            .load(self.kind, summarizers, namesakes, |job| {
+                filter.accepts_job(job)
+            });
         let (summary, others) = loaded.map_err(|cause| damaged(self.path, cause))?;
         reading.records += summary.records();
         for (job, records) in others {

@@ -6,14 +6,14 @@ use super::overlap::{Holdings, SummaryId};
 use super::pass::Lessons;
 use super::saved::{self, Opened};
 use super::{Filter, InputError, Reading};
-use crate::kinds::Kind;
-use crate::model::Name;
+use crate::model::{Kind, Name};
 use crate::scan::InputFile;
-use crate::summary::Fold;
+use crate::summary::{Fold, Summarizers};
 
 pub struct Loader<'a> {
     filter: &'a Filter,
     lessons: &'a Lessons,
+    summarizers: Summarizers,
     pub timed: Option<Kind>,
     loaded: Loaded,
 }
@@ -31,10 +31,16 @@ pub struct Loaded {
 }
 
 impl<'a> Loader<'a> {
-    pub fn new(filter: &'a Filter, lessons: &'a Lessons, timed: Option<Kind>) -> Self {
+    pub fn new(
+        filter: &'a Filter,
+        lessons: &'a Lessons,
+        summarizers: Summarizers,
+        timed: Option<Kind>,
+    ) -> Self {
         Self {
             filter,
             lessons,
+            summarizers,
             timed,
             loaded: Loaded::default(),
         }
@@ -123,7 +129,12 @@ impl<'a> Loader<'a> {
         if counts || !is_beside_traces {
             saved.account_in(of_summary, self.filter)?;
         }
-        let summary = saved.load(self.filter, &self.lessons.namesakes, of_summary)?;
+        let summary = saved.load(
+            self.filter,
+            &self.lessons.namesakes,
+            self.summarizers,
+            of_summary,
+        )?;
         if summary.records() > 0 {
             self.loaded
                 .holdings

@@ -11,8 +11,7 @@ use super::overlap::{Cover, Holdings};
 use super::repeats::{Once, Sightings};
 use super::{Filter, Reading};
 use crate::formats::{Receiver, Stray, TextReader};
-use crate::kinds::Kind;
-use crate::model::{Map, Origin, Record};
+use crate::model::{Kind, Map, Origin, Record};
 use crate::scan::{BlockConsumer, Document, NotText, ReadFault};
 use crate::summary::Fold;
 
@@ -152,8 +151,8 @@ impl<F> Part<'_, F> {
 impl<F: Fold> Receiver for Part<'_, F> {
     #[inline(always)]
     fn record(&mut self, record: &Record<'_>) {
-        if self.filter.kind.is_some_and(|kind| kind != Kind::ROWS) {
-            self.reading.leave_out(Kind::ROWS, 1);
+        if self.filter.kind.is_some_and(|kind| kind != Kind::Rows) {
+            self.reading.leave_out(Kind::Rows, 1);
         } else {
             self.offer(record, self.file_date);
         }
@@ -165,7 +164,7 @@ impl<F: Fold> Receiver for Part<'_, F> {
             Some(wanted) => wanted == kind,
             None => !self.reading.has_met_records(),
         };
-        may_be_timed || kind.producer().holds_lineage()
+        may_be_timed || kind.holds_lineage()
     }
 
     fn directory_date(&self) -> Option<Date> {

@@ -1,13 +1,12 @@
 //! What a kind is asked once its records are summarized.
 
+use super::Dossier;
 use crate::analysis::{Evidence, Job, LooseEnd, Shares};
+use crate::diagnosis::{Diagnosis, Note};
 use crate::model::Context;
-use crate::report::{Diagnosis, Layout, Note};
 
 pub trait Diagnoses {
-    fn layout(&self) -> Layout;
-
-    fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis;
+    fn diagnose(&self, job: &Evidence<'_, '_>, dossier: &Dossier) -> Diagnosis;
 
     /// Whom its time is charged to, when two runs are compared.
     fn shares(&self, job: &Job<'_>) -> Shares {

@@ -3,11 +3,10 @@
 
 use serde::Deserialize;
 
-use super::reading::DirectReader;
-use super::{openlineage, otlp, seatunnel};
+use super::{openlineage, otlp};
 use crate::formats::limits::{LimitError, MOST_NESTING, check_name, is_nested_deeper_than};
 use crate::formats::otlp::{Resource, Span};
-use crate::formats::{Text, WrongShape, parse_as};
+use crate::formats::{Text, WrongShape, parse_as, rows};
 use crate::scan::MAX_VALUE_BYTES;
 
 /// A request, a resource and a scope lie around a span, each as an object with a list.
@@ -28,7 +27,7 @@ pub enum Unusable {
     #[error(transparent)]
     Shape(#[from] WrongShape),
     #[error(transparent)]
-    Record(#[from] seatunnel::RecordError),
+    Record(#[from] rows::RecordError),
     #[error(transparent)]
     Span(#[from] otlp::SpanError),
     #[error(transparent)]
@@ -65,8 +64,8 @@ pub fn check_span(json: &str) -> Result<Option<u64>, Unusable> {
     if is_nested_deeper_than(MOST_NESTING - LEVELS_AROUND_A_SPAN, json.as_bytes()) {
         return Err(Unusable::TooDeep);
     }
-    if seatunnel::RecordReader::claims(&span) {
-        Ok(Some(seatunnel::check_record(&span)?))
+    if rows::RecordReader::claims(&span) {
+        Ok(Some(rows::check_record(&span)?))
     } else {
         otlp::check_span(&span)?;
         Ok(None)

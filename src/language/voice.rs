@@ -1,5 +1,9 @@
 //! Who is being spoken to.
 
+use std::cell::Cell;
+
+use serde::{Serialize, Serializer};
+
 use super::{Lang, Message, text};
 use crate::model::StageId;
 
@@ -32,5 +36,26 @@ impl Voice {
 impl From<Lang> for Voice {
     fn from(lang: Lang) -> Self {
         Self { lang, kind: "" }
+    }
+}
+
+thread_local! {
+    /// Derived serializers can pass no state along.
+    static OF_SERIALIZER: Cell<Voice> = const { Cell::new(Voice { lang: Lang::English, kind: "" }) };
+}
+
+impl Voice {
+    /// The messages that `serialize` serializes on this thread are in this voice.
+    pub fn serializing<T>(self, serialize: impl FnOnce() -> T) -> T {
+        let earlier = OF_SERIALIZER.replace(self);
+        let result = serialize();
+        OF_SERIALIZER.set(earlier);
+        result
+    }
+}
+
+impl Serialize for Message {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(&self.text(OF_SERIALIZER.get()))
     }
 }

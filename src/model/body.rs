@@ -5,8 +5,7 @@ use std::fmt::Debug;
 
 use serde_json::value::RawValue;
 
-use super::StageId;
-use crate::kinds::Kind;
+use super::{Kind, StageId};
 
 /// Only its own kind knows the type. These are the questions that any part of the program may ask of it.
 pub trait Body: Any + Debug + Send + Sync {

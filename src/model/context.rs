@@ -5,8 +5,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Lineage, Merge, Name, TRACEBACK};
-use crate::kinds::Kind;
+use super::{Kind, Lineage, Merge, Name, TRACEBACK};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

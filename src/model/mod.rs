@@ -4,6 +4,7 @@ mod aliases;
 mod body;
 mod clock;
 mod context;
+mod kind;
 mod lineage;
 mod origin;
 mod outcome;
@@ -23,6 +24,7 @@ pub use aliases::Alias;
 pub use body::Body;
 pub use clock::Clock;
 pub use context::{Context, JobRun, Namesakes};
+pub use kind::{JOB_NAMESPACE, Kind};
 pub use lineage::{
     ColumnEdge, Derived, JobFacts, Lineage, Name, Schema, TableEdge, Unresolved, UntimedRun, Usage,
     pairs,
@@ -40,6 +42,18 @@ pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
 pub use timeline::{Step, Timeline};
+
+/// Ids are written as text, since they pass 2^53.
+macro_rules! serialized_as_text {
+    ($($id:ty),*) => {$(
+        impl serde::Serialize for $id {
+            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+                out.collect_str(self)
+            }
+        }
+    )*};
+}
+serialized_as_text!(StageId, TaskId, TraceId);
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.

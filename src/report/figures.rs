@@ -1,11 +1,13 @@
 //! The latencies of the whole run, or of one job.
 
-use std::ops::Range;
+use serde::Serialize;
 
 use crate::analysis::{Latency, Scope, StageFigures};
+use crate::diagnosis::Windows;
+use crate::diagnosis::numbers::{as_latency, as_time};
 use crate::language::{Message, message, units};
-use crate::model::{Clock, KeptRecord, Merge, StageId};
-use crate::summary::{Histogram, Outcomes, Series};
+use crate::model::{Clock, KeptRecord, StageId};
+use crate::summary::{Histogram, Outcomes};
 
 /// More stages than this cannot be told apart in one chart.
 const CHARTED_STAGES: usize = 12;
@@ -13,23 +15,44 @@ const HEATMAP_COLUMNS: usize = 150;
 const CHART_COLUMNS: usize = 60;
 const DRAWN_RECORDS: usize = 2;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Figures {
+    #[serde(flatten, with = "OutcomeKeys")]
     pub outcomes: Outcomes,
+    #[serde(skip)]
     pub clock: Clock,
+    #[serde(rename = "start", serialize_with = "as_time")]
     pub first_start_ns: u64,
+    #[serde(rename = "end", serialize_with = "as_time")]
     pub last_start_ns: u64,
     /// `None` where no record has two stamps.
+    #[serde(serialize_with = "as_latency")]
     pub end_to_end: Option<Latency>,
     /// The largest share of the time first.
     pub stages: Vec<Stage>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Stage {
+    #[serde(flatten)]
     pub figures: StageFigures,
     /// Its part of all the time, with each wait moved to the stage that was waited for.
     pub caused_share: f64,
+}
+
+/// A saved summary has other names for them.
+#[derive(Serialize)]
+#[serde(remote = "Outcomes")]
+pub(super) struct OutcomeKeys {
+    records: u64,
+    #[serde(rename = "errors_routed")]
+    routed: u64,
+    #[serde(rename = "errors_dropped")]
+    dropped: u64,
+    failed: u64,
+    truncated: u64,
+    #[serde(rename = "clock_stepped_back")]
+    stepped_back: u64,
 }
 
 /// What the charts of latency are drawn from.
@@ -55,19 +78,6 @@ pub struct Distributions {
 pub struct ChartedStage {
     pub figures: StageFigures,
     pub durations: Histogram<10>,
-}
-
-/// Equal windows of time, in order. Those with no records are left out.
-#[derive(Clone, Debug)]
-pub struct Windows<T> {
-    pub width_ns: u64,
-    pub windows: Vec<Window<T>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct Window<T> {
-    pub time_ns: Range<u64>,
-    pub value: T,
 }
 
 impl Figures {
@@ -165,26 +175,4 @@ fn charted_stages(scope: &Scope<'_>) -> Vec<ChartedStage> {
             })
         })
         .collect()
-}
-
-impl<T> Windows<T> {
-    /// A window for which `value_of` gives `None` is left out.
-    pub fn of<C: Default + Merge>(series: &Series<C>, value_of: impl Fn(&C) -> Option<T>) -> Self {
-        let width_ns = series.width_ns();
-        let windows = series.windows().into_iter().filter_map(|(start_ns, cell)| {
-            Some(Window {
-                time_ns: start_ns..start_ns + width_ns,
-                value: value_of(cell)?,
-            })
-        });
-        Self {
-            width_ns,
-            windows: windows.collect(),
-        }
-    }
-
-    /// From the first window's start to the last one's end.
-    pub fn time_ns(&self) -> Option<Range<u64>> {
-        Some(self.windows.first()?.time_ns.start..self.windows.last()?.time_ns.end)
-    }
 }

@@ -1,11 +1,16 @@
 //! What was read.
 
+use std::collections::BTreeMap;
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
 use crate::ingest::Reading;
 use crate::model::Origin;
 
 const DAMAGE_EXAMPLES: usize = 100;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Input {
     pub files: u64,
     pub summaries: u64,
@@ -15,19 +20,23 @@ pub struct Input {
     pub fast_path_lines: u64,
     pub other_lines: u64,
     /// The values usually lie in a log, so its other lines are not worth a mention.
+    #[serde(skip)]
     pub is_mostly_other_text: bool,
     /// Files that hold no traces, and were not expected to.
     pub passed_over: u64,
     /// Files that were listed, and gone when they were to be read.
+    #[serde(skip)]
     pub vanished: u64,
+    #[serde(skip)]
     pub records: u64,
     pub filtered: u64,
     /// Records that were read again, and count once.
     pub repeats: u64,
     pub pruned_directories: u64,
-    /// The values of the kinds that are not timed, in the order of the kinds.
-    pub left_out: Vec<(&'static str, u64)>,
+    /// The values of the kinds that are not timed.
+    pub left_out: BTreeMap<&'static str, u64>,
     /// How many lines, values and files were skipped, and the first few.
+    #[serde(skip)]
     pub damaged: u64,
     pub damage: Vec<Damage>,
 }
@@ -52,7 +61,7 @@ impl Input {
             lines: reading.lines,
             fast_path_lines: reading.engine_layout_lines,
             other_lines: reading.other_lines,
-            is_mostly_other_text: reading.kind.producer().is_mostly_other_text(),
+            is_mostly_other_text: reading.kind.has_queries(),
             passed_over: reading.passed_over.count,
             vanished: reading.vanished,
             records: reading.records,
@@ -67,5 +76,12 @@ impl Input {
             damaged: reading.damage.count(),
             damage: damage.collect(),
         }
+    }
+}
+
+impl Serialize for Damage {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let Self { origin, cause } = self;
+        json!({"file": origin.file(), "line": origin.line(), "cause": cause}).serialize(out)
     }
 }

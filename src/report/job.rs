@@ -1,53 +1,70 @@
 //! One job of a report.
 
+use serde::Serialize;
+
+use super::figures::OutcomeKeys;
 use super::{Contents, Diagnosis, Distributions, Figures, Window, Windows};
 use crate::analysis::{self, GroupFigures, Latency, Pipeline};
+use crate::diagnosis::numbers::as_latency;
 use crate::model::{StampKind, TaskId};
 use crate::summary::{Moments, Outcomes};
 
 const LISTED_WINDOWS: usize = 60;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Job {
     pub id: String,
     /// The id, unless the input names the job.
     pub name: String,
+    #[serde(flatten)]
     pub figures: Figures,
+    #[serde(flatten)]
     pub diagnosis: Diagnosis,
     /// Only for the jobs that a page may draw charts of.
+    #[serde(skip)]
     pub distributions: Option<Box<Distributions>>,
     /// The highest p99 first, as are the tasks.
     pub tables: Vec<Table>,
     pub tasks: Vec<Task>,
     /// There were more tables or tasks than the summary keeps.
+    #[serde(rename = "groups_capped")]
     pub has_capped_groups: bool,
     /// The stamps that occur, with how often.
+    #[serde(skip)]
     pub stamps: Vec<(StampKind, u64)>,
     /// Empty unless the JSON is wanted.
     pub windows: Vec<Window<Option<Latency>>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Table {
     pub name: String,
+    #[serde(flatten)]
     pub figures: Member,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize)]
 pub struct Task {
+    #[serde(rename = "name")]
     pub id: TaskId,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub worker: Option<String>,
+    #[serde(flatten)]
     pub figures: Member,
 }
 
 /// The figures of one table or task.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Member {
+    #[serde(flatten, with = "OutcomeKeys")]
     pub outcomes: Outcomes,
+    #[serde(rename = "end_to_end", serialize_with = "as_latency")]
     pub latency: Option<Latency>,
     /// A record's mean time without its waits. Behind a full queue, only this tells a slow member from the others.
+    #[serde(skip)]
     pub work_ns: f64,
     /// A finding is about it.
+    #[serde(skip)]
     pub is_blamed: bool,
 }
 

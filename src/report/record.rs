@@ -2,126 +2,43 @@
 
 use std::collections::BTreeMap;
 
-use compact_str::CompactString;
-use serde_json::value::RawValue;
+use serde::Serialize;
 
+pub use crate::diagnosis::RecordHead;
+use crate::diagnosis::numbers::as_ms;
+use crate::kinds;
+pub use crate::kinds::record::{Details, OwnTable, SpanRow};
 use crate::language::Message;
-use crate::model::{Clock, Outcome, Record, Span, StageId, StampKind, TaskId, TraceId};
+use crate::model::{Record, StageId, TaskId};
 
-/// Enough to name a record and to find it in the input. Names are as the input has them, and not yet safe to show.
-#[derive(Clone, Debug)]
-pub struct RecordHead {
-    pub trace_id: TraceId,
-    pub job: CompactString,
-    /// The job's id, unless it has a name.
-    pub job_name: CompactString,
-    pub group: CompactString,
-    pub task: TaskId,
-    /// Where its job numbers its records.
-    pub number: Option<u64>,
-    pub file: CompactString,
-    pub line: Option<u64>,
-    pub start_ns: u64,
-    /// One stamp gives no latency.
-    pub latency_ns: Option<u64>,
-    pub clock: Clock,
-    pub outcome: Outcome,
-}
-
-#[derive(Clone, Debug)]
+/// `assets/download.js` writes the same JSON, and a browser test compares the two.
+#[derive(Clone, Debug, Serialize)]
 pub struct FullRecord {
+    #[serde(flatten)]
     pub head: RecordHead,
+    outcome: &'static str,
     pub stages: Vec<StageTime>,
     /// The largest amount by which a stamp precedes the one before it.
+    #[serde(skip)]
     pub step_back_ns: u64,
+    #[serde(flatten)]
     pub details: Details,
     /// What the diagnosis has to say of it, such as that its run died after it.
+    #[serde(skip)]
     pub remark: Option<Message>,
+    #[serde(skip)]
     workers: BTreeMap<TaskId, String>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct StageTime {
+    #[serde(rename = "name")]
     pub stage: StageId,
     /// The task that it ended in.
+    #[serde(skip)]
     pub task: TaskId,
+    #[serde(rename = "duration_ms", serialize_with = "as_ms")]
     pub duration_ns: u64,
-}
-
-/// What a kind knows of a record beyond its stages. A renderer shows the parts that are not empty.
-#[derive(Clone, Debug, Default)]
-pub struct Details {
-    pub stamps: Vec<Stamp>,
-    /// Each parent before its children, and the root first.
-    pub spans: Vec<SpanRow>,
-    /// How many of the least important spans of a very large trace are left out.
-    pub unshown_spans: u64,
-    pub input_rows: Option<u64>,
-    pub table: Option<Box<OwnTable>>,
-    /// What its producer reported of it, for the JSON.
-    pub progress: Option<Box<RawValue>>,
-}
-
-/// The parts of a record that are no stages, such as its operators.
-#[derive(Clone, Debug)]
-pub struct OwnTable {
-    /// The page has the title, and the terminal the footnote.
-    pub title: Message,
-    pub footnote: Message,
-    /// The first has the rows' names, and the others figures.
-    pub columns: Vec<OwnColumn>,
-    pub rows: Vec<Vec<String>>,
-}
-
-#[derive(Clone, Debug)]
-pub struct OwnColumn {
-    pub on_terminal: Message,
-    /// `None` where the page leaves the column out.
-    pub on_page: Option<Message>,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub struct Stamp {
-    pub kind: StampKind,
-    pub task: TaskId,
-    pub time_ns: u64,
-    /// The first stamp ends no stage.
-    pub stage: Option<StageId>,
-    /// No task had the record during that stage.
-    pub ends_a_wait: bool,
-}
-
-/// A row of a nested waterfall.
-#[derive(Clone, Debug)]
-pub struct SpanRow {
-    pub span: Span,
-    /// The name of its stage.
-    pub label: String,
-    pub depth: u32,
-    /// Its own time on the critical path.
-    pub critical_ns: u64,
-    /// It does not descend from the root.
-    pub is_orphan: bool,
-}
-
-impl RecordHead {
-    pub fn of(record: &Record<'_>) -> Self {
-        let timeline = record.timeline;
-        Self {
-            trace_id: record.trace_id,
-            job: record.job.into(),
-            job_name: record.job_name().into(),
-            group: record.group.into(),
-            task: record.task,
-            number: timeline.number(),
-            file: record.origin.file().into(),
-            line: record.origin.line(),
-            start_ns: timeline.start_ns(),
-            latency_ns: timeline.latency_ns(),
-            clock: timeline.clock,
-            outcome: timeline.outcome,
-        }
-    }
 }
 
 impl FullRecord {
@@ -133,9 +50,10 @@ impl FullRecord {
         });
         Self {
             head: RecordHead::of(record),
+            outcome: record.timeline.outcome.name(),
             stages: stages.collect(),
             step_back_ns: record.timeline.step_back_ns,
-            details: record.timeline.kind().producer().details(record.timeline),
+            details: kinds::producer(record.timeline.kind()).details(record.timeline),
             remark: None,
             workers: BTreeMap::new(),
         }
@@ -166,11 +84,5 @@ impl FullRecord {
             .iter()
             .filter(|time| time.duration_ns > 0)
             .max_by_key(|time| time.duration_ns)
-    }
-}
-
-impl SpanRow {
-    pub fn is_critical(&self) -> bool {
-        self.critical_ns > 0
     }
 }

@@ -2,55 +2,54 @@
 
 use rayon::prelude::*;
 
+use serde::Serialize;
+
 use super::lineage::{self, Diagram, UntimedRun};
 use super::selection::RecordSelection;
 use super::{Comparison, Distributions, Figures, Input, Job, Note};
 use crate::analysis::Analysis;
 use crate::ingest::Reading;
-use crate::model::{KeptRecord, StageId, StampKind};
+use crate::model::{KeptRecord, Kind, StageId, StampKind};
 
 /// No page has room for the charts of more.
 pub const MOST_CHARTED_JOBS: usize = 32;
 const SLOWEST_RECORDS: usize = 20;
 const LONGEST_GAPS: usize = 20;
 
+#[derive(Serialize)]
 pub struct Report {
-    /// Its name. Renderers only pass it on, to choose the nouns.
-    pub kind: &'static str,
-    pub layout: Layout,
+    #[serde(skip)]
+    pub kind: Kind,
+    #[serde(flatten)]
     pub run: Figures,
     /// Of the whole run, where it has several jobs and the page is wanted.
+    #[serde(skip)]
     pub distributions: Option<Distributions>,
     pub slowest: Vec<KeptRecord>,
     /// By id.
     pub jobs: Vec<Job>,
     /// Positions in `jobs`: the one to look at first, first.
+    #[serde(skip)]
     ranking: Vec<usize>,
     pub notes: Vec<Note>,
     /// The stamps that occur, with how often.
+    #[serde(skip)]
     pub stamps: Vec<(StampKind, u64)>,
     /// Empty unless they are wanted.
+    #[serde(skip)]
     pub longest_gaps: Vec<Gap>,
     /// With a baseline, where one was given.
+    #[serde(skip)]
     pub comparison: Option<Comparison>,
+    #[serde(skip)]
     pub untimed_runs: Vec<UntimedRun>,
     pub input: Input,
     /// For the page's explorer, where the page is wanted.
+    #[serde(skip)]
     pub selection: RecordSelection,
     /// Only where the page is wanted.
+    #[serde(skip)]
     pub diagram: Option<Diagram>,
-}
-
-/// What a kind's records have, and so which parts of a report mean anything.
-#[derive(Clone, Copy, Debug)]
-pub struct Layout {
-    /// Records pass tasks and wait in queues between them, so a stage can cause more time than it takes.
-    pub has_tasks: bool,
-    /// Stages are named by the input, so the largest need colours of their own.
-    pub has_named_stages: bool,
-    pub lists_tables: bool,
-    /// On the terminal.
-    pub most_diagnosed_jobs: usize,
 }
 
 /// Which of the costlier parts are wanted.
@@ -97,8 +96,7 @@ impl Report {
         let (selection, (jobs, (distributions, diagram))) =
             rayon::join(selection, || rayon::join(|| jobs.collect(), overview));
         Self {
-            kind: analysis.kind.name(),
-            layout: analysis.layout,
+            kind: analysis.kind,
             run: Figures::of(&analysis.run, |stage| analysis.caused_share(stage)),
             distributions,
             slowest: analysis

@@ -1,6 +1,6 @@
 //! Says what a file that is of no use looks like, from its first bytes.
 
-use crate::formats::Undecoded;
+use super::Undecoded;
 
 #[derive(Debug, PartialEq)]
 pub struct Appearance {

@@ -1,7 +1,5 @@
 //! Where text can be cut without cutting a JSON value in two.
 
-use crate::kinds::Kind;
-
 /// How many bytes before a line ending [`line_starts_afresh`] looks at.
 pub const LOOK_BEHIND: usize = 2;
 
@@ -34,16 +32,25 @@ pub fn last_fresh_line(text: &[u8], from: usize) -> Option<usize> {
         .map(|newline| newline + 1)
 }
 
-/// As [`last_fresh_line`], but not after a line that some kind reads together with the next, nor within a value whose
+/// As [`last_fresh_line`], but not after a line of a log that belongs with the next, nor within a value whose
 /// lines have a prefix.
 pub fn best_cut(text: &[u8], from: usize) -> Option<usize> {
-    let needs_next_line = |newline: usize| {
-        let line_end = text[..newline].trim_ascii_end();
-        Kind::all().any(|kind| kind.producer().needs_next_line(line_end))
-    };
     endings_before_fresh_lines(text, from)
-        .find(|&newline| !needs_next_line(newline) && !may_be_in_prefixed_value(text, newline))
+        .find(|&newline| {
+            !may_precede_exception(text[..newline].trim_ascii_end())
+                && !may_be_in_prefixed_value(text, newline)
+        })
         .map(|newline| newline + 1)
+}
+
+/// Spark's "terminated with error" has its exception on the next line, and Python's error follows its frames.
+fn may_precede_exception(text: &[u8]) -> bool {
+    const LINES_OF_A_FRAME: usize = 4;
+    let near = &text[text.len().saturating_sub(1 << 10)..];
+    let mut last_breaks = memchr::memrchr_iter(b'\n', near).take(LINES_OF_A_FRAME);
+    text.ends_with(b"error")
+        || near.ends_with(b"below.")
+        || last_breaks.any(|at| near[at..].starts_with(b"\n  File \""))
 }
 
 /// A prefix hides how a line starts, so only its end can tell. Within a value, a line that ends in neither a comma nor

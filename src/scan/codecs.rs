@@ -6,11 +6,10 @@ use encoding_rs::{Encoding, UTF_16BE, UTF_16LE};
 use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
 
 use super::blocks::MAX_VALUE_BYTES;
-use super::container_log;
 use super::corruption::{Checks, GzipMembers, ZstdFrames};
 use super::fault::FrameTooLong;
 use super::java_codecs::{LZ4_MAGIC, SNAPPY_MAGIC, lz4_block, lzf_block, snappy_block};
-use super::protobuf;
+use super::{container_log, protobuf};
 
 const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 /// What is put between records: a line ending to JSON, and no field to protobuf, as a line feed alone would be.

@@ -2,7 +2,8 @@
 
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 /// Traces compress about 30 to 1. Deflate reaches 1,030 to 1 on one repeated byte.
 const MOST_RATIO: u64 = 400;

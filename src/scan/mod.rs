@@ -17,6 +17,7 @@ pub mod layout;
 mod open;
 mod progress;
 mod protobuf;
+mod undecoded;
 mod workers;
 
 pub use appearance::{Appearance, describe_text};
@@ -29,4 +30,5 @@ pub use feeder::{BlockConsumer, Document, NotText};
 pub use identity::FileIdentity;
 pub use layout::parse_date;
 pub use open::{holds_summary, open_whole, peek, start_of};
+pub use undecoded::Undecoded;
 pub use workers::{find_corruption, scan};

@@ -4,8 +4,8 @@
 
 use std::io::{self, BufRead};
 
+use super::Undecoded;
 use super::codecs::{RECORD_END, bytes, copy};
-use crate::formats::Undecoded;
 
 /// The keys of fields 1 and 2, where they hold a string or a message.
 const FIRST_FIELD: u8 = 0x0a;
@@ -33,7 +33,7 @@ pub fn resource_as_line(packed: &mut dyn BufRead, out: &mut Vec<u8>) -> io::Resu
         _ => error,
     })?;
     if let Some(request) = request {
-        *out = staintrace_protobuf::to_json(&request)
+        *out = staintrace_wire::to_json(&request)
             .unwrap_or_else(|cause| Undecoded::because(cause).to_json());
         out.push(b'\n');
     }
@@ -55,7 +55,7 @@ fn next_resource(packed: &mut dyn BufRead) -> io::Result<Option<Vec<u8>>> {
         request.extend(bytes::<1>(packed)?);
     }
     let length =
-        staintrace_protobuf::decode_length_delimiter(&request[1..]).map_err(io::Error::other)?;
+        staintrace_wire::decode_length_delimiter(&request[1..]).map_err(io::Error::other)?;
     copy(packed, length, &mut request)?;
     Ok(Some(request))
 }

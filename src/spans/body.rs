@@ -9,12 +9,9 @@ use serde_json::value::RawValue;
 
 use super::services::{Services, StoredService};
 use super::{JobIs, TraceStyle};
-use crate::kinds::summarizing::{OwnPart, Summarizes};
-use crate::kinds::{DescribesRecords, Kind};
-use crate::model::{Body, Irregularities, Merge, Record, Span, Timeline, Trace};
-use crate::report::record::{Details, SpanRow};
+use crate::model::{Body, Irregularities, Kind, Merge, Record, Span, Timeline, Trace};
 use crate::summary::stored::{self, FileNames, JobSources, Loaded};
-use crate::summary::{Detail, JobSummary};
+use crate::summary::{Detail, JobSummary, OwnPart, Summarizes};
 
 /// A kind whose records are trees of spans. That is all that it has to say to be summarized and shown.
 pub trait HasSpans {
@@ -36,7 +33,7 @@ impl SpanTree {
 
 impl Body for SpanTree {
     fn kind(&self) -> Kind {
-        (self.style.kind)()
+        self.style.kind
     }
 
     fn save(&self) -> Box<RawValue> {
@@ -136,25 +133,5 @@ impl<K: HasSpans> Summarizes for K {
             style: K::STYLE,
             trace: stored::from_keyed_json(K::STYLE.stored_key, saved)?,
         }))
-    }
-}
-
-impl<K: HasSpans> DescribesRecords for K {
-    fn details(&self, timeline: &Timeline) -> Details {
-        let Some(tree) = timeline.body::<SpanTree>() else {
-            return Details::default();
-        };
-        let rows = tree.trace.spans.iter().map(|shown| SpanRow {
-            span: shown.span.clone(),
-            label: tree.label(&shown.span),
-            depth: shown.depth,
-            critical_ns: shown.critical_ns,
-            is_orphan: shown.is_orphan,
-        });
-        Details {
-            spans: rows.collect(),
-            unshown_spans: tree.trace.unshown,
-            ..Details::default()
-        }
     }
 }

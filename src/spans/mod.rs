@@ -16,12 +16,12 @@ pub use body::{HasSpans, SpanTree, TreeFigures};
 pub use store::{SpanStore, TraceSpan};
 pub use traces::join;
 
-use crate::kinds::Kind;
+use crate::model::Kind;
 
 /// How a kind makes a record of a tree of spans.
 #[derive(Debug)]
 pub struct TraceStyle {
-    pub kind: fn() -> Kind,
+    pub kind: Kind,
     pub job_is: JobIs,
     /// Spans in different services are calls between them, and not steps that merely ran elsewhere.
     pub has_calls: bool,

@@ -2,7 +2,7 @@
 
 use jiff::civil::Date;
 
-use crate::kinds::reading::Place;
+use crate::formats::Place;
 use crate::model::{Map, Origin, Span, Symbol, TraceId};
 
 /// Few enough spans are in each to be joined within a core's own cache. Chosen with `cargo bench --bench analyzer -- spans`.

@@ -1,8 +1,7 @@
 use proptest::prelude::*;
 
 use super::{JobIs, SpanStore, SpanTree, TraceSpan, TraceStyle, join};
-use crate::kinds::Kind;
-use crate::model::{KeptRecord, Origin, Source, Span, Symbol, TraceId};
+use crate::model::{KeptRecord, Kind, Origin, Source, Span, Symbol, TraceId};
 use crate::testing::{START_NS, seeded};
 
 /// Id, parent, start and end. Each span is named after its id.
@@ -10,7 +9,7 @@ type Row = (u64, u64, u64, u64);
 
 const STYLE: TraceStyle = TraceStyle {
     has_calls: true,
-    kind: Kind::default,
+    kind: Kind::Otlp,
     job_is: JobIs::RootService,
     stage_name: |service, name| format!("{service}: {name}"),
     stored_key: "trace",

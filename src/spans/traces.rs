@@ -7,7 +7,8 @@ use super::critical_path::{Rows, Tree};
 use super::stages::Stages;
 use super::store::{Operation, SHARDS, SpanStore, StoredSpan, TraceSpan};
 use super::{JobIs, SpanTree, TraceStyle};
-use crate::kinds::reading::{Emit, Place, Shard};
+use crate::formats::Place;
+use crate::ingest::reads::{Emit, Shard};
 use crate::model::{
     Irregularities, Map, Name, Namesakes, Record, ShownSpan, Span, StageId, Symbol, TaskId,
     Timeline, Trace,

@@ -8,12 +8,10 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::groups::GroupName;
 use super::stage_places::StagePlaces;
 use super::{
-    Candidate, Examples, Extremes, Groups, Histogram, Moments, Outcomes, Profile, Recent, Series,
-    StampCounts,
+    Candidate, Examples, Extremes, Groups, Histogram, Moments, Outcomes, OwnPart, Profile, Recent,
+    Series, StampCounts, Summarizes,
 };
-use crate::kinds::Kind;
-use crate::kinds::summarizing::OwnPart;
-use crate::model::{Clock, KeptRecord, Merge, PerStage, Record, TaskId};
+use crate::model::{Clock, KeptRecord, Kind, Merge, PerStage, Record, TaskId};
 
 pub const SLOWEST_RECORDS: usize = 100;
 const SAMPLED_RECORDS: usize = 2_048;
@@ -85,7 +83,7 @@ pub struct JobSummary {
 }
 
 impl JobSummary {
-    pub fn new(kind: Kind, detail: Detail) -> Self {
+    pub fn new(kind: Kind, summarizer: &dyn Summarizes, detail: Detail) -> Self {
         Self {
             kind,
             outcomes: Outcomes::default(),
@@ -104,7 +102,7 @@ impl JobSummary {
             sample: Examples::limited_to(detail.sampled_records),
             errors: Examples::default(),
             stepped_back: Examples::default(),
-            own: kind.producer().new_part(detail),
+            own: summarizer.new_part(detail),
         }
     }
 

@@ -7,8 +7,10 @@ mod groups;
 mod hints;
 mod histogram;
 mod job;
+mod latency;
 mod moments;
 mod outcomes;
+mod own_part;
 mod profile;
 mod queries;
 mod recent;
@@ -27,8 +29,10 @@ pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
 pub use histogram::{Bucket, Histogram};
 pub use job::{Detail, JobSummary, Window, sampling_hash};
-pub use moments::Moments;
+pub use latency::Latency;
+pub use moments::{Moments, difference_variance, separation, separation_given};
 pub use outcomes::Outcomes;
+pub use own_part::{OwnPart, Summarizers, Summarizes};
 pub use profile::{Band, PRECISE, Profile};
 pub use queries::{Intervals, Slowest};
 pub use recent::Recent;
@@ -37,8 +41,7 @@ pub use stamps::StampCounts;
 pub use stored::StoredSummary;
 pub use trace_search::{TraceQuery, TraceSearch};
 
-use crate::kinds::Kind;
-use crate::model::{Context, Map, Merge, Record, same_name};
+use crate::model::{Context, Kind, Map, Merge, Record, same_name};
 
 /// Anything that is computed from records in one pass, in parts that are then combined.
 pub trait Fold: Send {
@@ -88,8 +91,9 @@ pub enum Lack {
     EveryTable,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Summary {
+    summarizers: Summarizers,
     jobs: Map<Box<str>, JobSummary>,
     /// Lines of one job come in long runs, so the job before is tried first.
     latest_job: usize,
@@ -98,6 +102,16 @@ pub struct Summary {
 }
 
 impl Summary {
+    pub fn new(summarizers: Summarizers) -> Self {
+        Self {
+            summarizers,
+            jobs: Map::default(),
+            latest_job: 0,
+            records: 0,
+            context: Context::default(),
+        }
+    }
+
     pub fn records(&self) -> u64 {
         self.records
     }
@@ -128,7 +142,7 @@ impl Summary {
 
     /// A job that only its log tells of.
     pub fn add_job_without_records(&mut self, id: &str, time_ns: RangeInclusive<u64>) {
-        self.turn_to_job(id, Kind::ROWS);
+        self.turn_to_job(id, Kind::Rows);
         let job = &mut self.jobs[self.latest_job];
         job.first_start_ns = *time_ns.start();
         job.last_start_ns = *time_ns.end();
@@ -155,7 +169,8 @@ impl Summary {
                 last.limit_to(detail);
             }
         }
-        self.jobs.insert(id.into(), JobSummary::new(kind, detail));
+        let job = JobSummary::new(kind, (self.summarizers)(kind), detail);
+        self.jobs.insert(id.into(), job);
         earlier_jobs
     }
 

@@ -105,3 +105,25 @@ impl std::iter::Sum for Moments {
         whole
     }
 }
+
+/// Levels are taken to scatter at least this much (as a variance, in doublings). On a coarse clock a stage can read
+/// the same in every record, and any difference from that would seem infinitely significant.
+const LEAST_LEVEL_VARIANCE: f64 = 0.25;
+
+/// By how many standard errors `slow` lies above `usual`: Welch's statistic, on levels. A small set gets no credit for
+/// looking tidier than the other.
+pub fn separation(slow: &Moments, usual: &Moments) -> f64 {
+    separation_given(slow, usual, usual.level_variance())
+}
+
+/// As [`separation`], where the usual scatter is known from elsewhere.
+pub fn separation_given(slow: &Moments, usual: &Moments, usual_variance: f64) -> f64 {
+    (slow.level() - usual.level()) / difference_variance(slow, usual, usual_variance).sqrt()
+}
+
+/// Of the difference between the two sets' levels.
+pub fn difference_variance(slow: &Moments, usual: &Moments, usual_variance: f64) -> f64 {
+    let usual_variance = usual_variance.max(LEAST_LEVEL_VARIANCE);
+    let slow_variance = slow.level_variance().max(usual_variance);
+    slow_variance / slow.count.max(1) as f64 + usual_variance / usual.count.max(1) as f64
+}

@@ -1,7 +1,8 @@
 //! What the writer crate writes, read by the analyzer.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use staintrace_simulator::Job;

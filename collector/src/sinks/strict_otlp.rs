@@ -3,20 +3,8 @@
 
 use std::borrow::Cow;
 
-use base64::Engine;
-use base64::prelude::{BASE64_STANDARD_NO_PAD, BASE64_URL_SAFE_NO_PAD};
-use serde_json::{Map, Value};
-
-/// Each in the order of its numbers.
-const SPAN_KINDS: [&str; 6] = [
-    "UNSPECIFIED",
-    "INTERNAL",
-    "SERVER",
-    "CLIENT",
-    "PRODUCER",
-    "CONSUMER",
-];
-const STATUS_CODES: [&str; 3] = ["UNSET", "OK", "ERROR"];
+use serde_json::Value;
+use staintrace_wire::spellings::{self, SPAN_KINDS, STATUS_CODES, number_in_enum};
 
 /// A line that is right already keeps its bytes.
 pub fn respelled(line: &str) -> Cow<'_, str> {
@@ -73,49 +61,24 @@ fn camel_case(name: &str) -> String {
 }
 
 fn strict_value(name: &str, value: &Value) -> Option<Value> {
-    match (name, value) {
-        ("traceId", Value::String(id)) => hexadecimal(id, 32).map(Value::from),
-        ("spanId" | "parentSpanId", Value::String(id)) => hexadecimal(id, 16).map(Value::from),
-        ("kind", Value::String(word)) => number_of(word, &SPAN_KINDS),
-        ("code", Value::String(word)) => number_of(word, &STATUS_CODES),
-        (_, Value::Object(halves)) => of_halves(halves).map(Value::from),
-        _ => None,
-    }
-}
-
-fn hexadecimal(id: &str, digits: usize) -> Option<String> {
-    if id.is_empty() {
-        return None;
-    }
-    if id.len() <= digits && id.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-        return Some(format!("{id:0>digits$}"));
-    }
-    let id = id.trim_end_matches('=');
-    let bytes = BASE64_STANDARD_NO_PAD
-        .decode(id)
-        .or_else(|_| BASE64_URL_SAFE_NO_PAD.decode(id))
-        .ok()?;
-    let number = bytes
-        .iter()
-        .fold(0, |number, &byte| number << 8 | u128::from(byte));
-    Some(format!("{number:0digits$x}"))
-}
-
-/// An enum's name, with or without its prefix.
-fn number_of(word: &str, names: &[&str]) -> Option<Value> {
-    let word = word.rsplit('_').next()?;
-    let number = names
-        .iter()
-        .position(|name| name.eq_ignore_ascii_case(word));
-    number.or(word.parse().ok()).map(Value::from)
-}
-
-/// JavaScript's `Long`.
-fn of_halves(halves: &Map<String, Value>) -> Option<String> {
-    let half = |name: &str| {
-        let half = halves.get(name)?;
-        let number = half.as_i64().or_else(|| half.as_str()?.parse().ok())?;
-        Some(i64::from(number as u32))
+    let hexadecimal = |id: &str, bytes: usize| {
+        let id = spellings::id(id, bytes).filter(|_| !id.is_empty())?;
+        Some(Value::from(format!("{id:0digits$x}", digits = 2 * bytes)))
     };
-    Some((half("high")? << 32 | half("low")?).to_string())
+    let half = |name: &str| {
+        value[name]
+            .as_i64()
+            .or_else(|| value[name].as_str()?.parse().ok())
+    };
+    match (name, value) {
+        ("traceId", Value::String(id)) => hexadecimal(id, 16),
+        ("spanId" | "parentSpanId", Value::String(id)) => hexadecimal(id, 8),
+        ("kind", Value::String(word)) => number_in_enum(word, SPAN_KINDS).map(Value::from),
+        ("code", Value::String(word)) => number_in_enum(word, STATUS_CODES).map(Value::from),
+        _ => Some(
+            spellings::of_halves(half("low")?, half("high")?)?
+                .to_string()
+                .into(),
+        ),
+    }
 }

@@ -1,8 +1,11 @@
 //! A sink task whose clock differs from its producer's.
 
-use super::{Cause, EXAMPLES, Evidence, Found};
+use super::Evidence;
+use super::wording::tasks_named;
 use crate::analysis::pipeline::{BACKLOG_ROWS, Queue};
-use crate::model::{KeptRecord, Map, TaskId};
+use crate::diagnosis::{Exhibit, Finding, Subject, Unit};
+use crate::language::{message, units};
+use crate::model::{Map, TaskId};
 use crate::stats::lower_median;
 
 /// A clock that is set back once touches only the few records in flight.
@@ -15,7 +18,7 @@ struct Skew {
     records: u64,
 }
 
-pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
+pub fn find(evidence: &Evidence<'_, '_>) -> Vec<Finding> {
     let mut skews = behind(evidence);
     for queue in &evidence.pipeline.queues {
         skews.extend(ahead(evidence, queue));
@@ -32,36 +35,51 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
         .collect()
 }
 
-fn finding<'a>(evidence: &Evidence<'a, '_>, skews: &[Skew]) -> Found<'a> {
+fn finding(evidence: &Evidence<'_, '_>, skews: &[Skew]) -> Finding {
     let tasks: Vec<_> = skews.iter().map(|skew| skew.task).collect();
     let offset_ns = skews[skews.len() / 2].offset_ns;
     let records = skews.iter().map(|skew| skew.records).sum();
-    let kept = evidence
-        .summary
-        .stepped_back
-        .records()
-        .chain(evidence.sample.iter().copied());
-    let shows_it = |record: &&KeptRecord| {
-        tasks.contains(&record.task) && (record.timeline.step_back_ns > 0) == (offset_ns < 0)
+    let shares_worker = |worker: &&str| {
+        tasks
+            .iter()
+            .all(|&task| evidence.worker_of(task) == Some(worker))
     };
-    let mut examples: Vec<_> = kept.filter(shows_it).collect();
-    examples.sort_by_key(|record| record.as_record().tie_break());
-    examples.dedup();
-    examples.truncate(EXAMPLES);
+    let worker = evidence.worker_of(tasks[0]).filter(shares_worker);
+    let (who, count) = (tasks_named(&tasks, worker), units::count(records));
+    let offset = units::duration(offset_ns.unsigned_abs());
+    let (clause, proof) = match offset_ns {
+        ..0 => (
+            message!("clock-behind", who = who, offset = offset),
+            message!("clock-behind-evidence", records = count),
+        ),
+        _ => (
+            message!("clock-ahead", who = who, offset = offset),
+            message!("clock-ahead-evidence", records = count),
+        ),
+    };
+    let exhibit = Exhibit::new(message!("measure-clock-offset"), Unit::Nanoseconds)
+        .with_bar(
+            tasks_named(&tasks[..1], None),
+            offset_ns.unsigned_abs() as f64,
+        )
+        .with_bar(message!("bar-its-producer"), 0.0);
+    let subject = Subject::ClockSkew {
+        tasks,
+        worker: worker.map(String::from),
+        offset_ns,
+        records,
+    };
+    let mut finding = Finding::new(
+        subject,
+        clause,
+        proof,
+        exhibit,
+        message!("advice-clock-skew"),
+    );
     // A clock that is ahead adds latency that no row had. One that is behind hides some.
-    let share = evidence.share_of_latency(offset_ns as f64 * records as f64);
-    let worker = evidence.shared_worker(&tasks);
-    Found {
-        cause: Cause::ClockSkew {
-            tasks,
-            worker,
-            offset_ns,
-            records,
-        },
-        stage: None,
-        share,
-        examples,
-    }
+    finding.share = evidence.share_of_latency(offset_ns as f64 * records as f64);
+    finding.selection.count = Some(records);
+    finding
 }
 
 /// Rows leave the queue before they entered it. The row that waited least shows most of the offset.

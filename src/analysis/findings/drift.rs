@@ -2,11 +2,15 @@
 
 use std::ops::Range;
 
+use super::Evidence;
 use super::track::{Cell, Tracks, blocks, total};
-use super::{Cause, Contrast, Evidence, Found};
+use super::wording::Slowness;
 use crate::analysis::pipeline::Stage;
+use crate::diagnosis::{Contrast, Finding, Subject};
+use crate::language::message;
 use crate::model::overlap;
-use crate::stats::{correlation, separation, separation_needed};
+use crate::stats::{correlation, separation_needed};
+use crate::summary::separation;
 
 const BLOCKS: usize = 12;
 const FEWEST_BLOCKS: usize = 8;
@@ -19,13 +23,13 @@ const LEAST_RATIO: f64 = 1.5;
 const LEAST_RATIO_OF_A_WAIT: f64 = 3.0;
 
 /// `incidents` are this stage's. Those that are only the slow end of a drift are removed.
-pub fn find<'a>(
-    evidence: &Evidence<'a, '_>,
+pub fn find(
+    evidence: &Evidence<'_, '_>,
     tracks: &Tracks<'_>,
     stage: &Stage,
-    incidents: &mut Vec<Found<'a>>,
-    known: &[&Found<'a>],
-) -> Option<Found<'a>> {
+    incidents: &mut Vec<Finding>,
+    known: &[Finding],
+) -> Option<Finding> {
     let mut cells = tracks.cells(stage.id);
     if stage.is_wait && known.iter().any(|finding| finding.stage.is_some()) {
         // A backlog that grows is then what one of those findings leads to.
@@ -34,30 +38,41 @@ pub fn find<'a>(
     if rise(evidence, stage, &cells).is_some() && !is_a_step(&cells) {
         let late_ns = blocks(&cells, 4).pop()?.time_ns;
         incidents.retain(|incident| {
-            let time_ns = incident.cause.incident_ns();
+            let time_ns = incident.subject.time_ns();
             !time_ns.is_some_and(|time_ns| overlap(time_ns, &late_ns))
         });
     }
     for incident in incidents.iter() {
-        if let Some(time_ns) = incident.cause.incident_ns() {
+        if let Some(time_ns) = incident.subject.time_ns() {
             cells.retain(|cell| !overlap(&cell.time_ns, time_ns));
         }
     }
     let (contrast, records_ns) = rise(evidence, stage, &cells)?;
     let whole = total(&cells);
-    let late_ns = blocks(&cells, 4).pop()?.time_ns;
     let excess_ns = whole.sum_ns() - contrast.usual_ns * whole.count as f64;
-    Some(Found {
-        cause: Cause::Drift {
-            contrast,
-            records_ns,
-        },
-        stage: Some(stage.id),
-        share: evidence.share_of_latency(evidence.pipeline.latency_caused_by(stage, excess_ns)),
-        examples: evidence.examples(stage.id, |record| {
-            record.timeline.start_ns() >= late_ns.start
-        }),
-    })
+    let share = evidence.share_of_latency(evidence.pipeline.latency_caused_by(stage, excess_ns));
+    let slowness = Slowness {
+        job: evidence,
+        stage,
+        contrast,
+    };
+    let (clause, advice) = match stage.is_wait {
+        true => (
+            message!("latency-growing-backlog", stage = stage.id),
+            message!("advice-growing-backlog"),
+        ),
+        false => (
+            message!(
+                "latency-drift",
+                stage = stage.id,
+                much = slowness.how_much()
+            ),
+            message!("advice-drift"),
+        ),
+    };
+    let bars = [message!("bar-at-the-end"), message!("bar-at-the-start")];
+    let finding = slowness.finding(Subject::Drift, clause, bars, advice, share);
+    Some(slowness.during(records_ns, finding))
 }
 
 /// The last sixth of the records against the first, and its time, if the rise between them is steady, clear and large.

@@ -2,7 +2,9 @@
 
 use std::cmp::Reverse;
 
-use super::{Cause, EXAMPLES, Evidence, Found};
+use super::{EXAMPLES, Evidence};
+use crate::diagnosis::{Exhibit, Finding, Subject, Unit};
+use crate::language::{Message, message, text, units};
 use crate::model::{KeptRecord, Span};
 use crate::spans::SpanTree;
 use crate::summary::{JobSummary, Outcomes};
@@ -21,29 +23,47 @@ fn failing_tables(summary: &JobSummary) -> Vec<(&str, Outcomes)> {
     failing
 }
 
-pub fn find<'a>(evidence: &Evidence<'a, '_>) -> Option<Found<'a>> {
+pub fn find(evidence: &Evidence<'_, '_>) -> Option<Finding> {
     let summary = evidence.summary;
     let failing = failing_tables(summary);
     let &(table, in_table) = failing.first()?;
-    let mut examples: Vec<_> = summary.errors.records().collect();
-    examples.sort_by_key(|record| record.group != table);
-    examples.truncate(EXAMPLES);
-    let cause = Cause::Errors {
-        table,
-        in_table,
-        in_job: summary.outcomes,
-        tables: failing.len(),
-    };
-    Some(Found {
-        cause,
-        stage: None,
-        share: 0.0,
-        examples,
-    })
+    let Outcomes {
+        records,
+        routed,
+        dropped,
+        ..
+    } = summary.outcomes;
+    let share = units::percent(in_table.errors() as f64 / in_table.records as f64);
+    let mut finding = Finding::new(
+        Subject::Errors {
+            table: table.to_owned(),
+            routed,
+            dropped,
+        },
+        message!(
+            "rows-ended-in-errors",
+            share = share,
+            table = text::name(table)
+        ),
+        message!(
+            "errors-evidence",
+            records = units::count(records),
+            dropped = units::count(dropped),
+            routed = units::count(routed)
+        ),
+        failed_against_sound(&in_table),
+        message!("advice-errors"),
+    );
+    let tables = failing.len();
+    finding
+        .evidence
+        .extend((tables > 1).then(|| message!("tables-with-errors", tables = tables)));
+    finding.selection.count = Some(in_table.errors());
+    Some(finding)
 }
 
 /// The span named is the one in which most of the sampled failures began.
-pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Found<'a>> {
+pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Finding> {
     let summary = evidence.summary;
     let &(table, _) = failing_tables(summary).first()?;
     let with_origin = |record: &'a KeptRecord| {
@@ -65,21 +85,49 @@ pub fn failures<'a>(evidence: &Evidence<'a, '_>) -> Option<Found<'a>> {
     failed.sort_by_key(|(_, span)| Reverse(failures_in(span)));
 
     let &(record, origin) = failed.first()?;
-    let cause = Cause::Failures {
-        table,
-        in_job: summary.outcomes,
-        span: record.timeline.body::<SpanTree>()?.label(origin),
-        error: origin.error(),
+    let span = record.timeline.body::<SpanTree>()?.label(origin);
+    let (name, in_job) = (text::name(&span), summary.outcomes);
+    let all = Message::records(in_job.records);
+    let clause = match in_job.failed == in_job.records {
+        true => message!(
+            "all-records-failed",
+            count = in_job.records.min(2) as usize,
+            all = all
+        ),
+        false => message!(
+            "records-had-failures",
+            failed = units::count(in_job.failed),
+            all = all
+        ),
     };
-    let examples = failed
-        .iter()
-        .take(EXAMPLES)
-        .map(|&(record, _)| record)
-        .collect();
-    Some(Found {
-        cause,
-        stage: None,
-        share: 0.0,
-        examples,
-    })
+    let error = Message::quoting(origin.error().unwrap_or_default());
+    let mut finding = Finding::new(
+        Subject::Failures {
+            table: table.to_owned(),
+            failed: in_job.failed,
+            span,
+            error: origin.error().map(String::from),
+        },
+        clause,
+        message!("span-failed", span = &*name, error = error),
+        failed_against_sound(&in_job),
+        message!("advice-failures", span = name),
+    );
+    finding.selection.count = Some(in_job.failed);
+    let examples = failed.iter().take(EXAMPLES);
+    finding.examples = examples.map(|&(record, _)| record.clone()).collect();
+    Some(finding)
+}
+
+/// What the finding about errors says, if there is one.
+pub fn among(findings: &[Finding]) -> Option<Message> {
+    let errors = findings.iter().find(|finding| finding.kind() == "errors")?;
+    Some(Message::paragraph(errors.sentences()))
+}
+
+fn failed_against_sound(outcomes: &Outcomes) -> Exhibit {
+    let failed = outcomes.errors();
+    Exhibit::new(message!("heading-record-count"), Unit::Count)
+        .with_bar(message!("bar-failed"), failed as f64)
+        .with_bar(message!("bar-sound"), (outcomes.records - failed) as f64)
 }

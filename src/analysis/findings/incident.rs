@@ -2,10 +2,13 @@
 
 use std::ops::Range;
 
+use super::Evidence;
 use super::stretches::{self, SHARP_WINDOW_NS, Stretch};
 use super::track::Tracks;
-use super::{Cause, Contrast, Evidence, Found};
+use super::wording::Slowness;
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
+use crate::diagnosis::{Contrast, Finding, LostTime, Subject};
+use crate::language::{message, units};
 use crate::model::overlap;
 use crate::summary::{Moments, Peak};
 
@@ -14,12 +17,12 @@ const UNEXPLAINED_BACKLOG_ROWS: f64 = 100.0;
 const LEAST_SHARE: f64 = 0.02;
 const LEAST_SHARE_OF_A_WAIT: f64 = 0.1;
 
-pub fn find<'a>(
-    evidence: &Evidence<'a, '_>,
+pub fn find(
+    evidence: &Evidence<'_, '_>,
     tracks: &Tracks<'_>,
     stage: &Stage,
-    known: &[&Found<'a>],
-) -> Vec<Found<'a>> {
+    known: &[Finding],
+) -> Vec<Finding> {
     let cells = tracks.cells(stage.id);
     let (Some(first), Some(last)) = (cells.first(), cells.last()) else {
         return Vec::new();
@@ -54,15 +57,15 @@ pub fn find<'a>(
 }
 
 /// For incidents in one stage.
-struct Search<'a, 'b> {
-    evidence: &'b Evidence<'a, 'b>,
+struct Search<'b> {
+    evidence: &'b Evidence<'b, 'b>,
     tracks: &'b Tracks<'b>,
     stage: &'b Stage,
     run_ns: Range<u64>,
     peaks: Vec<Peak>,
 }
 
-impl<'a> Search<'a, '_> {
+impl Search<'_> {
     fn is_large(&self, contrast: &Contrast, share: f64) -> bool {
         let Self {
             evidence, stage, ..
@@ -88,17 +91,17 @@ impl<'a> Search<'a, '_> {
     }
 
     /// Whether the stretch is only what an earlier finding leads to.
-    fn follows_from(&self, earlier: &Found<'_>, stretch: &Stretch, longest_wait_ns: u64) -> bool {
+    fn follows_from(&self, earlier: &Finding, stretch: &Stretch, longest_wait_ns: u64) -> bool {
         let Stretch { time_ns, contrast } = stretch;
         let width_ns = self.tracks.width_ns;
         let near_ns = time_ns.start.saturating_sub(width_ns)..time_ns.end + width_ns;
         let length_ns = time_ns.end - time_ns.start;
-        match earlier.cause {
-            Cause::Incident {
+        match earlier.subject {
+            Subject::Time {
                 time_ns: ref other_ns,
                 ..
             } => overlap(other_ns, &near_ns),
-            Cause::Periodic {
+            Subject::Periodic {
                 period_ns,
                 stall_ns,
                 ..
@@ -106,10 +109,10 @@ impl<'a> Search<'a, '_> {
                 length_ns < period_ns || contrast.slow_ns < 2.0 * stall_ns as f64
             }
             // A slow spell and the wait behind it are one stall, whichever of the two showed the period.
-            Cause::Periodic { period_ns, .. } if self.stage.is_wait => {
+            Subject::Periodic { period_ns, .. } if self.stage.is_wait => {
                 contrast.slow_ns < period_ns as f64
             }
-            Cause::Periodic {
+            Subject::Periodic {
                 period_ns,
                 stall_ns,
                 ..
@@ -117,7 +120,7 @@ impl<'a> Search<'a, '_> {
                 length_ns < period_ns / 2 && (stall_ns / 2..2 * stall_ns).contains(&longest_wait_ns)
             }
             // Once the source has stopped, only the backlog is left, and that is all the slow group's.
-            Cause::Straggler { .. } | Cause::SlowTable { .. } => {
+            Subject::Straggler { .. } | Subject::SlowTable { .. } => {
                 near_ns.start + 3 * width_ns >= self.evidence.summary.last_start_ns
             }
             _ => false,
@@ -149,7 +152,7 @@ impl<'a> Search<'a, '_> {
         }
     }
 
-    fn incident(&self, stretch: Stretch, share: f64, longest_wait_ns: u64) -> Found<'a> {
+    fn incident(&self, stretch: Stretch, share: f64, longest_wait_ns: u64) -> Finding {
         let Self { stage, run_ns, .. } = self;
         let Stretch {
             mut time_ns,
@@ -164,29 +167,47 @@ impl<'a> Search<'a, '_> {
             .max((run_ns.end - run_ns.start) / 200);
         let from_start = time_ns.start <= run_ns.start + edge_ns;
         let to_end = time_ns.end + edge_ns >= run_ns.end;
-        let examples = self.evidence.examples(stage.id, |record| {
-            record
-                .timeline
-                .stage(stage.id)
-                .is_some_and(|step| time_ns.contains(&step.start_ns()))
-        });
         if stage.is_wait {
             time_ns.end = release_ns(&self.peaks, &time_ns).unwrap_or(time_ns.end);
         }
-        let cause = Cause::Incident {
-            time_ns,
-            records_ns,
+        let slowness = Slowness {
+            job: self.evidence,
+            stage,
             contrast,
-            longest_wait_ns,
-            from_start,
-            to_end,
         };
-        Found {
-            cause,
-            stage: Some(stage.id),
-            share,
-            examples,
+        let start = units::time(time_ns.start);
+        let length = units::rough_duration(time_ns.end - time_ns.start);
+        let when = match to_end {
+            true => message!("from-time-to-the-end", start = start),
+            false => message!("from-time-for", start = start, length = length),
+        };
+        let clause = match stage.is_wait {
+            true => message!("latency-pile-up", stage = stage.id, when = when),
+            false => message!(
+                "latency-incident",
+                stage = stage.id,
+                much = slowness.how_much(),
+                when = when
+            ),
+        };
+        let advice = match from_start && !to_end {
+            true => message!("advice-warm-up"),
+            false => message!("advice-incident"),
+        };
+        let end = message!("ended-at", end = units::time_of_day(time_ns.end));
+        let subject = Subject::Time {
+            kind: LostTime::Stall,
+            time_ns,
+            is_ongoing: to_end,
+        };
+        let bars = [message!("bar-meanwhile"), message!("bar-otherwise")];
+        let mut finding = slowness.finding(subject, clause, bars, advice, share);
+        if longest_wait_ns as f64 > contrast.slow_ns {
+            let wait = units::measured(longest_wait_ns, self.evidence.scope.clock);
+            finding.evidence.push(message!("longest-wait", wait = wait));
         }
+        finding.evidence.extend((!to_end).then_some(end));
+        slowness.during(records_ns, finding)
     }
 }
 

@@ -3,10 +3,13 @@
 //! The test is on the gaps between successive stalls, which have to be whole multiples of one period. Unlike a test on
 //! their phase, it survives a timer that slips; unlike one on equal gaps, it survives stalls that no sampled row met.
 
+use std::cmp::Reverse;
 use std::ops::Range;
 
-use super::{Cause, Evidence, Found};
+use super::{Evidence, Shows, Sight};
 use crate::analysis::pipeline::Stage;
+use crate::diagnosis::{Exhibit, Finding, InStage, Subject, Unit, Window};
+use crate::language::{message, units};
 use crate::model::{Map, TaskId};
 use crate::stats::{chance_of_hits, lower_median};
 use crate::summary::Peak;
@@ -47,12 +50,12 @@ struct Rhythm {
     time_ns: Range<u64>,
 }
 
-pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found<'a>> {
-    let mut findings: Vec<Found<'a>> = Vec::new();
+pub fn find(evidence: &Evidence<'_, '_>, sight: Sight<'_>, earlier: &[Finding]) -> Vec<Finding> {
+    let mut findings: Vec<Finding> = Vec::new();
     let has_straggler = earlier
         .iter()
-        .any(|finding| matches!(finding.cause, Cause::Straggler { .. }));
-    for stage in evidence.work().chain(evidence.waits()) {
+        .any(|finding| matches!(finding.subject, Subject::Straggler { .. }));
+    for stage in evidence.stages_showing(Shows::Stalls, sight) {
         // The long times of this stage are a slow group's, and follow the rhythm of the sampling.
         let is_explained = earlier
             .iter()
@@ -67,30 +70,64 @@ pub fn find<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found
         let share = evidence.share_of_latency(stalled_ns);
         let same_period = findings
             .iter_mut()
-            .find(|known| rhythm.repeats(&known.cause));
+            .find(|known| rhythm.repeats(&known.subject));
         if let Some(known) = same_period {
             known.share = (known.share + share).min(1.0);
         } else if stalled_ns >= stage.sum_ns / 10.0 {
-            findings.push(Found {
-                cause: Cause::Periodic {
-                    period_ns: rhythm.fit.period_ns as u64,
-                    stalls: rhythm.fit.hits + 1,
-                    stall_ns: rhythm.stall_ns,
-                    time_ns: rhythm.time_ns,
-                },
-                stage: Some(stage.id),
-                share,
-                examples: evidence.examples(stage.id, |_| true),
-            });
+            findings.push(rhythm.finding(evidence, stage, share));
         }
     }
     findings
 }
 
 impl Rhythm {
+    fn finding(&self, evidence: &Evidence<'_, '_>, stage: &Stage, share: f64) -> Finding {
+        const DRAWN_STALLS: usize = 120;
+        let (period_ns, stalls, stall_ns) =
+            (self.fit.period_ns as u64, self.fit.hits + 1, self.stall_ns);
+        // Means over windows would blur a rhythm, so each long time is drawn where it ended.
+        let mut peaks = evidence.peaks(stage.id);
+        peaks.sort_by_key(|peak| Reverse(peak.duration_ns));
+        peaks.truncate(DRAWN_STALLS);
+        peaks.sort_by_key(Peak::end_ns);
+        let moments = peaks.iter().map(|peak| Window {
+            time_ns: peak.end_ns()..peak.end_ns() + 1,
+            value: peak.duration_ns as f64,
+        });
+        let measure = message!("measure-time-in-stage", stage = stage.id);
+        let [period, stall] = [period_ns, stall_ns].map(units::rough_duration);
+        let when = units::time_range(self.time_ns.start, self.time_ns.end);
+        let mut finding = Finding::new(
+            Subject::Periodic {
+                period_ns,
+                stalls,
+                stall_ns,
+            },
+            message!(
+                "latency-periodic",
+                stage = stage.id,
+                period = period,
+                stall = stall
+            ),
+            message!("stalls-fit-period", stalls = stalls, when = when),
+            Exhibit::new(measure, Unit::Nanoseconds)
+                .with_bar(message!("bar-in-a-stall"), stall_ns as f64)
+                .with_bar(message!("bar-median"), stage.latency.p50_ns as f64)
+                .with_course(moments.collect(), None),
+            message!("advice-periodic"),
+        );
+        (finding.stage, finding.share) = (Some(stage.id), share);
+        // A row that comes late in a stall waits for only a part of it.
+        finding.selection.in_stage = Some(InStage::TookAtLeast {
+            stage: stage.id,
+            ns: stall_ns / 4,
+        });
+        finding
+    }
+
     /// Whether its period is that of a known cause, or a multiple of it.
-    fn repeats(&self, known: &Cause<'_>) -> bool {
-        let Cause::Periodic { period_ns, .. } = *known else {
+    fn repeats(&self, known: &Subject) -> bool {
+        let Subject::Periodic { period_ns, .. } = *known else {
             return false;
         };
         is_multiple(self.fit.period_ns, period_ns as f64, 0.1)

@@ -3,56 +3,51 @@
 //! A slow table that one task writes also looks like a straggler, and like an incident if it is copied in one go. The
 //! summary holds no products of tables, tasks and time, but its sample does.
 
-use super::{Cause, Found};
+use crate::diagnosis::{Finding, Selection, Subject};
 use crate::model::{KeptRecord, StageId};
 use crate::summary::Moments;
 
 const FEWEST_RECORDS: u64 = 3;
 
-pub fn keep_one_for_each_cause(findings: &mut Vec<Found<'_>>, sample: &[&KeptRecord]) {
+pub fn keep_one_for_each_cause(findings: &mut Vec<Finding>, sample: &[&KeptRecord]) {
     // Where two explain each other equally, the earlier in this order stays.
-    findings.sort_by_key(|finding| match finding.cause {
-        Cause::SlowTable { .. } => 0,
-        Cause::Incident { .. } => 1,
+    findings.sort_by_key(|finding| match finding.subject {
+        Subject::SlowTable { .. } => 0,
+        Subject::Time { .. } => 1,
         _ => 2,
     });
     for index in (0..findings.len()).rev() {
         let finding = &findings[index];
-        let explains = |other: &Found<'_>| {
+        let explains = |other: &Finding| {
             let stage = finding.stage.filter(|&stage| {
-                other.stage == Some(stage) && other.cause.kind() != finding.cause.kind()
+                other.stage == Some(stage)
+                    && other.kind() != finding.kind()
+                    && picks_out_records(other)
             });
-            stage.is_some_and(|stage| vanishes_without(&finding.cause, &other.cause, stage, sample))
+            stage.is_some_and(|stage| {
+                vanishes_without(&finding.selection, &other.selection, stage, sample)
+            })
         };
-        if findings.iter().any(explains) {
+        if picks_out_records(finding) && findings.iter().any(explains) {
             findings.remove(index);
         }
     }
 }
 
-/// `None` for a cause that picks out no records.
-fn covers(cause: &Cause<'_>, record: &KeptRecord, stage: StageId) -> Option<bool> {
-    match cause {
-        Cause::Straggler { tasks, .. } => Some(tasks.contains(&record.task)),
-        Cause::SlowTable { table, .. } => Some(record.group == *table),
-        Cause::Incident { time_ns, .. } => {
-            Some(time_ns.contains(&record.timeline.stage(stage)?.start_ns()))
-        }
-        _ => None,
-    }
+fn picks_out_records(finding: &Finding) -> bool {
+    !matches!(finding.subject, Subject::Drift | Subject::Periodic { .. })
 }
 
 /// Whether the records of `cause` are no longer slow once those of `other` are set aside.
 fn vanishes_without(
-    cause: &Cause<'_>,
-    other: &Cause<'_>,
+    cause: &Selection,
+    other: &Selection,
     stage: StageId,
     sample: &[&KeptRecord],
 ) -> bool {
     let moments_of = |in_cause: bool, in_other: bool| -> Moments {
         let wanted = sample.iter().filter(|record| {
-            covers(cause, record, stage) == Some(in_cause)
-                && covers(other, record, stage) == Some(in_other)
+            cause.accepts(record) == in_cause && other.accepts(record) == in_other
         });
         wanted
             .filter_map(|record| {

@@ -1,10 +1,14 @@
 //! A task or a table whose own work is slow. Tables that only wait behind it are not compared on their waits.
 
-use super::{Cause, Contrast, Evidence, Found};
+use super::wording::{Slowness, tasks_named};
+use super::{Evidence, MOST_OF_A_KIND, Shows, Sight};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
+use crate::diagnosis::{Contrast, Finding, Subject};
+use crate::language::{Message, message, tasks, text};
 use crate::model::{StageId, TaskId};
-use crate::stats::{separation, separation_needed};
-use crate::summary::{Group, Moments};
+use crate::stats::peers::Standing;
+use crate::stats::separation_needed;
+use crate::summary::{Group, Moments, separation};
 
 const FEWEST_RECORDS: u64 = 6;
 /// Of a group that is over ten times slower.
@@ -14,13 +18,6 @@ const LEAST_RATIO: f64 = 2.0;
 const LEAST_LEVEL_GAP: f64 = 0.5;
 /// Waits are autocorrelated, so lanes that are alike differ by more than a test on single records allows for.
 const LEAST_WAIT_LEVEL_GAP: f64 = 4.0;
-
-/// A group, with its times in one stage.
-struct Member<'a, K> {
-    key: &'a K,
-    group: &'a Group,
-    times: Moments,
-}
 
 struct Outlier<'a, 'b, K> {
     key: &'a K,
@@ -39,17 +36,11 @@ fn outliers<'a, 'b, K>(
     groups: &[(&'a K, &'a Group)],
     stage: &'b Stage,
 ) -> Vec<Outlier<'a, 'b, K>> {
-    let mut ranked: Vec<Member<'a, K>> = groups
+    let members = groups
         .iter()
-        .map(|&(key, group)| Member {
-            key,
-            group,
-            times: moments(group, stage.id),
-        })
-        .collect();
-    ranked.retain(|member| member.times.count > 0);
-    ranked.sort_by(|one, other| one.times.level().total_cmp(&other.times.level()));
-    let needed = separation_needed(ranked.len() * evidence.pipeline.stages.len());
+        .map(|&member| (member, moments(member.1, stage.id)));
+    let members = Vec::from_iter(members.filter(|(_, times)| times.count > 0));
+    let needed = separation_needed(members.len() * evidence.pipeline.stages.len());
     let least_gap = if stage.is_wait {
         LEAST_WAIT_LEVEL_GAP
     } else {
@@ -59,18 +50,8 @@ fn outliers<'a, 'b, K>(
         slow.level() - usual.level() >= least_gap && separation(slow, usual) >= needed
     };
 
-    // The peers are all the groups but the suspects, which are those that stand clear of the faster half. That way
-    // several slow groups do not hide each other.
-    let faster_half: Moments = ranked[..ranked.len().div_ceil(2)]
-        .iter()
-        .map(|member| member.times)
-        .sum();
-    let (suspects, peers): (Vec<_>, Vec<_>) = ranked
-        .into_iter()
-        .partition(|member| is_slow(&member.times, &faster_half));
-    let usual: Moments = peers.iter().map(|member| member.times).sum();
-    let outliers = suspects.into_iter().filter_map(|suspect| {
-        let slow = suspect.times;
+    let Standing { slow, usual, .. } = Standing::of(members, |times| -times.level(), is_slow);
+    let outliers = slow.into_iter().filter_map(|((key, group), slow)| {
         let contrast = Contrast {
             slow_ns: slow.mean_ns(),
             usual_ns: usual.mean_ns(),
@@ -84,9 +65,9 @@ fn outliers<'a, 'b, K>(
         };
         let is_large =
             slow.count >= fewest && contrast.ratio() >= LEAST_RATIO && evidence.matters(&contrast);
-        (is_large && is_slow(&slow, &usual)).then_some(Outlier {
-            key: suspect.key,
-            group: suspect.group,
+        is_large.then_some(Outlier {
+            key,
+            group,
             stage,
             contrast,
         })
@@ -97,10 +78,14 @@ fn outliers<'a, 'b, K>(
 /// Each slow group once, with the stage in which it loses the most. The worst first.
 fn slow_in_their_work<'a, 'b, K: Ord>(
     evidence: &'b Evidence<'a, '_>,
+    sight: Sight<'_>,
     groups: &[(&'a K, &'a Group)],
 ) -> Vec<Outlier<'a, 'b, K>> {
-    let mut found: Vec<_> = evidence
-        .work()
+    let stages = evidence
+        .stages_showing(Shows::Everything, sight)
+        .into_iter();
+    let mut found: Vec<_> = stages
+        .filter(|stage| !stage.is_wait)
         .flat_map(|stage| outliers(evidence, groups, stage))
         .collect();
     found.sort_by(|one, other| {
@@ -114,26 +99,32 @@ fn slow_in_their_work<'a, 'b, K: Ord>(
     found
 }
 
-pub fn slow_tables<'a>(evidence: &Evidence<'a, '_>) -> Vec<Found<'a>> {
-    let found = slow_in_their_work(evidence, &evidence.summary.by_group.sorted())
-        .into_iter()
-        .take(super::MOST_OF_A_KIND);
-    let findings = found.map(|outlier| {
-        let Outlier {
-            key: table,
+pub fn slow_tables(evidence: &Evidence<'_, '_>, sight: Sight<'_>) -> Vec<Finding> {
+    let found = slow_in_their_work(evidence, sight, &evidence.summary.by_group.sorted());
+    let findings = found.into_iter().take(MOST_OF_A_KIND).map(|outlier| {
+        let (stage, contrast, name) = (outlier.stage, outlier.contrast, text::name(outlier.key));
+        let slowness = Slowness {
+            job: evidence,
             stage,
             contrast,
-            ..
-        } = outlier;
-        let caused_ns = evidence
-            .pipeline
-            .latency_caused_by(stage, contrast.excess_ns());
-        Found {
-            cause: Cause::SlowTable { table, contrast },
-            stage: Some(stage.id),
-            share: evidence.share_of_latency(caused_ns),
-            examples: evidence.examples(stage.id, |record| record.group == *table),
-        }
+        };
+        slowness.finding(
+            Subject::SlowTable {
+                table: outlier.key.to_string(),
+            },
+            message!(
+                "latency-slow-table",
+                table = &*name,
+                much = slowness.how_much()
+            ),
+            [Message::verbatim(&*name), message!("bar-other-tables")],
+            message!("advice-table-adds-latency", table = name),
+            evidence.share_of_latency(
+                evidence
+                    .pipeline
+                    .latency_caused_by(stage, contrast.excess_ns()),
+            ),
+        )
     });
     findings.collect()
 }
@@ -153,17 +144,22 @@ fn is_sampling_artefact(evidence: &Evidence<'_, '_>, outlier: &Outlier<'_, '_, T
     })
 }
 
-pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec<Found<'a>> {
+pub fn stragglers(
+    evidence: &Evidence<'_, '_>,
+    sight: Sight<'_>,
+    earlier: &[Finding],
+) -> Vec<Finding> {
     let tasks = evidence.summary.by_task.sorted();
-    let mut found = slow_in_their_work(evidence, &tasks);
+    let mut found = slow_in_their_work(evidence, sight, &tasks);
     found.retain(|outlier| !is_sampling_artefact(evidence, outlier));
     // A sink that only buffers shows no slow work. Its lane is the one that is backed up while the others are not.
-    for queue in evidence.pipeline.queues.iter().rev() {
-        let is_skewed = |task| {
-            earlier.iter().any(
-                |found| matches!(&found.cause, Cause::ClockSkew { tasks, .. } if tasks.contains(task)),
-            )
-        };
+    let is_skewed = |task| {
+        earlier
+            .iter()
+            .any(|finding| finding.subject.tasks().contains(task))
+    };
+    let queues = evidence.pipeline.queues.iter().rev();
+    for queue in queues.filter(|queue| sight(&queue.stage) == Shows::Everything) {
         for outlier in outliers(evidence, &tasks, &queue.stage) {
             let is_new =
                 found.iter().all(|known| known.key != outlier.key) && !is_skewed(outlier.key);
@@ -188,37 +184,37 @@ pub fn stragglers<'a>(evidence: &Evidence<'a, '_>, earlier: &[Found<'a>]) -> Vec
             - group.end_to_end.count() as f64 * others_ns as f64 / other_records.max(1) as f64
     };
 
-    let mut by_worker: Vec<Vec<&Outlier<'_, '_, TaskId>>> = Vec::new();
-    for outlier in &found {
-        let shares_worker = |task: TaskId| evidence.shared_worker(&[task, *outlier.key]).is_some();
-        match by_worker
-            .iter_mut()
-            .find(|known| shares_worker(*known[0].key))
-        {
-            Some(same_worker) => same_worker.push(outlier),
-            None => by_worker.push(vec![outlier]),
-        }
-    }
-    let findings = by_worker
-        .into_iter()
-        .take(super::MOST_OF_A_KIND)
-        .map(|outliers| {
-            let tasks: Vec<TaskId> = outliers.iter().map(|outlier| *outlier.key).collect();
-            let worst = outliers[0];
-            let caused_ns = outliers
-                .iter()
-                .map(|outlier| excess_ns(outlier.group).max(outlier.contrast.excess_ns()))
-                .sum();
-            Found {
-                stage: Some(worst.stage.id),
-                share: evidence.share_of_latency(caused_ns),
-                examples: evidence.examples(worst.stage.id, |record| tasks.contains(&record.task)),
-                cause: Cause::Straggler {
-                    worker: evidence.shared_worker(&tasks),
-                    tasks,
-                    contrast: worst.contrast,
-                },
-            }
-        });
+    let groups = evidence
+        .by_worker(&found, |outlier| *outlier.key)
+        .into_iter();
+    let findings = groups.map(|(worker, outliers)| {
+        let tasks = Vec::from_iter(outliers.iter().map(|outlier| *outlier.key));
+        let (task, stage, contrast) = (tasks[0], outliers[0].stage, outliers[0].contrast);
+        let slowness = Slowness {
+            job: evidence,
+            stage,
+            contrast,
+        };
+        let caused_ns = (outliers.iter())
+            .map(|outlier| excess_ns(outlier.group).max(outlier.contrast.excess_ns()));
+        let who = tasks_named(&tasks, worker);
+        let mut finding = slowness.finding(
+            Subject::Straggler {
+                tasks,
+                worker: worker.map(String::from),
+            },
+            match stage.is_wait {
+                true => message!("latency-backlogged-task", who = who),
+                false => message!("latency-slow-task", who = who, much = slowness.how_much()),
+            },
+            [tasks_named(&[task], None), message!("bar-other-tasks")],
+            message!("advice-slow-task"),
+            evidence.share_of_latency(caused_ns.sum()),
+        );
+        let meaning = tasks::meaning(task)
+            .map(|meaning| message!("task-is", task = task.to_string(), meaning = meaning));
+        finding.evidence.extend(meaning);
+        finding
+    });
     findings.collect()
 }

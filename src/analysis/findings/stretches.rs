@@ -2,11 +2,12 @@
 
 use std::ops::Range;
 
+use super::MOST_OF_A_KIND;
 use super::track::{Cell, blocks, total};
-use super::{Contrast, MOST_OF_A_KIND};
+use crate::diagnosis::Contrast;
 use crate::model::{SECOND_NS, overlap};
-use crate::stats::{best_run, mean, separation_given, separation_needed};
-use crate::summary::{Moments, Peak};
+use crate::stats::{best_run, mean, separation_needed};
+use crate::summary::{Moments, Peak, separation_given};
 
 const FEWEST_RECORDS: u64 = 6;
 const LEAST_RATIO: f64 = 2.5;

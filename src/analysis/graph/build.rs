@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{Edge, Graph, Node, Role, Rows};
 use crate::analysis::{Job, Latency};
-use crate::kinds::JOB_NAMESPACE;
-use crate::model::{Derived, Lineage, Merge, Name};
+use crate::model::{Derived, JOB_NAMESPACE, Lineage, Merge, Name};
 use crate::summary::Group;
 
 /// For the node of each traced table: the jobs that write it, by id, with their rows of it.

@@ -5,8 +5,8 @@ use std::collections::VecDeque;
 use foldhash::HashSet;
 
 use super::Graph;
+use crate::diagnosis::Upstream;
 use crate::model::{Name, TableEdge};
-use crate::report::Upstream;
 
 impl Graph<'_> {
     /// The nearest first. A chain of jobs can be long, so they are found only as they are asked for.

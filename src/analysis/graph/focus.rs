@@ -36,7 +36,7 @@ impl Graph<'_> {
         let table_of_finding = jobs
             .iter()
             .flat_map(|job| &job.diagnosis.findings)
-            .find_map(|finding| self.table(finding.table()?));
+            .find_map(|finding| self.table(finding.subject.table()?));
         table_of_finding
             .or_else(|| (0..self.nodes.len()).min_by_key(|&number| Reverse(self.interest(number))))
     }

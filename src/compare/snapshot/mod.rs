@@ -18,16 +18,13 @@ pub use stages::Stage;
 
 use super::Measure;
 use crate::analysis::{Analysis, Ending, Member, Work};
-use crate::kinds::Kind;
-use crate::model::{Clock, KeptRecord, Merge, StageId};
-use crate::report::Finding;
+use crate::diagnosis::{Finding, Subject};
+use crate::kinds;
+use crate::model::{Clock, KeptRecord, Kind, Merge, StageId};
 use crate::summary::Histogram;
 
 /// For charts, to within 1%.
 pub type Durations = Histogram<7>;
-
-/// Findings that name a table or a task which holds its job back.
-const FINDINGS_OF_A_MEMBER: [&str; 4] = ["straggler", "slow_table", "slow_sink", "skew"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -95,7 +92,7 @@ impl Snapshot {
     /// It has a figure for each of `measures` that the run has.
     pub fn of(analysis: &Analysis<'_>, measures: &[Measure]) -> Self {
         let run = &analysis.run;
-        let producer = analysis.kind.producer();
+        let producer = kinds::producer(analysis.kind);
         let mut work = BTreeMap::<String, Work>::new();
         let mut owners = Vec::new();
         // The most urgent job last, so that its word on a stage's owner stands.
@@ -127,7 +124,7 @@ impl Snapshot {
             pace: Pace::of(analysis),
             blamed: blamed(analysis),
             findings: findings(analysis)
-                .map(|finding| finding.kind.to_owned())
+                .map(|finding| finding.kind().to_owned())
                 .collect(),
             jobs: analysis.jobs.len(),
             typical: run.typical.first().copied().cloned(),
@@ -191,7 +188,7 @@ impl Snapshot {
 
 fn counts(analysis: &Analysis<'_>) -> Counts {
     let outcomes = analysis.run.outcomes;
-    let producer = analysis.kind.producer();
+    let producer = kinds::producer(analysis.kind);
     let partial: u64 = analysis
         .jobs
         .iter()
@@ -217,16 +214,10 @@ pub fn findings<'a>(analysis: &'a Analysis<'_>) -> impl Iterator<Item = &'a Find
 }
 
 fn blamed(analysis: &Analysis<'_>) -> BTreeSet<Member> {
-    let of_members = findings(analysis).filter(|finding| {
-        analysis.layout.has_tasks && FINDINGS_OF_A_MEMBER.contains(&finding.kind)
-    });
-    let members = of_members.filter_map(|finding| {
-        let table = finding.selection.table.clone().map(Member::Table);
-        table.or(finding
-            .selection
-            .tasks
-            .first()
-            .map(|task| Member::Task(task.0)))
+    let members = findings(analysis).filter_map(|finding| match &finding.subject {
+        Subject::SlowTable { table } => Some(Member::Table(table.clone())),
+        Subject::ClockSkew { .. } => None,
+        subject => Some(Member::Task(subject.tasks().first()?.0)),
     });
     members.collect()
 }

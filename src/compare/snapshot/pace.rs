@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use crate::analysis::{Analysis, Job};
+use crate::diagnosis::{Limit, Picture, Pressure, Throughput, rounded};
 use crate::model::{Component, SECOND_NS};
-use crate::report::{Limit, Picture, Throughput};
 use crate::stats::local_noise;
 
 /// However even a run is, where it starts and ends is known only from sampled rows.
@@ -60,34 +60,40 @@ pub struct Pace {
     pub rows: u64,
     #[serde(default)]
     pub sink_tasks: usize,
-    /// The one that cost the most.
+    /// The account: each part's share of the job's time.
     #[serde(default)]
-    pub stall: Option<Stall>,
+    shares: BTreeMap<Component, f64>,
+    /// Older slim summaries have the stall that cost the most, in place of the shares.
+    #[serde(default, skip_serializing)]
+    stall: Option<Stall>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub struct Stall {
-    pub component: Component,
-    /// Of the job's time.
-    pub share: f64,
-}
-
-impl Stall {
-    fn worst_of(job: &Job<'_>) -> Option<Self> {
-        let findings = job.diagnosis.findings.iter();
-        let worst = findings
-            .filter(|finding| finding.incident_ns.is_some())
-            .max_by(|one, other| one.share.total_cmp(&other.share))?;
-        // Only the source has no stage.
-        let component = worst.stage.and_then(|stage| job.component_behind(stage));
-        Some(Self {
-            component: component.unwrap_or(Component::Source),
-            share: worst.share,
-        })
-    }
+#[derive(Clone, Copy, Debug, Deserialize)]
+struct Stall {
+    component: Component,
+    share: f64,
 }
 
 impl Pace {
+    /// Of the job's time.
+    pub fn share_of(&self, part: Component) -> f64 {
+        if !self.shares.is_empty() {
+            return self.shares.get(&part).copied().unwrap_or(0.0);
+        }
+        let cost_ns = |part| self.row_costs_ns.get(&part).copied().unwrap_or(0.0);
+        let thread_ns = cost_ns(Component::Source) + cost_ns(Component::Transform);
+        let moving = match part {
+            _ if self.is_backed_up || cost_ns(Component::Source) == 0.0 => {
+                f64::from(part == self.limit)
+            }
+            Component::Sink => 0.0,
+            _ => cost_ns(part) / thread_ns,
+        };
+        self.stall.map_or(moving, |stall| {
+            moving * (1.0 - stall.share) + f64::from(part == stall.component) * stall.share
+        })
+    }
+
     pub(super) fn of(analysis: &Analysis<'_>) -> Option<Self> {
         let with_rates = analysis
             .jobs
@@ -97,12 +103,13 @@ impl Pace {
         let diagnosis = &job.diagnosis;
         let lanes = throughput.lanes.len();
         let between_rows_ns = SECOND_NS as f64 * lanes as f64 / throughput.rows_per_s;
-        let mut row_costs_ns = BTreeMap::new();
-        if let Picture::Rates(parts) = &diagnosis.picture {
+        let (mut row_costs_ns, mut shares) = (BTreeMap::new(), BTreeMap::new());
+        if let Picture::Parts(parts) = &diagnosis.picture {
             for part in parts
                 .iter()
                 .filter(|part| part.component != Component::Queue)
             {
+                shares.insert(part.component, rounded(part.caused_share));
                 if let Some(busy) = part.busy.filter(|_| between_rows_ns.is_finite()) {
                     *row_costs_ns.entry(part.component).or_default() +=
                         (busy * between_rows_ns).round();
@@ -113,11 +120,12 @@ impl Pace {
             lanes,
             limit: throughput.limit?.component()?,
             is_throttled: throughput.limit == Some(Limit::Throttle),
-            is_backed_up: diagnosis.verdict.pressure == crate::report::Pressure::Chronic,
+            is_backed_up: diagnosis.verdict.pressure == Pressure::Chronic,
             row_costs_ns,
             rows: throughput.rows,
             sink_tasks: throughput.sinks.len(),
-            stall: Stall::worst_of(job),
+            shares,
+            stall: None,
         })
     }
 }

@@ -6,28 +6,12 @@ use serde::Deserialize;
 use serde::de::{self, Deserializer, SeqAccess};
 
 use crate::formats::Scalar;
-use crate::kinds::Direct;
-use crate::kinds::reading::DirectReader;
-
-/// The attributes that make a span a whole record, whose events are its stamps.
-pub struct AttributeKeys {
-    /// Of the resource.
-    pub job: &'static str,
-    /// Of the span.
-    pub table: &'static str,
-    pub task: &'static str,
-    /// Of each event.
-    pub stamp_code: &'static str,
-    pub stamp_task: &'static str,
-}
-
-const KEYS: AttributeKeys = Direct::ATTRIBUTES;
 
 pub fn resource_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 5>, D::Error> {
     pick(
         list,
         [
-            KEYS.job,
+            "seatunnel.job_id",
             "service.name",
             "k8s.pod.name",
             "host.name",
@@ -37,13 +21,24 @@ pub fn resource_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<
 }
 
 pub fn span_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 3>, D::Error> {
-    pick(list, [KEYS.table, KEYS.task, "peer.service"])
+    pick(
+        list,
+        [
+            "seatunnel.table_id",
+            "seatunnel.sink_task_id",
+            "peer.service",
+        ],
+    )
 }
 
 pub fn event_attributes<'de, D: Deserializer<'de>>(list: D) -> Result<Picked<'de, 3>, D::Error> {
     pick(
         list,
-        [KEYS.stamp_code, KEYS.stamp_task, "exception.message"],
+        [
+            "seatunnel.stage_code",
+            "seatunnel.task_id",
+            "exception.message",
+        ],
     )
 }
 

@@ -5,11 +5,12 @@ mod attributes;
 mod id;
 mod time;
 
-pub use attributes::{AttributeKeys, Picked, pick};
+pub use attributes::{Picked, pick};
 pub use id::IdError;
 pub use time::Time;
 
 use serde::Deserialize;
+use staintrace_wire::spellings::{SPAN_KINDS, STATUS_CODES};
 
 use super::{List, Scalar, Signature};
 use crate::model::Role;
@@ -163,26 +164,17 @@ pub struct Status<'a> {
 
 impl Status<'_> {
     pub fn is_error(&self) -> bool {
-        self.code.as_integer() == Some(2)
-            || self
-                .code
-                .as_text()
-                .is_some_and(|name| name.to_uppercase().ends_with("ERROR"))
+        self.code.as_number_in(STATUS_CODES) == Some(2)
     }
 }
 
 impl<'a> Span<'a> {
-    /// The specification wants the enum's number, and many producers write its name.
     pub fn role(&self) -> Role {
-        let name = self.kind.as_text().unwrap_or_default();
-        match (
-            self.kind.as_integer(),
-            name.trim_start_matches("SPAN_KIND_"),
-        ) {
-            (Some(2), _) | (_, "SERVER") => Role::Server,
-            (Some(3), _) | (_, "CLIENT") => Role::Client,
-            (Some(4), _) | (_, "PRODUCER") => Role::Producer,
-            (Some(5), _) | (_, "CONSUMER") => Role::Consumer,
+        match self.kind.as_number_in(SPAN_KINDS) {
+            Some(2) => Role::Server,
+            Some(3) => Role::Client,
+            Some(4) => Role::Producer,
+            Some(5) => Role::Consumer,
             _ => Role::Unknown,
         }
     }

@@ -1,23 +1,18 @@
 //! Runs are diagnosed as any tree of spans is. Each span is a job of the lineage, so what depends on it is known.
 
 use super::OpenLineage;
-use crate::analysis::spans::{self, SpanKind};
-use crate::analysis::{Ending, Evidence, Job, LooseEnd};
-use crate::kinds::Diagnoses;
+use crate::analysis::{Ending, Evidence, Job, LooseEnd, spans};
+use crate::diagnosis::{Diagnosis, Note, Upstream};
+use crate::kinds::{Diagnoses, Dossier};
 use crate::language::{Message, message, text, units};
 use crate::model::{Context, Name, Namesakes, StageId, UntimedRun};
-use crate::report::{Diagnosis, Layout, Note, Upstream};
 
 const NAMED_UNTIMED_RUNS: usize = 3;
 
 impl Diagnoses for OpenLineage {
-    fn layout(&self) -> Layout {
-        spans::LAYOUT
-    }
-
-    fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis {
+    fn diagnose(&self, job: &Evidence<'_, '_>, _: &Dossier) -> Diagnosis {
         let upstream_of = |step: &str| Some(Upstream::Job(step.to_owned()));
-        spans::diagnose(job, &SpanKind { upstream_of })
+        spans::diagnose(job, upstream_of)
     }
 
     fn final_failure<'a>(&self, job: &Job<'_>, context: &'a Context) -> Option<&'a str> {

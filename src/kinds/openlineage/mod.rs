@@ -6,20 +6,14 @@ mod reader;
 #[cfg(feature = "collect")]
 pub use reader::{EventError, check_event};
 
-use super::{Kind, Producer};
+use crate::model::Kind;
 use crate::spans::{HasSpans, JobIs, TraceStyle};
 
 pub struct OpenLineage;
 
-impl Producer for OpenLineage {
-    fn name(&self) -> &'static str {
-        "openlineage"
-    }
-}
-
 impl HasSpans for OpenLineage {
     const STYLE: &'static TraceStyle = &TraceStyle {
-        kind: || Kind::of(&OpenLineage),
+        kind: Kind::OpenLineage,
         job_is: JobIs::RootName,
         has_calls: false,
         stage_name: |_namespace, name| name.to_owned(),

@@ -1,17 +1,12 @@
 //! Traces are diagnosed as any tree of spans is.
 
 use super::Otlp;
-use crate::analysis::spans::{self, SpanKind};
-use crate::analysis::{Evidence, Job, Shares, services};
-use crate::kinds::Diagnoses;
-use crate::report::{Diagnosis, Layout};
+use crate::analysis::{Evidence, Job, Shares, services, spans};
+use crate::diagnosis::Diagnosis;
+use crate::kinds::{Diagnoses, Dossier};
 use crate::spans::TreeFigures;
 
 impl Diagnoses for Otlp {
-    fn layout(&self) -> Layout {
-        spans::LAYOUT
-    }
-
     fn shares(&self, job: &Job<'_>) -> Shares {
         services::shares(job)
     }
@@ -24,12 +19,7 @@ impl Diagnoses for Otlp {
             .rootless_traces
     }
 
-    fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis {
-        spans::diagnose(
-            job,
-            &SpanKind {
-                upstream_of: |_| None,
-            },
-        )
+    fn diagnose(&self, job: &Evidence<'_, '_>, _: &Dossier) -> Diagnosis {
+        spans::diagnose(job, |_| None)
     }
 }

@@ -6,20 +6,14 @@ mod reader;
 #[cfg(feature = "collect")]
 pub use reader::{SpanError, check_span};
 
-use super::{Kind, Producer};
+use crate::model::Kind;
 use crate::spans::{HasSpans, JobIs, TraceStyle};
 
 pub struct Otlp;
 
-impl Producer for Otlp {
-    fn name(&self) -> &'static str {
-        "otlp"
-    }
-}
-
 impl HasSpans for Otlp {
     const STYLE: &'static TraceStyle = &TraceStyle {
-        kind: || Kind::of(&Otlp),
+        kind: Kind::Otlp,
         job_is: JobIs::RootService,
         has_calls: true,
         stage_name: |service, name| format!("{service}: {name}"),

@@ -6,17 +6,17 @@
 mod account;
 mod advice;
 mod agent;
-mod by_latency;
 mod connectors;
 mod diagnosis;
+mod facts;
 mod findings;
 mod job_files;
+mod no_records;
 mod notes;
 mod parts;
 mod progress;
 mod rate_cap;
 mod rates;
-mod reader;
 mod record;
 mod trace_id;
 mod verdict;
@@ -26,24 +26,9 @@ mod what_if;
 mod tests;
 
 pub use job_files::{Dossier, GatheredFiles};
-pub use reader::RecordReader;
-#[cfg(feature = "collect")]
-pub use reader::{RecordError, check_record};
 
-use super::Producer;
-use crate::analysis::Evidence;
-use crate::report::{Advice, Limit, PartRate, Throughput};
-use findings::{RateFinding, Subject};
+use crate::diagnosis::{Advice, Finding, Limit, Part, Subject, Throughput};
+use facts::{Facts, Stamper};
 use job_files::{JobConfig, JobFiles, JobLog};
-use what_if::WhatIf;
-
-/// In the lineage, that of the jobs whose rows are traced.
-pub const JOB_NAMESPACE: &str = "seatunnel";
 
 pub struct SeaTunnel;
-
-impl Producer for SeaTunnel {
-    fn name(&self) -> &'static str {
-        "staintrace"
-    }
-}

@@ -1,17 +1,17 @@
 //! What a job's traces cannot support.
 
 use super::rate_cap::held_rate;
-use crate::analysis::findings::{Cause, Found};
-use crate::analysis::{Evidence, notes};
+use super::{Facts, Finding, Stamper, Subject};
+use crate::analysis::notes;
+use crate::diagnosis::Note;
 use crate::language::{message, units};
-use crate::report::Note;
 
-pub fn of_job(job: &Evidence<'_, '_>, found: &[Found<'_>], has_rates: bool) -> Vec<Note> {
+pub fn of_job(job: &Facts<'_, '_>, found: &[Finding], has_rates: bool) -> Vec<Note> {
     let mut all = notes::of_scope(job.scope);
     let stepped_back = job.summary.outcomes.stepped_back;
     let has_skew = found
         .iter()
-        .any(|found| matches!(found.cause, Cause::ClockSkew { .. }));
+        .any(|found| matches!(found.subject, Subject::ClockSkew { .. }));
     if stepped_back > 0 && !has_skew {
         let text = message!(
             "note-clock-stepped-back",
@@ -20,7 +20,7 @@ pub fn of_job(job: &Evidence<'_, '_>, found: &[Found<'_>], has_rates: bool) -> V
         all.push(Note::new("clock_stepped_back", text));
     }
     // The agent aims at the cap, and spreads its traces over each second.
-    if let Some(rate) = held_rate(job.summary).filter(|_| !job.has_agent_stamps()) {
+    if let Some(rate) = held_rate(job.summary).filter(|_| job.stamper != Stamper::Agent) {
         all.push(Note::new(
             "rate_cap",
             message!("note-rate-cap", rate = rate.to_string()),

@@ -1,14 +1,15 @@
 //! The figures on the picture of the pipeline: its source, transforms, queues and sink.
 
-use super::account::{Account, Load};
+use super::account::{Account, Load, Waits};
 use super::job_files::Plugin;
 use super::rates::Logged;
-use super::{JobConfig, Limit, PartRate};
-use crate::model::Component;
+use super::{Facts, JobConfig, Limit, Part};
+use crate::model::{Component, Map};
 
-impl PartRate {
+impl Part {
     /// In the order in which rows pass them.
-    pub(super) fn all_of(account: &Account<'_>, config: Option<&JobConfig>) -> Vec<Self> {
+    pub(super) fn all_of(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Self> {
+        let config = facts.files.config;
         let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
         let limit = match account.limit() {
             Some(Limit::SourceOrTransform) if has_no_transform => Some(Limit::Source),
@@ -17,7 +18,13 @@ impl PartRate {
         let mut parts = match (&account.load, &account.logged) {
             (Some(load), _) => Self::of_traces(limit, load, config),
             (None, Some(logged)) => Self::of_log(limit, logged, config),
-            (None, None) => Vec::new(),
+            (None, None) => {
+                return account
+                    .waits
+                    .iter()
+                    .flat_map(|waits| Self::of_waits(waits, facts))
+                    .collect();
+            }
         };
         let mut rows_per_s = Some(account.rows_per_s());
         for part in &mut parts {
@@ -28,10 +35,11 @@ impl PartRate {
                 rows_per_s = passed_on.map(|share| share * account.rows_per_s());
             }
             part.rows_per_s = rows_per_s;
+            part.caused_share = account.share_of(part.component);
             rows_per_s = rows_per_s.filter(|_| part.component != Component::Transform);
             // How busy a part is while rows move would mislead, where most of the time is lost.
             if !account.is_limited_by_its_pace() && part.component != Component::Queue {
-                part.busy = Some(account.share_of(part.component)).filter(|&share| share > 0.0);
+                part.busy = Some(part.caused_share).filter(|&share| share > 0.0);
             }
         }
         parts
@@ -70,6 +78,33 @@ impl PartRate {
         parts
     }
 
+    fn of_waits(waits: &Waits, facts: &Facts<'_, '_>) -> Vec<Self> {
+        let new = |component| Self {
+            spent_share: Some(0.0),
+            ..Self::new(component, None, facts.files.config)
+        };
+        let mut parts = Map::default();
+        parts.insert((0, Component::Source.name()), new(Component::Source));
+        let mut stages = Vec::from_iter(&facts.pipeline.stages);
+        stages.sort_by_key(|stage| (stage.segment, !stage.is_wait));
+        for stage in stages {
+            let component = if stage.is_wait {
+                Component::Queue
+            } else {
+                stage.owner
+            };
+            let part = parts
+                .entry((stage.segment, component.name()))
+                .or_insert_with(|| new(component));
+            *part.row_ns.get_or_insert(0.0) +=
+                stage.sum_ns / facts.scope.profile.end_to_end.count() as f64;
+            *part.spent_share.get_or_insert(0.0) += facts.share_of_latency(stage.sum_ns);
+            part.caused_share += waits.caused_shares.of(stage.id);
+            part.is_limit |= waits.stage() == Some(stage.id);
+        }
+        parts.into_values().collect()
+    }
+
     fn of_log(limit: Option<Limit>, logged: &Logged, config: Option<&JobConfig>) -> Vec<Self> {
         let has_transform = config.is_some_and(|config| !config.transforms.is_empty());
         let mut parts = vec![Self::new(Component::Source, limit, config)];
@@ -96,12 +131,14 @@ impl PartRate {
             busy: None,
             rows_queued: None,
             row_ns: None,
+            spent_share: None,
+            caused_share: 0.0,
             is_limit: limit.and_then(Limit::component) == Some(component),
         }
     }
 }
 
-pub fn plugin_names(config: &JobConfig, component: Component) -> String {
+fn plugin_names(config: &JobConfig, component: Component) -> String {
     const MOST_NAMES: usize = 4;
     let plugins: &[Plugin] = match component {
         Component::Source => &config.sources,

@@ -5,10 +5,9 @@ use serde_json::value::RawValue;
 
 use super::SeaTunnel;
 use super::trace_id::{MOST_ROWS, row_number};
-use crate::kinds::summarizing::{OwnPart, Summarizes};
 use crate::model::{Map, Merge, Record, StampKind, Step, TaskId};
 use crate::summary::stored::{self, FileNames, JobSources, Loaded, StoredSeries};
-use crate::summary::{Detail, JobSummary, Series};
+use crate::summary::{Detail, JobSummary, OwnPart, Series, Summarizes};
 
 /// A job with more has no rates.
 const MOST_ROUTES: usize = 4_096;

@@ -1,9 +1,8 @@
 //! A row is shown with its stamps.
 
 use super::SeaTunnel;
-use crate::kinds::record::DescribesRecords;
+use crate::kinds::record::{DescribesRecords, Details, Stamp};
 use crate::model::{StampKind, Timeline};
-use crate::report::record::{Details, Stamp};
 
 impl DescribesRecords for SeaTunnel {
     fn details(&self, timeline: &Timeline) -> Details {

@@ -1,12 +1,13 @@
 //! The account in sentences: the job's state, its rate, its limit, and where its time went.
 
-use super::account::{Account, Load};
+use super::account::{Account, Load, Waits};
 use super::job_files::{Ended, Ending};
 use super::rates::{Doubt, Lanes, Logged};
-use super::{JobConfig, JobFiles, JobLog, Limit};
-use crate::language::{Message, message, units};
+use super::{Facts, JobConfig, JobFiles, JobLog, Limit};
+use crate::analysis::Queue;
+use crate::diagnosis::{Basis, Pressure, State};
+use crate::language::{Message, message, tasks, units};
 use crate::model::{Component, zone};
-use crate::report::{Basis, State};
 
 /// The finding that leads.
 pub struct Lead {
@@ -24,7 +25,7 @@ pub fn moment(time_ns: u64, basis: Basis) -> String {
 }
 
 /// What the job is doing, and since when.
-pub fn state(account: &Account<'_>) -> Message {
+fn state(account: &Account<'_>) -> Message {
     let at = |time_ns| moment(time_ns, account.basis());
     let (start, end) = (at(account.time_ns.start), at(account.time_ns.end));
     let since = match account.standstill().map(|loss| loss.time_ns.start) {
@@ -57,7 +58,7 @@ fn ended(ending: Ending, basis: Basis) -> Message {
 }
 
 /// For a log that counts no rows.
-pub fn without_counts(log: &JobLog) -> Message {
+fn without_counts(log: &JobLog) -> Message {
     let state = match (log.last_ending(), log.submits_ns.last()) {
         (Some(ending), _) => ended(ending, Basis::Log),
         (None, Some(&time_ns)) => message!("state-submitted", time = moment(time_ns, Basis::Log)),
@@ -78,8 +79,14 @@ pub fn headline(
     account: &Account<'_>,
     finding: Option<Lead>,
     key: Option<&str>,
-    config: Option<&JobConfig>,
+    facts: &Facts<'_, '_>,
 ) -> Message {
+    let config = facts.files.config;
+    match (&account.waits, facts.files.log) {
+        _ if account.has_rate() => {}
+        (Some(waits), _) => return without_rate(waits, finding, facts),
+        (None, log) => return without_counts(log.unwrap_or(&JobLog::default())),
+    }
     let state = state(account);
     // A rate would hide that it has none.
     if account.state().is_some_and(State::stands_still) {
@@ -135,6 +142,45 @@ pub fn headline(
     }
 }
 
+/// With no rate, only the latency can be explained.
+fn without_rate(waits: &Waits, finding: Option<Lead>, facts: &Facts<'_, '_>) -> Message {
+    let Some(who) = waits.component().map(tasks::component) else {
+        return match finding {
+            _ if facts.scope.end_to_end.is_none() => message!("nothing-timed"),
+            Some(finding) => message!("no-stage-limits-but", reason = finding.clause),
+            None => message!("no-stage-limits"),
+        };
+    };
+    let mean_ns = waits
+        .limit
+        .as_ref()
+        .map_or(0.0, |stage| stage.latency.mean_ns);
+    let mean = units::mean(mean_ns, facts.scope.clock);
+    let reason = match &waits.backlog {
+        None => message!("takes-time-a-row", mean = mean),
+        Some(queue) if queue.pressure != Pressure::Chronic => message!(
+            "rows-met-a-backlog",
+            rows = units::percent(queue.backlogged_share)
+        ),
+        Some(_) if waits.is_behind_a_buffer() => message!("flushes-cannot-keep-up"),
+        Some(_) => message!("cannot-keep-up", mean = mean),
+    };
+    let reason = match finding {
+        Some(finding) if finding.explains_limit => finding.clause,
+        Some(finding) => message!(
+            "reason-and-finding",
+            reason = reason,
+            finding = finding.clause
+        ),
+        None => reason,
+    };
+    match waits.pressure() {
+        Pressure::Chronic => message!("is-the-bottleneck", who = who, reason = reason),
+        Pressure::Passing => message!("holds-rows-back", who = who, reason = reason),
+        Pressure::None => message!("adds-latency", who = who, reason = reason),
+    }
+}
+
 /// The limit, with the main reason for naming it: "the transform, which is busy 95% of the time".
 fn reason(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>) -> Message {
     let load = account.load.as_ref();
@@ -176,7 +222,8 @@ fn rate_limit(config: Option<&JobConfig>, load: Option<&Load>) -> Message {
 }
 
 /// Whole sentences.
-pub fn evidence(account: &Account<'_>, files: JobFiles<'_>) -> Vec<Message> {
+pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
+    let files = facts.files;
     let canceled = account
         .ending
         .filter(|_| account.state() == Some(State::Stuck));
@@ -192,6 +239,12 @@ pub fn evidence(account: &Account<'_>, files: JobFiles<'_>) -> Vec<Message> {
             _ => {}
         }
     }
+    evidence.extend(
+        account
+            .waits
+            .iter()
+            .flat_map(|waits| of_waits(waits, facts)),
+    );
     // A stream that has nothing to read, one whose reads are slow and one whose reader has died all leave the queue empty.
     let may_be_stream = files
         .config
@@ -202,7 +255,8 @@ pub fn evidence(account: &Account<'_>, files: JobFiles<'_>) -> Vec<Message> {
     );
     let has_ended = account.ending.is_some();
     evidence.extend(
-        (may_be_stream && is_source && !has_ended).then(|| message!("stream-idle-or-behind")),
+        (may_be_stream && is_source && !has_ended && account.has_rate())
+            .then(|| message!("stream-idle-or-behind")),
     );
     let lanes = account.lanes.iter().flat_map(|lanes| &lanes.lanes);
     let restarts = lanes
@@ -238,6 +292,7 @@ fn rows_and_time(account: &Account<'_>) -> Vec<Message> {
     }
     let large = account
         .time()
+        .0
         .into_iter()
         .filter(|&(_, share)| share >= 0.05)
         .take(3);
@@ -286,6 +341,42 @@ fn of_traces(
     if lanes.hides_lanes(files.config.and_then(JobConfig::lanes)) {
         evidence.push(message!("cap-hides-lanes"));
     }
+    evidence
+}
+
+fn of_waits(waits: &Waits, facts: &Facts<'_, '_>) -> Vec<Message> {
+    let measured = |ns| units::measured(ns, facts.scope.clock);
+    let mut evidence = vec![match &waits.backlog {
+        Some(Queue {
+            stage,
+            backlogged_share,
+            ..
+        }) => message!(
+            "back-pressure",
+            rows = units::percent(*backlogged_share),
+            median = measured(stage.latency.p50_ns),
+            longest = measured(stage.latency.max_ns),
+            stage = stage.id
+        ),
+        None if facts.pipeline.queues.is_empty() => message!("back-pressure-unseen"),
+        None => message!("no-back-pressure"),
+    }];
+    evidence.extend(waits.limit.as_ref().map(|stage| {
+        let spent = units::percent(facts.share_of_latency(stage.sum_ns));
+        let caused = units::percent(waits.caused_shares.of(stage.id));
+        message!(
+            "stage-causes",
+            stage = stage.id,
+            spent = spent,
+            caused = caused
+        )
+    }));
+    evidence.extend(
+        waits
+            .backlog
+            .is_none()
+            .then(|| message!("source-reads-not-traced")),
+    );
     evidence
 }
 

@@ -5,9 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 use serde_json::value::RawValue;
 
-use super::Spark;
-use crate::kinds::Kind;
-use crate::model::{Body, MILLISECOND_NS, StageId};
+use crate::model::{Body, Kind, MILLISECOND_NS, StageId};
 use crate::summary::stored;
 
 /// In the order in which a batch passes them.
@@ -113,7 +111,7 @@ impl Batch {
 
 impl Body for Batch {
     fn kind(&self) -> Kind {
-        Kind::of(&Spark)
+        Kind::Spark
     }
 
     fn save(&self) -> Box<RawValue> {

@@ -6,12 +6,4 @@ mod reader;
 mod record;
 mod summary;
 
-use super::Producer;
-
 pub struct Spark;
-
-impl Producer for Spark {
-    fn name(&self) -> &'static str {
-        "spark"
-    }
-}

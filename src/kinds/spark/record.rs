@@ -2,10 +2,9 @@
 
 use super::Spark;
 use super::batch::{Batch, Operator, OperatorTime, PHASES, REMAINDER};
-use crate::kinds::record::DescribesRecords;
+use crate::kinds::record::{DescribesRecords, Details, OwnColumn, OwnTable};
 use crate::language::{Message, message, text, units};
 use crate::model::Timeline;
-use crate::report::record::{Details, OwnColumn, OwnTable};
 use crate::summary::stored;
 
 const PHASE_COLOURS: [usize; PHASES.len()] = [0, 1, 2, 3, 4, 5];

@@ -8,10 +8,9 @@ use serde_json::value::RawValue;
 
 use super::Spark;
 use super::batch::{Batch, Operator};
-use crate::kinds::summarizing::{OwnPart, Summarizes};
 use crate::model::{Body, Irregularities, KeptRecord, Merge, Record};
 use crate::summary::stored::{self, FileNames, JobSources, Loaded, StoredExamples, StoredMeasures};
-use crate::summary::{Detail, Examples, JobSummary};
+use crate::summary::{Detail, Examples, JobSummary, OwnPart, Summarizes};
 
 #[derive(Debug, Default)]
 pub struct Batches {

@@ -6,7 +6,7 @@ use std::any::Any;
 use std::sync::Arc;
 
 use super::{Body, Clock, Outcome, StageId, StampKind, TaskId};
-use crate::kinds::Kind;
+use crate::model::Kind;
 
 /// The end of a stage, and the stamp that marks it. A row's first stamp is a step too, though it ends no stage.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,7 +90,7 @@ impl Timeline {
     }
 
     pub fn kind(&self) -> Kind {
-        self.body.as_ref().map_or(Kind::ROWS, |body| body.kind())
+        self.body.as_ref().map_or(Kind::Rows, |body| body.kind())
     }
 
     /// `None` if it has no body of this type.
@@ -186,7 +186,7 @@ mod tests {
 
     impl Body for EmptyBody {
         fn kind(&self) -> Kind {
-            Kind::ROWS
+            Kind::Rows
         }
 
         fn save(&self) -> Box<RawValue> {

@@ -31,8 +31,8 @@ use std::iter::once;
 
 use xxhash_rust::xxh3::xxh3_64;
 
-use crate::kinds::Kind;
-use crate::model::{StageId, StampKind};
+use crate::kinds;
+use crate::model::{Kind, StageId, StampKind};
 
 /// Labels for rows of stages, and the room that they need.
 fn row_names<N: std::fmt::Display>(stages: impl Iterator<Item = N>) -> (Vec<String>, u32) {
@@ -78,7 +78,9 @@ fn own_class(stage: StageId) -> String {
 /// The CSS classes that give a stage its colour. They depend on the name alone, so they are the same in every chart.
 pub fn stage_class(stage: StageId) -> String {
     const SPARE_COLOURS: usize = 11;
-    if let Some(colour) = Kind::all().find_map(|kind| kind.producer().colour_of(stage.base_name()))
+    if let Some(colour) = Kind::ALL
+        .into_iter()
+        .find_map(|kind| kinds::producer(kind).colour_of(stage.base_name()))
     {
         return format!("s{colour}");
     }

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use super::Exporter;
 use crate::model::Record;
-use crate::render::json::RecordJson;
 use crate::report::record::FullRecord;
 
 pub struct JsonLines<W>(pub W);
@@ -12,7 +11,7 @@ pub struct JsonLines<W>(pub W);
 impl<W: Write + Send> Exporter for JsonLines<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
         let record = FullRecord::of(record);
-        serde_json::to_writer(&mut self.0, &RecordJson::of(&record))?;
+        serde_json::to_writer(&mut self.0, &record)?;
         self.0.write_all(b"\n")
     }
 

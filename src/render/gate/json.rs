@@ -8,7 +8,7 @@ use crate::compare::{
 };
 use crate::language::Message;
 use crate::model::MILLISECOND_NS;
-use crate::render::json::{Example, change};
+use crate::render::json::change;
 use crate::report::{CheckResult, Checks, Milliseconds, WhatChanged, rounded};
 
 pub fn json(
@@ -137,14 +137,9 @@ fn change_json(change: &Change) -> Value {
 }
 
 fn add_blame(keys: &mut Value, blame: &Blame) {
-    let examples: Vec<_> = blame
-        .examples
-        .iter()
-        .map(|record| Example::of(&record.as_record()))
-        .collect();
-    keys["stage"] = json!(blame.stage().map(|stage| stage.to_string()));
+    keys["stage"] = json!(blame.stage());
     keys["component"] = json!(blame.component().map(|component| component.name()));
-    keys["examples"] = json!(examples);
+    keys["examples"] = json!(blame.examples);
 }
 
 fn milliseconds(ns: f64) -> Milliseconds {

@@ -128,7 +128,7 @@ impl Charts {
 fn incidents(jobs: &[&Job], voice: Voice) -> Vec<Incident> {
     let findings = jobs.iter().flat_map(|job| &job.diagnosis.findings);
     let incidents = findings.filter_map(|finding| {
-        let time_ns = finding.incident_ns.clone()?;
+        let time_ns = finding.subject.time_ns()?.clone();
         let stage = text::clipped(&voice.stage_name(finding.stage?), 20);
         Some(Incident {
             time_ns,

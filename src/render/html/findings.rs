@@ -38,11 +38,11 @@ impl FindingCard {
     /// `charted_view` is the id of the job's view, if that has charts.
     pub fn of(finding: &Finding, job: &Job, charted_view: Option<&str>, voice: Voice) -> Self {
         Self {
-            title: finding.title.text(voice),
+            title: finding.title().text(voice),
             text: Message::paragraph(finding.sentences()).text(voice),
-            advice: finding.advice.text(voice),
+            advice: finding.advice.text.text(voice),
             exhibit: ExhibitFigure::of(&finding.exhibit, charted_view.is_some(), voice),
-            chart: charted_view.map(|view| format!("#{view}-{}", finding.chart)),
+            chart: charted_view.map(|view| format!("#{view}-{}", finding.chart())),
             records: job
                 .figures
                 .has_records()

@@ -4,8 +4,8 @@ use askama::Template;
 
 use super::assets::records_link;
 use crate::language::{Voice, message, tasks, text, units};
-use crate::model::Clock;
-use crate::report::{Allowance, Job, Latency, Layout, Member, Urgency};
+use crate::model::{Clock, Kind};
+use crate::report::{Allowance, Job, Latency, Member, Urgency};
 
 #[derive(Template)]
 #[template(path = "listing.html")]
@@ -144,7 +144,7 @@ impl Listing {
 pub struct Members<'a> {
     pub job: &'a Job,
     pub view_id: &'a str,
-    pub layout: Layout,
+    pub kind: Kind,
     /// In each list.
     pub most_rows: usize,
     pub voice: Voice,
@@ -155,8 +155,8 @@ impl Members<'_> {
         if !self.job.figures.has_records() {
             return Vec::new();
         }
-        let tables = self.layout.lists_tables.then(|| self.tables());
-        let tasks = self.layout.has_tasks.then(|| self.tasks());
+        let tables = (!self.kind.has_queries()).then(|| self.tables());
+        let tasks = self.kind.is_rows().then(|| self.tasks());
         tables.into_iter().chain(tasks).collect()
     }
 
@@ -223,7 +223,7 @@ impl Members<'_> {
             } else {
                 String::new()
             },
-            work: self.layout.has_tasks.then(|| Cell {
+            work: self.kind.is_rows().then(|| Cell {
                 sorts_by: member.work_ns as u64,
                 shown: units::mean(member.work_ns, clock),
             }),

@@ -56,7 +56,7 @@ impl Page<'_> {
             .run
             .stages
             .iter()
-            .filter(|_| self.report.layout.has_named_stages);
+            .filter(|_| !self.report.kind.is_rows());
         charts::distinct_colours(stages.map(|stage| stage.figures.id))
     }
 

@@ -2,9 +2,9 @@
 
 use super::view::Share;
 use crate::language::{Message, Voice, message, tasks, units};
-use crate::model::{Clock, Component, StageId};
+use crate::model::{Component, StageId};
 use crate::render::charts::stage_class;
-use crate::report::{Basis, Job, PartLatency, PartRate, Picture, Throughput, Urgency};
+use crate::report::{Basis, Job, Part, Picture, Urgency};
 
 const MOST_NODES: usize = 12;
 
@@ -28,22 +28,15 @@ pub struct Bar {
 }
 
 pub fn nodes(job: &Job, voice: Voice) -> Vec<Node> {
-    match (&job.diagnosis.picture, &job.diagnosis.throughput) {
-        (Picture::Rates(parts), Some(throughput)) => parts
-            .iter()
-            .take(MOST_NODES)
-            .map(|part| by_rate(part, throughput, voice))
+    match &job.diagnosis.picture {
+        Picture::Parts(parts) => (parts.iter().take(MOST_NODES))
+            .map(|part| of_part(part, job, voice))
             .collect(),
-        (Picture::Latencies(parts), _) => parts
-            .iter()
-            .take(MOST_NODES)
-            .map(|part| by_latency(part, job.figures.clock, voice))
-            .collect(),
-        (Picture::Stages(stages), _) => stages
+        Picture::Stages(stages) => stages
             .iter()
             .filter_map(|&stage| of_stage(stage, job, voice))
             .collect(),
-        _ => Vec::new(),
+        Picture::None => Vec::new(),
     }
 }
 
@@ -72,96 +65,66 @@ fn of_stage(id: StageId, job: &Job, voice: Voice) -> Option<Node> {
     })
 }
 
-fn class_of(component: Component) -> String {
-    let class = match component {
+fn of_part(part: &Part, job: &Job, voice: Voice) -> Node {
+    let bar = |label: Message, share, class| Bar {
+        label: label.text(voice),
+        share,
+        class,
+    };
+    let is_queue = part.component == Component::Queue;
+    let (figure, detail, bars);
+    if let Some(spent) = part.spent_share {
+        figure = Message::verbatim(units::mean(part.row_ns.unwrap_or(0.0), job.figures.clock));
+        detail = Some(message!("label-a-row"));
+        bars = vec![
+            bar(message!("label-spent"), Share::of(spent), "faint"),
+            bar(message!("label-caused"), Share::of(part.caused_share), ""),
+        ];
+    } else {
+        figure = match (part.rows_queued.map(f64::round), part.rows_per_s) {
+            (Some(rows), _) => message!(
+                "label-rows-queued",
+                count = rows as usize,
+                rows = units::rough_count(rows)
+            ),
+            (None, Some(rate)) => message!("rate", rate = units::rough_count(rate)),
+            (None, None) => message!("label-not-seen"),
+        };
+        detail = (part.row_ns)
+            .map(|ns| message!("label-row-time", time = units::rough_duration(ns as u64)));
+        let share = Share {
+            text: (part.busy).map_or_else(|| voice.say("label-not-seen"), units::whole_percent),
+            ..Share::of(part.busy.unwrap_or(0.0))
+        };
+        let label = if is_queue {
+            message!("label-full")
+        } else {
+            message!("label-busy")
+        };
+        let is_timed = (job.diagnosis.throughput.iter()).any(|rates| rates.basis == Basis::Traces);
+        bars = Vec::from_iter(is_timed.then(|| bar(label, share, "")));
+    }
+    let class = match part.component {
         Component::Source => "s0",
         Component::Transform => "s1",
         Component::Queue => "s3",
         _ => "s4",
     };
-    class.to_owned()
-}
-
-fn by_rate(part: &PartRate, throughput: &Throughput, voice: Voice) -> Node {
-    let say = |message: Message| message.text(voice);
-    let is_queue = part.component == Component::Queue;
-    let figure = match part.rows_queued {
-        Some(rows) => message!(
-            "label-rows-queued",
-            count = rows.round() as usize,
-            rows = units::rough_count(rows.round())
-        ),
-        None => part.rows_per_s.map_or_else(
-            || message!("label-not-seen"),
-            |rate| message!("rate", rate = units::rough_count(rate)),
-        ),
-    };
-    let row_time = part
-        .row_ns
-        .map(|ns| message!("label-row-time", time = units::rough_duration(ns as u64)));
-    let share = match part.busy {
-        Some(busy) => Share {
-            text: units::whole_percent(busy),
-            ..Share::of(busy)
-        },
-        None => Share {
-            text: say(message!("label-not-seen")),
-            width: 0.0,
-        },
-    };
-    let label = say(if is_queue {
-        message!("label-full")
-    } else {
-        message!("label-busy")
-    });
     Node {
         name: tasks::component(part.component).text(voice),
         plugins: part.plugins.clone(),
-        class: class_of(part.component),
-        figure: say(figure),
-        detail: row_time.map(say).unwrap_or_default(),
-        bars: Vec::from_iter((throughput.basis == Basis::Traces).then_some(Bar {
-            label,
-            share,
-            class: "",
-        })),
+        class: class.to_owned(),
+        figure: figure.text(voice),
+        detail: detail.map(|detail| detail.text(voice)).unwrap_or_default(),
+        bars,
         is_limit: part.is_limit,
-        badge: if part.is_limit {
-            say(message!("label-limit"))
-        } else {
-            String::new()
-        },
-    }
-}
-
-fn by_latency(part: &PartLatency, clock: Clock, voice: Voice) -> Node {
-    Node {
-        name: tasks::component(part.component).text(voice),
-        plugins: part.plugins.clone(),
-        class: match (part.component, part.stage) {
-            (Component::Queue, Some(stage)) => stage_class(stage),
-            (component, _) => class_of(component),
-        },
-        figure: units::mean(part.mean_ns, clock),
-        detail: voice.say("label-a-row"),
-        bars: vec![
-            Bar {
-                label: voice.say("label-spent"),
-                share: Share::of(part.spent_share),
-                class: "faint",
-            },
-            Bar {
-                label: voice.say("label-caused"),
-                share: Share::of(part.caused_share),
-                class: "",
-            },
-        ],
-        is_limit: part.is_limit,
-        badge: match part.component {
-            _ if part.is_limit => voice.say("label-the-cause"),
-            _ if part.is_backed_up => voice.say("label-backed-up"),
-            Component::Source => voice.say("label-reads-not-traced"),
-            _ => String::new(),
+        badge: match (part.is_limit, part.spent_share) {
+            (true, Some(_)) => voice.say("label-the-cause"),
+            (true, None) => voice.say("label-limit"),
+            (false, Some(_)) if part.component == Component::Source => {
+                voice.say("label-reads-not-traced")
+            }
+            (false, _) => String::new(),
         },
     }
 }

@@ -147,7 +147,7 @@ impl<'a> Views<'a> {
         let members = Members {
             job,
             view_id: &id,
-            layout: self.report.layout,
+            kind: self.report.kind,
             most_rows: self.group_rows,
             voice,
         };
@@ -211,7 +211,7 @@ impl<'a> Views<'a> {
         View {
             voice,
             id: id.to_owned(),
-            has_tasks: self.report.layout.has_tasks,
+            has_tasks: self.report.kind.is_rows(),
             job_id: String::new(),
             job: String::new(),
             records: figures.outcomes.records,
@@ -289,12 +289,7 @@ impl<'a> Views<'a> {
                        caused_share,
                    }: &Stage| {
             let mut shares = vec![Share::of(figures.share)];
-            shares.extend(
-                self.report
-                    .layout
-                    .has_tasks
-                    .then(|| Share::of(*caused_share)),
-            );
+            shares.extend(self.report.kind.is_rows().then(|| Share::of(*caused_share)));
             let mut times = vec![Time::mean(figures.latency.mean_ns, all.clock)];
             times.extend(
                 figures

@@ -42,7 +42,7 @@ pub fn stages(report: &Report, voice: Voice) -> String {
     let Some(end_to_end) = run.end_to_end else {
         return String::new();
     };
-    let has_waits = report.layout.has_tasks;
+    let has_waits = report.kind.is_rows();
     let mut headings = vec![
         text_heading(voice.say("heading-stage")),
         voice.say("label-mean"),
@@ -100,7 +100,7 @@ pub fn jobs(report: &Report, voice: Voice) -> String {
         let mut kinds: Vec<&str> = diagnosis
             .findings
             .iter()
-            .map(|finding| finding.kind)
+            .map(|finding| finding.kind())
             .collect();
         kinds.dedup();
         let mut cells = vec![

@@ -6,7 +6,7 @@ use super::figures::{heading, text_heading};
 use super::{screen, table};
 use crate::language::{Message, Voice, message, tasks, units};
 use crate::model::Component;
-use crate::report::{Diagnosis, PartRate, Picture, Throughput};
+use crate::report::{Diagnosis, Part, Picture, Throughput};
 
 const MOST_LANES: usize = 8;
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -14,16 +14,18 @@ const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█']
 /// Empty where the verdict does not rest on rates. So is [`lanes`].
 pub fn pipeline(diagnosis: &Diagnosis, voice: Voice) -> String {
     match &diagnosis.picture {
-        Picture::Rates(parts) => format!("\n{}\n", table_of_parts(parts, voice)),
+        Picture::Parts(parts) if diagnosis.throughput.is_some() => {
+            format!("\n{}\n", table_of_parts(parts, voice))
+        }
         _ => String::new(),
     }
 }
 
 pub fn lanes(diagnosis: &Diagnosis, voice: Voice) -> String {
-    match (&diagnosis.picture, &diagnosis.throughput) {
-        (Picture::Rates(_), Some(throughput)) => table_of_lanes(throughput, voice) + "\n",
-        _ => String::new(),
-    }
+    let throughput = diagnosis.throughput.as_ref();
+    throughput.map_or_else(String::new, |throughput| {
+        table_of_lanes(throughput, voice) + "\n"
+    })
 }
 
 pub fn next_steps(diagnosis: &Diagnosis, voice: Voice) -> String {
@@ -54,8 +56,8 @@ fn list<'a>(heading: &str, items: impl Iterator<Item = &'a Message>, voice: Voic
     }
 }
 
-fn table_of_parts(parts: &[PartRate], voice: Voice) -> String {
-    let row = |part: &PartRate| {
+fn table_of_parts(parts: &[Part], voice: Voice) -> String {
+    let row = |part: &Part| {
         let mut name = tasks::component(part.component).text(voice);
         if !part.plugins.is_empty() {
             _ = write!(name, " ({})", part.plugins);

@@ -6,6 +6,8 @@ use super::{figures, rates, screen};
 use crate::language::{Message, Voice, message, text, units};
 use crate::report::{Diagnosis, Job, Note, Prominence, Report, Tone};
 
+const MOST_DIAGNOSED_JOBS: usize = 3;
+const MOST_DIAGNOSED_QUERIES: usize = 8;
 const MOST_NOTES_ON_JOBS: usize = 10;
 
 pub fn summary(report: &Report, voice: Voice) -> String {
@@ -65,7 +67,11 @@ fn diagnosed_jobs(report: &Report) -> impl Iterator<Item = &Job> {
         .filter(is_diagnosed);
     diagnosed
         .map(|(_, job)| job)
-        .take(report.layout.most_diagnosed_jobs)
+        .take(if report.kind.has_queries() {
+            MOST_DIAGNOSED_QUERIES
+        } else {
+            MOST_DIAGNOSED_JOBS
+        })
 }
 
 /// As on the page's first screen: the verdict, the pipeline, the one thing to do next, and the evidence.
@@ -93,8 +99,8 @@ fn findings(diagnosis: &Diagnosis, voice: Voice) -> String {
     let mut out = String::new();
     for finding in &diagnosis.findings {
         let mut sentences = finding.sentences();
-        if Some(&finding.advice) != diagnosis.first_advice() {
-            sentences.push(finding.advice.clone());
+        if Some(&finding.advice.text) != diagnosis.first_advice() {
+            sentences.push(finding.advice.text.clone());
         }
         _ = writeln!(out, "- {}", Message::paragraph(sentences).text(voice));
         if let Some(record) = finding.examples.first() {

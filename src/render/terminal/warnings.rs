@@ -56,7 +56,7 @@ pub fn warnings(input: &Input) -> String {
             units::counted(input.vanished, "file")
         );
     }
-    for &(kind, count) in &input.left_out {
+    for (kind, &count) in &input.left_out {
         _ = writeln!(
             out,
             "note: left out {} of kind {kind}; --kind {kind} times those",

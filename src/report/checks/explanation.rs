@@ -78,7 +78,11 @@ pub fn describe_hole(hole: &Hole) -> Message {
         }
         Hole::OwnRecords { file } => message!("hole-own-records", file = text::printable(file)),
         Hole::Halted { job, state } => {
-            message!("hole-halted", job = text::name(job), state = state.name())
+            message!(
+                "hole-halted",
+                job = text::name(job),
+                state = <&str>::from(*state)
+            )
         }
         Hole::NoHistory => message!("hole-no-history"),
     }

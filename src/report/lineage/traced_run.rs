@@ -1,6 +1,7 @@
 //! A job's records as one run, with the tables that it wrote, for a catalog.
 
 use crate::analysis::{Job, Latency};
+use crate::kinds;
 use crate::model::Context;
 use crate::summary::Outcomes;
 
@@ -53,9 +54,7 @@ impl TracedRun {
             job_name: job.name.clone(),
             start_ns: scope.first_start_ns,
             end_ns: ends_ns.fold(scope.last_start_ns, u64::max),
-            failure: job
-                .kind
-                .producer()
+            failure: kinds::producer(job.kind)
                 .final_failure(job, context)
                 .map(String::from),
             traffic: Traffic::of(&scope.outcomes, scope.end_to_end),

@@ -12,8 +12,7 @@ use super::peaks::{
     LongRecords, StoredExtremes, StoredSecond, TimeScale, load_extremes, load_recent, store_recent,
 };
 use super::records::{FileNames, JobSources, StoredExamples};
-use crate::kinds::Kind;
-use crate::model::{Merge, StageId, StampKind, TaskId};
+use crate::model::{Kind, Merge, StageId, StampKind, TaskId};
 use crate::summary::profile::StageProfile;
 use crate::summary::{Band, Detail, JobSummary, Outcomes, Profile};
 
@@ -88,7 +87,7 @@ impl StoredJob {
             section: None,
             progress: None,
         };
-        if job.kind == Kind::ROWS {
+        if job.kind == Kind::Rows {
             stored.progress = job.own.save(job, files);
         } else {
             stored.section = job.own.save(job, files);
@@ -105,7 +104,7 @@ impl StoredJob {
     }
 
     pub fn load(self, detail: Detail, sources: JobSources<'_>) -> Loaded<JobSummary> {
-        let mut job = JobSummary::new(sources.kind, detail);
+        let mut job = JobSummary::new(sources.kind, sources.summarizer, detail);
         job.clock = checks::clock(self.tick_ns)?;
         job.outcomes = self.outcomes;
         job.first_start_ns = self.first_start_ns;
@@ -139,7 +138,7 @@ impl StoredJob {
         job.errors = self.errors.load(sources)?;
         job.stepped_back = self.stepped_back.load(sources)?;
         if let Some(own) = self.progress.or(self.section) {
-            sources.kind.producer().load_part(&own, &mut job, sources)?;
+            sources.summarizer.load_part(&own, &mut job, sources)?;
         }
         Ok(job)
     }

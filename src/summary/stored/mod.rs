@@ -15,15 +15,13 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Detail, Fold, Summary};
-use crate::kinds::Kind;
-use crate::model::{Context, Merge, Name, Namesakes};
+use super::{Detail, Fold, Summarizers, Summary};
+use crate::model::{Context, Kind, Merge, Name, Namesakes, Source};
 pub use checks::{LoadError, Loaded, count, time_ns};
 use job::StoredJob;
 pub use job::StoredMeasures;
 pub use json::{from_json, from_keyed_json, to_json, to_keyed_json};
 pub use parts::StoredSeries;
-use records::Sources;
 pub use records::{FileNames, JobSources, StoredExamples};
 
 #[derive(Serialize, Deserialize)]
@@ -60,12 +58,13 @@ impl StoredSummary {
     pub fn load(
         self,
         kind: Kind,
+        summarizers: Summarizers,
         namesakes: &Namesakes,
         wanted: impl Fn(&str) -> bool,
     ) -> Loaded<(Summary, Vec<(String, u64)>)> {
-        let sources = Sources::named(self.files, kind);
+        let files = Vec::from_iter(self.files.into_iter().map(Source::new));
         let detail = Detail::for_jobs(self.jobs.len());
-        let mut part = Summary::default();
+        let mut part = Summary::new(summarizers);
         part.context.merge(&self.context);
         part.context
             .job_runs
@@ -80,14 +79,20 @@ impl StoredSummary {
                 part.context.root_jobs.insert(job);
             }
             if wanted(&id) || part.context.name_of(&id).is_some_and(&wanted) {
-                let job = stored.load(detail, sources.of_job(&id))?;
+                let sources = JobSources {
+                    kind,
+                    summarizer: summarizers(kind),
+                    job: &id,
+                    files: &files,
+                };
+                let job = stored.load(detail, sources)?;
                 part.records += job.outcomes.records;
                 part.jobs.insert(id.into(), job);
             } else {
                 others.push((id, stored.records()));
             }
         }
-        let mut summary = Summary::default();
+        let mut summary = Summary::new(summarizers);
         summary.absorb(part);
         Ok((summary, others))
     }

@@ -8,11 +8,10 @@ use serde_json::value::RawValue;
 
 use super::array::stored_as_array;
 use super::checks::{self, LoadError, Loaded};
-use crate::kinds::Kind;
 use crate::model::{
-    KeptRecord, Map, Origin, Source, StageId, StampKind, TaskId, Timeline, TraceId,
+    KeptRecord, Kind, Map, Origin, Source, StageId, StampKind, TaskId, Timeline, TraceId,
 };
-use crate::summary::Examples;
+use crate::summary::{Examples, Summarizes};
 
 /// In version 1 of the format, the first step of every record is its start. A record without stamps has this name
 /// there, which loading skips.
@@ -33,35 +32,13 @@ impl FileNames {
     }
 }
 
-/// The same files, as they are loaded, and the kind of their records.
-pub struct Sources {
-    files: Vec<Arc<Source>>,
-    kind: Kind,
-}
-
-impl Sources {
-    pub fn named(names: Vec<String>, kind: Kind) -> Self {
-        Self {
-            files: names.into_iter().map(Source::new).collect(),
-            kind,
-        }
-    }
-
-    pub fn of_job<'a>(&'a self, job: &'a str) -> JobSources<'a> {
-        JobSources {
-            job,
-            kind: self.kind,
-            files: &self.files,
-        }
-    }
-}
-
 /// What a saved record leaves out: its kind, its job's id and its file's name.
 #[derive(Clone, Copy)]
 pub struct JobSources<'a> {
     pub kind: Kind,
-    job: &'a str,
-    files: &'a [Arc<Source>],
+    pub(super) summarizer: &'a dyn Summarizes,
+    pub(super) job: &'a str,
+    pub(super) files: &'a [Arc<Source>],
 }
 
 /// The best first.
@@ -183,7 +160,7 @@ impl StoredRecord {
         let timeline = match &self.body {
             None => self.load_stamps()?,
             Some(body) => {
-                let body = sources.kind.producer().load_body(body)?;
+                let body = sources.summarizer.load_body(body)?;
                 Timeline::of_stages(self.start_ns, self.load_stages()?, body)
             }
         };

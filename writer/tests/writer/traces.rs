@@ -1,7 +1,8 @@
 //! Sampling, stamping and settings.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 
 use staintrace_writer::{EngineSettings, Error, JobSettings, Outcome, Stamp, Tracer};
 

@@ -9,10 +9,9 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::lineage;
 use super::runs::{self, PlacedEvent, Run};
 use crate::ingest::Filter;
-use crate::kinds::Kind;
+use crate::ingest::reads::{JoinRequest, Shard};
 use crate::kinds::openlineage::OpenLineage;
-use crate::kinds::reading::{JoinRequest, Shard};
-use crate::model::{Context, Lineage, Name, Remarks, Role, Span, Symbol, SymbolCache};
+use crate::model::{Context, Kind, Lineage, Name, Remarks, Role, Span, Symbol, SymbolCache};
 use crate::spans::{self, HasSpans, SpanStore, TraceSpan};
 
 /// `found` has each thread's events.
@@ -21,7 +20,7 @@ pub fn join(
     request: &JoinRequest<'_>,
     context: &mut Context,
 ) -> Vec<Shard> {
-    let is_timed = request.timed == Some(Kind::of(&OpenLineage));
+    let is_timed = request.timed == Some(Kind::OpenLineage);
     // The filters are for the kind that is timed.
     let accept_all = Filter::default();
     let filter = if is_timed {

@@ -15,27 +15,14 @@ mod stated;
 pub use event::{EventError, check_event};
 
 use super::OpenLineage;
-use crate::formats::{Signature, Text, WrongShape, parse_as};
+use crate::formats::{Intake, Placed, Reader, Text, WrongShape, parse_as};
+use crate::ingest::reads::{JoinRequest, Readers, Reads, Shard};
 use crate::ingest::{Listing, Reading};
-use crate::kinds::Kind;
-use crate::kinds::reading::{Intake, JoinRequest, Placed, Reader, Readers, Reads, Shard};
-use crate::model::Context;
+use crate::model::{Context, Kind};
 use event::Event;
 use facts::FactsCache;
 
-static SIGNATURE: Signature = Signature {
-    name: "OpenLineage",
-    keys: &["schemaURL"],
-    weak_keys: &["eventType", "job", "dataset"],
-    marks: &["\"schemaURL\""],
-    companion_keys: &[],
-};
-
 impl Reads for OpenLineage {
-    fn signature(&self) -> Option<&'static Signature> {
-        Some(&SIGNATURE)
-    }
-
     fn new_reader(&self) -> Option<Box<dyn Reader>> {
         Some(Box::<EventReader>::default())
     }
@@ -54,13 +41,9 @@ impl Reads for OpenLineage {
         )
     }
 
-    fn holds_lineage(&self) -> bool {
-        true
-    }
-
     fn explain_no_records(&self, context: &Context, reading: &Reading) -> Option<String> {
         let has_other_cause = !reading.left_out.is_empty() || reading.damage.count() > 0;
-        if reading.kind != Kind::of(self) || has_other_cause {
+        if reading.kind != Kind::OpenLineage || has_other_cause {
             return None;
         }
         let mut untimed = Listing::default();

@@ -6,7 +6,7 @@ use rayon::prelude::*;
 
 use super::ending::end_of_run;
 use super::event::{Event, Transition};
-use crate::kinds::reading::Placed;
+use crate::formats::Placed;
 use crate::model::{DAY_NS, Map, Name, TraceId};
 
 const LONGEST_DAYS: u64 = 30;

@@ -9,17 +9,9 @@ use xxhash_rust::xxh3::xxh3_128;
 use super::span::{self, Host, KEPT_EVENTS, SpanError};
 use crate::formats::limits::{EARLIEST_TIME_NS, check_name, check_times};
 use crate::formats::otlp::{Picked, pick};
-use crate::formats::{Entries, List, Scalar, Signature};
+use crate::formats::{Entries, List, Scalar};
 use crate::model::{DAY_NS, Map, Remarks, Role, Span, SpanEvent, SymbolCache, TraceId, message};
 use crate::spans::TraceSpan;
-
-pub static SIGNATURE: Signature = Signature {
-    name: "Jaeger",
-    keys: &[],
-    weak_keys: &["data", "processes"],
-    marks: &["\"processID\""],
-    companion_keys: &[],
-};
 
 const MICROSECOND_NS: u64 = 1_000;
 

@@ -9,24 +9,19 @@ pub use span::check_span;
 
 use super::Otlp;
 use crate::formats::otlp::{ResourceSpans, Span};
-use crate::formats::{Signature, Text, WrongShape, parse_as};
-use crate::kinds::Kind;
-use crate::kinds::reading::{Intake, JoinRequest, Reader, Readers, Reads, Shard};
-use crate::model::{Context, Namesakes, SymbolCache};
+use crate::formats::{Intake, Reader, Text, WrongShape, parse_as};
+use crate::ingest::reads::{JoinRequest, Readers, Reads, Shard};
+use crate::model::{Context, Kind, Namesakes, SymbolCache};
 use crate::spans::{self, HasSpans, SpanStore, TraceSpan};
 use span::Host;
 
 impl Reads for Otlp {
-    fn signature(&self) -> Option<&'static Signature> {
-        Some(&jaeger::SIGNATURE)
-    }
-
     fn new_reader(&self) -> Option<Box<dyn Reader>> {
         Some(Box::<SpanReader>::default())
     }
 
     fn join(&self, readers: Readers, request: &JoinRequest<'_>, _: &mut Context) -> Vec<Shard> {
-        if request.timed != Some(Kind::of(self)) {
+        if request.timed != Some(Kind::Otlp) {
             return Vec::new();
         }
         let stores = readers.downcast::<SpanReader>().map(|reader| reader.store);

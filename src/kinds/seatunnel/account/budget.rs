@@ -1,50 +1,53 @@
 //! What the thread that sets the pace does while rows move, and so what limits them.
 
-use super::load::Load;
+use super::{Load, Waits};
+use crate::diagnosis::{Pressure, Threads, TimeUse, Use};
 use crate::kinds::seatunnel::job_files::Setting;
-use crate::kinds::seatunnel::rates::{Lanes, Logged, unevenness};
-use crate::kinds::seatunnel::{Evidence, JobConfig, Limit};
+use crate::kinds::seatunnel::rates::{Logged, unevenness};
+use crate::kinds::seatunnel::{Facts, JobConfig, Limit, Stamper};
 use crate::model::Component;
-use crate::report::{OverTime, Use};
 use crate::stats::upper_median;
 
 /// Where the source reads and is blocked about equally long, neither end waits for the other. That is what pauses of the
 /// whole JVM look like, and full cores. So one of the two has to take this many times as long.
 const CLEAR_LEAD: f64 = 1.25;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Budget {
-    /// They sum to 1.
-    pub shares: Vec<(Use, f64)>,
+    pub threads: Threads,
+    /// Otherwise the source's thread sets the pace.
+    is_paced_behind_the_queue: bool,
     /// `None` where the files cannot tell.
     pub limit: Option<Limit>,
 }
 
 impl Budget {
     /// Each moment of the source's thread goes to its parts, the limiter, a full queue, or else to reading. The largest
-    /// of those is the limit.
-    pub fn of_traces(load: &Load, lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Self {
-        let config = evidence.files().config;
-        let rates = OverTime::of_lanes(lanes, &lanes.time_ns).total;
+    /// of those is the limit. `rates` are the job's, over time.
+    pub fn of_traces(load: &Load, rates: &[f64], facts: &Facts<'_, '_>) -> Self {
+        let config = facts.files.config;
+        let blocked = load.blocked_share(facts.stamper != Stamper::Writer);
+        let sink = behind_the_queue(load, blocked);
         let is_throttled = config
-            .is_some_and(|config| reaches_rate_limit(config, load.lane_rows_per_s, &rates))
-            || load
-                .limiter_waits
-                .is_some_and(|waits| waits.are_the_limit(&rates));
-        if is_throttled && !load.backlog.is_full() {
-            return Self::filled(work_in(0, load), Use::Limiter, Some(Limit::Throttle));
-        }
-
-        let blocked = load.blocked_share(lanes.is_engine);
+            .is_some_and(|config| reaches_rate_limit(config, load.lane_rows_per_s, rates))
+            || (load.limiter_waits).is_some_and(|waits| waits.are_the_limit(rates));
         let mut shares = work_in(0, load);
+        if is_throttled && !load.backlog.is_full() {
+            return Self::new(
+                filled(shares, Use::Limiter),
+                sink,
+                false,
+                Some(Limit::Throttle),
+            );
+        }
         shares.extend(load.limiter_waits.map(|waits| (Use::Limiter, waits.share)));
         let own = (1.0 - sum(&shares)).max(0.0);
         let read = (own - blocked).max(0.0);
         let (busiest, busy) = largest(&shares).unwrap_or((Use::Unseen, 0.0));
-        if blocked >= busy && blocked >= CLEAR_LEAD * read {
-            return Self::behind_the_queue(load, blocked);
-        }
-        let limit = if busy >= read.max(blocked) {
+        let is_held_back = blocked >= busy && blocked >= CLEAR_LEAD * read;
+        let limit = if is_held_back {
+            Some(load.behind_the_queue())
+        } else if busy >= read.max(blocked) {
             busiest.charged_to()
         } else {
             (read >= CLEAR_LEAD * blocked).then_some(Limit::Source)
@@ -53,26 +56,20 @@ impl Budget {
         // The engine's stamps come after the read and the limiter, so they do not tell the two apart.
         let is_read =
             load.limiter_waits.is_some() || config.is_some_and(|config| !config.limits_its_rate());
-        Self::filled(shares, if is_read { Use::Read } else { Use::Unseen }, limit)
+        let source = filled(shares, if is_read { Use::Read } else { Use::Unseen });
+        Self::new(source, sink, is_held_back, limit)
     }
 
-    /// That thread is busy whenever it holds the source back. What its stamps do not show of that time is the sink's.
-    fn behind_the_queue(load: &Load, blocked: f64) -> Self {
-        let mut shares = work_in(load.consumer_segment.unwrap_or(0), load);
-        let is_all_seen = load
-            .part(Component::Sink)
-            .is_some_and(|sink| sink.busy.is_some());
-        let limit = load.behind_the_queue();
-        let hidden = if limit == Limit::Sink {
-            Use::Write
-        } else {
-            Use::Unseen
-        };
-        shares.push((hidden, (blocked - sum(&shares)).max(0.0)));
-        Self::filled(
-            shares,
-            if is_all_seen { Use::Idle } else { Use::Unseen },
-            Some(limit),
+    /// A queue that most rows wait in has a consumer that never rests. Nothing else is known of the threads.
+    pub fn of_waits(waits: &Waits) -> Self {
+        let limit = waits.component().map(Limit::of_component);
+        Self::of_one_use(
+            limit,
+            match limit {
+                _ if waits.pressure() != Pressure::Chronic => Use::Unseen,
+                Some(Limit::Transform) => Use::Transform,
+                _ => Use::Write,
+            },
         )
     }
 
@@ -91,18 +88,59 @@ impl Budget {
         } else {
             (Use::Unseen, Some(Limit::SourceOrTransform))
         };
-        Self::filled(Vec::new(), used, limit)
+        Self::of_one_use(limit, used)
     }
 
-    /// Sampled shares can add up to more than the whole.
-    fn filled(mut shares: Vec<(Use, f64)>, rest: Use, limit: Option<Limit>) -> Self {
-        let known = sum(&shares);
-        shares
-            .iter_mut()
-            .for_each(|(_, share)| *share /= known.max(1.0));
-        shares.push((rest, (1.0 - known).max(0.0)));
-        Self { shares, limit }
+    fn of_one_use(limit: Option<Limit>, used: Use) -> Self {
+        Self::new(filled(Vec::new(), used), TimeUse::default(), false, limit)
     }
+
+    fn new(
+        source: TimeUse,
+        sink: TimeUse,
+        is_paced_behind_the_queue: bool,
+        limit: Option<Limit>,
+    ) -> Self {
+        Self {
+            threads: Threads { source, sink },
+            is_paced_behind_the_queue,
+            limit,
+        }
+    }
+
+    /// Of the thread that sets the pace: each use, its share, and the part that it is charged to.
+    pub fn shares(&self) -> impl Iterator<Item = (Use, f64, Option<Limit>)> {
+        let (thread, of_unseen) = match self.limit {
+            limit if self.is_paced_behind_the_queue => (&self.threads.sink, limit),
+            Some(Limit::Transform) => (&self.threads.source, Some(Limit::Source)),
+            limit => (&self.threads.source, limit),
+        };
+        (thread.0.iter()).map(move |&(used, share)| match used {
+            Use::Unseen => (used, share, of_unseen),
+            _ => (used, share, used.charged_to()),
+        })
+    }
+}
+
+/// That thread is busy whenever it holds the source back. What its stamps do not show of that time is the sink's.
+fn behind_the_queue(load: &Load, blocked: f64) -> TimeUse {
+    let Some(segment) = load.consumer_segment.or((blocked > 0.0).then_some(0)) else {
+        return TimeUse::default();
+    };
+    let mut shares = work_in(segment, load);
+    let is_all_seen = (load.part(Component::Sink)).is_some_and(|sink| sink.busy.is_some());
+    let hidden = match load.behind_the_queue() {
+        Limit::Sink => Use::Write,
+        _ => Use::Unseen,
+    };
+    shares.push((hidden, blocked - sum(&shares)));
+    filled(shares, if is_all_seen { Use::Idle } else { Use::Unseen })
+}
+
+/// Sampled shares can add up to more than the whole, and then leave nothing.
+fn filled(shares: Vec<(Use, f64)>, rest: Use) -> TimeUse {
+    let rest = (rest, 1.0 - sum(&shares));
+    shares.into_iter().chain([rest]).collect()
 }
 
 fn work_in(segment: usize, load: &Load) -> Vec<(Use, f64)> {
@@ -115,7 +153,7 @@ fn work_in(segment: usize, load: &Load) -> Vec<(Use, f64)> {
 }
 
 fn sum(shares: &[(Use, f64)]) -> f64 {
-    shares.iter().map(|(_, share)| share).sum()
+    shares.iter().map(|(_, share)| share.max(0.0)).sum()
 }
 
 fn largest(shares: &[(Use, f64)]) -> Option<(Use, f64)> {

@@ -5,11 +5,11 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::{Loss, Lost};
+use crate::analysis::findings::MOST_OF_A_KIND;
+use crate::diagnosis::{RateContrast, Use};
 use crate::kinds::seatunnel::Limit;
-use crate::kinds::seatunnel::findings::{MOST_OF_A_KIND, RateContrast};
 use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, Pace, Step};
 use crate::model::{TaskId, overlap};
-use crate::report::Use;
 use crate::stats::{best_run, mean, weighted_quantile};
 
 /// A step adds to a stretch if it takes this many times the run's mean for its rows.
@@ -61,7 +61,7 @@ impl Course<'_> {
             pair[1].steps > 1
                 && (0.1..0.7).contains(&(fall(&pair[0], &pair[1]) / fall(&first, &last)))
         });
-        let contrast = RateContrast::between(&last, &first);
+        let contrast = last.against(&first);
         (is_steady
             && contrast.ratio() >= LEAST_RATIO_WITH_BACKLOG
             && first.at_least() > last.at_most())
@@ -128,7 +128,7 @@ impl Course<'_> {
         let usual = Pace::of(calm.iter().copied());
         let stall = Stall {
             time_ns: steps[0].time_ns.start..steps[steps.len() - 1].time_ns.end,
-            contrast: RateContrast::between(&pace, &usual),
+            contrast: pace.against(&usual),
             lost_ns: pace.lost_ns(usual.rows_per_s()),
             is_in_sink: self.is_in_sink(stretch),
             is_ongoing: stretch.end == self.steps.len(),

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use crate::kinds::seatunnel::agent::{LimiterWaits, Writes};
 use crate::kinds::seatunnel::rates::{Backlog, Lane, Lanes, Pace, per_second};
-use crate::kinds::seatunnel::{Evidence, Limit};
+use crate::kinds::seatunnel::{Facts, Limit, Stamper};
 use crate::model::{
     Component, KeptRecord, MILLISECOND_NS, PerStage, SECOND_NS, StageId, StampKind,
 };
@@ -72,32 +72,28 @@ pub struct Load {
 
 impl Load {
     /// The job ends when its slowest lane does. So of the lanes that run to the end, those that are held back decide.
-    pub fn of_job(
-        lanes: &Lanes<'_>,
-        stalls_ns: &[Range<u64>],
-        evidence: &Evidence<'_, '_>,
-    ) -> Self {
+    pub fn of_job(lanes: &Lanes<'_>, stalls_ns: &[Range<u64>], facts: &Facts<'_, '_>) -> Self {
         let last: Vec<&Lane<'_>> = lanes
             .lanes
             .iter()
             .filter(|lane| lanes.runs_to_the_end(lane))
             .collect();
         let is_held_back =
-            |lane: &&Lane<'_>| Self::of(&[lane], lanes, stalls_ns, evidence).is_held_back();
+            |lane: &&Lane<'_>| Self::of(&[lane], lanes, stalls_ns, facts).is_held_back();
         let held_back: Vec<&Lane<'_>> = last.iter().copied().filter(is_held_back).collect();
         let deciding = if held_back.is_empty() {
             last
         } else {
             held_back
         };
-        Self::of(&deciding, lanes, stalls_ns, evidence)
+        Self::of(&deciding, lanes, stalls_ns, facts)
     }
 
     pub fn of(
         chosen: &[&Lane<'_>],
         lanes: &Lanes<'_>,
         stalls_ns: &[Range<u64>],
-        evidence: &Evidence<'_, '_>,
+        facts: &Facts<'_, '_>,
     ) -> Self {
         let mut paces = Vec::new();
         let mut backlogs = Vec::new();
@@ -119,7 +115,7 @@ impl Load {
             )
         };
         let backlog = Backlog::mean_of(backlogs.into_iter());
-        let queues = &evidence.pipeline.queues;
+        let queues = &facts.pipeline.queues;
         let longest_wait_ns = queues
             .iter()
             .map(|queue| queue.stage.sum_ns)
@@ -131,9 +127,9 @@ impl Load {
         let Sampled {
             records,
             running_ns,
-        } = Sampled::of(chosen, lanes, evidence);
-        let mut parts = parts(chosen, &records, lanes, lane_rows_per_s, evidence);
-        if evidence.has_agent_stamps()
+        } = Sampled::of(chosen, lanes, facts);
+        let mut parts = parts(chosen, &records, lanes, lane_rows_per_s, facts);
+        if facts.stamper == Stamper::Agent
             && let Some(sink) = parts
                 .iter_mut()
                 .rfind(|part| part.component == Component::Sink)
@@ -223,7 +219,7 @@ struct Sampled<'a> {
 }
 
 impl<'a> Sampled<'a> {
-    fn of(chosen: &[&Lane<'_>], lanes: &Lanes<'a>, evidence: &Evidence<'a, '_>) -> Self {
+    fn of(chosen: &[&Lane<'_>], lanes: &Lanes<'a>, facts: &Facts<'a, '_>) -> Self {
         let records: Vec<&KeptRecord> = chosen
             .iter()
             .flat_map(|lane| lanes.sample_of(lane))
@@ -231,7 +227,7 @@ impl<'a> Sampled<'a> {
             .collect();
         if records.len() < FEWEST_RECORDS {
             return Self {
-                records: evidence.sample.to_vec(),
+                records: facts.sample.to_vec(),
                 running_ns: lanes.lanes.iter().map(Lane::running_ns).sum(),
             };
         }
@@ -247,13 +243,13 @@ fn parts(
     records: &[&KeptRecord],
     lanes: &Lanes<'_>,
     lane_rows_per_s: f64,
-    evidence: &Evidence<'_, '_>,
+    facts: &Facts<'_, '_>,
 ) -> Vec<Part> {
     let feeding_lanes = chosen
         .iter()
         .map(|lane| lanes_for_each_sink_task(lane, lanes));
     let sink_rows_per_s = lane_rows_per_s * mean(feeding_lanes);
-    let last_segment = evidence
+    let last_segment = facts
         .pipeline
         .stages
         .last()
@@ -283,7 +279,7 @@ fn parts(
             write_ns,
         }
     };
-    times_in_parts(records, evidence)
+    times_in_parts(records, facts)
         .into_iter()
         .map(part)
         .collect()
@@ -293,16 +289,16 @@ fn parts(
 /// rate, one pause for garbage collection, or one tick of the clock, would stand for more time than the whole run had.
 fn times_in_parts(
     records: &[&KeptRecord],
-    evidence: &Evidence<'_, '_>,
+    facts: &Facts<'_, '_>,
 ) -> BTreeMap<(usize, Component), Vec<f64>> {
     // It happens in a thread of its own, and may be that of a whole batch.
     let is_real_write = |stage: StageId| {
-        evidence.has_agent_stamps()
+        facts.stamper == Stamper::Agent
             && Some(stage.base_name()) == StampKind::SINK_WRITE_END.stage_ended()
     };
     let mut part_of = PerStage::default();
     let mut times_ns = BTreeMap::new();
-    for stage in evidence.pipeline.work() {
+    for stage in facts.pipeline.work() {
         if matches!(stage.owner, Component::Transform | Component::Sink) && !is_real_write(stage.id)
         {
             *part_of.entry(stage.id) = Some((stage.segment, stage.owner));

@@ -4,15 +4,15 @@ use std::ops::Range;
 
 use super::changes::{self, Course};
 use super::{Account, LOG_PRECISION_NS, Loss, Lost};
-use crate::kinds::seatunnel::findings::{RateContrast, SlowTable};
+use crate::diagnosis::{RateContrast, Use};
+use crate::kinds::seatunnel::findings::SlowTable;
 use crate::kinds::seatunnel::job_files::{Ended, JobConfig};
 use crate::kinds::seatunnel::rates::{
     ENGINE_QUEUE_ROWS, LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, Lanes, Logged,
     MOSTLY_FULL, Step, length_ns,
 };
-use crate::kinds::seatunnel::{Evidence, Limit};
+use crate::kinds::seatunnel::{Facts, Limit, Stamper};
 use crate::model::{MINUTE_NS, TaskId, overlap};
-use crate::report::Use;
 
 /// A loss matters from this part of the job's time on, and in a long stream from this length on.
 const NOTABLE_SHARE: f64 = 0.1;
@@ -22,14 +22,10 @@ const ALWAYS_NOTABLE_NS: u64 = 5 * MINUTE_NS;
 type Changes = (Vec<Loss>, Option<RateContrast>);
 
 impl Account<'_> {
-    pub(super) fn find_losses(
-        &mut self,
-        slow_tables: &[SlowTable<'_>],
-        evidence: &Evidence<'_, '_>,
-    ) {
-        let config = evidence.files().config;
+    pub(super) fn find_losses(&mut self, slow_tables: &[SlowTable<'_>], facts: &Facts<'_, '_>) {
+        let config = facts.files.config;
         let is_batch = config.is_some_and(|config| config.is_streaming == Some(false));
-        let ends = [self.before_first_row(evidence), self.after_last_row(config)];
+        let ends = [self.before_first_row(facts), self.after_last_row(config)];
         self.losses.extend(ends.into_iter().flatten());
         let mut charged_ns = self.add_outages(config);
         charged_ns.extend(self.breaks_ns.iter().cloned());
@@ -72,7 +68,7 @@ impl Account<'_> {
         }
     }
 
-    fn before_first_row(&self, evidence: &Evidence<'_, '_>) -> Option<Loss> {
+    fn before_first_row(&self, facts: &Facts<'_, '_>) -> Option<Loss> {
         let logged = self.logged.as_ref().filter(|logged| {
             logged.is_from_the_start()
                 && logged.time_ns().start <= self.time_ns.start + LOG_PRECISION_NS
@@ -85,7 +81,7 @@ impl Account<'_> {
         let read_ns = self
             .lanes
             .as_ref()
-            .and_then(|lanes| first_read_ns(lanes, evidence));
+            .and_then(|lanes| first_read_ns(lanes, facts));
         let by_traces_ns = match logged.zip(by_log_ns) {
             // The traces tell when, between two tables.
             Some((logged, table_ns)) => {
@@ -205,7 +201,7 @@ impl Account<'_> {
         let mut drifts = Vec::new();
         for lane in &lanes.lanes {
             let slowest = lane.slowest_route();
-            let is_backed_up = lanes.backlog(slowest).is_mostly_full();
+            let is_backed_up = lanes.is_backed_up(lane);
             // Behind one full queue, the other sinks only repeat its pauses.
             for route in
                 (lane.routes.iter()).filter(|route| !is_backed_up || route.id == slowest.id)
@@ -282,12 +278,12 @@ impl Untraced {
 }
 
 /// The agent stamps a lane's first row, and when the read that gave it began.
-pub fn first_read_ns(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Option<Range<u64>> {
+pub fn first_read_ns(lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> Option<Range<u64>> {
     let has_first_row = (lanes.lanes.iter()).any(|lane| {
         lane.time_ns.start == lanes.time_ns.start && lane.slowest_route().first().row == 1
     });
-    let start_ns = evidence.summary.first_start_ns.min(lanes.time_ns.start);
-    (has_first_row && evidence.has_agent_stamps()).then_some(start_ns..lanes.time_ns.start)
+    let start_ns = facts.summary.first_start_ns.min(lanes.time_ns.start);
+    (has_first_row && facts.stamper == Stamper::Agent).then_some(start_ns..lanes.time_ns.start)
 }
 
 /// The second longest, since the longest may have been a stall.

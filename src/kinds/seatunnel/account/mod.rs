@@ -6,30 +6,34 @@
 //! - the rest, which the [`Budget`] shares out among the uses of the thread that sets the pace.
 //!
 //! The traces and the log each fill what they can see. The traces time the lanes and their threads, but only from the
-//! first sampled row to the last. The log counts every row, and sees the time before and after.
+//! first sampled row to the last. The log counts every row, and sees the time before and after. Records whose ids
+//! hold no row numbers give no rate, and only their [`Waits`] show a limit.
 
 mod budget;
 mod changes;
 mod load;
 mod losses;
-pub mod peers;
+mod waits;
 
-use std::collections::BTreeMap;
 use std::ops::Range;
 
 pub use budget::Budget;
 pub use load::Load;
+pub use waits::Waits;
 
-use super::findings::{RateContrast, SlowTable};
+use super::findings::SlowTable;
 use super::job_files::{Ended, Ending};
 use super::rates::{Doubt, Lanes, Logged, length_ns, per_second};
-use super::{Evidence, Limit};
+use super::{Facts, Limit};
+use crate::diagnosis::{
+    Basis, Finding, OverTime, Pressure, RateContrast, State, Throughput, TimeUse, Use, rounded,
+};
 use crate::model::{Component, SECOND_NS, overlap};
-use crate::report::{Basis, OverTime, State, Throughput, Use};
 
 /// A log's times are whole seconds, so traces of the same time can seem to reach this far beyond it.
 const LOG_PRECISION_NS: u64 = 2 * SECOND_NS;
 
+#[derive(Default)]
 pub struct Account<'a> {
     pub lanes: Option<Lanes<'a>>,
     /// Beside traces, it is on their clock.
@@ -49,6 +53,8 @@ pub struct Account<'a> {
     pub drift: Option<RateContrast>,
     /// Of the lanes that set the pace.
     pub load: Option<Load>,
+    /// In its place, where the ids hold no row numbers.
+    pub waits: Option<Waits>,
     pub budget: Budget,
 }
 
@@ -81,13 +87,13 @@ pub enum Lost {
 }
 
 impl<'a> Account<'a> {
-    /// `None` where no file counts rows. A slow table's turn is no stall, so those are left out of the search.
+    /// A slow table's turn is no stall, so those are left out of the search.
     pub fn of(
         lanes: Option<Lanes<'a>>,
         slow_tables: &[SlowTable<'_>],
-        evidence: &Evidence<'_, '_>,
-    ) -> Option<Self> {
-        let files = evidence.files();
+        facts: &Facts<'_, '_>,
+    ) -> Self {
+        let files = facts.files;
         // The log counts the records that a filter left out too.
         let log = files.log.filter(|_| !files.is_filtered || lanes.is_none());
         let logged = log.and_then(|log| match &lanes {
@@ -95,26 +101,52 @@ impl<'a> Account<'a> {
             None => Logged::of(log, files.config),
         });
         let mut account = match (lanes, logged) {
-            (Some(lanes), Some(logged)) => Self::of_log(logged, evidence).with_traces(lanes),
-            (Some(lanes), None) => Self::of_traces(lanes, evidence),
-            (None, logged) => Self::of_log(logged?, evidence),
+            (Some(lanes), Some(logged)) => Self::of_log(logged, facts).with_traces(lanes),
+            (Some(lanes), None) => Self::of_traces(lanes, facts),
+            (None, Some(logged)) => Self::of_log(logged, facts),
+            (None, None) => Self {
+                time_ns: facts.scope.first_start_ns..facts.scope.last_start_ns + 1,
+                ..Self::default()
+            },
         };
         account.ns = account.ns_within(&account.time_ns);
         account.ending = match (&account.logged, log) {
             (None, Some(log)) => log.last_ending(),
             _ => account.log_of_the_end().and_then(|logged| logged.ending),
         };
-        account.find_losses(slow_tables, evidence);
+        account.find_losses(slow_tables, facts);
         if let Some(lanes) = &account.lanes {
-            let load = Load::of_job(lanes, &account.past_stalls_ns(), evidence);
-            account.budget = Budget::of_traces(&load, lanes, evidence);
+            let load = Load::of_job(lanes, &account.past_stalls_ns(), facts);
+            account.budget = Budget::of_traces(
+                &load,
+                &OverTime::of_lanes(lanes, &lanes.time_ns).total,
+                facts,
+            );
             account.load = Some(load);
         }
-        Some(account)
+        account
     }
 
-    fn of_log(logged: Logged, evidence: &Evidence<'_, '_>) -> Self {
-        let config = evidence.files().config;
+    /// For records with no row numbers. `first` is the weightiest finding in their stages' times.
+    pub fn charge_waits(&mut self, first: Option<&Finding>, facts: &Facts<'_, '_>) {
+        if self.lanes.is_none() && facts.summary.outcomes.records > 0 {
+            let waits = Waits::of(facts.pipeline, first);
+            // A passing backlog adds latency, but a log knows better what sets the pace.
+            let in_source_task = waits.limit.as_ref().is_some_and(|stage| stage.segment == 0);
+            if self.logged.is_none() || in_source_task || waits.pressure() == Pressure::Chronic {
+                self.budget = Budget::of_waits(&waits);
+            }
+            self.waits = Some(waits);
+        }
+    }
+
+    /// Whether any file counts the rows.
+    pub fn has_rate(&self) -> bool {
+        self.lanes.is_some() || self.logged.is_some()
+    }
+
+    fn of_log(logged: Logged, facts: &Facts<'_, '_>) -> Self {
+        let config = facts.files.config;
         let (first, last) = (&logged.readings[0], logged.last());
         // With several sinks, releases count one or the sum. Only a transform can drop rows.
         let may_be_of_one_sink = config.is_some_and(|config| {
@@ -122,44 +154,28 @@ impl<'a> Account<'a> {
                 || config.transforms.is_empty() && logged.doubt == Some(Doubt::CountsDiverge)
         });
         Self {
-            lanes: None,
             time_ns: logged.time_ns(),
             breaks_ns: logged.breaks_ns().collect(),
-            ns: 0,
-            ending: None,
             rows_read: last.read,
             rows_written: (!may_be_of_one_sink).then_some(last.written),
             rows_done: logged
                 .rows_done(last)
                 .saturating_sub(logged.rows_done(first)) as f64,
-            losses: Vec::new(),
-            drift: None,
-            load: None,
             budget: Budget::of_log(&logged, config),
             logged: Some(logged),
+            ..Self::default()
         }
     }
 
-    fn of_traces(lanes: Lanes<'a>, evidence: &Evidence<'_, '_>) -> Self {
-        let start_ns = losses::first_read_ns(&lanes, evidence)
+    fn of_traces(lanes: Lanes<'a>, facts: &Facts<'_, '_>) -> Self {
+        let start_ns = losses::first_read_ns(&lanes, facts)
             .map_or(lanes.time_ns.start, |read_ns| read_ns.start);
         Self {
-            logged: None,
             time_ns: start_ns..lanes.last_write_ns,
-            breaks_ns: Vec::new(),
-            ns: 0,
-            ending: None,
             rows_read: lanes.rows(),
-            rows_written: None,
             rows_done: lanes.rows_per_s() * lanes.running_ns as f64 / SECOND_NS as f64,
-            losses: Vec::new(),
-            drift: None,
-            load: None,
-            budget: Budget {
-                shares: Vec::new(),
-                limit: None,
-            },
             lanes: Some(lanes),
+            ..Self::default()
         }
     }
 
@@ -233,7 +249,7 @@ impl<'a> Account<'a> {
         match (self.how_it_ended(), is_stuck) {
             (None | Some(Ended::Canceled), Some(true)) => Some(State::Stuck),
             (Some(how), _) => how.state(),
-            (None, _) if self.rows_read == 0 => Some(State::NeverStarted),
+            (None, _) if self.rows_read == 0 && self.has_rate() => Some(State::NeverStarted),
             (None, Some(false)) => Some(State::Quiet),
             (None, None) => (self
                 .log_of_the_end()
@@ -284,29 +300,29 @@ impl<'a> Account<'a> {
         (!is_of_a_queue && self.rows_read > 0).then_some(share)
     }
 
-    /// Each use's part of the whole time, the largest first.
-    pub fn time(&self) -> Vec<(Use, f64)> {
-        let moving = self
-            .budget
-            .shares
-            .iter()
-            .map(|&(used, share)| (used, share * self.moving_ns() as f64));
-        let lost = self.losses.iter().map(|loss| (loss.used, loss.ns as f64));
-        let mut by_use = BTreeMap::<Use, f64>::new();
-        for (used, ns) in moving.chain(lost).filter(|&(_, ns)| ns > 0.0) {
-            *by_use.entry(used).or_default() += ns;
-        }
-        let whole_ns: f64 = by_use.values().sum();
-        let mut shares = Vec::from_iter(by_use.into_iter().map(|(used, ns)| (used, ns / whole_ns)));
-        shares.sort_by(|(_, one), (_, other)| other.total_cmp(one));
-        shares
+    /// Every second of the job once: its use, and the part that it is charged to.
+    fn entries(&self) -> impl Iterator<Item = (Use, f64, Option<Limit>)> {
+        let moving_ns = self.moving_ns() as f64;
+        let moving =
+            (self.budget.shares()).map(move |(used, share, part)| (used, share * moving_ns, part));
+        let lost = (self.losses.iter()).map(|loss| (loss.used, loss.ns as f64, loss.waited_for));
+        moving.chain(lost)
+    }
+
+    pub fn time(&self) -> TimeUse {
+        self.entries().map(|(used, ns, _)| (used, ns)).collect()
     }
 
     /// Of the whole time: its work, and the waits for it.
     pub fn share_of(&self, component: Component) -> f64 {
-        let is_own = |used: Use| used.charged_to().and_then(Limit::component) == Some(component);
-        let own = self.time().into_iter().filter(|&(used, _)| is_own(used));
-        own.map(|(_, share)| share).sum()
+        let (mut own_ns, mut whole_ns) = (0.0, f64::MIN_POSITIVE);
+        for (_, ns, part) in self.entries() {
+            whole_ns += ns;
+            if part.and_then(Limit::component) == Some(component) {
+                own_ns += ns;
+            }
+        }
+        own_ns / whole_ns
     }
 
     /// What the job waits for now, if it stands still; else what it waited for longest. `None` where the files cannot tell.
@@ -344,21 +360,25 @@ impl<'a> Account<'a> {
 
     /// Whether the queue before the limit stays full.
     pub fn is_backed_up(&self) -> bool {
-        let is_full = self
-            .load
-            .as_ref()
-            .is_none_or(|load| load.backlog.is_mostly_full());
+        let is_full = match (&self.load, &self.waits) {
+            (Some(load), _) => load.backlog.is_mostly_full(),
+            (None, Some(waits)) if !self.logged.as_ref().is_some_and(Logged::is_backed_up) => {
+                waits.pressure() == Pressure::Chronic
+            }
+            (None, _) => true,
+        };
         is_full && matches!(self.limit(), Some(Limit::Sink | Limit::Transform))
             || self.state() == Some(State::Stuck)
     }
 
     /// For a stream. A source that is held back has more to give. An empty queue proves nothing: its reads may be slow.
-    pub fn keeps_up(&self, evidence: &Evidence<'_, '_>) -> Option<bool> {
-        let is_stream = evidence.files().config?.is_streaming?;
+    pub fn keeps_up(&self, facts: &Facts<'_, '_>) -> Option<bool> {
+        let is_stream = facts.files.config?.is_streaming?;
         let is_held_back = matches!(
             self.limit(),
             Some(Limit::Sink | Limit::Transform | Limit::Throttle)
         );
+        let is_held_back = is_held_back && (self.has_rate() || self.is_backed_up());
         (is_stream && (is_held_back || self.state() == Some(State::Failed))).then_some(false)
     }
 
@@ -369,12 +389,19 @@ impl<'a> Account<'a> {
         }
     }
 
-    pub fn throughput(&self, evidence: &Evidence<'_, '_>) -> Option<Throughput> {
-        let rates = self
-            .lanes
-            .as_ref()
-            .map(|lanes| lanes.rates(evidence.summary));
-        let (lanes, mut sinks, tables) = rates.unwrap_or_default();
+    pub fn throughput(&self, facts: &Facts<'_, '_>) -> Option<Throughput> {
+        let rates = self.lanes.as_ref().map(|lanes| lanes.rates(facts.summary));
+        let (mut lanes, mut sinks, tables) = rates.unwrap_or_default();
+        let over_time = self.over_time()?;
+        if let Some(traced) = &self.lanes {
+            let stalls_ns = self.past_stalls_ns();
+            for ((rate, lane), line) in lanes.iter_mut().zip(&traced.lanes).zip(&over_time.lines) {
+                let load = Load::of(&[lane], traced, &stalls_ns, facts);
+                rate.threads = Budget::of_traces(&load, &over_time.total, facts).threads;
+                rate.over_time =
+                    Vec::from_iter(line.rows_per_s.iter().map(|rate| rate.map(rounded)));
+            }
+        }
         let passed_on = self.rows_passed_on().unwrap_or(1.0);
         for sink in &mut sinks {
             sink.rows = (sink.rows as f64 * passed_on).round() as u64;
@@ -390,11 +417,11 @@ impl<'a> Account<'a> {
             lanes,
             sinks,
             tables,
-            over_time: self.over_time()?,
+            over_time,
         })
     }
 
-    fn over_time(&self) -> Option<OverTime> {
+    pub fn over_time(&self) -> Option<OverTime> {
         let Some(lanes) = &self.lanes else {
             return Some(self.logged.as_ref()?.over_time());
         };

@@ -86,10 +86,7 @@ fn against_more_lanes(config: &JobConfig) -> Option<Advice> {
     config.sources.iter().find_map(|source| {
         let name = source.name.as_str();
         if !source.takes_several_readers {
-            return Some(Advice::without_key(message!(
-                "advice-one-reader",
-                source = name
-            )));
+            return Some(Advice::from(message!("advice-one-reader", source = name)));
         }
         heavy_fetch(source)
     })
@@ -184,7 +181,7 @@ fn more_splits_of(source: &str, lanes: usize) -> Advice {
             key,
             message!("advice-split-key", source = source, key = key),
         ),
-        None => Advice::without_key(message!(
+        None => Advice::from(message!(
             "advice-splits-in-the-data",
             source = source,
             lanes = lanes

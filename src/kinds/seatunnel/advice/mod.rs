@@ -6,12 +6,12 @@ mod source;
 
 pub use lanes::{against_skew, for_more_splits};
 
-use super::account::Load;
+use super::account::{Load, Waits};
 use super::job_files::Setting;
-use super::{Advice, JobFiles, Limit, RateFinding, Subject, Throughput};
+use super::{Advice, Finding, JobFiles, Limit, Subject, Throughput};
+use crate::diagnosis::{Pressure, State};
 use crate::language::{Message, message, units};
-use crate::model::MILLISECOND_NS;
-use crate::report::State;
+use crate::model::{Component, MILLISECOND_NS};
 
 /// In the `seatunnel.yaml` that the engine ships with.
 const USUAL_CHECKPOINT_TIMEOUT_MS: u64 = 60_000;
@@ -23,7 +23,7 @@ pub struct Situation<'a> {
     pub limit: Option<Limit>,
     pub throughput: Option<&'a Throughput>,
     pub load: Option<&'a Load>,
-    pub findings: &'a [RateFinding],
+    pub findings: &'a [&'a Finding],
     pub files: JobFiles<'a>,
     pub neither_end_waits: bool,
     /// A log shows fewer full queues than the job has lanes.
@@ -41,7 +41,7 @@ impl Situation<'_> {
             advice.push(self.longer_checkpoint_timeout(message!("checkpoint-expired")));
         }
         if self.state == Some(State::Failed) && !has_expired {
-            advice.push(Advice::without_key(message!("advice-failed-job")));
+            advice.push(Advice::from(message!("advice-failed-job")));
         }
         advice.extend(source::rate_limit(self));
         advice.extend(self.findings.iter().map(|finding| finding.advice.clone()));
@@ -51,24 +51,24 @@ impl Situation<'_> {
                 advice.extend(writes.likely);
                 advice.extend(lanes::more(self));
                 advice.extend(writes.possible);
-                advice.push(Advice::without_key(message!("advice-sink")));
+                advice.push(Advice::from(message!("advice-sink")));
             }
             Some(Limit::Transform) => {
                 advice.extend(lanes::more(self));
-                advice.push(Advice::without_key(message!("advice-transform")));
+                advice.push(Advice::from(message!("advice-transform")));
             }
             Some(Limit::Source | Limit::SourceOrTransform) => {
                 if self.is_stream() {
-                    advice.push(Advice::without_key(message!("advice-check-lag")));
+                    advice.push(Advice::from(message!("advice-check-lag")));
                 }
                 advice.extend(source::cheaper_reads(self));
                 advice.extend(lanes::more(self));
-                advice.push(Advice::without_key(message!("advice-source")));
+                advice.push(Advice::from(message!("advice-source")));
             }
             None if self.neither_end_waits => {
                 let sources = self.files.config.iter().flat_map(|config| &config.sources);
                 advice.extend(sources.filter_map(lanes::heavy_fetch));
-                advice.push(Advice::without_key(message!("advice-neither-waits")));
+                advice.push(Advice::from(message!("advice-neither-waits")));
             }
             Some(Limit::Throttle) | None => {}
         }
@@ -76,7 +76,7 @@ impl Situation<'_> {
             advice.extend(self.checkpoint_at_risk());
         }
         if self.files.config.is_none() && self.limit.is_some() {
-            advice.push(Advice::without_key(message!("advice-give-config")));
+            advice.push(Advice::from(message!("advice-give-config")));
         }
         advice
     }
@@ -129,6 +129,18 @@ impl Situation<'_> {
         );
         Advice::for_key(KEY, text).changing(present_ms, suggested_ms)
     }
+}
+
+/// Where only the rows' waits are known.
+pub fn against_waits(waits: &Waits) -> Advice {
+    Advice::from(match waits.component() {
+        Some(_) if waits.pressure() == Pressure::Passing => message!("advice-passing-backlogs"),
+        Some(Component::Sink) if waits.is_behind_a_buffer() => message!("advice-buffering-sink"),
+        Some(Component::Sink) => message!("advice-sink-adds-latency"),
+        Some(Component::Transform) => message!("advice-transform-adds-latency"),
+        Some(_) => message!("advice-source-task-adds-latency"),
+        None => message!("advice-look-at-the-source"),
+    })
 }
 
 /// A key's present value, for a sentence. `setting` is `None` with no config.

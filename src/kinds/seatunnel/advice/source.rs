@@ -1,10 +1,9 @@
 //! Advice for a job whose source, or its rate limit, is the limit.
 
 use super::{Advice, Situation, described};
-use crate::kinds::seatunnel::Limit;
-use crate::kinds::seatunnel::connectors;
 use crate::kinds::seatunnel::job_files::{Plugin, Setting};
 use crate::kinds::seatunnel::rates::unevenness;
+use crate::kinds::seatunnel::{Limit, connectors};
 use crate::language::{message, units};
 
 const ROWS_PER_SECOND: &str = "read_limit.rows_per_second";

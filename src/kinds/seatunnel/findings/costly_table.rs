@@ -2,16 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::kinds::seatunnel::account::peers::Standing;
+use super::{Finding, MOST_OF_A_KIND, RateContrast, Subject};
+use crate::diagnosis::{Estimate, Exhibit, Unit};
 use crate::kinds::seatunnel::agent::Writes;
 use crate::kinds::seatunnel::rates::{Lane, Lanes, Pace};
-use crate::kinds::seatunnel::what_if::Estimate;
-use crate::kinds::seatunnel::{Advice, WhatIf};
 use crate::language::{Message, message, text, units};
 use crate::model::{Component, KeptRecord, SECOND_NS};
-use crate::report::{Exhibit, Unit};
 use crate::stats::mean;
+use crate::stats::peers::Standing;
 
 /// Of the time that the sink spends writing.
 const LEAST_LOST_SHARE: f64 = 0.15;
@@ -19,11 +17,10 @@ const LEAST_LOST_SHARE: f64 = 0.15;
 const LEAST_SHARE_OF_PEERS: f64 = 0.1;
 
 /// A table that costs more is a finding only where the sink holds the rows back.
-pub fn find(lanes: &Lanes<'_>) -> Vec<RateFinding> {
+pub fn find(lanes: &Lanes<'_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for pipeline in lanes.pipelines() {
-        let is_backed_up = |lane: &Lane<'_>| lanes.backlog(lane.slowest_route()).is_mostly_full();
-        if pipeline.iter().any(is_backed_up) {
+        if pipeline.iter().any(|lane| lanes.is_backed_up(lane)) {
             findings.extend(in_pipeline(pipeline, lanes));
         }
     }
@@ -32,7 +29,7 @@ pub fn find(lanes: &Lanes<'_>) -> Vec<RateFinding> {
 }
 
 /// The costliest first.
-fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>) -> Vec<RateFinding> {
+fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>) -> Vec<Finding> {
     let mut by_name = BTreeMap::<&str, Vec<&KeptRecord>>::new();
     for &record in pipeline.iter().flat_map(|lane| lanes.sample_of(lane)) {
         by_name.entry(&record.group).or_default().push(record);
@@ -43,7 +40,7 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>) -> Vec<RateFinding> {
     let tables = Vec::from_iter(tables.filter(|(_, writes)| writes.count() > 0));
     let all: Pace = tables.iter().map(|(_, writes)| writes.pace()).sum();
     let Standing { slow, usual, .. } =
-        Standing::of(tables.iter().map(|table| (table, table.1.pace())));
+        Pace::standing(tables.iter().map(|table| (table, table.1.pace())));
     if (usual.rows as f64) < LEAST_SHARE_OF_PEERS * all.rows as f64 {
         return Vec::new();
     }
@@ -65,36 +62,36 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>) -> Vec<RateFinding> {
     findings
 }
 
-fn finding(name: &str, contrast: RateContrast, lost_share: f64, lanes: &Lanes<'_>) -> RateFinding {
+fn finding(name: &str, contrast: RateContrast, lost_share: f64, lanes: &Lanes<'_>) -> Finding {
     let table = text::name(name);
     let slow_ns = SECOND_NS as f64 / contrast.slow_rows_per_s;
     let usual_ns = SECOND_NS as f64 / contrast.usual_rows_per_s;
     let saved_ns = lost_share * lanes.running_ns as f64;
-    RateFinding {
-        subject: Subject::SlowTable {
+    Finding::new(
+        Subject::SlowTable {
             table: name.to_owned(),
         },
-        component: Some(Component::Sink),
-        contrast: Some(contrast),
-        clause: message!(
+        message!(
             "slow-table",
             table = &*table,
             ratio = units::significant(contrast.ratio(), 2)
         ),
-        evidence: message!(
+        message!(
             "costly-table-evidence",
             slow = units::rough_duration(slow_ns as u64),
             usual = units::rough_duration(usual_ns as u64),
             share = units::whole_percent(lost_share),
         ),
-        exhibit: Exhibit::new(message!("measure-time-to-write"), Unit::Nanoseconds)
+        Exhibit::new(message!("measure-time-to-write"), Unit::Nanoseconds)
             .with_bar(Message::verbatim(&*table), slow_ns)
             .with_bar(message!("bar-other-tables"), usual_ns),
-        advice: Advice::without_key(message!("advice-slow-table-in-sink", table = &*table)),
-        what_if: Some(WhatIf::saving(
-            message!("if-table-as-fast", table = table),
-            saved_ns as u64,
-            Estimate::AtMost,
-        )),
-    }
+        message!("advice-slow-table-in-sink", table = &*table),
+    )
+    .lying_in(Some(Component::Sink))
+    .comparing(contrast)
+    .saving(
+        message!("if-table-as-fast", table = table),
+        saved_ns as u64,
+        Estimate::AtMost,
+    )
 }

@@ -1,25 +1,24 @@
 //! Lanes that the job has and that read nothing, because the source made too few splits.
 
-use super::{RateFinding, Subject};
+use super::{Finding, Subject};
+use crate::diagnosis::{Estimate, Exhibit, Unit};
 use crate::kinds::seatunnel::account::Account;
 use crate::kinds::seatunnel::connectors::JDBC_PARTITION_NUM;
 use crate::kinds::seatunnel::rates::{Lane, Lanes};
-use crate::kinds::seatunnel::what_if::Estimate;
-use crate::kinds::seatunnel::{Evidence, JobConfig, JobFiles, WhatIf, advice};
+use crate::kinds::seatunnel::{Facts, JobConfig, JobFiles, advice};
 use crate::language::{Message, message, units};
-use crate::report::{Exhibit, Unit};
 
 /// A lane with fewer samples than this says little about one with none.
 const FEWEST_SAMPLES: u64 = 3;
 
 /// With `has_skew`, lanes that left no trace are idle only if the config says that they got no split.
-pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
-    let config = evidence.files().config;
+pub fn find(lanes: &Lanes<'_>, has_skew: bool, facts: &Facts<'_, '_>) -> Option<Finding> {
+    let config = facts.files.config;
     let configured = config.and_then(JobConfig::lanes);
     let may_be_skew = has_skew && configured.is_none();
-    if evidence.files().is_filtered
-        || evidence.files().lacks_files
-        || could_fill_every_lane(evidence.files()).is_some()
+    if facts.files.is_filtered
+        || facts.files.lacks_files
+        || could_fill_every_lane(facts.files).is_some()
         || may_be_skew
     {
         return None;
@@ -44,18 +43,14 @@ pub fn find(lanes: &Lanes<'_>, has_skew: bool, evidence: &Evidence<'_, '_>) -> O
     })
 }
 
-pub fn from_log(account: &Account<'_>, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
+pub fn from_log(account: &Account<'_>, facts: &Facts<'_, '_>) -> Option<Finding> {
     let logged = account.logged.as_ref().filter(|_| account.rows_read > 0)?;
     let full_lanes = logged.is_backed_up().then(|| logged.full_lanes());
-    from_config(evidence.files().config?, full_lanes, account.moving_ns())
+    from_config(facts.files.config?, full_lanes, account.moving_ns())
 }
 
 /// Where the lanes cannot be counted. `busy_lanes` are known to work, and the config must not contradict that.
-fn from_config(
-    config: &JobConfig,
-    busy_lanes: Option<usize>,
-    moving_ns: u64,
-) -> Option<RateFinding> {
+fn from_config(config: &JobConfig, busy_lanes: Option<usize>, moving_ns: u64) -> Option<Finding> {
     let count = config.lanes()?;
     let used = jdbc_splits(config)
         .filter(|&splits| splits < count && busy_lanes.is_none_or(|busy| busy <= splits))?;
@@ -95,22 +90,20 @@ fn finding(
     moving_ns: u64,
     evidence: Message,
     config: Option<&JobConfig>,
-) -> RateFinding {
+) -> Finding {
     let saved_ns = moving_ns / lanes as u64 * (lanes - used.max(1)) as u64;
-    RateFinding {
-        subject: Subject::IdleLanes { used, lanes },
-        component: None,
-        contrast: None,
-        clause: message!("idle-lanes", used = used, lanes = lanes),
+    Finding::new(
+        Subject::IdleLanes { used, lanes },
+        message!("idle-lanes", used = used, lanes = lanes),
         evidence,
-        exhibit: Exhibit::new(message!("measure-lanes"), Unit::Count)
+        Exhibit::new(message!("measure-lanes"), Unit::Count)
             .with_bar(message!("bar-idle"), (lanes - used) as f64)
             .with_bar(message!("bar-reading"), used as f64),
-        advice: advice::for_more_splits(config, lanes),
-        what_if: Some(WhatIf::saving(
-            message!("if-all-lanes-read", lanes = lanes),
-            saved_ns,
-            Estimate::WithMoreLanes,
-        )),
-    }
+        advice::for_more_splits(config, lanes),
+    )
+    .saving(
+        message!("if-all-lanes-read", lanes = lanes),
+        saved_ns,
+        Estimate::WithMoreLanes,
+    )
 }

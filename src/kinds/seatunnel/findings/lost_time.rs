@@ -1,18 +1,19 @@
 //! The account's losses and its drift, as findings.
 
-use super::{LostTime, RateContrast, RateFinding, Subject};
+use std::ops::Range;
+
+use super::{Finding, LostTime, RateContrast, Subject};
+use crate::diagnosis::{Compared, Estimate, Exhibit, OverTime, Unit, Use, Window};
 use crate::kinds::seatunnel::account::{Account, Loss, Lost};
 use crate::kinds::seatunnel::rates::length_ns;
 use crate::kinds::seatunnel::verdict::moment;
-use crate::kinds::seatunnel::what_if::Estimate;
-use crate::kinds::seatunnel::{Advice, Evidence, Limit, WhatIf};
+use crate::kinds::seatunnel::{Facts, Limit};
 use crate::language::{Message, message, units};
-use crate::report::{Exhibit, Unit, Use};
+use crate::model::overlap;
 
-pub fn find(account: &Account<'_>, evidence: &Evidence<'_, '_>) -> Vec<RateFinding> {
+pub fn find(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Finding> {
     // A stream's first row comes when there is one.
-    let is_stream =
-        (evidence.files().config).is_some_and(|config| config.is_streaming == Some(true));
+    let is_stream = (facts.files.config).is_some_and(|config| config.is_streaming == Some(true));
     let is_wait_for_input =
         |loss: &Loss| is_stream && matches!(loss.what, Lost::BeforeFirstRow) && !loss.is_ongoing;
     let notable =
@@ -31,36 +32,69 @@ struct Words {
     advice: Message,
 }
 
-fn finding(loss: &Loss, account: &Account<'_>) -> RateFinding {
-    let words = words(loss, account);
-    let contrast = match loss.what {
-        Lost::Stall { contrast, .. } => Some(contrast),
-        _ => None,
+fn finding(loss: &Loss, account: &Account<'_>) -> Finding {
+    let Words {
+        kind,
+        clause,
+        evidence,
+        advice,
+    } = words(loss, account);
+    let (exhibit, compared) = match loss.what {
+        Lost::Stall { contrast, .. } => {
+            let bars = contrast.exhibit(message!("bar-meanwhile"), message!("bar-otherwise"));
+            let course = slowest_course(&account.over_time(), &loss.time_ns);
+            (
+                bars.with_course(course, Some(loss.time_ns.clone())),
+                Some(Compared::Rates(contrast)),
+            )
+        }
+        _ => {
+            let bars = Exhibit::new(message!("measure-job-time"), Unit::Nanoseconds)
+                .with_bar(message!("bar-lost"), loss.ns as f64)
+                .with_bar(message!("bar-moving"), account.moving_ns() as f64);
+            (bars, None)
+        }
     };
-    let exhibit = match contrast {
-        Some(contrast) => contrast.exhibit(message!("bar-meanwhile"), message!("bar-otherwise")),
-        None => Exhibit::new(message!("measure-job-time"), Unit::Nanoseconds)
-            .with_bar(message!("bar-lost"), loss.ns as f64)
-            .with_bar(message!("bar-moving"), account.moving_ns() as f64),
-    };
-    let change = match words.kind {
+    let change = match kind {
         LostTime::Stall => message!("if-no-stall"),
         _ => message!("if-no-time-lost"),
     };
-    RateFinding {
-        subject: Subject::Time {
-            kind: words.kind,
-            time_ns: loss.time_ns.clone(),
-            is_ongoing: loss.is_ongoing,
-        },
-        component: loss.waited_for.and_then(Limit::component),
-        contrast,
-        clause: words.clause,
-        evidence: words.evidence,
-        exhibit,
-        advice: Advice::without_key(words.advice),
-        what_if: Some(WhatIf::saving(change, loss.ns, Estimate::About)),
+    let subject = Subject::Time {
+        kind,
+        time_ns: loss.time_ns.clone(),
+        is_ongoing: loss.is_ongoing,
+    };
+    Finding {
+        compared,
+        ..Finding::new(subject, clause, evidence, exhibit, advice)
     }
+    .lying_in(loss.waited_for.and_then(Limit::component))
+    .saving(change, loss.ns, Estimate::About)
+}
+
+/// Of the lane that was slowest in that time.
+fn slowest_course(over_time: &Option<OverTime>, time_ns: &Range<u64>) -> Vec<Window<f64>> {
+    let courses = over_time.iter().flat_map(|over_time| {
+        let window = |(index, rate): (usize, &Option<f64>)| {
+            Some(Window {
+                time_ns: over_time.column(index),
+                value: (*rate)?,
+            })
+        };
+        let lines = over_time.lines.iter();
+        lines.map(move |line| Vec::from_iter(line.rows_per_s.iter().enumerate().filter_map(window)))
+    });
+    let rate_meanwhile = |course: &[Window<f64>]| {
+        let during = course
+            .iter()
+            .filter(|window| overlap(&window.time_ns, time_ns));
+        during
+            .map(|window| window.value)
+            .fold(f64::INFINITY, f64::min)
+    };
+    let slowest =
+        courses.min_by(|one, other| rate_meanwhile(one).total_cmp(&rate_meanwhile(other)));
+    slowest.unwrap_or_default()
 }
 
 fn words(loss: &Loss, account: &Account<'_>) -> Words {
@@ -163,32 +197,26 @@ fn stall(loss: &Loss, contrast: RateContrast, lanes: usize, start: &str) -> Word
     }
 }
 
-fn drift(contrast: RateContrast, account: &Account<'_>) -> RateFinding {
-    let component = account.budget.limit.and_then(Limit::component);
+fn drift(contrast: RateContrast, account: &Account<'_>) -> Finding {
     let mean_rows_per_s = contrast.slow_rows_per_s.midpoint(contrast.usual_rows_per_s);
     let saved_ns = account.moving_ns() as f64 * (1.0 - mean_rows_per_s / contrast.usual_rows_per_s);
-    RateFinding {
-        subject: Subject::Drift,
-        component,
-        contrast: Some(contrast),
-        clause: message!(
+    Finding::new(
+        Subject::Drift,
+        message!(
             "rate-drift",
             ratio = units::significant(contrast.ratio(), 2)
         ),
-        evidence: message!(
+        message!(
             "rate-drift-evidence",
             first = units::rough_count(contrast.usual_rows_per_s),
             last = units::rough_count(contrast.slow_rows_per_s),
         ),
-        exhibit: contrast.exhibit(message!("bar-last-quarter"), message!("bar-first-quarter")),
-        advice: Advice::without_key(match account.budget.limit {
+        contrast.exhibit(message!("bar-last-quarter"), message!("bar-first-quarter")),
+        match account.budget.limit {
             Some(Limit::Sink) => message!("advice-drift-in-sink"),
             _ => message!("advice-drift-in-source"),
-        }),
-        what_if: Some(WhatIf::saving(
-            message!("if-no-drift"),
-            saved_ns as u64,
-            Estimate::About,
-        )),
-    }
+        },
+    )
+    .comparing(contrast)
+    .saving(message!("if-no-drift"), saved_ns as u64, Estimate::About)
 }

@@ -1,12 +1,11 @@
 //! A lane that gets far more than its share of the rows.
 
 use super::idle_lanes::could_fill_every_lane;
-use super::{RateFinding, Subject};
+use super::{Finding, Subject};
+use crate::diagnosis::{Estimate, Exhibit, Unit};
 use crate::kinds::seatunnel::rates::{Lane, Lanes};
-use crate::kinds::seatunnel::what_if::Estimate;
-use crate::kinds::seatunnel::{Evidence, WhatIf, advice};
+use crate::kinds::seatunnel::{Facts, advice};
 use crate::language::{message, units};
-use crate::report::{Exhibit, Unit};
 
 /// Of the heaviest lane's rows to an even share. It is also how much faster even lanes would be.
 const LEAST_RATIO: f64 = 1.4;
@@ -15,17 +14,13 @@ const LONGEST_LIGHT_LANE: f64 = 0.65;
 /// A lane with fewer samples than this cannot be told from one that just missed its last.
 const FEWEST_SAMPLES: u64 = 4;
 
-pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Option<RateFinding> {
+pub fn find(lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> Option<Finding> {
     lanes
         .pipelines()
-        .find_map(|pipeline| in_pipeline(pipeline, lanes, evidence))
+        .find_map(|pipeline| in_pipeline(pipeline, lanes, facts))
 }
 
-fn in_pipeline(
-    pipeline: &[Lane<'_>],
-    lanes: &Lanes<'_>,
-    evidence: &Evidence<'_, '_>,
-) -> Option<RateFinding> {
+fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> Option<Finding> {
     let heaviest = pipeline.iter().rev().max_by_key(|lane| lane.rows)?;
     if heaviest.rows < FEWEST_SAMPLES * lanes.sample_interval || !lanes.runs_to_the_end(heaviest) {
         return None;
@@ -34,7 +29,7 @@ fn in_pipeline(
         return None;
     }
     // A lane that got a split and left no trace got fewer rows than the interval.
-    let filled_lanes = could_fill_every_lane(evidence.files())
+    let filled_lanes = could_fill_every_lane(facts.files)
         .filter(|_| heaviest.is_seen_from_start && !lanes.is_crowded);
     let count = pipeline.len().max(filled_lanes.unwrap_or(0));
     let rows: f64 = pipeline.iter().map(|lane| lane.rows as f64).sum();
@@ -57,33 +52,28 @@ fn in_pipeline(
     let share_of_rows = heaviest.rows as f64 / rows;
     let gain = share_of_rows * count as f64;
     let name = message!("lane", name = lanes.name_of(heaviest));
-    Some(RateFinding {
-        subject: Subject::Skew {
+    let finding = Finding::new(
+        Subject::Skew {
             task: heaviest.slowest_route().id.sink,
             lane: heaviest.task,
             share_of_rows,
         },
-        component: None,
-        contrast: None,
-        clause: message!(
+        message!(
             "skew",
             lane = name.clone(),
-            share = units::whole_percent(share_of_rows),
+            share = units::whole_percent(share_of_rows)
         ),
-        evidence: message!(
+        message!(
             "skew-evidence",
             rows = units::count(heaviest.rows),
             lanes = count,
             even = units::count((rows / count as f64) as u64),
         ),
-        exhibit: Exhibit::new(message!("heading-rows"), Unit::Count)
+        Exhibit::new(message!("heading-rows"), Unit::Count)
             .with_bar(name, heaviest.rows as f64)
             .with_bar(message!("bar-even-share"), (rows / count as f64).floor()),
-        advice: advice::against_skew(evidence.files().config),
-        what_if: Some(WhatIf::saving(
-            message!("if-lanes-even"),
-            (lanes.running_ns as f64 * (1.0 - 1.0 / gain)) as u64,
-            Estimate::WithMoreLanes,
-        )),
-    })
+        advice::against_skew(facts.files.config),
+    );
+    let saved_ns = (lanes.running_ns as f64 * (1.0 - 1.0 / gain)) as u64;
+    Some(finding.saving(message!("if-lanes-even"), saved_ns, Estimate::WithMoreLanes))
 }

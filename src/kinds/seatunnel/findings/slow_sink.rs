@@ -2,96 +2,79 @@
 
 use std::collections::BTreeMap;
 
-use super::{MOST_OF_A_KIND, RateFinding, Subject};
-use crate::kinds::seatunnel::rates::{Backlog, Lanes};
-use crate::kinds::seatunnel::{Advice, Evidence};
+use super::{Finding, MOST_OF_A_KIND, Subject};
+use crate::diagnosis::{Exhibit, Unit};
+use crate::kinds::seatunnel::Facts;
+use crate::kinds::seatunnel::rates::{Backlog, Lanes, Route};
 use crate::language::{Message, message, units};
 use crate::model::{Component, TaskId};
-use crate::report::{Exhibit, Unit};
+use crate::stats::peers::Standing;
 
-/// One sink, over all the lanes that it is in.
-struct Sink {
-    tasks: Vec<TaskId>,
-    backlog: Backlog,
+/// Of several sinks' backlogs, the smallest. One sink that keeps up shows that the others could.
+#[derive(Clone, Copy)]
+struct Least(Backlog);
+
+impl std::iter::Sum for Least {
+    fn sum<I: Iterator<Item = Self>>(sinks: I) -> Self {
+        let least = sinks.min_by(|one, other| one.0.rows.total_cmp(&other.0.rows));
+        least.unwrap_or(Self(Backlog::default()))
+    }
 }
 
-pub fn find(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> Vec<RateFinding> {
+pub fn find(lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> Vec<Finding> {
     let mut findings = Vec::new();
     for pipeline in lanes.pipelines() {
-        // A sink has the same place among the tasks of every lane.
-        let mut by_place = BTreeMap::<usize, Vec<(TaskId, Backlog)>>::new();
-        for lane in pipeline
-            .iter()
-            .filter(|lane| lane.copies_rows && lanes.runs_to_the_end(lane))
+        // The engine makes a lane's sink tasks in the order of the config.
+        let mut by_place = BTreeMap::<usize, Vec<&Route<'_>>>::new();
+        for lane in (pipeline.iter()).filter(|lane| lane.copies_rows && lanes.runs_to_the_end(lane))
         {
             for (place, route) in lane.routes.iter().enumerate() {
-                by_place
-                    .entry(place)
-                    .or_default()
-                    .push((route.id.sink, lanes.backlog(route)));
+                by_place.entry(place).or_default().push(route);
             }
         }
-        let sinks: Vec<Sink> = by_place.values().map(|tasks| Sink::of(tasks)).collect();
-        let idlest = sinks
-            .iter()
-            .min_by(|one, other| one.backlog.rows.total_cmp(&other.backlog.rows));
-        let Some(idlest) = idlest.filter(|sink| sink.backlog.is_empty()) else {
-            continue;
-        };
-        // The engine makes a lane's sink tasks in the order of the config.
-        let plugins = evidence.files().config.map(|config| &config.sinks);
-        let plugins = plugins.filter(|plugins| plugins.len() == sinks.len());
-        for (place, sink) in sinks
-            .iter()
-            .enumerate()
-            .filter(|(_, sink)| sink.backlog.is_mostly_full())
-        {
-            let name = match plugins {
+        let sinks = by_place.iter().map(|(&place, routes)| {
+            let backlogs = routes.iter().map(|route| lanes.backlog(route));
+            (place, Least(Backlog::mean_of(backlogs)))
+        });
+        let is_slower = |own: &Least, others: &Least| own.0.is_mostly_full() && others.0.is_empty();
+        let Standing { slow, usual, .. } = Standing::of(sinks, |sink| -sink.0.rows, is_slower);
+        let plugins = facts.files.config.map(|config| &config.sinks);
+        for (place, own) in slow {
+            let tasks = Vec::from_iter(by_place[&place].iter().map(|route| route.id.sink));
+            let name = match plugins.filter(|plugins| plugins.len() == by_place.len()) {
                 Some(plugins) => message!(
                     "sink-in-config",
                     place = place + 1,
-                    plugin = plugins[place].name.as_str()
+                    plugin = &*plugins[place].name
                 ),
-                None => message!("sink-of-task", task = sink.tasks[0].to_string()),
+                None => message!("sink-of-task", task = tasks[0].to_string()),
             };
-            findings.push(sink.finding(name, sinks.len(), idlest));
+            findings.push(finding(
+                tasks,
+                name,
+                by_place.len(),
+                [own.0.rows, usual.0.rows],
+            ));
         }
     }
     findings.truncate(MOST_OF_A_KIND);
     findings
 }
 
-impl Sink {
-    fn of(tasks: &[(TaskId, Backlog)]) -> Self {
-        let backlog = Backlog::mean_of(tasks.iter().map(|&(_, backlog)| backlog));
-        Self {
-            tasks: tasks.iter().map(|&(task, _)| task).collect(),
-            backlog,
-        }
-    }
-
-    fn finding(&self, name: Message, sinks: usize, idlest: &Self) -> RateFinding {
-        let task = self.tasks[0].to_string();
-        RateFinding {
-            subject: Subject::SlowSink {
-                tasks: self.tasks.clone(),
-            },
-            component: Some(Component::Sink),
-            contrast: None,
-            clause: message!("slow-sink", sinks = sinks, sink = name.clone()),
-            evidence: message!(
-                "slow-sink-evidence",
-                queued = units::rough_count(self.backlog.rows),
-                others = units::rough_count(idlest.backlog.rows),
-            ),
-            exhibit: Exhibit::new(message!("measure-rows-waiting"), Unit::Count)
-                .with_bar(
-                    message!("tasks-by-id", count = 1, ids = &*task),
-                    self.backlog.rows,
-                )
-                .with_bar(message!("bar-quickest-sink"), idlest.backlog.rows),
-            advice: Advice::without_key(message!("advice-slow-sink", sink = name)),
-            what_if: None,
-        }
-    }
+fn finding(tasks: Vec<TaskId>, name: Message, sinks: usize, [queued, others]: [f64; 2]) -> Finding {
+    let task = message!("tasks-by-id", count = 1, ids = tasks[0].to_string());
+    Finding::new(
+        Subject::SlowSink { tasks },
+        message!("slow-sink", sinks = sinks, sink = name.clone()),
+        message!(
+            "slow-sink-evidence",
+            queued = units::rough_count(queued),
+            others = units::rough_count(others)
+        ),
+        Exhibit::new(message!("measure-rows-waiting"), Unit::Count)
+            .with_bar(task, queued)
+            .with_bar(message!("bar-quickest-sink"), others),
+        message!("advice-slow-sink", sink = name),
+    )
+    .lying_in(Some(Component::Sink))
 }

@@ -4,13 +4,12 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::ops::Range;
 
-use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
-use crate::kinds::seatunnel::account::peers::Standing;
+use super::{Finding, MOST_OF_A_KIND, Subject};
+use crate::diagnosis::Estimate;
 use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, Lanes, Pace, Step};
-use crate::kinds::seatunnel::what_if::Estimate;
-use crate::kinds::seatunnel::{Advice, WhatIf};
 use crate::language::{Message, message, text, units};
 use crate::model::{Component, overlap};
+use crate::stats::peers::Standing;
 
 const LEAST_LOST_SHARE: f64 = 0.05;
 
@@ -36,16 +35,14 @@ pub fn find<'a>(lanes: &Lanes<'a>) -> Vec<SlowTable<'a>> {
         let paces = steps
             .iter()
             .map(|(&table, steps)| (table, Pace::of(steps.iter().copied())));
-        let Standing { slow, usual, .. } = Standing::of(paces);
+        let Standing { slow, usual, .. } = Pace::standing(paces);
         for (name, pace) in slow {
             let waiting_ns: f64 = steps[name].iter().map(|step| step.waiting_ns as f64).sum();
             let has_table = |steps: &[Step<'_>]| steps.iter().any(|step| step.table == Some(name));
             let lanes_of_table = pipeline
                 .iter()
                 .filter(|lane| has_table(&lane.slowest_route().steps));
-            let is_backed_up = lanes_of_table
-                .clone()
-                .any(|lane| lanes.backlog(lane.slowest_route()).is_mostly_full());
+            let is_backed_up = lanes_of_table.clone().any(|lane| lanes.is_backed_up(lane));
             let is_in_sink = waiting_ns * 2.0 > pace.ns as f64 || is_backed_up;
             let times_ns = steps[name]
                 .iter()
@@ -83,8 +80,8 @@ impl SlowTable<'_> {
         overlap(&widened_ns, time_ns)
     }
 
-    pub fn finding(&self, lanes: &Lanes<'_>) -> RateFinding {
-        let contrast = RateContrast::between(&self.pace, &self.usual);
+    pub fn finding(&self, lanes: &Lanes<'_>) -> Finding {
+        let contrast = self.pace.against(&self.usual);
         let table = text::name(self.name);
         // The other lanes still need their time.
         let other_lanes = lanes.lanes.iter().filter(|lane| {
@@ -97,34 +94,33 @@ impl SlowTable<'_> {
         let saved_ns = self
             .lost_ns()
             .min(lanes.running_ns.saturating_sub(least_ns));
-        RateFinding {
-            subject: Subject::SlowTable {
+        Finding::new(
+            Subject::SlowTable {
                 table: self.name.to_owned(),
             },
-            component: self.is_in_sink.then_some(Component::Sink),
-            contrast: Some(contrast),
-            clause: message!(
+            message!(
                 "slow-table",
                 table = &*table,
                 ratio = units::significant(contrast.ratio(), 2)
             ),
-            evidence: message!(
+            message!(
                 "slow-table-evidence",
                 slow = units::rough_count(contrast.slow_rows_per_s),
                 usual = units::rough_count(contrast.usual_rows_per_s),
                 lost = units::rough_duration(self.lost_ns()),
             ),
-            exhibit: contrast.exhibit(Message::verbatim(&*table), message!("bar-other-tables")),
-            advice: Advice::without_key(if self.is_in_sink {
-                message!("advice-slow-table-in-sink", table = &*table)
-            } else {
-                message!("advice-slow-table-in-source", table = &*table)
-            }),
-            what_if: Some(WhatIf::saving(
-                message!("if-table-as-fast", table = table),
-                saved_ns,
-                Estimate::About,
-            )),
-        }
+            contrast.exhibit(Message::verbatim(&*table), message!("bar-other-tables")),
+            match self.is_in_sink {
+                true => message!("advice-slow-table-in-sink", table = &*table),
+                false => message!("advice-slow-table-in-source", table = &*table),
+            },
+        )
+        .lying_in(self.is_in_sink.then_some(Component::Sink))
+        .comparing(contrast)
+        .saving(
+            message!("if-table-as-fast", table = table),
+            saved_ns,
+            Estimate::About,
+        )
     }
 }

@@ -4,14 +4,14 @@ use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::slow_table::SlowTable;
-use super::{MOST_OF_A_KIND, RateContrast, RateFinding, Subject};
+use super::{Finding, RateContrast, Subject};
+use crate::diagnosis::Estimate;
+use crate::kinds::seatunnel::Facts;
 use crate::kinds::seatunnel::account::Load;
-use crate::kinds::seatunnel::account::peers::{FEWEST_STEPS, Standing};
-use crate::kinds::seatunnel::rates::{Lane, Lanes, Pace, ns_for};
-use crate::kinds::seatunnel::what_if::Estimate;
-use crate::kinds::seatunnel::{Advice, Evidence, WhatIf};
+use crate::kinds::seatunnel::rates::{FEWEST_STEPS, Lane, Lanes, Pace, ns_for};
 use crate::language::{message, text, units};
 use crate::model::TaskId;
+use crate::stats::peers::Standing;
 use crate::stats::upper_median;
 
 /// Of the job's time. A lane that is done sooner has shown only how fast empty queues fill.
@@ -30,11 +30,11 @@ pub fn find(
     lanes: &Lanes<'_>,
     slow_tables: &mut Vec<SlowTable<'_>>,
     stalls_ns: &[Range<u64>],
-    evidence: &Evidence<'_, '_>,
-) -> Vec<RateFinding> {
+    facts: &Facts<'_, '_>,
+) -> Vec<Finding> {
     let mut found: Vec<Straggler<'_, '_>> = lanes
         .pipelines()
-        .flat_map(|pipeline| in_pipeline(pipeline, lanes, stalls_ns, evidence))
+        .flat_map(|pipeline| in_pipeline(pipeline, lanes, stalls_ns, facts))
         .collect();
     let all_slow_tables: BTreeSet<&str> = slow_tables.iter().map(|table| table.name).collect();
     slow_tables.retain(|table| {
@@ -49,22 +49,9 @@ pub fn find(
     });
     found.sort_by(|one, other| other.contrast.ratio().total_cmp(&one.contrast.ratio()));
 
-    let worker_of = |straggler: &Straggler<'_, '_>| evidence.worker_of(straggler.task());
-    let mut by_worker: Vec<Vec<&Straggler<'_, '_>>> = Vec::new();
-    for straggler in &found {
-        let worker = worker_of(straggler);
-        match by_worker
-            .iter_mut()
-            .find(|group| worker.is_some() && worker_of(group[0]) == worker)
-        {
-            Some(group) => group.push(straggler),
-            None => by_worker.push(vec![straggler]),
-        }
-    }
-    by_worker
-        .iter()
-        .take(MOST_OF_A_KIND)
-        .map(|group| finding(group, worker_of(group[0]), &found, lanes))
+    let groups = facts.by_worker(&found, Straggler::task).into_iter();
+    groups
+        .map(|(worker, group)| finding(&group, worker, &found, lanes))
         .collect()
 }
 
@@ -72,7 +59,7 @@ fn in_pipeline<'a, 'b>(
     pipeline: &'b [Lane<'a>],
     lanes: &Lanes<'a>,
     stalls_ns: &[Range<u64>],
-    evidence: &Evidence<'_, '_>,
+    facts: &Facts<'_, '_>,
 ) -> Vec<Straggler<'a, 'b>> {
     let pace_of = |lane: &Lane<'_>| {
         let steps = lane.slowest_route().steps.iter();
@@ -87,7 +74,7 @@ fn in_pipeline<'a, 'b>(
         mut slow,
         mut peers,
         usual,
-    } = Standing::of(timed);
+    } = Pace::standing(timed);
     // In a stream, a lane can fall behind at nearly the others' rate.
     let backlog = |lane: &Lane<'_>| lanes.backlog(lane.slowest_route());
     let with_room =
@@ -103,15 +90,15 @@ fn in_pipeline<'a, 'b>(
         of_peers(|lane| lane.rows),
     );
     slow.retain(|(lane, _)| {
-        let is_held_back = || Load::of(&[lane], lanes, stalls_ns, evidence).is_held_back();
+        let is_held_back = || Load::of(&[lane], lanes, stalls_ns, facts).is_held_back();
         // A lane that only gets fewer rows of a stream is slower too, but it neither queues them nor ends later.
         let ends_later =
             lane.running_ns() as f64 >= 1.5 * usual_ns && lane.rows as f64 >= usual_rows / 2.0;
         lanes.runs_to_the_end(lane) && (ends_later || is_held_back())
     });
-    let straggler = |(lane, pace)| Straggler {
+    let straggler = |(lane, pace): (_, Pace)| Straggler {
         lane,
-        contrast: RateContrast::between(&pace, &usual),
+        contrast: pace.against(&usual),
         peers_have_room,
     };
     slow.into_iter().map(straggler).collect()
@@ -144,7 +131,7 @@ fn finding(
     worker: Option<&str>,
     all: &[Straggler<'_, '_>],
     lanes: &Lanes<'_>,
-) -> RateFinding {
+) -> Finding {
     let Straggler {
         lane,
         contrast,
@@ -169,28 +156,27 @@ fn finding(
             ratio = units::significant(contrast.ratio(), 2)
         )
     };
-    RateFinding {
-        subject: Subject::Straggler {
+    Finding::new(
+        Subject::Straggler {
             tasks: group.iter().map(|straggler| straggler.task()).collect(),
             worker: worker.map(String::from),
         },
-        component: None,
-        contrast: Some(*contrast),
         clause,
-        evidence: message!(
+        message!(
             "straggler-evidence",
             task = group[0].task().to_string(),
             slow = units::rough_count(contrast.slow_rows_per_s),
             usual = units::rough_count(contrast.usual_rows_per_s),
         ),
-        exhibit: contrast.exhibit(name, message!("bar-usual-lane")),
-        advice: Advice::without_key(message!("advice-straggler", who = who)),
-        what_if: Some(WhatIf::saving(
-            message!("if-lanes-as-fast"),
-            time_saved_without(all, lanes),
-            Estimate::About,
-        )),
-    }
+        contrast.exhibit(name, message!("bar-usual-lane")),
+        message!("advice-straggler", who = who),
+    )
+    .comparing(*contrast)
+    .saving(
+        message!("if-lanes-as-fast"),
+        time_saved_without(all, lanes),
+        Estimate::About,
+    )
 }
 
 fn time_saved_without(stragglers: &[Straggler<'_, '_>], lanes: &Lanes<'_>) -> u64 {

@@ -3,8 +3,8 @@
 use std::ops::RangeInclusive;
 
 use super::config::JobConfig;
+use crate::diagnosis::State;
 use crate::model::zone;
-use crate::report::State;
 
 /// Times are the client's local ones, taken to be in the zone of the process. Each list is in the order of time.
 #[derive(Clone, Debug, Default)]

@@ -5,7 +5,7 @@
 
 use super::route::START_UP_ROWS;
 use super::{Lane, Lanes};
-use crate::kinds::seatunnel::Evidence;
+use crate::kinds::seatunnel::Facts;
 use crate::summary::JobSummary;
 
 /// The engine's default for each worker, less one that may fall on the other side of a second.
@@ -14,10 +14,10 @@ const CAPPED_TRACES: u64 = 49;
 const STARVED_COVERAGE: f64 = 1.0 / 3.0;
 
 /// Whether a lane's silence at the end of the job may be the cap's doing.
-pub fn is_crowded(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> bool {
+pub fn is_crowded(lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> bool {
     let sinks = lanes.lanes.iter().map(Lane::copies).max().unwrap_or(1) as u64;
     let halfway_ns = lanes.time_ns.start.midpoint(lanes.time_ns.end);
-    let mut seconds = evidence.summary.recent.seconds();
+    let mut seconds = facts.summary.recent.seconds();
     seconds.retain(|&(start_ns, _)| start_ns >= halfway_ns);
     let capped = seconds
         .iter()
@@ -26,7 +26,7 @@ pub fn is_crowded(lanes: &Lanes<'_>, evidence: &Evidence<'_, '_>) -> bool {
     if !lanes.is_engine || lanes.is_adaptive || capped == 0 || capped * 4 < seconds.len() * 3 {
         return false;
     }
-    let files = evidence.files();
+    let files = facts.files;
     if !files.is_filtered
         && let Some(totals) = files.log.and_then(|log| log.totals.last())
     {

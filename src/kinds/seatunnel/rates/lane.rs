@@ -5,10 +5,10 @@ use std::ops::Range;
 
 use super::route::Route;
 use super::{Backlog, LaneRate, TableRate, crowding, length_ns, ns_for, per_second, sinks, tables};
-use crate::kinds::seatunnel::Evidence;
+use crate::diagnosis::{SinkRate, Threads};
 use crate::kinds::seatunnel::progress::{Mark, Progress, RouteId};
-use crate::model::{Clock, KeptRecord, Map, SECOND_NS, TaskId};
-use crate::report::SinkRate;
+use crate::kinds::seatunnel::{Facts, Stamper};
+use crate::model::{KeptRecord, Map, SECOND_NS, TaskId};
 use crate::stats::mean;
 use crate::summary::JobSummary;
 
@@ -57,8 +57,8 @@ pub struct Lanes<'a> {
 
 impl<'a> Lanes<'a> {
     /// `None` where the rows cannot be known. `clock_lead_ns` is how far a sink task's clock is ahead.
-    pub fn of(evidence: &Evidence<'a, '_>, clock_lead_ns: impl Fn(TaskId) -> u64) -> Option<Self> {
-        let summary = evidence.summary;
+    pub fn of(facts: &Facts<'a, '_>, clock_lead_ns: impl Fn(TaskId) -> u64) -> Option<Self> {
+        let summary = facts.summary;
         let progress: &Progress = summary.own.get();
         if progress.numbered_records() * 2 <= summary.outcomes.records {
             return None;
@@ -68,7 +68,7 @@ impl<'a> Lanes<'a> {
             marks.entry(route).or_default().push((mark, None));
         }
         let mut sampled = Map::<RouteId, Vec<&'a KeptRecord>>::default();
-        for &record in evidence.sample {
+        for &record in facts.sample {
             if let Some((route, mark)) = Mark::of(&record.as_record())
                 && let Some(known) = marks.get_mut(&route)
             {
@@ -86,7 +86,7 @@ impl<'a> Lanes<'a> {
             }
         }
 
-        let is_engine = Self::are_of_the_engine(evidence);
+        let is_engine = facts.stamper != Stamper::Writer;
         let mut routes = BTreeMap::<TaskId, Vec<Route<'a>>>::new();
         for (id, mut marks) in marks {
             let lead_ns = clock_lead_ns(id.sink);
@@ -120,15 +120,15 @@ impl<'a> Lanes<'a> {
                 lanes,
                 is_engine,
                 sample_interval,
-                is_adaptive: fixed_interval.is_none() && evidence.has_agent_stamps(),
+                is_adaptive: fixed_interval.is_none() && facts.stamper == Stamper::Agent,
                 time_ns,
                 last_write_ns: end_ns,
                 running_ns,
                 is_crowded: false,
                 sampled,
             }
-            .allowing_for_the_cap(evidence)
-            .until_the_last_write(evidence)
+            .allowing_for_the_cap(facts)
+            .until_the_last_write(facts)
         })
     }
 
@@ -139,10 +139,10 @@ impl<'a> Lanes<'a> {
             .map_or(&[], Vec::as_slice)
     }
 
-    fn allowing_for_the_cap(mut self, evidence: &Evidence<'_, '_>) -> Self {
-        self.is_crowded = crowding::is_crowded(&self, evidence);
+    fn allowing_for_the_cap(mut self, facts: &Facts<'_, '_>) -> Self {
+        self.is_crowded = crowding::is_crowded(&self, facts);
         if self.is_crowded {
-            let starved = crowding::starved_lanes(&self, evidence.summary);
+            let starved = crowding::starved_lanes(&self, facts.summary);
             for (lane, is_starved) in self.lanes.iter_mut().zip(starved) {
                 lane.is_starved = is_starved;
             }
@@ -152,10 +152,10 @@ impl<'a> Lanes<'a> {
 
     /// A sink that is the limit still has its own queue and batch to write after the engine's last stamp, which in a
     /// short job is much of the time. Only the agent stamps those writes.
-    fn until_the_last_write(mut self, evidence: &Evidence<'_, '_>) -> Self {
-        let is_backed_up = |lane: &Lane<'_>| self.backlog(lane.slowest_route()).is_mostly_full();
-        if evidence.has_agent_stamps() && self.lanes.iter().any(is_backed_up) {
-            let ends_ns = evidence
+    fn until_the_last_write(mut self, facts: &Facts<'_, '_>) -> Self {
+        if facts.stamper == Stamper::Agent && self.lanes.iter().any(|lane| self.is_backed_up(lane))
+        {
+            let ends_ns = facts
                 .sample
                 .iter()
                 .map(|record| record.timeline.start_ns() + record.latency_ns());
@@ -173,11 +173,6 @@ impl<'a> Lanes<'a> {
         };
         self.is_crowded
             && (self.lanes.iter().any(|lane| lane.is_starved) || self.pipelines().any(lacks_lanes))
-    }
-
-    /// The engine's clock has milliseconds. Our writer's is finer, and so is the agent's.
-    pub fn are_of_the_engine(evidence: &Evidence<'_, '_>) -> bool {
-        evidence.summary.clock == Clock::Millisecond || evidence.has_agent_stamps()
     }
 
     pub fn rows(&self) -> u64 {
@@ -286,6 +281,10 @@ impl<'a> Lanes<'a> {
         Backlog::of(route, route.steady_steps(), self.is_engine)
     }
 
+    pub fn is_backed_up(&self, lane: &Lane<'_>) -> bool {
+        self.backlog(lane.slowest_route()).is_mostly_full()
+    }
+
     pub fn rates(&self, summary: &JobSummary) -> (Vec<LaneRate>, Vec<SinkRate>, Vec<TableRate>) {
         let lane_rate = |lane: &Lane<'_>| LaneRate {
             task: lane.task,
@@ -295,6 +294,8 @@ impl<'a> Lanes<'a> {
                 .unwrap_or_else(|| per_second(lane.rows as f64, self.running_ns)),
             rows_queued: self.backlog(lane.slowest_route()).rows,
             restarts: lane.slowest_route().restarts,
+            over_time: Vec::new(),
+            threads: Threads::default(),
         };
         let lanes: Vec<LaneRate> = self.lanes.iter().map(lane_rate).collect();
         let sinks = sinks::rates(&self.lanes, &lanes, summary);

@@ -4,11 +4,11 @@ use std::ops::Range;
 
 use super::over_time::Count;
 use super::{ENGINE_QUEUE_ROWS, Lanes, MOSTLY_FULL, Step, length_ns, ns_for, per_second};
+use crate::diagnosis::OverTime;
 use crate::kinds::seatunnel::job_files::{Ending, ProgressTable};
 use crate::kinds::seatunnel::{JobConfig, JobLog};
 use crate::language::message;
 use crate::model::{MINUTE_NS, SECOND_NS, zone};
-use crate::report::OverTime;
 use crate::stats::upper_median;
 
 /// Rows read and not yet written, in a lane whose sink is the limit: the queue's, and one at each end.

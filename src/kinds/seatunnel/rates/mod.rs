@@ -13,11 +13,11 @@ use std::ops::Range;
 
 pub use lane::{Lane, Lanes};
 pub use logged::{Doubt, Logged};
-pub use pace::{Backlog, ENGINE_QUEUE_ROWS, MOSTLY_FULL, Pace};
-pub use route::{LONGEST_START_UP_NS, Step};
+pub use pace::{Backlog, ENGINE_QUEUE_ROWS, FEWEST_STEPS, MOSTLY_FULL, Pace};
+pub use route::{LONGEST_START_UP_NS, Route, Step};
 
+use crate::diagnosis::{LaneRate, TableRate};
 use crate::model::SECOND_NS;
-use crate::report::{LaneRate, TableRate};
 use crate::stats::upper_median;
 
 /// Less is no finding.

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{Lane, Lanes, length_ns, per_second, rows_by};
+use crate::diagnosis::{OverTime, RateLine};
 use crate::language::{Message, message};
-use crate::report::{OverTime, RateLine};
 
 const MOST_COLUMNS: usize = 40;
 

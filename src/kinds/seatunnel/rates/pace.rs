@@ -2,11 +2,15 @@
 
 use super::route::{Route, Step};
 use super::{ns_for, per_second};
+use crate::diagnosis::RateContrast;
+use crate::stats::peers::Standing;
 use crate::stats::{mean, quantile};
 
 pub const ENGINE_QUEUE_ROWS: f64 = 2_048.0;
 /// The engine's other queue. It frees its slots a batch at a time, so it is half full on average behind a slow sink.
 const DISRUPTOR_ROWS: f64 = 1_024.0;
+/// One long step alone is a stall, and does not make a member slow.
+pub const FEWEST_STEPS: usize = 3;
 pub const MOSTLY_FULL: f64 = 0.4;
 /// A queue that keeps up holds fewer than this until its consumer is more than 90% busy.
 const FEWEST_BACKLOG_ROWS: f64 = 10.0;
@@ -54,6 +58,23 @@ impl Pace {
 
     pub fn at_most(&self) -> f64 {
         per_second(self.rows as f64, self.ns - self.longest_step_ns)
+    }
+
+    pub fn against(&self, usual: &Self) -> RateContrast {
+        RateContrast {
+            slow_rows_per_s: self.rows_per_s(),
+            usual_rows_per_s: usual.rows_per_s(),
+            records: self.steps,
+        }
+    }
+
+    pub fn standing<M>(members: impl IntoIterator<Item = (M, Self)>) -> Standing<M, Self> {
+        /// Between the fastest that the member may have been, and the slowest that its peers may have been.
+        const LEAST_RATIO: f64 = 1.6;
+        Standing::of(members, Self::rows_per_s, |pace, usual| {
+            pace.steps.min(usual.steps) >= FEWEST_STEPS
+                && usual.at_least() >= LEAST_RATIO * pace.at_most()
+        })
     }
 
     pub fn longest_step_ns(&self) -> u64 {

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use super::Lane;
+use crate::diagnosis::{LaneRate, SinkRate};
 use crate::model::TaskId;
-use crate::report::{LaneRate, SinkRate};
 use crate::summary::JobSummary;
 
 /// `lane_rates` are in the order of `lanes`.

@@ -3,9 +3,9 @@
 use serde_json::{Value, json};
 
 use super::query::{OperatorFigures, Query};
+use crate::diagnosis::{LatencyKeys, Milliseconds};
 use crate::kinds::spark::batch::OperatorTime;
 use crate::model::{JobRun, timestamp};
-use crate::report::{LatencyKeys, Milliseconds};
 
 pub fn of_query(query: &Query<'_>) -> Value {
     let runs: Vec<Value> = query.runs.iter().map(|run| of_run(run)).collect();

@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::Wording;
 use super::query::{KeptBatch, Query};
+use crate::diagnosis::{Exhibit, FailedRun, Finding, Order, Selection, Unit};
 use crate::language::{Message, message, text};
 use crate::model::JobRun;
-use crate::report::{Exhibit, FailedRun, Finding, Order, Selection, Unit};
 
 pub const KIND: &str = "query_failed";
 const MOST_FINDINGS: usize = 5;

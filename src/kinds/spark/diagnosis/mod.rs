@@ -16,13 +16,12 @@ use serde_json::Value;
 
 use super::Spark;
 use crate::analysis::{Evidence, Job, LooseEnd, Shares};
-use crate::kinds::Diagnoses;
+use crate::diagnosis::{
+    Advice, Diagnosis, Exhibit, Finding, Note, Order, Pressure, Subject, Tone, Urgency, Verdict,
+};
+use crate::kinds::{Diagnoses, Dossier};
 use crate::language::{Message, message, units};
 use crate::model::Context;
-use crate::report::{
-    Advice, Diagnosis, Exhibit, Finding, Layout, Note, Order, Picture, Pressure, Selection, Tone,
-    Urgency, Verdict,
-};
 use query::Query;
 
 /// These come before the findings about the state, and the other slow batches after them.
@@ -30,24 +29,15 @@ const LEADING_SLOW_BATCHES: usize = 3;
 const LEADING_SHARE_OF_A_PHASE: f64 = 2.0 / 3.0;
 
 impl Diagnoses for Spark {
-    fn layout(&self) -> Layout {
-        Layout {
-            has_tasks: false,
-            has_named_stages: true,
-            lists_tables: false,
-            most_diagnosed_jobs: 8,
-        }
-    }
-
-    fn diagnose(&self, job: &Evidence<'_, '_>) -> Diagnosis {
+    fn diagnose(&self, job: &Evidence<'_, '_>, _: &Dossier) -> Diagnosis {
         let query = Query::of(job);
         let findings = find(job, &query);
         let is_failing = failure::is_current(&query);
         let leading = findings
             .first()
-            .filter(|finding| is_failing || finding.kind != failure::KIND);
+            .filter(|finding| is_failing || finding.kind() != failure::KIND);
         let advice = match leading {
-            Some(finding) => finding.advice.clone(),
+            Some(finding) => finding.advice.text.clone(),
             None if query.can_compare() => message!("advice-largest-phase"),
             None => message!("advice-more-batches"),
         };
@@ -66,14 +56,14 @@ impl Diagnoses for Spark {
                 .into_iter()
                 .collect(),
             urgency,
-            picture: Picture::of_stages(&job.scope.ranking, verdict.stage),
+            picture: job.scope.ranking.picture(verdict.stage),
             failed_runs: failure::failed_runs(&query),
             failure: findings
                 .first()
                 .filter(|_| urgency == Urgency::Failed)
                 .map(|finding| Message::paragraph(finding.sentences())),
             findings,
-            ..Diagnosis::new(verdict, vec![Advice::without_key(advice)])
+            ..Diagnosis::new(verdict, vec![Advice::from(advice)])
         }
     }
 
@@ -127,28 +117,22 @@ struct Wording {
 }
 
 impl Wording {
-    fn finding(self, kind: &'static str, chart: &'static str, figures: Value) -> Finding {
-        Finding {
+    fn finding(self, kind: &'static str, chart: &'static str, keys: Value) -> Finding {
+        let subject = Subject::Own {
             kind,
             title: self.title,
-            clause: self.clause,
-            evidence: vec![self.evidence],
-            advice: self.advice,
-            stage: None,
-            share: 0.0,
-            figures,
-            exhibit: self.exhibit,
             chart,
-            selection: Selection {
-                numbers: self.batches,
-                order: Order::Earliest,
-                ..Selection::default()
-            },
-            incident_ns: None,
-            examples: Vec::new(),
-            upstream: None,
-            downstream: Vec::new(),
-        }
+            keys,
+        };
+        let mut finding = Finding::new(
+            subject,
+            self.clause,
+            self.evidence,
+            self.exhibit,
+            self.advice,
+        );
+        (finding.selection.numbers, finding.selection.order) = (self.batches, Order::Earliest);
+        finding
     }
 }
 
@@ -166,7 +150,7 @@ fn verdict(
         .or(dominant.map(|phase| phase.id));
 
     // The exception says more than any timing.
-    let failure = leading.filter(|finding| finding.kind == failure::KIND);
+    let failure = leading.filter(|finding| finding.kind() == failure::KIND);
     let mut evidence = failure.map_or(Vec::new(), |finding| finding.evidence.clone());
     if !query.peers.is_empty() {
         evidence.push(message!(

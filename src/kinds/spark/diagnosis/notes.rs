@@ -2,9 +2,9 @@
 
 use super::query::Query;
 use crate::analysis::{Evidence, notes};
+use crate::diagnosis::{Note, Prominence};
 use crate::language::{Message, message, text, units};
 use crate::model::Context;
-use crate::report::{Note, Prominence};
 
 const MOST_OF_A_KIND: usize = 5;
 

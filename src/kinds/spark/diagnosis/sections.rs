@@ -2,13 +2,12 @@
 
 use super::query::{KeptBatch, OperatorFigures, Query};
 use crate::analysis::Evidence;
-use crate::kinds::spark::batch::{Batch, Operator, OperatorTime};
-use crate::language::{Message, message, text, units};
-use crate::model::Clock;
-use crate::model::zone;
-use crate::report::{
+use crate::diagnosis::{
     ChartGroup, ChartSeries, Colour, Column, ColumnChart, Finding, Section, SectionTable, Unit,
 };
+use crate::kinds::spark::batch::{Batch, Operator, OperatorTime};
+use crate::language::{Message, message, text, units};
+use crate::model::{Clock, zone};
 
 const WIDE_COLUMNS: usize = 160;
 const NARROW_COLUMNS: usize = 60;
@@ -19,7 +18,7 @@ pub fn of_query(job: &Evidence<'_, '_>, query: &Query<'_>, findings: &[Finding])
     let wide = Batches::at_most(WIDE_COLUMNS, query, findings);
     let is_behind = findings
         .iter()
-        .any(|finding| finding.kind == "falling_behind");
+        .any(|finding| finding.kind() == "falling_behind");
     let sections = [
         Some(phases(job, query, &wide)),
         rates(&wide, is_behind),
@@ -46,7 +45,7 @@ impl<'a> Batches<'a> {
             .collect();
         let slow_batches = findings
             .iter()
-            .filter(|finding| finding.kind == "slow_batch");
+            .filter(|finding| finding.kind() == "slow_batch");
         let examples = slow_batches.flat_map(|finding| &finding.examples);
         let slow_ids: Vec<u64> = examples
             .filter_map(|record| Some(record.timeline.body::<Batch>()?.id))

@@ -5,10 +5,10 @@ use serde_json::json;
 use super::Wording;
 use super::query::{KeptBatch, Query};
 use crate::analysis::Evidence;
+use crate::diagnosis::{Exhibit, Finding, Milliseconds, Unit};
 use crate::kinds::spark::batch::{Operator, OperatorTime};
 use crate::language::{Message, message, text, units};
 use crate::model::{MILLISECOND_NS, StageId};
-use crate::report::{Exhibit, Finding, Milliseconds, Unit};
 
 const MOST_SLOW_BATCHES: usize = 20;
 /// A little under 3, so that three times the median of all batches is found although the peers leave some out.

@@ -5,10 +5,10 @@ use serde_json::json;
 use super::Wording;
 use super::query::{KeptBatch, OperatorFigures, Query};
 use super::trend::{FEWEST_BATCHES, STRETCH_BATCHES};
+use crate::diagnosis::{Exhibit, Finding, Milliseconds, Unit};
 use crate::kinds::spark::batch::{Operator, OperatorTime};
 use crate::language::{Message, message, text, units};
 use crate::model::StageId;
-use crate::report::{Exhibit, Finding, Milliseconds, Unit};
 use crate::stats::lower_median;
 
 const FEWEST_GROWING_BATCHES: usize = 10;

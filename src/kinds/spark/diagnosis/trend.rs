@@ -4,9 +4,9 @@ use serde_json::json;
 
 use super::Wording;
 use super::query::{KeptBatch, Query};
+use crate::diagnosis::{Exhibit, Finding, Milliseconds, Unit};
 use crate::language::{message, units};
 use crate::model::{MILLISECOND_NS, StageId};
-use crate::report::{Exhibit, Finding, Milliseconds, Unit};
 use crate::stats::{lower_median, weighted_quantile};
 
 pub const STRETCH_BATCHES: usize = 10;

@@ -19,19 +19,9 @@ struct Exception<'a> {
     msg: Scalar<'a>,
 }
 
-/// Python's traceback has its heading within so many lines of the exception's start, and a frame's file within so many of
-/// its end.
+/// Python's traceback has its heading within so many lines of the exception's start.
 const LINES_NEARBY: usize = 4;
 const LONGEST_EXCEPTION_BYTES: usize = 64 << 10;
-
-/// The exception of a query that "terminated with error" is on the next line, and Python's error follows its frames.
-pub fn may_precede_exception(text: &[u8]) -> bool {
-    let near = &text[text.len().saturating_sub(1 << 10)..];
-    let mut last_breaks = memchr::memrchr_iter(b'\n', near).take(LINES_NEARBY);
-    text.ends_with(b"error")
-        || near.ends_with(b"below.")
-        || last_breaks.any(|at| near[at..].starts_with(b"\n  File \""))
-}
 
 pub fn announces_progress(words: &[u8]) -> bool {
     memchr::memmem::find(words, b"made progress: {").is_some()

@@ -6,8 +6,9 @@ use foldhash::HashSet;
 use xxhash_rust::xxh3::xxh3_128_with_seed;
 
 use super::progress::Progress;
+use crate::formats::Placed;
 use crate::ingest::Filter;
-use crate::kinds::reading::{Emit, Placed, Shard};
+use crate::ingest::reads::{Emit, Shard};
 use crate::model::{Context, JobRun, Record, SECOND_NS, TaskId, Timeline, TraceId, zone};
 
 /// From the event of a run's start to its first batch.

@@ -6,30 +6,14 @@ mod join;
 mod progress;
 
 use super::Spark;
-use crate::formats::{Signature, Text, WrongShape, parse_as};
+use crate::formats::{Intake, LogText, Placed, Reader, Text, WrongShape, parse_as};
+use crate::ingest::reads::{Absence, JoinRequest, Readers, Reads, Shard};
 use crate::ingest::{Listing, Reading};
-use crate::kinds::Kind;
-use crate::kinds::reading::{
-    Absence, Intake, JoinRequest, LogText, Placed, Reader, Readers, Reads, Shard,
-};
-use crate::model::{Context, JobRun};
+use crate::model::{Context, JobRun, Kind};
 use entry::Entry;
 use progress::{Meaning, Progress, ProgressError};
 
-static SIGNATURE: Signature = Signature {
-    name: "Spark progress",
-    keys: &["stateOperators", "processedRowsPerSecond"],
-    weak_keys: &["Event", "durationMs", "runId", "progress"],
-    marks: &["\"triggerExecution\"", "\"SparkListener"],
-    // Any listener can add events of its own to the log, as Databricks does.
-    companion_keys: &["Event"],
-};
-
 impl Reads for Spark {
-    fn signature(&self) -> Option<&'static Signature> {
-        Some(&SIGNATURE)
-    }
-
     fn new_reader(&self) -> Option<Box<dyn Reader>> {
         Some(Box::<ProgressReader>::default())
     }
@@ -41,7 +25,7 @@ impl Reads for Spark {
         context: &mut Context,
     ) -> Vec<Shard> {
         // With no records at all, a query's failure may be the reason.
-        if request.timed.is_some_and(|kind| kind != Kind::of(self)) {
+        if request.timed.is_some_and(|kind| kind != Kind::Spark) {
             return Vec::new();
         }
         let mut reports = Vec::new();
@@ -54,14 +38,6 @@ impl Reads for Spark {
             .job_runs
             .retain_mut(|run| join::trim_to_filter(run, request.filter));
         vec![shard]
-    }
-
-    fn is_mostly_other_text(&self) -> bool {
-        true
-    }
-
-    fn needs_next_line(&self, line_end: &[u8]) -> bool {
-        driver_log::may_precede_exception(line_end)
     }
 
     fn explain_no_records(&self, context: &Context, _: &Reading) -> Option<String> {

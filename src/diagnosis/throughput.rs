@@ -1,0 +1,244 @@
+//! A job's rows a second, and the picture of its pipeline.
+
+use std::ops::Range;
+
+use serde::{Serialize, Serializer};
+use serde_json::json;
+
+use super::numbers::as_rounded;
+use super::windows::time_keys;
+use super::{TimeUse, rounded};
+use crate::language::{Message, message};
+use crate::model::{Component, StageId, TaskId};
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Throughput {
+    pub basis: Basis,
+    /// Read by the source. With several sinks a row counts once.
+    pub rows: u64,
+    /// `None` where nothing counts them.
+    pub rows_written: Option<u64>,
+    /// The rows that are done with, over all of the job's time.
+    #[serde(serialize_with = "as_rounded")]
+    pub rows_per_s: f64,
+    /// The same without the time that was lost.
+    #[serde(serialize_with = "as_rounded")]
+    pub moving_rows_per_s: f64,
+    pub limit: Option<Limit>,
+    /// By task.
+    pub lanes: Vec<LaneRate>,
+    /// By task.
+    #[serde(skip)]
+    pub sinks: Vec<SinkRate>,
+    /// By name.
+    pub tables: Vec<TableRate>,
+    pub over_time: OverTime,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Basis {
+    Traces,
+    /// Its times are the client's local ones.
+    Log,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "&str")]
+pub enum Limit {
+    Source,
+    Transform,
+    Sink,
+    /// The config sets a rate limit, and the job runs at it.
+    Throttle,
+    /// A log cannot tell the two apart.
+    SourceOrTransform,
+}
+
+/// A source task that read rows.
+#[derive(Clone, Debug, Serialize)]
+pub struct LaneRate {
+    pub task: TaskId,
+    pub rows: u64,
+    /// While it ran.
+    #[serde(serialize_with = "as_rounded")]
+    pub rows_per_s: f64,
+    /// Between its source and its slowest sink, on average.
+    #[serde(serialize_with = "as_rounded")]
+    pub rows_queued: f64,
+    pub restarts: usize,
+    /// For each column of the job's.
+    pub over_time: Vec<Option<f64>>,
+    pub threads: Threads,
+}
+
+/// What a lane's threads do while rows move.
+#[derive(Clone, Debug, Default, Serialize)]
+pub struct Threads {
+    pub source: TimeUse,
+    /// The one behind the queue that holds the backlog. Empty where there is no queue.
+    pub sink: TimeUse,
+}
+
+/// A sink task, with the rows that its lanes gave it.
+#[derive(Clone, Debug)]
+pub struct SinkRate {
+    pub task: TaskId,
+    pub rows: u64,
+    pub rows_per_s: f64,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct TableRate {
+    pub name: String,
+    pub rows: u64,
+    /// While it was copied, where tables take turns; otherwise over the whole run. `None` for a turn too short to time.
+    #[serde(serialize_with = "as_rounded")]
+    pub rows_per_s: Option<f64>,
+}
+
+/// Rates in equal columns of time.
+#[derive(Clone, Debug)]
+pub struct OverTime {
+    pub start_ns: u64,
+    pub column_ns: u64,
+    /// The job's rows a second in each column.
+    pub total: Vec<f64>,
+    /// One for each lane, in their order; for a log, the rows read and the rows written.
+    pub lines: Vec<RateLine>,
+}
+
+#[derive(Clone, Debug)]
+pub struct RateLine {
+    pub name: Message,
+    /// `None` before it began and after it ended.
+    pub rows_per_s: Vec<Option<f64>>,
+}
+
+/// The parts of a pipeline, in the order in which rows pass them.
+#[derive(Clone, Debug)]
+pub enum Picture {
+    None,
+    Parts(Vec<Part>),
+    /// For records that pass no such parts: the few stages that matter most.
+    Stages(Vec<StageId>),
+}
+
+#[derive(Clone, Debug)]
+pub struct Part {
+    pub component: Component,
+    /// From the config. Empty without one.
+    pub plugins: String,
+    /// `None` behind a transform, which may drop or add rows, unless a log counts them.
+    pub rows_per_s: Option<f64>,
+    /// The part of its thread's time that it takes; for a queue, how full it is. `None` where that cannot be seen.
+    pub busy: Option<f64>,
+    /// Of a queue, in each lane that sets the pace.
+    pub rows_queued: Option<f64>,
+    pub row_ns: Option<f64>,
+    /// Of the records' latency. It stands in for the rates, where nothing counts the rows.
+    pub spent_share: Option<f64>,
+    /// Its work, and the waits for it: of the job's time where that is known, else of its records'.
+    pub caused_share: f64,
+    pub is_limit: bool,
+}
+
+impl Throughput {
+    pub fn table(&self, name: &str) -> Option<&TableRate> {
+        let index = self
+            .tables
+            .binary_search_by(|table| table.name.as_str().cmp(name))
+            .ok()?;
+        Some(&self.tables[index])
+    }
+
+    pub fn sink(&self, task: TaskId) -> Option<&SinkRate> {
+        let index = self
+            .sinks
+            .binary_search_by_key(&task, |sink| sink.task)
+            .ok()?;
+        Some(&self.sinks[index])
+    }
+
+    /// The positions of at most this many lines over time, in their order: the lane with the most rows, and the slowest.
+    pub fn notable_lines(&self, most: usize) -> Vec<usize> {
+        let mut shown: Vec<usize> = (0..self.over_time.lines.len()).collect();
+        if self.lanes.len() > most {
+            let heaviest = shown
+                .iter()
+                .copied()
+                .max_by_key(|&index| self.lanes[index].rows);
+            shown.sort_by(|&one, &other| {
+                self.lanes[one]
+                    .rows_per_s
+                    .total_cmp(&self.lanes[other].rows_per_s)
+            });
+            shown.sort_by_key(|&index| Some(index) != heaviest);
+            shown.truncate(most);
+            shown.sort_unstable();
+        }
+        shown
+    }
+}
+
+impl Limit {
+    pub fn of_component(component: Component) -> Self {
+        match component {
+            Component::Transform => Self::Transform,
+            Component::Sink => Self::Sink,
+            _ => Self::Source,
+        }
+    }
+
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Source => "source",
+            Self::Transform => "transform",
+            Self::Sink => "sink",
+            Self::Throttle => "rate_limit",
+            Self::SourceOrTransform => "source_or_transform",
+        }
+    }
+
+    pub fn noun(self) -> Message {
+        match self {
+            Self::Source => message!("the-source"),
+            Self::Transform => message!("the-transform"),
+            Self::Sink => message!("the-sink"),
+            Self::Throttle => message!("the-rate-limit"),
+            Self::SourceOrTransform => message!("the-source-or-transform"),
+        }
+    }
+
+    pub fn component(self) -> Option<Component> {
+        match self {
+            Self::Source | Self::Throttle => Some(Component::Source),
+            Self::Transform => Some(Component::Transform),
+            Self::Sink => Some(Component::Sink),
+            Self::SourceOrTransform => None,
+        }
+    }
+}
+
+impl OverTime {
+    pub fn column(&self, index: usize) -> Range<u64> {
+        let start_ns = self.start_ns + index as u64 * self.column_ns;
+        start_ns..start_ns + self.column_ns
+    }
+}
+
+impl From<Limit> for &str {
+    fn from(limit: Limit) -> Self {
+        limit.name()
+    }
+}
+
+impl Serialize for OverTime {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.collect_seq(self.total.iter().enumerate().map(|(index, &rate)| {
+            let mut keys = time_keys(&self.column(index));
+            keys["rows_per_s"] = json!(rounded(rate));
+            keys
+        }))
+    }
+}

@@ -1,0 +1,2 @@
+mod with_rates;
+mod without_rates;
