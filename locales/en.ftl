@@ -760,6 +760,7 @@ history-step-better = Better from { $run } on: { $what }.
 history-drift-worse = Drifting worse from { $first } to { $last }: { $what }.
 history-drift-better = Drifting better from { $first } to { $last }: { $what }.
 history-no-change = No lasting change in { $runs } runs.
+history-latest-worse = The latest run, { $run }, is worse: { $what }.
 history-too-short = A lasting change takes { $needed } runs to show, and the history has { $runs }.
 history-not-lasting-yet = The runs differ from { $run } on, but it takes three to call that lasting.
 history-odd-runs = Unlike the runs around them: { $runs }.
@@ -916,7 +917,10 @@ is-the-bottleneck = The { $who } is the bottleneck: { $reason }.
 holds-rows-back = The { $who } holds some rows back: { $reason }.
 adds-latency = The { $who } adds latency: { $reason }.
 back-pressure-unseen = The records cross no queue, so back-pressure cannot be seen.
-back-pressure = { $rows } of rows met a backlog in { $stage }, where the median row waited { $median } and the slowest { $longest }.
+back-pressure = Back-pressure is { $pressure ->
+    [chronic] chronic
+   *[partial] partial
+    }: { $rows } of rows met a backlog in { $stage }, where the median row waited { $median } and the slowest { $longest }.
 no-back-pressure = There is no back-pressure: nothing after the queue holds rows back.
 stage-causes = The { $stage } stage takes { $spent } of the time and causes { $caused } of it.
 source-reads-not-traced = Source reads are not traced.

@@ -737,6 +737,7 @@ history-step-better = 自 { $run } 起变好：{ $what }。
 history-drift-worse = 从 { $first } 到 { $last } 逐渐变差：{ $what }。
 history-drift-better = 从 { $first } 到 { $last } 逐渐变好：{ $what }。
 history-no-change = { $runs } 次运行中没有持续的变化。
+history-latest-worse = 最近一次运行 { $run } 变差了：{ $what }。
 history-too-short = 需要 { $needed } 次运行才能看出持续的变化，而历史中只有 { $runs } 次。
 history-not-lasting-yet = 自 { $run } 起的运行有所不同，但需要三次才能认定为持续的变化。
 history-odd-runs = 与前后的运行不同：{ $runs }。
@@ -881,7 +882,10 @@ is-the-bottleneck = 瓶颈在{ $who }：{ $reason }。
 holds-rows-back = { $who }拖慢了部分数据：{ $reason }。
 adds-latency = { $who }增加了延迟：{ $reason }。
 back-pressure-unseen = 记录未经过队列，因此无法观察背压。
-back-pressure = { $rows } 的行在 { $stage } 中遇到积压，等待的中位数为 { $median }，最长为 { $longest }。
+back-pressure = { $pressure ->
+    [chronic] 背压持续存在
+   *[partial] 存在局部背压
+    }：{ $rows } 的行在 { $stage } 中遇到积压，等待的中位数为 { $median }，最长为 { $longest }。
 no-back-pressure = 没有背压：队列之后没有任何环节阻塞数据。
 stage-causes = { $stage } 阶段占 { $spent } 的时间，造成了 { $caused } 的延迟。
 source-reads-not-traced = 数据源的读取过程不在追踪范围内。

@@ -10,13 +10,13 @@ use super::baseline::BaselineOptions;
 use super::earlier_runs::Current;
 use super::input::InputOptions;
 use super::job_files::{JobFileOptions, Run};
-use super::output::{self, Output, Staged};
+use super::output::{self, Outputs};
 use crate::analysis::Analysis;
 use crate::compare::{self, Every, Gate, Hole, Limit, Rule, Status};
-use crate::ingest::{Filter, Reading};
+use crate::ingest::Filter;
 use crate::kinds::{Dossier, analyze};
 use crate::render::gate as render;
-use crate::report::{Checks, WhatChanged};
+use crate::report::Checks;
 use crate::scan::FileIdentity;
 
 const EXIT_FAILED: u8 = 1;
@@ -89,7 +89,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut input = options.find(arguments.paths.clone())?;
     let earlier = arguments.baseline.find(options)?;
     input.discovery.leave_out(&earlier.files());
-    let outputs = Outputs::prepare(&arguments, [input.files(), earlier.files()].concat())?;
+    let mut read_files = [input.files(), earlier.files()].concat();
+    let other_inputs = arguments.rules.iter().chain(arguments.job_files.paths());
+    read_files.extend(other_inputs.filter_map(|path| FileIdentity::of(path)));
+    let names = [&arguments.json, &arguments.junit, &arguments.markdown];
+    let outputs = Outputs::prepare(names.map(Option::as_deref), &read_files)?;
 
     let job_files = arguments.job_files.read(&mut input, options.strict)?;
     let (mut gate, mut reading) = input.fold(|| Gate::new(&rules))?;
@@ -133,12 +137,28 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let checks = Checks::of(checks);
     let change = comparison.as_ref().map(|comparison| &comparison.change);
 
-    outputs.write(&checks, change, &reading, arguments.allow_inconclusive)?;
+    outputs.write([
+        &|out| {
+            out.write_all(&render::json(
+                &checks,
+                change,
+                reading.records,
+                reading.damage.count(),
+            )?)
+        },
+        &|out| render::junit(&checks, arguments.allow_inconclusive, out),
+        &|out| {
+            out.write_all(
+                &(arguments.markdown.as_deref().map(step_summary_so_far)).unwrap_or_default(),
+            )?;
+            out.write_all(render::markdown(&checks, change).as_bytes())
+        },
+    ])?;
     let mut text = change
         .map(|change| render::what_changed(change, render::voice_of(change)))
         .unwrap_or_default();
     text += &render::text(&checks, render::CI_VOICE);
-    if outputs.all().any(Output::is_stdout) {
+    if outputs.takes_stdout() {
         output::warn(&text);
     } else {
         output::print(&text)?;
@@ -201,59 +221,6 @@ fn rules_in_file(path: &Path) -> Result<Vec<Rule>> {
     let name = path.display();
     let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {name}"))?;
     compare::parse_rules(&text).map_err(|error| anyhow!("{name}:{error}"))
-}
-
-struct Outputs {
-    json: Option<Output>,
-    junit: Option<Output>,
-    markdown: Option<Output>,
-}
-
-impl Outputs {
-    fn prepare(arguments: &Arguments, mut read_files: Vec<FileIdentity>) -> Result<Self> {
-        let other_inputs = arguments.rules.iter().chain(arguments.job_files.paths());
-        read_files.extend(other_inputs.filter_map(|path| FileIdentity::of(path)));
-        let prepare = |path: Option<&Path>| {
-            path.map(|path| Output::prepare(path, &read_files))
-                .transpose()
-        };
-        let outputs = Self {
-            json: prepare(arguments.json.as_deref())?,
-            junit: prepare(arguments.junit.as_deref())?,
-            markdown: prepare(arguments.markdown.as_deref())?,
-        };
-        output::refuse_shared_targets(outputs.all())?;
-        Ok(outputs)
-    }
-
-    fn all(&self) -> impl Iterator<Item = &Output> {
-        self.json.iter().chain(&self.junit).chain(&self.markdown)
-    }
-
-    /// No file gets its name until all are written.
-    fn write(
-        &self,
-        checks: &Checks,
-        change: Option<&WhatChanged>,
-        reading: &Reading,
-        allows_inconclusive: bool,
-    ) -> Result<()> {
-        let mut staged = Vec::new();
-        if let Some(output) = &self.json {
-            let json = render::json(checks, change, reading.records, reading.damage.count())?;
-            staged.push(output.write(&json)?);
-        }
-        if let Some(output) = &self.junit {
-            let junit = render::junit(checks, allows_inconclusive)?;
-            staged.push(output.write(junit.as_bytes())?);
-        }
-        if let Some(output) = &self.markdown {
-            let mut markdown = step_summary_so_far(&output.name);
-            markdown.extend(render::markdown(checks, change).into_bytes());
-            staged.push(output.write(&markdown)?);
-        }
-        staged.into_iter().try_for_each(Staged::commit)
-    }
 }
 
 /// GitHub's step summary is shared by all the commands of a step, so it is added to.

@@ -13,8 +13,7 @@ use crate::ingest::{Input, Reading};
 use crate::kinds::{Dossier, analyze, new_summary};
 use crate::model::JOB_NAMESPACE;
 use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
-use crate::report::IntervalLog;
-use crate::report::lineage::TracedRun;
+use crate::report::{IntervalLog, TracedRun};
 use crate::summary::Intervals;
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -64,7 +63,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Openlineage => Replaces::ExportedEvents,
         _ => Replaces::NoData,
     };
-    let output = Output::prepare_to_replace(&arguments.output, &input.files(), own)?;
+    let output = Output::prepare(&arguments.output, &input.files(), own)?;
     match arguments.format {
         Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
         Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,

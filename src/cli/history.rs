@@ -8,12 +8,11 @@ use clap::Args;
 
 use super::earlier_runs::{Reader, summaries_in};
 use super::input::ZoneOption;
-use super::output::{self, Output, Staged};
-use super::report::wrote;
+use super::output::{self, Outputs};
 use crate::compare::{self, CheckError, Measure, Terms};
 use crate::ingest::Filter;
 use crate::language::{Lang, Voice};
-use crate::render::{html, json, terminal, text};
+use crate::render::{html, json, terminal};
 use crate::report::history::History;
 use crate::scan::FileIdentity;
 
@@ -61,38 +60,19 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     super::input::start_threads(arguments.threads)?;
     let files = summaries_in(&arguments.directory)?;
     let read_files = Vec::from_iter(files.iter().filter_map(|path| FileIdentity::of(path)));
-    let prepare = |path: &Option<PathBuf>| {
-        path.as_deref()
-            .map(|path| Output::prepare(path, &read_files))
-            .transpose()
-    };
-    let page_output = prepare(&arguments.output)?;
-    let json_output = prepare(&arguments.json)?;
-    let outputs = || page_output.iter().chain(&json_output);
-    output::refuse_shared_targets(outputs())?;
+    let names = [arguments.output.as_deref(), arguments.json.as_deref()];
+    let outputs = Outputs::prepare(names, &read_files)?;
 
     let history = read(&files, &arguments)?;
     let voice = Voice {
         lang: arguments.lang,
         kind: history.kind,
     };
-    let mut staged = Vec::new();
-    if let Some(output) = &page_output {
-        staged.push(output.write(html::history::page(&history, voice)?.as_bytes())?);
-    }
-    if let Some(output) = &json_output {
-        staged.push(output.write(&json::change::history(&history, voice)?)?);
-    }
-    staged.into_iter().try_for_each(Staged::commit)?;
-
-    if !outputs().any(Output::is_stdout) {
-        let mut shown = terminal::history(&history, voice);
-        let written =
-            Vec::from_iter(outputs().map(|output| text::printable(&output.name.to_string_lossy())));
-        if !written.is_empty() {
-            shown += &format!("\n{}\n", wrote(&written).text(voice));
-        }
-        output::print(&shown)?;
+    outputs.write([&|out| html::history::page(&history, voice, out), &|out| {
+        out.write_all(&json::change::history(&history, voice)?)
+    }])?;
+    if !outputs.takes_stdout() {
+        output::print(&(terminal::history(&history, voice) + &outputs.wrote(voice)))?;
     }
     Ok(ExitCode::SUCCESS)
 }

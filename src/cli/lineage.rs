@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::Args;
 
 use super::input::InputOptions;
-use super::output::{self, Output, Staged};
+use super::output::{self, Outputs};
 use crate::analysis::graph::{Direction, Graph, Selection};
 use crate::ingest::{Input, Reading};
 use crate::kinds::{Dossier, analyze, new_summary};
@@ -57,7 +57,8 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut input = arguments.input.find(arguments.paths.clone())?;
-    let files = Files::prepare(&arguments, &input)?;
+    let names = [arguments.json.as_deref(), arguments.dot.as_deref()];
+    let files = Outputs::prepare(names, &input.files())?;
     let (summary, reading) = read(&arguments, &mut input)?;
 
     let lineage = &summary.context.lineage;
@@ -91,10 +92,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
     }
     let is_whole = arguments.questions().is_empty();
-    if is_whole && files.outputs().next().is_some() {
+    if is_whole && names != [None; 2] {
         selection = graph.everything();
     }
-    files.write(&graph, &selection, reading.damage.count())?;
+    files.write([
+        &|out| {
+            out.write_all(&json::lineage::report(
+                &Catalog::of(&graph, &selection),
+                reading.damage.count(),
+            )?)
+        },
+        &|out| out.write_all(dot::graph(&Subgraph::of(&graph, &selection), LANG).as_bytes()),
+    ])?;
 
     let unresolved = report::unresolved(lineage, LISTED_UNRESOLVED);
     let unresolved = terminal::lineage::unresolved(&unresolved, LANG);
@@ -158,44 +167,5 @@ fn script(path: &Path, text: String, dialect: Option<&str>) -> Script {
         file: path.to_string_lossy().into_owned(),
         line: None,
         has_stated_columns: false,
-    }
-}
-
-/// Where `--json` and `--dot` go.
-struct Files {
-    json: Option<Output>,
-    dot: Option<Output>,
-}
-
-impl Files {
-    fn prepare(arguments: &Arguments, input: &Input) -> Result<Self> {
-        let prepare = |path: &PathBuf| Output::prepare(path, &input.files());
-        let files = Self {
-            json: arguments.json.as_ref().map(prepare).transpose()?,
-            dot: arguments.dot.as_ref().map(prepare).transpose()?,
-        };
-        output::refuse_shared_targets(files.outputs())?;
-        Ok(files)
-    }
-
-    fn outputs(&self) -> impl Iterator<Item = &Output> {
-        self.json.iter().chain(&self.dot)
-    }
-
-    fn takes_stdout(&self) -> bool {
-        self.outputs().any(Output::is_stdout)
-    }
-
-    fn write(&self, graph: &Graph<'_>, selection: &Selection<'_>, skipped: u64) -> Result<()> {
-        let mut staged = Vec::new();
-        if let Some(output) = &self.json {
-            let json = json::lineage::report(&Catalog::of(graph, selection), skipped)?;
-            staged.push(output.write(&json)?);
-        }
-        if let Some(output) = &self.dot {
-            let dot = dot::graph(&Subgraph::of(graph, selection), LANG);
-            staged.push(output.write(dot.as_bytes())?);
-        }
-        staged.into_iter().try_for_each(Staged::commit)
     }
 }

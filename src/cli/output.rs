@@ -10,7 +10,7 @@ use terminal_size::{Width, terminal_size_of};
 
 use super::temporary::Temporary;
 use crate::formats::looks_like_traces;
-use crate::language::text;
+use crate::language::{Voice, message, text};
 use crate::render::export::openlineage::is_own_event;
 use crate::render::terminal::screen::{self, Screen};
 use crate::scan::{FileIdentity, InputFile, holds_summary, start_of};
@@ -100,11 +100,7 @@ impl Output {
     }
 
     /// Checks all that can be checked before the input is read, so that a long run does not end in a typing mistake.
-    pub fn prepare(name: &Path, inputs: &[FileIdentity]) -> Result<Self> {
-        Self::prepare_to_replace(name, inputs, Replaces::NoData)
-    }
-
-    pub fn prepare_to_replace(name: &Path, inputs: &[FileIdentity], own: Replaces) -> Result<Self> {
+    pub fn prepare(name: &Path, inputs: &[FileIdentity], own: Replaces) -> Result<Self> {
         if name.as_os_str() == "-" || name == Path::new("/dev/stdout") {
             return Ok(Self::stdout());
         }
@@ -224,18 +220,57 @@ fn path_to_create(name: &Path) -> Result<PathBuf> {
     Ok(directory.join(name.file_name().ok_or(Refusal::NoFileName)?))
 }
 
-pub fn refuse_shared_targets<'a>(outputs: impl IntoIterator<Item = &'a Output>) -> Result<()> {
-    let outputs: Vec<_> = outputs
-        .into_iter()
-        .filter(|output| output.target != Target::Special)
-        .collect();
-    for (index, output) in outputs.iter().enumerate() {
-        if outputs[..index]
-            .iter()
-            .any(|earlier| earlier.target == output.target)
-        {
-            bail!("two outputs cannot both go to {}", output.name.display());
+/// The files that one command can write, each of which the user may ask for.
+pub struct Outputs<const N: usize>([Option<Output>; N]);
+
+/// Makes one of them.
+pub type Contents<'a> = &'a (dyn Fn(&mut (dyn Write + Send)) -> io::Result<()> + Sync);
+
+impl<const N: usize> Outputs<N> {
+    pub fn prepare(names: [Option<&Path>; N], inputs: &[FileIdentity]) -> Result<Self> {
+        let mut outputs = Self([const { None }; N]);
+        for (place, name) in names.into_iter().enumerate() {
+            let Some(name) = name else { continue };
+            let output = Output::prepare(name, inputs, Replaces::NoData)?;
+            let is_taken = outputs.asked().any(|other| other.target == output.target);
+            ensure!(
+                !is_taken || output.target == Target::Special,
+                "two outputs cannot both go to {}",
+                name.display()
+            );
+            outputs.0[place] = Some(output);
         }
+        Ok(outputs)
     }
-    Ok(())
+
+    fn asked(&self) -> impl Iterator<Item = &Output> {
+        self.0.iter().flatten()
+    }
+
+    pub fn takes_stdout(&self) -> bool {
+        self.asked().any(Output::is_stdout)
+    }
+
+    /// No file gets its name until all are written.
+    pub fn write(&self, contents: [Contents<'_>; N]) -> Result<()> {
+        let pairs = self.0.iter().zip(contents);
+        let staged =
+            pairs.filter_map(|(output, contents)| Some(output.as_ref()?.write_with(contents)));
+        Result::<Vec<_>>::from_iter(staged)?
+            .into_iter()
+            .try_for_each(Staged::commit)
+    }
+
+    /// A paragraph that names them. Empty where none was asked for.
+    pub fn wrote(&self, voice: Voice) -> String {
+        let names = self
+            .asked()
+            .map(|output| text::printable(&output.name.to_string_lossy()));
+        let sentence = match &Vec::from_iter(names)[..] {
+            [] => return String::new(),
+            [first, second] => message!("wrote-two-files", first = &**first, second = &**second),
+            files => message!("wrote-file", file = files.concat()),
+        };
+        format!("\n{}\n", sentence.text(voice))
+    }
 }

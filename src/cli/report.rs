@@ -11,11 +11,11 @@ use super::baseline::BaselineOptions;
 use super::earlier_runs::Current;
 use super::input::InputOptions;
 use super::job_files::{JobFileOptions, Run};
-use super::output::{self, Output, Staged};
+use super::output::{self, Outputs};
 use super::task_names::{TaskNames, warn_of_unused};
 use crate::compare::Hole;
 use crate::kinds::{analyze, new_summary};
-use crate::language::{Lang, Message, Voice, message};
+use crate::language::{Lang, Voice};
 use crate::model::secrets;
 use crate::render::{gate, html, json, terminal, text};
 use crate::report::{Contents, Report};
@@ -138,14 +138,7 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let html_path = options
         .output
         .or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
-    let prepare = |path: Option<PathBuf>| {
-        path.map(|path| Output::prepare(&path, &read_files))
-            .transpose()
-    };
-    let html_output = prepare(html_path)?;
-    let json_output = prepare(options.json)?;
-    let outputs = || html_output.iter().chain(&json_output);
-    output::refuse_shared_targets(outputs())?;
+    let outputs = Outputs::prepare([html_path.as_deref(), options.json.as_deref()], &read_files)?;
 
     let job_files = options.job_files.read(&mut input, options.input.strict)?;
     let (mut summary, mut reading) = input.fold(new_summary)?;
@@ -172,8 +165,8 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let comparison = earlier.compare(current, &analysis, Hole::in_run(&reading, &analysis))?;
 
     let contents = Contents {
-        has_page: html_output.is_some(),
-        has_json: json_output.is_some(),
+        has_page: html_path.is_some(),
+        has_json: options.json.is_some(),
         has_gaps: list_gaps,
     };
     let report = ManuallyDrop::new(Report::of(&analysis, &reading, comparison, contents));
@@ -181,15 +174,12 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         lang,
         kind: report.kind.name(),
     };
-    let write_files = || -> Result<()> {
-        let mut staged = Vec::new();
-        if let Some(output) = &html_output {
-            staged.push(output.write_with(|out| html::write(&report, &commands, voice, out))?);
-        }
-        if let Some(output) = &json_output {
-            staged.push(output.write_with(|out| json::write(&report, voice, out))?);
-        }
-        staged.into_iter().try_for_each(Staged::commit)
+    let write_files = || {
+        outputs.write(
+            [&|out| html::write(&report, &commands, voice, out), &|out| {
+                json::write(&report, voice, out)
+            }],
+        )
     };
     let (written, on_terminal) = rayon::join(write_files, || terminal::summary(&report, voice));
     written?;
@@ -199,12 +189,9 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     } else {
         String::new()
     };
-    if outputs().any(Output::is_stdout) {
+    if outputs.takes_stdout() {
         output::warn(&gaps);
     } else {
-        let written: Vec<_> = outputs()
-            .map(|output| text::printable(&output.name.to_string_lossy()))
-            .collect();
         let comparison = report.comparison.as_ref();
         let change = comparison
             .map(|comparison| gate::what_changed(&comparison.change, voice))
@@ -212,21 +199,8 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         let comparison = comparison
             .map(|comparison| format!("\n{}", gate::text(&comparison.checks, voice)))
             .unwrap_or_default();
-        output::print(&format!(
-            "{change}{on_terminal}{comparison}{gaps}\n{}\n",
-            wrote(&written).text(voice)
-        ))?;
+        let wrote = outputs.wrote(voice);
+        output::print(&format!("{change}{on_terminal}{comparison}{gaps}{wrote}"))?;
     }
     Ok(ExitCode::SUCCESS)
-}
-
-pub fn wrote(files: &[String]) -> Message {
-    match files {
-        [first, second] => message!(
-            "wrote-two-files",
-            first = first.as_str(),
-            second = second.as_str()
-        ),
-        _ => message!("wrote-file", file = files.concat()),
-    }
 }

@@ -51,7 +51,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     input
         .discovery
         .leave_out(FileIdentity::of(&arguments.output).as_slice());
-    let output = Output::prepare_to_replace(&arguments.output, &input.files(), Replaces::Summary)?;
+    let output = Output::prepare(&arguments.output, &input.files(), Replaces::Summary)?;
     if output.is_stdout() && io::stdout().is_terminal() {
         bail!("a summary is compressed; send it to a file or a pipe");
     }

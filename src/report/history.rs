@@ -81,6 +81,25 @@ impl History {
             .chain(&drifts)
             .rev()
             .max_by_key(|shift| (shift.runs.end, shift.is_worse));
+        // Runs that are too few to be a step are still the news, if they are worse.
+        let bad_ending = history.trends.iter().find_map(|trend| {
+            let point = trend
+                .points
+                .last()
+                .filter(|point| point.run + 1 == runs.len() && runs[point.run].is_odd)?;
+            let is_worse = point.is_spike
+                && (point.value - point.fitted) * trend.measure.sign_of_worse() > 0.0;
+            let what = wording::measure_changed(trend.measure, point.fitted, point.value, clock);
+            is_worse.then(|| {
+                message!(
+                    "history-latest-worse",
+                    run = text::name(&runs[point.run].name),
+                    what = what
+                )
+            })
+        });
+        let is_latest_change_worse =
+            bad_ending.is_some() || latest.is_some_and(|shift| shift.is_worse);
         let trends = history.trends.iter().map(|trend| Trend {
             measure: trend.measure,
             name: measure_name(trend.measure),
@@ -89,8 +108,8 @@ impl History {
         Self {
             kind: history.runs[0].kind.name(),
             clock,
-            headline: match latest {
-                Some(shift) => shift.headline.clone(),
+            headline: match bad_ending.or(latest.map(|shift| shift.headline.clone())) {
+                Some(headline) => headline,
                 None if runs.len() < compare::FEWEST_RUNS_FOR_A_STEP => {
                     message!(
                         "history-too-short",
@@ -100,7 +119,7 @@ impl History {
                 }
                 None => message!("history-no-change", runs = runs.len()),
             },
-            is_latest_change_worse: latest.is_some_and(|shift| shift.is_worse),
+            is_latest_change_worse,
             remarks: remarks(&runs),
             trends: trends.collect(),
             runs,

@@ -6,7 +6,8 @@ use super::figures::OutcomeKeys;
 use super::{Contents, Diagnosis, Distributions, Figures, Window, Windows};
 use crate::analysis::{self, GroupFigures, Latency, Pipeline};
 use crate::diagnosis::numbers::as_latency;
-use crate::model::{StampKind, TaskId};
+use crate::kinds;
+use crate::model::{Context, StampKind, TaskId};
 use crate::summary::{Moments, Outcomes};
 
 const LISTED_WINDOWS: usize = 60;
@@ -80,6 +81,27 @@ impl Member {
             latency: member.latency,
             work_ns: work_ns / group.end_to_end.count().max(1) as f64,
             is_blamed,
+        }
+    }
+}
+
+/// A job as one run, for a catalog.
+pub struct TracedRun {
+    pub job: Job,
+    pub end_ns: u64,
+    /// Its error, if it failed. That may be empty.
+    pub failure: Option<String>,
+}
+
+impl TracedRun {
+    pub fn of(job: &analysis::Job<'_>, context: &Context) -> Self {
+        let kept_records = job.summary.kept_records().into_iter();
+        let ends_ns = kept_records.map(|record| record.timeline.start_ns() + record.latency_ns());
+        let failure = kinds::producer(job.kind).final_failure(job, context);
+        Self {
+            job: Job::of(job, Contents::default(), false),
+            end_ns: ends_ns.fold(job.scope.last_start_ns, u64::max),
+            failure: failure.map(String::from),
         }
     }
 }

@@ -23,7 +23,7 @@ pub use comparison::{ComparedStage, Comparison};
 pub use figures::{ChartedStage, Distributions, Figures, Stage};
 pub use input::Input;
 pub use intervals::IntervalLog;
-pub use job::{Job, Member};
+pub use job::{Job, Member, Table, TracedRun};
 pub use whole::{Contents, Gap, MOST_CHARTED_JOBS, Report};
 
 // Plain values that a report holds as the earlier layers made them.

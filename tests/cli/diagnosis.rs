@@ -30,7 +30,7 @@ fn the_first_sentence_names_the_cause() {
         ),
         (
             Cause::SlowTransform { factor: 30.0 },
-            "The transform causes most of the latency",
+            "The transform adds latency",
         ),
         (
             Cause::BatchFlush {

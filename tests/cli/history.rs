@@ -369,3 +369,17 @@ fn one_run_that_failed_does_not_excuse_errors_in_later_ones() {
     sandbox.write("in", failing(50_000..50_300, 30));
     assert_eq!(sandbox.check(&["in", "--history", "runs"]).0, 1);
 }
+
+#[test]
+fn a_history_whose_last_run_failed_leads_with_that() {
+    let sandbox = history_of_lines(12, |day, tenths| {
+        let errors = if day == 11 { 300 } else { 0 };
+        lines_at(tenths, 20).replacen("SINK_WRITE_DONE", "SINK_ERROR_DROPPED", errors)
+    });
+    let printed = sandbox.run(&["history", "runs"]).ok().stdout;
+    assert!(
+        printed.starts_with("The latest run, 11.summary, is worse: "),
+        "{printed}"
+    );
+    assert_has(printed.lines().next().unwrap(), &["to 100%"]);
+}

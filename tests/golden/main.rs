@@ -53,8 +53,24 @@ fn pin_report(name: &str, input: &[&str]) {
     assert_snapshot!(format!("{name}.json.en"), english);
 }
 
-/// One rule fails and one passes, and the baseline is `baseline`.
-fn pin_check(name: &str, input: &str, baseline: &str) {
+/// Saves the records that start before `time` as an earlier run, and returns its path.
+fn earlier_run(input: &str, time: &str) -> String {
+    let path = format!("{}/{time}.summary", env!("CARGO_TARGET_TMPDIR"));
+    let saved = run(&["summarize", input, "--until", time, "-o", &path]);
+    assert!(saved.starts_with("Wrote"), "{saved}");
+    path
+}
+
+fn pin_check_of_halves(name: &str, input: &str, middle: &str) {
+    pin_check(
+        name,
+        &[input, "--since", middle],
+        &earlier_run(input, middle),
+    );
+}
+
+/// One rule fails and one passes, and the baseline is another run.
+fn pin_check(name: &str, input: &[&str], baseline: &str) {
     let rules = [
         "--max",
         "p50=1ms",
@@ -65,14 +81,14 @@ fn pin_check(name: &str, input: &str, baseline: &str) {
     ];
     assert_snapshot!(
         format!("{name}.check.terminal"),
-        run_on(&[input], "check", &rules)
+        run_on(input, "check", &rules)
     );
     for format in ["json", "markdown", "junit"] {
         let flag = format!("--{format}");
         let flags = [&rules[..], &[&flag, "-"]].concat();
         assert_snapshot!(
             format!("{name}.check.{format}"),
-            run_on(&[input], "check", &flags)
+            run_on(input, "check", &flags)
         );
     }
 }
@@ -107,7 +123,7 @@ fn seatunnel_with_rates() {
         "seatunnel",
         &[traces, "--job-log", "engine/straggler/client.log"],
     );
-    pin_check("seatunnel", traces, "engine/rate-limit/traces.jsonl.gz");
+    pin_check("seatunnel", &[traces], "engine/rate-limit/traces.jsonl.gz");
     pin_records("seatunnel", traces);
     pin_lineage("seatunnel", traces);
 }
@@ -121,7 +137,7 @@ fn seatunnel_log_alone() {
 fn seatunnel_without_rates_against_a_baseline() {
     pin_report(
         "seatunnel-latency",
-        &["demo", "--baseline", "summaries/v1.summary"],
+        &["demo", "--baseline", "edge/two-sinks.jsonl"],
     );
 }
 
@@ -133,25 +149,21 @@ fn seatunnel_jobs_together() {
 #[test]
 fn spark() {
     pin_report("spark", &["spark/events"]);
-    pin_check("spark", "spark/events", "summaries/v1-spark.summary");
+    pin_check_of_halves("spark", "spark/events", "2026-12-25T02:38:09Z");
     pin_records("spark", "spark/events");
 }
 
 #[test]
 fn otlp() {
     pin_report("otlp", &["otlp"]);
-    pin_check("otlp", "otlp", "summaries/v1-otlp.summary");
+    pin_check_of_halves("otlp", "otlp", "2026-12-25T09:50:45.7Z");
     pin_records("otlp", "otlp");
 }
 
 #[test]
 fn openlineage() {
     pin_report("openlineage", &["openlineage"]);
-    pin_check(
-        "openlineage",
-        "openlineage",
-        "summaries/v1-openlineage.summary",
-    );
+    pin_check_of_halves("openlineage", "openlineage", "2026-03-02T10:30:00Z");
     pin_records("openlineage", "openlineage");
     pin_lineage("openlineage", "openlineage");
 }

@@ -353,6 +353,11 @@ fn of_waits(waits: &Waits, facts: &Facts<'_, '_>) -> Vec<Message> {
             ..
         }) => message!(
             "back-pressure",
+            pressure = if waits.pressure() == Pressure::Chronic {
+                "chronic"
+            } else {
+                "partial"
+            },
             rows = units::percent(*backlogged_share),
             median = measured(stage.latency.p50_ns),
             longest = measured(stage.latency.max_ns),

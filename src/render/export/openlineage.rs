@@ -6,9 +6,10 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use crate::model::timestamp;
-use crate::report::LatencyKeys;
-use crate::report::lineage::{TracedRun, Traffic};
+use crate::report::{Job, Latency, LatencyKeys, Table, TracedRun};
+use crate::summary::Outcomes;
 
+const MOST_STAGES: usize = 100;
 const PRODUCER: &str = concat!("pkg:cargo/staintrace@", env!("CARGO_PKG_VERSION"));
 const SPECIFICATION: &str = "https://openlineage.io/spec/2-0-2/OpenLineage.json#/$defs/";
 const ERROR_FACET: &str = "https://openlineage.io/spec/facets/1-0-1/ErrorMessageRunFacet.json#/$defs/ErrorMessageRunFacet";
@@ -38,20 +39,19 @@ pub fn write(
 
 fn start_event(run: &TracedRun, namespaces: &Namespaces<'_>) -> Value {
     // From the job alone, so that a later export of more of its records updates the same run.
-    let identity = json!(["staintrace", namespaces.jobs, run.job_id]).to_string();
+    let identity = json!(["staintrace", namespaces.jobs, run.job.id]).to_string();
     let run_id = Uuid::new_v5(&Uuid::NAMESPACE_URL, identity.as_bytes());
-    let outputs: Vec<Value> = run
-        .outputs
+    let outputs: Vec<Value> = outputs(&run.job)
         .iter()
         .map(|table| json!({"namespace": namespaces.datasets, "name": table.name}))
         .collect();
     json!({
         "eventType": "START",
-        "eventTime": timestamp(run.start_ns).to_string(),
+        "eventTime": timestamp(run.job.figures.first_start_ns).to_string(),
         "producer": PRODUCER,
         "schemaURL": format!("{SPECIFICATION}RunEvent"),
         "run": {"runId": run_id.to_string()},
-        "job": {"namespace": namespaces.jobs, "name": run.job_name},
+        "job": {"namespace": namespaces.jobs, "name": run.job.name},
         "inputs": [],
         "outputs": outputs,
     })
@@ -61,7 +61,7 @@ fn start_event(run: &TracedRun, namespaces: &Namespaces<'_>) -> Value {
 fn end_event(mut event: Value, run: &TracedRun) -> Value {
     event["eventType"] = json!("COMPLETE");
     event["eventTime"] = json!(timestamp(run.end_ns).to_string());
-    event["run"]["facets"] = json!({"staintrace_latency": run_facet(run)});
+    event["run"]["facets"] = json!({"staintrace_latency": run_facet(&run.job)});
     if let Some(error) = &run.failure {
         event["eventType"] = json!("FAIL");
         event["run"]["facets"]["errorMessage"] = json!({
@@ -71,30 +71,42 @@ fn end_event(mut event: Value, run: &TracedRun) -> Value {
             "programmingLanguage": "unknown",
         });
     }
-    for (index, table) in run.outputs.iter().enumerate() {
-        let facet = latency_facet("OutputDatasetFacet", &table.traffic);
+    for (index, table) in outputs(&run.job).iter().enumerate() {
+        let facet = latency_facet(
+            "OutputDatasetFacet",
+            &table.figures.outcomes,
+            table.figures.latency,
+        );
         event["outputs"][index]["outputFacets"] = json!({"staintrace_latency": facet});
     }
     event
 }
 
-fn run_facet(run: &TracedRun) -> Value {
-    let stages = run.stages.iter().map(|stage| {
-        let latency = LatencyKeys(Some(stage.latency));
-        json!({"name": stage.name, "share": stage.share, "latency": latency})
+/// By name. As in the graph, it is tasks that write tables: the groups of a job without tasks are not datasets.
+fn outputs(job: &Job) -> Vec<&Table> {
+    let mut tables = Vec::from_iter(&job.tables);
+    tables.retain(|table| !table.name.is_empty() && !job.tasks.is_empty());
+    tables.sort_by_key(|table| &table.name);
+    tables
+}
+
+fn run_facet(job: &Job) -> Value {
+    let stages = job.figures.stages.iter().take(MOST_STAGES).map(|stage| {
+        let latency = LatencyKeys(Some(stage.figures.latency));
+        json!({"name": stage.figures.name, "share": stage.figures.share, "latency": latency})
     });
-    let mut facet = latency_facet("RunFacet", &run.traffic);
+    let mut facet = latency_facet("RunFacet", &job.figures.outcomes, job.figures.end_to_end);
     facet["stages"] = stages.collect();
-    facet["bottleneck"] = json!(run.bottleneck);
+    facet["bottleneck"] = json!(job.diagnosis.verdict.component);
     facet
 }
 
-fn latency_facet(schema: &str, traffic: &Traffic) -> Value {
+fn latency_facet(schema: &str, outcomes: &Outcomes, latency: Option<Latency>) -> Value {
     json!({
         "_producer": PRODUCER,
         "_schemaURL": format!("{SPECIFICATION}{schema}"),
-        "records": traffic.records,
-        "errors": traffic.errors,
-        "end_to_end": LatencyKeys(traffic.end_to_end),
+        "records": outcomes.records,
+        "errors": outcomes.errors(),
+        "end_to_end": LatencyKeys(latency),
     })
 }

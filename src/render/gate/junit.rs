@@ -1,5 +1,7 @@
 //! `check --junit`
 
+use std::io;
+
 use askama::Template;
 
 use super::{CI_VOICE, Line};
@@ -17,7 +19,11 @@ struct Junit<'a> {
 }
 
 /// An inconclusive check that is allowed is skipped. Otherwise it is an error, so that no viewer shows it green.
-pub fn junit(checks: &Checks, allows_inconclusive: bool) -> askama::Result<String> {
+pub fn junit(
+    checks: &Checks,
+    allows_inconclusive: bool,
+    out: &mut dyn io::Write,
+) -> io::Result<()> {
     let mut junit = Junit {
         lines: Line::all(checks, CI_VOICE),
         failures: checks.count(Status::Fail),
@@ -28,7 +34,7 @@ pub fn junit(checks: &Checks, allows_inconclusive: bool) -> askama::Result<Strin
         junit.errors = 0;
         junit.inconclusive_tag = "skipped";
     }
-    junit.render()
+    junit.write_into(out)
 }
 
 impl Line<'_> {

@@ -1,5 +1,7 @@
 //! The page of a history. It has no script.
 
+use std::io;
+
 use askama::Template;
 
 use super::assets;
@@ -14,8 +16,8 @@ struct Page<'a> {
     voice: Voice,
 }
 
-pub fn page(history: &History, voice: Voice) -> askama::Result<String> {
-    Page { history, voice }.render()
+pub fn page(history: &History, voice: Voice, out: &mut dyn io::Write) -> io::Result<()> {
+    Page { history, voice }.write_into(out)
 }
 
 impl Page<'_> {
@@ -41,17 +43,16 @@ impl Page<'_> {
         ))
     }
 
-    /// Of the latest change, whose headline is the page's; and then each earlier change.
+    /// On each change, the latest first, without the page's own headline.
     fn sentences(&self) -> Vec<String> {
         let shifts = self.history.leading_shifts();
-        let of_latest = shifts
-            .first()
-            .map(|latest| Message::paragraph(latest.evidence.clone()));
-        let earlier = shifts.iter().skip(1).map(|shift| shift.text());
-        let sentences = of_latest
-            .into_iter()
-            .chain(self.history.remarks.clone())
-            .chain(earlier);
+        let of_shifts = shifts
+            .iter()
+            .map(|shift| match shift.headline == self.history.headline {
+                true => Message::paragraph(shift.evidence.clone()),
+                false => shift.text(),
+            });
+        let sentences = self.history.remarks.iter().cloned().chain(of_shifts);
         sentences
             .map(|sentence| self.text(&sentence))
             .filter(|text| !text.is_empty())

@@ -11,7 +11,7 @@ const MOST_RUNS: usize = 20;
 pub fn history(history: &History, voice: Voice) -> String {
     let mut out = String::new();
     let shifts = history.leading_shifts();
-    if shifts.is_empty() {
+    if (shifts.first()).is_none_or(|latest| latest.headline != history.headline) {
         _ = writeln!(out, "{}", history.headline.text(voice));
     }
     for sentence in shifts

@@ -6,14 +6,12 @@ mod catalog;
 mod diagram;
 mod label;
 mod outline;
-mod traced_run;
 
 pub use answer::{Answer, AnswerRow, Extent};
 pub use catalog::{Catalog, CatalogDataset, CatalogJob, Subgraph};
 pub use diagram::{Diagram, DiagramNode};
 pub use label::Label;
 pub use outline::{ColumnSource, Outline, OutlineDataset, OutlineEntry, OutlineJob};
-pub use traced_run::{TracedRun, Traffic};
 
 pub use crate::analysis::graph::{Direction, Place, Relatives, Role, Rows};
 pub use crate::model::{Unresolved, UntimedRun};
