@@ -2,7 +2,6 @@
 
 use std::io::Write;
 
-use crate::analysis::Analysis;
 use crate::formats::recorder::{read, read_with_serde_alone};
 use crate::ingest::{Filter, Input, Reading};
 use crate::kinds;
