@@ -13,6 +13,8 @@ mod ingest;
 mod kinds;
 mod language;
 mod model;
+#[cfg(target_os = "linux")]
+mod record;
 mod render;
 mod report;
 mod scan;

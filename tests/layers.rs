@@ -5,7 +5,7 @@ use std::fs;
 use walkdir::WalkDir;
 
 /// The lowest first. Each may use only those before it.
-const LAYERS: &str = "model stats language sql scan summary diagnosis formats ingest spans analysis kinds compare report render collect cli";
+const LAYERS: &str = "model stats language sql scan summary diagnosis formats ingest spans analysis kinds compare report render collect record cli";
 const KINDS: [&str; 4] = ["seatunnel", "spark", "otlp", "openlineage"];
 /// Their code is compiled only for tests and for the fuzzer.
 const TEST_CODE: [&str; 5] = ["tests", "testing", "fuzzing", "recorder", "lib"];
@@ -32,7 +32,14 @@ fn named_after<'a>(prefix: &str, code: &'a str) -> Vec<&'a str> {
         .split(prefix)
         .skip(1)
         .flat_map(|rest| match rest.strip_prefix('{') {
-            Some(group) => Vec::from_iter(group.split('}').next().unwrap().split(',')),
+            Some(group) => {
+                let mut depth = 0;
+                let is_outer_comma = move |letter| {
+                    depth += i32::from(letter == '{') - i32::from(letter == '}');
+                    letter == ',' && depth == 0
+                };
+                Vec::from_iter(group.split(';').next().unwrap().split(is_outer_comma))
+            }
             None => vec![rest],
         });
     let names =

@@ -154,7 +154,7 @@ impl Pipeline {
         let pressure = if stage.latency.p50_ns as f64 > backlog_ns && !is_rare {
             Pressure::Chronic
         } else if stage.latency.mean_ns > backlog_ns && backlogged >= FEWEST_WAITING_RECORDS {
-            Pressure::Passing
+            Pressure::Partial
         } else {
             Pressure::None
         };
@@ -253,7 +253,7 @@ impl Pipeline {
             .partition_point(|other| other.consumer <= queue.consumer);
         self.queues[next..]
             .iter()
-            .take_while(|later| later.pressure >= queue.pressure.max(Pressure::Passing))
+            .take_while(|later| later.pressure >= queue.pressure.max(Pressure::Partial))
             .last()
             .unwrap_or(queue)
     }

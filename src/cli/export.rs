@@ -4,15 +4,16 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 
 use super::input::InputOptions;
+use super::job_files::JobFileOptions;
 use super::output::{Output, Replaces};
 use crate::ingest::{Input, Reading};
 use crate::kinds::{Dossier, analyze, new_summary};
 use crate::model::JOB_NAMESPACE;
-use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, interval_log, openlineage};
+use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, folded, interval_log, openlineage};
 use crate::report::{IntervalLog, TracedRun};
 use crate::summary::Intervals;
 
@@ -28,6 +29,8 @@ enum Format {
     Hlog,
     /// Run events for each job, to post to a catalog
     Openlineage,
+    /// The sampled stacks of SeaTunnel jobs, for a flame graph
+    Folded,
 }
 
 #[derive(Args)]
@@ -58,7 +61,7 @@ type NewExporter = for<'a> fn(&'a mut (dyn Write + Send)) -> Box<dyn Exporter + 
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let options = &arguments.input;
-    let input = options.find(arguments.paths)?;
+    let mut input = options.find(arguments.paths)?;
     let own = match arguments.format {
         Format::Openlineage => Replaces::ExportedEvents,
         _ => Replaces::NoData,
@@ -82,6 +85,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             output
                 .write_with(|out| openlineage::write(runs, &namespaces, out))?
                 .commit()?;
+        }
+        Format::Folded => {
+            let files = JobFileOptions::default().read(&mut input, options.strict)?;
+            // The traces would only add to the time.
+            let (mut summary, mut dossier) = (new_summary(), Dossier::default());
+            files.assign(&mut summary, &options.filter(), &mut dossier);
+            let analysis = analyze(&summary, &dossier);
+            let jobs = analysis.jobs.iter().map(|job| (job.id, &job.diagnosis.flames[..]));
+            if jobs.clone().all(|(_, flames)| flames.is_empty()) {
+                bail!("no thread of a job was sampled at work; `staintrace record` takes samples");
+            }
+            output.write_with(|out| folded::write(jobs, out))?.commit()?;
         }
         Format::Hlog => {
             let (intervals, _) = options.read(&input, Intervals::default)?;

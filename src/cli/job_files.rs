@@ -49,7 +49,7 @@ impl JobFileOptions {
             output::warn(&format!("warning: {damage}\n"));
         }
         if is_strict && !gathered.damage.is_empty() {
-            bail!("the job's config or log is damaged, and --strict is set");
+            bail!("the job's config, log or samples are damaged, and --strict is set");
         }
         Ok(gathered)
     }
@@ -77,6 +77,7 @@ impl Run<'_> {
             files.count_in(reading);
         }
         dossier.is_filtered = filter.looks_inside_jobs() || reading.has_partial_summary;
+        dossier.filter = filter.clone();
         dossier.lacks_files = reading.damage.files() > 0;
         dossier.name_workers_after_folders(summary);
         for mismatch in files.assign(summary, filter, dossier) {
@@ -84,7 +85,7 @@ impl Run<'_> {
         }
         if reading.records > 0 {
             return Ok(());
-        } else if !dossier.logs.is_empty() && !summary.jobs().is_empty() {
+        } else if !summary.jobs().is_empty() && dossier.logs.len() + dossier.samples.len() > 0 {
             // The run was not traced, so no folder lacks its traces.
             reading.empty_directories.clear();
             return Ok(());

@@ -10,6 +10,8 @@ mod job_files;
 mod lineage;
 mod manual;
 mod output;
+#[cfg(target_os = "linux")]
+mod record;
 mod report;
 mod show;
 mod slowest;
@@ -33,6 +35,7 @@ const EXIT_UNUSABLE: u8 = 2;
 const DEFAULT_INPUT: &str = "/tmp/seatunnel/traces";
 const EXAMPLES: &str = "\
 Examples:
+  staintrace record
   staintrace report /data/seatunnel/traces -o report.html
   staintrace report traces/ --job 1039019685871353999 --json -
   staintrace report traces/ --job-config job.conf --job-log client.log
@@ -68,6 +71,9 @@ struct Arguments {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Sample a running SeaTunnel on this machine, and report on its jobs
+    #[cfg(target_os = "linux")]
+    Record(record::Arguments),
     /// Name the cause, and write an HTML report
     Report(report::Arguments),
     /// Fail if latency or rows a second pass a limit, or are worse than in earlier runs
@@ -103,7 +109,7 @@ pub fn run() -> ExitCode {
     })
 }
 
-/// Every command accepts `--bottleneck`, so that it can stand before `report`. Only `report` acts on it.
+/// Every command accepts `--bottleneck`, so that it can stand before `report`. Only a report acts on it.
 fn command_line() -> clap::Command {
     let hidden = clap::Arg::new("bottleneck")
         .short('b')
@@ -111,7 +117,7 @@ fn command_line() -> clap::Command {
         .action(ArgAction::SetTrue)
         .hide(true);
     Arguments::command().mut_subcommands(|command| {
-        if command.get_name() == "report" {
+        if matches!(command.get_name(), "report" | "record") {
             command
         } else {
             command.arg(hidden.clone())
@@ -163,6 +169,8 @@ fn misplaced_flag<'a>(command: &'a clap::Command, matches: &ArgMatches) -> Optio
 
 fn dispatch(arguments: Arguments) -> Result<ExitCode> {
     match arguments.command {
+        #[cfg(target_os = "linux")]
+        Some(Command::Record(record)) => record::run(record, arguments.bottleneck),
         Some(Command::Report(report)) => report::run(report, arguments.bottleneck),
         Some(Command::Check(check)) => check::run(check),
         Some(Command::History(history)) => history::run(history),

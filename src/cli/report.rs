@@ -26,7 +26,7 @@ const DEFAULT_HTML: &str = "trace-report.html";
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Trace files, a SeaTunnel job's log or job-info reply, directories of any of those, or - for standard input
+    /// Trace files, a SeaTunnel job's thread dumps, log or job-info reply, directories of any of those, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 

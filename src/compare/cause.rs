@@ -320,7 +320,7 @@ impl<'a, 'b> Sides<'a, 'b> {
         let most =
             (parts.into_iter()).max_by(|&one, &other| rise_s(one).total_cmp(&rise_s(other)))?;
         let component = match rise_s(most) >= (slow_s - fast_s) / 3.0 {
-            _ if slow.lanes < fast.lanes && slow_s < SLOWED_FACTOR * fast_s => slow.limit,
+            _ if slow.lanes < fast.lanes && slow_s < SLOWED_FACTOR * fast_s => slow.limit?,
             true => most,
             // The rest is no part's, as an outage is.
             false => return None,

@@ -3,6 +3,7 @@
 mod evidence;
 mod finding;
 pub mod numbers;
+mod profile;
 mod record_head;
 mod section;
 mod state;
@@ -17,6 +18,7 @@ use serde_json::json;
 pub use evidence::{Course, Exhibit, InStage, Oddity, Order, Selection};
 pub use finding::{Compared, Contrast, Estimate, Finding, RateContrast, Saving};
 pub use numbers::{LatencyKeys, Milliseconds, rounded};
+pub use profile::{Call, Flame, WaitsOn};
 pub use record_head::RecordHead;
 pub use section::{
     ChartGroup, ChartSeries, Colour, Column, ColumnChart, Section, SectionTable, Unit,
@@ -41,6 +43,11 @@ pub struct Diagnosis {
     pub keeps_up: Option<bool>,
     /// Of the thread that sets the pace, over the job's whole time.
     pub time: TimeUse,
+    /// What limits it, also where no rate is known.
+    pub limit: Option<Limit>,
+    /// Both are empty without samples of its threads. The largest call is first.
+    pub calls: Vec<Call>,
+    pub flames: Vec<Flame>,
     pub verdict: Verdict,
     /// The weightiest first.
     pub findings: Vec<Finding>,
@@ -108,7 +115,7 @@ pub struct Verdict {
 pub enum Pressure {
     None,
     /// On some rows: for a while, or in one lane.
-    Passing,
+    Partial,
     /// On most rows.
     Chronic,
 }
@@ -212,6 +219,9 @@ impl Diagnosis {
             state: None,
             keeps_up: None,
             time: TimeUse::default(),
+            limit: None,
+            calls: Vec::new(),
+            flames: Vec::new(),
             verdict,
             findings: Vec::new(),
             advice,
@@ -292,7 +302,11 @@ impl Serialize for Diagnosis {
         keys.serialize_entry("state", &self.state)?;
         keys.serialize_entry("keeps_up", &self.keeps_up)?;
         keys.serialize_entry("time", &self.time)?;
-        keys.serialize_entry("throughput", &self.throughput)?;
+        keys.serialize_entry("calls", &self.calls)?;
+        match &self.throughput {
+            None if !self.calls.is_empty() => keys.serialize_entry("throughput", &Throughput::keys_without_rows(self.limit)),
+            throughput => keys.serialize_entry("throughput", throughput),
+        }?;
         keys.serialize_entry("advice", &self.advice)?;
         keys.serialize_entry("findings", &self.findings)?;
         keys.serialize_entry("what_if", &self.what_ifs)?;

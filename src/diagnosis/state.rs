@@ -15,8 +15,10 @@ pub enum State {
     Finished,
     Canceled,
     Failed,
-    /// No row moves, though some wait for the sink.
+    /// No row moves, though some wait for the sink, or its threads wait for an answer.
     Stuck,
+    /// It waits for input that does not come.
+    Idle,
     /// No row moves and none waits. The source may have nothing to give, or be stuck.
     Quiet,
     NeverStarted,
@@ -36,6 +38,8 @@ pub enum Use {
     /// Before a full queue.
     Blocked,
     Write,
+    Checkpoint,
+    Gc,
     /// Between a failure and the restart, with the work that was then done again.
     Down,
     Unseen,
@@ -78,6 +82,7 @@ impl From<State> for &str {
             State::Canceled => "canceled",
             State::Failed => "failed",
             State::Stuck => "stuck",
+State::Idle => "idle",
             State::Quiet => "quiet",
             State::NeverStarted => "never_started",
         }
@@ -87,7 +92,7 @@ impl From<State> for &str {
 impl State {
     /// It has not ended, and moves no row.
     pub fn stands_still(self) -> bool {
-        matches!(self, Self::Stuck | Self::Quiet | Self::NeverStarted)
+        matches!(self, Self::Stuck | Self::Idle | Self::Quiet | Self::NeverStarted)
     }
 
     /// It has certainly not done its work, and is not doing it.
@@ -104,6 +109,8 @@ impl Use {
             Self::Limiter => Some(Limit::Throttle),
             Self::Transform => Some(Limit::Transform),
             Self::Blocked | Self::Write => Some(Limit::Sink),
+Self::Checkpoint => Some(Limit::Checkpoint),
+Self::Gc => Some(Limit::Gc),
             Self::Starting | Self::Idle | Self::Down | Self::Unseen => None,
         }
     }
@@ -117,6 +124,8 @@ impl Use {
             Self::Transform => message!("use-transform"),
             Self::Blocked => message!("use-blocked"),
             Self::Write => message!("use-write"),
+Self::Checkpoint => message!("use-checkpoint"),
+Self::Gc => message!("use-gc"),
             Self::Down => message!("use-down"),
             Self::Unseen => message!("use-unseen"),
         }

@@ -24,6 +24,9 @@ pub struct Throughput {
     /// The same without the time that was lost.
     #[serde(serialize_with = "as_rounded")]
     pub moving_rows_per_s: f64,
+    /// All of the job's time.
+    #[serde(skip)]
+    pub ns: u64,
     pub limit: Option<Limit>,
     /// By task.
     pub lanes: Vec<LaneRate>,
@@ -41,6 +44,8 @@ pub enum Basis {
     Traces,
     /// Its times are the client's local ones.
     Log,
+    /// The agent's counts.
+    Samples,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -53,6 +58,11 @@ pub enum Limit {
     Throttle,
     /// A log cannot tell the two apart.
     SourceOrTransform,
+    Checkpoint,
+    /// Pauses for garbage collection.
+    Gc,
+    /// All the cores are in use.
+    Cpu,
 }
 
 /// A source task that read rows.
@@ -144,6 +154,15 @@ pub struct Part {
 }
 
 impl Throughput {
+    /// Thread dumps show a limit, and count no rows.
+    pub(super) fn keys_without_rows(limit: Option<Limit>) -> serde_json::Value {
+        json!({
+            "basis": Basis::Samples, "limit": limit,
+            "rows": null, "rows_written": null, "rows_per_s": null, "moving_rows_per_s": null,
+            "lanes": [], "tables": [], "over_time": [],
+        })
+    }
+
     pub fn table(&self, name: &str) -> Option<&TableRate> {
         let index = self
             .tables
@@ -197,6 +216,9 @@ impl Limit {
             Self::Sink => "sink",
             Self::Throttle => "rate_limit",
             Self::SourceOrTransform => "source_or_transform",
+ Self::Checkpoint => "checkpoint",
+ Self::Gc => "gc",
+ Self::Cpu => "cpu",
         }
     }
 
@@ -207,6 +229,9 @@ impl Limit {
             Self::Sink => message!("the-sink"),
             Self::Throttle => message!("the-rate-limit"),
             Self::SourceOrTransform => message!("the-source-or-transform"),
+ Self::Checkpoint => message!("use-checkpoint"),
+ Self::Gc => message!("use-gc"),
+ Self::Cpu => message!("the-cores"),
         }
     }
 
@@ -214,9 +239,14 @@ impl Limit {
         match self {
             Self::Source | Self::Throttle => Some(Component::Source),
             Self::Transform => Some(Component::Transform),
-            Self::Sink => Some(Component::Sink),
-            Self::SourceOrTransform => None,
+            Self::Sink | Self::Checkpoint => Some(Component::Sink),
+            Self::SourceOrTransform | Self::Gc | Self::Cpu => None,
         }
+    }
+
+    /// To the traces and the log, it looks like a slow part.
+    pub fn is_overhead(self) -> bool {
+        matches!(self, Self::Checkpoint | Self::Gc | Self::Cpu)
     }
 }
 

@@ -12,6 +12,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from harness import safepoints
 from harness.analyzer import text_of_traces
 from harness.configs import block, job
 from harness.seatunnel import SeaTunnel
@@ -57,17 +58,24 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--jobs", type=int, default=3, help="each takes a minute or two")
     arguments = parser.parse_args()
-    with tempfile.TemporaryDirectory() as folder, SeaTunnel(Path(folder), "2.3.8").serving() as engine:
-        run_job(engine, ROWS_TO_WARM_UP)
-        pairs = [pair for _ in range(arguments.jobs) for pair in run_job(engine, ROWS_IN_A_JOB)]
+    with tempfile.TemporaryDirectory() as folder:
+        log = Path(folder) / "safepoints"
+        with SeaTunnel(Path(folder), "2.3.8", jvm_options=[safepoints.logging_to(log)]).serving() as engine:
+            run_job(engine, ROWS_TO_WARM_UP)
+            stopped_before = safepoints.seconds_stopped(log, safepoints.OF_THE_AGENT)
+            pairs = [pair for _ in range(arguments.jobs) for pair in run_job(engine, ROWS_IN_A_JOB)]
+            stopped_s = safepoints.seconds_stopped(log, safepoints.OF_THE_AGENT) - stopped_before
 
+    # Stacks are taken in both stretches of a pair, so their pauses are added from the JVM's own log.
+    of_the_stacks = stopped_s * 1e9 / sum(pair.traced_ns + pair.untraced_ns for pair in pairs)
     # The writer is counted as though each of its nanoseconds held up the whole job.
     untraced_ns = statistics.mean(pair.untraced_ns for pair in pairs)
     in_the_job = [(pair.traced_ns - pair.untraced_ns) / untraced_ns for pair in pairs]
     of_the_writer = statistics.mean(pair.writer_cpu_ns for pair in pairs) / untraced_ns
     margin = NORMAL_95 * statistics.stdev(in_the_job) / math.sqrt(len(pairs))
-    cost = statistics.mean(in_the_job) + of_the_writer
+    cost = statistics.mean(in_the_job) + of_the_writer + of_the_stacks
     print(f"{len(pairs):,} pairs: {statistics.mean(in_the_job):+.2%} on the job's threads, {of_the_writer:.2%} writing")
+    print(f"{of_the_stacks:.2%} in pauses for stacks")
     print(f"in all {cost:+.2%}, with a 95% interval of {cost - margin:+.2%} to {cost + margin:+.2%}")
     sys.exit(cost + margin >= TARGET)
 

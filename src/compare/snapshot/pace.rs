@@ -30,9 +30,11 @@ pub fn run_rate<'a, 'b: 'a>(jobs: impl Iterator<Item = &'a Job<'b>>) -> Option<R
             .throughput
             .as_ref()
             .filter(|known| known.rows_per_s > 0.0)?;
-        rows += throughput.rows as f64;
-        seconds += throughput.rows as f64 / throughput.rows_per_s;
-        variance_of_rows += (throughput.rows as f64 * relative_error(throughput)).powi(2);
+        let own_seconds = throughput.ns as f64 / SECOND_NS as f64;
+        let own_rows = throughput.rows_per_s * own_seconds;
+        rows += own_rows;
+        seconds += own_seconds;
+        variance_of_rows += (own_rows * relative_error(throughput)).powi(2);
     }
     (seconds > 0.0).then(|| Rate {
         rows_per_s: rows / seconds,
@@ -50,7 +52,8 @@ fn relative_error(throughput: &Throughput) -> f64 {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Pace {
     pub lanes: usize,
-    pub limit: Component,
+    /// `None` where no part is.
+    pub limit: Option<Component>,
     pub is_throttled: bool,
     /// A queue before the limit stays full.
     pub is_backed_up: bool,
@@ -84,7 +87,7 @@ impl Pace {
         let thread_ns = cost_ns(Component::Source) + cost_ns(Component::Transform);
         let moving = match part {
             _ if self.is_backed_up || cost_ns(Component::Source) == 0.0 => {
-                f64::from(part == self.limit)
+                f64::from(Some(part) == self.limit)
             }
             Component::Sink => 0.0,
             _ => cost_ns(part) / thread_ns,
@@ -118,7 +121,7 @@ impl Pace {
         }
         Some(Self {
             lanes,
-            limit: throughput.limit?.component()?,
+            limit: throughput.limit.and_then(Limit::component),
             is_throttled: throughput.limit == Some(Limit::Throttle),
             is_backed_up: diagnosis.verdict.pressure == Pressure::Chronic,
             row_costs_ns,

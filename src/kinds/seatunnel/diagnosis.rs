@@ -1,15 +1,15 @@
 //! Puts a job's diagnosis together, from the account of its time.
 
-use super::account::{Account, Waits};
+use super::account::{Account, Sampled, Waits};
 use super::advice::{self, Situation};
 use super::rates::Lanes;
 use super::verdict::{self, Lead};
-use super::{Dossier, Facts, Part, SeaTunnel, Stamper, findings, notes, what_if};
+use super::{Dossier, Facts, Part, SeaTunnel, Stamper, cause, findings, notes, what_if};
 use crate::analysis::Evidence;
 use crate::analysis::findings::{clock_skew, errors};
 use crate::diagnosis::{
     Advice, CausedShares, Diagnosis, Finding, Limit, LostTime, Picture, Pressure, State, Subject,
-    Throughput, Tone, Urgency, Verdict,
+    Throughput, TimeUse, Tone, Urgency, Verdict,
 };
 use crate::kinds::Diagnoses;
 use crate::language::message;
@@ -78,10 +78,8 @@ impl Case<'_, '_> {
             explains_limit: self.explains_limit(finding),
         });
         let parts = Part::all_of(account, facts);
-        let named = parts
-            .iter()
-            .find(|part| part.is_limit)
-            .map(|part| part.component);
+        let named = parts.iter().find(|part| part.is_limit).map(|part| part.component);
+        let named = named.or(account.limiting_part().filter(|_| parts.is_empty()));
         let (component, stage) = match self.waits() {
             Some(waits) => (waits.component(), waits.stage()),
             None => {
@@ -92,6 +90,7 @@ impl Case<'_, '_> {
                 )
             }
         };
+        let (sampled, keeps_up) = (account.sampled.as_ref(), account.keeps_up());
         let has_failed = account.state().is_some_and(State::is_failure);
         let verdict = Verdict {
             headline: verdict::headline(account, lead, key, facts),
@@ -101,6 +100,8 @@ impl Case<'_, '_> {
             pressure: self.pressure(),
             tone: match self.waits() {
                 _ if has_failed => Tone::Bad,
+                _ if keeps_up == Some(true) && findings.is_empty() => Tone::Good,
+                _ if account.limit().is_some_and(Limit::is_overhead) => Tone::Mixed,
                 Some(waits) if waits.limit.is_some() => Tone::Mixed,
                 None if !account.has_rate() => Tone::Mixed,
                 _ if findings.is_empty() => Tone::Calm,
@@ -111,10 +112,15 @@ impl Case<'_, '_> {
         };
         Diagnosis {
             state: account.state(),
-            keeps_up: account.keeps_up(facts),
-            time: account.time(),
+            keeps_up,
+            limit: account.limit(),
+            calls: sampled.map(|sampled| cause::calls(&sampled.present)).unwrap_or_default(),
+            flames: sampled.map(cause::flames).unwrap_or_default(),
+            details: serde_json::Map::from_iter(sampled.map(|sampled| ("samples".to_owned(), cause::keys(sampled)))),
+            // One dump has no shares.
+            time: if account.has_rate() || sampled.is_none() || account.ns > 1 { account.time() } else { TimeUse::default() },
             what_ifs: what_if::all(account, findings, facts),
-            notes: notes::of_job(facts, findings, self.waits().is_none()),
+            notes: notes::of_job(facts, findings, account.waits.is_none() || account.has_rate()),
             picture: Picture::Parts(parts),
             caused_shares: self.caused_shares(),
             urgency: if has_failed {
@@ -134,15 +140,18 @@ impl Case<'_, '_> {
         self.account
             .waits
             .as_ref()
-            .filter(|_| !self.account.has_rate())
+            .filter(|_| !self.account.has_rate() && self.account.sampled.is_none())
     }
 
     /// A job that stands still is not tuned, and neither is one whose pace is not what makes it slow.
     fn advice(&self) -> Vec<Advice> {
         let (account, files) = (&self.account, self.facts.files);
+        if account.keeps_up() == Some(true) {
+            return vec![message!("advice-keeps-up").into()];
+        }
         // With no rate and no config, nothing shows what to tune.
         let is_tunable =
-            account.is_limited_by_its_pace() && (account.has_rate() || files.config.is_some());
+            account.is_limited_by_its_pace() && (account.has_rate() || files.config.is_some() || account.sampled.is_some());
         let log_alone = account.logged.as_ref().filter(|_| account.lanes.is_none());
         let of_the_account = |finding: &&Finding| {
             finding.saving.is_some() || matches!(finding.subject, Subject::SlowSink { .. })
@@ -160,6 +169,7 @@ impl Case<'_, '_> {
                     .filter(is_relevant),
             ),
             files,
+            may_lack_input: account.sampled.as_ref().map_or(files.is_streaming() == Some(true), Sampled::may_lack_input),
             neither_end_waits: is_tunable && account.neither_end_waits(),
             has_lanes_with_room: log_alone
                 .is_some_and(|log| log.lanes_with_room(files.config).is_some()),
@@ -186,7 +196,10 @@ impl Case<'_, '_> {
         );
         advice.extend(situation.advice());
         if advice.is_empty() && !account.has_rate() {
-            advice.push(message!("advice-read-the-servers-log").into());
+            advice.push(match account.sampled {
+                Some(_) if account.ending.is_none() => message!("advice-record-longer").into(),
+                _ => message!("advice-read-the-servers-log").into(),
+            });
         }
         advice
     }
@@ -236,7 +249,7 @@ impl Case<'_, '_> {
                     .and_then(|stage| self.facts.pipeline.stage(stage));
                 limit.is_some() && stage.map(|stage| stage.owner) == limit
             }
-            (_, None) => true,
+            (_, None) => !self.account.limit().is_some_and(Limit::is_overhead),
         }
     }
 
@@ -254,7 +267,7 @@ impl Case<'_, '_> {
         match self.waits() {
             Some(waits) => waits.pressure(),
             None if self.account.is_backed_up() => Pressure::Chronic,
-            None if has_backlog && stages.any(|stage| stage.segment > 0) => Pressure::Passing,
+            None if has_backlog && stages.any(|stage| stage.segment > 0) => Pressure::Partial,
             None => Pressure::None,
         }
     }

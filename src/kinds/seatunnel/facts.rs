@@ -24,6 +24,12 @@ pub enum Stamper {
     Writer,
 }
 
+impl Stamper {
+    pub fn is_in_engine(self) -> bool {
+        self != Self::Writer
+    }
+}
+
 impl<'a, 'b> Facts<'a, 'b> {
     pub fn of(records: &'b Evidence<'a, 'b>, dossier: &'a Dossier) -> Self {
         // Our writer's users may stamp a limiter too, but their tasks do not have the engine's ids.

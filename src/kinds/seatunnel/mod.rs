@@ -6,6 +6,7 @@
 mod account;
 mod advice;
 mod agent;
+mod cause;
 mod connectors;
 mod diagnosis;
 mod facts;
@@ -18,6 +19,7 @@ mod progress;
 mod rate_cap;
 mod rates;
 mod record;
+mod threads;
 mod trace_id;
 mod verdict;
 mod what_if;

@@ -3,8 +3,8 @@
 use super::rate_cap::held_rate;
 use super::{Facts, Finding, Stamper, Subject};
 use crate::analysis::notes;
-use crate::diagnosis::Note;
-use crate::language::{message, units};
+use crate::diagnosis::{Note, Prominence};
+use crate::language::{Message, message, units};
 
 pub fn of_job(job: &Facts<'_, '_>, found: &[Finding], has_rates: bool) -> Vec<Note> {
     let mut all = notes::of_scope(job.scope);
@@ -26,6 +26,11 @@ pub fn of_job(job: &Facts<'_, '_>, found: &[Finding], has_rates: bool) -> Vec<No
             message!("note-rate-cap", rate = rate.to_string()),
         ));
     }
+    let problems = job.files.samples.iter().flat_map(|samples| &samples.problems);
+    all.extend(problems.map(|problem| {
+        let text = message!("note-agent-problem", problem = Message::quoting(problem));
+        Note::new("agent", text).with_prominence(Prominence::High)
+    }));
     all.extend(notes::groups_capped(job.summary));
     if !has_rates {
         all.push(Note::new("rates_unknown", message!("rates-unknown")));

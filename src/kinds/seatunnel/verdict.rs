@@ -1,9 +1,9 @@
 //! The account in sentences: the job's state, its rate, its limit, and where its time went.
 
-use super::account::{Account, Load, Waits};
+use super::account::{Account, Load, Sampled, Waits};
 use super::job_files::{Ended, Ending};
 use super::rates::{Doubt, Lanes, Logged};
-use super::{Facts, JobConfig, JobFiles, JobLog, Limit};
+use super::{cause, Facts, JobConfig, JobFiles, JobLog, Limit};
 use crate::analysis::Queue;
 use crate::diagnosis::{Basis, Pressure, State};
 use crate::language::{Message, message, tasks, units};
@@ -20,7 +20,7 @@ pub struct Lead {
 pub fn moment(time_ns: u64, basis: Basis) -> String {
     match basis {
         Basis::Log if zone::is_utc() => zone::civil(time_ns).strftime("%F %T").to_string(),
-        Basis::Log | Basis::Traces => units::time(time_ns),
+        _ => units::time(time_ns),
     }
 }
 
@@ -36,9 +36,13 @@ fn state(account: &Account<'_>) -> Message {
         (Some(State::Stuck), _) => message!("state-stuck", since = since),
         (_, Some(ending)) => ended(ending, account.basis()),
         (Some(State::Quiet), _) => message!("state-quiet", since = since),
+        (Some(State::Idle), _) => message!("state-idle", since = since),
         (Some(State::NeverStarted), _) => message!("state-never-started", since = start),
+        (Some(_), None) if !account.has_rate() => message!("state-moving-at", time = end),
         (Some(_), None) => message!("state-moving", since = start),
         (None, None) if account.lanes.is_some() => message!("state-traces-end", time = end),
+        (None, None) if account.time_ns.start == 0 => message!("state-unknown"),
+        (None, None) if account.sampled.as_ref().is_some_and(Sampled::outlived_the_job) => message!("state-threads-gone", time = end),
         (None, None) => message!("state-one-reply", time = end),
     }
 }
@@ -83,18 +87,25 @@ pub fn headline(
 ) -> Message {
     let config = facts.files.config;
     match (&account.waits, facts.files.log) {
-        _ if account.has_rate() => {}
+        _ if account.has_rate() || account.sampled.is_some() => {}
         (Some(waits), _) => return without_rate(waits, finding, facts),
         (None, log) => return without_counts(log.unwrap_or(&JobLog::default())),
     }
     let state = state(account);
+    let doing = cause::what_it_does(account);
     // A rate would hide that it has none.
-    if account.state().is_some_and(State::stands_still) {
-        let clause = finding.map_or_else(|| message!("no-row-yet"), |finding| finding.clause);
-        return message!("headline-of-state", state = state, finding = clause);
+    if let Some(standing) = account.state().filter(|state| state.stands_still()) {
+        let length = account.standstill().map_or(account.ns, |loss| loss.ns);
+        return match (doing, finding) {
+            _ if standing == State::Idle => message!("headline-idle", state = state),
+            (Some(doing), _) => message!("headline-standing", state = state, length = units::rough_duration(length), doing = doing),
+            (None, Some(finding)) => message!("headline-of-state", state = state, finding = finding.clause),
+            (None, None) => message!("headline-of-state", state = state, finding = message!("no-row-yet")),
+        };
     }
     let rate = units::rough_count(account.rows_per_s());
     let lead = match account.rows_passed_on() {
+        _ if !account.has_rate() => state,
         Some(share) => message!(
             "state-and-two-rates",
             state = state,
@@ -103,16 +114,22 @@ pub fn headline(
         ),
         None => message!("state-and-rate", state = state, rate = rate),
     };
+    if account.keeps_up() == Some(true) {
+        return message!("headline-keeps-up", lead = lead);
+    }
     let Some(limit) = account.limit() else {
+        if let Some(doing) = doing.filter(|_| finding.is_none()) {
+            return message!("headline-with-glimpse", lead = lead, doing = doing);
+        }
         return match finding {
             Some(finding) => message!("headline-of-state", state = lead, finding = finding.clause),
             None => message!("headline-without-limit", lead = lead),
         };
     };
     let (limit, finding, explains_limit) = match finding {
-        Some(finding) => (limit.noun(), finding.clause, finding.explains_limit),
+        Some(finding) => (cause::of_limit(limit, account).unwrap_or(limit.noun()), finding.clause, finding.explains_limit),
         None => {
-            let limit = reason(limit, account, config);
+            let limit = cause::of_limit(limit, account).unwrap_or_else(|| reason(limit, account, config));
             return match key {
                 Some(key) => message!("headline-with-key", lead = lead, limit = limit, key = key),
                 None => message!("headline", lead = lead, limit = limit),
@@ -176,7 +193,7 @@ fn without_rate(waits: &Waits, finding: Option<Lead>, facts: &Facts<'_, '_>) -> 
     };
     match waits.pressure() {
         Pressure::Chronic => message!("is-the-bottleneck", who = who, reason = reason),
-        Pressure::Passing => message!("holds-rows-back", who = who, reason = reason),
+        Pressure::Partial => message!("holds-rows-back", who = who, reason = reason),
         Pressure::None => message!("adds-latency", who = who, reason = reason),
     }
 }
@@ -186,7 +203,7 @@ fn reason(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>) -> Me
     let load = account.load.as_ref();
     let busy = load.and_then(|load| load.part(limit.component()?)?.busy);
     match limit {
-        _ if !account.is_limited_by_its_pace() => limit.noun(),
+        _ if !account.is_limited_by_its_pace() || limit.is_overhead() => limit.noun(),
         Limit::Throttle => rate_limit(config, load),
         Limit::SourceOrTransform if config.is_none_or(|config| !config.transforms.is_empty()) => {
             message!("limit-source-or-transform")
@@ -234,11 +251,13 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
         evidence.extend(rows_and_time(account));
         match (&account.lanes, &account.load, &account.logged) {
             _ if !account.is_limited_by_its_pace() => {}
+            _ if account.budget.is_measured => {}
             (Some(lanes), Some(load), _) => evidence.extend(of_traces(account, load, lanes, files)),
-            (_, _, Some(logged)) => evidence.extend(of_log(logged, files.config)),
+            (_, _, Some(logged)) if !logged.is_agents => evidence.extend(of_log(logged, files.config)),
             _ => {}
         }
     }
+    evidence.extend(account.sampled.iter().flat_map(cause::evidence));
     evidence.extend(
         account
             .waits
@@ -246,27 +265,26 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
             .flat_map(|waits| of_waits(waits, facts)),
     );
     // A stream that has nothing to read, one whose reads are slow and one whose reader has died all leave the queue empty.
-    let may_be_stream = files
-        .config
-        .is_none_or(|config| config.is_streaming != Some(false));
+    let may_be_stream = files.is_streaming() != Some(false) && account.sampled.as_ref().is_none_or(Sampled::may_lack_input);
     let is_source = matches!(
         account.limit(),
         Some(Limit::Source | Limit::SourceOrTransform)
     );
     let has_ended = account.ending.is_some();
     evidence.extend(
-        (may_be_stream && is_source && !has_ended && account.has_rate())
+        (may_be_stream && is_source && !has_ended && (account.has_rate() || account.sampled.is_some()))
             .then(|| message!("stream-idle-or-behind")),
     );
     let lanes = account.lanes.iter().flat_map(|lanes| &lanes.lanes);
     let restarts = lanes
         .map(|lane| lane.slowest_route().restarts)
+        .chain(files.samples.map(|samples| samples.restarts))
         .max()
         .filter(|&restarts| restarts > 0);
     evidence.extend(restarts.map(|restarts| message!("restarted", times = restarts)));
     if account.lanes.is_some() {
         evidence.extend(files.is_filtered.then(|| message!("filtered")));
-        evidence.extend((files.log.is_none()).then(|| message!("traces-hide-the-end")));
+        evidence.extend((files.log.is_none() && account.state().is_none()).then(|| message!("traces-hide-the-end")));
     }
     evidence
 }
@@ -311,7 +329,7 @@ fn of_traces(
     files: JobFiles<'_>,
 ) -> Vec<Message> {
     let limit = account.budget.limit;
-    let rows = units::rough_count(load.backlog.rows);
+    let rows = units::rough_count(load.backlog.rows * account.rows_passed_on().unwrap_or(1.0).min(1.0));
     let mut evidence = vec![match load.consumer_segment {
         None => message!("no-queue"),
         Some(_) if limit.is_none() => message!("neither-waits", rows = rows),
@@ -334,7 +352,7 @@ fn of_traces(
     {
         evidence.push(message!("no-limiter-waits"));
     }
-    if limit == Some(Limit::Sink) && files.config.and_then(JobConfig::has_checkpoints) == Some(true)
+    if limit == Some(Limit::Sink) && account.sampled.is_none() && files.config.and_then(JobConfig::has_checkpoints) == Some(true)
     {
         evidence.push(message!("checkpoints-unseen"));
     }

@@ -1,6 +1,7 @@
-//! Records in other tools' formats, one file for each. All but the interval log and OpenLineage are written as the records are read.
+//! Records in other tools' formats, one file for each. CSV, JSON lines and Perfetto are written as the records are read.
 
 mod csv;
+pub mod folded;
 pub mod interval_log;
 mod json_lines;
 pub mod openlineage;

@@ -5,6 +5,7 @@ mod comparison;
 mod explorer;
 mod figures;
 mod findings;
+mod flames;
 pub mod history;
 mod lineage;
 mod listing;

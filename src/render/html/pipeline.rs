@@ -104,16 +104,10 @@ fn of_part(part: &Part, job: &Job, voice: Voice) -> Node {
         let is_timed = (job.diagnosis.throughput.iter()).any(|rates| rates.basis == Basis::Traces);
         bars = Vec::from_iter(is_timed.then(|| bar(label, share, "")));
     }
-    let class = match part.component {
-        Component::Source => "s0",
-        Component::Transform => "s1",
-        Component::Queue => "s3",
-        _ => "s4",
-    };
     Node {
         name: tasks::component(part.component).text(voice),
         plugins: part.plugins.clone(),
-        class: class.to_owned(),
+        class: colour_class(part.component).to_owned(),
         figure: figure.text(voice),
         detail: detail.map(|detail| detail.text(voice)).unwrap_or_default(),
         bars,
@@ -126,5 +120,14 @@ fn of_part(part: &Part, job: &Job, voice: Voice) -> Node {
             }
             (false, _) => String::new(),
         },
+    }
+}
+
+pub fn colour_class(part: Component) -> &'static str {
+    match part {
+        Component::Source => "s0",
+        Component::Transform => "s1",
+        Component::Queue => "s3",
+        _ => "s4",
     }
 }

@@ -76,7 +76,7 @@ impl Rates {
             view_id: view_id.to_owned(),
             clock: match throughput.basis {
                 Basis::Log if zone::is_utc() => voice.say("label-local-time"),
-                Basis::Log | Basis::Traces => zone::name(),
+                _ => zone::name(),
             },
             chart: has_charts.then(|| {
                 charts::rates(

@@ -5,6 +5,7 @@ use askama::Template;
 use super::assets::embedded_json;
 use super::figures::Charts;
 use super::findings::FindingCard;
+use super::flames::Flames;
 use super::listing::{Listing, Members};
 use super::page::MOST_STAMPS;
 use super::pipeline::{self, Node};
@@ -57,6 +58,7 @@ struct View<'a> {
     figures: Vec<(String, Time)>,
     nodes: Vec<Node>,
     rates: Option<Rates>,
+    flames: Option<Flames>,
     failures: Vec<Failure>,
     /// Empty where all are listed.
     unlisted_failures: String,
@@ -162,6 +164,7 @@ impl<'a> Views<'a> {
             what_ifs: texts(diagnosis.rate_what_ifs(), voice),
             comparison: if has_overview { "" } else { self.comparison },
             rates: Rates::of(diagnosis, &id, has_charts, voice),
+            flames: Flames::of(diagnosis, has_charts, voice),
             findings: findings.collect(),
             sections: sections.collect(),
             remarks,
@@ -242,6 +245,7 @@ impl<'a> Views<'a> {
             figures: end_to_end(figures, voice),
             nodes: pipeline::nodes(job, voice),
             rates: None,
+            flames: None,
             jobs: None,
             comparison: "",
             findings: Vec::new(),

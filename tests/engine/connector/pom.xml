@@ -63,6 +63,30 @@
                 <artifactItem>
                   <groupId>org.apache.seatunnel</groupId>
                   <artifactId>seatunnel-starter</artifactId>
+                  <version>2.3.4</version>
+                  <outputDirectory>${project.build.directory}/2.3.4/starter</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>connector-jdbc</artifactId>
+                  <version>2.3.4</version>
+                  <outputDirectory>${project.build.directory}/2.3.4/connectors</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.postgresql</groupId>
+                  <artifactId>postgresql</artifactId>
+                  <version>42.7.4</version>
+                  <outputDirectory>${project.build.directory}/2.3.4/lib</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>connector-kafka</artifactId>
+                  <version>2.3.8</version>
+                  <outputDirectory>${project.build.directory}/2.3.8/connectors</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>seatunnel-starter</artifactId>
                   <version>2.3.8</version>
                   <outputDirectory>${project.build.directory}/2.3.8/starter</outputDirectory>
                 </artifactItem>

@@ -4,10 +4,11 @@ import gzip
 import json
 import subprocess
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from .machine import STAINTRACE
-from .seatunnel import Run
+from .seatunnel import Run, SeaTunnel
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,16 @@ def diagnose(run: Run, *, with_config: bool = True) -> dict[str, Any]:
     output = subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout
     (job,) = json.loads(output)["jobs"]
     return dict(job)
+
+
+def recorder(pid: int, folder: Path, seconds: int) -> list[str]:
+    return [STAINTRACE, "record", f"--pid={pid}", f"--dir={folder}", f"--seconds={seconds}", "--strict", "--json=-"]
+
+
+def record(engine: SeaTunnel, folder: Path, seconds: int) -> list[dict[str, Any]]:
+    """Each job's part of the JSON report."""
+    output = subprocess.run(recorder(engine.pid, folder, seconds), stdout=subprocess.PIPE, check=True).stdout
+    return list(json.loads(output)["jobs"])
 
 
 def text_of_traces(run: Run) -> str:

@@ -1,7 +1,9 @@
-"""Where the built parts are, and ports to listen on."""
+"""Where the built parts are, ports to listen on, and waiting."""
 
 import os
 import socket
+import time
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[3]
@@ -18,3 +20,11 @@ def free_port() -> int:
     with socket.socket() as listener:
         listener.bind((LOOPBACK, 0))
         return int(listener.getsockname()[1])
+
+
+def wait_until(has_happened: Callable[[], object], what: str, longest_s: float = 120) -> None:
+    deadline = time.monotonic() + longest_s
+    while not has_happened():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"waited in vain until {what}")
+        time.sleep(0.2)

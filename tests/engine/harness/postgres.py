@@ -24,10 +24,22 @@ class Postgres:
         return f"jdbc:postgresql://{LOOPBACK}:{self.port}/{DATABASE}"
 
     def run(self, sql: str) -> str:
+        return subprocess.run(self._psql(), input=sql, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+
+    @contextmanager
+    def holding(self, lock: str) -> Iterator[None]:
+        """Another session runs this statement, and keeps its transaction open."""
+        with subprocess.Popen(self._psql(), stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as session:
+            assert session.stdin and session.stdout
+            print(f"begin; {lock}; select 'held';", file=session.stdin, flush=True)
+            if "held\n" not in session.stdout:
+                raise RuntimeError("the lock was not taken")
+            yield
+
+    def _psql(self) -> list[str]:
         connection = f"host={LOOPBACK} port={self.port} user={USER} dbname={DATABASE}"
         options = ["--no-psqlrc", "--quiet", "--tuples-only", "--no-align", "--set", "ON_ERROR_STOP=1"]
-        command = [str(_program("psql")), *options, connection]
-        return subprocess.run(command, input=sql, stdout=subprocess.PIPE, text=True, check=True).stdout.strip()
+        return [str(_program("psql")), *options, connection]
 
 
 @contextmanager

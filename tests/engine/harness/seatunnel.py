@@ -2,15 +2,14 @@
 
 import json
 import re
-import shutil
 import subprocess
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from .machine import AGENT, JAVA, LOOPBACK, RELEASES, TEST_CONNECTOR, free_port
+from .machine import AGENT, JAVA, LOOPBACK, RELEASES, TEST_CONNECTOR, free_port, wait_until
 
 MAIN_PACKAGE = "org.apache.seatunnel.core.starter.seatunnel"
 OPENED_PACKAGES = [
@@ -26,34 +25,41 @@ appender.console.type = CONSOLE
 appender.console.layout.type = PatternLayout
 appender.console.layout.pattern = %d{yyyy-MM-dd HH:mm:ss,SSS} %-5p [%-30.30c{1.}] [%t] - %m%n
 """
+# A client does little but start, and would take the job's cores to compile itself.
+LIGHT_CLIENT = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+# The test connector needs a later API.
+OLDEST_RELEASE = "2.3.4"
 LONGEST_START_S = 120
 LONGEST_JOB_S = 180
+SUBMITTED = re.compile(r"Submit job finished, job id: (\d+)")
 
 
 @dataclass(frozen=True)
 class Run:
-    """A job that has finished."""
-
+    id: str
     traces: Path
     config: Path
     client_log: Path
 
 
 class SeaTunnel:
-    def __init__(self, home: Path, version: str, agent_options: str | None = "", queue: str = "blockingqueue") -> None:
+    def __init__(self, home: Path, version: str, agent_options: str | None = "", queue: str = "blockingqueue", jvm_options: Sequence[str] = ()) -> None:
         """`agent_options` are those after `dir`, each with a comma before it. With None there is no agent."""
         self.home = home
         self.server_log = home / "server.log"
         self._base_path = home / "staintrace"
         self._agent = [] if agent_options is None else [f"-javaagent:{AGENT}=dir={self._base_path}{agent_options}"]
+        self._jvm_options = [*jvm_options, *self._agent]
+        self.pid = 0
         self._install(version)
         self._configure(queue)
 
     @contextmanager
     def serving(self) -> Iterator["SeaTunnel"]:
         with self.server_log.open("w") as log:
-            command = self._java("SeaTunnelServer", self._agent)
+            command = self._java("SeaTunnelServer", self._jvm_options)
             server = subprocess.Popen(command, cwd=self.home, stdout=log, stderr=subprocess.STDOUT)
+        self.pid = server.pid
         try:
             deadline = time.monotonic() + LONGEST_START_S
             while " is STARTED" not in self.server_log.read_text():
@@ -67,36 +73,63 @@ class SeaTunnel:
 
     def submit(self, config: str, folder: Path) -> Run:
         """Runs a job on the server. Its config and the client's log are kept in `folder`."""
-        # A client does little but start, and would take the job's cores to compile itself.
-        run = self._client(config, folder, ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"], "cluster")
+        run = self._client(config, folder, LIGHT_CLIENT, "cluster")
         # The agent flushes when a sink closes, but from its own thread: the job does not wait for it.
         time.sleep(0.5)
         return run
 
+    @contextmanager
+    def running(self, config: str, folder: Path) -> Iterator[Run]:
+        """As `submit`, from when its tasks have started. Afterwards the job is canceled."""
+        command = self._submission(config, folder, LIGHT_CLIENT, "cluster")
+        log_file = folder / "client.log"
+        with log_file.open("w") as log:
+            client = subprocess.Popen(command, cwd=self.home, stdout=log, stderr=subprocess.STDOUT)
+        try:
+            wait_until(lambda: SUBMITTED.search(log_file.read_text()) or client.poll() is not None, "the job is submitted")
+            submitted = SUBMITTED.search(log_file.read_text())
+            if not submitted:
+                raise RuntimeError(f"the job was not submitted:\n{log_file.read_text()[-6000:]}")
+            has_started = re.compile(rf"Job .*\({submitted[1]}\) turned from state \w+ to RUNNING")
+            wait_until(lambda: has_started.search(self.server_log.read_text()), "the job runs")
+            yield self._run(submitted[1], folder)
+        finally:
+            # A client that is told to end cancels its job.
+            client.terminate()
+            try:
+                client.wait(timeout=20)
+            except subprocess.TimeoutExpired:
+                client.kill()
+
     def run_locally(self, config: str, folder: Path) -> Run:
         """As `submit`, with the engine inside the client's JVM."""
-        return self._client(config, folder, self._agent, "local")
+        return self._client(config, folder, self._jvm_options, "local")
+
+    def _submission(self, config: str, folder: Path, jvm_options: list[str], mode: str) -> list[str]:
+        folder.mkdir(parents=True, exist_ok=True)
+        # A relative path keeps this machine's folders out of the log.
+        for place in (folder, self.home):
+            (place / "job.conf").write_text(config)
+        return [*self._java("SeaTunnelClient", jvm_options), "--config", "job.conf", "--master", mode]
+
+    def _run(self, job_id: str, folder: Path) -> Run:
+        return Run(job_id, self._base_path / "traces" / job_id, folder / "job.conf", folder / "client.log")
 
     def _client(self, config: str, folder: Path, jvm_options: list[str], mode: str) -> Run:
-        folder.mkdir(parents=True, exist_ok=True)
-        config_file = folder / "job.conf"
-        config_file.write_text(config)
-        # A relative path keeps this machine's folders out of the log.
-        shutil.copy(config_file, self.home)
-        command = [*self._java("SeaTunnelClient", jvm_options), "--config", config_file.name, "--master", mode]
+        command = self._submission(config, folder, jvm_options, mode)
         log_file = folder / "client.log"
         with log_file.open("w") as log:
             subprocess.run(command, cwd=self.home, stdout=log, stderr=subprocess.STDOUT, timeout=LONGEST_JOB_S)
         finished = re.search(r"Job \((\d+)\) end with state FINISHED", log_file.read_text())
         if not finished:
             raise RuntimeError(f"the job did not finish:\n{log_file.read_text()[-6000:]}")
-        return Run(self._base_path / "traces" / finished[1], config_file, log_file)
+        return self._run(finished[1], folder)
 
     def _java(self, main_class: str, jvm_options: list[str]) -> list[str]:
         return [
             JAVA,
-            *jvm_options,
             "-Xmx1g",
+            *jvm_options,
             # Java 8 has no modules, and does not know --add-opens.
             "-XX:+IgnoreUnrecognizedVMOptions",
             *(f"--add-opens={package}=ALL-UNNAMED" for package in OPENED_PACKAGES),
@@ -117,8 +150,10 @@ class SeaTunnel:
         release = RELEASES / version
         for jar in release.glob("*/*.jar"):
             (self.home / jar.relative_to(release)).symlink_to(jar)
-        (self.home / "lib" / TEST_CONNECTOR.name).symlink_to(TEST_CONNECTOR)
-        mapping = "seatunnel.source.Jdbc = connector-jdbc\nseatunnel.sink.Jdbc = connector-jdbc\n"
+        if version != OLDEST_RELEASE:
+            (self.home / "lib" / TEST_CONNECTOR.name).symlink_to(TEST_CONNECTOR)
+        plugins = [(side, name) for side in ("source", "sink") for name in ("Jdbc", "Kafka")]
+        mapping = "".join(f"seatunnel.{side}.{name} = connector-{name.lower()}\n" for side, name in plugins)
         (self.home / "connectors/plugin-mapping.properties").write_text(mapping)
 
     def _configure(self, queue: str) -> None:

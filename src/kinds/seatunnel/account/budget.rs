@@ -4,7 +4,7 @@ use super::{Load, Waits};
 use crate::diagnosis::{Pressure, Threads, TimeUse, Use};
 use crate::kinds::seatunnel::job_files::Setting;
 use crate::kinds::seatunnel::rates::{Logged, unevenness};
-use crate::kinds::seatunnel::{Facts, JobConfig, Limit, Stamper};
+use crate::kinds::seatunnel::{Facts, JobConfig, Limit};
 use crate::model::Component;
 use crate::stats::upper_median;
 
@@ -19,6 +19,8 @@ pub struct Budget {
     is_paced_behind_the_queue: bool,
     /// `None` where the files cannot tell.
     pub limit: Option<Limit>,
+    /// By samples of the threads.
+    pub is_measured: bool,
 }
 
 impl Budget {
@@ -26,7 +28,7 @@ impl Budget {
     /// of those is the limit. `rates` are the job's, over time.
     pub fn of_traces(load: &Load, rates: &[f64], facts: &Facts<'_, '_>) -> Self {
         let config = facts.files.config;
-        let blocked = load.blocked_share(facts.stamper != Stamper::Writer);
+        let blocked = load.blocked_share(facts.stamper.is_in_engine());
         let sink = behind_the_queue(load, blocked);
         let is_throttled = config
             .is_some_and(|config| reaches_rate_limit(config, load.lane_rows_per_s, rates))
@@ -91,6 +93,11 @@ impl Budget {
         Self::of_one_use(limit, used)
     }
 
+    /// `time` is of whichever thread the rows depended on.
+    pub fn of_samples(time: TimeUse, limit: Option<Limit>) -> Self {
+        Self { is_measured: true, ..Self::new(time, TimeUse::default(), false, limit) }
+    }
+
     fn of_one_use(limit: Option<Limit>, used: Use) -> Self {
         Self::new(filled(Vec::new(), used), TimeUse::default(), false, limit)
     }
@@ -105,12 +112,14 @@ impl Budget {
             threads: Threads { source, sink },
             is_paced_behind_the_queue,
             limit,
+            is_measured: false,
         }
     }
 
     /// Of the thread that sets the pace: each use, its share, and the part that it is charged to.
     pub fn shares(&self) -> impl Iterator<Item = (Use, f64, Option<Limit>)> {
         let (thread, of_unseen) = match self.limit {
+            _ if self.is_measured => (&self.threads.source, None),
             limit if self.is_paced_behind_the_queue => (&self.threads.sink, limit),
             Some(Limit::Transform) => (&self.threads.source, Some(Limit::Source)),
             limit => (&self.threads.source, limit),

@@ -6,9 +6,9 @@ use std::ops::Range;
 
 use super::{Loss, Lost};
 use crate::analysis::findings::MOST_OF_A_KIND;
-use crate::diagnosis::{RateContrast, Use};
+use crate::diagnosis::{RateContrast, TimeUse, Use};
 use crate::kinds::seatunnel::Limit;
-use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, Pace, Step};
+use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, Pace, Step};
 use crate::model::{TaskId, overlap};
 use crate::stats::{best_run, mean, weighted_quantile};
 
@@ -35,6 +35,8 @@ pub struct Course<'a> {
     pub lane: TaskId,
     pub steps: Vec<&'a Step<'a>>,
     pub is_backed_up: bool,
+    /// Its steps count the queued rows, where traces only sample their waits.
+    pub is_logged: bool,
 }
 
 /// Neighbouring steps of a course, by their positions.
@@ -80,7 +82,10 @@ impl Course<'_> {
             .filter(is_calm)
             .map(|index| self.steps[index])
             .collect();
-        if (Pace::of(calm.iter().copied()).ns as f64) < LEAST_CALM_SHARE * whole.ns as f64 {
+        let calm_ns = Pace::of(calm.iter().copied()).ns;
+        // Where the job went on as before, its rate on both sides is the usual one, however long the stall.
+        let has_recovered = calm_ns >= LONGEST_START_UP_NS / 2 && standouts.iter().all(|stretch| stretch.start > 0 && stretch.end < self.steps.len());
+        if (calm_ns as f64) < LEAST_CALM_SHARE * whole.ns as f64 && !has_recovered {
             return Vec::new();
         }
         standouts
@@ -99,7 +104,7 @@ impl Course<'_> {
             .iter()
             .map(|step| step.waiting_ns)
             .sum();
-        self.is_backed_up || waiting_ns > self.pace_of(stretch).ns / 2
+        self.is_backed_up && !self.is_logged || waiting_ns > self.pace_of(stretch).ns / 2
     }
 
     /// The few that lose far more time than all the others. Where none do, they are the pauses of ordinary batches.
@@ -223,6 +228,7 @@ impl Stall {
             time_ns: self.time_ns,
             ns: self.lost_ns / lanes as u64 * self.lanes.len() as u64,
             used,
+            measured: TimeUse::default(),
             waited_for: Some(waited_for),
             is_ongoing: self.is_ongoing,
         }

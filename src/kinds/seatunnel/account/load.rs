@@ -19,7 +19,7 @@ const FEWEST_RECORDS: usize = 6;
 
 /// A transform or a sink, in one thread of a lane.
 #[derive(Clone, Debug)]
-pub struct Part {
+pub struct Work {
     pub component: Component,
     /// 0 is the source's thread, and each queue leads to the next.
     pub segment: usize,
@@ -30,7 +30,7 @@ pub struct Part {
     pub write_ns: Option<f64>,
 }
 
-impl Part {
+impl Work {
     /// For a sink whose real writes the agent stamped. `running_ns` is the sum over the lanes that they are of.
     fn take_real_writes(
         &mut self,
@@ -63,7 +63,7 @@ pub struct Load {
     /// Of one such lane.
     pub lane_rows_per_s: f64,
     pub backlog: Backlog,
-    pub parts: Vec<Part>,
+    pub parts: Vec<Work>,
     /// The segment behind the last queue that holds much of the backlog.
     pub consumer_segment: Option<usize>,
     /// The engine's own stamps do not show them.
@@ -160,7 +160,7 @@ impl Load {
 
     /// The part of the time for which the queue holds the source back.
     pub fn blocked_share(&self, is_engine: bool) -> f64 {
-        let consumes = |part: &Part| Some(part.segment) == self.consumer_segment;
+        let consumes = |part: &Work| Some(part.segment) == self.consumer_segment;
         // A Disruptor is only half full behind a slow sink. Of our writer's smallest queues, nothing can be seen.
         let is_full_unseen = if is_engine {
             self.backlog.would_mostly_fill_a_disruptor()
@@ -177,7 +177,7 @@ impl Load {
 
     /// The sink's real work may be hidden, so it is blamed unless a transform is seen to fill the thread.
     pub fn behind_the_queue(&self) -> Limit {
-        let consumes = |part: &Part| Some(part.segment) == self.consumer_segment;
+        let consumes = |part: &Work| Some(part.segment) == self.consumer_segment;
         let has_sink =
             (self.parts.iter()).any(|part| consumes(part) && part.component == Component::Sink);
         let least_busy = if has_sink { MOSTLY_BUSY } else { 0.0 };
@@ -185,8 +185,8 @@ impl Load {
             .map_or(Limit::Sink, |part| Limit::of_component(part.component))
     }
 
-    fn busiest(&self, is_wanted: impl Fn(&Part) -> bool, least_busy: f64) -> Option<&Part> {
-        let busy = |part: &Part| part.busy.unwrap_or(0.0);
+    fn busiest(&self, is_wanted: impl Fn(&Work) -> bool, least_busy: f64) -> Option<&Work> {
+        let busy = |part: &Work| part.busy.unwrap_or(0.0);
         let candidates = self
             .parts
             .iter()
@@ -195,7 +195,7 @@ impl Load {
     }
 
     /// The busiest transform, or the sink.
-    pub fn part(&self, component: Component) -> Option<&Part> {
+    pub fn part(&self, component: Component) -> Option<&Work> {
         self.busiest(|part| part.component == component, 0.0)
     }
 
@@ -244,7 +244,7 @@ fn parts(
     lanes: &Lanes<'_>,
     lane_rows_per_s: f64,
     facts: &Facts<'_, '_>,
-) -> Vec<Part> {
+) -> Vec<Work> {
     let feeding_lanes = chosen
         .iter()
         .map(|lane| lanes_for_each_sink_task(lane, lanes));
@@ -271,7 +271,7 @@ fn parts(
             1
         };
         let write_ns = upper_median(times_ns.into_iter().filter(|&ns| ns >= least_ns as f64));
-        Part {
+        Work {
             component,
             segment,
             row_ns,

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::changes::{self, Course};
 use super::{Account, LOG_PRECISION_NS, Loss, Lost};
-use crate::diagnosis::{RateContrast, Use};
+use crate::diagnosis::{RateContrast, TimeUse, Use};
 use crate::kinds::seatunnel::findings::SlowTable;
 use crate::kinds::seatunnel::job_files::{Ended, JobConfig};
 use crate::kinds::seatunnel::rates::{
@@ -24,7 +24,7 @@ type Changes = (Vec<Loss>, Option<RateContrast>);
 impl Account<'_> {
     pub(super) fn find_losses(&mut self, slow_tables: &[SlowTable<'_>], facts: &Facts<'_, '_>) {
         let config = facts.files.config;
-        let is_batch = config.is_some_and(|config| config.is_streaming == Some(false));
+        let is_batch = facts.files.is_streaming() == Some(false);
         let ends = [self.before_first_row(facts), self.after_last_row(config)];
         self.losses.extend(ends.into_iter().flatten());
         let mut charged_ns = self.add_outages(config);
@@ -99,6 +99,7 @@ impl Account<'_> {
             time_ns,
             ns,
             used: if is_read { Use::Read } else { Use::Starting },
+            measured: TimeUse::default(),
             waited_for: Some(Limit::Source),
             is_ongoing: self.rows_read == 0 && self.ending.is_none(),
         })
@@ -129,6 +130,10 @@ impl Account<'_> {
             // The sink may commit, or the source search on in vain.
             _ if !is_ongoing => (Use::Unseen, None),
             None if logged.is_backed_up_at(logged.last()) => (Use::Write, Some(Limit::Sink)),
+            None if config.is_some_and(|config| config.sinks.len() > 1) => match untraced {
+                Some(Untraced::FullQueues) => (Use::Write, Some(Limit::Sink)),
+                _ => (Use::Unseen, None),
+            },
             None if config.is_some_and(|config| config.transforms.is_empty()) => {
                 (Use::Unseen, Some(Limit::Source))
             }
@@ -141,6 +146,7 @@ impl Account<'_> {
             ns: self.ns_within(&time_ns),
             time_ns,
             used,
+            measured: TimeUse::default(),
             waited_for,
             is_ongoing,
         })
@@ -181,6 +187,7 @@ impl Account<'_> {
                 .map(|time_ns| self.ns_within(time_ns))
                 .sum(),
             used: Use::Down,
+            measured: TimeUse::default(),
             waited_for: None,
             is_ongoing: false,
         });
@@ -210,6 +217,7 @@ impl Account<'_> {
                     lane: lane.task,
                     steps: route.steps.iter().filter(is_plain).collect(),
                     is_backed_up: lanes.backlog(route).is_mostly_full(),
+is_logged: false,
                 };
                 stalls.extend(course.stalls(is_batch));
                 // Tables that take turns differ anyway.
@@ -236,18 +244,22 @@ impl Account<'_> {
             lane: TaskId::UNKNOWN,
             steps: steps.iter().filter(|step| !step.is_start_up).collect(),
             is_backed_up: logged.is_backed_up(),
+is_logged: true,
         };
         // With several lanes that the sink keeps up with, the rate falls as they finish.
         let has_one_lane = config.and_then(JobConfig::lanes) == Some(1);
         let fall_is_telling = course.is_backed_up || is_batch && has_one_lane;
-        let mut stalls = changes::losses(course.stalls(is_batch), 1);
+        let mut stalls = changes::losses(course.stalls(is_batch || course.is_backed_up), 1);
         stalls.retain(|stall| {
             let is_whole = stall.ns == length_ns(&stall.time_ns);
             let is_traced =
                 (self.lanes.iter()).any(|lanes| overlap(&lanes.time_ns, &stall.time_ns));
             (is_whole || !is_traced) && (fall_is_telling || !stall.is_ongoing)
         });
-        for stall in stalls.iter_mut().filter(|_| logged.doubt.is_some()) {
+        // The log may count only a sink that has room.
+        let has_several_sinks = config.is_some_and(|config| config.sinks.len() > 1);
+        let is_in_doubt = |stall: &&mut Loss| logged.doubt.is_some() || has_several_sinks && stall.waited_for != Some(Limit::Sink);
+        for stall in stalls.iter_mut().filter(is_in_doubt) {
             (stall.used, stall.waited_for) = (Use::Unseen, None);
         }
         (stalls, course.drift().filter(|_| fall_is_telling))

@@ -6,19 +6,22 @@
 //! - the rest, which the [`Budget`] shares out among the uses of the thread that sets the pace.
 //!
 //! The traces and the log each fill what they can see. The traces time the lanes and their threads, but only from the
-//! first sampled row to the last. The log counts every row, and sees the time before and after. Records whose ids
+//! first sampled row to the last. The log counts every row, and sees the time before and after.
+//! Samples of the threads measure every use, in place of what those two infer. Records whose ids
 //! hold no row numbers give no rate, and only their [`Waits`] show a limit.
 
 mod budget;
 mod changes;
 mod load;
 mod losses;
+mod sampled;
 mod waits;
 
 use std::ops::Range;
 
 pub use budget::Budget;
 pub use load::Load;
+pub use sampled::{Lag, Measured, Sampled};
 pub use waits::Waits;
 
 use super::findings::SlowTable;
@@ -55,7 +58,9 @@ pub struct Account<'a> {
     pub load: Option<Load>,
     /// In its place, where the ids hold no row numbers.
     pub waits: Option<Waits>,
+    pub sampled: Option<Sampled<'a>>,
     pub budget: Budget,
+    is_streaming: Option<bool>,
 }
 
 #[derive(Clone, Debug)]
@@ -65,6 +70,8 @@ pub struct Loss {
     /// What it cost the job.
     pub ns: u64,
     pub used: Use,
+    /// All its uses, where samples cover it.
+    measured: TimeUse,
     /// `None` where the files cannot tell.
     pub waited_for: Option<Limit>,
     /// It lasts until the files end.
@@ -86,20 +93,32 @@ pub enum Lost {
     AfterLastRow,
 }
 
+impl Loss {
+    /// The job moves no row, up to the end of the files.
+    fn is_now(&self) -> bool {
+        self.is_ongoing && !matches!(self.what, Lost::Stall { .. })
+    }
+}
+
 impl<'a> Account<'a> {
     /// A slow table's turn is no stall, so those are left out of the search.
     pub fn of(
         lanes: Option<Lanes<'a>>,
         slow_tables: &[SlowTable<'_>],
-        facts: &Facts<'_, '_>,
+        facts: &Facts<'a, '_>,
     ) -> Self {
         let files = facts.files;
-        // The log counts the records that a filter left out too.
-        let log = files.log.filter(|_| !files.is_filtered || lanes.is_none());
-        let logged = log.and_then(|log| match &lanes {
+        let logged = files.log.and_then(|log| match &lanes {
             Some(lanes) => Logged::beside(log, files.config, lanes),
             None => Logged::of(log, files.config),
         });
+        let log_offset_ns = logged.as_ref().map_or(0, |logged| logged.offset_ns);
+        // The log counts the records that a filter left out too, so then it tells only what became of the job.
+        let (logged, unfiltered) = match files.is_filtered && lanes.is_some() {
+            true => (None, logged),
+            false => (logged, None),
+        };
+        let log = files.log.filter(|_| unfiltered.is_none());
         let mut account = match (lanes, logged) {
             (Some(lanes), Some(logged)) => Self::of_log(logged, facts).with_traces(lanes),
             (Some(lanes), None) => Self::of_traces(lanes, facts),
@@ -114,7 +133,11 @@ impl<'a> Account<'a> {
             (None, Some(log)) => log.last_ending(),
             _ => account.log_of_the_end().and_then(|logged| logged.ending),
         };
+        account.is_streaming = files.is_streaming();
         account.find_losses(slow_tables, facts);
+        if let Some(logged) = unfiltered {
+            account.end_as(Self::of_log(logged, facts), facts);
+        }
         if let Some(lanes) = &account.lanes {
             let load = Load::of_job(lanes, &account.past_stalls_ns(), facts);
             account.budget = Budget::of_traces(
@@ -124,7 +147,29 @@ impl<'a> Account<'a> {
             );
             account.load = Some(load);
         }
+        account.add_samples(log_offset_ns, facts);
         account
+    }
+
+    /// Takes over the ending and the standstill of the whole job, unless a filter chooses an earlier time.
+    fn end_as(&mut self, mut whole: Self, facts: &Facts<'_, '_>) {
+        let end_ns = whole.time_ns.end;
+        if end_ns + LOG_PRECISION_NS >= self.time_ns.end && facts.files.filter.accepts_time(end_ns, None) {
+            whole.ending = whole.logged.as_ref().and_then(|logged| logged.ending);
+            whole.find_losses(&[], facts);
+            self.ending = whole.ending;
+            if let Some(loss) = whole.standstill().filter(|loss| loss.is_ongoing) {
+                self.add_standstill(loss.clone());
+            }
+        }
+    }
+
+    /// Nothing shows the time between the account's end and its start.
+    fn add_standstill(&mut self, loss: Loss) {
+        self.breaks_ns.push(self.time_ns.end..loss.time_ns.start);
+        self.time_ns.end = self.time_ns.end.max(loss.time_ns.end);
+        self.ns = self.ns_within(&self.time_ns);
+        self.losses.push(loss);
     }
 
     /// For records with no row numbers. `first` is the weightiest finding in their stages' times.
@@ -133,7 +178,8 @@ impl<'a> Account<'a> {
             let waits = Waits::of(facts.pipeline, first);
             // A passing backlog adds latency, but a log knows better what sets the pace.
             let in_source_task = waits.limit.as_ref().is_some_and(|stage| stage.segment == 0);
-            if self.logged.is_none() || in_source_task || waits.pressure() == Pressure::Chronic {
+            let tells_more = self.logged.is_none() || in_source_task || waits.pressure() == Pressure::Chronic;
+ if tells_more && !self.budget.is_measured {
                 self.budget = Budget::of_waits(&waits);
             }
             self.waits = Some(waits);
@@ -243,18 +289,20 @@ impl<'a> Account<'a> {
 
     /// `None` where the files do not show it. Traces end in the same way whether the job ends or hangs.
     pub fn state(&self) -> Option<State> {
-        let is_stuck = self
-            .standstill()
-            .map(|loss| loss.waited_for == Some(Limit::Sink));
-        match (self.how_it_ended(), is_stuck) {
-            (None | Some(Ended::Canceled), Some(true)) => Some(State::Stuck),
+        let sampled = self.sampled.as_ref();
+        let by_samples = sampled.and_then(|sampled| sampled.standing_state(self.is_streaming));
+        let standing = self.standstill().map(|loss| match loss.waited_for {
+            Some(Limit::Sink | Limit::Gc) => State::Stuck,
+            _ => by_samples.unwrap_or(State::Quiet),
+        });
+        let is_logged_moving = self.log_of_the_end().is_some_and(|logged| !logged.is_one_reply);
+        match (self.how_it_ended(), standing) {
+            (None | Some(Ended::Canceled), Some(State::Stuck)) => standing,
+            (Some(Ended::OutOfReach), _) if self.limit() == Some(Limit::Gc) => Some(State::Failed),
             (Some(how), _) => how.state(),
-            (None, _) if self.rows_read == 0 && self.has_rate() => Some(State::NeverStarted),
-            (None, Some(false)) => Some(State::Quiet),
-            (None, None) => (self
-                .log_of_the_end()
-                .is_some_and(|logged| !logged.is_one_reply))
-            .then_some(State::Moving),
+            (None, _) if self.rows_read == 0 && self.has_rate() => by_samples.filter(|&state| state == State::Idle).or(Some(State::NeverStarted)),
+            (None, Some(_)) => standing,
+            (None, None) => (is_logged_moving || sampled.is_some_and(Sampled::shows_movement)).then_some(State::Moving),
         }
     }
 
@@ -305,7 +353,11 @@ impl<'a> Account<'a> {
         let moving_ns = self.moving_ns() as f64;
         let moving =
             (self.budget.shares()).map(move |(used, share, part)| (used, share * moving_ns, part));
-        let lost = (self.losses.iter()).map(|loss| (loss.used, loss.ns as f64, loss.waited_for));
+        let lost = self.losses.iter().flat_map(|loss| {
+            let inferred = loss.measured.0.is_empty().then_some((loss.used, 1.0));
+            let uses = loss.measured.0.iter().copied().chain(inferred);
+            uses.map(|(used, share)| (used, share * loss.ns as f64, loss.waited_for))
+        });
         moving.chain(lost)
     }
 
@@ -327,8 +379,7 @@ impl<'a> Account<'a> {
 
     /// What the job waits for now, if it stands still; else what it waited for longest. `None` where the files cannot tell.
     pub fn limit(&self) -> Option<Limit> {
-        let mut ongoing = self.losses.iter().filter(|loss| loss.is_ongoing);
-        if let Some(loss) = ongoing.find(|loss| !matches!(loss.what, Lost::Stall { .. })) {
+        if let Some(loss) = self.losses.iter().find(|loss| loss.is_now()) {
             return loss.waited_for;
         }
         // No part is to blame for an outage, or for an ordinary start.
@@ -343,6 +394,14 @@ impl<'a> Account<'a> {
         waits.iter().map(|&(limit, _)| limit).max_by_key(ns_for)?
     }
 
+    /// The part that the limit lies in. Full cores lie in the one that uses them most.
+    pub fn limiting_part(&self) -> Option<Component> {
+        match (self.limit()?, &self.sampled) {
+            (Limit::Cpu, Some(sampled)) => sampled.present.largest_part()?.component(),
+            (limit, _) => limit.component(),
+        }
+    }
+
     /// Whether that is what sets the pace while rows move, and not the cause of a loss.
     pub fn is_limited_by_its_pace(&self) -> bool {
         self.limit() == self.budget.limit && !self.state().is_some_and(State::stands_still)
@@ -355,37 +414,46 @@ impl<'a> Account<'a> {
                 .logged
                 .as_ref()
                 .is_some_and(|logged| logged.is_half_full);
-        is_seen && self.budget.limit.is_none()
+        is_seen && self.budget.limit.is_none() && !self.budget.is_measured
     }
 
     /// Whether the queue before the limit stays full.
     pub fn is_backed_up(&self) -> bool {
         let is_full = match (&self.load, &self.waits) {
             (Some(load), _) => load.backlog.is_mostly_full(),
-            (None, Some(waits)) if !self.logged.as_ref().is_some_and(Logged::is_backed_up) => {
-                waits.pressure() == Pressure::Chronic
-            }
-            (None, _) => true,
+            (None, Some(waits)) if !self.logged.as_ref().is_some_and(Logged::is_backed_up) => waits.pressure() == Pressure::Chronic,
+            (None, _) => self.sampled.as_ref().is_none_or(Sampled::is_held_back),
         };
-        is_full && matches!(self.limit(), Some(Limit::Sink | Limit::Transform))
-            || self.state() == Some(State::Stuck)
+        match self.limit() {
+            Some(Limit::Sink) if self.state() == Some(State::Stuck) => true,
+            Some(Limit::Transform) if self.load.is_none() && self.sampled.is_some() => false,
+            limit => is_full && matches!(limit, Some(Limit::Sink | Limit::Transform | Limit::Checkpoint)),
+        }
     }
 
-    /// For a stream. A source that is held back has more to give. An empty queue proves nothing: its reads may be slow.
-    pub fn keeps_up(&self, facts: &Facts<'_, '_>) -> Option<bool> {
-        let is_stream = facts.files.config?.is_streaming?;
-        let is_held_back = matches!(
-            self.limit(),
-            Some(Limit::Sink | Limit::Transform | Limit::Throttle)
-        );
-        let is_held_back = is_held_back && (self.has_rate() || self.is_backed_up());
-        (is_stream && (is_held_back || self.state() == Some(State::Failed))).then_some(false)
+    /// For a stream. A source that is held back has more to give. An empty queue proves nothing, since its reads may be
+    /// slow: that takes the source's own figure of its lag.
+    pub fn keeps_up(&self) -> Option<bool> {
+        let sampled = self.sampled.as_ref();
+        let is_held_back = match self.limit() {
+            Some(Limit::Sink | Limit::Checkpoint) => sampled.map_or(self.has_rate() || self.is_backed_up(), Sampled::is_held_back),
+            Some(Limit::Transform | Limit::Throttle) => self.has_rate() || self.is_backed_up() || sampled.is_some(),
+            limit => matches!(limit, Some(Limit::Gc | Limit::Cpu)),
+        };
+        match self.state() {
+            _ if self.is_streaming != Some(true) => None,
+            Some(State::Failed | State::Stuck) => Some(false),
+            _ if is_held_back => Some(false),
+            Some(State::Quiet | State::NeverStarted) | None => None,
+            _ => sampled?.is_close_behind(),
+        }
     }
 
     pub fn basis(&self) -> Basis {
-        match self.lanes {
-            Some(_) => Basis::Traces,
-            None => Basis::Log,
+        match (&self.lanes, &self.logged) {
+            (Some(_), _) => Basis::Traces,
+            (None, Some(logged)) if logged.is_agents => Basis::Samples,
+            (None, _) => Basis::Log,
         }
     }
 
@@ -413,6 +481,7 @@ impl<'a> Account<'a> {
             rows_written: self.rows_written,
             rows_per_s: self.rows_per_s(),
             moving_rows_per_s: self.moving_rows_per_s(),
+            ns: self.ns,
             limit: self.limit(),
             lanes,
             sinks,

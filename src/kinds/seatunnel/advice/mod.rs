@@ -16,6 +16,8 @@ use crate::model::{Component, MILLISECOND_NS};
 /// In the `seatunnel.yaml` that the engine ships with.
 const USUAL_CHECKPOINT_TIMEOUT_MS: u64 = 60_000;
 
+const LONG_CHECKPOINT_INTERVAL_MS: u64 = 60_000;
+
 /// What the advice rests on.
 pub struct Situation<'a> {
     pub state: Option<State>,
@@ -25,6 +27,8 @@ pub struct Situation<'a> {
     pub load: Option<&'a Load>,
     pub findings: &'a [&'a Finding],
     pub files: JobFiles<'a>,
+    /// Its source may be waiting for input, which no key changes.
+    pub may_lack_input: bool,
     pub neither_end_waits: bool,
     /// A log shows fewer full queues than the job has lanes.
     pub has_lanes_with_room: bool,
@@ -40,7 +44,7 @@ impl Situation<'_> {
         if has_expired {
             advice.push(self.longer_checkpoint_timeout(message!("checkpoint-expired")));
         }
-        if self.state == Some(State::Failed) && !has_expired {
+        if self.state == Some(State::Failed) && !has_expired && self.limit != Some(Limit::Gc) {
             advice.push(Advice::from(message!("advice-failed-job")));
         }
         advice.extend(source::rate_limit(self));
@@ -58,16 +62,21 @@ impl Situation<'_> {
                 advice.push(Advice::from(message!("advice-transform")));
             }
             Some(Limit::Source | Limit::SourceOrTransform) => {
-                if self.is_stream() {
+                if self.may_lack_input {
                     advice.push(Advice::from(message!("advice-check-lag")));
                 }
                 advice.extend(source::cheaper_reads(self));
                 advice.extend(lanes::more(self));
                 advice.push(Advice::from(message!("advice-source")));
             }
+            Some(Limit::Checkpoint) => advice.push(self.rarer_checkpoints()),
+            Some(Limit::Cpu) => advice.push(Advice::from(message!("advice-cpu"))),
+            Some(Limit::Gc) => {
+                advice.extend(self.heavy_fetches());
+                advice.push(Advice::from(message!("advice-gc")));
+            }
             None if self.neither_end_waits => {
-                let sources = self.files.config.iter().flat_map(|config| &config.sources);
-                advice.extend(sources.filter_map(lanes::heavy_fetch));
+                advice.extend(self.heavy_fetches());
                 advice.push(Advice::from(message!("advice-neither-waits")));
             }
             Some(Limit::Throttle) | None => {}
@@ -81,10 +90,17 @@ impl Situation<'_> {
         advice
     }
 
-    fn is_stream(&self) -> bool {
-        self.files
-            .config
-            .is_some_and(|config| config.is_streaming == Some(true))
+    fn heavy_fetches(&self) -> impl Iterator<Item = Advice> {
+        let sources = self.files.config.iter().flat_map(|config| &config.sources);
+        sources.filter_map(lanes::heavy_fetch)
+    }
+
+    fn rarer_checkpoints(&self) -> Advice {
+        let setting = self.files.config.map(|config| config.checkpoint_interval_ms);
+        let present_ms = setting.and_then(Setting::value);
+        let suggested_ms = present_ms.unwrap_or(0).saturating_mul(4).max(LONG_CHECKPOINT_INTERVAL_MS);
+        let text = message!("advice-checkpoint-interval", present = described(setting, None), suggested = suggested_ms.to_string());
+        Advice::for_key("checkpoint.interval", text).changing(present_ms, suggested_ms)
     }
 
     fn has_finding(&self, is_wanted: impl Fn(&Subject) -> bool) -> bool {
@@ -134,7 +150,7 @@ impl Situation<'_> {
 /// Where only the rows' waits are known.
 pub fn against_waits(waits: &Waits) -> Advice {
     Advice::from(match waits.component() {
-        Some(_) if waits.pressure() == Pressure::Passing => message!("advice-passing-backlogs"),
+        Some(_) if waits.pressure() == Pressure::Partial => message!("advice-passing-backlogs"),
         Some(Component::Sink) if waits.is_behind_a_buffer() => message!("advice-buffering-sink"),
         Some(Component::Sink) => message!("advice-sink-adds-latency"),
         Some(Component::Transform) => message!("advice-transform-adds-latency"),

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Finding, LostTime, RateContrast, Subject};
-use crate::diagnosis::{Compared, Estimate, Exhibit, OverTime, Unit, Use, Window};
+use crate::diagnosis::{Compared, Estimate, Exhibit, OverTime, State, Unit, Use, Window};
 use crate::kinds::seatunnel::account::{Account, Loss, Lost};
 use crate::kinds::seatunnel::rates::length_ns;
 use crate::kinds::seatunnel::verdict::moment;
@@ -13,9 +13,12 @@ use crate::model::overlap;
 
 pub fn find(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Finding> {
     // A stream's first row comes when there is one.
-    let is_stream = (facts.files.config).is_some_and(|config| config.is_streaming == Some(true));
+    let is_stream = facts.files.is_streaming() == Some(true);
     let is_wait_for_input =
         |loss: &Loss| is_stream && matches!(loss.what, Lost::BeforeFirstRow) && !loss.is_ongoing;
+    if account.state() == Some(State::Idle) {
+        return Vec::new();
+    }
     let notable =
         (account.losses.iter()).filter(|loss| account.is_notable(loss) && !is_wait_for_input(loss));
     let drift = account.drift.map(|contrast| drift(contrast, account));
@@ -149,6 +152,8 @@ fn words(loss: &Loss, account: &Account<'_>) -> Words {
             LostTime::Stall,
             message!("stands-still", length = length),
             match loss.waited_for {
+                Some(Limit::Gc) => message!("advice-gc"),
+                _ if account.state() == Some(State::Stuck) => message!("advice-stuck-before-the-sink", start = start),
                 Some(_) => message!("advice-quiet"),
                 None => message!("advice-quiet-at-either-end", start = start),
             },
@@ -192,7 +197,8 @@ fn stall(loss: &Loss, contrast: RateContrast, lanes: usize, start: &str) -> Word
         ),
         advice: match loss.waited_for {
             Some(Limit::Sink) => message!("advice-stall-in-sink", start = start),
-            _ => message!("advice-stall-in-source", start = start),
+            Some(Limit::Source) => message!("advice-stall-in-source", start = start),
+            _ => message!("advice-stall-anywhere", start = start),
         },
     }
 }

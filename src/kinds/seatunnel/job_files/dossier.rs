@@ -2,6 +2,8 @@
 
 use super::task_mapping::{TaskMappingError, read_task_mapping};
 use super::{JobConfig, JobFiles, JobLog};
+use crate::ingest::Filter;
+use crate::kinds::seatunnel::threads::JobSamples;
 use crate::model::{Map, TaskId, Workers};
 use crate::summary::Summary;
 
@@ -12,6 +14,9 @@ pub struct Dossier {
     pub logs: Map<String, JobLog>,
     /// By job. One given here is used in place of the copy in the job's log.
     pub configs: Map<String, JobConfig>,
+    /// By job.
+    pub samples: Map<String, JobSamples>,
+    pub filter: Filter,
     pub is_filtered: bool,
     pub lacks_files: bool,
 }
@@ -25,7 +30,7 @@ impl Dossier {
         Ok(tasks)
     }
 
-    /// Reads any bytes as a config and as a log, and adds the log's jobs to `summary`.
+    /// Reads any bytes as a config, as a log and as samples, and adds their jobs to `summary`.
     #[cfg(fuzzing)]
     pub fn of_any_bytes(bytes: &[u8], summary: &mut Summary) -> Self {
         _ = JobConfig::parse(&String::from_utf8_lossy(bytes));
@@ -36,10 +41,13 @@ impl Dossier {
                 summary.add_job_without_records(job, time_ns);
             }
         }
-        Self {
-            logs: log.jobs,
-            ..Self::default()
+        let mut dossier = Self { logs: log.jobs, ..Self::default() };
+        if let Some(form) = super::super::threads::Form::of(bytes) {
+            let (mut samples, _) = super::super::threads::Samples::read(form, bytes);
+            samples.settle();
+            super::sample_files::assign(&samples, summary, &Filter::default(), &mut dossier);
         }
+        dossier
     }
 
     /// A worker's agent writes to that worker's disk, and users copy each to a folder of its own. So where a job's
@@ -72,7 +80,7 @@ impl Dossier {
         }
     }
 
-    /// Without the logs and configs, as a run that has none would be seen.
+    /// Without the logs, configs and samples, as a run that has none would be seen.
     pub fn of_traces_alone(&self) -> Self {
         Self {
             workers: self.workers.clone(),
@@ -88,6 +96,8 @@ impl Dossier {
         JobFiles {
             config: self.configs.get(job).or(logged_config),
             log,
+            samples: self.samples.get(job),
+            filter: &self.filter,
             is_filtered: self.is_filtered,
             lacks_files: self.lacks_files,
         }

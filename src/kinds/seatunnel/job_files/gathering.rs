@@ -1,5 +1,6 @@
-//! Reads the configs, logs and `job-info` replies that were given or found, and finds the job that each belongs to.
+//! Reads the configs, logs, `job-info` replies and samples that were given or found, and finds the job that each belongs to.
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::io::{self, BufReader, Read};
 use std::path::{Path, PathBuf};
@@ -7,7 +8,8 @@ use std::path::{Path, PathBuf};
 use memchr::memmem;
 
 use super::client_log::{ClientLog, UNNAMED_JOB, is_prose, starts_as_client_log};
-use super::{Dossier, JobConfig, JobLog, job_info};
+use super::{Dossier, JobConfig, JobLog, job_info, sample_files};
+use crate::kinds::seatunnel::threads::{Form, Samples};
 use crate::formats::looks_like_traces;
 use crate::ingest::{Filter, Reading};
 use crate::language::text;
@@ -21,6 +23,8 @@ const LONGEST_REPLIES_BYTES: u64 = 64 << 20;
 const MOST_FILES_IN_A_JOB_FOLDER: usize = 200;
 const NO_PROGRESS_TABLE: &str = "no log shows a job that was submitted; the client prints a table of its progress every print-job-metrics-info-interval seconds";
 
+const NO_JOB_IN_DUMPS: &str = "the thread dumps show no task of a SeaTunnel job; take them while the job runs, of the worker that runs it and not of its client";
+
 /// What was read, before it is known which jobs have records.
 #[derive(Default)]
 pub struct GatheredFiles {
@@ -31,6 +35,7 @@ pub struct GatheredFiles {
     /// By job.
     logs: Map<String, JobLog>,
     replies: Map<String, JobLog>,
+    samples: Samples,
     /// Each log and reply, with each job that it tells of.
     jobs_in_files: Vec<(PathBuf, String)>,
     log_files: u64,
@@ -44,6 +49,12 @@ pub struct Damage {
     path: PathBuf,
     line: Option<u64>,
     cause: String,
+}
+
+impl Damage {
+    pub(super) fn new(path: &Path, line: Option<u64>, cause: &str) -> Self {
+        Self { path: path.to_owned(), line, cause: cause.to_owned() }
+    }
 }
 
 impl fmt::Display for Damage {
@@ -61,6 +72,8 @@ impl fmt::Display for Damage {
 pub enum Mismatch {
     #[error("a log is of job {0}, which has no records here; it is left out")]
     LogOfAnotherJob(String),
+    #[error("the thread dumps show only other jobs ({}), and are left out", .0.join(", "))]
+    DumpsOfOtherJobs(Vec<String>),
     #[error("of the filters, only --job applies to a log")]
     FilteredLog,
     #[error("--job-config is left out, because there are several jobs; choose one with --job")]
@@ -122,34 +135,51 @@ impl GatheredFiles {
         {
             *counts.entry(folder(file)).or_default() += 1;
         }
-        files.retain(|file| match file.expectation {
-            Expectation::Named => !self.takes(file),
-            Expectation::TraceName => true,
-            _ => counts[&folder(file)] > MOST_FILES_IN_A_JOB_FOLDER || !self.takes(file),
-        });
+        let mut sampled = Vec::new();
+        for file in std::mem::take(files) {
+            let is_named_as_samples = file.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"threads"));
+            let is_worth_a_look = match file.expectation {
+                Expectation::Named => true,
+                Expectation::TraceName => false,
+                _ => is_named_as_samples || counts[&folder(&file)] <= MOST_FILES_IN_A_JOB_FOLDER,
+            };
+            match is_worth_a_look.then(|| scan::peek(&file)) {
+                Some(start) => match Form::of(&start) {
+                    Some(form) => sampled.push((file, form)),
+                    None if self.takes(&file, &start) => {}
+                    None => files.push(file),
+                },
+                None => files.push(file),
+            }
+        }
+        let (samples, damage) = sample_files::read(&sampled);
+        self.log_files += sampled.len() as u64;
+        self.log_lines += samples.lines;
+        self.log_bytes += samples.bytes;
+        self.samples = samples;
+        self.damage.extend(damage);
     }
 
     /// A file that turns out to be something else is left to the scan. A pipe cannot be given back.
-    fn takes(&mut self, file: &InputFile) -> bool {
-        let start = scan::peek(file);
-        if job_info::starts_as_job_info(&start) {
+    fn takes(&mut self, file: &InputFile, start: &[u8]) -> bool {
+        if job_info::starts_as_job_info(start) {
             self.read_replies(file);
             return true;
         }
         if file.size.is_none() {
-            let is_log = is_prose(&start)
+            let is_log = is_prose(start)
                 && memmem::find(&start.to_ascii_lowercase(), b"seatunnel").is_some();
-            return (is_log || starts_as_client_log(&start)) && self.takes_as_log(file);
+            return (is_log || starts_as_client_log(start)) && self.takes_as_log(file);
         }
         let name = file.path.file_name().unwrap_or_default().to_string_lossy();
         let is_likely_log = file.expectation == Expectation::Named
             || name.contains(".log")
             || name.contains(".out");
-        if starts_as_client_log(&start) {
+        if starts_as_client_log(start) {
             self.takes_as_log(file)
         } else {
-            self.takes_as_config(file, &start)
-                || is_likely_log && is_prose(&start) && self.takes_as_log(file)
+            self.takes_as_config(file, start)
+                || is_likely_log && is_prose(start) && self.takes_as_log(file)
         }
     }
 
@@ -212,12 +242,12 @@ impl GatheredFiles {
         }
     }
 
-    /// Whether the engine's own counts of rows are among them.
+    /// Whether the engine's or the agent's counts of rows are among them.
     pub fn has_counts(&self) -> bool {
         self.logs
             .values()
             .chain(self.replies.values())
-            .any(JobLog::has_counts)
+            .any(JobLog::has_counts) || self.samples.jobs.values().any(|job| job.is_agents)
     }
 
     fn add_log(&mut self, path: &Path, log: ClientLog) {
@@ -234,11 +264,7 @@ impl GatheredFiles {
     }
 
     fn note_damage(&mut self, path: &Path, line: Option<u64>, cause: &str) {
-        self.damage.push(Damage {
-            path: path.to_owned(),
-            line,
-            cause: cause.to_owned(),
-        });
+        self.damage.push(Damage::new(path, line, cause));
     }
 
     /// Where the logs are all that was read.
@@ -259,7 +285,7 @@ impl GatheredFiles {
         let has_records = summary.records() > 0;
         let logs = self.logs_by_job(summary).into_iter();
         for (job, log) in logs.filter(|(job, _)| filter.accepts_job(job)) {
-            if has_records && !summary.has_job(&job) {
+            if has_records && !summary.has_job(&job) && !self.samples.jobs.get(&job).is_some_and(|job| job.is_agents) {
                 mismatches.push(Mismatch::LogOfAnotherJob(job.clone()));
             } else if !has_records && (log.time_ns().is_some() || log.has_expired_checkpoint) {
                 summary.add_job_without_records(&job, log.time_ns().unwrap_or(0..=0));
@@ -269,6 +295,8 @@ impl GatheredFiles {
         if !has_records && !dossier.logs.is_empty() && filter.looks_inside_jobs() {
             mismatches.push(Mismatch::FilteredLog);
         }
+        let unused = sample_files::assign(&self.samples, summary, filter, dossier);
+        mismatches.extend((!unused.is_empty()).then_some(Mismatch::DumpsOfOtherJobs(unused)));
         match &self.config {
             Some(config) => mismatches.extend(assign_config(config.clone(), summary, dossier)),
             None => mismatches.extend(self.assign_found_configs(summary, dossier)),
@@ -316,9 +344,12 @@ impl GatheredFiles {
     pub fn explain_no_job(&self) -> Option<String> {
         let logs = self.logs.iter().chain(&self.replies);
         let timed = logs.filter(|(_, log)| log.time_ns().is_some());
-        let jobs = Vec::from_iter(timed.map(|(job, _)| job.as_str())).join(", ");
+        let jobs = BTreeSet::from_iter(timed.map(|(job, _)| job).chain(self.samples.jobs.keys()));
+        let jobs = Vec::from_iter(jobs.into_iter().map(String::as_str)).join(", ");
         if !jobs.is_empty() {
-            Some(format!("--job matched nothing. The logs have jobs: {jobs}"))
+            Some(format!("--job matched nothing. The logs and samples have jobs: {jobs}"))
+        } else if self.samples.has_dumps() {
+            Some(NO_JOB_IN_DUMPS.to_owned())
         } else if self.log_files > 0 {
             Some(NO_PROGRESS_TABLE.to_owned())
         } else {

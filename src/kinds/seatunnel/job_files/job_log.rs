@@ -17,6 +17,8 @@ pub struct JobLog {
     /// The latest.
     pub ending: Option<Ending>,
     pub has_expired_checkpoint: bool,
+    /// The agent counted, so its times are true ones.
+    pub is_agents: bool,
 }
 
 /// A `Job Progress Information` table.

@@ -1,5 +1,7 @@
-//! What users hold beside the traces: the job's config, the client's log, and the engine's `job-info` reply.
+//! What users hold beside the traces: the job's config, the client's log, the engine's `job-info` reply,
+//! and samples of its threads.
 
+mod agent_counts;
 mod client_log;
 mod config;
 mod dossier;
@@ -8,6 +10,7 @@ mod hocon;
 mod job_info;
 mod job_log;
 mod logged_config;
+mod sample_files;
 mod task_mapping;
 
 pub use config::{JobConfig, MYSQL_REWRITING, Plugin, Setting};
@@ -15,13 +18,26 @@ pub use dossier::Dossier;
 pub use gathering::GatheredFiles;
 pub use job_log::{Ended, Ending, JobLog, ProgressTable};
 
+use super::threads::JobSamples;
+use crate::ingest::Filter;
+
 /// What is known of one job beyond its records.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub struct JobFiles<'a> {
     pub config: Option<&'a JobConfig>,
     pub log: Option<&'a JobLog>,
+    pub samples: Option<&'a JobSamples>,
+    pub filter: &'a Filter,
     /// A filter chose among the job's records, and may have left out whole lanes.
     pub is_filtered: bool,
     /// A file could not be read, and may have held them.
     pub lacks_files: bool,
+}
+
+impl JobFiles<'_> {
+    /// `None` where nothing says.
+    pub fn is_streaming(&self) -> Option<bool> {
+        let by_config = self.config.and_then(|config| config.is_streaming);
+        by_config.or(self.samples.and_then(|samples| samples.is_streaming))
+    }
 }

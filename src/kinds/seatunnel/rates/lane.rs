@@ -86,7 +86,7 @@ impl<'a> Lanes<'a> {
             }
         }
 
-        let is_engine = facts.stamper != Stamper::Writer;
+        let is_engine = facts.stamper.is_in_engine();
         let mut routes = BTreeMap::<TaskId, Vec<Route<'a>>>::new();
         for (id, mut marks) in marks {
             let lead_ns = clock_lead_ns(id.sink);

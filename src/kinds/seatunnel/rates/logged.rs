@@ -58,6 +58,9 @@ pub struct Logged {
     pub is_half_full: bool,
     /// One reply of a running job shows how far it has got, and not whether it still moves.
     pub is_one_reply: bool,
+    pub is_agents: bool,
+    /// What was added to the log's own times.
+    pub offset_ns: i64,
     most_lanes: Option<usize>,
 }
 
@@ -70,6 +73,8 @@ impl Logged {
             rows_queued: None,
             doubt: None,
             is_half_full: false,
+            is_agents: log.is_agents,
+            offset_ns: 0,
             is_one_reply: matches!(log.progress[..], [only] if only.previous_ns.is_none()),
             most_lanes: config
                 .and_then(|config| Some(config.lanes()? * config.sources.len().max(1))),
@@ -89,8 +94,9 @@ impl Logged {
     pub fn beside(log: &JobLog, config: Option<&JobConfig>, lanes: &Lanes<'_>) -> Option<Self> {
         let logged = Self::of(log, config)?;
         let mut shifted = log.clone();
-        shifted.shift(logged.offset_to(lanes));
-        Self::of(&shifted, config)
+        let offset_ns = if log.is_agents { 0 } else { logged.offset_to(lanes) };
+        shifted.shift(offset_ns);
+        Some(Self { offset_ns, ..Self::of(&shifted, config)? })
     }
 
     fn offset_to(&self, lanes: &Lanes<'_>) -> i64 {

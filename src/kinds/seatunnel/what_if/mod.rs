@@ -14,7 +14,7 @@ const LEAST_TELLING_BUSY: f64 = 0.1;
 /// The largest gain first, and last the job with its limit lifted.
 pub fn all(account: &Account<'_>, findings: &[Finding], facts: &Facts<'_, '_>) -> Vec<WhatIf> {
     let mut what_ifs = Vec::new();
-    if account.rows_read > 0 {
+    if account.rows_read > 0 && account.keeps_up() != Some(true) {
         let mut savings = Vec::from_iter(findings.iter().flat_map(|finding| &finding.saving));
         savings.dedup_by(|one, other| one.change == other.change);
         // None of those changes touches the pace.
@@ -39,8 +39,16 @@ fn limit_lifted(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>)
         Limit::Transform => message!("if-transform-lifted"),
         Limit::Sink => message!("if-sink-lifted"),
         Limit::Throttle => message!("if-rate-limit-lifted"),
-        Limit::SourceOrTransform => message!("if-limit-lifted"),
+        Limit::SourceOrTransform | Limit::Cpu => message!("if-limit-lifted"),
+        Limit::Checkpoint => message!("if-no-checkpoints"),
+        Limit::Gc => message!("if-no-collections"),
     };
+    if account.budget.is_measured && limit.is_overhead() {
+        let own = account.budget.shares().filter(|&(.., part)| part == Some(limit));
+        let share: f64 = own.map(|(_, share, _)| share).sum();
+        let ns = (share > 0.0).then(|| (share * account.moving_ns() as f64) as u64);
+        return describe(&Saving { change, ns, estimate: Estimate::AtMost }, None, account);
+    }
     let others = account
         .load
         .as_ref()

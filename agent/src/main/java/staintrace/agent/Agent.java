@@ -6,6 +6,9 @@ import staintrace.agent.output.TraceWriter;
 import staintrace.agent.probe.Probes;
 import staintrace.agent.probe.Wiring;
 import staintrace.agent.sample.Sampler;
+import staintrace.agent.trace.StampSet;
+import staintrace.agent.watch.ThreadSampler;
+import staintrace.agent.watch.Watch;
 import staintrace.agent.weave.Weaver;
 
 /**
@@ -13,7 +16,8 @@ import staintrace.agent.weave.Weaver;
  *
  * <p>{@code weave} adds calls to a few of the engine's classes as they load. They lead to {@code
  * probe}, which follows the rows that {@code sample} picks and makes a {@code trace} of each.
- * {@code output} writes those from a thread of its own.
+ * {@code watch} samples the threads of the jobs, and {@code output} writes both from a thread of
+ * its own.
  */
 public final class Agent {
   private Agent() {}
@@ -35,11 +39,23 @@ public final class Agent {
       log.line("the agent is given twice; only the first one traces");
       return;
     }
-    TraceWriter writer =
-        new TraceWriter(new TraceFiles(options, log), options.flushInterval(), log);
-    Wiring wiring = new Wiring(Sampler.forEachLane(options), writer, options.stamps(), log);
-    Probes.install(wiring, log);
-    instrumentation.addTransformer(new Weaver(log));
+    Watch watch = new Watch();
+    Log jobsLog = watch.forRunningJobs(log);
+    TraceFiles traces = new TraceFiles(options, jobsLog);
+    TraceFiles samples = traces.forSamples();
+    ThreadSampler sampler =
+        new ThreadSampler(watch, options.stamps() == StampSet.ALL ? samples::add : null);
+    TraceWriter writer = new TraceWriter(traces, options.flushInterval(), jobsLog);
+    writer.eachRound(
+        isFlush -> {
+          sampler.run(isFlush);
+          if (isFlush) {
+            samples.flush();
+          }
+        });
+    Wiring wiring = new Wiring(Sampler.forEachLane(options), writer, options.stamps(), watch, log);
+    Probes.install(wiring, jobsLog);
+    instrumentation.addTransformer(new Weaver(watch.forAllJobs(log)));
     writer.start();
 
     Runnable atExit =

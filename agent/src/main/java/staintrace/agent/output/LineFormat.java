@@ -68,25 +68,11 @@ final class LineFormat {
   }
 
   private static String text(String key, String value) {
-    return "{\"key\":\"" + key + "\",\"value\":{\"stringValue\":\"" + escaped(value) + "\"}}";
+    return "{\"key\":\"" + key + "\",\"value\":{\"stringValue\":" + Json.text(value) + "}}";
   }
 
   private static String hex(long value) {
     String digits = Long.toHexString(value);
     return "0000000000000000".substring(digits.length()) + digits;
-  }
-
-  private static String escaped(String text) {
-    StringBuilder json = new StringBuilder();
-    for (char character : text.toCharArray()) {
-      if (character == '"' || character == '\\') {
-        json.append('\\').append(character);
-      } else if (character < ' ') {
-        json.append("\\u").append(hex(character).substring(12));
-      } else {
-        json.append(character);
-      }
-    }
-    return json.toString();
   }
 }

@@ -19,7 +19,7 @@ import java.util.zip.GZIPOutputStream;
  */
 final class Ring {
   /** Only a file with this in its name was written under a bound, and no other is ever deleted. */
-  static final String ENDING = "-ring.jsonl";
+  static final String MARK = "-ring";
 
   /** What a file takes at the least. */
   static final int BLOCK_BYTES = 4 << 10;
@@ -28,7 +28,8 @@ final class Ring {
   private static final String UNFINISHED = ".staintrace-";
 
   private static final Pattern OWN_NAME =
-      Pattern.compile("(\\Q" + UNFINISHED + "\\E)?traces-.*\\Q" + ENDING + "\\E([.]gz)?");
+      Pattern.compile(
+          "(\\Q" + UNFINISHED + "\\E)?(traces|threads)-.*" + MARK + "[.](jsonl|samples)([.]gz)?");
   private static final long LARGEST_RESERVE_BYTES = 1L << 30;
   private static final long LARGEST_GRANT_BYTES = 8 << 20;
 

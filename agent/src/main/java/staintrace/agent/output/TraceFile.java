@@ -34,13 +34,15 @@ final class TraceFile {
   private long writtenBytes;
 
   /** The ring is null where every file is kept as it is. */
-  TraceFile(Path root, Ring ring, long jobId, LocalDateTime now) {
+  TraceFile(FileKind kind, Path root, Ring ring, long jobId, LocalDateTime now) {
     this.ring = ring;
     lastUse = now;
     int distinction = ThreadLocalRandom.current().nextInt();
     String name =
-        String.format(Locale.ROOT, "traces-%s-%08x", TIME_OF_DAY.format(now), distinction)
-            + (ring == null ? ".jsonl" : Ring.ENDING);
+        kind.start
+            + String.format(Locale.ROOT, "%s-%08x", TIME_OF_DAY.format(now), distinction)
+            + (ring == null ? "" : Ring.MARK)
+            + kind.ending;
     date = now.toLocalDate();
     path = root.resolve(jobId + "/" + date + "/" + name);
   }

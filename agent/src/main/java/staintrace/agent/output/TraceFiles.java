@@ -25,6 +25,7 @@ public final class TraceFiles {
   /** After this long with no trace, a job has most likely ended. */
   private static final Duration LONGEST_IDLE = Duration.ofMinutes(10);
 
+  private final FileKind kind;
   private final Options options;
   private final Path root;
   private final Ring ring;
@@ -48,6 +49,7 @@ public final class TraceFiles {
 
   TraceFiles(
       Options options, TraceFile.Disk disk, ToLongFunction<File> roomOnDisk, Clock clock, Log log) {
+    this.kind = FileKind.TRACES;
     this.options = options;
     this.root = options.basePath().resolve("traces");
     this.ring = options.isBounded() ? new Ring(root, options.bytesInAll(), roomOnDisk) : null;
@@ -57,17 +59,36 @@ public final class TraceFiles {
     this.format = new LineFormat(options.stamps());
   }
 
+  private TraceFiles(FileKind kind, TraceFiles other) {
+    this.kind = kind;
+    options = other.options;
+    root = other.root;
+    ring = other.ring;
+    clock = other.clock;
+    disk = other.disk;
+    log = other.log;
+    format = other.format;
+  }
+
+  /** The files of samples beside these, under the same bound. One thread has to write both. */
+  public TraceFiles forSamples() {
+    return new TraceFiles(FileKind.SAMPLES, this);
+  }
+
   void add(Trace trace) {
-    byte[] line = format.line(trace);
+    add(trace.lane.jobId, format.line(trace));
+  }
+
+  public void add(long jobId, byte[] line) {
     LocalDateTime now = LocalDateTime.now(clock);
-    TraceFile file = fileWithRoom(trace.lane.jobId, line.length, now);
+    TraceFile file = fileWithRoom(jobId, line.length, now);
     file.add(line, now);
     if (file.waitingBytes() >= MOST_WAITING_BYTES) {
-      flush(trace.lane.jobId, file);
+      flush(jobId, file);
     }
   }
 
-  void flush() {
+  public void flush() {
     byJob.forEach(this::flush);
     LocalDateTime idleSince = LocalDateTime.now(clock).minus(LONGEST_IDLE);
     for (Iterator<TraceFile> files = byJob.values().iterator(); files.hasNext(); ) {
@@ -97,7 +118,7 @@ public final class TraceFiles {
       byJob.clear();
       lostTraces.clear();
     }
-    TraceFile next = new TraceFile(root, ring, jobId, now);
+    TraceFile next = new TraceFile(kind, root, ring, jobId, now);
     byJob.put(jobId, next);
     return next;
   }
@@ -111,14 +132,16 @@ public final class TraceFiles {
       file.flush(disk);
       Long lost = lostTraces.remove(jobId);
       if (lost != null) {
-        log.line("writing works again, after " + lost + " lost traces");
+        log.line("writing works again, after " + lost + " lost " + kind.noun);
       }
     } catch (IOException failure) {
       if (!lostTraces.containsKey(jobId)) {
         log.line(
             "cannot write under "
                 + options.basePath()
-                + ", so traces are lost until that is mended: "
+                + ", so "
+                + kind.noun
+                + " are lost until that is mended: "
                 + failure);
       }
       lostTraces.merge(jobId, (long) lines, Long::sum);

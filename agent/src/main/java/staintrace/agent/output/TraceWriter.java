@@ -6,6 +6,7 @@ import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
 import staintrace.agent.Log;
 import staintrace.agent.trace.Destination;
 import staintrace.agent.trace.Trace;
@@ -29,6 +30,7 @@ public final class TraceWriter implements Destination {
   private final AtomicLong unreportedDrops = new AtomicLong();
   private final AtomicBoolean isFlushWanted = new AtomicBoolean();
   private final Thread thread = new Thread(this::run, "staintrace-writer");
+  private Consumer<Boolean> chore = isFlush -> {};
   private volatile boolean isStopping;
 
   private long nextFlush = System.nanoTime();
@@ -39,6 +41,11 @@ public final class TraceWriter implements Destination {
     this.files = files;
     this.flushInterval = flushInterval;
     this.log = log;
+  }
+
+  /** More work for its thread, which is told whether the round ends in a flush. Call it first. */
+  public void eachRound(Consumer<Boolean> newChore) {
+    chore = newChore;
   }
 
   public void start() {
@@ -82,7 +89,9 @@ public final class TraceWriter implements Destination {
       } catch (Throwable bug) {
         if (!hasReportedABug) {
           hasReportedABug = true;
-          log.line("traces were lost to a fault in the agent's writer: " + Log.withoutMessage(bug));
+          log.line(
+              "traces or samples were lost to a fault in the agent's writer: "
+                  + Log.withoutMessage(bug));
         }
       }
     } while (!isLastRound);
@@ -95,7 +104,8 @@ public final class TraceWriter implements Destination {
       files.add(queue.remove());
     }
     long now = System.nanoTime();
-    if (isLast || isAsked || now - nextFlush >= 0) {
+    boolean isFlush = isLast || isAsked || now - nextFlush >= 0;
+    if (isFlush) {
       nextFlush = now + flushInterval.toNanos();
       files.flush();
     }
@@ -106,5 +116,6 @@ public final class TraceWriter implements Destination {
               + unreportedDrops.getAndSet(0)
               + " traces, which came faster than they could be written");
     }
+    chore.accept(isFlush);
   }
 }

@@ -14,10 +14,10 @@ import staintrace.agent.trace.Trace;
 public final class Journey {
   public final Moment queueOut = new Moment(Stamp.QUEUE_OUT);
   private final Moment sinkDone = new Moment(Stamp.SINK_WRITE_DONE);
-  private final Lane lane;
-  private final long rowNumber;
-  private final String table;
-  private final List<Moment> moments;
+  final Lane lane;
+  final long rowNumber;
+  final String table;
+  final List<Moment> moments;
   private final Object queue;
   private final AtomicInteger threadsToFinish = new AtomicInteger(1);
 
@@ -74,6 +74,11 @@ public final class Journey {
   /** The trace then ends where the engine's own would. */
   void giveUpOnWrite() {
     finishOneThread();
+  }
+
+  /** A copy of it goes on, with the row that comes out of a shuffle. */
+  void handOver() {
+    threadsToFinish.set(0);
   }
 
   boolean isOver() {

@@ -2,6 +2,7 @@ package staintrace.agent.probe;
 
 import java.util.concurrent.atomic.AtomicBoolean;
 import staintrace.agent.Log;
+import staintrace.agent.watch.JobWatch;
 
 /** The woven code's way to this JVM's one {@link Wiring}, and where its faults end up. */
 public final class Probes {
@@ -26,6 +27,21 @@ public final class Probes {
 
   public static void sinkOpened(Object sinkFlow) {
     wiring.attachToSink(sinkFlow);
+  }
+
+  public static void jobEnters(long job, Object state) {
+    wiring.jobEnters(job, state.toString());
+  }
+
+  public static void stamp(long job, long checkpoint, int code) {
+    wiring.watch.job(job).stamp(checkpoint, code);
+  }
+
+  public static void consumerPolls(Object consumer) {
+    JobWatch job = wiring.watch.jobOfThisThread();
+    if (job != null) {
+      job.addLag(new KafkaLag(consumer));
+    }
   }
 
   /**

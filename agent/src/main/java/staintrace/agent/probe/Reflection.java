@@ -1,8 +1,9 @@
 package staintrace.agent.probe;
 
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 
-/** Reads the engine's private state. It is slow, and used only while a task opens. */
+/** Reads the engine's private state. It is slow, and never used on a row's way. */
 final class Reflection {
   private Reflection() {}
 
@@ -22,6 +23,13 @@ final class Reflection {
 
   static long readLong(Object start, String... fields) throws ReflectiveOperationException {
     return ((Number) read(start, fields)).longValue();
+  }
+
+  /** A public method that takes nothing. */
+  static Object call(Object object, String name) throws ReflectiveOperationException {
+    Method method = object.getClass().getMethod(name);
+    method.setAccessible(true);
+    return method.invoke(object);
   }
 
   static boolean isA(String simpleClassName, Object object) {

@@ -1,20 +1,41 @@
 package staintrace.agent.probe;
 
+import java.util.function.LongSupplier;
 import staintrace.agent.trace.Destination;
 import staintrace.agent.trace.Trace;
+import staintrace.agent.watch.JobWatch;
 
 /** In one sink task, at the exit of its queue. */
 public final class SinkProbe {
+  public final JobWatch job;
+
+  /** Apart from the probe, so that counting does not keep the queue alive. */
+  private final long[] rows = new long[1];
+
   private final long task;
   private final Object queue;
   private final boolean hasTableWriters;
   private final Destination destination;
 
-  SinkProbe(long task, Object queue, boolean hasTableWriters, Destination destination) {
+  SinkProbe(
+      JobWatch job, long task, Object queue, boolean hasTableWriters, Destination destination) {
+    this.job = job;
     this.task = task;
     this.queue = queue;
     this.hasTableWriters = hasTableWriters;
     this.destination = destination;
+  }
+
+  public void countRow() {
+    // Behind a Disruptor, the thread's name has no job.
+    if (rows[0]++ == 0) {
+      job.claimThisThread();
+    }
+  }
+
+  LongSupplier counter() {
+    long[] count = rows;
+    return () -> count[0];
   }
 
   /** Of the journeys in a row's slot, the one to this sink. Null if there is none. */

@@ -3,6 +3,7 @@ package staintrace.agent.probe;
 import staintrace.agent.sample.Sampler;
 import staintrace.agent.trace.Lane;
 import staintrace.agent.trace.Moment;
+import staintrace.agent.watch.JobWatch;
 
 /**
  * Counts the rows of one source task, and stamps a sampled one from its read to the queues.
@@ -11,6 +12,8 @@ import staintrace.agent.trace.Moment;
  * a few instructions each. The rest is for sampled rows.
  */
 public final class SourceProbe {
+  public final JobWatch job;
+
   private final Lane lane;
   private final Sampler sampler;
 
@@ -25,7 +28,8 @@ public final class SourceProbe {
   /** Checkpoint barriers take the rows' way on another thread, and must not be stamped. */
   private Thread tracingThread;
 
-  SourceProbe(Lane lane, Sampler sampler) {
+  SourceProbe(JobWatch job, Lane lane, Sampler sampler) {
+    this.job = job;
     this.lane = lane;
     this.sampler = sampler;
     decideOnNextRow();
@@ -84,6 +88,14 @@ public final class SourceProbe {
     if (rows >= nextDecisionAfterRow) {
       decideOnNextRow();
     }
+  }
+
+  /**
+   * From another thread. Rows alone would not make a lane that has slowed down look at the clock.
+   */
+  synchronized void lookAgain() {
+    sampler.lookAgain();
+    nextDecisionAfterRow = Math.min(nextDecisionAfterRow, sampler.nextCandidate() - 1);
   }
 
   long rowNumber() {

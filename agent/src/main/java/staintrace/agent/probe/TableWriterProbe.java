@@ -11,6 +11,7 @@ public final class TableWriterProbe {
   private final SinkProbe sink;
   private Journey journey;
   private long startNanoTime;
+  private boolean hasClaimedItsThread;
 
   TableWriterProbe(SinkProbe sink) {
     this.sink = sink;
@@ -19,11 +20,15 @@ public final class TableWriterProbe {
   /** Called from bare bytecode, with no handler around it, so it catches its own faults. */
   public static void beforeWrite(Object row, Object writerThread) {
     try {
-      Object probe = ((Slot) writerThread).staintraceSlot();
+      TableWriterProbe probe = (TableWriterProbe) ((Slot) writerThread).staintraceSlot();
       if (probe != null && row instanceof Slot) {
+        if (!probe.hasClaimedItsThread) {
+          probe.hasClaimedItsThread = true;
+          probe.sink.job.claimThisThread();
+        }
         Object journeys = ((Slot) row).staintraceSlot();
         if (journeys != null) {
-          ((TableWriterProbe) probe).start((Journeys) journeys);
+          probe.start((Journeys) journeys);
         }
       }
     } catch (Throwable bug) {

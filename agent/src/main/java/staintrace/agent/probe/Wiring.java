@@ -16,6 +16,8 @@ import staintrace.agent.trace.Destination;
 import staintrace.agent.trace.Lane;
 import staintrace.agent.trace.Stamp;
 import staintrace.agent.trace.StampSet;
+import staintrace.agent.watch.JobWatch;
+import staintrace.agent.watch.Watch;
 
 /**
  * Puts probes into the parts of a task as it opens, before any row flows. The engine calls those
@@ -23,6 +25,8 @@ import staintrace.agent.trace.StampSet;
  */
 public final class Wiring {
   private static final String QUEUE_FLOW = "IntermediateQueueFlowLifeCycle";
+
+  final Watch watch;
 
   private final Supplier<Sampler> samplers;
   private final Destination destination;
@@ -35,7 +39,9 @@ public final class Wiring {
   private final Set<String> complaints = ConcurrentHashMap.newKeySet();
   private volatile boolean hasSeenASource;
 
-  public Wiring(Supplier<Sampler> samplers, Destination destination, StampSet stamps, Log log) {
+  public Wiring(
+      Supplier<Sampler> samplers, Destination destination, StampSet stamps, Watch watch, Log log) {
+    this.watch = watch;
     this.samplers = samplers;
     this.destination = destination;
     this.stamps = stamps;
@@ -46,46 +52,59 @@ public final class Wiring {
     return hasSeenASource;
   }
 
+  void jobEnters(long job, String state) {
+    watch.job(job).enter(state);
+    destination.flushSoon();
+  }
+
   void attachToSource(Object sourceFlow) {
     hasSeenASource = true;
+    JobWatch job = watch.jobOfThisThread();
     try {
       Object task = Reflection.read(sourceFlow, "runningTask");
-      Lane lane = new Lane(TaskIds.jobOf(task), TaskIds.of(task), Clock.setToWallClock());
-      SourceProbe source = new SourceProbe(lane, samplers.get());
-
+      job = watch.job(TaskIds.jobOf(task));
+      Lane lane = new Lane(job.id, TaskIds.of(task), Clock.setToWallClock());
+      SourceProbe source = new SourceProbe(job, lane, samplers.get());
       Map<Object, Object> probes = new IdentityHashMap<>();
       probes.put(sourceFlow, source);
       probes.put(Reflection.read(sourceFlow, "collector"), source);
       probes.put(Reflection.read(sourceFlow, "collector", "flowControlGate"), source);
+      Object queue = null;
       for (Object flow : (List<?>) Reflection.read(task, "allCycles")) {
         if (Reflection.isA("TransformFlowLifeCycle", flow)) {
           probes.put(flow, source);
-        } else if (Reflection.isA(QUEUE_FLOW, flow)) {
-          probes.put(flow, new QueueProbe(source, queueOf(flow)));
+        } else if (Reflection.isA(QUEUE_FLOW, flow)
+            || Reflection.isA("ShuffleSinkFlowLifeCycle", flow)) {
+          queue = queueOf(flow);
+          probes.put(flow, new QueueProbe(source, queue));
         }
       }
-      attach(probes);
+      SourceFacts.tell(job, sourceFlow, queue);
+      attach(probes, job);
+      job.addSource(lane.sourceTask, source::rowNumber, source::lookAgain);
     } catch (ReflectiveOperationException | RuntimeException unexpected) {
-      complain("a source task is not built as expected, and is not traced: " + unexpected);
+      giveUp(job, "a source task is not built as expected, and is not traced: " + unexpected);
     }
   }
 
   void attachToSink(Object sinkFlow) {
+    JobWatch job = watch.jobOfThisThread();
     try {
       Object task = Reflection.read(sinkFlow, "runningTask");
+      job = watch.job(TaskIds.jobOf(task));
       Object queue = queueOf(Reflection.read(task, "startFlowLifeCycle"));
-      List<?> writerThreads = writerThreadsOf(Reflection.read(sinkFlow, "writer"));
+      List<?> writerThreads = writerThreadsOf(Reflection.read(sinkFlow, "writer"), job);
       SinkProbe sink =
-          new SinkProbe(TaskIds.of(task), queue, !writerThreads.isEmpty(), destination);
-
+          new SinkProbe(job, TaskIds.of(task), queue, !writerThreads.isEmpty(), destination);
       Map<Object, Object> probes = new IdentityHashMap<>();
       probes.put(sinkFlow, sink);
       for (Object writerThread : writerThreads) {
         probes.put(writerThread, new TableWriterProbe(sink));
       }
-      attach(probes);
+      attach(probes, job);
+      job.addSink(sink.task(), sink.counter());
     } catch (ReflectiveOperationException | RuntimeException unexpected) {
-      complain("a sink task is not built as expected, and is not traced: " + unexpected);
+      giveUp(job, "a sink task is not built as expected, and is not traced: " + unexpected);
     }
   }
 
@@ -96,6 +115,7 @@ public final class Wiring {
       part.staintraceSlot(null);
     }
     probedParts.clear();
+    watch.jobs().forEach(JobWatch::stopCounting);
     // The sinks will not ask for this as they close, now that they have no probes.
     destination.flushSoon();
     return hadProbes;
@@ -103,19 +123,24 @@ public final class Wiring {
 
   /** The flows at the two ends of a queue have only this object in common. */
   private static Object queueOf(Object queueFlow) throws ReflectiveOperationException {
-    return Reflection.read(queueFlow, "queue", "queue");
+    boolean isShuffle = queueFlow.getClass().getSimpleName().startsWith("Shuffle");
+    return isShuffle ? Shuffle.QUEUE : Reflection.read(queueFlow, "queue", "queue");
   }
 
   /** Empty for a sink that writes in its own task, and where the real writes cannot be followed. */
-  private List<?> writerThreadsOf(Object writer) {
+  private List<?> writerThreadsOf(Object writer, JobWatch job) {
     if (stamps.includes(Stamp.SINK_WRITE_START) && Reflection.isA("MultiTableSinkWriter", writer)) {
       try {
         List<?> threads = (List<?>) Reflection.read(writer, "runnable");
         if (areWoven(threads)) {
           return threads;
         }
+        complain(
+            job,
+            "a sink's writing threads are of an unknown class, so its real writes are not stamped");
       } catch (ReflectiveOperationException | RuntimeException unexpected) {
         complain(
+            job,
             "a sink is not built as expected, so its real writes are not stamped: " + unexpected);
       }
     }
@@ -123,13 +148,15 @@ public final class Wiring {
   }
 
   /** All or none: with a part missing, its time would be blamed on a neighbour. */
-  private synchronized void attach(Map<Object, Object> probeByPart) {
+  private synchronized void attach(Map<Object, Object> probeByPart, JobWatch job) {
     if (areWoven(probeByPart.keySet())) {
       probeByPart.forEach(
           (part, probe) -> {
             probedParts.add((Slot) part);
             ((Slot) part).staintraceSlot(probe);
           });
+    } else {
+      job.stopCounting();
     }
   }
 
@@ -138,8 +165,18 @@ public final class Wiring {
     return parts.stream().allMatch(Slot.class::isInstance);
   }
 
-  /** Every task of every job would have the same complaint. */
-  private void complain(String message) {
+  private void giveUp(JobWatch job, String message) {
+    if (job != null) {
+      job.stopCounting();
+    }
+    complain(job, message);
+  }
+
+  /** Every task of every job would have the same complaint, so the log gets it once. */
+  private void complain(JobWatch job, String message) {
+    if (job != null) {
+      job.complain(message);
+    }
     if (complaints.add(message)) {
       log.line(message);
     }

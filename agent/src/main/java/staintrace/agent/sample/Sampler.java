@@ -17,6 +17,9 @@ public interface Sampler {
   /** Whether to trace that row. Moves {@link #nextCandidate} past it. */
   boolean takes(long row, long nanoTime);
 
+  /** Asks to be asked about the next row, since time has passed. */
+  default void lookAgain() {}
+
   /** Makes samplers that share this JVM's traces a second. */
   static Supplier<Sampler> forEachLane(Options options) {
     int perSecond = options.tracesPerSecond().orElse(USUAL_TRACES_PER_SECOND);

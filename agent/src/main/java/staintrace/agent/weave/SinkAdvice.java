@@ -31,6 +31,9 @@ final class SinkAdvice {
       Object data = ((Record<?>) record).getData();
       // Once it knows the exact class, the JIT drops the slower test for the interface.
       boolean isWovenRow = data instanceof SeaTunnelRow && data instanceof Slot;
+      if (isWovenRow) {
+        ((SinkProbe) probe).countRow();
+      }
       Object journeys = isWovenRow ? ((Slot) data).staintraceSlot() : null;
       Journey journey = journeys == null ? null : ((SinkProbe) probe).receive(journeys, record);
       if (journey != null) {

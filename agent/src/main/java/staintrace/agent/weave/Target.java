@@ -34,6 +34,9 @@ import staintrace.agent.probe.Slot;
 final class Target {
   static final String SLOT_FIELD = "staintrace$slot";
 
+  /** For the one parameter of a method, where releases have its class in different packages. */
+  static final String ANY_TYPE = "*";
+
   private final String name;
   private final String loss;
   private final List<Function<TypeDescription, AsmVisitorWrapper>> changes = new ArrayList<>();
@@ -125,7 +128,8 @@ final class Target {
           .asTypeList()
           .asErasures()
           .forEach(erasure -> found.add(erasure.getName()));
-      if (found.equals(Arrays.asList(parameterTypes))) {
+      List<String> wanted = Arrays.asList(parameterTypes);
+      if (found.equals(wanted) || found.size() == 1 && wanted.contains(ANY_TYPE)) {
         return candidate;
       }
     }

@@ -9,11 +9,12 @@ import org.junit.jupiter.api.Test;
 import staintrace.agent.trace.Clock;
 import staintrace.agent.trace.Lane;
 import staintrace.agent.trace.Trace;
+import staintrace.agent.watch.Watch;
 
 class RealWriteTest {
   private final KeptTraces traces = new KeptTraces();
   private final Object queue = new Object();
-  private final SinkProbe sink = new SinkProbe(2, queue, true, traces);
+  private final SinkProbe sink = new SinkProbe(new Watch().job(1), 2, queue, true, traces);
   private final Slot batch = new PlainSlot();
 
   /** A sampled row that the sink's task has handed to its writer thread. */
@@ -38,7 +39,7 @@ class RealWriteTest {
   @Test
   void aTraceWaitsForTheWriterOfItsOwnSink() {
     Slot row = handedOverRow();
-    write(new SinkProbe(3, new Object(), true, traces), row, () -> {});
+    write(new SinkProbe(new Watch().job(1), 3, new Object(), true, traces), row, () -> {});
     assertTrue(traces.all.isEmpty());
     write(sink, row, () -> {});
     assertEquals("3 6 108 109", KeptTraces.codes(traces.all.get(0).moments));

@@ -23,6 +23,7 @@ import staintrace.agent.sample.Sampler;
 import staintrace.agent.trace.Destination;
 import staintrace.agent.trace.StampSet;
 import staintrace.agent.trace.Trace;
+import staintrace.agent.watch.Watch;
 
 class WovenLaneTest {
   private final RecordedLog log = new RecordedLog();
@@ -33,7 +34,7 @@ class WovenLaneTest {
   }
 
   private void install(Supplier<Sampler> samplers, Destination destination) {
-    Probes.install(new Wiring(samplers, destination, StampSet.ALL, log), log);
+    Probes.install(new Wiring(samplers, destination, StampSet.ALL, new Watch(), log), log);
   }
 
   @Test

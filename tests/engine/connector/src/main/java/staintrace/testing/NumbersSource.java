@@ -28,6 +28,9 @@ import org.apache.seatunnel.api.table.type.SeaTunnelRow;
  * Each lane emits {@code rows} numbered rows, dealt in turn to the comma-separated {@code tables},
  * as a change stream mixes them. It sleeps {@code pause_us} before each.
  *
+ * <p>With {@code held_percent_of_heap}, it keeps its latest rows, as a driver does with a large
+ * fetch.
+ *
  * <p>With {@code stretches_file}, an {@link AgentSwitch} turns the tracing on and off.
  */
 public final class NumbersSource
@@ -35,18 +38,21 @@ public final class NumbersSource
   private static final long serialVersionUID = 1;
   private static final String NAME = "Numbers";
   private static final int ROWS_PER_POLL = 1000;
+  private static final int HELD_ROW_BYTES = 4096;
 
   /** Several times what the queues hold, so that most of a stretch's rows are written within it. */
   private static final int ROWS_PER_STRETCH = 20 * ROWS_PER_POLL;
 
   private final long rows;
   private final long pauseMicros;
+  private final long heldPercentOfHeap;
   private final String[] tables;
   private final String stretchesFile;
 
   private NumbersSource(ReadonlyConfig config) {
     rows = Settings.number(config, "rows");
     pauseMicros = Settings.number(config, "pause_us");
+    heldPercentOfHeap = Settings.number(config, "held_percent_of_heap");
     tables = Settings.text(config, "tables", "numbers").split(",");
     stretchesFile = Settings.text(config, "stretches_file", "");
   }
@@ -97,6 +103,9 @@ public final class NumbersSource
   private final class Reader implements SourceReader<SeaTunnelRow, SourceSplit> {
     private final Context context;
     private final String[] tableIds;
+    private final byte[][] held =
+        new byte
+            [(int) (Runtime.getRuntime().maxMemory() / 100 * heldPercentOfHeap / HELD_ROW_BYTES)][];
     private long emitted;
     private AgentSwitch agentSwitch;
 
@@ -112,6 +121,9 @@ public final class NumbersSource
     public void pollNext(Collector<SeaTunnelRow> output) throws ReflectiveOperationException {
       for (long end = Math.min(rows, emitted + ROWS_PER_POLL); emitted < end; emitted++) {
         Pause.micros(pauseMicros);
+        if (held.length > 0) {
+          held[(int) (emitted % held.length)] = new byte[HELD_ROW_BYTES];
+        }
         SeaTunnelRow row = new SeaTunnelRow(new Object[] {emitted, "confidential"});
         row.setTableId(tableIds[(int) (emitted % tableIds.length)]);
         output.collect(row);

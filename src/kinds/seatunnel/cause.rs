@@ -1,0 +1,229 @@
+//! Why, as the samples show it: the calls behind the limit, in words and as data.
+
+use std::collections::BTreeMap;
+
+use serde_json::{Value, json};
+
+use super::Limit;
+use super::account::{Account, Lag, Measured, Sampled};
+use super::rates::length_ns;
+use super::threads::{Doing, Gauges, Paced, Role};
+use crate::diagnosis::{Call, Flame, Milliseconds, Use, WaitsOn, rounded};
+use crate::language::{Message, message, text, units};
+use crate::model::Component;
+
+const MOST_CALLS: usize = 10;
+
+/// The stacks that are alike by some key: each group's most frequent one, with the group's share, the largest first.
+fn grouped<'a, K: Ord>(paced: impl Iterator<Item = &'a Paced<'a>>, key: impl Fn(&'a Paced<'a>) -> K) -> Vec<Paced<'a>> {
+    let mut groups = BTreeMap::<K, BTreeMap<_, Paced<'a>>>::new();
+    for one in paced {
+        let stack = &one.thread.stack;
+        let alike = groups.entry(key(one)).or_default().entry((stack.call(), stack.waits_on, stack.request()));
+        alike.or_insert(Paced { share: 0.0, ..*one }).share += one.share;
+    }
+    let whole = |group: BTreeMap<_, Paced<'a>>| {
+        let usual = group.values().max_by(|one, other| one.share.total_cmp(&other.share))?;
+        Some(Paced { share: group.values().map(|one| one.share).sum(), ..*usual })
+    };
+    let mut groups = Vec::from_iter(groups.into_values().filter_map(whole));
+    groups.sort_by(|one, other| other.share.total_cmp(&one.share));
+    groups
+}
+
+fn transform_of<'a>(paced: &Paced<'a>) -> Option<&'a str> {
+    paced.thread.stack.transform().filter(|_| paced.doing == Doing::Transform)
+}
+
+pub fn calls(present: &Measured<'_>) -> Vec<Call> {
+    let working = present.tally.paced.iter().filter(|paced| paced.doing != Doing::Idle);
+    let groups = grouped(working, |paced| (paced.thread.stack.call(), paced.thread.stack.waits_on, present.use_of(paced)));
+    let call = |paced: &Paced<'_>| Call {
+        frame: paced.thread.stack.call().to_owned(),
+        share: (present.tally.samples > 1).then_some(paced.share),
+        waits_on: paced.thread.stack.waits_on,
+        used: present.use_of(paced),
+        transform: transform_of(paced).map(String::from),
+        is_shared: paced.thread.is_shared,
+    };
+    groups.iter().take(MOST_CALLS).map(call).collect()
+}
+
+/// What most of that part's time goes to: a transform by its name, and anything else by its call. `None` is any part.
+fn main_call<'a>(present: &'a Measured<'a>, part: Option<Limit>) -> Option<Paced<'a>> {
+    let own = present.tally.paced.iter().filter(|paced| match part {
+        Some(Limit::Cpu) => paced.thread.stack.waits_on.is_none(),
+        Some(_) => present.part_of(paced) == part,
+        None => paced.doing != Doing::Idle,
+    });
+    let groups = grouped(own, |paced| match (transform_of(paced), paced.doing) {
+        (Some(name), _) => (name, None),
+        (None, Doing::Poll | Doing::PollChanges | Doing::Shuffle) => ("", Some(paced.doing)),
+        (None, _) => (paced.thread.stack.call(), None),
+    });
+    groups.first().copied()
+}
+
+fn subject(paced: &Paced<'_>, present: &Measured<'_>) -> Message {
+    match (transform_of(paced), present.part_of(paced), paced.thread.role) {
+        (Some(name), ..) => message!("the-named-transform", name = name),
+        (_, Some(Limit::Transform), _) => Limit::Transform.noun(),
+        (_, Some(Limit::Sink), _) if paced.doing != Doing::Blocked => Limit::Sink.noun(),
+        (.., Role::Sink | Role::Writer) => Limit::Sink.noun(),
+        _ => Limit::Source.noun(),
+    }
+}
+
+/// "waits for PostgreSQL to answer executeBatch"
+fn predicate(paced: &Paced<'_>) -> Message {
+    let stack = &paced.thread.stack;
+    let call = stack.short_call();
+    let doing = match (paced.doing, stack.waits_on, stack.request()) {
+        (Doing::NoSplit, ..) => message!("doing-no-split"),
+        (Doing::Blocked, ..) => message!("doing-blocked"),
+        (Doing::Shuffle, ..) => message!("doing-shuffle"),
+        (Doing::PollChanges, ..) => message!("doing-poll-changes"),
+        (Doing::Poll, _, Some((peer, _))) => message!("doing-poll-peer", peer = peer),
+        (Doing::Poll, ..) => message!("doing-poll", call = call),
+        (Doing::Snapshot, Some(WaitsOn::Sleep), None) => message!("doing-snapshot"),
+        (_, Some(WaitsOn::Network), Some((peer, "next"))) => message!("doing-fetch", peer = peer),
+        (_, Some(WaitsOn::Network), Some((peer, request))) => message!("doing-request", peer = peer, request = request),
+        (_, Some(WaitsOn::Network), None) => message!("doing-network", call = call),
+        (_, Some(WaitsOn::Lock), _) => message!("doing-lock", call = call),
+        (_, Some(WaitsOn::Sleep), _) => message!("doing-sleep", call = call),
+        (_, None, _) => message!("doing-cpu", call = call),
+    };
+    match paced.thread.is_shared {
+        true => message!("doing-in-shared-thread", doing = doing),
+        false => doing,
+    }
+}
+
+/// A clause: "the sink waits for PostgreSQL to answer executeBatch".
+pub fn what_it_does(account: &Account<'_>) -> Option<Message> {
+    let present = &account.sampled.as_ref()?.present;
+    if account.limit() == Some(Limit::Gc) {
+        return Some(message!("jvm-collects", share = units::whole_percent(present.gc_share())));
+    }
+    let paced = main_call(present, present.largest_part())?;
+    Some(message!("subject-does", subject = subject(&paced, present), doing = predicate(&paced)))
+}
+
+/// The limit with its reason: "the sink, which waits for PostgreSQL to answer executeBatch 96% of the time".
+pub fn of_limit(limit: Limit, account: &Account<'_>) -> Option<Message> {
+    let present = &account.sampled.as_ref()?.present;
+    let percent = |share: f64| units::whole_percent(share * (1.0 - present.gc_share()));
+    if !present.explains(limit) || present.tally.samples < 2 {
+        return None;
+    } else if limit == Limit::Gc {
+        return Some(message!("limit-gc", share = units::whole_percent(present.gc_share())));
+    }
+    let paced = main_call(present, Some(limit))?;
+    let name = transform_of(&paced).unwrap_or(paced.thread.stack.short_call());
+    match limit {
+        Limit::Throttle => None,
+        Limit::Cpu => Some(message!("limit-cpu", cores = present.tally.gauges.cores?, share = percent(paced.share), name = name)),
+        Limit::Checkpoint => Some(message!("limit-checkpoint", share = percent(present.share_of(Some(limit))))),
+        _ => Some(message!("limit-doing", subject = subject(&paced, present), doing = predicate(&paced), share = percent(paced.share))),
+    }
+}
+
+/// Whole sentences.
+pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
+    let (present, job) = (&sampled.present, sampled.timeline.job);
+    let (tally, gauges) = (&present.tally, &present.tally.gauges);
+    let calls = calls(present);
+    let Some(first) = calls.first() else { return vec![message!("threads-idle")] };
+    if first.share.is_none() {
+        return vec![message!("one-dump-frame", frame = first.frame.as_str())];
+    }
+    let large = calls.iter().filter(|call| call.share >= Some(0.05)).take(3).map(|call| {
+                message!("use-and-share", use = Message::verbatim(Call::short_name(&call.frame)), share = units::whole_percent(call.share.unwrap_or(0.0)))
+    });
+    let large = Vec::from_iter(large);
+    let time = units::rough_duration(length_ns(&tally.time_ns));
+    let mut sentences = Vec::from_iter((!large.is_empty()).then(|| {
+        message!("samples-show-calls", samples = units::count(tally.samples), time = time, calls = Message::first_few(large))
+    }));
+    sentences.push(match gauges.cores_busy.zip(gauges.cores) {
+        Some((busy, cores)) => message!("jvm-load", busy = format!("{busy:.1}"), cores = cores, gc = units::whole_percent(present.gc_share())),
+        None => message!("dumps-have-no-cpu"),
+    });
+    if let Some((least, most)) = gauges.least_heap_bytes.zip(gauges.most_heap_bytes).filter(|&(least, most)| least >= most / 2) {
+        sentences.push(message!("heap-stays-full", least = units::bytes(least), most = units::bytes(most)));
+    }
+    sentences.extend(sampled.lag.map(|lag| match lag {
+        Lag::Messages(messages) => message!("lag-messages", messages = units::count(messages)),
+        Lag::Ns(ns) => message!("lag-time", time = units::rough_duration(ns)),
+        Lag::InSnapshot => message!("lag-snapshot"),
+    }));
+    let has_checkpoint_time = present.time().0.iter().any(|&(used, share)| used == Use::Checkpoint && share >= 0.05);
+    sentences.extend(job.checkpoints.phases().filter(|_| has_checkpoint_time).map(|phases| {
+        message!(
+            "checkpoint-phases",
+            reach = units::rough_duration(phases.to_the_sinks_ns),
+            sinks = units::rough_duration(phases.in_the_sinks_ns),
+            commit = units::rough_duration(phases.commit_ns)
+        )
+    }));
+    let other_jobs = job.moments().map(|moment| moment.other_jobs).max().filter(|&jobs| jobs > 0);
+    sentences.extend(other_jobs.map(|jobs| message!("server-is-shared", jobs = jobs)));
+    sentences
+}
+
+pub fn flames(sampled: &Sampled<'_>) -> Vec<Flame> {
+    let mut flames = [Component::Source, Component::Transform, Component::Sink].map(|part| Flame { part, stacks: BTreeMap::new() });
+    for moment in sampled.timeline.job.moments() {
+        // A wait for another of the job's threads is that thread's time.
+        let has = |role| moment.threads.iter().any(|thread| thread.role == role);
+        for thread in &moment.threads {
+            let flame = match (thread.stack.doing, thread.role) {
+                (Doing::Idle | Doing::Blocked, _) => continue,
+                (Doing::AwaitsWriter, _) if has(Role::Writer) => continue,
+                (Doing::Poll, Role::Source) if has(Role::Fetcher) => continue,
+                (Doing::Transform, _) => &mut flames[1],
+                (Doing::Shuffle, _) | (_, Role::Sink | Role::Writer) => &mut flames[2],
+                _ => &mut flames[0],
+            };
+            *flame.stacks.entry(thread.stack.telling_frames().cloned().collect()).or_default() += moment.weight;
+        }
+    }
+    flames.into_iter().filter(|flame| !flame.stacks.is_empty()).collect()
+}
+
+/// The job's key `samples` in the JSON.
+pub fn keys(sampled: &Sampled<'_>) -> Value {
+    let job = sampled.timeline.job;
+    let workers = job.jvms.values().map(|jvm| {
+        let gauges = Gauges::of(jvm, &[&jvm.moments]);
+        json!({
+            "name": jvm.worker.as_deref().map(text::printable),
+            "samples": jvm.moments.iter().map(|moment| moment.weight).sum::<u64>(),
+            "cores": gauges.cores,
+            "cores_busy": gauges.cores_busy.map(rounded),
+            "gc_share": gauges.gc_share.map(rounded),
+            "least_heap_bytes": gauges.least_heap_bytes,
+            "most_heap_bytes": gauges.most_heap_bytes,
+        })
+    });
+    let lag = sampled.lag.map(|lag| match lag {
+        Lag::Messages(messages) => json!({"messages": messages}),
+        Lag::Ns(ns) => json!({"phase": "changes", "ms": Milliseconds::of(ns)}),
+        Lag::InSnapshot => json!({"phase": "snapshot"}),
+    });
+    let checkpoints = job.checkpoints.phases().map(|phases| {
+        json!({
+            "count": phases.count,
+            "to_the_sinks_ms": Milliseconds::of(phases.to_the_sinks_ns),
+            "in_the_sinks_ms": Milliseconds::of(phases.in_the_sinks_ns),
+            "commit_ms": Milliseconds::of(phases.commit_ns),
+        })
+    });
+    json!({
+        "workers": Vec::from_iter(workers),
+        "lag": lag,
+        "checkpoints": checkpoints,
+        "queue_rows": job.queue_rows,
+        "restarts": job.is_agents.then_some(job.restarts),
+    })
+}
