@@ -87,6 +87,7 @@ limit-checkpoint = 检查点，它占用了 { $share } 的时间
 headline-standing = { $state }，已持续 { $length }：{ $doing }。
 headline-idle = { $state }：已读完现有的全部数据。
 headline-keeps-up = { $lead }，能跟上输入。
+headline-kept-up = { $lead }；此前能跟上输入。
 headline-with-glimpse = { $lead }，{ $doing }；这些采样无法判断其瓶颈。
 state-idle = 自 { $since } 起空闲
 state-moving-at = 在 { $time } 正在运行

@@ -133,7 +133,10 @@ impl EarlierRuns<'_> {
         let all_have_logs = self.history.is_empty()
             && current.dossier.logs.values().any(|log| log.has_counts())
             && self.baselines.iter().all(|(_, files)| files.has_counts());
-        let has_job_files = current.dossier.logs.len() + current.dossier.configs.len() + current.dossier.samples.len() > 0;
+        let has_job_files = current.dossier.logs.len()
+            + current.dossier.configs.len()
+            + current.dossier.samples.len()
+            > 0;
         let traces_alone = current.dossier.of_traces_alone();
         let like_the_earlier =
             (has_job_files && !all_have_logs).then(|| analyze(current.summary, &traces_alone));

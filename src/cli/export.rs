@@ -13,7 +13,9 @@ use super::output::{Output, Replaces};
 use crate::ingest::{Input, Reading};
 use crate::kinds::{Dossier, analyze, new_summary};
 use crate::model::JOB_NAMESPACE;
-use crate::render::export::{Csv, Exporter, JsonLines, Perfetto, folded, interval_log, openlineage};
+use crate::render::export::{
+    Csv, Exporter, JsonLines, Perfetto, folded, interval_log, openlineage,
+};
 use crate::report::{IntervalLog, TracedRun};
 use crate::summary::Intervals;
 
@@ -92,11 +94,16 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             let (mut summary, mut dossier) = (new_summary(), Dossier::default());
             files.assign(&mut summary, &options.filter(), &mut dossier);
             let analysis = analyze(&summary, &dossier);
-            let jobs = analysis.jobs.iter().map(|job| (job.id, &job.diagnosis.flames[..]));
+            let jobs = analysis
+                .jobs
+                .iter()
+                .map(|job| (job.id, &job.diagnosis.flames[..]));
             if jobs.clone().all(|(_, flames)| flames.is_empty()) {
                 bail!("no thread of a job was sampled at work; `staintrace record` takes samples");
             }
-            output.write_with(|out| folded::write(jobs, out))?.commit()?;
+            output
+                .write_with(|out| folded::write(jobs, out))?
+                .commit()?;
         }
         Format::Hlog => {
             let (intervals, _) = options.read(&input, Intervals::default)?;

@@ -35,8 +35,13 @@ pub struct Arguments {
 
 pub fn run(arguments: Arguments, list_gaps: bool) -> Result<ExitCode> {
     let target = Target::find(arguments.pid)?;
-    let now = jiff::Timestamp::now().to_zoned_datetime(jiff::tz::TimeZone::system()).strftime("%Y%m%d-%H%M%S").to_string();
-    let folder = arguments.dir.unwrap_or_else(|| format!("staintrace-{now}").into());
+    let now = jiff::Timestamp::now()
+        .to_zoned_datetime(jiff::tz::TimeZone::system())
+        .strftime("%Y%m%d-%H%M%S")
+        .to_string();
+    let folder = arguments
+        .dir
+        .unwrap_or_else(|| format!("staintrace-{now}").into());
     let path = folder.join(format!("threads-{}-{now}.txt", target.pid()));
     let shown = text::path(&path.to_string_lossy());
 
@@ -48,25 +53,49 @@ pub fn run(arguments: Arguments, list_gaps: bool) -> Result<ExitCode> {
     }
     let what = target.to_string();
     let jvm = Jvm::attach(target, &is_stopped)?;
-    let mut file = fs::create_dir_all(&folder).and_then(|()| File::create_new(&path)).with_context(|| format!("cannot write {shown}"))?;
-    output::warn(&format!("Sampling process {what} for {} s. Ctrl-C reports on what there is by then.\n", arguments.seconds));
-    let bar = ProgressBar::new(arguments.seconds).with_style(ProgressStyle::with_template("{bar:30} {pos} of {len} s, {msg}")?);
+    let mut file = fs::create_dir_all(&folder)
+        .and_then(|()| File::create_new(&path))
+        .with_context(|| format!("cannot write {shown}"))?;
+    output::warn(&format!(
+        "Sampling process {what} for {} s. Ctrl-C reports on what there is by then.\n",
+        arguments.seconds
+    ));
+    let bar = ProgressBar::new(arguments.seconds).with_style(ProgressStyle::with_template(
+        "{bar:30} {pos} of {len} s, {msg}",
+    )?);
     let show = |time: Duration, dumps: usize| {
         bar.set_position(time.as_secs());
         bar.set_message(units::counted(dumps as u64, "dump"));
     };
-    let recording = record::record(&jvm, Duration::from_secs(arguments.seconds), &mut file, &is_stopped, show);
+    let recording = record::record(
+        &jvm,
+        Duration::from_secs(arguments.seconds),
+        &mut file,
+        &is_stopped,
+        show,
+    );
     is_stopped.store(true, Ordering::Relaxed);
     bar.finish_and_clear();
     let recording = recording?;
 
     if recording.dumps.is_empty() {
         _ = fs::remove_file(&path);
-        return Err(recording.failure.unwrap_or_else(|| anyhow!("stopped before the first dump")));
+        return Err(recording
+            .failure
+            .unwrap_or_else(|| anyhow!("stopped before the first dump")));
     } else if let Some(failure) = recording.failure {
         output::warn(&format!("warning: the sampling ended early: {failure:#}\n"));
     }
     let waited = units::rough_duration(recording.dumps.iter().sum::<Duration>().as_nanos() as u64);
-    output::warn(&format!("Kept {} in {shown}. The JVM took {waited} in all to make them.\n", units::counted(recording.dumps.len() as u64, "dump")));
-    report::run(report::Arguments { paths: vec![folder], options: arguments.options }, list_gaps)
+    output::warn(&format!(
+        "Kept {} in {shown}. The JVM took {waited} in all to make them.\n",
+        units::counted(recording.dumps.len() as u64, "dump")
+    ));
+    report::run(
+        report::Arguments {
+            paths: vec![folder],
+            options: arguments.options,
+        },
+        list_gaps,
+    )
 }

@@ -368,7 +368,12 @@ fn changes(
             .any(|earlier| earlier.figure(Measure::Rate).is_some());
     let mut measures = Terms::measures(terms.measures).to_vec();
     measures.retain(|&measure| {
-        measure != Measure::Rate || both_have_a_rate || !terms.measures.is_empty()
+        // Two logs have no latency.
+        let is_there = match measure {
+            Measure::Rate => both_have_a_rate,
+            _ => !both_have_a_rate || run.counts.records + before.whole.counts.records > 0,
+        };
+        is_there || !terms.measures.is_empty()
     });
     let standard = Standard {
         tolerance: terms.tolerance,

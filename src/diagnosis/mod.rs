@@ -45,7 +45,7 @@ pub struct Diagnosis {
     pub time: TimeUse,
     /// What limits it, also where no rate is known.
     pub limit: Option<Limit>,
-    /// Both are empty without samples of its threads. The largest call is first.
+    /// Both are empty without samples of its threads. The largest of each is first.
     pub calls: Vec<Call>,
     pub flames: Vec<Flame>,
     pub verdict: Verdict,
@@ -304,7 +304,9 @@ impl Serialize for Diagnosis {
         keys.serialize_entry("time", &self.time)?;
         keys.serialize_entry("calls", &self.calls)?;
         match &self.throughput {
-            None if !self.calls.is_empty() => keys.serialize_entry("throughput", &Throughput::keys_without_rows(self.limit)),
+            None if !self.calls.is_empty() => {
+                keys.serialize_entry("throughput", &Throughput::keys_without_rows(self.limit))
+            }
             throughput => keys.serialize_entry("throughput", throughput),
         }?;
         keys.serialize_entry("advice", &self.advice)?;

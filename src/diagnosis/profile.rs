@@ -38,7 +38,10 @@ pub struct Call {
 impl Call {
     /// `Class.method`, without the package.
     pub fn short_name(frame: &str) -> &str {
-        frame.rmatch_indices('.').nth(1).map_or(frame, |(dot, _)| &frame[dot + 1..])
+        frame
+            .rmatch_indices('.')
+            .nth(1)
+            .map_or(frame, |(dot, _)| &frame[dot + 1..])
     }
 }
 

@@ -82,7 +82,7 @@ impl From<State> for &str {
             State::Canceled => "canceled",
             State::Failed => "failed",
             State::Stuck => "stuck",
-State::Idle => "idle",
+            State::Idle => "idle",
             State::Quiet => "quiet",
             State::NeverStarted => "never_started",
         }
@@ -92,7 +92,10 @@ State::Idle => "idle",
 impl State {
     /// It has not ended, and moves no row.
     pub fn stands_still(self) -> bool {
-        matches!(self, Self::Stuck | Self::Idle | Self::Quiet | Self::NeverStarted)
+        matches!(
+            self,
+            Self::Stuck | Self::Idle | Self::Quiet | Self::NeverStarted
+        )
     }
 
     /// It has certainly not done its work, and is not doing it.
@@ -109,8 +112,8 @@ impl Use {
             Self::Limiter => Some(Limit::Throttle),
             Self::Transform => Some(Limit::Transform),
             Self::Blocked | Self::Write => Some(Limit::Sink),
-Self::Checkpoint => Some(Limit::Checkpoint),
-Self::Gc => Some(Limit::Gc),
+            Self::Checkpoint => Some(Limit::Checkpoint),
+            Self::Gc => Some(Limit::Gc),
             Self::Starting | Self::Idle | Self::Down | Self::Unseen => None,
         }
     }
@@ -124,8 +127,8 @@ Self::Gc => Some(Limit::Gc),
             Self::Transform => message!("use-transform"),
             Self::Blocked => message!("use-blocked"),
             Self::Write => message!("use-write"),
-Self::Checkpoint => message!("use-checkpoint"),
-Self::Gc => message!("use-gc"),
+            Self::Checkpoint => message!("use-checkpoint"),
+            Self::Gc => message!("use-gc"),
             Self::Down => message!("use-down"),
             Self::Unseen => message!("use-unseen"),
         }

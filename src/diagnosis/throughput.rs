@@ -216,9 +216,9 @@ impl Limit {
             Self::Sink => "sink",
             Self::Throttle => "rate_limit",
             Self::SourceOrTransform => "source_or_transform",
- Self::Checkpoint => "checkpoint",
- Self::Gc => "gc",
- Self::Cpu => "cpu",
+            Self::Checkpoint => "checkpoint",
+            Self::Gc => "gc",
+            Self::Cpu => "cpu",
         }
     }
 
@@ -229,9 +229,9 @@ impl Limit {
             Self::Sink => message!("the-sink"),
             Self::Throttle => message!("the-rate-limit"),
             Self::SourceOrTransform => message!("the-source-or-transform"),
- Self::Checkpoint => message!("use-checkpoint"),
- Self::Gc => message!("use-gc"),
- Self::Cpu => message!("the-cores"),
+            Self::Checkpoint => message!("use-checkpoint"),
+            Self::Gc => message!("use-gc"),
+            Self::Cpu => message!("the-cores"),
         }
     }
 

@@ -47,7 +47,10 @@ impl Jvm {
         ensure!(self.target.process.is_alive(), "the process has ended");
         let socket = UnixStream::connect(self.temporary_folder().join(format!(".java_pid{pid}")))?;
         let listener = rustix::net::sockopt::socket_peercred(&socket)?;
-        ensure!(listener.pid.as_raw_pid() == pid, "another process listens on its socket");
+        ensure!(
+            listener.pid.as_raw_pid() == pid,
+            "another process listens on its socket"
+        );
         Ok(socket)
     }
 
@@ -58,7 +61,9 @@ impl Jvm {
         let _request = match File::create_new(&path) {
             Ok(_) => Some(tempfile::TempPath::try_from_path(path)?),
             Err(error) if error.kind() == io::ErrorKind::AlreadyExists => None,
-            Err(error) => bail!("cannot write to the /tmp of process {pid}, which attaching needs: {error}"),
+            Err(error) => {
+                bail!("cannot write to the /tmp of process {pid}, which attaching needs: {error}")
+            }
         };
         let handled = self.target.process.status()?.sigcgt;
         ensure!(
@@ -66,11 +71,20 @@ impl Jvm {
             "process {pid} has no attach socket, and does not handle the signal that opens one, so it is left alone. \
              If it has just started, try again; if it runs with -Xrs, its socket in /tmp was deleted, and only a restart brings that back"
         );
-        kill_process(Pid::from_raw(pid).context("no process has that id")?, Signal::QUIT)?;
+        kill_process(
+            Pid::from_raw(pid).context("no process has that id")?,
+            Signal::QUIT,
+        )?;
         let start = Instant::now();
         while self.connect().is_err() {
-            ensure!(!is_stopped.load(Ordering::Relaxed), "stopped before the first dump");
-            ensure!(start.elapsed() < LONGEST_WAKE_UP, self.target.attach_is_off());
+            ensure!(
+                !is_stopped.load(Ordering::Relaxed),
+                "stopped before the first dump"
+            );
+            ensure!(
+                start.elapsed() < LONGEST_WAKE_UP,
+                self.target.attach_is_off()
+            );
             std::thread::sleep(BETWEEN_LOOKS);
         }
         Ok(())
@@ -91,30 +105,57 @@ impl Jvm {
                     took.get_or_insert(start.elapsed());
                     answer.extend(&block[..count]);
                 }
-                Err(error) if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted) => {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        io::ErrorKind::WouldBlock | io::ErrorKind::Interrupted
+                    ) =>
+                {
                     ensure!(!is_stopped.load(Ordering::Relaxed), "stopped");
                 }
                 Err(error) => return Err(error.into()),
             }
-            ensure!(start.elapsed() < LONGEST_ANSWER, "the JVM has not answered for a minute, as when it does nothing but collect garbage");
+            ensure!(
+                start.elapsed() < LONGEST_ANSWER,
+                "the JVM has not answered for a minute, as when it does nothing but collect garbage"
+            );
             ensure!(answer.len() < LONGEST_DUMP_BYTES, "a dump is over 256 MiB");
         }
-        let dump = answer.strip_prefix(SUCCESS).context("the JVM refused a dump; it answers only its own user and group")?;
+        let dump = answer
+            .strip_prefix(SUCCESS)
+            .context("the JVM refused a dump; it answers only its own user and group")?;
         Ok((self.with_cpu_times(dump), took.unwrap_or_default()))
     }
 
     /// JDK 8 prints none, so they are added from `/proc`, in the form that later JDKs have.
     fn with_cpu_times(&self, dump: &[u8]) -> Vec<u8> {
         let completed = |line: &[u8]| {
-            let heading = str::from_utf8(line).ok().filter(|line| line.starts_with('"') && !line.contains(" cpu="))?;
+            let heading = str::from_utf8(line)
+                .ok()
+                .filter(|line| line.starts_with('"') && !line.contains(" cpu="))?;
             let (start, rest) = heading.rsplit_once(" tid=")?;
-            let id = i32::from_str_radix(rest.split_once("nid=0x")?.1.split(' ').next()?, 16).ok()?;
-            let cpu_ns = self.target.process.task_from_tid(id).ok()?.schedstat().ok()?.sum_exec_runtime;
-            Some(format!("{start} cpu={:.2}ms tid={rest}", cpu_ns as f64 / 1e6))
+            let id =
+                i32::from_str_radix(rest.split_once("nid=0x")?.1.split(' ').next()?, 16).ok()?;
+            let cpu_ns = self
+                .target
+                .process
+                .task_from_tid(id)
+                .ok()?
+                .schedstat()
+                .ok()?
+                .sum_exec_runtime;
+            Some(format!(
+                "{start} cpu={:.2}ms tid={rest}",
+                cpu_ns as f64 / 1e6
+            ))
         };
         let mut whole = Vec::with_capacity(dump.len());
         for line in dump.split_inclusive(|&byte| byte == b'\n') {
-            whole.extend(completed(line).as_ref().map_or(line, |line| line.as_bytes()));
+            whole.extend(
+                completed(line)
+                    .as_ref()
+                    .map_or(line, |line| line.as_bytes()),
+            );
         }
         whole
     }

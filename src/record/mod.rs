@@ -30,7 +30,13 @@ pub struct Recording {
 }
 
 /// Writes dumps to `out` for so long, or until `is_stopped`. `show` gets the time so far, and the count of dumps.
-pub fn record(jvm: &Jvm, length: Duration, out: &mut impl Write, is_stopped: &AtomicBool, show: impl Fn(Duration, usize)) -> Result<Recording> {
+pub fn record(
+    jvm: &Jvm,
+    length: Duration,
+    out: &mut impl Write,
+    is_stopped: &AtomicBool,
+    show: impl Fn(Duration, usize),
+) -> Result<Recording> {
     let start = Instant::now();
     let mut recording = Recording::default();
     let mut due = Duration::ZERO;
@@ -54,15 +60,20 @@ pub fn record(jvm: &Jvm, length: Duration, out: &mut impl Write, is_stopped: &At
             break;
         }
         // Even pauses could fall in step with checkpoints or batches. The last dump closes the CPU times.
-        due = length.min(start.elapsed() + pause_after(&recording.dumps).mul_f64(0.5 + fastrand::f64()));
+        due = length
+            .min(start.elapsed() + pause_after(&recording.dumps).mul_f64(0.5 + fastrand::f64()));
     }
     Ok(recording)
 }
 
 fn pause_after(dumps: &[Duration]) -> Duration {
-    let cost = dumps.last_chunk::<DUMPS_FOR_COST>().and_then(|latest| latest.iter().min());
+    let cost = dumps
+        .last_chunk::<DUMPS_FOR_COST>()
+        .and_then(|latest| latest.iter().min());
     let for_cost = cost.map_or(Duration::ZERO, |&cost| cost * PAUSE_TO_COST);
-    let for_latest = dumps.last().map_or(Duration::ZERO, |&latest| latest * PAUSE_TO_LATEST);
+    let for_latest = dumps
+        .last()
+        .map_or(Duration::ZERO, |&latest| latest * PAUSE_TO_LATEST);
     USUAL_PAUSE.max(for_cost).max(for_latest)
 }
 
@@ -71,7 +82,10 @@ mod tests {
     use super::*;
 
     fn pause_ms(dumps_ms: &[u64]) -> u128 {
-        pause_after(&Vec::from_iter(dumps_ms.iter().map(|&ms| Duration::from_millis(ms)))).as_millis()
+        pause_after(&Vec::from_iter(
+            dumps_ms.iter().map(|&ms| Duration::from_millis(ms)),
+        ))
+        .as_millis()
     }
 
     #[test]

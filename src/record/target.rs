@@ -26,7 +26,9 @@ impl Target {
     pub fn find(pid: Option<i32>) -> Result<Self> {
         let target = match pid {
             Some(pid) => {
-                let process = Process::new(pid).ok().with_context(|| format!("there is no process {pid}"))?;
+                let process = Process::new(pid)
+                    .ok()
+                    .with_context(|| format!("there is no process {pid}"))?;
                 Self::of(process).with_context(|| {
                     format!("process {pid} is not a SeaTunnel server, nor a client with --master local, so it is left alone")
                 })?
@@ -43,15 +45,25 @@ impl Target {
         let list = Vec::from_iter(all.iter().map(|target| format!("  --pid {target}"))).join("\n");
         match all.pop() {
             Some(only) if all.is_empty() => Ok(only),
-            Some(_) => bail!("SeaTunnel runs in several processes; choose the worker that runs the job:\n{list}"),
-            None => bail!("no SeaTunnel server runs here; run this on the worker's machine, and inside its container if it has one"),
+            Some(_) => bail!(
+                "SeaTunnel runs in several processes; choose the worker that runs the job:\n{list}"
+            ),
+            None => bail!(
+                "no SeaTunnel server runs here; run this on the worker's machine, and inside its container if it has one"
+            ),
         }
     }
 
     fn of(process: Process) -> Option<Self> {
         let arguments = process.cmdline().ok()?;
-        let main = arguments.iter().position(|word| word == SERVER || word == CLIENT)?;
-        let is_local = |word: &String| word.rsplit('=').next().is_some_and(|value| value.eq_ignore_ascii_case("local"));
+        let main = arguments
+            .iter()
+            .position(|word| word == SERVER || word == CLIENT)?;
+        let is_local = |word: &String| {
+            word.rsplit('=')
+                .next()
+                .is_some_and(|value| value.eq_ignore_ascii_case("local"))
+        };
         let has_engine = arguments[main] == SERVER || arguments[main..].iter().any(is_local);
         // A wrapper such as sudo or timeout has the same words, and so has a search for them.
         let is_java = process.stat().ok()?.comm == "java";
@@ -72,21 +84,41 @@ impl Target {
             "process {pid} is another user's; run it as that user: sudo -u '#{}' staintrace record --pid {pid}",
             status.euid
         );
-        let namespace = |process: &str| std::fs::metadata(format!("/proc/{process}/ns/pid")).ok().map(|link| link.ino());
+        let namespace = |process: &str| {
+            std::fs::metadata(format!("/proc/{process}/ns/pid"))
+                .ok()
+                .map(|link| link.ino())
+        };
         ensure!(
-            status.nspid.is_none_or(|ids| ids.len() < 2) || namespace(&pid.to_string()) == namespace("self"),
+            status.nspid.is_none_or(|ids| ids.len() < 2)
+                || namespace(&pid.to_string()) == namespace("self"),
             "process {pid} runs in a container; copy staintrace into it and run it there, with docker exec or kubectl exec"
         );
-        let maps = self.process.maps().with_context(|| format!("cannot look into process {pid}, so it is left alone"))?;
-        let has_library = |name: &str| maps.iter().any(|map| matches!(&map.pathname, MMapPath::Path(path) if path.to_string_lossy().contains(name)));
+        let maps = self
+            .process
+            .maps()
+            .with_context(|| format!("cannot look into process {pid}, so it is left alone"))?;
+        let has_library = |name: &str| {
+            maps.iter().any(|map| matches!(&map.pathname, MMapPath::Path(path) if path.to_string_lossy().contains(name)))
+        };
         ensure!(
             has_library("/libjvm.so") && !has_library("/libj9vm"),
             "process {pid} is not a HotSpot JVM, so it is left alone; the agent can sample it from its next start"
         );
         let environment = self.process.environ().unwrap_or_default();
-        let options = OPTION_VARIABLES.iter().filter_map(|name| environment.get(std::ffi::OsStr::new(name))?.to_str());
-        ensure!(!options.chain(self.arguments.iter().map(String::as_str)).any(|words| words.contains(ATTACH_OFF)), self.attach_is_off());
-        ensure!(!status.state.starts_with(['T', 't']), "process {pid} is stopped, so it cannot answer; kill -CONT {pid} lets it go on");
+        let options = OPTION_VARIABLES
+            .iter()
+            .filter_map(|name| environment.get(std::ffi::OsStr::new(name))?.to_str());
+        ensure!(
+            !options
+                .chain(self.arguments.iter().map(String::as_str))
+                .any(|words| words.contains(ATTACH_OFF)),
+            self.attach_is_off()
+        );
+        ensure!(
+            !status.state.starts_with(['T', 't']),
+            "process {pid} is stopped, so it cannot answer; kill -CONT {pid} lets it go on"
+        );
         Ok(())
     }
 
@@ -102,12 +134,26 @@ impl Target {
 /// Its id, and what tells it from the others.
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let after = |flags: &[&str]| self.arguments.windows(2).rfind(|pair| flags.contains(&&*pair[0])).map(|pair| &*pair[1]);
+        let after = |flags: &[&str]| {
+            self.arguments
+                .windows(2)
+                .rfind(|pair| flags.contains(&&*pair[0]))
+                .map(|pair| &*pair[1])
+        };
         let what = match self.arguments.iter().any(|word| word == SERVER) {
             true => after(&["-r", "--role"]).unwrap_or("server"),
             false => "local job",
         };
-        let folder = self.process.cwd().map(|folder| format!(" in {}", folder.display())).unwrap_or_default();
-        write!(f, "{} ({})", self.pid(), text::printable(&secrets::mask(&format!("{what}{folder}"))))
+        let folder = self
+            .process
+            .cwd()
+            .map(|folder| format!(" in {}", folder.display()))
+            .unwrap_or_default();
+        write!(
+            f,
+            "{} ({})",
+            self.pid(),
+            text::printable(&secrets::mask(&format!("{what}{folder}")))
+        )
     }
 }

@@ -51,18 +51,40 @@ fn of_rate(throughput: &Value, truth: &Value) -> Answer {
     }
 }
 
-/// Of the state, the rate and the limit, for each job that has the file.
-fn answers(file: &str) -> Vec<(String, [Answer; 3])> {
+/// Among the three largest: a checkpoint's time is spread over several.
+fn of_call(calls: &Value, truth: &Value) -> Answer {
+    let is_it = |call: &Value| {
+        call["frame"]
+            .as_str()
+            .unwrap()
+            .contains(truth["call"].as_str().unwrap())
+    };
+    let considered = if truth["limit"] == "checkpoint" { 3 } else { 1 };
+    match list(calls) {
+        [] => Answer::CannotTell,
+        calls if calls.iter().take(considered).any(is_it) => Answer::Right,
+        _ => Answer::Wrong,
+    }
+}
+
+/// Of the state, the rate, the limit and the call, for each job that has a file whose name is wanted.
+fn answers(is_wanted: fn(&str) -> bool) -> Vec<(String, [Answer; 4])> {
     let truths: Value =
         serde_json::from_slice(&std::fs::read(testdata("field/truth.json")).unwrap()).unwrap();
     let judge = |(name, truth): (&String, &Value)| {
-        let path = testdata(&format!("field/{name}/{file}"));
-        std::fs::metadata(&path).ok()?;
-        let job = Sandbox::new().json(&[&path, "--strict"])["jobs"][0].take();
+        let files = std::fs::read_dir(testdata(&format!("field/{name}")))
+            .unwrap()
+            .map(Result::unwrap);
+        let wanted = files.filter(|file| is_wanted(file.file_name().to_str().unwrap()));
+        let paths = Vec::from_iter(wanted.map(|file| file.path().display().to_string()));
+        paths.first()?;
+        let arguments = Vec::from_iter(paths.iter().map(String::as_str).chain(["--strict"]));
+        let job = Sandbox::new().json(&arguments)["jobs"][0].take();
         let answers = [
             of_state(&job["state"], &truth["state"]),
             of_rate(&job["throughput"], &truth["rows_per_s"]),
             of_limit(&job["throughput"]["limit"], &truth["limit"]),
+            of_call(&job["calls"], truth),
         ];
         Some((name.clone(), answers))
     };
@@ -74,9 +96,9 @@ fn answers(file: &str) -> Vec<(String, [Answer; 3])> {
         .collect()
 }
 
-#[test]
-fn a_jobs_folder_gives_its_state_rate_and_limit_and_no_wrong_answer() {
-    let answers = answers("");
+/// For each question, how many answers are of each kind.
+fn score(evidence: &str, is_wanted: fn(&str) -> bool) -> [[usize; 4]; 4] {
+    let answers = answers(is_wanted);
     let count = |question: usize, wanted: Answer| {
         answers
             .iter()
@@ -89,31 +111,86 @@ fn a_jobs_folder_gives_its_state_rate_and_limit_and_no_wrong_answer() {
         Answer::CannotTell,
         Answer::Wrong,
     ];
-    let score = [0, 1, 2].map(|question| kinds.map(|kind| count(question, kind)));
-    println!("{kinds:?} of the state, the rate and the limit: {score:?}");
+    let score = [0, 1, 2, 3].map(|question| kinds.map(|kind| count(question, kind)));
+    println!(
+        "From {evidence}, {kinds:?} of the state, the rate, the limit and the call: {score:?}"
+    );
+    score
+}
+
+#[test]
+fn all_of_a_jobs_files_give_its_state_rate_limit_and_call() {
     assert_eq!(
-        score,
-        [[19, 0, 2, 0], [20, 0, 1, 0], [16, 2, 3, 0]],
-        "{answers:?}"
+        score("all files", |_| true),
+        [[21, 0, 0, 0], [20, 0, 1, 0], [21, 0, 0, 0], [21, 0, 0, 0]]
+    );
+}
+
+#[test]
+fn dumps_alone_give_the_limit_and_the_call() {
+    // They end before the job does, so their state is not its last.
+    let [_, _, limit, call] = score("dumps alone", |name| name.starts_with("threads"));
+    assert_eq!([limit, call], [[21, 0, 0, 0]; 2]);
+}
+
+#[test]
+fn without_dumps_no_answer_is_wrong() {
+    let [state, rate, limit, _] = score("no dumps", |name| !name.starts_with("threads"));
+    assert_eq!(
+        [state, rate, limit],
+        [[19, 0, 2, 0], [20, 0, 1, 0], [16, 2, 3, 0]]
     );
 }
 
 #[test]
 fn less_evidence_gives_no_wrong_state_or_limit() {
-    for file in ["traces", "client.log.gz"] {
-        for (name, [state, _, limit]) in answers(file) {
-            assert!(
-                state != Answer::Wrong && limit != Answer::Wrong,
-                "{name}/{file}"
-            );
+    for is_wanted in [
+        |name: &str| name == "traces",
+        |name: &str| name == "client.log.gz",
+    ] {
+        for (name, [state, _, limit, _]) in answers(is_wanted) {
+            assert!(state != Answer::Wrong && limit != Answer::Wrong, "{name}");
         }
     }
 }
 
 #[test]
-fn the_verdict_names_the_time_that_was_lost_and_the_worker() {
+fn a_filter_does_not_hide_that_a_job_is_stuck() {
+    let job = testdata("field/held-lock");
+    let (traces, log) = (format!("{job}/traces"), format!("{job}/client.log.gz"));
+    for filter in [["--since", "2020-01-01"], ["--skip-warmup", "100ms"]] {
+        let (code, _) =
+            Sandbox::new().check(&[&[&*traces, &log, "--max", "p50=1000s"], &filter[..]].concat());
+        assert_eq!(code, 1, "{filter:?}");
+    }
+}
+
+#[test]
+fn two_logs_are_compared_by_their_rates() {
+    let [slow, fast] = ["mysql-no-rewrite", "default-fetch-far"]
+        .map(|name| testdata(&format!("field/{name}/client.log.gz")));
+    let printed = Sandbox::new()
+        .run(&["report", &slow, "--baseline", &fast])
+        .ok()
+        .stdout;
+    assert_has(printed.lines().next().unwrap(), &["rows a second"]);
+    assert!(!printed.contains("Only one side"));
+}
+
+#[test]
+fn the_verdict_says_why_and_names_the_time_that_was_lost_and_the_worker() {
     let cases = [
         ("held-lock", "Stuck since 2027-01-02 13:06:05 UTC"),
+        (
+            "held-lock",
+            "the sink waits for PostgreSQL to answer executeBatch",
+        ),
+        ("small-heap", "the JVM spends 81% of its time collecting"),
+        (
+            "cpu-bound",
+            "both cores are full, and 80% of the time goes to JsonPath",
+        ),
+        ("checkpoint-xa", "checkpoints, which take 45% of the time"),
         ("slow-first-row", "the first row came only after"),
         ("fails-restores", "began again from its first row"),
         ("filter-99", "45,500 rows/s read and 450 written"),

@@ -171,7 +171,7 @@ fn a_bad_file_is_a_warning_and_the_traces_still_count() {
     }
     sandbox
         .run(&["report", "other.log", "--job", "8"])
-        .refused(&["The logs have jobs: 7"]);
+        .refused(&["The logs and samples have jobs: 7"]);
     sandbox
         .run(&["report", "in", "--job-config", "cut.conf", "--strict"])
         .refused(&["--strict"]);
@@ -219,7 +219,7 @@ fn a_log_is_read_from_a_pipe_packed_with_crlf_or_as_one_pasted_table() {
         &[
             "830 rows/s, limited by the sink",
             "A log cannot time",
-            "local time",
+            "no traces",
         ],
     );
     assert!(!printed.contains("UTC"));

@@ -43,6 +43,7 @@ mod states;
 mod summaries;
 mod support;
 mod terminal;
+mod threads;
 mod time_zones;
 mod unread;
 mod writer;

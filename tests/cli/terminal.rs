@@ -18,7 +18,7 @@ fn report_with(variables: &[(&str, &str)], flags: &[&str]) -> String {
 fn the_verdict_comes_first_then_the_pipeline_and_the_next_step() {
     let text = report_with(&[], &[]);
     let places = [
-        "Moving until",
+        "Traced until",
         "rows/s, limited by",
         "← the limit",
         "What to try:",

@@ -64,9 +64,9 @@ def test_disruptor_queue_with_the_engines_stamps_and_sampling(tmp_path):
     assert throughput["rows"] == pytest.approx(Tally.of(tmp_path).rows, rel=0.03)
 
 
-def test_unwritable_folder_costs_one_line_and_no_row(tmp_path):
+def test_unwritable_folder_costs_a_line_and_no_row(tmp_path):
     (tmp_path / "a-file").touch()
     engine = SeaTunnel(tmp_path / "home", "2.3.8", f",dir={tmp_path}/a-file")
     run = engine.run_locally(slow_sink_job(tmp_path, 2_000), tmp_path)
     assert Tally.of(tmp_path).rows == 4_000
-    assert run.client_log.read_text().count("staintrace: cannot write under") == 1
+    assert run.client_log.read_text().count(", so traces are lost") == 1

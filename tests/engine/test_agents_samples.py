@@ -28,7 +28,9 @@ def kafka(tmp_path_factory):
 
 def test_a_kafka_backlog_does_not_keep_up(engine, kafka, tmp_path):
     kafka.fill("backlog", 100_000)
-    config = job(kafka.source("backlog", max_poll_records=5), [block("Tally", {"folder": str(tmp_path)})], env=STREAM)
+    # The broker holds each small fetch back, as a slow link would.
+    source = kafka.source("backlog", max_partition_fetch_bytes=2_000, fetch_min_bytes=10**8, fetch_max_wait_ms=200)
+    config = job(source, [block("Tally", {"folder": str(tmp_path)})], env=STREAM)
     with engine.running(config, tmp_path) as run:
         time.sleep(12)
         diagnosis = diagnose(run, with_config=False)
@@ -38,10 +40,12 @@ def test_a_kafka_backlog_does_not_keep_up(engine, kafka, tmp_path):
     assert diagnosis["samples"]["queue_rows"] == 2_048
 
 
-def test_a_kafka_trickle_keeps_up_and_then_is_idle(engine, kafka, tmp_path):
-    # This release stops at the offsets that it sees at its start, unless the topic is empty then.
-    config = job(kafka.source("trickle"), [block("Tally", {"folder": str(tmp_path)})], env=STREAM)
-    with engine.running(config, tmp_path) as run:
+def test_a_kafka_trickle_keeps_up_and_then_is_idle(kafka, shop, tmp_path):
+    kafka.fill("trickle", 10)
+    sink = jdbc(shop.database, query="insert into warehouse.everything (id, note) values (?, ?)")
+    # The source of 2.3.8 stops at the offsets that it saw at its start, even in a stream.
+    engine = SeaTunnel(tmp_path / "home", "2.3.4", OFTEN_FLUSHED)
+    with engine.serving(), engine.running(job(kafka.source("trickle"), [sink], env=STREAM), tmp_path) as run:
         with kafka.trickling("trickle", per_second=20):
             time.sleep(14)
             moving = diagnose(run, with_config=False)
@@ -54,7 +58,9 @@ def test_a_kafka_trickle_keeps_up_and_then_is_idle(engine, kafka, tmp_path):
 def test_a_shuffle_is_traced(engine, kafka, shop, tmp_path):
     for table in ("orders", "payments"):
         shop.add_source(table, 20_000)
-    source = jdbc(shop.database, table_list=[{"table_path": f"postgres.shop.{table}"} for table in ("orders", "payments")])
+    source = jdbc(
+        shop.database, table_list=[{"table_path": f"postgres.shop.{table}"} for table in ("orders", "payments")]
+    )
     run = engine.submit(job(source, [kafka.sink("shuffled")]), tmp_path)
     traces = stamps_of_traces(run)
     assert {tuple(stamp.code for stamp in stamps) for stamps in traces} == {(201, 101, 226, 227, 1, 2, 3, 6)}

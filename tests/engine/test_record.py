@@ -55,7 +55,13 @@ def test_a_held_lock(engine, shop, tmp_path):
 def test_full_cores_name_the_transform_of_a_chain(engine, tmp_path):
     source = block("Numbers", {"rows": ENDLESS, "result_table_name": "read"})
     copy = block("Copy", {"source_table_name": "read", "result_table_name": "copied", "fields": {"again": "note"}})
-    costly = {"replace_field": "note", "pattern": "((.*)*)*x", "replacement": "", "is_regex": True}
+    costly = {
+        "replace_field": "note",
+        "pattern": "(.*)(.*)(.*)(.*)x",
+        "replacement": "",
+        "is_regex": True,
+        "replace_first": False,
+    }
     replace = block("Replace", {"source_table_name": "copied", "result_table_name": "made", **costly})
     sink = block("Tally", {"folder": str(tmp_path), "source_table_name": "made"})
     lanes = len(os.sched_getaffinity(0)) + 1

@@ -1,5 +1,6 @@
 //! Why, as the samples show it: the calls behind the limit, in words and as data.
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use serde_json::{Value, json};
@@ -15,16 +16,28 @@ use crate::model::Component;
 const MOST_CALLS: usize = 10;
 
 /// The stacks that are alike by some key: each group's most frequent one, with the group's share, the largest first.
-fn grouped<'a, K: Ord>(paced: impl Iterator<Item = &'a Paced<'a>>, key: impl Fn(&'a Paced<'a>) -> K) -> Vec<Paced<'a>> {
+fn grouped<'a, K: Ord>(
+    paced: impl Iterator<Item = &'a Paced<'a>>,
+    key: impl Fn(&'a Paced<'a>) -> K,
+) -> Vec<Paced<'a>> {
     let mut groups = BTreeMap::<K, BTreeMap<_, Paced<'a>>>::new();
     for one in paced {
         let stack = &one.thread.stack;
-        let alike = groups.entry(key(one)).or_default().entry((stack.call(), stack.waits_on, stack.request()));
+        let alike = groups.entry(key(one)).or_default().entry((
+            stack.call(),
+            stack.waits_on,
+            stack.request(),
+        ));
         alike.or_insert(Paced { share: 0.0, ..*one }).share += one.share;
     }
     let whole = |group: BTreeMap<_, Paced<'a>>| {
-        let usual = group.values().max_by(|one, other| one.share.total_cmp(&other.share))?;
-        Some(Paced { share: group.values().map(|one| one.share).sum(), ..*usual })
+        let usual = group
+            .values()
+            .max_by(|one, other| one.share.total_cmp(&other.share))?;
+        Some(Paced {
+            share: group.values().map(|one| one.share).sum(),
+            ..*usual
+        })
     };
     let mut groups = Vec::from_iter(groups.into_values().filter_map(whole));
     groups.sort_by(|one, other| other.share.total_cmp(&one.share));
@@ -32,12 +45,26 @@ fn grouped<'a, K: Ord>(paced: impl Iterator<Item = &'a Paced<'a>>, key: impl Fn(
 }
 
 fn transform_of<'a>(paced: &Paced<'a>) -> Option<&'a str> {
-    paced.thread.stack.transform().filter(|_| paced.doing == Doing::Transform)
+    paced
+        .thread
+        .stack
+        .transform()
+        .filter(|_| paced.doing == Doing::Transform)
 }
 
 pub fn calls(present: &Measured<'_>) -> Vec<Call> {
-    let working = present.tally.paced.iter().filter(|paced| paced.doing != Doing::Idle);
-    let groups = grouped(working, |paced| (paced.thread.stack.call(), paced.thread.stack.waits_on, present.use_of(paced)));
+    let working = present
+        .tally
+        .paced
+        .iter()
+        .filter(|paced| paced.doing != Doing::Idle);
+    let groups = grouped(working, |paced| {
+        (
+            paced.thread.stack.call(),
+            paced.thread.stack.waits_on,
+            present.use_of(paced),
+        )
+    });
     let call = |paced: &Paced<'_>| Call {
         frame: paced.thread.stack.call().to_owned(),
         share: (present.tally.samples > 1).then_some(paced.share),
@@ -65,7 +92,11 @@ fn main_call<'a>(present: &'a Measured<'a>, part: Option<Limit>) -> Option<Paced
 }
 
 fn subject(paced: &Paced<'_>, present: &Measured<'_>) -> Message {
-    match (transform_of(paced), present.part_of(paced), paced.thread.role) {
+    match (
+        transform_of(paced),
+        present.part_of(paced),
+        paced.thread.role,
+    ) {
         (Some(name), ..) => message!("the-named-transform", name = name),
         (_, Some(Limit::Transform), _) => Limit::Transform.noun(),
         (_, Some(Limit::Sink), _) if paced.doing != Doing::Blocked => Limit::Sink.noun(),
@@ -87,7 +118,9 @@ fn predicate(paced: &Paced<'_>) -> Message {
         (Doing::Poll, ..) => message!("doing-poll", call = call),
         (Doing::Snapshot, Some(WaitsOn::Sleep), None) => message!("doing-snapshot"),
         (_, Some(WaitsOn::Network), Some((peer, "next"))) => message!("doing-fetch", peer = peer),
-        (_, Some(WaitsOn::Network), Some((peer, request))) => message!("doing-request", peer = peer, request = request),
+        (_, Some(WaitsOn::Network), Some((peer, request))) => {
+            message!("doing-request", peer = peer, request = request)
+        }
         (_, Some(WaitsOn::Network), None) => message!("doing-network", call = call),
         (_, Some(WaitsOn::Lock), _) => message!("doing-lock", call = call),
         (_, Some(WaitsOn::Sleep), _) => message!("doing-sleep", call = call),
@@ -103,10 +136,17 @@ fn predicate(paced: &Paced<'_>) -> Message {
 pub fn what_it_does(account: &Account<'_>) -> Option<Message> {
     let present = &account.sampled.as_ref()?.present;
     if account.limit() == Some(Limit::Gc) {
-        return Some(message!("jvm-collects", share = units::whole_percent(present.gc_share())));
+        return Some(message!(
+            "jvm-collects",
+            share = units::whole_percent(present.gc_share())
+        ));
     }
     let paced = main_call(present, present.largest_part())?;
-    Some(message!("subject-does", subject = subject(&paced, present), doing = predicate(&paced)))
+    Some(message!(
+        "subject-does",
+        subject = subject(&paced, present),
+        doing = predicate(&paced)
+    ))
 }
 
 /// The limit with its reason: "the sink, which waits for PostgreSQL to answer executeBatch 96% of the time".
@@ -116,15 +156,31 @@ pub fn of_limit(limit: Limit, account: &Account<'_>) -> Option<Message> {
     if !present.explains(limit) || present.tally.samples < 2 {
         return None;
     } else if limit == Limit::Gc {
-        return Some(message!("limit-gc", share = units::whole_percent(present.gc_share())));
+        return Some(message!(
+            "limit-gc",
+            share = units::whole_percent(present.gc_share())
+        ));
     }
     let paced = main_call(present, Some(limit))?;
     let name = transform_of(&paced).unwrap_or(paced.thread.stack.short_call());
     match limit {
         Limit::Throttle => None,
-        Limit::Cpu => Some(message!("limit-cpu", cores = present.tally.gauges.cores?, share = percent(paced.share), name = name)),
-        Limit::Checkpoint => Some(message!("limit-checkpoint", share = percent(present.share_of(Some(limit))))),
-        _ => Some(message!("limit-doing", subject = subject(&paced, present), doing = predicate(&paced), share = percent(paced.share))),
+        Limit::Cpu => Some(message!(
+            "limit-cpu",
+            cores = present.tally.gauges.cores?,
+            share = percent(paced.share),
+            name = name
+        )),
+        Limit::Checkpoint => Some(message!(
+            "limit-checkpoint",
+            share = percent(present.share_of(Some(limit)))
+        )),
+        _ => Some(message!(
+            "limit-doing",
+            subject = subject(&paced, present),
+            doing = predicate(&paced),
+            share = percent(paced.share)
+        )),
     }
 }
 
@@ -133,7 +189,9 @@ pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
     let (present, job) = (&sampled.present, sampled.timeline.job);
     let (tally, gauges) = (&present.tally, &present.tally.gauges);
     let calls = calls(present);
-    let Some(first) = calls.first() else { return vec![message!("threads-idle")] };
+    let Some(first) = calls.first() else {
+        return vec![message!("threads-idle")];
+    };
     if first.share.is_none() {
         return vec![message!("one-dump-frame", frame = first.frame.as_str())];
     }
@@ -143,36 +201,70 @@ pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
     let large = Vec::from_iter(large);
     let time = units::rough_duration(length_ns(&tally.time_ns));
     let mut sentences = Vec::from_iter((!large.is_empty()).then(|| {
-        message!("samples-show-calls", samples = units::count(tally.samples), time = time, calls = Message::first_few(large))
+        message!(
+            "samples-show-calls",
+            samples = units::count(tally.samples),
+            time = time,
+            calls = Message::first_few(large)
+        )
     }));
     sentences.push(match gauges.cores_busy.zip(gauges.cores) {
-        Some((busy, cores)) => message!("jvm-load", busy = format!("{busy:.1}"), cores = cores, gc = units::whole_percent(present.gc_share())),
+        Some((busy, cores)) => message!(
+            "jvm-load",
+            busy = format!("{busy:.1}"),
+            cores = cores,
+            gc = units::whole_percent(present.gc_share())
+        ),
         None => message!("dumps-have-no-cpu"),
     });
-    if let Some((least, most)) = gauges.least_heap_bytes.zip(gauges.most_heap_bytes).filter(|&(least, most)| least >= most / 2) {
-        sentences.push(message!("heap-stays-full", least = units::bytes(least), most = units::bytes(most)));
+    if let Some((least, most)) = gauges
+        .least_heap_bytes
+        .zip(gauges.most_heap_bytes)
+        .filter(|&(least, most)| least >= most / 2)
+    {
+        sentences.push(message!(
+            "heap-stays-full",
+            least = units::bytes(least),
+            most = units::bytes(most)
+        ));
     }
     sentences.extend(sampled.lag.map(|lag| match lag {
         Lag::Messages(messages) => message!("lag-messages", messages = units::count(messages)),
         Lag::Ns(ns) => message!("lag-time", time = units::rough_duration(ns)),
         Lag::InSnapshot => message!("lag-snapshot"),
     }));
-    let has_checkpoint_time = present.time().0.iter().any(|&(used, share)| used == Use::Checkpoint && share >= 0.05);
-    sentences.extend(job.checkpoints.phases().filter(|_| has_checkpoint_time).map(|phases| {
-        message!(
-            "checkpoint-phases",
-            reach = units::rough_duration(phases.to_the_sinks_ns),
-            sinks = units::rough_duration(phases.in_the_sinks_ns),
-            commit = units::rough_duration(phases.commit_ns)
-        )
-    }));
-    let other_jobs = job.moments().map(|moment| moment.other_jobs).max().filter(|&jobs| jobs > 0);
+    let has_checkpoint_time = present
+        .time()
+        .0
+        .iter()
+        .any(|&(used, share)| used == Use::Checkpoint && share >= 0.05);
+    sentences.extend(
+        job.checkpoints
+            .phases()
+            .filter(|_| has_checkpoint_time)
+            .map(|phases| {
+                message!(
+                    "checkpoint-phases",
+                    reach = units::rough_duration(phases.to_the_sinks_ns),
+                    sinks = units::rough_duration(phases.in_the_sinks_ns),
+                    commit = units::rough_duration(phases.commit_ns)
+                )
+            }),
+    );
+    let other_jobs = job
+        .moments()
+        .map(|moment| moment.other_jobs)
+        .max()
+        .filter(|&jobs| jobs > 0);
     sentences.extend(other_jobs.map(|jobs| message!("server-is-shared", jobs = jobs)));
     sentences
 }
 
 pub fn flames(sampled: &Sampled<'_>) -> Vec<Flame> {
-    let mut flames = [Component::Source, Component::Transform, Component::Sink].map(|part| Flame { part, stacks: BTreeMap::new() });
+    let mut flames = [Component::Source, Component::Transform, Component::Sink].map(|part| Flame {
+        part,
+        stacks: BTreeMap::new(),
+    });
     for moment in sampled.timeline.job.moments() {
         // A wait for another of the job's threads is that thread's time.
         let has = |role| moment.threads.iter().any(|thread| thread.role == role);
@@ -180,15 +272,22 @@ pub fn flames(sampled: &Sampled<'_>) -> Vec<Flame> {
             let flame = match (thread.stack.doing, thread.role) {
                 (Doing::Idle | Doing::Blocked, _) => continue,
                 (Doing::AwaitsWriter, _) if has(Role::Writer) => continue,
-                (Doing::Poll, Role::Source) if has(Role::Fetcher) => continue,
+                (Doing::Poll, Role::Source) if has(Role::Fetcher) || has(Role::Reader) => continue,
                 (Doing::Transform, _) => &mut flames[1],
                 (Doing::Shuffle, _) | (_, Role::Sink | Role::Writer) => &mut flames[2],
                 _ => &mut flames[0],
             };
-            *flame.stacks.entry(thread.stack.telling_frames().cloned().collect()).or_default() += moment.weight;
+            *flame
+                .stacks
+                .entry(thread.stack.telling_frames().cloned().collect())
+                .or_default() += moment.weight;
         }
     }
-    flames.into_iter().filter(|flame| !flame.stacks.is_empty()).collect()
+    flames.sort_by_key(|flame| Reverse(flame.stacks.values().sum::<u64>()));
+    flames
+        .into_iter()
+        .filter(|flame| !flame.stacks.is_empty())
+        .collect()
 }
 
 /// The job's key `samples` in the JSON.

@@ -1,6 +1,6 @@
 //! Puts a job's diagnosis together, from the account of its time.
 
-use super::account::{Account, Sampled, Waits};
+use super::account::{Account, Waits};
 use super::advice::{self, Situation};
 use super::rates::Lanes;
 use super::verdict::{self, Lead};
@@ -78,7 +78,10 @@ impl Case<'_, '_> {
             explains_limit: self.explains_limit(finding),
         });
         let parts = Part::all_of(account, facts);
-        let named = parts.iter().find(|part| part.is_limit).map(|part| part.component);
+        let named = parts
+            .iter()
+            .find(|part| part.is_limit)
+            .map(|part| part.component);
         let named = named.or(account.limiting_part().filter(|_| parts.is_empty()));
         let (component, stage) = match self.waits() {
             Some(waits) => (waits.component(), waits.stage()),
@@ -114,13 +117,25 @@ impl Case<'_, '_> {
             state: account.state(),
             keeps_up,
             limit: account.limit(),
-            calls: sampled.map(|sampled| cause::calls(&sampled.present)).unwrap_or_default(),
+            calls: sampled
+                .map(|sampled| cause::calls(&sampled.present))
+                .unwrap_or_default(),
             flames: sampled.map(cause::flames).unwrap_or_default(),
-            details: serde_json::Map::from_iter(sampled.map(|sampled| ("samples".to_owned(), cause::keys(sampled)))),
+            details: serde_json::Map::from_iter(
+                sampled.map(|sampled| ("samples".to_owned(), cause::keys(sampled))),
+            ),
             // One dump has no shares.
-            time: if account.has_rate() || sampled.is_none() || account.ns > 1 { account.time() } else { TimeUse::default() },
+            time: if account.has_rate() || sampled.is_none() || account.ns > 1 {
+                account.time()
+            } else {
+                TimeUse::default()
+            },
             what_ifs: what_if::all(account, findings, facts),
-            notes: notes::of_job(facts, findings, account.waits.is_none() || account.has_rate()),
+            notes: notes::of_job(
+                facts,
+                findings,
+                account.waits.is_none() || account.has_rate(),
+            ),
             picture: Picture::Parts(parts),
             caused_shares: self.caused_shares(),
             urgency: if has_failed {
@@ -150,8 +165,13 @@ impl Case<'_, '_> {
             return vec![message!("advice-keeps-up").into()];
         }
         // With no rate and no config, nothing shows what to tune.
-        let is_tunable =
-            account.is_limited_by_its_pace() && (account.has_rate() || files.config.is_some() || account.sampled.is_some());
+        let is_tunable = account.is_limited_by_its_pace()
+            && (account.has_rate()
+                || files.config.is_some()
+                || account
+                    .sampled
+                    .as_ref()
+                    .is_some_and(|sampled| !sampled.may_be_stuck_unseen()));
         let log_alone = account.logged.as_ref().filter(|_| account.lanes.is_none());
         let of_the_account = |finding: &&Finding| {
             finding.saving.is_some() || matches!(finding.subject, Subject::SlowSink { .. })
@@ -169,7 +189,12 @@ impl Case<'_, '_> {
                     .filter(is_relevant),
             ),
             files,
-            may_lack_input: account.sampled.as_ref().map_or(files.is_streaming() == Some(true), Sampled::may_lack_input),
+            may_lack_input: account
+                .sampled
+                .as_ref()
+                .map_or(files.is_streaming() == Some(true), |sampled| {
+                    sampled.may_lack_input(files.is_streaming())
+                }),
             neither_end_waits: is_tunable && account.neither_end_waits(),
             has_lanes_with_room: log_alone
                 .is_some_and(|log| log.lanes_with_room(files.config).is_some()),

@@ -26,7 +26,11 @@ pub fn of_job(job: &Facts<'_, '_>, found: &[Finding], has_rates: bool) -> Vec<No
             message!("note-rate-cap", rate = rate.to_string()),
         ));
     }
-    let problems = job.files.samples.iter().flat_map(|samples| &samples.problems);
+    let problems = job
+        .files
+        .samples
+        .iter()
+        .flat_map(|samples| &samples.problems);
     all.extend(problems.map(|problem| {
         let text = message!("note-agent-problem", problem = Message::quoting(problem));
         Note::new("agent", text).with_prominence(Prominence::High)

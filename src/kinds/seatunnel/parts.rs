@@ -13,6 +13,7 @@ impl Part {
         let has_no_transform = config.is_some_and(|config| config.transforms.is_empty());
         let limit = match account.limit() {
             Some(Limit::SourceOrTransform) if has_no_transform => Some(Limit::Source),
+            _ if account.keeps_up() == Some(true) => None,
             Some(Limit::Cpu) => account.limiting_part().map(Limit::of_component),
             limit => limit,
         };
@@ -37,11 +38,14 @@ impl Part {
             }
             part.rows_per_s = rows_per_s;
             // Traces count a queue's rows by their numbers, which a filter leaves gaps in.
-            part.rows_queued = part.rows_queued.map(|rows| rows * passed_on.unwrap_or(1.0).min(1.0));
+            part.rows_queued = part
+                .rows_queued
+                .map(|rows| rows * passed_on.unwrap_or(1.0).min(1.0));
             part.caused_share = account.share_of(part.component);
             rows_per_s = rows_per_s.filter(|_| part.component != Component::Transform);
             // How busy a part is while rows move would mislead, where most of the time is lost.
-            let is_of_the_whole = !account.is_limited_by_its_pace() || account.budget.is_measured && part.is_limit;
+            let is_of_the_whole =
+                !account.is_limited_by_its_pace() || account.budget.is_measured && part.is_limit;
             if is_of_the_whole && part.component != Component::Queue {
                 part.busy = Some(part.caused_share).filter(|&share| share > 0.0);
             }

@@ -3,7 +3,7 @@
 use super::account::{Account, Load, Sampled, Waits};
 use super::job_files::{Ended, Ending};
 use super::rates::{Doubt, Lanes, Logged};
-use super::{cause, Facts, JobConfig, JobFiles, JobLog, Limit};
+use super::{Facts, JobConfig, JobFiles, JobLog, Limit, cause};
 use crate::analysis::Queue;
 use crate::diagnosis::{Basis, Pressure, State};
 use crate::language::{Message, message, tasks, units};
@@ -42,7 +42,14 @@ fn state(account: &Account<'_>) -> Message {
         (Some(_), None) => message!("state-moving", since = start),
         (None, None) if account.lanes.is_some() => message!("state-traces-end", time = end),
         (None, None) if account.time_ns.start == 0 => message!("state-unknown"),
-        (None, None) if account.sampled.as_ref().is_some_and(Sampled::outlived_the_job) => message!("state-threads-gone", time = end),
+        (None, None)
+            if account
+                .sampled
+                .as_ref()
+                .is_some_and(Sampled::outlived_the_job) =>
+        {
+            message!("state-threads-gone", time = end)
+        }
         (None, None) => message!("state-one-reply", time = end),
     }
 }
@@ -98,9 +105,20 @@ pub fn headline(
         let length = account.standstill().map_or(account.ns, |loss| loss.ns);
         return match (doing, finding) {
             _ if standing == State::Idle => message!("headline-idle", state = state),
-            (Some(doing), _) => message!("headline-standing", state = state, length = units::rough_duration(length), doing = doing),
-            (None, Some(finding)) => message!("headline-of-state", state = state, finding = finding.clause),
-            (None, None) => message!("headline-of-state", state = state, finding = message!("no-row-yet")),
+            (Some(doing), _) => message!(
+                "headline-standing",
+                state = state,
+                length = units::rough_duration(length),
+                doing = doing
+            ),
+            (None, Some(finding)) => {
+                message!("headline-of-state", state = state, finding = finding.clause)
+            }
+            (None, None) => message!(
+                "headline-of-state",
+                state = state,
+                finding = message!("no-row-yet")
+            ),
         };
     }
     let rate = units::rough_count(account.rows_per_s());
@@ -115,7 +133,10 @@ pub fn headline(
         None => message!("state-and-rate", state = state, rate = rate),
     };
     if account.keeps_up() == Some(true) {
-        return message!("headline-keeps-up", lead = lead);
+        return match account.ending {
+            Some(_) => message!("headline-kept-up", lead = lead),
+            None => message!("headline-keeps-up", lead = lead),
+        };
     }
     let Some(limit) = account.limit() else {
         if let Some(doing) = doing.filter(|_| finding.is_none()) {
@@ -127,9 +148,14 @@ pub fn headline(
         };
     };
     let (limit, finding, explains_limit) = match finding {
-        Some(finding) => (cause::of_limit(limit, account).unwrap_or(limit.noun()), finding.clause, finding.explains_limit),
+        Some(finding) => (
+            cause::of_limit(limit, account).unwrap_or(limit.noun()),
+            finding.clause,
+            finding.explains_limit,
+        ),
         None => {
-            let limit = cause::of_limit(limit, account).unwrap_or_else(|| reason(limit, account, config));
+            let limit =
+                cause::of_limit(limit, account).unwrap_or_else(|| reason(limit, account, config));
             return match key {
                 Some(key) => message!("headline-with-key", lead = lead, limit = limit, key = key),
                 None => message!("headline", lead = lead, limit = limit),
@@ -253,7 +279,9 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
             _ if !account.is_limited_by_its_pace() => {}
             _ if account.budget.is_measured => {}
             (Some(lanes), Some(load), _) => evidence.extend(of_traces(account, load, lanes, files)),
-            (_, _, Some(logged)) if !logged.is_agents => evidence.extend(of_log(logged, files.config)),
+            (_, _, Some(logged)) if !logged.is_agents => {
+                evidence.extend(of_log(logged, files.config))
+            }
             _ => {}
         }
     }
@@ -265,15 +293,21 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
             .flat_map(|waits| of_waits(waits, facts)),
     );
     // A stream that has nothing to read, one whose reads are slow and one whose reader has died all leave the queue empty.
-    let may_be_stream = files.is_streaming() != Some(false) && account.sampled.as_ref().is_none_or(Sampled::may_lack_input);
+    let may_be_stream = match &account.sampled {
+        Some(sampled) => sampled.may_lack_input(files.is_streaming()),
+        None => files.is_streaming() != Some(false),
+    };
     let is_source = matches!(
         account.limit(),
         Some(Limit::Source | Limit::SourceOrTransform)
     );
     let has_ended = account.ending.is_some();
     evidence.extend(
-        (may_be_stream && is_source && !has_ended && (account.has_rate() || account.sampled.is_some()))
-            .then(|| message!("stream-idle-or-behind")),
+        (may_be_stream
+            && is_source
+            && !has_ended
+            && (account.has_rate() || account.sampled.is_some()))
+        .then(|| message!("stream-idle-or-behind")),
     );
     let lanes = account.lanes.iter().flat_map(|lanes| &lanes.lanes);
     let restarts = lanes
@@ -284,7 +318,10 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
     evidence.extend(restarts.map(|restarts| message!("restarted", times = restarts)));
     if account.lanes.is_some() {
         evidence.extend(files.is_filtered.then(|| message!("filtered")));
-        evidence.extend((files.log.is_none() && account.state().is_none()).then(|| message!("traces-hide-the-end")));
+        evidence.extend(
+            (files.log.is_none() && account.state().is_none())
+                .then(|| message!("traces-hide-the-end")),
+        );
     }
     evidence
 }
@@ -329,7 +366,8 @@ fn of_traces(
     files: JobFiles<'_>,
 ) -> Vec<Message> {
     let limit = account.budget.limit;
-    let rows = units::rough_count(load.backlog.rows * account.rows_passed_on().unwrap_or(1.0).min(1.0));
+    let rows =
+        units::rough_count(load.backlog.rows * account.rows_passed_on().unwrap_or(1.0).min(1.0));
     let mut evidence = vec![match load.consumer_segment {
         None => message!("no-queue"),
         Some(_) if limit.is_none() => message!("neither-waits", rows = rows),
@@ -352,7 +390,9 @@ fn of_traces(
     {
         evidence.push(message!("no-limiter-waits"));
     }
-    if limit == Some(Limit::Sink) && account.sampled.is_none() && files.config.and_then(JobConfig::has_checkpoints) == Some(true)
+    if limit == Some(Limit::Sink)
+        && account.sampled.is_none()
+        && files.config.and_then(JobConfig::has_checkpoints) == Some(true)
     {
         evidence.push(message!("checkpoints-unseen"));
     }

@@ -42,7 +42,10 @@ impl FindingCard {
             text: Message::paragraph(finding.sentences()).text(voice),
             advice: finding.advice.text.text(voice),
             exhibit: ExhibitFigure::of(&finding.exhibit, charted_view.is_some(), voice),
-            chart: charted_view.map(|view| format!("#{view}-{}", finding.chart())),
+            // Dumps alone give no chart.
+            chart: charted_view
+                .filter(|_| job.figures.has_records() || job.diagnosis.throughput.is_some())
+                .map(|view| format!("#{view}-{}", finding.chart())),
             records: job
                 .figures
                 .has_records()

@@ -56,7 +56,10 @@ impl Flames {
             name: Call::short_name(&call.frame).to_owned(),
             frame: call.frame.clone(),
             share: call.share.map(Share::of),
-            used: call.transform.clone().unwrap_or_else(|| call.used.noun().text(voice)),
+            used: call
+                .transform
+                .clone()
+                .unwrap_or_else(|| call.used.noun().text(voice)),
             waits_on: match call.waits_on {
                 Some(WaitsOn::Network) => voice.say("waits-on-network"),
                 Some(WaitsOn::Lock) => voice.say("waits-on-lock"),
@@ -75,7 +78,12 @@ impl Flames {
 
 impl Graph {
     fn of(flame: &Flame, voice: Voice) -> Self {
-        let stacks = Vec::from_iter(flame.stacks.iter().map(|(frames, &count)| (&frames[..], count)));
+        let stacks = Vec::from_iter(
+            flame
+                .stacks
+                .iter()
+                .map(|(frames, &count)| (&frames[..], count)),
+        );
         let samples = count(&stacks);
         let mut frames = Vec::new();
         // The stacks are sorted, so those that share their outer frames are neighbours.
@@ -83,10 +91,18 @@ impl Graph {
         while let Some((stacks, level, mut left)) = open.pop() {
             for alike in stacks.chunk_by(|(one, _), (next, _)| one.get(level) == next.get(level)) {
                 let share = count(alike) as f64 / samples as f64;
-                if let Some(frame) = alike[0].0.get(level).filter(|_| share >= LEAST_SHARE && level < MOST_LEVELS) {
+                if let Some(frame) = alike[0]
+                    .0
+                    .get(level)
+                    .filter(|_| share >= LEAST_SHARE && level < MOST_LEVELS)
+                {
                     frames.push(Frame {
                         name: Call::short_name(frame).to_owned(),
-                        tooltip: format!("{frame} · {}/{}", units::count(count(alike)), units::count(samples)),
+                        tooltip: format!(
+                            "{frame} · {}/{}",
+                            units::count(count(alike)),
+                            units::count(samples)
+                        ),
                         level,
                         left: Share::of(left as f64 / samples as f64).width,
                         width: Share::of(share).width,
@@ -98,9 +114,18 @@ impl Graph {
             }
         }
         Self {
-            title: message!("heading-flame", part = tasks::component(flame.part), samples = units::count(samples)).text(voice),
+            title: message!(
+                "heading-flame",
+                part = tasks::component(flame.part),
+                samples = units::count(samples)
+            )
+            .text(voice),
             class: colour_class(flame.part),
-            levels: frames.iter().map(|frame| frame.level + 1).max().unwrap_or(0),
+            levels: frames
+                .iter()
+                .map(|frame| frame.level + 1)
+                .max()
+                .unwrap_or(0),
             frames,
         }
     }

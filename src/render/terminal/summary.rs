@@ -38,6 +38,12 @@ pub fn summary(report: &Report, voice: Voice) -> String {
                 text::name(&job.name),
                 job.figures.log_only().text(voice)
             );
+            let notes = job
+                .diagnosis
+                .notes
+                .iter()
+                .filter(|note| note.prominence == Prominence::High);
+            out.extend(notes.map(|note| note.text.text(voice) + "\n"));
         }
         return out;
     }

@@ -62,6 +62,12 @@
               <artifactItems>
                 <artifactItem>
                   <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>connector-kafka</artifactId>
+                  <version>2.3.4</version>
+                  <outputDirectory>${project.build.directory}/2.3.4/connectors</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
                   <artifactId>seatunnel-starter</artifactId>
                   <version>2.3.4</version>
                   <outputDirectory>${project.build.directory}/2.3.4/starter</outputDirectory>

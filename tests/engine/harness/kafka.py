@@ -13,7 +13,14 @@ from pathlib import Path
 from .configs import block
 from .machine import LOOPBACK, ROOT, free_port, wait_until
 
-JAVA = ["java", "-Xmx256m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-cp", f"{ROOT}/tests/engine/kafka/target/dependency/*"]
+JAVA = [
+    "java",
+    "-Xmx256m",
+    "-XX:+UseSerialGC",
+    "-XX:TieredStopAtLevel=1",
+    "-cp",
+    f"{ROOT}/tests/engine/kafka/target/dependency/*",
+]
 
 
 @dataclass(frozen=True)
@@ -23,14 +30,19 @@ class Kafka:
     def source(self, topic: str, **client_settings: object) -> str:
         schema = {"fields": {"id": "bigint", "note": "string"}}
         settings = {"bootstrap.servers": self.address, "topic": topic, "start_mode": "earliest", "schema": schema}
-        return block("Kafka", {**settings, "kafka.config": {key.replace("_", "."): value for key, value in client_settings.items()}})
+        return block(
+            "Kafka",
+            {**settings, "kafka.config": {key.replace("_", "."): value for key, value in client_settings.items()}},
+        )
 
     def sink(self, topic: str) -> str:
         return block("Kafka", {"bootstrap.servers": self.address, "topic": topic, "format": "json"})
 
     def fill(self, topic: str, count: int) -> None:
         messages = "".join(_message(number) for number in range(count))
-        subprocess.run(self._producer(topic), input=messages, text=True, stderr=subprocess.DEVNULL, check=True, timeout=120)
+        subprocess.run(
+            self._producer(topic), input=messages, text=True, stderr=subprocess.DEVNULL, check=True, timeout=120
+        )
 
     @contextmanager
     def trickling(self, topic: str, per_second: int) -> Iterator[None]:
@@ -76,7 +88,15 @@ def running_kafka(folder: Path) -> Iterator[Kafka]:
     }
     config = folder / "server.properties"
     config.write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
-    storage = [*JAVA, "kafka.tools.StorageTool", "format", "--cluster-id", "c3RhaW50cmFjZS10ZXN0cw", "--config", str(config)]
+    storage = [
+        *JAVA,
+        "kafka.tools.StorageTool",
+        "format",
+        "--cluster-id",
+        "c3RhaW50cmFjZS10ZXN0cw",
+        "--config",
+        str(config),
+    ]
     subprocess.run(storage, capture_output=True, check=True, timeout=120)
     broker = subprocess.Popen([*JAVA, "kafka.Kafka", str(config)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 

@@ -43,7 +43,14 @@ class Run:
 
 
 class SeaTunnel:
-    def __init__(self, home: Path, version: str, agent_options: str | None = "", queue: str = "blockingqueue", jvm_options: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        home: Path,
+        version: str,
+        agent_options: str | None = "",
+        queue: str = "blockingqueue",
+        jvm_options: Sequence[str] = (),
+    ) -> None:
         """`agent_options` are those after `dir`, each with a comma before it. With None there is no agent."""
         self.home = home
         self.server_log = home / "server.log"
@@ -86,7 +93,9 @@ class SeaTunnel:
         with log_file.open("w") as log:
             client = subprocess.Popen(command, cwd=self.home, stdout=log, stderr=subprocess.STDOUT)
         try:
-            wait_until(lambda: SUBMITTED.search(log_file.read_text()) or client.poll() is not None, "the job is submitted")
+            wait_until(
+                lambda: SUBMITTED.search(log_file.read_text()) or client.poll() is not None, "the job is submitted"
+            )
             submitted = SUBMITTED.search(log_file.read_text())
             if not submitted:
                 raise RuntimeError(f"the job was not submitted:\n{log_file.read_text()[-6000:]}")

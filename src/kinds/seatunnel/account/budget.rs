@@ -95,7 +95,10 @@ impl Budget {
 
     /// `time` is of whichever thread the rows depended on.
     pub fn of_samples(time: TimeUse, limit: Option<Limit>) -> Self {
-        Self { is_measured: true, ..Self::new(time, TimeUse::default(), false, limit) }
+        Self {
+            is_measured: true,
+            ..Self::new(time, TimeUse::default(), false, limit)
+        }
     }
 
     fn of_one_use(limit: Option<Limit>, used: Use) -> Self {

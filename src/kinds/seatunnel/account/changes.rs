@@ -8,7 +8,9 @@ use super::{Loss, Lost};
 use crate::analysis::findings::MOST_OF_A_KIND;
 use crate::diagnosis::{RateContrast, TimeUse, Use};
 use crate::kinds::seatunnel::Limit;
-use crate::kinds::seatunnel::rates::{LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, Pace, Step};
+use crate::kinds::seatunnel::rates::{
+    LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, Pace, Step,
+};
 use crate::model::{TaskId, overlap};
 use crate::stats::{best_run, mean, weighted_quantile};
 
@@ -84,7 +86,10 @@ impl Course<'_> {
             .collect();
         let calm_ns = Pace::of(calm.iter().copied()).ns;
         // Where the job went on as before, its rate on both sides is the usual one, however long the stall.
-        let has_recovered = calm_ns >= LONGEST_START_UP_NS / 2 && standouts.iter().all(|stretch| stretch.start > 0 && stretch.end < self.steps.len());
+        let has_recovered = calm_ns >= LONGEST_START_UP_NS / 2
+            && standouts
+                .iter()
+                .all(|stretch| stretch.start > 0 && stretch.end < self.steps.len());
         if (calm_ns as f64) < LEAST_CALM_SHARE * whole.ns as f64 && !has_recovered {
             return Vec::new();
         }

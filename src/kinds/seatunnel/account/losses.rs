@@ -217,7 +217,7 @@ impl Account<'_> {
                     lane: lane.task,
                     steps: route.steps.iter().filter(is_plain).collect(),
                     is_backed_up: lanes.backlog(route).is_mostly_full(),
-is_logged: false,
+                    is_logged: false,
                 };
                 stalls.extend(course.stalls(is_batch));
                 // Tables that take turns differ anyway.
@@ -244,7 +244,7 @@ is_logged: false,
             lane: TaskId::UNKNOWN,
             steps: steps.iter().filter(|step| !step.is_start_up).collect(),
             is_backed_up: logged.is_backed_up(),
-is_logged: true,
+            is_logged: true,
         };
         // With several lanes that the sink keeps up with, the rate falls as they finish.
         let has_one_lane = config.and_then(JobConfig::lanes) == Some(1);
@@ -258,7 +258,9 @@ is_logged: true,
         });
         // The log may count only a sink that has room.
         let has_several_sinks = config.is_some_and(|config| config.sinks.len() > 1);
-        let is_in_doubt = |stall: &&mut Loss| logged.doubt.is_some() || has_several_sinks && stall.waited_for != Some(Limit::Sink);
+        let is_in_doubt = |stall: &&mut Loss| {
+            logged.doubt.is_some() || has_several_sinks && stall.waited_for != Some(Limit::Sink)
+        };
         for stall in stalls.iter_mut().filter(is_in_doubt) {
             (stall.used, stall.waited_for) = (Use::Unseen, None);
         }

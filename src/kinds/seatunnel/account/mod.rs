@@ -12,16 +12,20 @@
 
 mod budget;
 mod changes;
+mod lag;
 mod load;
 mod losses;
+mod measured;
 mod sampled;
 mod waits;
 
 use std::ops::Range;
 
 pub use budget::Budget;
+pub use lag::Lag;
 pub use load::Load;
-pub use sampled::{Lag, Measured, Sampled};
+pub use measured::Measured;
+pub use sampled::Sampled;
 pub use waits::Waits;
 
 use super::findings::SlowTable;
@@ -154,7 +158,9 @@ impl<'a> Account<'a> {
     /// Takes over the ending and the standstill of the whole job, unless a filter chooses an earlier time.
     fn end_as(&mut self, mut whole: Self, facts: &Facts<'_, '_>) {
         let end_ns = whole.time_ns.end;
-        if end_ns + LOG_PRECISION_NS >= self.time_ns.end && facts.files.filter.accepts_time(end_ns, None) {
+        if end_ns + LOG_PRECISION_NS >= self.time_ns.end
+            && facts.files.filter.accepts_time(end_ns, None)
+        {
             whole.ending = whole.logged.as_ref().and_then(|logged| logged.ending);
             whole.find_losses(&[], facts);
             self.ending = whole.ending;
@@ -178,8 +184,9 @@ impl<'a> Account<'a> {
             let waits = Waits::of(facts.pipeline, first);
             // A passing backlog adds latency, but a log knows better what sets the pace.
             let in_source_task = waits.limit.as_ref().is_some_and(|stage| stage.segment == 0);
-            let tells_more = self.logged.is_none() || in_source_task || waits.pressure() == Pressure::Chronic;
- if tells_more && !self.budget.is_measured {
+            let tells_more =
+                self.logged.is_none() || in_source_task || waits.pressure() == Pressure::Chronic;
+            if tells_more && !self.budget.is_measured {
                 self.budget = Budget::of_waits(&waits);
             }
             self.waits = Some(waits);
@@ -295,14 +302,19 @@ impl<'a> Account<'a> {
             Some(Limit::Sink | Limit::Gc) => State::Stuck,
             _ => by_samples.unwrap_or(State::Quiet),
         });
-        let is_logged_moving = self.log_of_the_end().is_some_and(|logged| !logged.is_one_reply);
+        let is_logged_moving = self
+            .log_of_the_end()
+            .is_some_and(|logged| !logged.is_one_reply);
         match (self.how_it_ended(), standing) {
             (None | Some(Ended::Canceled), Some(State::Stuck)) => standing,
             (Some(Ended::OutOfReach), _) if self.limit() == Some(Limit::Gc) => Some(State::Failed),
             (Some(how), _) => how.state(),
-            (None, _) if self.rows_read == 0 && self.has_rate() => by_samples.filter(|&state| state == State::Idle).or(Some(State::NeverStarted)),
+            (None, _) if self.rows_read == 0 && self.has_rate() => by_samples
+                .filter(|&state| state == State::Idle)
+                .or(Some(State::NeverStarted)),
             (None, Some(_)) => standing,
-            (None, None) => (is_logged_moving || sampled.is_some_and(Sampled::shows_movement)).then_some(State::Moving),
+            (None, None) => (is_logged_moving || sampled.is_some_and(Sampled::shows_movement))
+                .then_some(State::Moving),
         }
     }
 
@@ -421,13 +433,21 @@ impl<'a> Account<'a> {
     pub fn is_backed_up(&self) -> bool {
         let is_full = match (&self.load, &self.waits) {
             (Some(load), _) => load.backlog.is_mostly_full(),
-            (None, Some(waits)) if !self.logged.as_ref().is_some_and(Logged::is_backed_up) => waits.pressure() == Pressure::Chronic,
+            (None, Some(waits)) if !self.logged.as_ref().is_some_and(Logged::is_backed_up) => {
+                waits.pressure() == Pressure::Chronic
+            }
             (None, _) => self.sampled.as_ref().is_none_or(Sampled::is_held_back),
         };
         match self.limit() {
             Some(Limit::Sink) if self.state() == Some(State::Stuck) => true,
             Some(Limit::Transform) if self.load.is_none() && self.sampled.is_some() => false,
-            limit => is_full && matches!(limit, Some(Limit::Sink | Limit::Transform | Limit::Checkpoint)),
+            limit => {
+                is_full
+                    && matches!(
+                        limit,
+                        Some(Limit::Sink | Limit::Transform | Limit::Checkpoint)
+                    )
+            }
         }
     }
 
@@ -436,8 +456,13 @@ impl<'a> Account<'a> {
     pub fn keeps_up(&self) -> Option<bool> {
         let sampled = self.sampled.as_ref();
         let is_held_back = match self.limit() {
-            Some(Limit::Sink | Limit::Checkpoint) => sampled.map_or(self.has_rate() || self.is_backed_up(), Sampled::is_held_back),
-            Some(Limit::Transform | Limit::Throttle) => self.has_rate() || self.is_backed_up() || sampled.is_some(),
+            Some(Limit::Sink | Limit::Checkpoint) => sampled.map_or(
+                self.has_rate() || self.is_backed_up(),
+                Sampled::is_held_back,
+            ),
+            Some(Limit::Transform | Limit::Throttle) => {
+                self.has_rate() || self.is_backed_up() || sampled.is_some()
+            }
             limit => matches!(limit, Some(Limit::Gc | Limit::Cpu)),
         };
         match self.state() {
@@ -445,7 +470,7 @@ impl<'a> Account<'a> {
             Some(State::Failed | State::Stuck) => Some(false),
             _ if is_held_back => Some(false),
             Some(State::Quiet | State::NeverStarted) | None => None,
-            _ => sampled?.is_close_behind(),
+            _ => sampled?.has_caught_up,
         }
     }
 

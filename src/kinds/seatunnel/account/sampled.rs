@@ -2,21 +2,12 @@
 
 use std::ops::Range;
 
-use super::{Account, Budget, LOG_PRECISION_NS, Loss, Lost};
+use super::measured::ENOUGH_SAMPLES;
+use super::{Account, Budget, LOG_PRECISION_NS, Lag, Loss, Lost, Measured};
 use crate::diagnosis::{Limit, State, TimeUse, Use};
 use crate::kinds::seatunnel::Facts;
 use crate::kinds::seatunnel::rates::{LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, length_ns};
-use crate::kinds::seatunnel::threads::{Doing, Frozen, Moment, Paced, Role, Tally, Timeline};
-use crate::model::{MILLISECOND_NS, SECOND_NS};
-use crate::stats::upper_median;
-
-/// Fewer name a limit only where they all agree, and then it takes [`FEWEST_ALIKE`].
-const ENOUGH_SAMPLES: u64 = 10;
-const FEWEST_ALIKE: u64 = 3;
-/// Collections and checkpoints move no row, so they are the limit from this part of the time on.
-const TOO_MUCH_OVERHEAD: f64 = 1.0 / 3.0;
-/// A stream keeps up while it is no further behind than this.
-const SMALL_LAG_NS: u64 = 5 * SECOND_NS;
+use crate::kinds::seatunnel::threads::{Doing, Frozen, Moment, Paced, Timeline};
 
 pub struct Sampled<'a> {
     pub timeline: Timeline<'a>,
@@ -25,106 +16,7 @@ pub struct Sampled<'a> {
     /// No thread that the rows depend on has run for a while.
     is_frozen: bool,
     pub lag: Option<Lag>,
-}
-
-/// How far a stream is behind its input, of late.
-#[derive(Clone, Copy, Debug)]
-pub enum Lag {
-    Messages(u64),
-    Ns(u64),
-    InSnapshot,
-}
-
-/// A tally, with each stack's use settled.
-pub struct Measured<'a> {
-    pub tally: Tally<'a>,
-    takes_checkpoints: bool,
-    checkpoints_force_flushes: bool,
-}
-
-impl<'a> Measured<'a> {
-    fn of(tally: Tally<'a>, timeline: &Timeline<'_>, facts: &Facts<'_, '_>) -> Self {
-        let own_share = tally.share_of(Doing::Checkpoint);
-        let by_config = facts.files.config.and_then(|config| config.has_checkpoints());
-        Self {
-            takes_checkpoints: by_config.unwrap_or(own_share > 0.0 || timeline.job.checkpoints.phases().is_some()),
-            // Otherwise the sink is slow, and a checkpoint only happens to be what empties its batch.
-            checkpoints_force_flushes: own_share >= tally.share_of(Doing::ForcedFlush),
-            tally,
-        }
-    }
-
-    pub fn use_of(&self, paced: &Paced<'_>) -> Use {
-        match paced.doing {
-            Doing::Idle | Doing::NoSplit => Use::Idle,
-            Doing::Closing | Doing::Unseen => Use::Unseen,
-            Doing::Opening => Use::Starting,
-            Doing::Poll | Doing::PollChanges | Doing::Read | Doing::Snapshot => Use::Read,
-            Doing::Limiter => Use::Limiter,
-            Doing::Transform => Use::Transform,
-            Doing::Blocked => Use::Blocked,
-            Doing::Checkpoint => Use::Checkpoint,
-            Doing::OpensFile if self.takes_checkpoints => Use::Checkpoint,
-            Doing::ForcedFlush if self.checkpoints_force_flushes => Use::Checkpoint,
-            Doing::AwaitsWriter | Doing::Shuffle | Doing::Write | Doing::OpensFile | Doing::ForcedFlush => Use::Write,
-        }
-    }
-
-    /// What the time in that stack is charged to.
-    pub fn part_of(&self, paced: &Paced<'_>) -> Option<Limit> {
-        match (paced.doing, paced.thread.role) {
-            (Doing::Opening, Role::Sink) => Some(Limit::Sink),
-            (Doing::Opening | Doing::NoSplit | Doing::Closing, _) => Some(Limit::Source),
-            _ => self.use_of(paced).charged_to(),
-        }
-    }
-
-    pub fn gc_share(&self) -> f64 {
-        self.tally.gauges.gc_share.unwrap_or(0.0)
-    }
-
-    /// No sample is taken during a pause, so the stacks share out what the collector leaves.
-    pub fn time(&self) -> TimeUse {
-        let uses = self.tally.paced.iter().map(|paced| (self.use_of(paced), paced.share * (1.0 - self.gc_share())));
-        // Taking a dump is a pause too.
-        uses.chain([(Use::Gc, self.gc_share())].into_iter().filter(|&(_, share)| share >= 0.01)).collect()
-    }
-
-    pub fn share_of(&self, part: Option<Limit>) -> f64 {
-        self.tally.share_where(|paced| self.part_of(paced) == part)
-    }
-
-    /// `None` where most of the time is idle or unseen.
-    pub fn largest_part(&self) -> Option<Limit> {
-        let parts = [Limit::Source, Limit::Throttle, Limit::Transform, Limit::Sink, Limit::Checkpoint].map(Some);
-        let parts = [None].into_iter().chain(parts);
-        parts.max_by(|&one, &other| self.share_of(one).total_cmp(&self.share_of(other)))?
-    }
-
-    fn limit(&self) -> Option<Limit> {
-        let (tally, largest) = (&self.tally, self.largest_part());
-        let on_cpu = tally.share_where(|paced| paced.thread.stack.waits_on.is_none());
-        // Two dumps are enough for that: it is the difference of two clocks.
-        if self.gc_share() >= TOO_MUCH_OVERHEAD && length_ns(&tally.time_ns) >= 2 * SECOND_NS {
-            Some(Limit::Gc)
-        } else if tally.samples < ENOUGH_SAMPLES {
-            largest.filter(|_| tally.samples >= FEWEST_ALIKE && self.share_of(largest) > 0.99)
-        } else if self.share_of(Some(Limit::Checkpoint)) >= TOO_MUCH_OVERHEAD {
-            Some(Limit::Checkpoint)
-        } else if on_cpu >= 0.5 && tally.gauges.are_cores_full() {
-            Some(Limit::Cpu)
-        } else {
-            largest
-        }
-    }
-
-    /// Whether it tells that limit, or one that lies within it.
-    pub fn explains(&self, limit: Limit) -> bool {
-        match limit {
-            Limit::Gc | Limit::Cpu | Limit::Checkpoint if self.limit() == Some(limit) => true,
-            _ => self.largest_part() == Some(limit),
-        }
-    }
+    pub has_caught_up: Option<bool>,
 }
 
 impl<'a> Account<'a> {
@@ -133,14 +25,29 @@ impl<'a> Account<'a> {
         let job = facts.files.samples?;
         let unshifted = Timeline::of(job, None, log_offset_ns);
         // A job that hangs leaves no more traces, so its dumps can come at any time after them.
-        let may_be_later = !self.has_rate() || self.logged.is_none() && frozen_since_ns(&unshifted).is_some();
-        let timeline = if may_be_later { unshifted } else { Timeline::of(job, Some(&self.time_ns), log_offset_ns) };
-        let measure = |is_wanted: &dyn Fn(u64) -> bool| Some(Measured::of(timeline.tally(is_wanted)?, &timeline, facts));
+        let may_be_later =
+            !self.has_rate() || self.logged.is_none() && frozen_since_ns(&unshifted).is_some();
+        let timeline = if may_be_later {
+            unshifted
+        } else {
+            Timeline::of(job, Some(&self.time_ns), log_offset_ns)
+        };
+        let lag = Lag::of(&timeline);
+        let has_caught_up = lag.and_then(|lag| lag.is_small(&timeline));
+        let measure = |is_wanted: &dyn Fn(u64) -> bool| {
+            Some(Measured::of(
+                timeline.tally(is_wanted)?,
+                &timeline,
+                has_caught_up == Some(true),
+                facts,
+            ))
+        };
         let (all, sampled_ns) = (measure(&|_| true)?, timeline.time_ns()?);
         if !self.has_rate() && facts.summary.outcomes.records == 0 {
             self.time_ns = sampled_ns.clone();
         }
-        let frozen_since_ns = frozen_since_ns(&timeline).filter(|&since_ns| self.may_have_stopped_by(since_ns));
+        let frozen_since_ns =
+            frozen_since_ns(&timeline).filter(|&since_ns| self.may_have_stopped_by(since_ns));
         if let Some(since_ns) = frozen_since_ns {
             self.stand_still(since_ns..sampled_ns.end);
         }
@@ -150,9 +57,15 @@ impl<'a> Account<'a> {
         for loss in self.losses.iter_mut().filter(|loss| loss.used != Use::Down) {
             let is_now = loss.is_now();
             let Range { start, end } = loss.time_ns;
-            let Some(measured) = measure(&|time_ns| time_ns >= start && (is_now || time_ns < end)) else { continue };
-            let limit = measured.limit().or(measured.largest_part().filter(|_| is_now));
-            if limit.is_some() && (is_now || 2 * length_ns(&measured.tally.time_ns) >= end - start) {
+            let Some(measured) = measure(&|time_ns| time_ns >= start && (is_now || time_ns < end))
+            else {
+                continue;
+            };
+            let limit = measured
+                .limit()
+                .or(measured.largest_part().filter(|_| is_now));
+            if limit.is_some() && (is_now || 2 * length_ns(&measured.tally.time_ns) >= end - start)
+            {
                 loss.measured = measured.time();
                 loss.used = loss.measured.0[0].0;
                 loss.waited_for = limit;
@@ -162,24 +75,40 @@ impl<'a> Account<'a> {
             }
         }
         // A slowdown that lasts is the job's pace.
-        let is_lost = |time_ns| self.losses.iter().any(|loss| loss.time_ns.contains(&time_ns) && (loss.is_now() || !loss.is_ongoing));
+        let is_lost = |time_ns| {
+            self.losses
+                .iter()
+                .any(|loss| loss.time_ns.contains(&time_ns) && (loss.is_now() || !loss.is_ongoing))
+        };
         if let Some(moving) = measure(&|time_ns| !is_lost(time_ns)) {
             self.take_budget(&moving);
         }
         let present = present.unwrap_or(all);
-        self.sampled = Some(Sampled { lag: lag(&timeline), timeline, present, is_frozen: frozen_since_ns.is_some() });
+        self.sampled = Some(Sampled {
+            lag,
+            has_caught_up,
+            timeline,
+            present,
+            is_frozen: frozen_since_ns.is_some(),
+        });
         Some(())
     }
 
     /// A few samples, or a short stretch of a long job, do not overrule what its other files show.
     fn take_budget(&mut self, moving: &Measured<'_>) {
         let (tally, limit) = (&moving.tally, moving.limit());
-        let is_representative = tally.samples >= ENOUGH_SAMPLES && 4 * length_ns(&tally.time_ns) >= self.moving_ns();
+        let is_representative =
+            tally.samples >= ENOUGH_SAMPLES && 4 * length_ns(&tally.time_ns) >= self.moving_ns();
         let is_taken = match (self.budget.limit, limit) {
             (None, _) => tally.samples > 1,
             (Some(_), None) => false,
-            (Some(Limit::SourceOrTransform), Some(Limit::Source | Limit::Transform | Limit::Throttle)) => true,
-            (Some(known), Some(limit)) => is_representative || known == limit || limit.is_overhead(),
+            (
+                Some(Limit::SourceOrTransform),
+                Some(Limit::Source | Limit::Transform | Limit::Throttle),
+            ) => true,
+            (Some(known), Some(limit)) => {
+                is_representative || known == limit || limit.is_overhead()
+            }
         };
         if is_taken {
             self.budget = Budget::of_samples(moving.time(), limit);
@@ -189,7 +118,10 @@ impl<'a> Account<'a> {
     /// Whether no other file shows a row after that, or the job's end.
     fn may_have_stopped_by(&self, time_ns: u64) -> bool {
         let traced_ns = self.lanes.as_ref().map(|lanes| lanes.last_write_ns);
-        let logged_ns = self.logged.as_ref().and_then(|logged| Some(logged.interval_around(logged.moving_ns()?.end).start));
+        let logged_ns = self
+            .logged
+            .as_ref()
+            .and_then(|logged| Some(logged.interval_around(logged.moving_ns()?.end).start));
         traced_ns.max(logged_ns) <= Some(time_ns + LOG_PRECISION_NS)
     }
 
@@ -213,12 +145,18 @@ impl Sampled<'_> {
     /// Of a job that moves no row. A stream's reader may stand in one call just because nothing comes.
     pub fn standing_state(&self, is_streaming: Option<bool>) -> Option<State> {
         let present = &self.present;
-        let is_mostly = |is_wanted: &dyn Fn(&Paced<'_>) -> bool| present.tally.share_where(is_wanted) > 0.5;
+        let is_mostly =
+            |is_wanted: &dyn Fn(&Paced<'_>) -> bool| present.tally.share_where(is_wanted) > 0.5;
         let awaits_an_answer = is_streaming == Some(false)
-            || is_mostly(&|paced| matches!(paced.doing, Doing::Closing | Doing::Opening) || paced.thread.stack.has(".jdbc."));
+            || is_mostly(&|paced| {
+                matches!(paced.doing, Doing::Closing | Doing::Opening)
+                    || paced.thread.stack.has(".jdbc.")
+            });
         match self.lag {
             _ if is_mostly(&|paced| paced.doing >= Doing::Transform) => Some(State::Stuck),
-            _ if is_mostly(&|paced| paced.doing == Doing::NoSplit) => (!is_cdc(&self.timeline)).then_some(State::Stuck),
+            _ if is_mostly(&|paced| paced.doing == Doing::NoSplit) => {
+                (!is_cdc(&self.timeline)).then_some(State::Stuck)
+            }
             _ if self.is_frozen && awaits_an_answer => Some(State::Stuck),
             Some(Lag::Messages(0)) => Some(State::Idle),
             Some(Lag::Messages(_)) => Some(State::Stuck),
@@ -229,44 +167,52 @@ impl Sampled<'_> {
     /// Whether some thread was seen at work on rows, and seen to get on with it.
     pub fn shows_movement(&self) -> bool {
         let at_work = |moment: &'_ Moment| {
-            let working = moment.threads.iter().filter(|thread| thread.stack.doing >= Doing::Read);
-            Vec::from_iter(working.map(|thread| (thread.id, thread.cpu_ns, thread.stack.call().to_owned())))
+            let working = moment
+                .threads
+                .iter()
+                .filter(|thread| thread.stack.doing >= Doing::Read);
+            Vec::from_iter(
+                working.map(|thread| (thread.id, thread.cpu_ns, thread.stack.call().to_owned())),
+            )
         };
         self.timeline.jvms.iter().any(|(jvm, _)| {
-            let latest = &jvm.moments[jvm.moments.len().saturating_sub(2).min(jvm.moments.len() / 2)..];
-            !jvm.outlived_the_job && latest.windows(2).any(|pair| at_work(&pair[0]) != at_work(&pair[1]))
+            let latest = &jvm.moments[jvm
+                .moments
+                .len()
+                .saturating_sub(2)
+                .min(jvm.moments.len() / 2)..];
+            !jvm.outlived_the_job
+                && latest
+                    .windows(2)
+                    .any(|pair| at_work(&pair[0]) != at_work(&pair[1]))
         })
     }
 
     /// Later dumps no longer have the job's threads.
     pub fn outlived_the_job(&self) -> bool {
-        self.timeline.jvms.iter().all(|(jvm, _)| jvm.outlived_the_job)
+        self.timeline
+            .jvms
+            .iter()
+            .all(|(jvm, _)| jvm.outlived_the_job)
     }
 
-    /// Its source mostly polls, and does not tell whether there is more to read.
-    pub fn may_lack_input(&self) -> bool {
-        let polls = self.present.tally.share_where(|paced| matches!(paced.doing, Doing::Poll | Doing::PollChanges));
-        self.lag.is_none() && polls > 0.5
+    /// It is a stream or its source mostly polls, and that does not tell whether there is more to read.
+    pub fn may_lack_input(&self, is_streaming: Option<bool>) -> bool {
+        let polls = self
+            .present
+            .tally
+            .share_where(|paced| matches!(paced.doing, Doing::Poll | Doing::PollChanges));
+        self.lag.is_none() && is_streaming.unwrap_or(polls > 0.5)
+    }
+
+    /// Without CPU times, a thread that stands still looks like one at work.
+    pub fn may_be_stuck_unseen(&self) -> bool {
+        self.present.tally.gauges.cores_busy.is_none() && !self.shows_movement()
     }
 
     /// Whether the source mostly cannot get rid of its rows.
     pub fn is_held_back(&self) -> bool {
         self.present.tally.held_back_share >= 0.5
-    }
-
-    /// `None` where the source does not tell.
-    pub fn is_close_behind(&self) -> Option<bool> {
-        let end_ns = self.timeline.time_ns()?.end;
-        let read_of_late = self.timeline.jvms.iter().filter_map(|(jvm, _)| {
-            let from = jvm.moments.iter().find(|moment| moment.time_ns + SMALL_LAG_NS >= end_ns)?;
-            jvm.moments.last()?.counters.read?.checked_sub(from.counters.read?)
-        });
-        match self.lag? {
-            Lag::Messages(messages) => Some(messages <= read_of_late.sum()),
-            // The figure stays as it is while no change comes, and the database's clock may be off.
-            Lag::Ns(ns) => (ns <= SMALL_LAG_NS).then_some(true),
-            Lag::InSnapshot => Some(false),
-        }
     }
 }
 
@@ -276,15 +222,25 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
     let mut since_ns = None;
     for &(jvm, offset_ns) in &timeline.jvms {
         let last = jvm.moments.last()?;
-        let is_over = jvm.outlived_the_job || last.time_ns.saturating_add_signed(offset_ns) + LONGEST_START_UP_NS < end_ns;
+        let is_over = jvm.outlived_the_job
+            || last.time_ns.saturating_add_signed(offset_ns) + LONGEST_START_UP_NS < end_ns;
         if is_over || last.pacers().all(|pacer| pacer.doing == Doing::Idle) {
             continue;
         }
         let mut runs = Frozen::all_in(&jvm.moments);
         let run = runs.pop().filter(|run| std::ptr::eq(run.last, last))?;
-        let usual_ns = runs.iter().rev().take(ENOUGH_SAMPLES as usize).map(Frozen::ns).max().unwrap_or(0);
-        let awaits_checkpoint = last.pacers().any(|pacer| pacer.doing == Doing::NoSplit) && is_cdc(timeline);
-        if run.ns() < LONGEST_START_UP_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64) || awaits_checkpoint {
+        let usual_ns = runs
+            .iter()
+            .rev()
+            .take(ENOUGH_SAMPLES as usize)
+            .map(Frozen::ns)
+            .max()
+            .unwrap_or(0);
+        let awaits_checkpoint =
+            last.pacers().any(|pacer| pacer.doing == Doing::NoSplit) && is_cdc(timeline);
+        if run.ns() < LONGEST_START_UP_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64)
+            || awaits_checkpoint
+        {
             return None;
         }
         since_ns = since_ns.max(Some(run.first.time_ns.saturating_add_signed(offset_ns)));
@@ -296,22 +252,4 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
 fn is_cdc(timeline: &Timeline<'_>) -> bool {
     let mut threads = timeline.job.moments().flat_map(|moment| &moment.threads);
     threads.any(|thread| thread.stack.has("IncrementalSource"))
-}
-
-fn lag(timeline: &Timeline<'_>) -> Option<Lag> {
-    let latest = || {
-        let jvms = timeline.jvms.iter().map(|(jvm, _)| jvm.moments.iter().rev().filter(|moment| !moment.threads.is_empty()));
-        jvms.map(|moments| moments.take(ENOUGH_SAMPLES as usize))
-    };
-    let medians = |figure: fn(&Moment) -> Option<u64>| {
-        let of_jvms = latest().filter_map(move |moments| upper_median(moments.filter_map(figure).map(|value| value as f64)));
-        of_jvms.map(|median| median as u64)
-    };
-    let is_seen = |doing| latest().flatten().flat_map(Moment::pacers).any(|pacer| pacer.doing == doing);
-    if is_seen(Doing::Snapshot) && !is_seen(Doing::PollChanges) {
-        return Some(Lag::InSnapshot);
-    }
-    let messages = medians(|moment| moment.counters.lag).reduce(u64::saturating_add);
-    let behind_ms = medians(|moment| moment.counters.behind_ms).max().filter(|_| is_seen(Doing::PollChanges));
-    messages.map(Lag::Messages).or(behind_ms.map(|ms| Lag::Ns(ms.saturating_mul(MILLISECOND_NS))))
 }

@@ -96,10 +96,20 @@ impl Situation<'_> {
     }
 
     fn rarer_checkpoints(&self) -> Advice {
-        let setting = self.files.config.map(|config| config.checkpoint_interval_ms);
+        let setting = self
+            .files
+            .config
+            .map(|config| config.checkpoint_interval_ms);
         let present_ms = setting.and_then(Setting::value);
-        let suggested_ms = present_ms.unwrap_or(0).saturating_mul(4).max(LONG_CHECKPOINT_INTERVAL_MS);
-        let text = message!("advice-checkpoint-interval", present = described(setting, None), suggested = suggested_ms.to_string());
+        let suggested_ms = present_ms
+            .unwrap_or(0)
+            .saturating_mul(4)
+            .max(LONG_CHECKPOINT_INTERVAL_MS);
+        let text = message!(
+            "advice-checkpoint-interval",
+            present = described(setting, None),
+            suggested = suggested_ms.to_string()
+        );
         Advice::for_key("checkpoint.interval", text).changing(present_ms, suggested_ms)
     }
 

@@ -153,7 +153,9 @@ fn words(loss: &Loss, account: &Account<'_>) -> Words {
             message!("stands-still", length = length),
             match loss.waited_for {
                 Some(Limit::Gc) => message!("advice-gc"),
-                _ if account.state() == Some(State::Stuck) => message!("advice-stuck-before-the-sink", start = start),
+                _ if account.state() == Some(State::Stuck) => {
+                    message!("advice-stuck-before-the-sink", start = start)
+                }
                 Some(_) => message!("advice-quiet"),
                 None => message!("advice-quiet-at-either-end", start = start),
             },

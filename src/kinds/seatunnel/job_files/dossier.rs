@@ -41,7 +41,10 @@ impl Dossier {
                 summary.add_job_without_records(job, time_ns);
             }
         }
-        let mut dossier = Self { logs: log.jobs, ..Self::default() };
+        let mut dossier = Self {
+            logs: log.jobs,
+            ..Self::default()
+        };
         if let Some(form) = super::super::threads::Form::of(bytes) {
             let (mut samples, _) = super::super::threads::Samples::read(form, bytes);
             samples.settle();

@@ -9,9 +9,9 @@ use memchr::memmem;
 
 use super::client_log::{ClientLog, UNNAMED_JOB, is_prose, starts_as_client_log};
 use super::{Dossier, JobConfig, JobLog, job_info, sample_files};
-use crate::kinds::seatunnel::threads::{Form, Samples};
 use crate::formats::looks_like_traces;
 use crate::ingest::{Filter, Reading};
+use crate::kinds::seatunnel::threads::{Form, Samples};
 use crate::language::text;
 use crate::model::Map;
 use crate::scan::{self, Expectation, InputFile};
@@ -53,7 +53,11 @@ pub struct Damage {
 
 impl Damage {
     pub(super) fn new(path: &Path, line: Option<u64>, cause: &str) -> Self {
-        Self { path: path.to_owned(), line, cause: cause.to_owned() }
+        Self {
+            path: path.to_owned(),
+            line,
+            cause: cause.to_owned(),
+        }
     }
 }
 
@@ -137,7 +141,10 @@ impl GatheredFiles {
         }
         let mut sampled = Vec::new();
         for file in std::mem::take(files) {
-            let is_named_as_samples = file.path.file_name().is_some_and(|name| name.as_encoded_bytes().starts_with(b"threads"));
+            let is_named_as_samples = file
+                .path
+                .file_name()
+                .is_some_and(|name| name.as_encoded_bytes().starts_with(b"threads"));
             let is_worth_a_look = match file.expectation {
                 Expectation::Named => true,
                 Expectation::TraceName => false,
@@ -247,7 +254,8 @@ impl GatheredFiles {
         self.logs
             .values()
             .chain(self.replies.values())
-            .any(JobLog::has_counts) || self.samples.jobs.values().any(|job| job.is_agents)
+            .any(JobLog::has_counts)
+            || self.samples.jobs.values().any(|job| job.is_agents)
     }
 
     fn add_log(&mut self, path: &Path, log: ClientLog) {
@@ -285,7 +293,10 @@ impl GatheredFiles {
         let has_records = summary.records() > 0;
         let logs = self.logs_by_job(summary).into_iter();
         for (job, log) in logs.filter(|(job, _)| filter.accepts_job(job)) {
-            if has_records && !summary.has_job(&job) && !self.samples.jobs.get(&job).is_some_and(|job| job.is_agents) {
+            if has_records
+                && !summary.has_job(&job)
+                && !self.samples.jobs.get(&job).is_some_and(|job| job.is_agents)
+            {
                 mismatches.push(Mismatch::LogOfAnotherJob(job.clone()));
             } else if !has_records && (log.time_ns().is_some() || log.has_expired_checkpoint) {
                 summary.add_job_without_records(&job, log.time_ns().unwrap_or(0..=0));
@@ -347,7 +358,9 @@ impl GatheredFiles {
         let jobs = BTreeSet::from_iter(timed.map(|(job, _)| job).chain(self.samples.jobs.keys()));
         let jobs = Vec::from_iter(jobs.into_iter().map(String::as_str)).join(", ");
         if !jobs.is_empty() {
-            Some(format!("--job matched nothing. The logs and samples have jobs: {jobs}"))
+            Some(format!(
+                "--job matched nothing. The logs and samples have jobs: {jobs}"
+            ))
         } else if self.samples.has_dumps() {
             Some(NO_JOB_IN_DUMPS.to_owned())
         } else if self.log_files > 0 {

@@ -94,9 +94,16 @@ impl Logged {
     pub fn beside(log: &JobLog, config: Option<&JobConfig>, lanes: &Lanes<'_>) -> Option<Self> {
         let logged = Self::of(log, config)?;
         let mut shifted = log.clone();
-        let offset_ns = if log.is_agents { 0 } else { logged.offset_to(lanes) };
+        let offset_ns = if log.is_agents {
+            0
+        } else {
+            logged.offset_to(lanes)
+        };
         shifted.shift(offset_ns);
-        Some(Self { offset_ns, ..Self::of(&shifted, config)? })
+        Some(Self {
+            offset_ns,
+            ..Self::of(&shifted, config)?
+        })
     }
 
     fn offset_to(&self, lanes: &Lanes<'_>) -> i64 {

@@ -61,14 +61,28 @@ pub fn starts_as_samples(start: &[u8]) -> bool {
 pub fn read(mut text: impl BufRead, samples: &mut Samples) -> io::Result<()> {
     let mut stacks = Stacks::default();
     let mut bytes = Vec::new();
-    while text.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut bytes)? > 0 {
+    while text
+        .by_ref()
+        .take(LONGEST_LINE_BYTES)
+        .read_until(b'\n', &mut bytes)?
+        > 0
+    {
         samples.lines += 1;
         samples.bytes += bytes.len() as u64;
         let fault = match serde_json::from_slice::<Line>(&bytes) {
-            Ok(line) if line.staintrace_samples != VERSION => Some("these samples are of a later release of the agent"),
-            Ok(line) => line.add_to(samples, &mut stacks).is_none().then_some("these samples are damaged"),
+            Ok(line) if line.staintrace_samples != VERSION => {
+                Some("these samples are of a later release of the agent")
+            }
+            Ok(line) => line
+                .add_to(samples, &mut stacks)
+                .is_none()
+                .then_some("these samples are damaged"),
             // The agent may be writing it.
-            Err(error) if error.is_eof() && (!bytes.ends_with(b"\n") || bytes.trim_ascii().is_empty()) => None,
+            Err(error)
+                if error.is_eof() && (!bytes.ends_with(b"\n") || bytes.trim_ascii().is_empty()) =>
+            {
+                None
+            }
             Err(_) => Some("this is not a line of the agent's samples"),
         };
         if let Some(cause) = fault {
@@ -80,7 +94,9 @@ pub fn read(mut text: impl BufRead, samples: &mut Samples) -> io::Result<()> {
 }
 
 fn time_ns(time_ms: u64) -> Option<u64> {
-    time_ms.checked_mul(MILLISECOND_NS).filter(|&time_ns| time_ns < 1 << 62)
+    time_ms
+        .checked_mul(MILLISECOND_NS)
+        .filter(|&time_ns| time_ns < 1 << 62)
 }
 
 fn shown(text: &str) -> String {
@@ -91,21 +107,35 @@ impl Line {
     /// `None` where a position or a number is out of range.
     fn add_to(self, samples: &mut Samples, stacks: &mut Stacks) -> Option<()> {
         let frames_of = |stack: &Vec<usize>| {
-            let frames = stack.iter().map(|&frame| self.texts.get(frame).map(String::as_str));
+            let frames = stack
+                .iter()
+                .map(|&frame| self.texts.get(frame).map(String::as_str));
             Some(frames.collect::<Option<Vec<_>>>()?.join("\n"))
         };
         let frames: Vec<String> = self.stacks.iter().map(frames_of).collect::<Option<_>>()?;
         let mut moments = Vec::new();
         for sample in &self.samples {
-            let Counters { gc_ms, read, written, .. } = sample.counters;
+            let Counters {
+                gc_ms,
+                read,
+                written,
+                ..
+            } = sample.counters;
             (gc_ms.max(read).max(written) < Some(LARGEST_NUMBER)).then_some(())?;
             let mut threads = Vec::new();
             for &SampledThread(name, id, ref state, stack, cpu_ns, is_shared) in &sample.threads {
                 let stack = stacks.of(ThreadState::named(state), frames.get(stack)?);
                 let thread = Thread::new(self.texts.get(name)?, id, stack, cpu_ns);
-                threads.extend(thread.map(|thread| Thread { is_shared, ..thread }));
+                threads.extend(thread.map(|thread| Thread {
+                    is_shared,
+                    ..thread
+                }));
             }
-            let clock = sample.cpu_ns.map(|cpu_ns| Clock { id: 0, cpu_ns, is_pausing: false });
+            let clock = sample.cpu_ns.map(|cpu_ns| Clock {
+                id: 0,
+                cpu_ns,
+                is_pausing: false,
+            });
             moments.push(Moment {
                 time_ns: time_ns(sample.time_ms)?,
                 uptime_ns: None,
@@ -122,8 +152,13 @@ impl Line {
         job.is_streaming = job.is_streaming.max(self.streaming);
         job.queue_rows = job.queue_rows.max(self.queue_rows);
         job.restarts = job.restarts.max(self.restarts);
-        job.problems.extend(self.problems.iter().map(|problem| shown(problem)));
-        job.workers.extend(self.tasks.iter().filter_map(|&task| Some((TaskId(task), worker.clone()?))));
+        job.problems
+            .extend(self.problems.iter().map(|problem| shown(problem)));
+        job.workers.extend(
+            self.tasks
+                .iter()
+                .filter_map(|&task| Some((TaskId(task), worker.clone()?))),
+        );
         for (time_ms, state) in self.states {
             job.states.insert((time_ns(time_ms)?, shown(&state)));
         }

@@ -40,17 +40,26 @@ impl Checkpoints {
 
     pub fn absorb(&mut self, other: Self) {
         for (id, stamps) in other.0 {
-            stamps.into_iter().for_each(|(code, time_ns)| self.add(id, code, time_ns));
+            stamps
+                .into_iter()
+                .for_each(|(code, time_ns)| self.add(id, code, time_ns));
         }
     }
 
     /// `None` with fewer than two: a job's end is one, whether it takes checkpoints or not.
     pub fn phases(&self) -> Option<Phases> {
         let median_ns = |from: u16, to: u16| {
-            let lengths = self.0.values().filter_map(|stamps| stamps.get(&to)?.checked_sub(*stamps.get(&from)?));
+            let lengths = self
+                .0
+                .values()
+                .filter_map(|stamps| stamps.get(&to)?.checked_sub(*stamps.get(&from)?));
             upper_median(lengths.map(|ns| ns as f64)).map(|ns| ns as u64)
         };
-        let count = self.0.values().filter(|stamps| stamps.contains_key(&SNAPSHOT_END)).count();
+        let count = self
+            .0
+            .values()
+            .filter(|stamps| stamps.contains_key(&SNAPSHOT_END))
+            .count();
         Some(Phases {
             count: Some(count).filter(|&count| count > 1)?,
             to_the_sinks_ns: median_ns(SNAPSHOT_START, BARRIER_RECEIVE)?,

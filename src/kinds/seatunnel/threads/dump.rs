@@ -33,7 +33,11 @@ pub fn read(mut text: impl BufRead, samples: &mut Samples) -> io::Result<()> {
     let mut line = Vec::new();
     let read = loop {
         line.clear();
-        match text.by_ref().take(LONGEST_LINE_BYTES).read_until(b'\n', &mut line) {
+        match text
+            .by_ref()
+            .take(LONGEST_LINE_BYTES)
+            .read_until(b'\n', &mut line)
+        {
             Ok(0) => break Ok(()),
             Ok(_) => samples.lines += 1,
             Err(error) => break Err(error),
@@ -96,7 +100,9 @@ impl Reader {
             self.dump.time_ns = self.latest_time_ns;
         } else if line.len() == "2027-01-02 13:06:00".len() && line[0].is_ascii_digit() {
             let time_ns = str::from_utf8(line).ok().and_then(parse_time_ns);
-            self.latest_time_ns = time_ns.filter(|&time_ns| time_ns < 1 << 62).unwrap_or(self.latest_time_ns);
+            self.latest_time_ns = time_ns
+                .filter(|&time_ns| time_ns < 1 << 62)
+                .unwrap_or(self.latest_time_ns);
         }
     }
 
@@ -106,7 +112,11 @@ impl Reader {
         let field = |key: &str| fields.split(' ').find_map(|word| word.strip_prefix(key));
         // Some locales print a decimal comma.
         let time_ns = |key: &str, unit: &str, unit_ns: u64| {
-            let amount: f64 = field(key)?.strip_suffix(unit)?.replace(',', ".").parse().ok()?;
+            let amount: f64 = field(key)?
+                .strip_suffix(unit)?
+                .replace(',', ".")
+                .parse()
+                .ok()?;
             Some(((amount * unit_ns as f64) as u64).min(1 << 60))
         };
         let (address, native_id) = (field("tid=")?, field("nid=").unwrap_or_default());
@@ -116,21 +126,40 @@ impl Reader {
         if dump.threads.len().max(dump.clocks.len()) >= MOST_THREADS {
             return None;
         }
-        let is_pausing = PAUSING_THREADS.iter().any(|start| name.starts_with(start)) && !name.contains("Concurrent") && !name.contains("CMS");
-        dump.clocks.extend(cpu_ns.map(|cpu_ns| Clock { id, cpu_ns, is_pausing }));
+        let is_pausing = PAUSING_THREADS.iter().any(|start| name.starts_with(start))
+            && !name.contains("Concurrent")
+            && !name.contains("CMS");
+        dump.clocks.extend(cpu_ns.map(|cpu_ns| Clock {
+            id,
+            cpu_ns,
+            is_pausing,
+        }));
         dump.cores += usize::from(name.contains(ONE_FOR_EACH_CORE));
         if name == VM_THREAD {
             dump.jvm = Some(format!("{id:x}"));
             dump.uptime_ns = time_ns("elapsed=", "s", SECOND_NS);
         }
-        self.thread = Thread::may_be_a_jobs(name).then(|| Heading { name: name.to_owned(), id, cpu_ns, state: ThreadState::Runnable });
+        self.thread = Thread::may_be_a_jobs(name).then(|| Heading {
+            name: name.to_owned(),
+            id,
+            cpu_ns,
+            state: ThreadState::Runnable,
+        });
         Some(())
     }
 
     fn end_thread(&mut self) {
-        if let Some(Heading { name, id, cpu_ns, state }) = self.thread.take() {
+        if let Some(Heading {
+            name,
+            id,
+            cpu_ns,
+            state,
+        }) = self.thread.take()
+        {
             let stack = self.stacks.of(state, &self.frames);
-            self.dump.threads.extend(Thread::new(&name, id, stack, cpu_ns));
+            self.dump
+                .threads
+                .extend(Thread::new(&name, id, stack, cpu_ns));
         }
         self.frames.clear();
     }
@@ -139,7 +168,10 @@ impl Reader {
         self.end_thread();
         let mut dump = std::mem::take(&mut self.dump);
         if dump.jvm.is_none() && self.has_whole_dump {
-            return samples.note_fault(dump.line, "the dump that starts here is cut off, and is left out");
+            return samples.note_fault(
+                dump.line,
+                "the dump that starts here is cut off, and is left out",
+            );
         } else if dump.line == 0 && dump.threads.is_empty() {
             return;
         }
@@ -149,17 +181,36 @@ impl Reader {
         dump.clocks.sort_unstable_by_key(|clock| clock.id);
         let clocks: Arc<[Clock]> = dump.clocks.into();
         let jobs_with = |is_wanted: &dyn Fn(&Thread) -> bool| {
-            BTreeSet::from_iter(dump.threads.iter().filter(|thread| is_wanted(thread)).filter_map(|thread| thread.job))
+            BTreeSet::from_iter(
+                dump.threads
+                    .iter()
+                    .filter(|thread| is_wanted(thread))
+                    .filter_map(|thread| thread.job),
+            )
         };
         let running = jobs_with(&|thread| thread.stack.doing != Doing::Closing);
-        let fetching = jobs_with(&|thread| thread.role == Role::Fetcher && thread.stack.doing == Doing::Snapshot);
+        let reading = jobs_with(&Thread::has_a_reader);
         for job in jobs_with(&|_| true) {
             let own = dump.threads.iter().filter_map(|thread| {
-                let owners = if thread.role == Role::Reader { &fetching } else { &running };
+                let owners = if thread.role == Role::Reader {
+                    &reading
+                } else {
+                    &running
+                };
                 let is_shared = thread.job.is_none() && owners.len() > 1;
-                thread.job.map_or(owners.contains(&job), |owner| owner == job).then(|| Thread { is_shared, ..thread.clone() })
+                thread
+                    .job
+                    .map_or(owners.contains(&job), |owner| owner == job)
+                    .then(|| Thread {
+                        is_shared,
+                        ..thread.clone()
+                    })
             });
-            let jvm = samples.job(&job.to_string()).jvms.entry(key.clone()).or_default();
+            let jvm = samples
+                .job(&job.to_string())
+                .jvms
+                .entry(key.clone())
+                .or_default();
             jvm.cores = jvm.cores.max(Some(dump.cores).filter(|&cores| cores > 0));
             jvm.add(Moment {
                 time_ns: dump.time_ns,

@@ -26,7 +26,10 @@ impl Gauges {
             spent.add(&pair[0], &pair[1], jvm.cores);
         }
         let running = moments().map(|moment| {
-            let threads = moment.threads.iter().filter(|thread| thread.stack.waits_on.is_none());
+            let threads = moment
+                .threads
+                .iter()
+                .filter(|thread| thread.stack.waits_on.is_none());
             moment.weight * threads.count() as u64
         });
         let samples: u64 = moments().map(|moment| moment.weight).sum();
@@ -45,7 +48,8 @@ impl Gauges {
     pub fn are_cores_full(&self) -> bool {
         const FULL: f64 = 0.8;
         let wanted = self.cores_busy.unwrap_or(0.0).max(self.threads_running);
-        self.cores.is_some_and(|cores| wanted >= FULL * cores as f64)
+        self.cores
+            .is_some_and(|cores| wanted >= FULL * cores as f64)
     }
 }
 
@@ -63,8 +67,13 @@ impl Spent {
         }
         let (mut longest_pausing_ns, mut pausing_ns) = (0.0, 0.0);
         for clock in to.clocks.iter() {
-            let before = from.clocks.binary_search_by_key(&clock.id, |other| other.id);
-            let cpu_ns = clock.cpu_ns.saturating_sub(before.map_or(0, |index| from.clocks[index].cpu_ns)) as f64;
+            let before = from
+                .clocks
+                .binary_search_by_key(&clock.id, |other| other.id);
+            let cpu_ns = clock
+                .cpu_ns
+                .saturating_sub(before.map_or(0, |index| from.clocks[index].cpu_ns))
+                as f64;
             self.cpu_ns += cpu_ns;
             if clock.is_pausing {
                 longest_pausing_ns = cpu_ns.max(longest_pausing_ns);
@@ -75,7 +84,9 @@ impl Spent {
         self.paused_ns += match to.counters.gc_ms.zip(from.counters.gc_ms) {
             Some((to_ms, from_ms)) => to_ms.saturating_sub(from_ms) as f64 * MILLISECOND_NS as f64,
             // The collector's threads work side by side, as far as there are cores.
-            None => cores.map_or(0.0, |cores| pausing_ns / cores as f64).max(longest_pausing_ns),
+            None => cores
+                .map_or(0.0, |cores| pausing_ns / cores as f64)
+                .max(longest_pausing_ns),
         };
     }
 }

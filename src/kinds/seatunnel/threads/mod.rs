@@ -12,8 +12,6 @@ mod pacing;
 mod samples;
 mod stack;
 mod tally;
-#[cfg(test)]
-mod tests;
 
 pub use gauges::Gauges;
 pub use moment::{Jvm, Moment, Role, Thread};

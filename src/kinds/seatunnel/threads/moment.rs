@@ -17,7 +17,7 @@ pub enum Role {
     Source,
     /// It reads Kafka or a CDC source for its lane's task.
     Fetcher,
-    /// Debezium's, behind a fetcher.
+    /// Debezium's, behind a fetcher; or before 2.3.8, Kafka's, which also hands its rows on.
     Reader,
     /// A task behind the queue.
     Sink,
@@ -46,47 +46,83 @@ pub struct Thread {
 
 const TASK: &str = "TaskGroupLocation{";
 const FETCHER: &str = "Source Data Fetcher";
-const READER: &str = "debezium-";
+const READERS: [&str; 2] = ["debezium-snapshot", "Kafka Source Data Consumer"];
 /// A Disruptor's thread has only the name that Java gives any.
 const WRITERS: [&str; 2] = ["st-multi-table-sink-writer", "Thread-"];
 
 impl Thread {
     /// The agent's `JobThreads` picks the same names.
     pub fn may_be_a_jobs(name: &str) -> bool {
-        name.contains(TASK) || name.starts_with(READER) || WRITERS.iter().any(|start| name.starts_with(start))
+        name.contains(TASK)
+            || READERS
+                .iter()
+                .chain(&WRITERS)
+                .any(|start| name.starts_with(start))
     }
 
     /// `None` for a helper that does nothing of a job's.
     pub fn new(name: &str, id: u64, stack: Arc<Stack>, cpu_ns: Option<u64>) -> Option<Self> {
         let number = |key: &str| {
-            let digits = name.split_once(key)?.1.split(|letter: char| !letter.is_ascii_digit());
+            let digits = name
+                .split_once(key)?
+                .1
+                .split(|letter: char| !letter.is_ascii_digit());
             digits.into_iter().next()?.parse().ok()
         };
         let job = number("jobId=");
         let role = match job {
             Some(_) if name.starts_with(FETCHER) => Role::Fetcher,
-            Some(_) if stack.has("TransformSeaTunnelTask.") || stack.has("CommitterTask.") => Role::Sink,
+            Some(_) if stack.has("TransformSeaTunnelTask.") || stack.has("CommitterTask.") => {
+                Role::Sink
+            }
             Some(_) => Role::Source,
-            None if name.starts_with(READER) => (stack.doing == Doing::Snapshot).then_some(Role::Reader)?,
+            None if READERS.iter().any(|start| name.starts_with(start)) => {
+                (stack.doing >= Doing::Poll).then_some(Role::Reader)?
+            }
             None => (stack.doing >= Doing::AwaitsWriter).then_some(Role::Writer)?,
         };
         let lane = number("pipelineId=").zip(number("taskGroupId="));
-        Some(Self { role, job, lane: job.and(lane.or(Some((0, id)))), id, stack, cpu_ns, is_shared: false, has_rested: false })
+        Some(Self {
+            role,
+            job,
+            lane: job.and(lane.or(Some((0, id)))),
+            id,
+            stack,
+            cpu_ns,
+            is_shared: false,
+            has_rested: false,
+        })
+    }
+
+    /// Whether it waits for a [`Role::Reader`].
+    pub fn has_a_reader(&self) -> bool {
+        match self.role {
+            Role::Fetcher => self.stack.doing == Doing::Snapshot,
+            Role::Source => {
+                self.stack.doing == Doing::Poll && self.stack.call().contains(".KafkaSourceReader.")
+            }
+            _ => false,
+        }
     }
 
     /// Without CPU times it may have: one long call then looks like many short ones.
     pub fn has_rested_since(&self, earlier: &Moment) -> bool {
         let before = earlier.threads.iter().find(|other| other.id == self.id);
         before.is_some_and(|before| {
-            let cpu_ns = self.cpu_ns.zip(before.cpu_ns).map(|(now_ns, then_ns)| now_ns.abs_diff(then_ns));
+            let cpu_ns = self
+                .cpu_ns
+                .zip(before.cpu_ns)
+                .map(|(now_ns, then_ns)| now_ns.abs_diff(then_ns));
             // A fetcher with no split still wakes up, to commit its offsets.
-            (self.stack.doing == Doing::NoSplit || cpu_ns.is_some_and(|cpu_ns| cpu_ns < LEAST_CPU_NS)) && self.stack == before.stack
+            (self.stack.doing == Doing::NoSplit
+                || cpu_ns.is_some_and(|cpu_ns| cpu_ns < LEAST_CPU_NS))
+                && self.stack == before.stack
         })
     }
 }
 
 /// The CPU time of one thread of the JVM. The agent has one for the whole process.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Clock {
     pub id: u64,
     pub cpu_ns: u64,
@@ -138,7 +174,9 @@ pub struct Jvm {
 
 impl Jvm {
     pub fn add(&mut self, mut moment: Moment) {
-        moment.threads.sort_by_key(|thread| (thread.lane, thread.id));
+        moment
+            .threads
+            .sort_by_key(|thread| (thread.lane, thread.id));
         self.moments.push(moment);
         if self.moments.len() > 2 * (MOST_MOMENTS + LATEST_MOMENTS) {
             self.thin_out();
@@ -150,7 +188,10 @@ impl Jvm {
         self.cores = self.cores.max(other.cores);
         self.most_heap_bytes = self.most_heap_bytes.max(other.most_heap_bytes);
         self.is_agents |= other.is_agents;
-        other.moments.into_iter().for_each(|moment| self.add(moment));
+        other
+            .moments
+            .into_iter()
+            .for_each(|moment| self.add(moment));
     }
 
     pub fn settle(&mut self) {
@@ -166,20 +207,33 @@ impl Jvm {
     /// Keeps the first moment of each slot of time, so the result is the same in whatever order the files are read.
     fn thin_out(&mut self) {
         let moments = &mut self.moments;
-        let boots_ns = moments.iter().filter_map(|moment| moment.time_ns.checked_sub(moment.uptime_ns?));
+        let boots_ns = moments
+            .iter()
+            .filter_map(|moment| moment.time_ns.checked_sub(moment.uptime_ns?));
         let boot_ns = boots_ns.max().unwrap_or(0);
         for moment in moments.iter_mut() {
-            moment.time_ns = moment.uptime_ns.map_or(moment.time_ns, |uptime_ns| boot_ns + uptime_ns);
+            moment.time_ns = moment
+                .uptime_ns
+                .map_or(moment.time_ns, |uptime_ns| boot_ns + uptime_ns);
         }
         moments.sort_by_key(|moment| moment.time_ns);
         // A file that is given twice.
-        moments.dedup_by(|later, earlier| later.time_ns == earlier.time_ns && !later.clocks.is_empty());
+        moments.dedup_by(|later, earlier| {
+            (later.time_ns, &later.clocks) == (earlier.time_ns, &earlier.clocks)
+                && !later.clocks.is_empty()
+        });
         if moments.len() <= MOST_MOMENTS + LATEST_MOMENTS {
             return;
         }
         let latest = moments.split_off(moments.len() - LATEST_MOMENTS);
-        let slots = |bits: &u32| moments.chunk_by(|one, next| one.time_ns >> bits == next.time_ns >> bits).count();
-        let bits = (0..u64::BITS).find(|bits| slots(bits) <= MOST_MOMENTS).unwrap_or(0);
+        let slots = |bits: &u32| {
+            moments
+                .chunk_by(|one, next| one.time_ns >> bits == next.time_ns >> bits)
+                .count()
+        };
+        let bits = (0..u64::BITS)
+            .find(|bits| slots(bits) <= MOST_MOMENTS)
+            .unwrap_or(0);
         moments.dedup_by(|later, first| {
             let is_in_slot = later.time_ns >> bits == first.time_ns >> bits;
             first.weight += later.weight * u64::from(is_in_slot);

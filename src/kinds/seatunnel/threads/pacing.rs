@@ -27,7 +27,13 @@ impl Moment {
     fn pacer_of<'a>(&'a self, lane: &'a [Thread], position: usize) -> Option<Pacer<'a>> {
         let (source, sink) = (busiest(lane, Role::Source), busiest(lane, Role::Sink));
         let fetcher = busiest(lane, Role::Fetcher);
-        let own = source.or(sink).or(fetcher)?;
+        let or_its_reader = |thread: &'a Thread| {
+            let reader = self
+                .helper(Role::Reader, thread, position)
+                .filter(|_| thread.has_a_reader());
+            reader.unwrap_or(thread)
+        };
+        let own = source.map(or_its_reader).or(sink).or(fetcher)?;
         let writer = || self.helper(Role::Writer, own, position);
         let behind = |sink: Option<&'a Thread>| match sink?.stack.doing {
             Doing::AwaitsWriter => writer().or(sink),
@@ -37,17 +43,17 @@ impl Moment {
             Doing::Blocked => behind(sink).or_else(writer),
             // The sinks behind a shuffle have lanes of their own.
             Doing::Shuffle => behind(busiest(&self.threads, Role::Sink)),
-            Doing::Poll => behind(sink).or_else(|| match fetcher?.stack.doing {
-                Doing::Snapshot => self.helper(Role::Reader, own, position).or(fetcher),
-                Doing::Idle => None,
-                _ => fetcher,
-            }),
+            Doing::Poll => behind(sink).or(fetcher
+                .filter(|fetcher| fetcher.stack.doing != Doing::Idle)
+                .map(or_its_reader)),
             Doing::Idle | Doing::Closing | Doing::AwaitsWriter => behind(sink),
             _ => None,
         };
-        let has_no_split = own.stack.doing == Doing::Poll && fetcher.is_none() && busiest(&self.threads, Role::Fetcher).is_some();
+        let has_no_split = own.stack.doing == Doing::Poll
+            && fetcher.is_none()
+            && busiest(&self.threads, Role::Fetcher).is_some();
         Some(Pacer {
-            lane: own.lane?,
+            lane: lane[0].lane?,
             own,
             thread: thread.unwrap_or(own),
             doing: match thread {
@@ -61,7 +67,10 @@ impl Moment {
     /// Nothing shows which lane a helper works for. It is one of the job's own if any is busy, and likely one that ran
     /// if the lane did. Those that are left take turns.
     fn helper(&self, role: Role, waiter: &Thread, position: usize) -> Option<&Thread> {
-        let busy = self.threads.iter().filter(|thread| thread.role == role && thread.stack.doing > Doing::AwaitsWriter);
+        let busy = self
+            .threads
+            .iter()
+            .filter(|thread| thread.role == role && thread.stack.doing != Doing::AwaitsWriter);
         let doubt = |thread: &Thread| (thread.is_shared, thread.has_rested != waiter.has_rested);
         let least = busy.clone().map(doubt).min()?;
         let likely = Vec::from_iter(busy.filter(|thread| doubt(thread) == least));
@@ -71,7 +80,10 @@ impl Moment {
 }
 
 fn busiest(threads: &[Thread], role: Role) -> Option<&Thread> {
-    threads.iter().filter(|thread| thread.role == role).max_by_key(|thread| thread.stack.doing)
+    threads
+        .iter()
+        .filter(|thread| thread.role == role)
+        .max_by_key(|thread| thread.stack.doing)
 }
 
 /// Neighbouring moments between which no thread that a lane depends on has run.
@@ -87,8 +99,13 @@ impl<'a> Frozen<'a> {
         let mut all: Vec<Self> = Vec::new();
         for (before, moment) in moments.iter().zip(moments.iter().skip(1)) {
             match all.last_mut() {
-                Some(run) if std::ptr::eq(run.last, before) && has_not_run(run.first, moment) => run.last = moment,
-                _ if has_not_run(before, moment) => all.push(Self { first: before, last: moment }),
+                Some(run) if std::ptr::eq(run.last, before) && has_not_run(run.first, moment) => {
+                    run.last = moment
+                }
+                _ if has_not_run(before, moment) => all.push(Self {
+                    first: before,
+                    last: moment,
+                }),
                 _ => {}
             }
         }

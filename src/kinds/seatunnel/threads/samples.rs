@@ -99,7 +99,10 @@ impl Samples {
     pub fn settle(&mut self) {
         for (key, jvm) in self.jobs.values_mut().flat_map(|job| &mut job.jvms) {
             jvm.settle();
-            let last_ns = jvm.moments.last().map(|moment| moment.time_ns + SECOND_NS / 4);
+            let last_ns = jvm
+                .moments
+                .last()
+                .map(|moment| moment.time_ns + SECOND_NS / 4);
             jvm.outlived_the_job = self.last_dumps_ns.get(key).copied() > last_ns;
         }
         // A reader that never closes outlives its job by far, and is in every later job's dumps.

@@ -52,7 +52,7 @@ enum When {
     Around(&'static str),
 }
 
-/// The innermost of SeaTunnel's frames that has a rule decides. A rule is a part of `Class.method`.
+/// The innermost of SeaTunnel's frames that has a rule decides. A rule is a part of `Class.method`, and the first that fits counts.
 #[rustfmt::skip]
 const RULES: &[(&str, When, Doing)] = &[
     ("SeaTunnelTask.stateProcess",               When::Innermost,         Doing::Idle),
@@ -61,6 +61,9 @@ const RULES: &[(&str, When, Doing)] = &[
     ("SinkAggregatedCommitterTask.stateProcess", When::Innermost,         Doing::Idle),
     ("FlowLifeCycle.open",                       When::Always,            Doing::Opening),
     ("FlowLifeCycle.restoreState",               When::Always,            Doing::Opening),
+
+    ("ShuffleSinkFlowLifeCycle.received",        When::Always,            Doing::Shuffle),
+    ("ShuffleSourceFlowLifeCycle.collect",       When::Always,            Doing::Idle),
 
     ("SourceFlowLifeCycle.close",                When::Always,            Doing::Closing),
     ("SourceFlowLifeCycle.collect",              When::Waiting,           Doing::Poll),
@@ -75,6 +78,9 @@ const RULES: &[(&str, When, Doing)] = &[
     ("FetchTask.run",                            When::Waiting,           Doing::Idle),
     ("SplitReader.close",                        When::Always,            Doing::Closing),
     ("KafkaPartitionSplitReader.fetch",          When::OnNetwork,         Doing::Poll),
+    ("KafkaSourceReader.lambda$",                When::Waiting,           Doing::Poll),
+    ("KafkaSourceReader.lambda$",                When::OnNetwork,         Doing::Poll),
+    ("KafkaSourceReader.lambda$",                When::Always,            Doing::Read),
     ("IncrementalSourceStreamFetcher.poll",      When::Asleep,            Doing::PollChanges),
     ("IncrementalSourceScanFetcher.",            When::Always,            Doing::Snapshot),
     ("SnapshotFetchTask.execute",                When::Always,            Doing::Snapshot),
@@ -83,8 +89,6 @@ const RULES: &[(&str, When, Doing)] = &[
     ("IntermediateBlockingQueue.handleRecord",   When::Waiting,           Doing::Blocked),
     ("RecordEventProducer.onData",               When::Waiting,           Doing::Blocked),
     ("IntermediateQueueFlowLifeCycle.collect",   When::Always,            Doing::Idle),
-    ("ShuffleSinkFlowLifeCycle.received",        When::Always,            Doing::Shuffle),
-    ("ShuffleSourceFlowLifeCycle.collect",       When::Always,            Doing::Idle),
 
     ("MultiTableSinkWriter.lambda$",             When::Waiting,           Doing::Idle),
     ("MultiTableSinkWriter.",                    When::Waiting,           Doing::AwaitsWriter),
@@ -132,7 +136,13 @@ const SEATUNNEL: &str = "org.apache.seatunnel.";
 /// Below [`SEATUNNEL`]. All else there is a plugin's, or a library that it carries.
 const ENGINE: &[&str] = &["engine.", "api.", "core.", "common."];
 /// The engine's own, which are no plugin's entry.
-const LIBRARIES: &[&str] = &["com.hazelcast.", "com.lmax.", "com.google.", "org.apache.seatunnel.shade.", "staintrace."];
+const LIBRARIES: &[&str] = &[
+    "com.hazelcast.",
+    "com.lmax.",
+    "com.google.",
+    "org.apache.seatunnel.shade.",
+    "staintrace.agent.",
+];
 const LONGEST_FRAME_CHARS: usize = 300;
 /// A file's stacks are shared up to this many, which bounds what reading it takes.
 const MOST_SHARED: usize = 20_000;
@@ -170,24 +180,42 @@ impl Stack {
         let waits_on = waits_on(&frames, state);
         let applies = |depth: usize, when: When| {
             let inside = &frames[..depth];
-            let is_innermost = || inside.iter().all(|frame| is_in(JDK, frame) || frame.starts_with("com.lmax."));
+            let is_innermost = || {
+                inside
+                    .iter()
+                    .all(|frame| is_in(JDK, frame) || frame.starts_with("com.lmax."))
+            };
             match when {
                 When::Always => true,
-                When::Waiting => is_innermost() && waits_on.is_some_and(|on| on != WaitsOn::Network),
+                When::Waiting => {
+                    is_innermost() && waits_on.is_some_and(|on| on != WaitsOn::Network)
+                }
                 When::Innermost => is_innermost(),
                 When::OnNetwork => waits_on == Some(WaitsOn::Network),
                 When::Asleep => state == ThreadState::Waiting,
                 When::OnMonitor => depth == 0 && state == ThreadState::OnMonitor,
-                When::Around(part) => inside.iter().any(|frame| is_seatunnels(frame) && frame.contains(part)),
+                When::Around(part) => inside
+                    .iter()
+                    .any(|frame| is_seatunnels(frame) && frame.contains(part)),
             }
         };
-        let mut own = frames.iter().enumerate().filter(|(_, frame)| is_seatunnels(frame));
+        let mut own = frames
+            .iter()
+            .enumerate()
+            .filter(|(_, frame)| is_seatunnels(frame));
         let doing = own.find_map(|(depth, frame)| {
             let name = Call::short_name(frame);
-            let rule = RULES.iter().find(|&&(part, when, _)| name.contains(part) && applies(depth, when));
+            let rule = RULES
+                .iter()
+                .find(|&&(part, when, _)| name.contains(part) && applies(depth, when));
             rule.map(|&(_, _, doing)| doing)
         });
-        Self { doing: doing.unwrap_or(Doing::Unseen), waits_on, call: call_in(&frames), frames }
+        Self {
+            doing: doing.unwrap_or(Doing::Unseen),
+            waits_on,
+            call: call_in(&frames),
+            frames,
+        }
     }
 
     /// The frame that names what it does.
@@ -214,20 +242,30 @@ impl Stack {
 
     /// Of a chain's transforms, the one that it is in: `JsonPath`.
     pub fn transform(&self) -> Option<&str> {
-        let flow = self.frames.iter().position(|frame| frame.ends_with("TransformFlowLifeCycle.received"))?;
+        let flow = self
+            .frames
+            .iter()
+            .position(|frame| frame.ends_with("TransformFlowLifeCycle.received"))?;
         let inside = self.frames[..flow].iter().rev();
-        let mut own = inside.take_while(|frame| !frame.contains("Collector.")).filter(|frame| {
-            !is_engines(frame) && !is_in(JDK, frame) && !frame.contains(".transform.common.")
-        });
+        let mut own = inside
+            .take_while(|frame| !frame.contains("Collector."))
+            .filter(|frame| {
+                !is_engines(frame) && !is_in(JDK, frame) && !frame.contains(".transform.common.")
+            });
         let class = Call::short_name(own.next()?).split(['.', '$']).next()?;
-        let name = ["MultiCatalog", "Transform"].iter().filter_map(|ending| class.find(ending)).min();
+        let name = ["MultiCatalog", "Transform"]
+            .iter()
+            .filter_map(|ending| class.find(ending))
+            .min();
         Some(&class[..name.filter(|&end| end > 0).unwrap_or(class.len())])
     }
 
     /// The outermost first, without those that every thread of a pool has.
     pub fn telling_frames(&self) -> impl Iterator<Item = &Arc<str>> {
         let is_plumbing = |frame: &&Arc<str>| {
-            is_in(JDK, frame) || frame.contains(".api.tracing.") || frame.contains("TaskExecutionService")
+            is_in(JDK, frame)
+                || frame.contains(".api.tracing.")
+                || frame.contains("TaskExecutionService")
         };
         self.frames.iter().rev().skip_while(is_plumbing)
     }
@@ -242,29 +280,43 @@ fn is_seatunnels(frame: &str) -> bool {
 }
 
 fn is_engines(frame: &str) -> bool {
-    frame.strip_prefix(SEATUNNEL).is_some_and(|rest| is_in(ENGINE, rest))
+    frame
+        .strip_prefix(SEATUNNEL)
+        .is_some_and(|rest| is_in(ENGINE, rest))
 }
 
 /// The innermost frame of a plugin, above the flow that called it; else that flow's.
 fn call_in(frames: &[Arc<str>]) -> usize {
-    let is_flow = |frame: &Arc<str>| is_seatunnels(frame) && (frame.contains(".engine.") || frame.contains(".multitablesink."));
+    let is_flow = |frame: &Arc<str>| {
+        is_seatunnels(frame) && (frame.contains(".engine.") || frame.contains(".multitablesink."))
+    };
     let flow = frames.iter().position(is_flow).unwrap_or(frames.len());
     let inside = &frames[..flow];
-    let plugin = inside.iter().position(|frame| is_seatunnels(frame) && !is_engines(frame));
+    let plugin = inside
+        .iter()
+        .position(|frame| is_seatunnels(frame) && !is_engines(frame));
     // A plugin from elsewhere cannot be told from its libraries, so it is named by its entry.
-    let foreign = || inside.iter().rposition(|frame| !is_in(JDK, frame) && !is_in(LIBRARIES, frame));
-    plugin.or_else(foreign).unwrap_or(flow.min(frames.len().saturating_sub(1)))
+    let foreign = || {
+        inside
+            .iter()
+            .rposition(|frame| !is_in(JDK, frame) && !is_in(LIBRARIES, frame))
+    };
+    plugin
+        .or_else(foreign)
+        .unwrap_or(flow.min(frames.len().saturating_sub(1)))
 }
 
 /// A thread in a socket's read is runnable to the JVM, and so is one that is just waking up.
 fn waits_on(frames: &[Arc<str>], state: ThreadState) -> Option<WaitsOn> {
     let innermost = frames.first().map_or("", |frame| frame);
+    let is_bare_pause = matches!(frames, [_, park, caller, ..] if park.ends_with("LockSupport.parkNanos") && !is_in(JDK, caller) && !is_in(LIBRARIES, caller));
     if state == ThreadState::Runnable && frames.iter().take(2).any(|frame| is_in(NETWORK, frame)) {
         Some(WaitsOn::Network)
-    } else if innermost.starts_with("java.lang.Thread.sleep") {
+    } else if innermost.starts_with("java.lang.Thread.sleep") || is_bare_pause {
         Some(WaitsOn::Sleep)
     } else {
-        (state != ThreadState::Runnable || innermost.ends_with("Unsafe.park")).then_some(WaitsOn::Lock)
+        (state != ThreadState::Runnable || innermost.ends_with("Unsafe.park"))
+            .then_some(WaitsOn::Lock)
     }
 }
 

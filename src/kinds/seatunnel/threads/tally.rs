@@ -45,13 +45,21 @@ impl<'a> Timeline<'a> {
     pub fn of(job: &'a JobSamples, job_ns: Option<&Range<u64>>, log_offset_ns: i64) -> Self {
         let offset_ns = |jvm: &Jvm| {
             let usual_ns = if jvm.is_agents { 0 } else { log_offset_ns };
-            let Some(job_ns) = job_ns else { return usual_ns };
+            let Some(job_ns) = job_ns else {
+                return usual_ns;
+            };
             let near_ns = job_ns.start.saturating_sub(MINUTE_NS)..job_ns.end + MINUTE_NS;
             let quarters = (0..=4 * 26).flat_map(|quarters| [quarters, -quarters]);
-            let mut offsets_ns = quarters.map(|quarters| usual_ns + quarters * zone::LEAST_OFFSET_NS as i64);
-            offsets_ns.find(|&offset_ns| overlap(&time_of(&jvm.moments, offset_ns), &near_ns)).unwrap_or(usual_ns)
+            let mut offsets_ns =
+                quarters.map(|quarters| usual_ns + quarters * zone::LEAST_OFFSET_NS as i64);
+            offsets_ns
+                .find(|&offset_ns| overlap(&time_of(&jvm.moments, offset_ns), &near_ns))
+                .unwrap_or(usual_ns)
         };
-        Self { job, jvms: job.jvms.values().map(|jvm| (jvm, offset_ns(jvm))).collect() }
+        Self {
+            job,
+            jvms: job.jvms.values().map(|jvm| (jvm, offset_ns(jvm))).collect(),
+        }
     }
 
     /// Of the moments whose time is wanted. `None` where no thread was seen in them.
@@ -59,7 +67,10 @@ impl<'a> Timeline<'a> {
         let mut lanes = BTreeMap::<(usize, LaneId), Vec<(Pacer<'a>, f64)>>::new();
         let mut runs_of_jvms = Vec::new();
         for (index, &(jvm, offset_ns)) in self.jvms.iter().enumerate() {
-            let is_left_out = |moment: &Moment| moment.threads.is_empty() || !is_wanted(moment.time_ns.saturating_add_signed(offset_ns));
+            let is_left_out = |moment: &Moment| {
+                moment.threads.is_empty()
+                    || !is_wanted(moment.time_ns.saturating_add_signed(offset_ns))
+            };
             let runs = Vec::from_iter(jvm.moments.split(is_left_out).filter(|run| !run.is_empty()));
             // Workers need not be sampled equally often.
             let samples: u64 = jvm.moments.iter().map(|moment| moment.weight).sum();
@@ -67,21 +78,45 @@ impl<'a> Timeline<'a> {
             let sample_ns = (all_ns.end - all_ns.start) as f64 / samples as f64;
             for moment in runs.iter().flat_map(|run| run.iter()) {
                 for pacer in moment.pacers() {
-                    lanes.entry((index, pacer.lane)).or_default().push((pacer, moment.weight as f64 * sample_ns));
+                    lanes
+                        .entry((index, pacer.lane))
+                        .or_default()
+                        .push((pacer, moment.weight as f64 * sample_ns));
                 }
             }
             runs_of_jvms.push(runs);
         }
-        let busy_ns = |lane: &[(Pacer<'_>, f64)]| lane.iter().map(|(pacer, ns)| ns * busyness(pacer.doing)).sum::<f64>();
-        let (&(index, _), busiest) = lanes.iter().max_by(|(_, one), (_, other)| busy_ns(one).total_cmp(&busy_ns(other)))?;
+        let busy_ns = |lane: &[(Pacer<'_>, f64)]| {
+            lane.iter()
+                .map(|(pacer, ns)| ns * busyness(pacer.doing))
+                .sum::<f64>()
+        };
+        let (&(index, _), busiest) = lanes
+            .iter()
+            .max_by(|(_, one), (_, other)| busy_ns(one).total_cmp(&busy_ns(other)))?;
         let least_ns = NEARLY_AS_BUSY * busy_ns(busiest);
-        let deciding = Vec::from_iter(lanes.values().filter(|lane| busy_ns(lane) >= least_ns).flatten());
+        let deciding = Vec::from_iter(
+            lanes
+                .values()
+                .filter(|lane| busy_ns(lane) >= least_ns)
+                .flatten(),
+        );
         let whole_ns: f64 = deciding.iter().map(|(_, ns)| ns).sum();
         let held_back = deciding.iter().filter(|(pacer, _)| pacer.is_held_back);
         let ((jvm, offset_ns), runs) = (self.jvms[index], &runs_of_jvms[index]);
-        let paced = deciding.iter().map(|&&(Pacer { thread, doing, .. }, ns)| Paced { thread, doing, share: ns / whole_ns });
+        let paced = deciding
+            .iter()
+            .map(|&&(Pacer { thread, doing, .. }, ns)| Paced {
+                thread,
+                doing,
+                share: ns / whole_ns,
+            });
         Some(Tally {
-            samples: runs.iter().flat_map(|run| run.iter()).map(|moment| moment.weight).sum(),
+            samples: runs
+                .iter()
+                .flat_map(|run| run.iter())
+                .map(|moment| moment.weight)
+                .sum(),
             time_ns: time_of(runs.first()?, offset_ns).start..time_of(runs.last()?, offset_ns).end,
             paced: paced.collect(),
             held_back_share: held_back.map(|(_, ns)| ns).sum::<f64>() / whole_ns,
@@ -90,14 +125,21 @@ impl<'a> Timeline<'a> {
     }
 
     pub fn time_ns(&self) -> Option<Range<u64>> {
-        let times_ns = self.jvms.iter().map(|&(jvm, offset_ns)| time_of(&jvm.moments, offset_ns));
+        let times_ns = self
+            .jvms
+            .iter()
+            .map(|&(jvm, offset_ns)| time_of(&jvm.moments, offset_ns));
         times_ns.reduce(|one, other| one.start.min(other.start)..one.end.max(other.end))
     }
 }
 
 impl Tally<'_> {
     pub fn share_where(&self, is_wanted: impl Fn(&Paced<'_>) -> bool) -> f64 {
-        self.paced.iter().filter(|paced| is_wanted(paced)).map(|paced| paced.share).sum()
+        self.paced
+            .iter()
+            .filter(|paced| is_wanted(paced))
+            .map(|paced| paced.share)
+            .sum()
     }
 
     pub fn share_of(&self, doing: Doing) -> f64 {
@@ -115,6 +157,8 @@ fn busyness(doing: Doing) -> f64 {
 }
 
 fn time_of(moments: &[Moment], offset_ns: i64) -> Range<u64> {
-    let at = |moment: Option<&Moment>| moment.map_or(0, |moment| moment.time_ns.saturating_add_signed(offset_ns));
+    let at = |moment: Option<&Moment>| {
+        moment.map_or(0, |moment| moment.time_ns.saturating_add_signed(offset_ns))
+    };
     at(moments.first())..at(moments.last()) + 1
 }

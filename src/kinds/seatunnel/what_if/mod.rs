@@ -44,10 +44,21 @@ fn limit_lifted(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>)
         Limit::Gc => message!("if-no-collections"),
     };
     if account.budget.is_measured && limit.is_overhead() {
-        let own = account.budget.shares().filter(|&(.., part)| part == Some(limit));
+        let own = account
+            .budget
+            .shares()
+            .filter(|&(.., part)| part == Some(limit));
         let share: f64 = own.map(|(_, share, _)| share).sum();
         let ns = (share > 0.0).then(|| (share * account.moving_ns() as f64) as u64);
-        return describe(&Saving { change, ns, estimate: Estimate::AtMost }, None, account);
+        return describe(
+            &Saving {
+                change,
+                ns,
+                estimate: Estimate::AtMost,
+            },
+            None,
+            account,
+        );
     }
     let others = account
         .load

@@ -37,11 +37,15 @@ public final class Probes {
     wiring.watch.job(job).stamp(checkpoint, code);
   }
 
-  public static void consumerPolls(Object consumer) {
+  /** Returns null while its job is not known. */
+  public static Object consumerPolls(Object consumer) {
     JobWatch job = wiring.watch.jobOfThisThread();
-    if (job != null) {
-      job.addLag(new KafkaLag(consumer));
+    if (job == null) {
+      return null;
     }
+    KafkaLag lag = new KafkaLag(consumer);
+    job.addLag(lag);
+    return lag;
   }
 
   /**

@@ -110,6 +110,10 @@ public final class SourceProbe {
     if (tracingThread != null && !isTracing()) {
       return;
     }
+    if (tracingThread != null) {
+      // Some sources emit from a thread of their own.
+      job.claimThisThread();
+    }
     tracingThread = null;
     long row = rows + 1;
     if (row >= sampler.nextCandidate() && sampler.takes(row, System.nanoTime())) {

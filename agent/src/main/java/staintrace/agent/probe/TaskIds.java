@@ -28,8 +28,13 @@ final class TaskIds {
     long groupId = Reflection.readLong(location, "taskGroupLocation", "taskGroupId");
     long lane = Reflection.readLong(location, "index");
     long group = (groupId / FIELD + lane) % FIELD;
-    Map<?, ?> tasksOfGroup = (Map<?, ?>) Reflection.read(task, "taskBelongGroup", "tasks");
-    long place = new ArrayList<>(tasksOfGroup.keySet()).indexOf(ownId);
+    // A task on either side of a shuffle is alone, and has no group.
+    Object ownGroup = Reflection.read(task, "taskBelongGroup");
+    long place =
+        ownGroup == null
+            ? 0
+            : new ArrayList<>(((Map<?, ?>) Reflection.read(ownGroup, "tasks")).keySet())
+                .indexOf(ownId);
     return ((pipeline * FIELD + group) * FIELD + place) * FIELD + lane;
   }
 }

@@ -14,6 +14,10 @@ final class JobThreads {
   private static final Pattern JOB_IN_NAME =
       Pattern.compile("TaskGroupLocation\\{jobId=(\\d{1,19})");
 
+  private static final List<String> HELPERS =
+      Arrays.asList(
+          "st-multi-table-sink-writer", "debezium-snapshot", "Kafka Source Data Consumer");
+
   /** Of tasks and their fetchers. */
   final Map<Long, List<Thread>> named = new HashMap<>();
 
@@ -32,8 +36,7 @@ final class JobThreads {
         (job == null ? claimed : named)
             .computeIfAbsent(owner, key -> new ArrayList<>())
             .add(thread);
-      } else if (name.startsWith("st-multi-table-sink-writer")
-          || name.startsWith("debezium-snapshot")) {
+      } else if (HELPERS.stream().anyMatch(name::startsWith)) {
         unclaimed.add(thread);
       }
     }

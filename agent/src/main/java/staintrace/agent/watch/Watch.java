@@ -21,10 +21,11 @@ public final class Watch {
     return jobs.computeIfAbsent(id, key -> new JobWatch(id, this));
   }
 
-  /** Null where the thread's name has no job. */
+  /** Null where neither its name nor a probe has told. */
   public JobWatch jobOfThisThread() {
     Long id = JobThreads.jobInName(Thread.currentThread().getName());
-    return id == null ? null : job(id);
+    Long owner = id == null ? ownerOf(Thread.currentThread()) : id;
+    return owner == null ? null : job(owner);
   }
 
   /** A log whose lines also go into the files of every job from then on. */

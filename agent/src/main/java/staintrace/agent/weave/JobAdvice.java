@@ -95,10 +95,9 @@ final class JobAdvice {
     @Advice.OnMethodEnter(suppress = Throwable.class)
     static void enter(
         @Advice.This Object consumer,
-        @Advice.FieldValue(value = SLOT_FIELD, readOnly = false) Object isKnown) {
-      if (isKnown == null) {
-        isKnown = Boolean.TRUE;
-        Probes.consumerPolls(consumer);
+        @Advice.FieldValue(value = SLOT_FIELD, readOnly = false) Object lag) {
+      if (lag == null) {
+        lag = Probes.consumerPolls(consumer);
       }
     }
   }

@@ -28,7 +28,7 @@ class SamplerTest {
     /** Returns how many of these rows were traced. */
     int read(long count, double seconds) {
       int before = traced.size();
-      for (long row; (row = sampler.nextCandidate()) <= rows + count; ) {
+      for (long row; (row = Math.max(sampler.nextCandidate(), rows + 1)) <= rows + count; ) {
         double elapsed = seconds * (row - rows - 1) / count;
         if (sampler.takes(row, nanoTime + (long) (elapsed * Clock.SECOND_NS))) {
           traced.add(row);
@@ -57,6 +57,18 @@ class SamplerTest {
   @Test
   void everyRowOfATrickleIsTraced() throws Exception {
     assertEquals(300, new Reader(samplers("")).read(300, 60));
+  }
+
+  @Test
+  void aTrickleAfterABurstIsTracedAtOnce() throws Exception {
+    Reader reader = new Reader(samplers(""));
+    reader.read(100_000, 2);
+    int traced = 0;
+    for (int row = 0; row < 20; row++) {
+      reader.sampler.lookAgain();
+      traced += reader.read(1, 0.5);
+    }
+    assertBetween(5, 20, traced);
   }
 
   @Test
