@@ -800,6 +800,7 @@ change-own-time = Its time for each record went from { $before } to { $after }.
 change-new-work = It is new, and takes { $time }.
 change-gone-work = It is gone, and took { $time }.
 change-waited-for = The time shows in the { $stage } stage, where rows wait for it.
+change-fills-the-queue = It is the faster one that has the longer latency: it keeps the queue full, and rows wait there.
 change-in-calls-to-it = Most of that is outside its own spans, in calls to it such as “{ $stage }”: on the network, or queued before it starts to serve.
 change-in-calls-from-it = That includes its calls to { $callees } services, whose own times do not explain the change: look at its CPU and its network.
 change-in-span = Most of that is in “{ $stage }”.

@@ -773,6 +773,7 @@ change-own-time = 它处理每条记录的耗时从 { $before } 变为 { $after 
 change-new-work = 它是新出现的，耗时 { $time }。
 change-gone-work = 它已消失，之前耗时 { $time }。
 change-waited-for = 这些时间体现在{ $stage }阶段，数据行在那里等待它。
+change-fills-the-queue = 延迟更长的恰是更快的一方：它使队列保持满载，数据在其中等待。
 change-in-calls-to-it = 其中大部分不在它自己的Span内，而在对它的调用中，例如“{ $stage }”：花在网络上，或它开始处理之前的排队上。
 change-in-calls-from-it = 其中包括它对 { $callees } 个服务的调用，而这些服务自身的耗时解释不了这一变化：请检查它的 CPU 和网络。
 change-in-span = 其中大部分在“{ $stage }”。

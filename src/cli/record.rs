@@ -52,10 +52,15 @@ pub fn run(arguments: Arguments, list_gaps: bool) -> Result<ExitCode> {
         flag::register(signal, is_stopped.clone())?;
     }
     let what = target.to_string();
-    let jvm = Jvm::attach(target, &is_stopped)?;
+    let is_new_folder = !folder.exists();
     let mut file = fs::create_dir_all(&folder)
         .and_then(|()| File::create_new(&path))
         .with_context(|| format!("cannot write {shown}"))?;
+    let leave_nothing = || {
+        _ = fs::remove_file(&path);
+        _ = is_new_folder.then(|| fs::remove_dir(&folder));
+    };
+    let jvm = Jvm::attach(target, &is_stopped).inspect_err(|_| leave_nothing())?;
     output::warn(&format!(
         "Sampling process {what} for {} s. Ctrl-C reports on what there is by then.\n",
         arguments.seconds
@@ -76,10 +81,9 @@ pub fn run(arguments: Arguments, list_gaps: bool) -> Result<ExitCode> {
     );
     is_stopped.store(true, Ordering::Relaxed);
     bar.finish_and_clear();
-    let recording = recording?;
 
     if recording.dumps.is_empty() {
-        _ = fs::remove_file(&path);
+        leave_nothing();
         return Err(recording
             .failure
             .unwrap_or_else(|| anyhow!("stopped before the first dump")));

@@ -49,6 +49,8 @@ pub enum Manner {
     /// It sets the rows a second.
     Limit,
     RateLimit,
+    /// It is faster on the side with the longer latency, where it keeps a queue full.
+    FillsTheQueue,
     FewerLanes {
         slow: usize,
         fast: usize,
@@ -74,6 +76,9 @@ impl<'a, 'b> Sides<'a, 'b> {
         if measure == Measure::Rate {
             return self.cause_of_rate();
         }
+        if let Some(cause) = self.faster_part_fills_the_queue() {
+            return Some(cause);
+        }
         let stage = self.stage_behind(measure);
         let is_a_pipeline = self.slow.whole.stages.values().any(|stage| stage.is_wait);
         // Behind a queue, a small rise in work is a large one in waiting.
@@ -84,6 +89,23 @@ impl<'a, 'b> Sides<'a, 'b> {
             Some(growth) => Some(self.cause_of_growth(growth)),
             None => self.cause_in_stage(stage?),
         }
+    }
+
+    fn faster_part_fills_the_queue(&self) -> Option<Cause> {
+        let (slow, fast) = (
+            self.slow.whole.pace.as_ref()?,
+            self.fast.whole.pace.as_ref()?,
+        );
+        let lane_rate = |side: &Pool<'_>, pace: &Pace| {
+            Some(side.whole.figure(Measure::Rate)?.value / pace.lanes.max(1) as f64)
+        };
+        let moves_more_rows =
+            lane_rate(self.slow, slow)? > SLOWED_FACTOR * lane_rate(self.fast, fast)?;
+        let former_limit = fast.limit.filter(|&part| Some(part) != slow.limit)?;
+        (moves_more_rows && slow.is_backed_up && !fast.is_backed_up).then(|| Cause {
+            manner: Manner::FillsTheQueue,
+            ..Cause::unseen(Owner::Component(former_limit))
+        })
     }
 
     /// The measure's own, or the one that grew most in the records that decide it.

@@ -30,8 +30,17 @@ pub struct Jvm {
 impl Jvm {
     pub fn attach(target: Target, is_stopped: &AtomicBool) -> Result<Self> {
         let jvm = Self { target };
-        if jvm.connect().is_err() {
-            jvm.wake(is_stopped)?;
+        if let Err(error) = jvm.connect() {
+            match error.downcast_ref().map(io::Error::kind) {
+                Some(io::ErrorKind::NotFound | io::ErrorKind::ConnectionRefused) => {
+                    jvm.wake(is_stopped)?
+                }
+                _ => {
+                    return Err(
+                        error.context(format!("cannot attach to process {}", jvm.target.pid()))
+                    );
+                }
+            }
         }
         Ok(jvm)
     }

@@ -7,13 +7,13 @@ use std::io::Write;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::Context;
 
 pub use attach::Jvm;
 pub use target::Target;
 
 const USUAL_PAUSE: Duration = Duration::from_millis(500);
-/// A dump stops the server's threads, so each pause is at least this many times as long as that.
+/// A dump stops the server's threads, so the pauses are on average this many times as long as that.
 const PAUSE_TO_COST: u32 = 125;
 /// A dump also waits for a collection, which is not its cost. So that is the quickest of so many.
 const DUMPS_FOR_COST: usize = 4;
@@ -36,7 +36,7 @@ pub fn record(
     out: &mut impl Write,
     is_stopped: &AtomicBool,
     show: impl Fn(Duration, usize),
-) -> Result<Recording> {
+) -> Recording {
     let start = Instant::now();
     let mut recording = Recording::default();
     let mut due = Duration::ZERO;
@@ -46,11 +46,13 @@ pub fn record(
             std::thread::sleep(wait.min(BETWEEN_LOOKS));
             continue;
         }
-        match jvm.dump(is_stopped) {
-            Ok((text, took)) => {
-                out.write_all(&text).context("cannot write the dumps")?;
-                recording.dumps.push(took);
-            }
+        let kept = jvm.dump(is_stopped).and_then(|(text, took)| {
+            out.write_all(&text)
+                .context("cannot write the dumps")
+                .and(Ok(took))
+        });
+        match kept {
+            Ok(took) => recording.dumps.push(took),
             Err(failure) => {
                 recording.failure = Some(failure).filter(|_| !is_stopped.load(Ordering::Relaxed));
                 break;
@@ -63,7 +65,7 @@ pub fn record(
         due = length
             .min(start.elapsed() + pause_after(&recording.dumps).mul_f64(0.5 + fastrand::f64()));
     }
-    Ok(recording)
+    recording
 }
 
 fn pause_after(dumps: &[Duration]) -> Duration {

@@ -12,6 +12,7 @@ use crate::model::secrets;
 const SERVER: &str = "org.apache.seatunnel.core.starter.seatunnel.SeaTunnelServer";
 /// With `--master local`, the engine runs inside it.
 const CLIENT: &str = "org.apache.seatunnel.core.starter.seatunnel.SeaTunnelClient";
+const MODE_FLAGS: [&str; 4] = ["-m", "--master", "-e", "--deploy-mode"];
 const ATTACH_OFF: &str = "-XX:+DisableAttachMechanism";
 const OPTION_VARIABLES: [&str; 3] = ["JAVA_TOOL_OPTIONS", "JDK_JAVA_OPTIONS", "_JAVA_OPTIONS"];
 
@@ -59,12 +60,14 @@ impl Target {
         let main = arguments
             .iter()
             .position(|word| word == SERVER || word == CLIENT)?;
-        let is_local = |word: &String| {
-            word.rsplit('=')
-                .next()
-                .is_some_and(|value| value.eq_ignore_ascii_case("local"))
-        };
-        let has_engine = arguments[main] == SERVER || arguments[main..].iter().any(is_local);
+        let words = Vec::from_iter(
+            arguments[main..]
+                .iter()
+                .flat_map(|word| word.splitn(2, '=')),
+        );
+        let is_local =
+            |pair: &[&str]| MODE_FLAGS.contains(&pair[0]) && pair[1].eq_ignore_ascii_case("local");
+        let has_engine = arguments[main] == SERVER || words.windows(2).any(is_local);
         // A wrapper such as sudo or timeout has the same words, and so has a search for them.
         let is_java = process.stat().ok()?.comm == "java";
         let is_whole_process = process.status().ok()?.tgid == process.pid;

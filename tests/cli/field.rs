@@ -166,6 +166,20 @@ fn a_filter_does_not_hide_that_a_job_is_stuck() {
 }
 
 #[test]
+fn latency_that_comes_of_a_faster_source_is_not_blamed_on_the_sink() {
+    let [before, after] =
+        ["kafka-trickle", "mysql-no-rewrite"].map(|name| testdata(&format!("field/{name}")));
+    let printed = Sandbox::new()
+        .run(&["report", &after, "--baseline", &before])
+        .ok()
+        .stdout;
+    assert_has(
+        &printed,
+        &["because of the source", "it keeps the queue full"],
+    );
+}
+
+#[test]
 fn two_logs_are_compared_by_their_rates() {
     let [slow, fast] = ["mysql-no-rewrite", "default-fetch-far"]
         .map(|name| testdata(&format!("field/{name}/client.log.gz")));

@@ -302,6 +302,43 @@ fn the_agents_samples_tell_a_backlog_from_a_trickle() {
 }
 
 #[test]
+fn a_lag_that_grows_is_missing_or_is_stale_does_not_keep_up() {
+    let packed = std::fs::read(testdata("threads/kafka-backlog/threads.samples.gz")).unwrap();
+    let text = std::io::read_to_string(flate2::read::GzDecoder::new(&packed[..])).unwrap();
+    let keeps_up = |change: &dyn Fn(u64, &mut Value)| {
+        let mut lines: Vec<Value> = text
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect();
+        let samples = lines
+            .iter_mut()
+            .flat_map(|line| line["samples"].as_array_mut().unwrap());
+        samples
+            .rev()
+            .zip(0..)
+            .for_each(|(sample, age)| change(age, sample));
+        jobs_in(&json_lines(&lines))[0]["keeps_up"].take()
+    };
+    assert_eq!(keeps_up(&|_, sample| sample["lag"] = 3_000.into()), true);
+    assert_eq!(
+        keeps_up(&|age, sample| sample["lag"] = (3_000 - 100 * age).into()),
+        false
+    );
+    assert_eq!(
+        keeps_up(&|age, sample| sample["lag"] = (age > 0).then_some(0).into()),
+        Value::Null
+    );
+    let threads_gone_long_ago = |age: u64, sample: &mut Value| {
+        sample["lag"] = 0.into();
+        if age == 0 {
+            sample["threads"] = Value::Array(Vec::new());
+            sample["time_ms"] = (sample["time_ms"].as_u64().unwrap() + 600_000).into();
+        }
+    };
+    assert_eq!(keeps_up(&threads_gone_long_ago), Value::Null);
+}
+
+#[test]
 fn a_job_that_left_no_trace_is_reported_beside_others_and_fails_a_check() {
     let (never, other) = (
         testdata("threads/no-first-row"),

@@ -1,4 +1,4 @@
-"""Measures for how much of its time `staintrace record` stops a server that runs flat out. It exits with 1 past the target."""
+"""Measures for how much of its time `staintrace record` stops a busy server. It exits with 1 past the target."""
 
 import sys
 import tempfile

@@ -229,7 +229,9 @@ pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
         ));
     }
     sentences.extend(sampled.lag.map(|lag| match lag {
-        Lag::Messages(messages) => message!("lag-messages", messages = units::count(messages)),
+        Lag::Messages {
+            count: messages, ..
+        } => message!("lag-messages", messages = units::count(messages)),
         Lag::Ns(ns) => message!("lag-time", time = units::rough_duration(ns)),
         Lag::InSnapshot => message!("lag-snapshot"),
     }));
@@ -306,7 +308,9 @@ pub fn keys(sampled: &Sampled<'_>) -> Value {
         })
     });
     let lag = sampled.lag.map(|lag| match lag {
-        Lag::Messages(messages) => json!({"messages": messages}),
+        Lag::Messages {
+            count: messages, ..
+        } => json!({"messages": messages}),
         Lag::Ns(ns) => json!({"phase": "changes", "ms": Milliseconds::of(ns)}),
         Lag::InSnapshot => json!({"phase": "snapshot"}),
     });

@@ -132,6 +132,7 @@ pub fn manner(cause: &Cause, is_worse: bool) -> Option<Message> {
     let stage = cause.stage.as_deref().map(StageId::parse);
     Some(match cause.manner {
         Manner::WaitedFor => message!("change-waited-for", stage = stage?),
+        Manner::FillsTheQueue => message!("change-fills-the-queue"),
         Manner::CallsToIt => message!("change-in-calls-to-it", stage = stage?),
         Manner::CallsFromIt { callees } => message!("change-in-calls-from-it", callees = callees),
         Manner::FewerLanes { slow, fast } if is_worse => {

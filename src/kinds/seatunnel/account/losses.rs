@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::changes::{self, Course};
-use super::{Account, LOG_PRECISION_NS, Loss, Lost};
+use super::{Account, LOG_PRECISION_NS, Loss, Lost, SHORTEST_STANDSTILL_NS};
 use crate::diagnosis::{RateContrast, TimeUse, Use};
 use crate::kinds::seatunnel::findings::SlowTable;
 use crate::kinds::seatunnel::job_files::{Ended, JobConfig};
@@ -111,7 +111,7 @@ impl Account<'_> {
         let Range { start, end } = logged.time_ns();
         let table_ns = logged.moving_ns().map_or(start, |moving_ns| moving_ns.end);
         let least_ns = (LEAST_RATIO_TO_PAUSES * usual_pause_ns(logged) as f64) as u64;
-        if self.ns_within(&(table_ns..end)) < least_ns.max(LONGEST_START_UP_NS) {
+        if self.ns_within(&(table_ns..end)) < least_ns.max(SHORTEST_STANDSTILL_NS) {
             return None;
         }
         // The traces tell when, if they have the last row but for those that are queued.

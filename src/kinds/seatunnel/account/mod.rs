@@ -39,6 +39,7 @@ use crate::model::{Component, SECOND_NS, overlap};
 
 /// A log's times are whole seconds, so traces of the same time can seem to reach this far beyond it.
 const LOG_PRECISION_NS: u64 = 2 * SECOND_NS;
+const SHORTEST_STANDSTILL_NS: u64 = 10 * SECOND_NS;
 
 #[derive(Default)]
 pub struct Account<'a> {

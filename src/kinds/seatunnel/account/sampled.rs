@@ -3,11 +3,13 @@
 use std::ops::Range;
 
 use super::measured::ENOUGH_SAMPLES;
-use super::{Account, Budget, LOG_PRECISION_NS, Lag, Loss, Lost, Measured};
+use super::{Account, Budget, LOG_PRECISION_NS, Lag, Loss, Lost, Measured, SHORTEST_STANDSTILL_NS};
 use crate::diagnosis::{Limit, State, TimeUse, Use};
 use crate::kinds::seatunnel::Facts;
-use crate::kinds::seatunnel::rates::{LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, length_ns};
+use crate::kinds::seatunnel::rates::{LEAST_RATIO_TO_PAUSES, length_ns};
 use crate::kinds::seatunnel::threads::{Doing, Frozen, Moment, Paced, Timeline};
+
+const PAUSES_TO_COMPARE: usize = 10;
 
 pub struct Sampled<'a> {
     pub timeline: Timeline<'a>,
@@ -33,7 +35,7 @@ impl<'a> Account<'a> {
             Timeline::of(job, Some(&self.time_ns), log_offset_ns)
         };
         let lag = Lag::of(&timeline);
-        let has_caught_up = lag.and_then(|lag| lag.is_small(&timeline));
+        let has_caught_up = lag.and_then(Lag::is_small);
         let measure = |is_wanted: &dyn Fn(u64) -> bool| {
             Some(Measured::of(
                 timeline.tally(is_wanted)?,
@@ -158,8 +160,8 @@ impl Sampled<'_> {
                 (!is_cdc(&self.timeline)).then_some(State::Stuck)
             }
             _ if self.is_frozen && awaits_an_answer => Some(State::Stuck),
-            Some(Lag::Messages(0)) => Some(State::Idle),
-            Some(Lag::Messages(_)) => Some(State::Stuck),
+            Some(Lag::Messages { count: 0, .. }) => Some(State::Idle),
+            Some(Lag::Messages { .. }) => Some(State::Stuck),
             _ => None,
         }
     }
@@ -223,7 +225,7 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
     for &(jvm, offset_ns) in &timeline.jvms {
         let last = jvm.moments.last()?;
         let is_over = jvm.outlived_the_job
-            || last.time_ns.saturating_add_signed(offset_ns) + LONGEST_START_UP_NS < end_ns;
+            || last.time_ns.saturating_add_signed(offset_ns) + SHORTEST_STANDSTILL_NS < end_ns;
         if is_over || last.pacers().all(|pacer| pacer.doing == Doing::Idle) {
             continue;
         }
@@ -232,13 +234,13 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
         let usual_ns = runs
             .iter()
             .rev()
-            .take(ENOUGH_SAMPLES as usize)
+            .take(PAUSES_TO_COMPARE)
             .map(Frozen::ns)
             .max()
             .unwrap_or(0);
         let awaits_checkpoint =
             last.pacers().any(|pacer| pacer.doing == Doing::NoSplit) && is_cdc(timeline);
-        if run.ns() < LONGEST_START_UP_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64)
+        if run.ns() < SHORTEST_STANDSTILL_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64)
             || awaits_checkpoint
         {
             return None;

@@ -1,12 +1,13 @@
 //! The agent's counts of rows and the job's states, as the log that they stand in for.
 
 use super::job_log::{Ended, Ending, JobLog, ProgressTable, Totals};
-use crate::kinds::seatunnel::threads::JobSamples;
+use crate::kinds::seatunnel::threads::{JobSamples, Moment};
 use crate::model::{SECOND_NS, zone};
 
 /// Rows move in batches, so closer readings would show every batch as a stall.
 const BETWEEN_READINGS_NS: u64 = 5 * SECOND_NS;
-/// The agent's own, where the job's threads are gone and its master runs elsewhere.
+/// The agent's own states, for a job whose master runs elsewhere.
+const THREADS_SEEN: &str = "STARTED";
 const THREADS_GONE: &str = "ENDED";
 
 impl JobLog {
@@ -14,16 +15,23 @@ impl JobLog {
     pub fn of_agent(samples: &JobSamples) -> Option<Self> {
         let time_ns = samples.time_ns().filter(|_| samples.is_agents)?;
         let jvms = Vec::from_iter(samples.jvms.values().filter(|jvm| jvm.is_agents));
-        // A worker that has ended keeps its last count.
+        let counts_in = |moment: &Moment| moment.counters.read.zip(moment.counters.written);
+        // A worker that has ended keeps its last count. One that has stopped counting leaves no total.
         let table_at = |time_ns: u64| {
             let latest = jvms.iter().filter_map(|jvm| {
-                let before = jvm
+                let before = &jvm.moments[..jvm
                     .moments
-                    .partition_point(|moment| moment.time_ns <= time_ns);
-                let counters = jvm.moments[..before].last()?.counters;
-                counters.read.zip(counters.written)
+                    .partition_point(|moment| moment.time_ns <= time_ns)];
+                before
+                    .iter()
+                    .find_map(counts_in)
+                    .and(before.last())
+                    .map(counts_in)
             });
-            let (read, written) = latest.reduce(|one, other| (one.0 + other.0, one.1 + other.1))?;
+            let (read, written) = latest.reduce(|one, other| {
+                one.zip(other)
+                    .map(|(one, other)| (one.0 + other.0, one.1 + other.1))
+            })??;
             Some(ProgressTable {
                 time_ns,
                 read,
@@ -59,6 +67,8 @@ impl JobLog {
                     });
                     is_running &= how == Ended::Somehow;
                 }
+                // After its master has ended it, only the master starts it again.
+                None if state == THREADS_SEEN && log.ending.is_some() => {}
                 None if !is_running && state != "CANCELING" => {
                     log.submits_ns.push(*time_ns);
                     (log.ending, is_running) = (None, true);

@@ -4,7 +4,7 @@ use std::io::{self, BufRead, Read};
 
 use serde::Deserialize;
 
-use super::moment::{Clock, Counters};
+use super::moment::{Counters, CpuTime};
 use super::stack::{Stacks, ThreadState};
 use super::{Moment, Samples, Thread};
 use crate::language::text;
@@ -131,7 +131,7 @@ impl Line {
                     ..thread
                 }));
             }
-            let clock = sample.cpu_ns.map(|cpu_ns| Clock {
+            let time = sample.cpu_ns.map(|cpu_ns| CpuTime {
                 id: 0,
                 cpu_ns,
                 is_pausing: false,
@@ -141,7 +141,7 @@ impl Line {
                 uptime_ns: None,
                 weight: 1,
                 threads,
-                clocks: clock.into_iter().collect(),
+                cpu_times: time.into_iter().collect(),
                 other_jobs: sample.other_jobs,
                 counters: sample.counters,
             });

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use memchr::memmem;
 
-use super::moment::Clock;
+use super::moment::CpuTime;
 use super::stack::{Stacks, ThreadState};
 use super::{Doing, Moment, Role, Samples, Thread};
 use crate::model::{MILLISECOND_NS, SECOND_NS, parse_time_ns};
@@ -68,7 +68,7 @@ struct Dump {
     jvm: Option<String>,
     cores: usize,
     threads: Vec<Thread>,
-    clocks: Vec<Clock>,
+    cpu_times: Vec<CpuTime>,
 }
 
 struct Heading {
@@ -123,13 +123,13 @@ impl Reader {
         let id = xxhash_rust::xxh3::xxh3_64([address, native_id].concat().as_bytes());
         let cpu_ns = time_ns("cpu=", "ms", MILLISECOND_NS);
         let dump = &mut self.dump;
-        if dump.threads.len().max(dump.clocks.len()) >= MOST_THREADS {
+        if dump.threads.len().max(dump.cpu_times.len()) >= MOST_THREADS {
             return None;
         }
         let is_pausing = PAUSING_THREADS.iter().any(|start| name.starts_with(start))
             && !name.contains("Concurrent")
             && !name.contains("CMS");
-        dump.clocks.extend(cpu_ns.map(|cpu_ns| Clock {
+        dump.cpu_times.extend(cpu_ns.map(|cpu_ns| CpuTime {
             id,
             cpu_ns,
             is_pausing,
@@ -178,8 +178,8 @@ impl Reader {
         self.has_whole_dump |= dump.jvm.is_some();
         let key = dump.jvm.unwrap_or_default();
         samples.note_dump(&key, dump.time_ns);
-        dump.clocks.sort_unstable_by_key(|clock| clock.id);
-        let clocks: Arc<[Clock]> = dump.clocks.into();
+        dump.cpu_times.sort_unstable_by_key(|time| time.id);
+        let cpu_times: Arc<[CpuTime]> = dump.cpu_times.into();
         let jobs_with = |is_wanted: &dyn Fn(&Thread) -> bool| {
             BTreeSet::from_iter(
                 dump.threads
@@ -217,7 +217,7 @@ impl Reader {
                 uptime_ns: dump.uptime_ns,
                 weight: 1,
                 threads: own.collect(),
-                clocks: clocks.clone(),
+                cpu_times: cpu_times.clone(),
                 other_jobs: running.len() - usize::from(running.contains(&job)),
                 ..Moment::default()
             });

@@ -62,20 +62,20 @@ struct Spent {
 
 impl Spent {
     fn add(&mut self, from: &Moment, to: &Moment, cores: Option<usize>) {
-        if from.clocks.is_empty() || to.clocks.is_empty() {
+        if from.cpu_times.is_empty() || to.cpu_times.is_empty() {
             return;
         }
         let (mut longest_pausing_ns, mut pausing_ns) = (0.0, 0.0);
-        for clock in to.clocks.iter() {
+        for time in to.cpu_times.iter() {
             let before = from
-                .clocks
-                .binary_search_by_key(&clock.id, |other| other.id);
-            let cpu_ns = clock
+                .cpu_times
+                .binary_search_by_key(&time.id, |other| other.id);
+            let cpu_ns = time
                 .cpu_ns
-                .saturating_sub(before.map_or(0, |index| from.clocks[index].cpu_ns))
+                .saturating_sub(before.map_or(0, |index| from.cpu_times[index].cpu_ns))
                 as f64;
             self.cpu_ns += cpu_ns;
-            if clock.is_pausing {
+            if time.is_pausing {
                 longest_pausing_ns = cpu_ns.max(longest_pausing_ns);
                 pausing_ns += cpu_ns;
             }

@@ -51,7 +51,6 @@ const READERS: [&str; 2] = ["debezium-snapshot", "Kafka Source Data Consumer"];
 const WRITERS: [&str; 2] = ["st-multi-table-sink-writer", "Thread-"];
 
 impl Thread {
-    /// The agent's `JobThreads` picks the same names.
     pub fn may_be_a_jobs(name: &str) -> bool {
         name.contains(TASK)
             || READERS
@@ -123,7 +122,7 @@ impl Thread {
 
 /// The CPU time of one thread of the JVM. The agent has one for the whole process.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Clock {
+pub struct CpuTime {
     pub id: u64,
     pub cpu_ns: u64,
     /// It collects garbage while all of Java's threads stand still.
@@ -140,7 +139,7 @@ pub struct Moment {
     /// By lane, with the helpers first.
     pub threads: Vec<Thread>,
     /// By id.
-    pub clocks: Arc<[Clock]>,
+    pub cpu_times: Arc<[CpuTime]>,
     pub other_jobs: usize,
     pub counters: Counters,
 }
@@ -219,8 +218,8 @@ impl Jvm {
         moments.sort_by_key(|moment| moment.time_ns);
         // A file that is given twice.
         moments.dedup_by(|later, earlier| {
-            (later.time_ns, &later.clocks) == (earlier.time_ns, &earlier.clocks)
-                && !later.clocks.is_empty()
+            (later.time_ns, &later.cpu_times) == (earlier.time_ns, &earlier.cpu_times)
+                && !later.cpu_times.is_empty()
         });
         if moments.len() <= MOST_MOMENTS + LATEST_MOMENTS {
             return;

@@ -2,14 +2,17 @@ package staintrace.agent.probe;
 
 import java.lang.ref.WeakReference;
 import java.util.Map;
-import java.util.function.Supplier;
 import staintrace.agent.trace.Clock;
+import staintrace.agent.watch.ConsumerLag;
 
 /** How many messages a consumer has yet to fetch, by its own metrics, which any thread may read. */
-final class KafkaLag implements Supplier<Long> {
+final class KafkaLag implements ConsumerLag {
   /** The figure stays as it was when the broker is out of reach, so it needs a recent answer. */
   private static final long FRESH_NS = 5 * Clock.SECOND_NS;
 
+  private static final long LONGEST_UNUSED_NS = 30 * Clock.SECOND_NS;
+
+  private volatile long lastPoll = System.nanoTime() - LONGEST_UNUSED_NS;
   private final WeakReference<Object> consumer;
   private double fetches;
   private long lastAnswer;
@@ -18,9 +21,17 @@ final class KafkaLag implements Supplier<Long> {
     this.consumer = new WeakReference<>(consumer);
   }
 
-  /** Null where it cannot tell. */
+  void notePoll() {
+    lastPoll = System.nanoTime();
+  }
+
   @Override
-  public Long get() {
+  public boolean isInUse() {
+    return System.nanoTime() - lastPoll < LONGEST_UNUSED_NS;
+  }
+
+  @Override
+  public Long messages() {
     Long lag = null;
     try {
       for (Map.Entry<?, ?> metric :

@@ -34,17 +34,24 @@ public final class Probes {
   }
 
   public static void stamp(long job, long checkpoint, int code) {
-    wiring.watch.job(job).stamp(checkpoint, code);
+    JobWatch running = wiring.watch.running(job);
+    if (running != null) {
+      running.stamp(checkpoint, code);
+    }
   }
 
-  /** Returns null while its job is not known. */
-  public static Object consumerPolls(Object consumer) {
-    JobWatch job = wiring.watch.jobOfThisThread();
-    if (job == null) {
-      return null;
+  /** {@code slot} is the consumer's, and gets what this returns. */
+  public static Object consumerPolls(Object consumer, Object slot) {
+    KafkaLag lag = slot == null ? new KafkaLag(consumer) : (KafkaLag) slot;
+    if (lag.isInUse()) {
+      lag.notePoll();
+    } else {
+      JobWatch job = wiring.watch.jobOfThisThread();
+      if (job != null) {
+        lag.notePoll();
+        job.addLag(lag);
+      }
     }
-    KafkaLag lag = new KafkaLag(consumer);
-    job.addLag(lag);
     return lag;
   }
 

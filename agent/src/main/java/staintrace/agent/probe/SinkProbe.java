@@ -50,6 +50,7 @@ public final class SinkProbe {
   }
 
   public void closed() {
+    job.closeSink(task);
     destination.flushSoon();
   }
 

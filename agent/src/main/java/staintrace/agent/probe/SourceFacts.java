@@ -10,7 +10,7 @@ final class SourceFacts {
   private SourceFacts() {}
 
   /** {@code queue} is one of those after it, or null. */
-  static void tell(JobWatch job, Object sourceFlow, Object queue) {
+  static void tell(JobWatch job, long task, Object sourceFlow, Object queue) {
     job.describe(
         orNull(() -> worker(sourceFlow)),
         orNull(() -> isStreaming(sourceFlow)),
@@ -19,7 +19,7 @@ final class SourceFacts {
         orNull(() -> (Map<?, ?>) Reflection.read(sourceFlow, "metricsContext", "metrics"));
     Object delayMs = metrics == null ? null : metrics.get("CDCRecordEmitDelay");
     if (delayMs != null) {
-      job.addDelay(() -> orNull(() -> (Long) Reflection.call(delayMs, "getCount")));
+      job.addDelay(task, () -> orNull(() -> (Long) Reflection.call(delayMs, "getCount")));
     }
   }
 

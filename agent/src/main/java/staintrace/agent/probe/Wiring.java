@@ -53,7 +53,7 @@ public final class Wiring {
   }
 
   void jobEnters(long job, String state) {
-    watch.job(job).enter(state);
+    watch.enter(job, state);
     destination.flushSoon();
   }
 
@@ -79,7 +79,7 @@ public final class Wiring {
           probes.put(flow, new QueueProbe(source, queue));
         }
       }
-      SourceFacts.tell(job, sourceFlow, queue);
+      SourceFacts.tell(job, lane.sourceTask, sourceFlow, queue);
       attach(probes, job);
       job.addSource(lane.sourceTask, source::rowNumber, source::lookAgain);
     } catch (ReflectiveOperationException | RuntimeException unexpected) {

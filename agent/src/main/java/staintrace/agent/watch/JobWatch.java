@@ -2,15 +2,19 @@ package staintrace.agent.watch;
 
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
 import java.util.function.Supplier;
+import java.util.stream.Collectors;
 import staintrace.agent.output.Json;
 
 /** What is known of one job in this JVM, beyond its stacks. No method of it waits for long. */
@@ -37,11 +41,14 @@ public final class JobWatch {
   public final long id;
   private final Watch watch;
 
-  private final List<LongSupplier> rowsRead = new ArrayList<>();
-  private final List<LongSupplier> rowsWritten = new ArrayList<>();
-  private final List<Runnable> nudges = new ArrayList<>();
-  private final List<Supplier<Long>> lags = new ArrayList<>();
-  private final List<Supplier<Long>> delaysMs = new ArrayList<>();
+  // Each is by task, so that a restored task takes the place of the one before.
+  private final Counts rowsRead = new Counts();
+  private final Counts rowsWritten = new Counts();
+  private final Map<Long, Runnable> nudges = new HashMap<>();
+  private final Map<Long, Supplier<Long>> delaysMs = new HashMap<>();
+  private final Set<Long> openSinks = new HashSet<>();
+
+  private final Set<ConsumerLag> lags = new HashSet<>();
   private final Map<Long, Integer> startsOfSources = new HashMap<>();
   private final Set<Long> tasks = new TreeSet<>();
   private final Set<String> problems = new LinkedHashSet<>();
@@ -51,6 +58,7 @@ public final class JobWatch {
   private boolean missesRows;
   private boolean isMasteredHere;
   private boolean hasEnded;
+  private boolean hasClosed;
   private String worker;
   private Boolean isStreaming;
   private Long queueRows;
@@ -65,23 +73,28 @@ public final class JobWatch {
   public synchronized void addSource(long task, LongSupplier rows, Runnable nudge) {
     startsOfSources.merge(task, 1, Integer::sum);
     tasks.add(task);
-    rowsRead.add(rows);
-    nudges.add(nudge);
+    rowsRead.put(task, rows);
+    nudges.put(task, nudge);
   }
 
   public synchronized void addSink(long task, LongSupplier rows) {
     tasks.add(task);
-    rowsWritten.add(rows);
+    rowsWritten.put(task, rows);
+    openSinks.add(task);
+    hasClosed = false;
   }
 
-  /** Of Kafka's messages. It gives null while it cannot tell. */
-  public synchronized void addLag(Supplier<Long> messages) {
-    lags.add(messages);
+  public synchronized void closeSink(long task) {
+    hasClosed |= openSinks.remove(task) && openSinks.isEmpty();
   }
 
-  /** The age of a database's latest change when it was read. It gives null for other sources. */
-  public synchronized void addDelay(Supplier<Long> ms) {
-    delaysMs.add(ms);
+  public synchronized void addLag(ConsumerLag lag) {
+    lags.add(lag);
+  }
+
+  /** The age of a database's latest change when it was read. */
+  public synchronized void addDelay(long task, Supplier<Long> ms) {
+    delaysMs.put(task, ms);
   }
 
   public synchronized void describe(String newWorker, Boolean streaming, Long newQueueRows) {
@@ -105,10 +118,14 @@ public final class JobWatch {
     watch.claimThisThread(id);
   }
 
+  static boolean isLast(String state) {
+    return LAST_STATES.contains(state);
+  }
+
   /** Only a job's master gets these. */
-  public synchronized void enter(String state) {
+  synchronized void enter(String state) {
     isMasteredHere = true;
-    hasEnded = LAST_STATES.contains(state);
+    hasEnded = isLast(state);
     addState(state);
   }
 
@@ -139,6 +156,11 @@ public final class JobWatch {
     return hasEnded;
   }
 
+  /** For a worker, the job is over once its sinks have closed, whatever thread it leaves behind. */
+  synchronized boolean hasClosedOnAWorker() {
+    return hasClosed && !isMasteredHere;
+  }
+
   synchronized boolean isMasteredHere() {
     return isMasteredHere;
   }
@@ -152,19 +174,33 @@ public final class JobWatch {
   }
 
   void nudgeSources() {
-    copyOf(nudges).forEach(Runnable::run);
+    copyOf(nudges.values()).forEach(Runnable::run);
   }
 
   /** A source's client is asked outside the lock, which the job's threads take too. */
   void addCounters(Json sample) {
-    sample.add("lag", copyOf(lags).stream().map(Supplier::get).reduce(null, JobWatch::sum));
+    List<Long> messages =
+        copyOf(lags).stream()
+            .filter(ConsumerLag::isInUse)
+            .map(ConsumerLag::messages)
+            .collect(Collectors.toList());
+    // With one consumer unknown, so is the sum.
+    if (!messages.isEmpty() && !messages.contains(null)) {
+      sample.add("lag", messages.stream().mapToLong(Long::longValue).sum());
+    }
     sample.add(
-        "behind_ms", copyOf(delaysMs).stream().map(Supplier::get).reduce(null, JobWatch::larger));
+        "behind_ms",
+        copyOf(delaysMs.values()).stream()
+            .map(Supplier::get)
+            .filter(Objects::nonNull)
+            .max(Long::compare)
+            .orElse(null));
     synchronized (this) {
+      lags.removeIf(lag -> !lag.isInUse());
       if (hasTasks() && !missesRows) {
         // In this order, no row is written before it is read.
-        sample.add("written", rowsWritten.stream().mapToLong(LongSupplier::getAsLong).sum());
-        sample.add("read", rowsRead.stream().mapToLong(LongSupplier::getAsLong).sum());
+        sample.add("written", rowsWritten.sum());
+        sample.add("read", rowsRead.sum());
       }
     }
   }
@@ -189,15 +225,22 @@ public final class JobWatch {
     newCheckpoints.clear();
   }
 
-  private synchronized <T> List<T> copyOf(List<T> list) {
-    return new ArrayList<>(list);
+  private synchronized <T> List<T> copyOf(Collection<T> items) {
+    return new ArrayList<>(items);
   }
 
-  private static Long sum(Long one, Long other) {
-    return one == null ? other : other == null ? one : Long.valueOf(one + other);
-  }
+  /** The rows of some tasks, with those of their earlier runs. */
+  private static final class Counts {
+    private final Map<Long, LongSupplier> byTask = new HashMap<>();
+    private long earlier;
 
-  private static Long larger(Long one, Long other) {
-    return one == null || other != null && other > one ? other : one;
+    void put(long task, LongSupplier rows) {
+      LongSupplier before = byTask.put(task, rows);
+      earlier += before == null ? 0 : before.getAsLong();
+    }
+
+    long sum() {
+      return earlier + byTask.values().stream().mapToLong(LongSupplier::getAsLong).sum();
+    }
   }
 }

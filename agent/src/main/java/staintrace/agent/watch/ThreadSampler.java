@@ -20,7 +20,9 @@ public final class ThreadSampler {
   /** The writer's naps add to it. */
   private static final long USUAL_PAUSE_NS = 400 * Clock.MILLISECOND_NS;
 
-  /** Taking stacks stops all threads, so each pause is at least this many times as long as that. */
+  /**
+   * Taking stacks stops all threads, so the pauses are on average this many times as long as that.
+   */
   private static final long PAUSE_TO_COST = 300;
 
   /**
@@ -83,7 +85,7 @@ public final class ThreadSampler {
       job.nudgeSources();
       // Read first, so that the last sample has the final counts.
       boolean isOver = job.hasEnded();
-      List<Thread> own = threads.of(job.id);
+      List<Thread> own = job.hasClosedOnAWorker() ? new ArrayList<>() : threads.of(job.id);
       boolean wasAbsent = absentSince.containsKey(job);
       if (!own.isEmpty() || job.hasTasks() && (job.isMasteredHere() || !wasAbsent)) {
         addSample(job, own, threads, stacks, gauges.newSample());

@@ -25,7 +25,19 @@ public final class Watch {
   public JobWatch jobOfThisThread() {
     Long id = JobThreads.jobInName(Thread.currentThread().getName());
     Long owner = id == null ? ownerOf(Thread.currentThread()) : id;
-    return owner == null ? null : job(owner);
+    return owner == null ? null : running(owner);
+  }
+
+  /** Null once the job has ended, so that a late call does not bring it back. */
+  public JobWatch running(long id) {
+    return jobs.get(id);
+  }
+
+  public void enter(long id, String state) {
+    JobWatch job = JobWatch.isLast(state) ? running(id) : job(id);
+    if (job != null) {
+      job.enter(state);
+    }
   }
 
   /** A log whose lines also go into the files of every job from then on. */

@@ -96,9 +96,7 @@ final class JobAdvice {
     static void enter(
         @Advice.This Object consumer,
         @Advice.FieldValue(value = SLOT_FIELD, readOnly = false) Object lag) {
-      if (lag == null) {
-        lag = Probes.consumerPolls(consumer);
-      }
+      lag = Probes.consumerPolls(consumer, lag);
     }
   }
 }
