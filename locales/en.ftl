@@ -77,7 +77,7 @@ doing-poll-peer = waits for rows from { $peer }
 doing-poll-changes = waits for the database's changes
 doing-snapshot = waits for the next split of its snapshot
 doing-no-split = has no split left to read
-doing-blocked = waits for room in the queue
+doing-blocked = takes no rows from its full queue
 doing-shuffle = is fed through a shuffle, and waits for its Hazelcast queues
 doing-in-shared-thread = { $doing } (in a thread that may be another job's)
 jvm-collects = the JVM spends { $share } of its time collecting
@@ -113,6 +113,7 @@ server-is-shared = { $jobs ->
     } the JVM, with its cores and its heap.
 note-agent-problem = The agent could not do all of its work: { $problem }
 advice-gc = Hold less in memory, with smaller fetches or batches, or raise -Xmx in the server's jvm_options. More lanes would make it worse.
+advice-restarts = The job has failed and been restarted. Look in the server's log for the exception.
 advice-cpu = Do less for each row in that call, or give the job more cores or workers. More lanes on these cores will not help.
 advice-checkpoint-interval = Raise checkpoint.interval ({ $present }) to { $suggested }. Rows then appear later in a sink that commits at checkpoints, and a restart repeats more.
 advice-keeps-up = Nothing needs to change.
@@ -227,6 +228,7 @@ sink-of-task = the sink of task { $task }
 now-value = now { $value }
 now-default = now the default, { $value }
 now-unset = now unset
+now-misspelt = it has { $name }, which the driver ignores
 now-unknown = its present value is not known
 advice-give-config = Add --job-config with the job's config, or --job-log with the client's log from its start: either shows the lanes, a rate limit and the keys' present values.
 advice-check-lag = Check whether data waits before the source, as a consumer group's lag or an unfinished snapshot shows. Tuning helps only if it does.
@@ -340,6 +342,7 @@ label-lane-figures = { $rows } rows at { $rate } rows/s
 label-all-lanes = all lanes
 label-local-time = local time
 label-log-only = no traces · { $time }
+label-no-traces = no traces
 more-lanes = Lanes not shown: { $count }. The JSON output has them all.
 
 ## The stages that a kind defines

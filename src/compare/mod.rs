@@ -192,7 +192,7 @@ pub enum Missing {
     #[error("no record has a latency")]
     Latency,
     #[error(
-        "the rows a second are not known; they need trace ids that hold row numbers, and an old summary of such traces has to be made again"
+        "the rows a second are not known; they need a client's log, the agent's files or trace ids that hold row numbers, and an old summary of such traces has to be made again"
     )]
     Rate,
     #[error(

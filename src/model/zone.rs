@@ -33,6 +33,11 @@ pub fn name() -> String {
     }
 }
 
+/// Otherwise it counts from some start other than 1970.
+pub fn is_dated(time_ns: u64) -> bool {
+    time_ns > 3_650 * super::DAY_NS
+}
+
 pub fn is_utc() -> bool {
     *chosen() == TimeZone::UTC
 }

@@ -6,7 +6,7 @@ use crate::analysis::{Latency, Scope, StageFigures};
 use crate::diagnosis::Windows;
 use crate::diagnosis::numbers::{as_latency, as_time};
 use crate::language::{Message, message, units};
-use crate::model::{Clock, KeptRecord, StageId};
+use crate::model::{Clock, KeptRecord, StageId, zone};
 use crate::summary::{Histogram, Outcomes};
 
 /// More stages than this cannot be told apart in one chart.
@@ -105,6 +105,9 @@ impl Figures {
 
     /// Where figures with no records come from, and their time.
     pub fn log_only(&self) -> Message {
+        if !zone::is_dated(self.first_start_ns) {
+            return message!("label-no-traces");
+        }
         message!(
             "label-log-only",
             time = units::local_time_range(self.first_start_ns, self.last_start_ns)

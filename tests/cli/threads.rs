@@ -142,6 +142,40 @@ fn jobs_on_one_server_are_kept_apart_and_a_transform_is_named() {
 }
 
 #[test]
+fn a_job_that_leaves_the_dumps_and_comes_back_was_restarted() {
+    let job = &jobs_in(&dumps(0..20, |second| {
+        Vec::from_iter((second / 5 != 1).then(|| (7, querying(), Some(second))))
+    }))[0];
+    assert_eq!(job["samples"]["restarts"], 1);
+    assert_has(text_of(job), &["has failed and been restarted"]);
+}
+
+#[test]
+fn a_source_that_spins_before_a_full_disruptor_is_stuck() {
+    let producer = format!("{TASK}.group.queue.disruptor.RecordEventProducer.onData");
+    let spinning = in_source(
+        "RUNNABLE",
+        &["com.lmax.disruptor.RingBuffer.next", &producer],
+    );
+    let job = &jobs_in(&dumps(0..15, |second| {
+        vec![(7, spinning.clone(), Some(800 * second))]
+    }))[0];
+    assert_has(
+        text_of(job),
+        &["Stuck since", "the sink takes no rows from its full queue"],
+    );
+}
+
+#[test]
+fn a_few_dumps_of_a_thread_at_rest_are_neither_moving_nor_tuned() {
+    let job = &jobs_in(&dumps(0..3, |_| vec![(7, querying(), Some(5))]))[0];
+    assert_eq!(
+        (&job["state"], &job["advice"][0]["key"]),
+        (&Value::Null, &Value::Null)
+    );
+}
+
+#[test]
 fn a_stack_that_is_not_known_is_unseen_and_names_no_limit() {
     let unknown = (
         "RUNNABLE",
@@ -346,8 +380,8 @@ fn a_job_that_left_no_trace_is_reported_beside_others_and_fails_a_check() {
     );
     let jobs = Sandbox::new().json(&[&never, &other])["jobs"].take();
     assert_eq!(
-        (list(&jobs).len(), &jobs[0]["state"]),
-        (2, &"never_started".into())
+        Vec::from_iter(list(&jobs).iter().map(|job| job["state"].as_str())),
+        [None, Some("never_started")]
     );
     assert_eq!(
         Sandbox::new().check(&[&never, "--min", "rows_per_s=1"]).0,

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::Limit;
 use super::account::{Account, Lag, Measured, Sampled};
 use super::rates::length_ns;
-use super::threads::{Doing, Gauges, Paced, Role};
+use super::threads::{Doing, Gauges, Paced, Role, Thread};
 use crate::diagnosis::{Call, Flame, Milliseconds, Use, WaitsOn, rounded};
 use crate::language::{Message, message, text, units};
 use crate::model::Component;
@@ -99,7 +99,7 @@ fn subject(paced: &Paced<'_>, present: &Measured<'_>) -> Message {
     ) {
         (Some(name), ..) => message!("the-named-transform", name = name),
         (_, Some(Limit::Transform), _) => Limit::Transform.noun(),
-        (_, Some(Limit::Sink), _) if paced.doing != Doing::Blocked => Limit::Sink.noun(),
+        (_, Some(Limit::Sink), _) => Limit::Sink.noun(),
         (.., Role::Sink | Role::Writer) => Limit::Sink.noun(),
         _ => Limit::Source.noun(),
     }
@@ -270,7 +270,10 @@ pub fn flames(sampled: &Sampled<'_>) -> Vec<Flame> {
     for moment in sampled.timeline.job.moments() {
         // A wait for another of the job's threads is that thread's time.
         let has = |role| moment.threads.iter().any(|thread| thread.role == role);
-        for thread in &moment.threads {
+        let is_its_own = |thread: &&Thread| {
+            !thread.is_shared || moment.pacers().any(|pacer| pacer.thread.id == thread.id)
+        };
+        for thread in moment.threads.iter().filter(is_its_own) {
             let flame = match (thread.stack.doing, thread.role) {
                 (Doing::Idle | Doing::Blocked, _) => continue,
                 (Doing::AwaitsWriter, _) if has(Role::Writer) => continue,
@@ -327,6 +330,6 @@ pub fn keys(sampled: &Sampled<'_>) -> Value {
         "lag": lag,
         "checkpoints": checkpoints,
         "queue_rows": job.queue_rows,
-        "restarts": job.is_agents.then_some(job.restarts),
+        "restarts": job.restarts,
     })
 }

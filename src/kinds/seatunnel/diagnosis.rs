@@ -167,11 +167,10 @@ impl Case<'_, '_> {
         // With no rate and no config, nothing shows what to tune.
         let is_tunable = account.is_limited_by_its_pace()
             && (account.has_rate()
-                || files.config.is_some()
                 || account
                     .sampled
                     .as_ref()
-                    .is_some_and(|sampled| !sampled.may_be_stuck_unseen()));
+                    .map_or(files.config.is_some(), |sampled| !sampled.may_be_stuck()));
         let log_alone = account.logged.as_ref().filter(|_| account.lanes.is_none());
         let of_the_account = |finding: &&Finding| {
             finding.saving.is_some() || matches!(finding.subject, Subject::SlowSink { .. })
@@ -207,6 +206,10 @@ impl Case<'_, '_> {
         let may_be_stuck = account.state().is_none()
             && log_alone.is_some_and(|log| log.is_one_reply && log.ending.is_none());
         let mut advice = Vec::from_iter(may_be_stuck.then(|| message!("advice-ask-again").into()));
+        let has_restarted = files.samples.is_some_and(|samples| samples.restarts > 0);
+        advice.extend(
+            (has_restarted && account.lanes.is_none()).then(|| message!("advice-restarts").into()),
+        );
         let first = self
             .findings
             .first()

@@ -19,6 +19,8 @@ pub struct Lead {
 /// With its date. A log's times are in the client's zone, which only `--tz` can name.
 pub fn moment(time_ns: u64, basis: Basis) -> String {
     match basis {
+        // A dump that is pasted without its date has only the JVM's age.
+        _ if !zone::is_dated(time_ns) => format!("+{}", units::rough_duration(time_ns)),
         Basis::Log if zone::is_utc() => zone::civil(time_ns).strftime("%F %T").to_string(),
         _ => units::time(time_ns),
     }
@@ -41,7 +43,7 @@ fn state(account: &Account<'_>) -> Message {
         (Some(_), None) if !account.has_rate() => message!("state-moving-at", time = end),
         (Some(_), None) => message!("state-moving", since = start),
         (None, None) if account.lanes.is_some() => message!("state-traces-end", time = end),
-        (None, None) if account.time_ns.start == 0 => message!("state-unknown"),
+        (None, None) if !zone::is_dated(account.time_ns.start) => message!("state-unknown"),
         (None, None)
             if account
                 .sampled

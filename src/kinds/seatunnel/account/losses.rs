@@ -9,7 +9,7 @@ use crate::kinds::seatunnel::findings::SlowTable;
 use crate::kinds::seatunnel::job_files::{Ended, JobConfig};
 use crate::kinds::seatunnel::rates::{
     ENGINE_QUEUE_ROWS, LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, Lanes, Logged,
-    MOSTLY_FULL, Step, length_ns,
+    MOSTLY_FULL, START_UP_ROWS, Step, length_ns,
 };
 use crate::kinds::seatunnel::{Facts, Limit, Stamper};
 use crate::model::{MINUTE_NS, TaskId, overlap};
@@ -213,9 +213,24 @@ impl Account<'_> {
             for route in
                 (lane.routes.iter()).filter(|route| !is_backed_up || route.id == slowest.id)
             {
+                // Behind a filter, the queues take that many more of the rows read before they are full.
+                let start_up_rows = self
+                    .rows_passed_on()
+                    .filter(|&share| share < 1.0)
+                    .map_or(0.0, |share| START_UP_ROWS as f64 / share.max(0.01));
+                let mut rows = route.first().row;
+                let is_start_up = |step: &&Step<'_>| {
+                    rows += step.rows;
+                    ((rows - step.rows) as f64) < start_up_rows
+                };
                 let course = Course {
                     lane: lane.task,
-                    steps: route.steps.iter().filter(is_plain).collect(),
+                    steps: route
+                        .steps
+                        .iter()
+                        .skip_while(is_start_up)
+                        .filter(is_plain)
+                        .collect(),
                     is_backed_up: lanes.backlog(route).is_mostly_full(),
                     is_logged: false,
                 };

@@ -314,8 +314,11 @@ impl<'a> Account<'a> {
                 .filter(|&state| state == State::Idle)
                 .or(Some(State::NeverStarted)),
             (None, Some(_)) => standing,
-            (None, None) => (is_logged_moving || sampled.is_some_and(Sampled::shows_movement))
-                .then_some(State::Moving),
+            (None, None) => (is_logged_moving
+                || sampled.is_some_and(|sampled| {
+                    sampled.shows_movement() && !sampled.outlived_the_job()
+                }))
+            .then_some(State::Moving),
         }
     }
 

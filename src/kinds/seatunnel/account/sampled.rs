@@ -7,7 +7,7 @@ use super::{Account, Budget, LOG_PRECISION_NS, Lag, Loss, Lost, Measured, SHORTE
 use crate::diagnosis::{Limit, State, TimeUse, Use};
 use crate::kinds::seatunnel::Facts;
 use crate::kinds::seatunnel::rates::{LEAST_RATIO_TO_PAUSES, length_ns};
-use crate::kinds::seatunnel::threads::{Doing, Frozen, Moment, Paced, Timeline};
+use crate::kinds::seatunnel::threads::{Doing, Frozen, Paced, Timeline};
 
 const PAUSES_TO_COMPARE: usize = 10;
 
@@ -55,6 +55,7 @@ impl<'a> Account<'a> {
         }
         self.ns = self.ns_within(&self.time_ns);
 
+        self.time_the_outage(&timeline);
         let mut present = None;
         for loss in self.losses.iter_mut().filter(|loss| loss.used != Use::Down) {
             let is_now = loss.is_now();
@@ -94,6 +95,21 @@ impl<'a> Account<'a> {
             is_frozen: frozen_since_ns.is_some(),
         });
         Some(())
+    }
+
+    /// The traces end before a failure does, since the rows that are lost in it leave none. The agent sees the threads go.
+    fn time_the_outage(&mut self, timeline: &Timeline<'_>) {
+        for loss in self.losses.iter_mut().filter(|loss| loss.used == Use::Down) {
+            let down = timeline.job.moments().filter(|moment| {
+                moment.threads.is_empty() && loss.time_ns.contains(&moment.time_ns)
+            });
+            if let Some(start_ns) = down.map(|moment| moment.time_ns).min() {
+                if matches!(loss.what, Lost::Outages { redone_rows: 0, .. }) {
+                    loss.ns = loss.ns.saturating_sub(start_ns - loss.time_ns.start);
+                }
+                loss.time_ns.start = start_ns;
+            }
+        }
     }
 
     /// A few samples, or a short stretch of a long job, do not overrule what its other files show.
@@ -166,27 +182,17 @@ impl Sampled<'_> {
         }
     }
 
-    /// Whether some thread was seen at work on rows, and seen to get on with it.
+    /// Whether the rows were seen to get on, in the later half of the samples.
     pub fn shows_movement(&self) -> bool {
-        let at_work = |moment: &'_ Moment| {
-            let working = moment
-                .threads
-                .iter()
-                .filter(|thread| thread.stack.doing >= Doing::Read);
-            Vec::from_iter(
-                working.map(|thread| (thread.id, thread.cpu_ns, thread.stack.call().to_owned())),
-            )
-        };
-        self.timeline.jvms.iter().any(|(jvm, _)| {
-            let latest = &jvm.moments[jvm
-                .moments
-                .len()
-                .saturating_sub(2)
-                .min(jvm.moments.len() / 2)..];
-            !jvm.outlived_the_job
-                && latest
-                    .windows(2)
-                    .any(|pair| at_work(&pair[0]) != at_work(&pair[1]))
+        let mut pairs = self.timeline.jvms.iter().flat_map(|(jvm, _)| {
+            jvm.moments
+                .windows(2)
+                .skip(jvm.moments.len().saturating_sub(2) / 2)
+        });
+        pairs.any(|pair| {
+            pair[1]
+                .pacers()
+                .any(|pacer| pacer.has_worked_since(&pair[0]))
         })
     }
 
@@ -207,9 +213,13 @@ impl Sampled<'_> {
         self.lag.is_none() && is_streaming.unwrap_or(polls > 0.5)
     }
 
-    /// Without CPU times, a thread that stands still looks like one at work.
-    pub fn may_be_stuck_unseen(&self) -> bool {
-        self.present.tally.gauges.cores_busy.is_none() && !self.shows_movement()
+    /// Its threads have work, and are not seen to get on with it.
+    pub fn may_be_stuck(&self) -> bool {
+        self.present
+            .tally
+            .share_where(|paced| paced.doing > Doing::PollChanges)
+            > 0.5
+            && !self.shows_movement()
     }
 
     /// Whether the source mostly cannot get rid of its rows.
@@ -221,7 +231,7 @@ impl Sampled<'_> {
 /// Every batch is a pause, so the last has to be far longer than those before it.
 fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
     let end_ns = timeline.time_ns()?.end;
-    let mut since_ns = None;
+    let (mut since_ns, mut usual_ns) = (None, 0);
     for &(jvm, offset_ns) in &timeline.jvms {
         let last = jvm.moments.last()?;
         let is_over = jvm.outlived_the_job
@@ -231,7 +241,7 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
         }
         let mut runs = Frozen::all_in(&jvm.moments);
         let run = runs.pop().filter(|run| std::ptr::eq(run.last, last))?;
-        let usual_ns = runs
+        let longest_ns = runs
             .iter()
             .rev()
             .take(PAUSES_TO_COMPARE)
@@ -240,14 +250,14 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
             .unwrap_or(0);
         let awaits_checkpoint =
             last.pacers().any(|pacer| pacer.doing == Doing::NoSplit) && is_cdc(timeline);
-        if run.ns() < SHORTEST_STANDSTILL_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64)
-            || awaits_checkpoint
-        {
+        if awaits_checkpoint {
             return None;
         }
+        usual_ns = longest_ns.max(usual_ns);
         since_ns = since_ns.max(Some(run.first.time_ns.saturating_add_signed(offset_ns)));
     }
-    since_ns
+    let least_ns = SHORTEST_STANDSTILL_NS.max((LEAST_RATIO_TO_PAUSES * usual_ns as f64) as u64);
+    since_ns.filter(|&since_ns| end_ns - since_ns >= least_ns)
 }
 
 /// Between its snapshot and its changes, such a source has no split until the next checkpoint.

@@ -123,9 +123,10 @@ fn rewriting(sink: &Plugin) -> Option<Advice> {
         .rewriting
         .filter(|rewriting| rewriting.is_on != Some(true))?;
     let key = rewriting.key;
-    let present = match rewriting.is_on {
-        Some(_) => message!("now-value", value = "false"),
-        None => message!("now-unset"),
+    let present = match (rewriting.is_on, &sink.misspelt_rewriting) {
+        (Some(_), _) => message!("now-value", value = "false"),
+        (None, Some(name)) => message!("now-misspelt", name = name.as_str()),
+        (None, None) => message!("now-unset"),
     };
     let text = message!("advice-rewriting", key = key, present = present);
     Some(Advice::for_key(key, text).changing(rewriting.is_on, true))

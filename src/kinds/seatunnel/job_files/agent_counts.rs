@@ -129,6 +129,15 @@ impl JobLog {
         if let Some((own_ns, agents_ns)) = self.submits_ns.last().zip(agents.submits_ns.last()) {
             self.shift(zone::offset_between(*own_ns, *agents_ns));
         }
+        // The agent's files lag by a flush. With several sinks, a client's count of written rows is another.
+        if let Some(&last) = agents.progress.last().filter(|_| agents.totals.is_empty()) {
+            let goes_on = |table: &ProgressTable| {
+                table.time_ns > last.time_ns && table.written >= last.written - last.written / 10
+            };
+            agents
+                .progress
+                .extend(self.progress.iter().copied().filter(goes_on));
+        }
         // The agent cannot tell of its own server's death, nor how a job ended whose master runs elsewhere.
         if agents
             .last_ending()

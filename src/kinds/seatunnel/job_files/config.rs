@@ -1,6 +1,6 @@
 //! A job's config, cut down to the numbers and switches that the diagnosis uses.
 //!
-//! No text of the file is kept but the plugins' names, so no password, token or URL can reach an output.
+//! No text of the file is kept but the plugins' names and that of one misspelt parameter, so no password, token or URL can reach an output.
 
 use super::hocon::{self, SyntaxError, VARIABLE, Value};
 use crate::kinds::seatunnel::connectors;
@@ -86,6 +86,8 @@ pub struct Plugin {
     /// Of the keys in [`connectors`], by key.
     sizes: Vec<(&'static str, Setting)>,
     pub jdbc: Option<Jdbc>,
+    /// The name of a parameter of its URL that is nearly that of the driver's rewriting.
+    pub misspelt_rewriting: Option<String>,
     /// As a source. Only a CDC source's snapshot is read by several.
     pub takes_several_readers: bool,
 }
@@ -224,6 +226,7 @@ impl Plugin {
                 "?".to_owned()
             },
             parallelism: Setting::at(block, "parallelism"),
+            misspelt_rewriting: block.text("url").and_then(misspelt_rewriting),
             takes_several_readers: connectors::takes_several_readers(name) && !skips_snapshot,
             sizes: connectors::keys_of(name)
                 .map(|key| (key, Setting::of(block, key)))
@@ -259,6 +262,25 @@ impl Jdbc {
             rewriting: Rewriting::of(block),
         }
     }
+}
+
+/// Either driver's name is a misspelling to the other. Only a word so close to one is kept, so it is no secret.
+fn misspelt_rewriting(url: &str) -> Option<String> {
+    const MOST_EDITS: usize = 3;
+    let names = url
+        .split_once('?')?
+        .1
+        .split('&')
+        .filter_map(|parameter| parameter.split('=').next());
+    let is_close = |name: &&str| {
+        let edits = |key: &str| {
+            strsim::damerau_levenshtein(&name.to_ascii_lowercase(), &key.to_ascii_lowercase())
+        };
+        name.len() < 40
+            && name.bytes().all(|byte| byte.is_ascii_alphabetic())
+            && edits(MYSQL_REWRITING).min(edits(POSTGRESQL_REWRITING)) <= MOST_EDITS
+    };
+    names.filter(is_close).map(String::from).next()
 }
 
 impl Rewriting {
@@ -303,7 +325,7 @@ mod tests {
             }"#;
         let json = r#"{
             "env": {"job.mode": "streaming", "parallelism": 4, "read_limit.rows_per_second": 400},
-            "source": [{"plugin_name": "MySQL-CDC", "snapshot.fetch.size": "${size}"}],
+            "source": [{"plugin_name": "MySQL-CDC", "snapshot.fetch.size": "${size:50}"}],
             "sink": [
               {"plugin_name": "jdbc", "url": "jdbc:mysql://h/db?a=b&rewriteBatchedStatements=false", "batch_size": 10},
               {"plugin_name": "jdbc", "url": "jdbc:postgresql://db/x?reWriteBatchedInserts=true"}]}"#;
@@ -313,7 +335,7 @@ mod tests {
             assert_eq!(config.rows_per_second, Setting::Is(400));
             assert_eq!(
                 config.sources[0].setting("snapshot.fetch.size"),
-                Setting::Unknown
+                Setting::Is(50)
             );
             let batch_sizes: Vec<_> = config
                 .sinks
@@ -328,6 +350,19 @@ mod tests {
                 .collect();
             assert_eq!(rewriting, [Some(false), Some(true)]);
         }
+    }
+
+    #[test]
+    fn a_default_counts_and_a_key_may_begin_with_include() {
+        let text = "env { parallelism = ${lanes:3} }\nsource { MySQL-CDC { debezium { include.schema.changes = false } } }\n\
+                    sink { Jdbc { batch_size = \"${batch:10}\", url = \"jdbc:mysql://h/d?a=b&rewriteBatchStatements=true\" } }";
+        let config = JobConfig::parse(text).unwrap();
+        assert_eq!(config.lanes(), Some(3));
+        assert_eq!(config.sinks[0].setting("batch_size"), Setting::Is(10));
+        assert_eq!(
+            config.sinks[0].misspelt_rewriting.as_deref(),
+            Some("rewriteBatchStatements")
+        );
     }
 
     #[test]

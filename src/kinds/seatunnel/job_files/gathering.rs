@@ -361,7 +361,7 @@ impl GatheredFiles {
             Some(format!(
                 "--job matched nothing. The logs and samples have jobs: {jobs}"
             ))
-        } else if self.samples.has_dumps() {
+        } else if self.samples.lines > 0 {
             Some(NO_JOB_IN_DUMPS.to_owned())
         } else if self.log_files > 0 {
             Some(NO_PROGRESS_TABLE.to_owned())

@@ -1,8 +1,12 @@
 //! HOCON, and so JSON, as SeaTunnel reads it: two blocks of one name are two plugins, and are not merged.
 //!
-//! Only the syntax is read. No include is opened, and no variable is looked up.
+//! Only the syntax is read. No include is opened, and no variable is looked up: `${name:default}` has its default.
 
+use std::sync::LazyLock;
+
+use hocon::TokenKind;
 use hocon::parser::{AstNode, parse_tokens};
+use regex::bytes::Regex;
 
 #[derive(Debug)]
 pub enum Value {
@@ -40,7 +44,19 @@ impl From<hocon::ParseError> for SyntaxError {
 pub const VARIABLE: &str = "${";
 
 pub fn parse(text: &str) -> Result<Value, SyntaxError> {
-    let tokens = hocon::tokenize(&text.replace("\r\n", "\n").replace('\r', "\n"))?;
+    static WITH_DEFAULT: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)\$\{[\w.-]+:([^}$\n]*)\}").expect("the pattern is valid")
+    });
+    let text = text.replace("\r\n", "\n").replace('\r', "\n");
+    let text = WITH_DEFAULT.replace_all(text.as_bytes(), b"$1");
+    let mut tokens = hocon::tokenize(&String::from_utf8_lossy(&text))?;
+    // Debezium has keys such as `include.schema.changes`, which SeaTunnel's parser takes and this one reserves.
+    for token in tokens
+        .iter_mut()
+        .filter(|token| token.kind == TokenKind::Unquoted && token.value.starts_with("include."))
+    {
+        token.kind = TokenKind::QuotedString;
+    }
     Ok(Value::of(parse_tokens(&tokens)?))
 }
 

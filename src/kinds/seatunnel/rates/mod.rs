@@ -14,7 +14,7 @@ use std::ops::Range;
 pub use lane::{Lane, Lanes};
 pub use logged::{Doubt, Logged};
 pub use pace::{Backlog, ENGINE_QUEUE_ROWS, FEWEST_STEPS, MOSTLY_FULL, Pace};
-pub use route::{LONGEST_START_UP_NS, Route, Step};
+pub use route::{LONGEST_START_UP_NS, Route, START_UP_ROWS, Step};
 
 use crate::diagnosis::{LaneRate, TableRate};
 use crate::model::SECOND_NS;

@@ -10,7 +10,7 @@ use super::{Moment, Samples, Thread};
 use crate::language::text;
 use crate::model::{MILLISECOND_NS, TaskId, secrets};
 
-const OPENING: &[u8] = b"{\"staintrace_samples\":";
+const SIGN: &[u8] = b"\"staintrace_samples\":";
 const VERSION: u64 = 1;
 const LONGEST_LINE_BYTES: u64 = 64 << 20;
 const LONGEST_TEXT_CHARS: usize = 400;
@@ -55,7 +55,7 @@ struct Sample {
 struct SampledThread(usize, u64, String, usize, Option<u64>, bool);
 
 pub fn starts_as_samples(start: &[u8]) -> bool {
-    start.starts_with(OPENING)
+    start.starts_with(b"{") && memchr::memmem::find(start, SIGN).is_some()
 }
 
 pub fn read(mut text: impl BufRead, samples: &mut Samples) -> io::Result<()> {

@@ -1,6 +1,6 @@
 //! Thread dumps, as `jstack`, `jcmd Thread.print` and `kill -3` print them from JDK 8 on: one or many, whole or pasted in part.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{self, BufRead, Read};
 use std::sync::Arc;
 
@@ -55,6 +55,8 @@ struct Reader {
     /// The line before a dump.
     latest_time_ns: u64,
     has_whole_dump: bool,
+    /// By JVM and job: whether its latest dump had the job.
+    was_running: BTreeMap<(String, u64), bool>,
     dump: Dump,
     thread: Option<Heading>,
     frames: String,
@@ -190,6 +192,17 @@ impl Reader {
         };
         let running = jobs_with(&|thread| thread.stack.doing != Doing::Closing);
         let reading = jobs_with(&Thread::has_a_reader);
+        for ((_, job), was_running) in self
+            .was_running
+            .iter_mut()
+            .filter(|((jvm, _), _)| *jvm == key)
+        {
+            let is_running = running.contains(job);
+            samples.job(&job.to_string()).restarts += usize::from(is_running && !*was_running);
+            *was_running = is_running;
+        }
+        self.was_running
+            .extend(running.iter().map(|&job| ((key.clone(), job), true)));
         for job in jobs_with(&|_| true) {
             let own = dump.threads.iter().filter_map(|thread| {
                 let owners = if thread.role == Role::Reader {

@@ -112,10 +112,11 @@ impl Thread {
                 .cpu_ns
                 .zip(before.cpu_ns)
                 .map(|(now_ns, then_ns)| now_ns.abs_diff(then_ns));
-            // A fetcher with no split still wakes up, to commit its offsets.
-            (self.stack.doing == Doing::NoSplit
-                || cpu_ns.is_some_and(|cpu_ns| cpu_ns < LEAST_CPU_NS))
-                && self.stack == before.stack
+            // A fetcher with no split still wakes up to commit its offsets, and before a full Disruptor a thread spins.
+            let runs_in_vain = self.stack.doing == Doing::NoSplit
+                || self.stack.doing == Doing::Blocked && self.stack.has("com.lmax.");
+            runs_in_vain && self.stack.doing == before.stack.doing
+                || cpu_ns.is_some_and(|cpu_ns| cpu_ns < LEAST_CPU_NS) && self.stack == before.stack
         })
     }
 }

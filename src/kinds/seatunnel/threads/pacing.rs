@@ -16,6 +16,25 @@ pub struct Pacer<'a> {
     pub is_held_back: bool,
 }
 
+impl Pacer<'_> {
+    /// Without CPU times, only another call shows that.
+    pub fn has_worked_since(&self, earlier: &Moment) -> bool {
+        let is_another_call = || {
+            earlier.pacers().all(|before| {
+                before.lane != self.lane || before.thread.stack.call() != self.thread.stack.call()
+            })
+        };
+        self.doing >= Doing::Read
+            && !self.has_rested_since(earlier)
+            && (self.thread.cpu_ns.is_some() || is_another_call())
+    }
+
+    fn has_rested_since(&self, earlier: &Moment) -> bool {
+        self.thread.has_rested_since(earlier)
+            && (!self.thread.is_shared || self.own.has_rested_since(earlier))
+    }
+}
+
 impl Moment {
     /// One for each lane.
     pub fn pacers(&self) -> impl Iterator<Item = Pacer<'_>> {
@@ -119,8 +138,9 @@ impl<'a> Frozen<'a> {
 
 fn has_not_run(earlier: &Moment, later: &Moment) -> bool {
     let at_work = |pacer: &Pacer<'_>| pacer.doing != Doing::Idle;
-    let is_as_before = |Pacer { own, thread, .. }: Pacer<'_>| {
-        thread.has_rested_since(earlier) && (!thread.is_shared || own.has_rested_since(earlier))
-    };
-    later.pacers().any(|pacer| at_work(&pacer)) && later.pacers().filter(at_work).all(is_as_before)
+    later.pacers().any(|pacer| at_work(&pacer))
+        && later
+            .pacers()
+            .filter(at_work)
+            .all(|pacer| pacer.has_rested_since(earlier))
 }

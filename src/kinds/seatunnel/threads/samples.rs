@@ -9,6 +9,8 @@ use super::{Doing, Jvm, Moment, agent_file, dump};
 use crate::model::{SECOND_NS, TaskId};
 
 const MOST_FAULTS: usize = 10;
+/// One that takes longer hangs itself, and its samples show where.
+const LONGEST_CANCEL_NS: u64 = 10 * SECOND_NS;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -41,11 +43,11 @@ pub struct Samples {
 #[derive(Clone, Debug, Default)]
 pub struct JobSamples {
     pub jvms: BTreeMap<String, Jvm>,
+    pub restarts: usize,
     /// Only the agent knows the rest.
     pub is_agents: bool,
     pub is_streaming: Option<bool>,
     pub queue_rows: Option<u64>,
-    pub restarts: usize,
     pub workers: BTreeMap<TaskId, String>,
     /// What it could not do.
     pub problems: BTreeSet<String>,
@@ -80,10 +82,6 @@ impl Samples {
         }
     }
 
-    pub fn has_dumps(&self) -> bool {
-        !self.last_dumps_ns.is_empty()
-    }
-
     pub fn absorb(&mut self, other: Self) {
         self.lines += other.lines;
         self.bytes += other.bytes;
@@ -97,6 +95,9 @@ impl Samples {
 
     /// Call it once all files have been read.
     pub fn settle(&mut self) {
+        self.jobs
+            .values_mut()
+            .for_each(JobSamples::leave_out_the_cancel);
         for (key, jvm) in self.jobs.values_mut().flat_map(|job| &mut job.jvms) {
             jvm.settle();
             let last_ns = jvm
@@ -128,6 +129,21 @@ impl JobSamples {
         self.checkpoints.absorb(other.checkpoints);
         for (key, jvm) in other.jvms {
             self.jvms.entry(key).or_default().absorb(jvm);
+        }
+    }
+
+    /// It wakes the threads, and may let a row through, which would hide that the job stood still until then.
+    fn leave_out_the_cancel(&mut self) {
+        let latest = Vec::from_iter(self.states.iter().rev().take(2));
+        if let [(end_ns, last), (start_ns, before)] = latest[..]
+            && (&**before, &**last) == ("CANCELING", "CANCELED")
+            && end_ns - start_ns < LONGEST_CANCEL_NS
+        {
+            self.jvms.retain(|_, jvm| {
+                jvm.moments
+                    .retain(|moment| !jvm.is_agents || moment.time_ns < *start_ns);
+                !jvm.moments.is_empty()
+            });
         }
     }
 

@@ -87,7 +87,7 @@ const RULES: &[(&str, When, Doing)] = &[
     ("SplitFetcher.run",                         When::Always,            Doing::Read),
 
     ("IntermediateBlockingQueue.handleRecord",   When::Waiting,           Doing::Blocked),
-    ("RecordEventProducer.onData",               When::Waiting,           Doing::Blocked),
+    ("RecordEventProducer.onData",               When::Innermost,         Doing::Blocked),
     ("IntermediateQueueFlowLifeCycle.collect",   When::Always,            Doing::Idle),
 
     ("MultiTableSinkWriter.lambda$",             When::Waiting,           Doing::Idle),
