@@ -14,7 +14,7 @@ pub use target::Target;
 
 const USUAL_PAUSE: Duration = Duration::from_millis(500);
 /// A dump stops the server's threads, so the pauses are on average this many times as long as that.
-const PAUSE_TO_COST: u32 = 125;
+const PAUSE_TO_COST: u32 = 250;
 /// A dump also waits for a collection, which is not its cost. So that is the quickest of so many.
 const DUMPS_FOR_COST: usize = 4;
 /// After a slow dump, whatever made it slow.
@@ -93,7 +93,7 @@ mod tests {
     #[test]
     fn it_backs_off_for_costly_dumps_and_only_briefly_for_a_collection() {
         assert_eq!(pause_ms(&[2, 2, 2, 2]), 500);
-        assert_eq!(pause_ms(&[40, 50, 40, 45]), 5_000);
+        assert_eq!(pause_ms(&[40, 50, 40, 45]), 10_000);
         assert_eq!(pause_ms(&[2, 2, 2, 900]), 2_700);
         assert_eq!(pause_ms(&[900, 2, 2, 2]), 500);
     }

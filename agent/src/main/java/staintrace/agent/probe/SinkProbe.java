@@ -9,8 +9,11 @@ import staintrace.agent.watch.JobWatch;
 public final class SinkProbe {
   public final JobWatch job;
 
+  /** The count has a cache line to itself: the writing thread reads its neighbours for each row. */
+  private static final int MIDDLE = 16;
+
   /** Apart from the probe, so that counting does not keep the queue alive. */
-  private final long[] rows = new long[1];
+  private final long[] rows = new long[2 * MIDDLE];
 
   private final long task;
   private final Object queue;
@@ -28,14 +31,14 @@ public final class SinkProbe {
 
   public void countRow() {
     // Behind a Disruptor, the thread's name has no job.
-    if (rows[0]++ == 0) {
+    if (rows[MIDDLE]++ == 0) {
       job.claimThisThread();
     }
   }
 
   LongSupplier counter() {
     long[] count = rows;
-    return () -> count[0];
+    return () -> count[MIDDLE];
   }
 
   /** Of the journeys in a row's slot, the one to this sink. Null if there is none. */
