@@ -27,20 +27,10 @@ def slow_job(folder):
     return job(block("Numbers", {"rows": ENDLESS}), [block("Tally", {"folder": str(folder), "pause_us": 2_000})])
 
 
-def test_a_held_lock_beside_a_job_that_moves(engine, shop, tmp_path):
-    config = jobs.slow_sink(shop)
-    with (
-        shop.database.holding("lock table warehouse.everything"),
-        engine.running(config, tmp_path / "stuck") as stuck,
-        engine.running(slow_job(tmp_path), tmp_path / "moving") as moving,
-    ):
-        by_id = {diagnosis["id"]: diagnosis for diagnosis in record(engine, tmp_path / "dumps", 16)}
-    assert by_id.keys() == {stuck.id, moving.id}
-    # Both have a writing thread, and no dump shows whose is whose.
-    assert all(diagnosis["throughput"]["limit"] == "sink" for diagnosis in by_id.values())
-    assert all(diagnosis["calls"][0]["shared"] for diagnosis in by_id.values())
-    assert by_id[stuck.id]["calls"][0]["frame"].endswith(".executeBatch")
-    assert (by_id[stuck.id]["state"], by_id[moving.id]["state"]) == ("stuck", "moving")
+def of_job(run, diagnoses):
+    """A canceled job's threads linger for a few seconds, so the dumps may have an earlier test's job too."""
+    (own,) = [diagnosis for diagnosis in diagnoses if diagnosis["id"] == run.id]
+    return own
 
 
 def test_a_held_lock(engine, shop, tmp_path):
@@ -50,6 +40,22 @@ def test_a_held_lock(engine, shop, tmp_path):
     assert (diagnosis["state"], diagnosis["throughput"]["limit"]) == ("stuck", "sink")
     assert "the sink waits for PostgreSQL to answer executeBatch" in diagnosis["verdict"]["text"]
     assert diagnosis["calls"][0]["waits_on"] == "network"
+
+
+def test_a_held_lock_beside_a_job_that_moves(engine, shop, tmp_path):
+    config = jobs.slow_sink(shop)
+    with (
+        shop.database.holding("lock table warehouse.everything"),
+        engine.running(config, tmp_path / "stuck") as stuck,
+        engine.running(slow_job(tmp_path), tmp_path / "moving") as moving,
+    ):
+        diagnoses = record(engine, tmp_path / "dumps", 16)
+    by_id = {run.id: of_job(run, diagnoses) for run in (stuck, moving)}
+    # Both have a writing thread, and no dump shows whose is whose.
+    assert all(diagnosis["throughput"]["limit"] == "sink" for diagnosis in by_id.values())
+    assert all(diagnosis["calls"][0]["shared"] for diagnosis in by_id.values())
+    assert by_id[stuck.id]["calls"][0]["frame"].endswith(".executeBatch")
+    assert (by_id[stuck.id]["state"], by_id[moving.id]["state"]) == ("stuck", "moving")
 
 
 def test_full_cores_name_the_transform_of_a_chain(engine, tmp_path):
@@ -65,8 +71,8 @@ def test_full_cores_name_the_transform_of_a_chain(engine, tmp_path):
     replace = block("Replace", {"source_table_name": "copied", "result_table_name": "made", **costly})
     sink = block("Tally", {"folder": str(tmp_path), "source_table_name": "made"})
     lanes = len(os.sched_getaffinity(0)) + 1
-    with engine.running(job(source, [sink], f"{copy}\n{replace}", {"parallelism": lanes}), tmp_path):
-        (diagnosis,) = record(engine, tmp_path / "dumps", 15)
+    with engine.running(job(source, [sink], f"{copy}\n{replace}", {"parallelism": lanes}), tmp_path) as run:
+        diagnosis = of_job(run, record(engine, tmp_path / "dumps", 15))
     assert diagnosis["throughput"]["limit"] == "cpu", diagnosis["verdict"]["text"]
     assert (diagnosis["calls"][0]["transform"], diagnosis["calls"][0]["waits_on"]) == ("Replace", None)
 
