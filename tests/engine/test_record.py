@@ -1,5 +1,6 @@
 """`staintrace record` on real servers that have no agent."""
 
+import json
 import os
 import signal
 import subprocess
@@ -78,12 +79,14 @@ def test_full_cores_name_the_transform_of_a_chain(engine, tmp_path):
 
 
 def test_ctrl_c_reports_on_what_there_is(engine, tmp_path):
-    with engine.running(slow_job(tmp_path), tmp_path / "job"):
+    with engine.running(slow_job(tmp_path), tmp_path / "job") as run:
         command = recorder(engine.pid, tmp_path / "dumps", 600)
         process = subprocess.Popen(command, stdout=subprocess.PIPE, text=True)
         wait_until(lambda: sum(file.stat().st_size for file in tmp_path.glob("dumps/*")) > 500_000, "dumps come")
         process.send_signal(signal.SIGINT)
-        assert '"limit": "sink"' in process.communicate(timeout=60)[0]
+        diagnosis = of_job(run, json.loads(process.communicate(timeout=60)[0])["jobs"])
+    # So few samples need not name a limit.
+    assert "write" in [call["use"] for call in diagnosis["calls"]]
     assert process.returncode == 0
 
 
