@@ -28,6 +28,14 @@ headline-with-other-finding = { $lead }, limited by { $limit }; also, { $finding
 headline-without-limit = { $lead }; these files cannot tell what limits them.
 headline-of-state = { $state }: { $finding }.
 headline-without-counts = { $state }; these files count no rows, so they cannot tell more.
+headline-of-config = By its config alone, { $fault }.
+headline-of-config-with-key = By its config alone, the first key to try is { $key }.
+headline-of-plain-config = The config has no key that is known to be slow or ignored.
+config-cannot-tell = A config does not show what the job waits for. The client's log or staintrace record does.
+lanes-get-no-split = only { $working } of the { $lanes } lanes will get a split
+key-is-misspelt = { $written } in { $plugin } does nothing, where { $key } would
+key-is-misplaced = { $written } in { $plugin } does nothing where it stands
+key-is-ignored = { $plugin } ignores { $written } here
 state-and-rate = { $state }, at { $rate } rows/s
 state-and-two-rates = { $state }, at { $rate } rows/s read and { $written } written
 state-moving = Moving since { $since }
@@ -103,18 +111,17 @@ samples-show-calls = In { $samples } samples over { $time }, the rows depended o
 jvm-load = The JVM used { $busy } of { $cores } cores, and collections stopped it for { $gc } of the time.
 dumps-have-no-cpu = These dumps have no CPU times, so they show no collections, and cannot tell one long call from many short ones.
 heap-stays-full = At least { $least } of its { $most } heap stayed in use.
-lag-messages = The consumer is { $messages } messages behind.
+lag-messages = The consumer was { $messages } messages behind.
 lag-time = The latest changes were { $time } old when they were read.
-lag-snapshot = The source is still reading its snapshot.
+lag-snapshot = The source was still reading its snapshot.
 checkpoint-phases = A typical checkpoint takes { $reach } to reach the sinks, { $sinks } in them, and { $commit } to commit.
 server-is-shared = { $jobs ->
         [one] One other job shares
        *[other] { $jobs } other jobs share
     } the JVM, with its cores and its heap.
 note-agent-problem = The agent could not do all of its work: { $problem }
-advice-gc = Hold less in memory, with smaller fetches or batches, or raise -Xmx in the server's jvm_options. More lanes would make it worse.
+advice-gc = Give the server a larger heap, with -Xmx in its jvm_options, or make its fetches and batches smaller. More lanes would make it worse.
 advice-restarts = The job has failed and been restarted. Look in the server's log for the exception.
-advice-cpu = Do less for each row in that call, or give the job more cores or workers. More lanes on these cores will not help.
 advice-checkpoint-interval = Raise checkpoint.interval ({ $present }) to { $suggested }. Rows then appear later in a sink that commits at checkpoints, and a restart repeats more.
 advice-keeps-up = Nothing needs to change.
 advice-record-longer = Take more samples: staintrace record does so for 30 seconds.
@@ -150,7 +157,7 @@ transform-busy = The transform takes { $time } a row, which is { $busy } of its 
 transform-unseen = The transform is too quick for these samples to time.
 no-limiter-waits = No rate limit holds the source back: the time goes to its own reads.
 stream-idle-or-behind = In a stream, these files cannot tell a source with nothing more to give from one that is behind or has stopped.
-cap-hides-lanes = The cap on traces hid some lanes, in part or whole, so the traces miss rows and the rate is an estimate; raise sample_interval.
+cap-hides-lanes = The cap on traces hid some lanes, in part or whole, so the traces miss rows and the rate is an estimate; raise { $key }.
 restarted = { $times ->
         [one] The job was restarted once; rows that it read again count again.
        *[other] The job was restarted { $times } times; rows that it read again count again.
@@ -228,68 +235,90 @@ sink-of-task = the sink of task { $task }
 now-value = now { $value }
 now-default = now the default, { $value }
 now-unset = now unset
-now-misspelt = it has { $name }, which the driver ignores
+now-misspelt = now unset: { $name } does nothing
 now-unknown = its present value is not known
-advice-give-config = Add --job-config with the job's config, or --job-log with the client's log from its start: either shows the lanes, a rate limit and the keys' present values.
-advice-check-lag = Check whether data waits before the source, as a consumer group's lag or an unfinished snapshot shows. Tuning helps only if it does.
-advice-sink = Look at the destination: its indexes, triggers, locks and load decide what each row costs.
-advice-transform = Look in the transform for a remote call or a costly expression: it runs once for each row, one row at a time.
-advice-source = Look at the source's query and its database: a view, a join, a sort or a missing index can make each row slow to read.
-advice-rate-limit = Raise { $key } (now { $present }) to { $suggested }, or remove it, if the databases can take more: each lane runs at that limit.
-advice-seen-rate-limit = Raise or remove read_limit.rows_per_second (or read_limit.bytes_per_second) in the job's env, if the databases can take more: it holds each lane to { $rate } rows/s.
-advice-variable-rate-limit = Raise { $key }, which a variable sets: the rate is as even as only a limiter makes it.
-advice-hidden-rate-limit = Look for read_limit.rows_per_second in the job's env: each lane runs at an even { $rate } rows/s, as a limiter makes it.
-advice-possible-bytes-limit = Check read_limit.bytes_per_second (now { $present }): if the rows of one lane add up to that, it is the limit.
-advice-fetch = Raise { $key } of the { $source } source ({ $present }) to { $suggested }: it makes a round trip for every { $rows ->
+advice-give-config = Add --job-config with the job's config, to get the keys to change and their values.
+advice-record = Run staintrace record on the server while the job runs, to see the call that its time goes to.
+advice-full-machine = The job fills its machine with useful work, so no key would make it much faster. More cores or workers would.
+advice-gain = The job could then be up to { $gain } times as fast.
+the-named-source = the { $plugin } source
+the-named-sink = the { $plugin } sink
+source-in-config = source { $place } of the config ({ $plugin })
+advice-larger = Raise { $key } of { $plugin } ({ $present }) to { $suggested }: { $reason }.
+so-many-rows = { $count ->
         [one] row
        *[other] { $rows } rows
-    }.
-advice-batch = Raise { $key } of the { $sink } sink ({ $present }) to { $suggested }: { $evidence }.
-advice-batch-of-any-sink = If the sink can write in batches (for JDBC, batch_size), try { $suggested } rows: { $evidence }.
-seen-writes = { $rows ->
-        [one] it writes one row at a time, and each write takes { $time }
-       *[other] it writes about { $rows } rows at a time, and each write takes { $time }
     }
-small-batches = { $rows ->
-        [one] it pays for a round trip and a commit for each row
-       *[other] it pays for a round trip and a commit for every { $rows } rows
-    }
-advice-console-delay = Set log.print.delay.ms of the Console sink (now { $present }) to 0: it sleeps that many milliseconds after each row.
-advice-rewriting = Add { $key }=true to the sink's url ({ $present }): without it, the driver sends each row of a batch as its own statement.
-advice-parallelism = Raise parallelism (now { $present }) to { $suggested }, if the workers have cores and heap to spare: each lane has its own source, transform and sink.
-advice-heavy-fetch = Lower { $key } of the { $source } source (now { $present }) to { $suggested }, and add no lanes before that: each lane can hold that many rows in the heap.
-advice-one-reader = Leave the lanes as they are: the { $source } source is not known to take a second reader, and one that does not fails the job. To read more at once, divide its data among several jobs.
-advice-parallelism-of-any-source = If the source makes splits, as JDBC, Kafka and files do, and the workers have cores and heap to spare, double parallelism. Sources such as Http and Redis fail with a second lane.
-advice-double-parallelism = Double parallelism, if the workers have cores and heap to spare: each lane has its own source, transform and sink.
-advice-one-lane = Only one lane read rows. A JDBC query needs partition_column, an evenly spread numeric column with no NULLs, to use more, whatever parallelism says.
-advice-partition-column = Set partition_column of the source (now unset) to an evenly spread numeric column with no NULLs, such as the primary key: without it the query is one split, which only one of the { $lanes } lanes reads.
-advice-partition-column-first = Set partition_column of the source (now unset) to an evenly spread numeric column with no NULLs, such as the primary key, and raise parallelism: one lane does all the work, and without that column the query is one split, which no other lane can share.
-advice-partition-column-of-tables = Set partition_column (now unset) for each large table, to a column with no NULLs: one with no primary key or unique index is a single split, which one lane reads.
-advice-partition-num = Raise partition_num of the source ({ $present }) to at least { $suggested }: each split is read by one lane.
-advice-split-size = Lower split.size of the source ({ $present }) to { $suggested }, and check that partition_column is evenly spread: each split is read by one lane.
-advice-split-key = Lower { $key } of the { $source } source, so that it makes more splits: each is read by one lane.
-advice-splits-in-the-data = Give the { $source } source at least { $lanes } partitions or files of about one size: each is read by one lane.
+reason-fetch = it makes a round trip for every { $amount }
+reason-batch = it pays for a round trip for every { $amount }
+reason-split = it starts a new split, with queries of its own, for every { $amount }
+reason-file = it starts a new file for every { $amount }
+reason-may-be-small = if it is far below that, the time goes to round trips
+cost-memory = Each lane then holds that much in memory.
+cost-memory-and-latency = Each lane then holds that much in memory, and a row waits longer for its batch.
+cost-replay = A restart then repeats up to that many rows.
+cost-larger-files = The files then are fewer and larger.
+cost-larger-statements = An error then names a batch, and not its row.
+cost-lanes = Each lane takes its own connections and memory.
+advice-smaller = Lower { $key } of { $plugin } ({ $present }) to { $suggested }: each lane holds that many rows in the heap. It then makes more round trips.
+advice-pause = Set { $key } (now { $present }) to 0: the sink sleeps that many milliseconds after each row.
+rows-take = { $plugin } takes { $time } for each row, which round trips do not explain
+waits-for-its-database = { $plugin } mostly waits for its database
+advice-index-the-key = Its statement has to find each row: give the table an index on the columns of its WHERE.
+advice-triggers = Look in its table for a trigger, or a foreign key, that searches without an index, and for indexes that nothing needs.
+advice-plan = Look in its query for a view, a join or a function that runs for each row, and index what that searches.
+run-for-locks = In { $database }, this shows who waits for whom:
+run-for-plan = In { $database }, this shows the plan:
+run-for-indexes = In { $database }, this lists the table's indexes and triggers:
+run-for-columns = In { $database }, this lists the columns that cannot be NULL:
+advice-filter = Move the filter into the source's query: the transforms drop { $dropped } of the rows, after they have all been read.
+filter-stays = The transform stays, so the same rows arrive; the database then does the filtering.
+filter-may-differ = Keep the transform too, and check that the database treats NULL, case and dates as it does.
+advice-json-path = Take the fields out in the source's query, and drop JsonPath: it parses the whole document again for each of its columns.
+advice-transform-waits = Make { $transform } wait less, with a cache or a join in the source's query: it waits once for each row, one row at a time.
+advice-shuffle = Give each table a source and a sink of its own. With one source for all, every row passes through a shuffle, which is slower than either end.
+advice-kafka-stops = Move to SeaTunnel 2.3.9 or later. The Kafka source of 2.3.8 stops at the offsets that it saw at its start, even in a stream, and no setting helps.
+advice-resume = So that a restart goes on where it was, set checkpoint.interval to { $suggested }; each checkpoint then flushes the sink.
+advice-respell = Write { $key } in place of { $written } in { $plugin }, which ignores that.
+advice-check-lag = Check whether data waits before the source, as a consumer group's lag or an unfinished snapshot shows. Tuning helps only if it does.
+advice-transform = Do the work of { $transform } in the source's query, or make it cheaper: it runs once for each row, one row at a time.
+advice-rate-limit = Raise { $key } (now { $present }) to { $suggested }, or remove it, if the databases can take more: it holds each lane to that.
+advice-seen-rate-limit = Raise or remove read_limit.rows_per_second (or read_limit.bytes_per_second) in the job's env, if the databases can take more.
+advice-variable-rate-limit = Raise { $key }, which a variable sets: the rate is as even as only a limiter makes it.
+advice-hidden-rate-limit = Look for read_limit.rows_per_second in the job's env: each lane runs at an even { $rate } rows/s, as a limiter makes it.
+advice-rewriting = Add { $key }=true to the url of { $plugin } ({ $present }): without it, the driver sends each row of a batch as its own statement.
+advice-parallelism = Raise parallelism ({ $present }) to { $suggested }, so that more rows are in work at once.
+advice-one-reader = Leave the lanes as they are: { $plugin } reads with one, and a second gets nothing or fails the job. To read more at once, divide its data among several jobs.
+advice-one-query = Leave the query in one split: it sorts, limits or depends on the time, so its splits together could give other rows.
+advice-one-file = Leave the lanes as they are: { $plugin } names its own files, so two lanes could write to one.
+advice-partition-column = Set partition_column of the source ({ $present }): without it the query is one split. Choose an evenly spread numeric column that is never NULL, since rows with NULL in it are not read.
+advice-partition-by-key = Set partition_column of the source ({ $present }) to { $column }, the sink's primary key: without it the query is one split.
+advice-partition-num = Raise partition_num of the source ({ $present }) to { $suggested }: each split is read by one lane.
+advice-fewer-splits = Lower partition_num of the source ({ $present }) to { $suggested }: the time goes to starting each split's query, which may scan the whole table. One lane may then get more rows than another.
+splits-need-a-key = A table is split only if it has a primary key or a unique index, and more rows than split.size.
+splits-need-a-snapshot = That speeds up only the snapshot: after it, one lane reads the changes.
+splits-need-data = For { $lanes } lanes to read, { $plugin } needs as many partitions or files.
+splits-need-values = Choose a partition_column with at least { $lanes } evenly spread values, and no NULL: each split is a range of it, and is read by one lane.
+reason-skew = Splits are equal ranges of partition_column, and one range holds most of the rows.
 advice-splits-of-any-source = Make the source give at least { $lanes } splits (for JDBC, with partition_column and partition_num): each is read by one lane.
-advice-skew = Raise partition_num ({ $present }) to { $suggested }, or choose a partition_column whose values are evenly spread and never NULL: splits are equal ranges of it, and one range holds most of the rows.
 advice-skew-of-any-source = Spread the rows over the splits: for JDBC, choose a partition_column whose values are evenly spread and never NULL, or raise partition_num.
 advice-straggler = Look at { $who }: its worker (CPU, garbage collection, network), and what its rows meet in the destination, such as a hot partition.
-advice-slow-table-in-sink = Look at table { $table } in the destination (indexes, triggers, row size), or give it a job of its own.
+advice-slow-worker = Move { $who } nearer to the databases, or take it out of the cluster: the other workers do the same work faster. Check its network first, and then its CPU.
+advice-slow-table-in-sink = Look at table { $table } in the destination for a trigger or a look-up that has no index, or give it a job of its own.
 advice-slow-table-in-source = Look at how the source reads table { $table } (a view, wide rows), or give it a job of its own.
 advice-slow-sink = Speed up { $sink }, or move it to a job of its own: all sinks get each row, so the others wait for it.
 advice-stall-in-sink = Look in the destination's log for a lock, a failover or a backup at { $start }.
 advice-stall-in-source = Look in the logs of the source's database and of the workers for what happened at { $start }.
-advice-first-query = Look at the plan of the source's query: a sort, a join or a search for splits has to end before the first row comes.
+advice-first-query = Index what the source's query sorts, joins or looks up: that has to end before the first row comes.
 advice-first-query-or-slots = Look at the plan of the source's query, and in the server's log for a job that waits for a free slot.
 advice-outage = Look in the server's log for what failed the job at { $start }.
-advice-outage-without-checkpoints = Look in the server's log for what failed the job at { $start }. With checkpoint.interval and several splits, a restart goes on from the last checkpoint.
 advice-idle-end = Look in the server's log for what the job did after { $start }: the sink's last commit, or a query of the source that found no more rows.
-advice-stuck = Look in the destination for what the sink has waited for since { $start }: a lock that another session holds, or a dead connection. No setting will help.
+advice-stuck = Find the session in the destination that has held a lock since { $start }, and end it. With none, the connection is dead. No setting will help.
 advice-quiet = Check whether data waits before the source, as a consumer group's lag shows, or whether its query still runs. If data waits, the reader is stuck.
 advice-quiet-at-either-end = These counts do not show the queue. Look for data that waits before the source, and in the destination for a lock that is held since { $start }.
 advice-failed-job = Read the exception that failed the job, at the end of the client's log or in the reply's errorMsg.
 advice-ask-again = Add a second count from a minute later, such as another job-info reply: one count cannot show whether the job still moves.
 advice-read-the-servers-log = Look in the server's log for what became of the job, such as an OutOfMemoryError.
-advice-neither-waits = Look at the worker's garbage collection and its cores: both slow the source and the sink alike.
 advice-drift-in-sink = Look for what grows with the destination's table: an index that no longer fits in memory, or a look-up with no index.
 advice-drift-in-source = Look for what grows as the job goes on: a query that pages with OFFSET, or a heap that fills.
 advice-checkpoint-timeout = Raise checkpoint.timeout ({ $present }) to { $suggested }: { $reason }.
@@ -315,7 +344,6 @@ what-if = { $estimate ->
     [more-lanes] { $change }: up to { $rate } rows/s ({ $gain } times as many), if the databases serve each lane as fast as today; still limited by { $next }.
    *[about] { $change }: about { $rate } rows/s ({ $gain } times as many), then limited by { $next }.
     }
-what-if-unknown = { $change }: unknown. The other parts spend their time waiting, and the files do not show how fast they could go.
 
 ## Headings and labels
 
@@ -536,6 +564,7 @@ show-task = task
 show-trace = trace
 show-file = file
 wrote-file = Wrote { $file }
+wrote-config = Wrote { $file }, the config with the first advice applied
 wrote-two-files = Wrote { $first } and { $second }
 show-batch = batch
 show-input = input
@@ -1129,10 +1158,11 @@ series-stores = state store instances
 
 ## Notes on what the data cannot support
 
-note-few-records = Too few timed records ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }: run { $factor } times as long, or lower sample_interval. Stay under 100 traces a second: the engine writes at most 1,000 in each flush, every 10 s by default, and loses the rest.
+note-few-records = Too few timed records ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }: run { $factor } times as long.
     .spark = Too few batches ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }.
     .otlp = Too few traces ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }.
     .openlineage = Too few runs ({ $records }) to trust p{ $percentile } and above. A sound p99 needs { $needed }.
+note-sample-more = Or lower sample_interval, but stay under 100 traces a second: the engine writes at most 1,000 in each flush, every 10 s by default, and loses the rest.
 note-coarse-clock = The clock ticks every { $tick }, too coarsely for { $stages }: most of their times read as 0. Their means hold, but not their percentiles.
 note-truncated = Truncated records: { $records }. They end before the sink, so their latency is too low. Raise stain-trace-max-entries-per-trace.
 note-clock-stepped-back = Records in which a clock stepped back: { $records }. Those gaps count as 0.

@@ -10,6 +10,7 @@ mod expression;
 mod from;
 mod harmless;
 mod keywords;
+mod movable;
 mod name;
 mod operands;
 mod parse;
@@ -28,6 +29,7 @@ use rayon::prelude::*;
 
 use catalog::Catalog;
 use cause::Cause;
+pub use movable::movable_condition;
 pub use name::{Name, name_distance};
 pub use parse::DIALECTS;
 pub use usage::Usage;

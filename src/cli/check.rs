@@ -89,13 +89,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut input = options.find(arguments.paths.clone())?;
     let earlier = arguments.baseline.find(options)?;
     input.discovery.leave_out(&earlier.files());
+    let job_files = arguments.job_files.read(&mut input, options.strict)?;
     let mut read_files = [input.files(), earlier.files()].concat();
-    let other_inputs = arguments.rules.iter().chain(arguments.job_files.paths());
-    read_files.extend(other_inputs.filter_map(|path| FileIdentity::of(path)));
+    read_files.extend(
+        arguments
+            .rules
+            .iter()
+            .filter_map(|path| FileIdentity::of(path)),
+    );
     let names = [&arguments.json, &arguments.junit, &arguments.markdown];
     let outputs = Outputs::prepare(names.map(Option::as_deref), &read_files)?;
 
-    let job_files = arguments.job_files.read(&mut input, options.strict)?;
     let (mut gate, mut reading) = input.fold(|| Gate::new(&rules))?;
     let filter = options.filter();
     let mut dossier = Dossier::default();

@@ -68,6 +68,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         Format::Openlineage => Replaces::ExportedEvents,
         _ => Replaces::NoData,
     };
+    let files = match arguments.format {
+        Format::Folded => JobFileOptions::default().read(&mut input, options.strict)?,
+        _ => Default::default(),
+    };
     let output = Output::prepare(&arguments.output, &input.files(), own)?;
     match arguments.format {
         Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
@@ -89,7 +93,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 .commit()?;
         }
         Format::Folded => {
-            let files = JobFileOptions::default().read(&mut input, options.strict)?;
             // The traces would only add to the time.
             let (mut summary, mut dossier) = (new_summary(), Dossier::default());
             files.assign(&mut summary, &options.filter(), &mut dossier);

@@ -9,6 +9,7 @@ use super::output;
 use crate::ingest::{Filter, Input, Reading};
 use crate::kinds::{Dossier, GatheredFiles};
 use crate::render::terminal;
+use crate::scan::FileIdentity;
 use crate::summary::Summary;
 use crate::{report, scan};
 
@@ -24,11 +25,11 @@ pub struct JobFileOptions {
 }
 
 impl JobFileOptions {
-    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+    fn paths(&self) -> impl Iterator<Item = &PathBuf> {
         self.config.iter().chain(&self.logs)
     }
 
-    /// Takes the jobs' own files out of `input`. A file that is missing is an error; one that is damaged, a warning.
+    /// Takes the jobs' own files out of `input`, where no output may then replace them. A file that is missing is an error; one that is damaged, a warning.
     pub fn read(&self, input: &mut Input, is_strict: bool) -> Result<GatheredFiles> {
         for path in self.paths() {
             if path.as_os_str() != scan::STDIN_PATH {
@@ -44,6 +45,11 @@ impl JobFileOptions {
             gathered.read_log(path);
         }
         gathered.take_from(&mut input.discovery.files);
+        let own = self.paths().chain(&gathered.taken);
+        input
+            .discovery
+            .protected
+            .extend(own.filter_map(|path| FileIdentity::of(path)));
 
         for damage in &gathered.damage {
             output::warn(&format!("warning: {damage}\n"));
@@ -84,6 +90,8 @@ impl Run<'_> {
             output::warn(&format!("warning: {mismatch}\n"));
         }
         if reading.records > 0 {
+            return Ok(());
+        } else if dossier.has_only_configs {
             return Ok(());
         } else if !summary.jobs().is_empty() && dossier.logs.len() + dossier.samples.len() > 0 {
             // The run was not traced, so no folder lacks its traces.

@@ -9,6 +9,7 @@ mod input;
 mod job_files;
 mod lineage;
 mod manual;
+mod new_config;
 mod output;
 #[cfg(target_os = "linux")]
 mod record;

@@ -165,10 +165,28 @@ impl Output {
 }
 
 impl Staged<'_> {
+    /// It takes over the permissions of a file that it replaces.
     pub fn commit(self) -> Result<()> {
-        if let Self::File { temporary, path } = self {
+        self.commit_with(None)
+    }
+
+    /// For a copy of a file with secrets.
+    pub fn commit_as_private_as(self, original: &Metadata) -> Result<()> {
+        self.commit_with(Some(original))
+    }
+
+    fn commit_with(self, original: Option<&Metadata>) -> Result<()> {
+        if let Self::File {
+            mut temporary,
+            path,
+        } = self
+        {
+            let permissions = match original {
+                Some(original) => Some(temporary.permissions_like(original)),
+                None => path.metadata().ok().map(|replaced| replaced.permissions()),
+            };
             temporary
-                .rename_to(path)
+                .rename_to(path, permissions)
                 .with_context(|| format!("cannot write {}", path.display()))?;
         }
         Ok(())
@@ -232,15 +250,21 @@ impl<const N: usize> Outputs<N> {
         for (place, name) in names.into_iter().enumerate() {
             let Some(name) = name else { continue };
             let output = Output::prepare(name, inputs, Replaces::NoData)?;
-            let is_taken = outputs.asked().any(|other| other.target == output.target);
-            ensure!(
-                !is_taken || output.target == Target::Special,
-                "two outputs cannot both go to {}",
-                name.display()
-            );
+            outputs.refuse_clash_with(&output)?;
             outputs.0[place] = Some(output);
         }
         Ok(outputs)
+    }
+
+    /// Fails if it would replace one of these.
+    pub fn refuse_clash_with(&self, output: &Output) -> Result<()> {
+        let is_taken = self.asked().any(|other| other.target == output.target);
+        ensure!(
+            !is_taken || output.target == Target::Special,
+            "two outputs cannot both go to {}",
+            output.name.display()
+        );
+        Ok(())
     }
 
     fn asked(&self) -> impl Iterator<Item = &Output> {

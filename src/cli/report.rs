@@ -11,11 +11,12 @@ use super::baseline::BaselineOptions;
 use super::earlier_runs::Current;
 use super::input::InputOptions;
 use super::job_files::{JobFileOptions, Run};
+use super::new_config::NewConfig;
 use super::output::{self, Outputs};
 use super::task_names::{TaskNames, warn_of_unused};
 use crate::compare::Hole;
 use crate::kinds::{analyze, new_summary};
-use crate::language::{Lang, Voice};
+use crate::language::{Lang, Voice, message};
 use crate::model::secrets;
 use crate::render::{gate, html, json, terminal, text};
 use crate::report::{Contents, Report};
@@ -26,7 +27,7 @@ const DEFAULT_HTML: &str = "trace-report.html";
 #[derive(Args)]
 #[group(skip)]
 pub struct Arguments {
-    /// Trace files, a SeaTunnel job's thread dumps, log or job-info reply, directories of any of those, or - for standard input
+    /// Trace files, a SeaTunnel job's config, thread dumps, log or job-info reply, directories of any of those, or - for standard input
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
 
@@ -50,6 +51,9 @@ pub struct Options {
 
     #[command(flatten)]
     job_files: JobFileOptions,
+
+    #[command(flatten)]
+    new_config: NewConfig,
 
     #[command(flatten)]
     task_names: TaskNames,
@@ -126,13 +130,13 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
     let mut dossier = options.task_names.load()?;
     let earlier = options.baseline.find(&options.input)?;
     input.discovery.leave_out(&earlier.files());
+    let job_files = options.job_files.read(&mut input, options.input.strict)?;
     let mut read_files = [input.files(), earlier.files()].concat();
     read_files.extend(
         options
             .task_names
             .files
             .iter()
-            .chain(options.job_files.paths())
             .filter_map(|path| FileIdentity::of(path)),
     );
     let html_path = options
@@ -140,8 +144,12 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
         .or_else(|| options.json.is_none().then(|| DEFAULT_HTML.into()));
     let outputs = Outputs::prepare([html_path.as_deref(), options.json.as_deref()], &read_files)?;
 
-    let job_files = options.job_files.read(&mut input, options.input.strict)?;
+    let new_config = options.new_config.prepare(&outputs, &read_files)?;
+
     let (mut summary, mut reading) = input.fold(new_summary)?;
+    if reading.files == 0 {
+        job_files.take_configs_as_jobs(&mut summary, &options.input.filter(), &mut dossier);
+    }
     let run = Run {
         input: &input,
         filter: &options.input.filter(),
@@ -201,6 +209,19 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
             .unwrap_or_default();
         let wrote = outputs.wrote(voice);
         output::print(&format!("{change}{on_terminal}{comparison}{gaps}{wrote}"))?;
+    }
+    if let Some(new_config) = new_config {
+        options.new_config.write(&new_config, &report, &dossier)?;
+        if !outputs.takes_stdout() {
+            output::print(
+                &(message!(
+                    "wrote-config",
+                    file = text::printable(&new_config.name.to_string_lossy())
+                )
+                .text(voice)
+                    + "\n"),
+            )?;
+        }
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,7 +1,7 @@
 //! A file that is still being written. On Linux it has no name until it is whole, so a kill leaves nothing behind.
 
 use std::collections::BTreeSet;
-use std::fs::{self, File};
+use std::fs::{self, File, Metadata, Permissions};
 use std::io::{self, Seek};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, Once, PoisonError};
@@ -25,14 +25,27 @@ impl Temporary {
         &mut self.0
     }
 
-    /// It takes over the permissions of a file that it replaces. A link cannot replace one, so it first gets a hidden name.
-    pub fn rename_to(mut self, path: &Path) -> io::Result<()> {
+    /// Those that let in nobody whom `original` keeps out. It takes that file's group, or else gives its own no rights.
+    pub fn permissions_like(&mut self, original: &Metadata) -> Permissions {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, PermissionsExt, fchown};
+            let has_its_group = fchown(&self.0, None, Some(original.gid())).is_ok();
+            Permissions::from_mode(original.mode() & if has_its_group { 0o666 } else { 0o606 })
+        }
+        #[cfg(not(unix))]
+        original.permissions()
+    }
+
+    /// A link cannot replace a file, so it first gets a hidden name.
+    pub fn rename_to(mut self, path: &Path, permissions: Option<Permissions>) -> io::Result<()> {
         static WATCH: Once = Once::new();
         // Without the watch, the only loss is a file left behind.
         WATCH.call_once(|| _ = remove_all_on_a_signal());
-        let permissions = fs::metadata(path)
-            .ok()
-            .map(|replaced| replaced.permissions());
+        // It never has a name and wider rights at once.
+        if let Some(permissions) = &permissions {
+            self.0.set_permissions(permissions.clone())?;
+        }
         let mut is_linked = false;
         let create = |hidden: &Path| {
             let mut paths = paths();

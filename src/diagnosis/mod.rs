@@ -1,5 +1,6 @@
 //! What a kind of input makes of one job, as plain data. The serde names are the keys of `report --json`.
 
+mod advice;
 mod evidence;
 mod finding;
 pub mod numbers;
@@ -15,6 +16,7 @@ use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
+pub use advice::{Advice, Block, Change, Statement};
 pub use evidence::{Course, Exhibit, InStage, Oddity, Order, Selection};
 pub use finding::{Compared, Contrast, Estimate, Finding, RateContrast, Saving};
 pub use numbers::{LatencyKeys, Milliseconds, rounded};
@@ -157,19 +159,6 @@ pub struct FailedRun {
 }
 
 #[derive(Clone, Debug, Serialize)]
-pub struct Advice {
-    /// `None` where no setting applies.
-    pub key: Option<&'static str>,
-    /// `None` where it is unset, or not known.
-    #[serde(rename = "value")]
-    pub present: Option<String>,
-    /// `None` where only the user can choose one, as for a column.
-    #[serde(rename = "try")]
-    pub suggested: Option<String>,
-    pub text: Message,
-}
-
-#[derive(Clone, Debug, Serialize)]
 pub struct WhatIf {
     pub stage: String,
     /// An estimate has either this or `rate`.
@@ -186,9 +175,8 @@ pub struct WhatIf {
 
 #[derive(Clone, Copy, Debug, Serialize)]
 pub struct RateOutlook {
-    /// `None` where the files cannot tell.
     #[serde(serialize_with = "as_rounded")]
-    pub rows_per_s: Option<f64>,
+    pub rows_per_s: f64,
     #[serde(rename = "at_most")]
     pub is_upper_bound: bool,
     pub next_limit: Option<Limit>,
@@ -238,13 +226,13 @@ impl Diagnosis {
         }
     }
 
-    pub fn first_advice(&self) -> Option<&Message> {
-        self.advice.first().map(|advice| &advice.text)
-    }
-
-    /// All but the first, which stands with the verdict.
-    pub fn further_advice(&self) -> impl Iterator<Item = &Message> {
-        self.advice.iter().skip(1).map(|advice| &advice.text)
+    /// Whether the advice has weighed that finding's own, which then need not stand beside it.
+    pub fn covers(&self, finding: &Finding) -> bool {
+        finding.saving.is_some()
+            || self
+                .advice
+                .iter()
+                .any(|advice| advice.text == finding.advice.text)
     }
 
     pub fn rate_what_ifs(&self) -> impl Iterator<Item = &Message> {
@@ -289,13 +277,14 @@ impl Serialize for Diagnosis {
         let sentences = [&verdict.headline]
             .into_iter()
             .chain(&verdict.evidence)
-            .chain(self.first_advice());
+            .cloned()
+            .chain(self.advice.first().map(Advice::in_full));
         let verdict = json!({
             "component": verdict.component,
             "backpressure": verdict.pressure != Pressure::None,
             "chronic": verdict.pressure == Pressure::Chronic,
             "stage": verdict.stage,
-            "text": Message::paragraph(sentences.cloned()),
+            "text": Message::paragraph(sentences),
         });
         let mut keys = out.serialize_map(None)?;
         keys.serialize_entry("verdict", &verdict)?;
@@ -317,35 +306,6 @@ impl Serialize for Diagnosis {
             keys.serialize_entry(key, value)?;
         }
         keys.end()
-    }
-}
-
-/// Where no setting applies.
-impl From<Message> for Advice {
-    fn from(text: Message) -> Self {
-        Self {
-            key: None,
-            present: None,
-            suggested: None,
-            text,
-        }
-    }
-}
-
-impl Advice {
-    pub fn for_key(key: &'static str, text: Message) -> Self {
-        Self {
-            key: Some(key),
-            ..text.into()
-        }
-    }
-
-    pub fn changing(self, present: Option<impl ToString>, suggested: impl ToString) -> Self {
-        Self {
-            present: present.map(|value| value.to_string()),
-            suggested: Some(suggested.to_string()),
-            ..self
-        }
     }
 }
 

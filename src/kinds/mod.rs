@@ -12,7 +12,7 @@ mod spark;
 
 pub use diagnosing::Diagnoses;
 pub use record::DescribesRecords;
-pub use seatunnel::{Dossier, GatheredFiles};
+pub use seatunnel::{Dossier, GatheredFiles, apply_changes};
 
 use crate::analysis::Analysis;
 use crate::ingest::reads::{Producers, Reads};

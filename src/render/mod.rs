@@ -1,6 +1,7 @@
 //! Shows a report. Nothing is decided here.
 
 mod charts;
+mod diff;
 pub mod dot;
 pub mod export;
 pub mod gate;

@@ -169,7 +169,7 @@ fn advice_has_the_present_value_the_value_to_try_and_the_evidence() {
     );
     assert_has(
         advice["text"].as_str().unwrap(),
-        &["about 10 rows at a time"],
+        &["a round trip for every 10 rows"],
     );
     let without_config = only_job(&[&traces("rate-limit")])["advice"].to_string();
     assert_has(&without_config, &["an even 1,000 rows/s", "--job-config"]);

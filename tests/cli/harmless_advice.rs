@@ -1,25 +1,34 @@
 //! Advice that could lose rows or fail the job is never given, and no job is called healthy without evidence.
 
-use staintrace_simulator::engine::EngineJob;
+use serde_json::json;
 
-use crate::job_files::{keys, table, with_traces};
+use crate::advice::{advice_for, for_slow_sink};
+use crate::job_files::table;
 use crate::support::*;
 
 #[test]
 fn no_key_is_advised_that_could_fail_the_job_or_lose_rows() {
-    let slow_sink = with_traces(&EngineJob::default());
     let keyed_sink = "sink { Jdbc { generate_sink_sql = true, primary_keys = [id] } }";
-    let cases: [(&str, &[&str]); 9] = [
+    let cases: [(&str, &[&str]); 12] = [
         ("source { MySQL-CDC { startup.mode = latest } }", &[]),
         (
             &format!("source {{ MySQL-CDC {{}} }}, {keyed_sink}"),
             &["parallelism"],
         ),
         ("source { Http {} }", &[]),
+        ("source { FakeSource {} }", &[]),
         ("source { Kafka {}, redis {} }", &[]),
         ("source { OurOwnConnector {} }", &[]),
         ("source { S3File {} }", &["parallelism"]),
-        ("source { Jdbc { fetch_size = 100000 } }", &["fetch_size"]),
+        (
+            "source { S3File {} }, sink { LocalFile { custom_filename = true } }",
+            &[],
+        ),
+        (
+            r#"source { Jdbc { query = "select * from t order by at limit 9" } }"#,
+            &[],
+        ),
+        ("source { Jdbc { query = ${query} } }", &[]),
         (
             r#"source { Http {} }, sink { Jdbc { url = "jdbc:postgresql://db/x", query = "insert into t values (?) ON CONFLICT (id) do update set n = 1" } }"#,
             &[],
@@ -30,8 +39,9 @@ fn no_key_is_advised_that_could_fail_the_job_or_lose_rows() {
         ),
     ];
     for (config, expected) in cases {
+        let advice = advice_for(config, 8_000, 1.0, 2_050);
         assert_eq!(
-            keys(&slow_sink, &format!("env {{}}\n{config}")),
+            Vec::from_iter(advice.iter().filter_map(|advice| advice["key"].as_str())),
             expected,
             "{config}"
         );
@@ -39,30 +49,53 @@ fn no_key_is_advised_that_could_fail_the_job_or_lose_rows() {
 }
 
 #[test]
-fn parallelism_gets_a_number_only_where_the_present_one_is_known() {
-    let sandbox = Sandbox::new();
-    let tables = (1..=5).map(|step| {
-        table(
-            &format!("08:0{step}:00"),
-            90_000 * step + 16_400,
-            90_000 * step,
-        )
-    });
-    sandbox.write("client.log", tables.collect::<String>());
-    let tried = |more: &[&str]| {
-        let report = sandbox.json(&[&["client.log"], more].concat());
-        let advice = list(&report["jobs"][0]["advice"]).iter();
-        let mut of_lanes = advice.filter(|advice| advice["key"] == "parallelism");
-        of_lanes.next().unwrap()["try"].as_str().map(String::from)
-    };
-    assert_eq!(tried(&[]), None);
-    for (lanes, expected) in [("${lanes}", None), ("8", Some("16"))] {
-        sandbox.write(
-            "job.conf",
-            format!("env {{ parallelism = {lanes} }}, source {{ Kafka {{}} }}"),
-        );
-        assert_eq!(tried(&["--job-config", "job.conf"]).as_deref(), expected);
+fn a_column_to_split_by_is_named_only_where_it_cannot_be_null() {
+    let cases = [
+        ("select * from t", "primary_keys = [id]", json!("id")),
+        (
+            "select order_id, a from t",
+            "primary_keys = [order_id]",
+            json!("order_id"),
+        ),
+        ("select id, a from t", "", json!(null)),
+        ("select * from t", "primary_keys = [id, day]", json!(null)),
+        ("select * from t", "primary_keys = [paid]", json!(null)),
+        (
+            "select a from t where id > 0",
+            "primary_keys = [id]",
+            json!(null),
+        ),
+    ];
+    for (query, keys, column) in cases {
+        let advice = for_slow_sink(&format!(
+            "source {{ Jdbc {{ query = \"{query}\" }} }}, sink {{ Jdbc {{ {keys} }} }}"
+        ));
+        let split = advice
+            .iter()
+            .find(|advice| advice["key"] == "partition_column")
+            .unwrap();
+        assert_eq!(split["changes"][0]["value"], column, "{query}, {keys}");
     }
+}
+
+#[test]
+fn more_lanes_need_a_known_number_of_them_and_cores_to_spare() {
+    let tried = |lanes: &str, rows_per_s| {
+        let advice = advice_for(
+            &format!("env {{ parallelism = {lanes} }}, source {{ Jdbc {{ table_path = a.b }} }}"),
+            rows_per_s,
+            1.0,
+            16_400,
+        );
+        advice
+            .first()
+            .and_then(|advice| advice["try"].as_str().map(String::from))
+    };
+    assert_eq!(tried("8", 1_500).as_deref(), Some("16"));
+    assert_eq!(
+        [tried("${lanes}", 1_500), tried("8", 800_000)],
+        [None, None]
+    );
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! `--job-config`, `--job-log`, and a log on its own.
 
 use serde_json::{Value, json};
-use staintrace_simulator::engine::{EngineJob, Lane, Sink};
+use staintrace_simulator::engine::EngineJob;
 use staintrace_simulator::{Job, write_job};
 
 use crate::engine::client_log;
@@ -19,89 +19,10 @@ pub fn with_traces(job: &EngineJob) -> Sandbox {
     sandbox
 }
 
-pub fn keys(sandbox: &Sandbox, config: &str) -> Vec<String> {
-    sandbox.write("job.conf", config);
-    let report = sandbox.json(&["in", "--job-config", "job.conf", "--strict"]);
-    list(&report["jobs"][0]["advice"])
-        .iter()
-        .filter_map(|advice| Some(advice["key"].as_str()?.to_owned()))
-        .collect()
-}
-
 pub fn table(time: &str, read: u64, written: u64) -> String {
     format!(
         "Job Id : 7\nRead Count So Far : {read}\nWrite Count So Far : {written}\nCurrent Statistic Time : 2026-03-02 {time}\n"
     )
-}
-
-#[test]
-fn each_connector_gets_its_own_keys() {
-    let slow_sink = with_traces(&EngineJob::default());
-    let cases: [(&str, &[&str]); 6] = [
-        (
-            "source { Kafka {} }, sink { Clickhouse { bulk_size = 100 } }",
-            &["bulk_size", "parallelism"],
-        ),
-        (
-            "source { Kafka {} }, sink { Elasticsearch {} }",
-            &["max_batch_size", "parallelism"],
-        ),
-        (
-            "source { Kafka {} }, sink { LocalFile { batch_size = 10 } }",
-            &["parallelism"],
-        ),
-        (
-            r#"source { Jdbc {} }, sink { Jdbc { url = "jdbc:mysql://db/x", generate_sink_sql = true, primary_keys = [id] } }"#,
-            &[
-                "rewriteBatchedStatements",
-                "partition_column",
-                "parallelism",
-            ],
-        ),
-        (
-            r#"source { Jdbc { table_path = a.b } }, sink { Jdbc { url = "jdbc:postgresql://db/x" } }"#,
-            &["parallelism", "reWriteBatchedInserts"],
-        ),
-        (
-            "env { checkpoint { interval = 1000, timeout = 3000 } }, source { Kafka {} }, sink { Kafka {} }",
-            &["parallelism", "checkpoint.timeout"],
-        ),
-    ];
-    for (config, expected) in cases {
-        assert_eq!(
-            keys(&slow_sink, &format!("env {{}}\n{config}")),
-            expected,
-            "{config}"
-        );
-    }
-
-    let slow_source = with_traces(&EngineJob {
-        read_ms: 1.0,
-        sinks: vec![Sink::taking_ms(0.01)],
-        ..EngineJob::default()
-    });
-    assert_eq!(
-        keys(
-            &slow_source,
-            "env {}, source { MongoDB { fetch.size = 5 } }"
-        ),
-        ["fetch.size", "parallelism"]
-    );
-    assert_eq!(
-        keys(
-            &slow_source,
-            "env { job.mode = STREAMING }, source { Kafka {} }"
-        ),
-        ["parallelism"]
-    );
-
-    let two_lanes = with_traces(&EngineJob {
-        lanes: vec![Lane::reading(20_000); 2],
-        ..EngineJob::default()
-    });
-    let config =
-        "env { parallelism = 8 }, source { Jdbc { partition_column = id, partition_num = 2 } }";
-    assert_eq!(keys(&two_lanes, config), ["partition_num"]);
 }
 
 #[test]
@@ -158,7 +79,7 @@ fn a_bad_file_is_a_warning_and_the_traces_still_count() {
     let cases = [
         (
             ["--job-config", "cut.conf"],
-            "cut.conf:5: not HOCON or JSON",
+            "cut.conf:5: not HOCON, JSON or SQL",
         ),
         (["--job-config", "other.conf"], "not a job's config"),
         (["--job-log", "notes.txt"], "not a SeaTunnel client's log"),

@@ -1,5 +1,6 @@
 //! The binary, run as users run it. One test program, so that it is linked once.
 
+mod advice;
 mod agent;
 mod bad_input;
 mod change;
@@ -46,4 +47,5 @@ mod terminal;
 mod threads;
 mod time_zones;
 mod unread;
+mod write_config;
 mod writer;

@@ -15,50 +15,13 @@ use crate::model::Component;
 
 const MOST_CALLS: usize = 10;
 
-/// The stacks that are alike by some key: each group's most frequent one, with the group's share, the largest first.
-fn grouped<'a, K: Ord>(
-    paced: impl Iterator<Item = &'a Paced<'a>>,
-    key: impl Fn(&'a Paced<'a>) -> K,
-) -> Vec<Paced<'a>> {
-    let mut groups = BTreeMap::<K, BTreeMap<_, Paced<'a>>>::new();
-    for one in paced {
-        let stack = &one.thread.stack;
-        let alike = groups.entry(key(one)).or_default().entry((
-            stack.call(),
-            stack.waits_on,
-            stack.request(),
-        ));
-        alike.or_insert(Paced { share: 0.0, ..*one }).share += one.share;
-    }
-    let whole = |group: BTreeMap<_, Paced<'a>>| {
-        let usual = group
-            .values()
-            .max_by(|one, other| one.share.total_cmp(&other.share))?;
-        Some(Paced {
-            share: group.values().map(|one| one.share).sum(),
-            ..*usual
-        })
-    };
-    let mut groups = Vec::from_iter(groups.into_values().filter_map(whole));
-    groups.sort_by(|one, other| other.share.total_cmp(&one.share));
-    groups
-}
-
-fn transform_of<'a>(paced: &Paced<'a>) -> Option<&'a str> {
-    paced
-        .thread
-        .stack
-        .transform()
-        .filter(|_| paced.doing == Doing::Transform)
-}
-
 pub fn calls(present: &Measured<'_>) -> Vec<Call> {
     let working = present
         .tally
         .paced
         .iter()
         .filter(|paced| paced.doing != Doing::Idle);
-    let groups = grouped(working, |paced| {
+    let groups = Paced::grouped(working.copied(), |paced| {
         (
             paced.thread.stack.call(),
             paced.thread.stack.waits_on,
@@ -70,33 +33,14 @@ pub fn calls(present: &Measured<'_>) -> Vec<Call> {
         share: (present.tally.samples > 1).then_some(paced.share),
         waits_on: paced.thread.stack.waits_on,
         used: present.use_of(paced),
-        transform: transform_of(paced).map(String::from),
+        transform: paced.transform().map(String::from),
         is_shared: paced.thread.is_shared,
     };
     groups.iter().take(MOST_CALLS).map(call).collect()
 }
 
-/// What most of that part's time goes to: a transform by its name, and anything else by its call. `None` is any part.
-fn main_call<'a>(present: &'a Measured<'a>, part: Option<Limit>) -> Option<Paced<'a>> {
-    let own = present.tally.paced.iter().filter(|paced| match part {
-        Some(Limit::Cpu) => paced.thread.stack.waits_on.is_none(),
-        Some(_) => present.part_of(paced) == part,
-        None => paced.doing != Doing::Idle,
-    });
-    let groups = grouped(own, |paced| match (transform_of(paced), paced.doing) {
-        (Some(name), _) => (name, None),
-        (None, Doing::Poll | Doing::PollChanges | Doing::Shuffle) => ("", Some(paced.doing)),
-        (None, _) => (paced.thread.stack.call(), None),
-    });
-    groups.first().copied()
-}
-
 fn subject(paced: &Paced<'_>, present: &Measured<'_>) -> Message {
-    match (
-        transform_of(paced),
-        present.part_of(paced),
-        paced.thread.role,
-    ) {
+    match (paced.transform(), present.part_of(paced), paced.thread.role) {
         (Some(name), ..) => message!("the-named-transform", name = name),
         (_, Some(Limit::Transform), _) => Limit::Transform.noun(),
         (_, Some(Limit::Sink), _) => Limit::Sink.noun(),
@@ -141,7 +85,7 @@ pub fn what_it_does(account: &Account<'_>) -> Option<Message> {
             share = units::whole_percent(present.gc_share())
         ));
     }
-    let paced = main_call(present, present.largest_part())?;
+    let paced = present.main_call(present.largest_part())?;
     Some(message!(
         "subject-does",
         subject = subject(&paced, present),
@@ -161,8 +105,8 @@ pub fn of_limit(limit: Limit, account: &Account<'_>) -> Option<Message> {
             share = units::whole_percent(present.gc_share())
         ));
     }
-    let paced = main_call(present, Some(limit))?;
-    let name = transform_of(&paced).unwrap_or(paced.thread.stack.short_call());
+    let paced = present.main_call(Some(limit))?;
+    let name = paced.transform().unwrap_or(paced.thread.stack.short_call());
     match limit {
         Limit::Throttle => None,
         Limit::Cpu => Some(message!(
@@ -217,11 +161,7 @@ pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
         ),
         None => message!("dumps-have-no-cpu"),
     });
-    if let Some((least, most)) = gauges
-        .least_heap_bytes
-        .zip(gauges.most_heap_bytes)
-        .filter(|&(least, most)| least >= most / 2)
-    {
+    if let Some((least, most)) = gauges.full_heap() {
         sentences.push(message!(
             "heap-stays-full",
             least = units::bytes(least),

@@ -4,7 +4,7 @@ use super::account::{Account, Waits};
 use super::advice::{self, Situation};
 use super::rates::Lanes;
 use super::verdict::{self, Lead};
-use super::{Dossier, Facts, Part, SeaTunnel, Stamper, cause, findings, notes, what_if};
+use super::{Dossier, Facts, JobConfig, Part, SeaTunnel, Stamper, cause, findings, notes, what_if};
 use crate::analysis::Evidence;
 use crate::analysis::findings::{clock_skew, errors};
 use crate::diagnosis::{
@@ -18,6 +18,9 @@ use crate::model::{Component, TaskId};
 impl Diagnoses for SeaTunnel {
     fn diagnose(&self, job: &Evidence<'_, '_>, dossier: &Dossier) -> Diagnosis {
         let facts = &Facts::of(job, dossier);
+        if let Some(config) = facts.files.config.filter(|_| dossier.has_only_configs) {
+            return of_config_alone(config);
+        }
         let mut oddities =
             Vec::from_iter(errors::find(job).into_iter().chain(clock_skew::find(job)));
         let lanes = Lanes::of(facts, |task| clock_lead_ns(task, &oddities, facts.stamper));
@@ -45,6 +48,35 @@ impl Diagnoses for SeaTunnel {
         }
         .diagnosis()
     }
+}
+
+fn of_config_alone(config: &JobConfig) -> Diagnosis {
+    let advice = advice::for_config_alone(config);
+    let mut faults = advice::evidence_in_config(config).into_iter();
+    let (first, has_no_key) = (faults.next(), advice[0].key.is_none());
+    let verdict = Verdict {
+        tone: if first.is_none() && has_no_key {
+            Tone::Calm
+        } else {
+            Tone::Mixed
+        },
+        headline: match (first, advice[0].key) {
+            (Some(fault), _) => message!("headline-of-config", fault = fault),
+            (None, Some(key)) => message!("headline-of-config-with-key", key = key),
+            (None, None) => message!("headline-of-plain-config"),
+        },
+        evidence: faults
+            .take(5)
+            .map(|fault| message!("sentence", clause = fault))
+            .chain([message!("config-cannot-tell")])
+            .collect(),
+        component: None,
+        stage: None,
+        pressure: Pressure::None,
+        is_notable: !has_no_key,
+        upstream: None,
+    };
+    Diagnosis::new(verdict, advice)
 }
 
 /// In the engine, one JVM takes all of a row's stamps.
@@ -158,78 +190,16 @@ impl Case<'_, '_> {
             .filter(|_| !self.account.has_rate() && self.account.sampled.is_none())
     }
 
-    /// A job that stands still is not tuned, and neither is one whose pace is not what makes it slow.
     fn advice(&self) -> Vec<Advice> {
-        let (account, files) = (&self.account, self.facts.files);
-        if account.keeps_up() == Some(true) {
-            return vec![message!("advice-keeps-up").into()];
-        }
-        // With no rate and no config, nothing shows what to tune.
-        let is_tunable = account.is_limited_by_its_pace()
-            && (account.has_rate()
-                || account
-                    .sampled
-                    .as_ref()
-                    .map_or(files.config.is_some(), |sampled| !sampled.may_be_stuck()));
-        let log_alone = account.logged.as_ref().filter(|_| account.lanes.is_none());
-        let of_the_account = |finding: &&Finding| {
-            finding.saving.is_some() || matches!(finding.subject, Subject::SlowSink { .. })
-        };
-        let is_relevant = |finding: &&Finding| is_tunable || finding.subject.time_ns().is_some();
-        let situation = Situation {
-            state: account.state(),
-            limit: account.limit().filter(|_| is_tunable),
-            throughput: self.throughput.as_ref(),
-            load: account.load.as_ref(),
-            findings: &Vec::from_iter(
-                self.findings
-                    .iter()
-                    .filter(of_the_account)
-                    .filter(is_relevant),
-            ),
-            files,
-            may_lack_input: account
-                .sampled
-                .as_ref()
-                .map_or(files.is_streaming() == Some(true), |sampled| {
-                    sampled.may_lack_input(files.is_streaming())
-                }),
-            neither_end_waits: is_tunable && account.neither_end_waits(),
-            has_lanes_with_room: log_alone
-                .is_some_and(|log| log.lanes_with_room(files.config).is_some()),
-            latency_ns: self
-                .facts
-                .scope
-                .end_to_end
-                .map_or(0, |latency| latency.p99_ns),
-        };
-        let may_be_stuck = account.state().is_none()
-            && log_alone.is_some_and(|log| log.is_one_reply && log.ending.is_none());
-        let mut advice = Vec::from_iter(may_be_stuck.then(|| message!("advice-ask-again").into()));
-        let has_restarted = files.samples.is_some_and(|samples| samples.restarts > 0);
-        advice.extend(
-            (has_restarted && account.lanes.is_none()).then(|| message!("advice-restarts").into()),
-        );
-        let first = self
-            .findings
-            .first()
-            .filter(|finding| !of_the_account(finding));
+        let first = self.findings.first().filter(|finding| {
+            finding.saving.is_none() && !matches!(finding.subject, Subject::SlowSink { .. })
+        });
         let leading =
             first.filter(|finding| self.waits().is_some() || self.explains_limit(finding));
-        advice.extend(leading.map(|finding| finding.advice.clone()));
-        advice.extend(
-            self.waits()
-                .filter(|_| leading.is_none())
-                .map(advice::against_waits),
-        );
-        advice.extend(situation.advice());
-        if advice.is_empty() && !account.has_rate() {
-            advice.push(match account.sampled {
-                Some(_) if account.ending.is_none() => message!("advice-record-longer").into(),
-                _ => message!("advice-read-the-servers-log").into(),
-            });
-        }
-        advice
+        let leading = leading
+            .map(|finding| finding.advice.clone())
+            .or(self.waits().map(advice::against_waits));
+        Situation::of(&self.account, &self.findings, self.facts).advice(leading)
     }
 
     /// Each part's share of the account goes to its heaviest stage. The engine's stamps have none for the source.

@@ -7,6 +7,7 @@ mod account;
 mod advice;
 mod agent;
 mod cause;
+mod config;
 mod connectors;
 mod diagnosis;
 mod facts;
@@ -27,10 +28,12 @@ mod what_if;
 #[cfg(test)]
 mod tests;
 
+pub use config::apply as apply_changes;
 pub use job_files::{Dossier, GatheredFiles};
 
-use crate::diagnosis::{Advice, Finding, Limit, Part, Subject, Throughput};
+use crate::diagnosis::{Advice, Finding, Limit, Part, Subject};
+use config::JobConfig;
 use facts::{Facts, Stamper};
-use job_files::{JobConfig, JobFiles, JobLog};
+use job_files::{JobFiles, JobLog};
 
 pub struct SeaTunnel;

@@ -8,6 +8,13 @@ use crate::language::{Message, message, units};
 
 pub fn of_job(job: &Facts<'_, '_>, found: &[Finding], has_rates: bool) -> Vec<Note> {
     let mut all = notes::of_scope(job.scope);
+    // The agent chooses its own interval.
+    for note in all
+        .iter_mut()
+        .filter(|note| note.kind == "few_records" && job.stamper == Stamper::Engine)
+    {
+        note.text = Message::paragraph([note.text.clone(), message!("note-sample-more")]);
+    }
     let stepped_back = job.summary.outcomes.stepped_back;
     let has_skew = found
         .iter()

@@ -1,7 +1,7 @@
 //! The figures on the picture of the pipeline: its source, transforms, queues and sink.
 
 use super::account::{Account, Load, Waits};
-use super::job_files::Plugin;
+use super::config::Plugin;
 use super::rates::Logged;
 use super::{Facts, JobConfig, Limit, Part};
 use crate::model::{Component, Map};

@@ -3,7 +3,7 @@
 use super::account::{Account, Load, Sampled, Waits};
 use super::job_files::{Ended, Ending};
 use super::rates::{Doubt, Lanes, Logged};
-use super::{Facts, JobConfig, JobFiles, JobLog, Limit, cause};
+use super::{Facts, JobConfig, JobLog, Limit, Stamper, cause};
 use crate::analysis::Queue;
 use crate::diagnosis::{Basis, Pressure, State};
 use crate::language::{Message, message, tasks, units};
@@ -280,7 +280,7 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
         match (&account.lanes, &account.load, &account.logged) {
             _ if !account.is_limited_by_its_pace() => {}
             _ if account.budget.is_measured => {}
-            (Some(lanes), Some(load), _) => evidence.extend(of_traces(account, load, lanes, files)),
+            (Some(lanes), Some(load), _) => evidence.extend(of_traces(account, load, lanes, facts)),
             (_, _, Some(logged)) if !logged.is_agents => {
                 evidence.extend(of_log(logged, files.config))
             }
@@ -365,9 +365,13 @@ fn of_traces(
     account: &Account<'_>,
     load: &Load,
     lanes: &Lanes<'_>,
-    files: JobFiles<'_>,
+    facts: &Facts<'_, '_>,
 ) -> Vec<Message> {
-    let limit = account.budget.limit;
+    let (limit, files, is_agents) = (
+        account.budget.limit,
+        facts.files,
+        facts.stamper == Stamper::Agent,
+    );
     let rows =
         units::rough_count(load.backlog.rows * account.rows_passed_on().unwrap_or(1.0).min(1.0));
     let mut evidence = vec![match load.consumer_segment {
@@ -399,7 +403,12 @@ fn of_traces(
         evidence.push(message!("checkpoints-unseen"));
     }
     if lanes.hides_lanes(files.config.and_then(JobConfig::lanes)) {
-        evidence.push(message!("cap-hides-lanes"));
+        let key = if is_agents {
+            "stain-trace-sample-interval"
+        } else {
+            "sample_interval"
+        };
+        evidence.push(message!("cap-hides-lanes", key = key));
     }
     evidence
 }

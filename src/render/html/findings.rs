@@ -12,7 +12,7 @@ use crate::report::{Exhibit, Finding, InStage, Job, Oddity, Order, Selection, Un
 pub struct FindingCard {
     pub title: String,
     pub text: String,
-    pub advice: String,
+    pub advice: Option<String>,
     pub exhibit: ExhibitFigure,
     pub chart: Option<String>,
     pub records: Option<String>,
@@ -40,7 +40,7 @@ impl FindingCard {
         Self {
             title: finding.title().text(voice),
             text: Message::paragraph(finding.sentences()).text(voice),
-            advice: finding.advice.text.text(voice),
+            advice: (!job.diagnosis.covers(finding)).then(|| finding.advice.text.text(voice)),
             exhibit: ExhibitFigure::of(&finding.exhibit, charted_view.is_some(), voice),
             // Dumps alone give no chart.
             chart: charted_view

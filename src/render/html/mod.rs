@@ -1,5 +1,6 @@
 //! The report: one HTML file that needs nothing else.
 
+mod advice;
 mod assets;
 mod comparison;
 mod explorer;

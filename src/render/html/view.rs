@@ -2,6 +2,7 @@
 
 use askama::Template;
 
+use super::advice::AdviceBlock;
 use super::assets::embedded_json;
 use super::figures::Charts;
 use super::findings::FindingCard;
@@ -50,8 +51,8 @@ struct View<'a> {
     worst_job: String,
     headline: String,
     evidence: String,
-    advice: String,
-    further_advice: Vec<String>,
+    advice: Option<AdviceBlock>,
+    further_advice: Vec<AdviceBlock>,
     what_ifs: Vec<String>,
     tone: &'static str,
     /// Each with its name.
@@ -160,7 +161,12 @@ impl<'a> Views<'a> {
             job_id: text::printable(&job.id),
             stamps: self.stamp_counts(job),
             has_overview,
-            further_advice: texts(diagnosis.further_advice(), voice),
+            further_advice: diagnosis
+                .advice
+                .iter()
+                .skip(1)
+                .map(|advice| AdviceBlock::of(advice, voice))
+                .collect(),
             what_ifs: texts(diagnosis.rate_what_ifs(), voice),
             comparison: if has_overview { "" } else { self.comparison },
             rates: Rates::of(diagnosis, &id, has_charts, voice),
@@ -238,9 +244,9 @@ impl<'a> Views<'a> {
             evidence: Message::paragraph(verdict.evidence.clone()).text(voice),
             advice: job
                 .diagnosis
-                .first_advice()
-                .map(|advice| advice.text(voice))
-                .unwrap_or_default(),
+                .advice
+                .first()
+                .map(|advice| AdviceBlock::of(advice, voice)),
             tone: verdict.tone.name(),
             figures: end_to_end(figures, voice),
             nodes: pipeline::nodes(job, voice),

@@ -1,5 +1,6 @@
 //! Text for the terminal.
 
+mod advice;
 mod figures;
 mod history;
 pub mod lineage;

@@ -1,10 +1,10 @@
-//! A job's pipeline and lanes in rows a second, and what to try.
+//! A job's pipeline and lanes in rows a second.
 
 use std::fmt::Write;
 
 use super::figures::{heading, text_heading};
-use super::{screen, table};
-use crate::language::{Message, Voice, message, tasks, units};
+use super::table;
+use crate::language::{Voice, message, tasks, units};
 use crate::model::Component;
 use crate::report::{Diagnosis, Part, Picture, Throughput};
 
@@ -26,34 +26,6 @@ pub fn lanes(diagnosis: &Diagnosis, voice: Voice) -> String {
     throughput.map_or_else(String::new, |throughput| {
         table_of_lanes(throughput, voice) + "\n"
     })
-}
-
-pub fn next_steps(diagnosis: &Diagnosis, voice: Voice) -> String {
-    let advice = list(
-        &voice.say("heading-advice"),
-        diagnosis.further_advice(),
-        voice,
-    );
-    let what_ifs = list(
-        &voice.say("heading-what-if"),
-        diagnosis.rate_what_ifs(),
-        voice,
-    );
-    advice + &what_ifs
-}
-
-/// Empty where it has no items.
-fn list<'a>(heading: &str, items: impl Iterator<Item = &'a Message>, voice: Voice) -> String {
-    let lines: Vec<String> = items.map(|item| item.text(voice)).collect();
-    if lines.is_empty() {
-        String::new()
-    } else {
-        format!(
-            "{}\n  - {}\n\n",
-            screen::strong(heading),
-            lines.join("\n  - ")
-        )
-    }
 }
 
 fn table_of_parts(parts: &[Part], voice: Voice) -> String {

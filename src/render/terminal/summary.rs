@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use super::{figures, rates, screen};
+use super::{advice, figures, rates, screen};
 use crate::language::{Message, Voice, message, text, units};
 use crate::report::{Diagnosis, Job, Note, Prominence, Report, Tone};
 
@@ -27,7 +27,7 @@ pub fn summary(report: &Report, voice: Voice) -> String {
         }
         out += &findings(&job.diagnosis, voice);
         out += &rates::lanes(&job.diagnosis, voice);
-        out += &rates::next_steps(&job.diagnosis, voice);
+        out += &advice::next_steps(&job.diagnosis, voice);
     }
     if !report.run.has_records() {
         for job in &report.jobs {
@@ -85,10 +85,7 @@ fn verdict(diagnosis: &Diagnosis, voice: Voice) -> String {
     let verdict = &diagnosis.verdict;
     let mut out = screen::in_tone(&verdict.headline.text(voice), verdict.tone) + "\n";
     out += &rates::pipeline(diagnosis, voice);
-    if let Some(advice) = diagnosis.first_advice() {
-        let label = screen::strong(&voice.say("label-what-to-try"));
-        _ = writeln!(out, "{label} {}", advice.text(voice));
-    }
+    out += &advice::first(diagnosis, voice);
     let evidence = Message::paragraph(verdict.evidence.clone());
     _ = writeln!(out, "{}\n", evidence.text(voice));
     out
@@ -105,7 +102,7 @@ fn findings(diagnosis: &Diagnosis, voice: Voice) -> String {
     let mut out = String::new();
     for finding in &diagnosis.findings {
         let mut sentences = finding.sentences();
-        if Some(&finding.advice.text) != diagnosis.first_advice() {
+        if !diagnosis.covers(finding) {
             sentences.push(finding.advice.text.clone());
         }
         _ = writeln!(out, "- {}", Message::paragraph(sentences).text(voice));

@@ -2,7 +2,7 @@
 
 use super::{Load, Waits};
 use crate::diagnosis::{Pressure, Threads, TimeUse, Use};
-use crate::kinds::seatunnel::job_files::Setting;
+use crate::kinds::seatunnel::config::Setting;
 use crate::kinds::seatunnel::rates::{Logged, unevenness};
 use crate::kinds::seatunnel::{Facts, JobConfig, Limit};
 use crate::model::Component;

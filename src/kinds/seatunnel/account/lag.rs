@@ -20,15 +20,25 @@ pub enum Lag {
 }
 
 impl Lag {
-    /// `None` where the source does not tell.
-    pub fn of(timeline: &Timeline<'_>) -> Option<Self> {
-        let end_ns = timeline.time_ns()?.end;
+    /// `None` where the source does not tell. A job that has ended is judged by most of its time: every batch job
+    /// catches up at last.
+    pub fn of(timeline: &Timeline<'_>, has_ended: bool) -> Option<Self> {
+        let time_ns = timeline.time_ns()?;
+        let halfway = has_ended
+            .then(|| Self::at(time_ns.start.midpoint(time_ns.end), timeline))
+            .flatten();
+        halfway
+            .filter(|lag| lag.is_small() == Some(false))
+            .or_else(|| Self::at(time_ns.end, timeline))
+    }
+
+    fn at(end_ns: u64, timeline: &Timeline<'_>) -> Option<Self> {
         let mut workers = Vec::new();
         for &(jvm, offset_ns) in &timeline.jvms {
-            let running = jvm
-                .moments
-                .iter()
-                .rposition(|moment| !moment.threads.is_empty());
+            let running = jvm.moments.iter().rposition(|moment| {
+                !moment.threads.is_empty()
+                    && moment.time_ns.saturating_add_signed(offset_ns) <= end_ns
+            });
             let is_recent = |&last: &usize| {
                 jvm.moments[last].time_ns.saturating_add_signed(offset_ns) + RECENT_NS >= end_ns
             };

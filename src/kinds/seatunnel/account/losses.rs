@@ -5,8 +5,9 @@ use std::ops::Range;
 use super::changes::{self, Course};
 use super::{Account, LOG_PRECISION_NS, Loss, Lost, SHORTEST_STANDSTILL_NS};
 use crate::diagnosis::{RateContrast, TimeUse, Use};
+use crate::kinds::seatunnel::JobConfig;
 use crate::kinds::seatunnel::findings::SlowTable;
-use crate::kinds::seatunnel::job_files::{Ended, JobConfig};
+use crate::kinds::seatunnel::job_files::Ended;
 use crate::kinds::seatunnel::rates::{
     ENGINE_QUEUE_ROWS, LEAST_LOST_NS, LEAST_RATIO_TO_PAUSES, LONGEST_START_UP_NS, Lanes, Logged,
     MOSTLY_FULL, START_UP_ROWS, Step, length_ns,

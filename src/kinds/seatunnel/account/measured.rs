@@ -53,13 +53,16 @@ impl<'a> Measured<'a> {
             Doing::Limiter => Use::Limiter,
             Doing::Transform => Use::Transform,
             Doing::Blocked => Use::Blocked,
-            Doing::Checkpoint => Use::Checkpoint,
-            Doing::OpensFile if self.takes_checkpoints => Use::Checkpoint,
-            Doing::ForcedFlush if self.checkpoints_force_flushes => Use::Checkpoint,
+            // A job that takes none still ends with one, which is only its last write.
+            Doing::Checkpoint | Doing::OpensFile if self.takes_checkpoints => Use::Checkpoint,
+            Doing::ForcedFlush if self.takes_checkpoints && self.checkpoints_force_flushes => {
+                Use::Checkpoint
+            }
             Doing::AwaitsWriter
             | Doing::Shuffle
             | Doing::Write
             | Doing::OpensFile
+            | Doing::Checkpoint
             | Doing::ForcedFlush => Use::Write,
         }
     }
@@ -129,6 +132,25 @@ impl<'a> Measured<'a> {
         } else {
             largest
         }
+    }
+
+    /// What most of that part's time goes to: a transform by its name, and anything else by its call. `None` is any part.
+    pub fn main_call(&self, part: Option<Limit>) -> Option<Paced<'a>> {
+        let own = self.tally.paced.iter().filter(|paced| match part {
+            Some(Limit::Cpu) => paced.thread.stack.waits_on.is_none(),
+            Some(_) => self.part_of(paced) == part,
+            None => paced.doing != Doing::Idle,
+        });
+        let groups = Paced::grouped(own.copied(), |paced| {
+            match (paced.transform(), paced.doing) {
+                (Some(name), _) => (name, None),
+                (None, Doing::Poll | Doing::PollChanges | Doing::Shuffle) => {
+                    ("", Some(paced.doing))
+                }
+                (None, _) => (paced.thread.stack.call(), None),
+            }
+        });
+        groups.first().copied()
     }
 
     /// Whether it tells that limit, or one that lies within it.

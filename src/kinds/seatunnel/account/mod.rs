@@ -423,16 +423,6 @@ impl<'a> Account<'a> {
         self.limit() == self.budget.limit && !self.state().is_some_and(State::stands_still)
     }
 
-    /// The queue is half full, so that neither the source nor the sink can be named.
-    pub fn neither_end_waits(&self) -> bool {
-        let is_seen = self.lanes.is_some()
-            || self
-                .logged
-                .as_ref()
-                .is_some_and(|logged| logged.is_half_full);
-        is_seen && self.budget.limit.is_none() && !self.budget.is_measured
-    }
-
     /// Whether the queue before the limit stays full.
     pub fn is_backed_up(&self) -> bool {
         let is_full = match (&self.load, &self.waits) {
@@ -474,7 +464,7 @@ impl<'a> Account<'a> {
             Some(State::Failed | State::Stuck) => Some(false),
             _ if is_held_back => Some(false),
             Some(State::Quiet | State::NeverStarted) | None => None,
-            _ => sampled?.has_caught_up,
+            _ => sampled?.lag?.is_small(),
         }
     }
 

@@ -15,10 +15,11 @@ pub struct Sampled<'a> {
     pub timeline: Timeline<'a>,
     /// Of the standstill, if the job stands still; else of all the samples.
     pub present: Measured<'a>,
+    /// Of the time in which rows move, where the budget is taken from it.
+    pub moving: Option<Measured<'a>>,
     /// No thread that the rows depend on has run for a while.
     is_frozen: bool,
     pub lag: Option<Lag>,
-    pub has_caught_up: Option<bool>,
 }
 
 impl<'a> Account<'a> {
@@ -34,8 +35,10 @@ impl<'a> Account<'a> {
         } else {
             Timeline::of(job, Some(&self.time_ns), log_offset_ns)
         };
-        let lag = Lag::of(&timeline);
-        let has_caught_up = lag.and_then(Lag::is_small);
+        let lag = Lag::of(&timeline, self.ending.is_some());
+        let has_caught_up = lag
+            .and_then(Lag::is_small)
+            .filter(|_| self.is_streaming != Some(false));
         let measure = |is_wanted: &dyn Fn(u64) -> bool| {
             Some(Measured::of(
                 timeline.tally(is_wanted)?,
@@ -83,13 +86,14 @@ impl<'a> Account<'a> {
                 .iter()
                 .any(|loss| loss.time_ns.contains(&time_ns) && (loss.is_now() || !loss.is_ongoing))
         };
-        if let Some(moving) = measure(&|time_ns| !is_lost(time_ns)) {
-            self.take_budget(&moving);
+        let moving = measure(&|time_ns| !is_lost(time_ns)).filter(|moving| self.yields_to(moving));
+        if let Some(moving) = &moving {
+            self.budget = Budget::of_samples(moving.time(), moving.limit());
         }
         let present = present.unwrap_or(all);
         self.sampled = Some(Sampled {
             lag,
-            has_caught_up,
+            moving,
             timeline,
             present,
             is_frozen: frozen_since_ns.is_some(),
@@ -113,11 +117,11 @@ impl<'a> Account<'a> {
     }
 
     /// A few samples, or a short stretch of a long job, do not overrule what its other files show.
-    fn take_budget(&mut self, moving: &Measured<'_>) {
+    fn yields_to(&self, moving: &Measured<'_>) -> bool {
         let (tally, limit) = (&moving.tally, moving.limit());
         let is_representative =
             tally.samples >= ENOUGH_SAMPLES && 4 * length_ns(&tally.time_ns) >= self.moving_ns();
-        let is_taken = match (self.budget.limit, limit) {
+        match (self.budget.limit, limit) {
             (None, _) => tally.samples > 1,
             (Some(_), None) => false,
             (
@@ -127,9 +131,6 @@ impl<'a> Account<'a> {
             (Some(known), Some(limit)) => {
                 is_representative || known == limit || limit.is_overhead()
             }
-        };
-        if is_taken {
-            self.budget = Budget::of_samples(moving.time(), limit);
         }
     }
 
@@ -194,6 +195,27 @@ impl Sampled<'_> {
                 .pacers()
                 .any(|pacer| pacer.has_worked_since(&pair[0]))
         })
+    }
+
+    /// Whether any of its stacks has such a frame.
+    pub fn shows(&self, part_of_frame: &str) -> bool {
+        shows(&self.timeline, part_of_frame)
+    }
+
+    /// A CDC source's reader is held back in it, too, so the lag alone does not tell.
+    pub fn is_in_a_snapshot(&self) -> bool {
+        let mut latest = self
+            .timeline
+            .jvms
+            .iter()
+            .flat_map(|(jvm, _)| &jvm.moments[jvm.moments.len() / 2..]);
+        !self.shows("StreamFetcher")
+            && latest.any(|moment| {
+                moment
+                    .threads
+                    .iter()
+                    .any(|thread| thread.stack.doing == Doing::Snapshot)
+            })
     }
 
     /// Later dumps no longer have the job's threads.
@@ -262,6 +284,10 @@ fn frozen_since_ns(timeline: &Timeline<'_>) -> Option<u64> {
 
 /// Between its snapshot and its changes, such a source has no split until the next checkpoint.
 fn is_cdc(timeline: &Timeline<'_>) -> bool {
+    shows(timeline, "IncrementalSource")
+}
+
+fn shows(timeline: &Timeline<'_>, part_of_frame: &str) -> bool {
     let mut threads = timeline.job.moments().flat_map(|moment| &moment.threads);
-    threads.any(|thread| thread.stack.has("IncrementalSource"))
+    threads.any(|thread| thread.stack.has(part_of_frame))
 }

@@ -1,190 +1,271 @@
-//! Advice on lanes, and on the splits that feed them.
+//! Lanes, and the splits that feed them.
 
-use super::source::LARGE_FETCH_ROWS;
-use super::{Advice, Situation, described};
-use crate::kinds::seatunnel::connectors::{self, JDBC_PARTITION_NUM, JDBC_SPLIT_SIZE};
-use crate::kinds::seatunnel::job_files::{Plugin, Setting};
-use crate::kinds::seatunnel::{JobConfig, Subject};
-use crate::language::message;
+use serde_json::Value;
 
+use super::database::{Question, asking};
+use super::situation::{Cost, Situation};
+use super::{Candidate, memory};
+use crate::diagnosis::{Advice, Change, Limit, Subject};
+use crate::kinds::seatunnel::JobConfig;
+use crate::kinds::seatunnel::config::{Plugin, Setting};
+use crate::kinds::seatunnel::connectors::{Role, Splits};
+use crate::kinds::seatunnel::threads::Doing;
+use crate::language::{Message, message};
+
+const PARALLELISM: &str = "parallelism";
 const PARTITION_COLUMN: &str = "partition_column";
 const PARTITION_NUM: &str = "partition_num";
-const PARALLELISM: &str = "parallelism";
-/// Splits are dealt out in turn, so with this many for each lane, a dense range of keys reaches all of them.
-const SPLITS_FOR_EACH_LANE: usize = 16;
-/// Each lane holds a whole fetch in the heap, and from here on a few of them can fill it.
-const HEAVY_FETCH_ROWS: u64 = 20_000;
+/// Of what the cores could take to what they do.
+pub const LEAST_ROOM: f64 = 1.5;
+/// Lanes share the databases at both ends, and multiply whatever is wrong there. A transform is each lane's own.
+const ODDS_AT_AN_END: f64 = 0.6;
+const ODDS_IN_A_TRANSFORM: f64 = 0.85;
+/// Splits are dealt by the hash of their number. Up to this many go to the lanes in turn, and more unevenly.
+const MOST_SPLITS_DEALT_IN_TURN: usize = 10;
+const SPLITS_FOR_EACH_LANE: usize = 4;
 
-/// More lanes, and what the source needs to use them. Nothing while some of today's have too little to do, or a
-/// filter may hide them.
-pub fn more(situation: &Situation<'_>) -> Vec<Advice> {
-    let is_uneven = |subject: &Subject| {
+/// Nothing while some of today's have too little to do, or a filter may hide them.
+pub fn more(situation: &Situation<'_, '_>) -> Option<Candidate> {
+    let config = situation.config()?;
+    let account = situation.account;
+    let is_uneven = situation.has_finding(|subject| {
         matches!(
             subject,
             Subject::IdleLanes { .. } | Subject::Skew { .. } | Subject::Straggler { .. }
         )
-    };
-    if situation.has_finding(is_uneven)
-        || situation.has_lanes_with_room
+    });
+    let log_alone = account.logged.as_ref().filter(|_| account.lanes.is_none());
+    let has_lanes_with_room =
+        log_alone.is_some_and(|log| log.lanes_with_room(Some(config)).is_some());
+    let room = situation.room_on_cores();
+    let has_shuffle = situation.share_where(|paced| paced.doing == Doing::Shuffle) > Some(0.0);
+    if is_uneven
+        || has_lanes_with_room
+        || has_shuffle
         || situation.files.is_filtered
+        || account.limit().is_none()
+        || room < LEAST_ROOM
+        || !situation.has_heap_to_spare()
     {
-        return Vec::new();
+        return None;
     }
-    let Some(config) = situation
-        .files
-        .config
-        .filter(|config| !config.sources.is_empty())
-    else {
-        return without_config(situation);
+    let (lanes, working) = (config.lanes()?, config.working_lanes()?);
+    let wanted = match working < lanes {
+        true => lanes,
+        false => (2 * lanes)
+            .max(4)
+            .min((lanes as f64 * room).ceil() as usize),
     };
-    if let Some(refusal) = against_more_lanes(config) {
-        return vec![refusal];
-    }
-    let jdbc = config
-        .only_source()
-        .and_then(|source| source.jdbc)
-        .filter(|jdbc| !jdbc.reads_tables);
-    let mut advice = Vec::new();
-    if jdbc.is_some_and(|jdbc| !jdbc.has_partition_column) {
-        advice.push(Advice::for_key(
-            PARTITION_COLUMN,
-            message!("advice-partition-column-first"),
-        ));
-    }
-    // Any number could be below a value that is not known.
-    let Some(lanes) = config.lanes() else {
-        advice.push(Advice::for_key(
-            PARALLELISM,
-            message!("advice-double-parallelism"),
-        ));
-        return advice;
-    };
-    let suggested = (2 * lanes).max(4);
-    let text = message!("advice-parallelism", present = lanes, suggested = suggested);
-    advice.push(Advice::for_key(PARALLELISM, text).changing(Some(lanes), suggested));
-    let splits = jdbc
-        .filter(|jdbc| jdbc.has_partition_column)
-        .and_then(|jdbc| jdbc.partition_num.value());
-    if splits.is_some_and(|splits| splits < suggested as u64) {
-        advice.push(for_more_splits(Some(config), suggested));
-    }
-    advice
-}
-
-fn without_config(situation: &Situation<'_>) -> Vec<Advice> {
-    let has_one_lane = situation
-        .throughput
-        .is_some_and(|throughput| throughput.lanes.len() == 1);
-    let one_lane =
-        has_one_lane.then(|| Advice::for_key(PARTITION_COLUMN, message!("advice-one-lane")));
-    let parallelism = Advice::for_key(PARALLELISM, message!("advice-parallelism-of-any-source"));
-    one_lane.into_iter().chain([parallelism]).collect()
-}
-
-/// What to say in their place, where more working lanes could fail the job.
-fn against_more_lanes(config: &JobConfig) -> Option<Advice> {
-    config.sources.iter().find_map(|source| {
-        let name = source.name.as_str();
-        if !source.takes_several_readers {
-            return Some(Advice::from(message!("advice-one-reader", source = name)));
+    let odds = match config.sources.first()?.splits()? {
+        Splits::Snapshot if account.sampled.is_some() => {
+            f64::from(account.sampled.as_ref()?.is_in_a_snapshot())
         }
-        heavy_fetch(source)
-    })
-}
-
-pub fn heavy_fetch(source: &Plugin) -> Option<Advice> {
-    let key = connectors::fetch_key(&source.name)?.key;
-    let rows = source
-        .setting(key)
-        .value()
-        .filter(|&rows| rows >= HEAVY_FETCH_ROWS)?;
-    let text = message!(
-        "advice-heavy-fetch",
-        key = key,
-        source = source.name.as_str(),
-        present = rows.to_string(),
-        suggested = LARGE_FETCH_ROWS.to_string()
-    );
-    Some(Advice::for_key(key, text).changing(Some(rows), LARGE_FETCH_ROWS))
+        Splits::Query if config.has_splits_or_a_key() => 1.0,
+        _ => 0.6,
+    };
+    // They would only spread what is wrong with that table.
+    let odds = if situation.has_finding(|subject| matches!(subject, Subject::SlowTable { .. })) {
+        odds / 2.0
+    } else {
+        odds
+    };
+    let advice = spread(config, wanted, wanted).ok()?;
+    let gain = room.min(wanted as f64 / working as f64);
+    Some(
+        Candidate::new(advice, 1.0 - 1.0 / gain)
+            .at_odds(
+                odds * if account.limit() == Some(Limit::Transform) {
+                    ODDS_IN_A_TRANSFORM
+                } else {
+                    ODDS_AT_AN_END
+                },
+            )
+            .estimated(account.has_rate()),
+    )
 }
 
 /// So that this many lanes all get rows.
-pub fn for_more_splits(config: Option<&JobConfig>, lanes: usize) -> Advice {
-    if let Some(refusal) = config.and_then(against_more_lanes) {
-        return refusal;
-    }
-    let Some(source) = config.and_then(JobConfig::only_source) else {
-        return Advice::for_key(
+pub fn for_idle_lanes(config: Option<&JobConfig>, lanes: usize) -> Advice {
+    match config {
+        Some(config) => spread(config, lanes, lanes).unwrap_or_else(Advice::from),
+        None => Advice::for_key(
             PARTITION_COLUMN,
             message!("advice-splits-of-any-source", lanes = lanes),
-        );
-    };
-    match source.jdbc {
-        Some(jdbc) if !jdbc.has_partition_column && jdbc.reads_tables => Advice::for_key(
-            PARTITION_COLUMN,
-            message!("advice-partition-column-of-tables"),
         ),
-        Some(jdbc) if !jdbc.has_partition_column => Advice::for_key(
-            PARTITION_COLUMN,
-            message!("advice-partition-column", lanes = lanes),
-        ),
-        Some(jdbc) if jdbc.reads_tables => smaller_jdbc_splits(source.setting(JDBC_SPLIT_SIZE.key)),
-        Some(jdbc) => {
-            let present = described(Some(jdbc.partition_num), Some(JDBC_PARTITION_NUM));
-            let text = message!("advice-partition-num", present = present, suggested = lanes);
-            Advice::for_key(PARTITION_NUM, text).changing(jdbc.partition_num.value(), lanes)
-        }
-        None => more_splits_of(&source.name, lanes),
     }
 }
 
 pub fn against_skew(config: Option<&JobConfig>) -> Advice {
-    let Some(source) = config.and_then(JobConfig::only_source) else {
-        return Advice::for_key(PARTITION_COLUMN, message!("advice-skew-of-any-source"));
-    };
-    let lanes = config.and_then(JobConfig::lanes).unwrap_or(1);
-    match source.jdbc {
-        Some(jdbc) if jdbc.has_partition_column && !jdbc.reads_tables => {
-            let splits = jdbc
-                .partition_num
-                .or_default_of(JDBC_PARTITION_NUM)
-                .unwrap_or(0);
-            let suggested = splits
-                .saturating_mul(4)
-                .max((SPLITS_FOR_EACH_LANE * lanes) as u64);
-            let present = described(Some(jdbc.partition_num), Some(JDBC_PARTITION_NUM));
-            let text = message!(
-                "advice-skew",
-                present = present,
-                suggested = suggested.to_string()
-            );
-            Advice::for_key(PARTITION_NUM, text).changing(jdbc.partition_num.value(), suggested)
+    let known = config.and_then(|config| Some((config, config.lanes()?, config.splits()?)));
+    match known {
+        Some((config, lanes, splits)) => {
+            let more = (SPLITS_FOR_EACH_LANE * splits)
+                .max(SPLITS_FOR_EACH_LANE * SPLITS_FOR_EACH_LANE * lanes);
+            spread(config, lanes, more).map_or_else(Advice::from, |advice| Advice {
+                text: Message::paragraph([message!("reason-skew"), advice.text.clone()]),
+                ..advice
+            })
         }
-        _ => for_more_splits(config, lanes),
+        None => message!("advice-skew-of-any-source").into(),
     }
 }
 
-fn smaller_jdbc_splits(setting: Setting) -> Advice {
-    let present = setting.or_default_of(JDBC_SPLIT_SIZE.default);
-    let suggested = (present.unwrap_or(JDBC_SPLIT_SIZE.default) / 4).max(1);
-    let text = message!(
-        "advice-split-size",
-        present = described(Some(setting), Some(JDBC_SPLIT_SIZE.default)),
-        suggested = suggested.to_string(),
-    );
-    Advice::for_key(JDBC_SPLIT_SIZE.key, text).changing(setting.value(), suggested)
-}
-
-fn more_splits_of(source: &str, lanes: usize) -> Advice {
-    match connectors::split_key(source) {
-        Some(key) => Advice::for_key(
-            key,
-            message!("advice-split-key", source = source, key = key),
-        ),
-        None => Advice::from(message!(
-            "advice-splits-in-the-data",
-            source = source,
-            lanes = lanes
+/// Why more working lanes could fail the job, or alter its rows.
+fn objection(config: &JobConfig) -> Option<Message> {
+    let of_source = config.sources.iter().find_map(|source| match &source.jdbc {
+        _ if source.splits().is_none() => Some(message!(
+            "advice-one-reader",
+            plugin = source.noun(Some(config))
         )),
+        Some(jdbc) if jdbc.must_run_once && !jdbc.has_partition_column => {
+            Some(message!("advice-one-query"))
+        }
+        _ => None,
+    });
+    let sink = config
+        .sinks
+        .iter()
+        .find(|sink| sink.may_have(Role::OneLane));
+    of_source.or(sink.map(|sink| message!("advice-one-file", plugin = sink.noun(Some(config)))))
+}
+
+/// All that has to change for that many lanes to read, from at least that many splits.
+pub fn spread(config: &JobConfig, lanes: usize, splits: usize) -> Result<Advice, Message> {
+    if let Some(objection) = objection(config) {
+        return Err(objection);
     }
+    let (mut changes, mut sentences) = (Vec::new(), Vec::new());
+    let is_query = |source: &&Plugin| source.jdbc.as_ref().is_some_and(|jdbc| !jdbc.reads_tables);
+    for source in config.sources.iter().filter(is_query) {
+        add_splits(source, splits, config, &mut changes, &mut sentences);
+    }
+    let adds_lanes = config.lanes().is_some_and(|present| present < lanes);
+    if adds_lanes {
+        let own = config
+            .sources
+            .iter()
+            .filter(|source| source.setting(PARALLELISM) != Setting::Unset);
+        let of_job = config
+            .sources
+            .iter()
+            .any(|source| source.setting(PARALLELISM) == Setting::Unset)
+            .then_some(&config.env);
+        let owners = Vec::from_iter(own.chain(of_job));
+        let place = usize::from(
+            changes
+                .first()
+                .is_some_and(|change| change.key == PARTITION_COLUMN),
+        );
+        let present = owners.first().map_or_else(
+            || message!("now-unknown"),
+            |owner| owner.present(PARALLELISM),
+        );
+        changes.splice(
+            place..place,
+            owners.iter().map(|owner| owner.change(PARALLELISM, lanes)),
+        );
+        sentences.insert(
+            place,
+            message!("advice-parallelism", present = present, suggested = lanes),
+        );
+    }
+    for source in config.sources.iter().filter(|source| !is_query(source)) {
+        let plugin = source.noun(Some(config));
+        sentences.push(match source.splits() {
+            Some(Splits::Query) => message!("splits-need-a-key"),
+            Some(Splits::Snapshot) => message!("splits-need-a-snapshot"),
+            _ => message!("splits-need-data", plugin = plugin, lanes = lanes),
+        });
+    }
+    if changes.is_empty() {
+        sentences.extend(
+            sentences
+                .is_empty()
+                .then(|| message!("splits-need-values", lanes = lanes)),
+        );
+        return Err(Message::paragraph(sentences));
+    }
+    changes.extend(memory::leaner_for_more_lanes(config));
+    sentences.extend((config.working_lanes() < Some(lanes)).then(|| message!("cost-lanes")));
+    let advice = Advice::changing(changes, Message::paragraph(sentences));
+    Ok(
+        match advice.changes.iter().find(|change| change.value.is_null()) {
+            Some(open) => asking(
+                advice.clone(),
+                Question::Columns,
+                &config.sources[open.index],
+            ),
+            None => advice,
+        },
+    )
+}
+
+fn add_splits(
+    source: &Plugin,
+    splits: usize,
+    config: &JobConfig,
+    changes: &mut Vec<Change>,
+    sentences: &mut Vec<Message>,
+) {
+    let has_column = source
+        .jdbc
+        .as_ref()
+        .is_some_and(|jdbc| jdbc.has_partition_column);
+    if !has_column {
+        let (present, column) = (source.present(PARTITION_COLUMN), config.key_column());
+        changes.push(source.change(PARTITION_COLUMN, column.map_or(Value::Null, Value::from)));
+        sentences.push(match column {
+            Some(column) => message!(
+                "advice-partition-by-key",
+                present = present,
+                column = column
+            ),
+            None => message!("advice-partition-column", present = present),
+        });
+    }
+    let present = source.knob(PARTITION_NUM).and_then(|knob| knob.value());
+    // Each split may scan the whole table, so a query that is split for the first time gets no more than it needs.
+    let is_first_time = !has_column && source.setting(PARTITION_NUM) == Setting::Unset;
+    if is_first_time || present.is_some_and(|present| present < splits as u64) {
+        let is_one_each = config
+            .lanes()
+            .is_none_or(|lanes| splits < SPLITS_FOR_EACH_LANE * lanes);
+        let splits = if splits > MOST_SPLITS_DEALT_IN_TURN && is_one_each {
+            SPLITS_FOR_EACH_LANE * splits
+        } else {
+            splits
+        };
+        changes.push(source.change(PARTITION_NUM, splits));
+        sentences.extend(has_column.then(|| {
+            message!(
+                "advice-partition-num",
+                present = source.present(PARTITION_NUM),
+                suggested = splits
+            )
+        }));
+    }
+}
+
+/// Each split is a query of its own, and may scan the whole table. A checkpoint has to wait for a split's end, so with
+/// checkpoints they stay short.
+pub fn fewer_splits(source: &Plugin, cost: &Cost, config: Option<&JobConfig>) -> Option<Candidate> {
+    let config =
+        config.filter(|config| config.has_checkpoints() == Some(false) && cost.opening > 0.0)?;
+    let (lanes, splits) = (config.lanes()?, config.splits()?);
+    let fewer = if lanes > MOST_SPLITS_DEALT_IN_TURN {
+        SPLITS_FOR_EACH_LANE * lanes
+    } else {
+        lanes
+    };
+    let text = message!(
+        "advice-fewer-splits",
+        present = source.present(PARTITION_NUM),
+        suggested = fewer
+    );
+    let advice = Advice::changing(vec![source.change(PARTITION_NUM, fewer)], text);
+    // A scan goes on after the split's first rows, to the table's end.
+    let in_scans = cost.waiting.min(2.0 * cost.opening);
+    (splits >= SPLITS_FOR_EACH_LANE * fewer).then(|| {
+        Candidate::new(advice, in_scans * (1.0 - fewer as f64 / splits as f64)).estimated(true)
+    })
 }

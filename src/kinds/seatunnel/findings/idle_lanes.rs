@@ -3,7 +3,6 @@
 use super::{Finding, Subject};
 use crate::diagnosis::{Estimate, Exhibit, Unit};
 use crate::kinds::seatunnel::account::Account;
-use crate::kinds::seatunnel::connectors::JDBC_PARTITION_NUM;
 use crate::kinds::seatunnel::rates::{Lane, Lanes};
 use crate::kinds::seatunnel::{Facts, JobConfig, JobFiles, advice};
 use crate::language::{Message, message, units};
@@ -52,7 +51,8 @@ pub fn from_log(account: &Account<'_>, facts: &Facts<'_, '_>) -> Option<Finding>
 /// Where the lanes cannot be counted. `busy_lanes` are known to work, and the config must not contradict that.
 fn from_config(config: &JobConfig, busy_lanes: Option<usize>, moving_ns: u64) -> Option<Finding> {
     let count = config.lanes()?;
-    let used = jdbc_splits(config)
+    let used = config
+        .splits()
         .filter(|&splits| splits < count && busy_lanes.is_none_or(|busy| busy <= splits))?;
     Some(finding(
         used,
@@ -68,20 +68,7 @@ pub fn could_fill_every_lane(files: JobFiles<'_>) -> Option<usize> {
     let config = files.config.filter(|_| !files.is_filtered)?;
     config
         .lanes()
-        .filter(|&lanes| jdbc_splits(config).is_some_and(|splits| splits >= lanes))
-}
-
-/// Of a job whose only source is a JDBC query.
-fn jdbc_splits(config: &JobConfig) -> Option<usize> {
-    let jdbc = config
-        .only_source()?
-        .jdbc
-        .filter(|jdbc| !jdbc.reads_tables)?;
-    if jdbc.has_partition_column {
-        usize::try_from(jdbc.partition_num.or_default_of(JDBC_PARTITION_NUM)?).ok()
-    } else {
-        Some(1)
-    }
+        .filter(|&lanes| config.splits().is_some_and(|splits| splits >= lanes))
 }
 
 fn finding(
@@ -99,7 +86,7 @@ fn finding(
         Exhibit::new(message!("measure-lanes"), Unit::Count)
             .with_bar(message!("bar-idle"), (lanes - used) as f64)
             .with_bar(message!("bar-reading"), used as f64),
-        advice::for_more_splits(config, lanes),
+        advice::for_idle_lanes(config, lanes),
     )
     .saving(
         message!("if-all-lanes-read", lanes = lanes),

@@ -125,18 +125,15 @@ fn words(loss: &Loss, account: &Account<'_>) -> Words {
         }
         Lost::Outages { count, redone_rows } => {
             let down = message!("was-down", count = count, length = length, start = start);
-            match redone_rows {
-                0 => (
-                    LostTime::Outage,
-                    down,
-                    message!("advice-outage", start = start),
-                ),
-                rows => (
-                    LostTime::Outage,
-                    message!("began-again", down = down, rows = units::count(rows)),
-                    message!("advice-outage-without-checkpoints", start = start),
-                ),
-            }
+            let clause = match redone_rows {
+                0 => down,
+                rows => message!("began-again", down = down, rows = units::count(rows)),
+            };
+            (
+                LostTime::Outage,
+                clause,
+                message!("advice-outage", start = start),
+            )
         }
         Lost::AfterLastRow if !loss.is_ongoing => (
             LostTime::IdleEnd,

@@ -169,7 +169,10 @@ fn finding(
             usual = units::rough_count(contrast.usual_rows_per_s),
         ),
         contrast.exhibit(name, message!("bar-usual-lane")),
-        message!("advice-straggler", who = who),
+        match worker {
+            Some(_) => message!("advice-slow-worker", who = who),
+            None => message!("advice-straggler", who = who),
+        },
     )
     .comparing(*contrast)
     .saving(

@@ -1,5 +1,7 @@
 //! The files that were given beside the traces, and which job each belongs to.
 
+use std::path::PathBuf;
+
 use super::task_mapping::{TaskMappingError, read_task_mapping};
 use super::{JobConfig, JobFiles, JobLog};
 use crate::ingest::Filter;
@@ -14,6 +16,9 @@ pub struct Dossier {
     pub logs: Map<String, JobLog>,
     /// By job. One given here is used in place of the copy in the job's log.
     pub configs: Map<String, JobConfig>,
+    /// By job, the user's own file of it, which a log's copy cannot stand in for.
+    pub config_files: Map<String, PathBuf>,
+    pub has_only_configs: bool,
     /// By job.
     pub samples: Map<String, JobSamples>,
     pub filter: Filter,
@@ -33,7 +38,7 @@ impl Dossier {
     /// Reads any bytes as a config, as a log and as samples, and adds their jobs to `summary`.
     #[cfg(fuzzing)]
     pub fn of_any_bytes(bytes: &[u8], summary: &mut Summary) -> Self {
-        _ = JobConfig::parse(&String::from_utf8_lossy(bytes));
+        _ = JobConfig::parse(bytes);
         super::job_info::read(bytes).for_each(drop);
         let log = super::client_log::ClientLog::read(bytes, false).expect("a slice can be read");
         for (job, log) in &log.jobs {

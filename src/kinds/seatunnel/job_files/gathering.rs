@@ -13,7 +13,7 @@ use crate::formats::looks_like_traces;
 use crate::ingest::{Filter, Reading};
 use crate::kinds::seatunnel::threads::{Form, Samples};
 use crate::language::text;
-use crate::model::Map;
+use crate::model::{Map, secrets};
 use crate::scan::{self, Expectation, InputFile};
 use crate::summary::Summary;
 
@@ -29,7 +29,7 @@ const NO_JOB_IN_DUMPS: &str = "the thread dumps show no task of a SeaTunnel job;
 #[derive(Default)]
 pub struct GatheredFiles {
     /// Given with `--job-config`.
-    config: Option<JobConfig>,
+    config: Option<(PathBuf, JobConfig)>,
     /// Those that lay among the input.
     found_configs: Vec<(PathBuf, JobConfig)>,
     /// By job.
@@ -41,6 +41,8 @@ pub struct GatheredFiles {
     log_files: u64,
     log_lines: u64,
     log_bytes: u64,
+    /// Those that were found among the input.
+    pub taken: Vec<PathBuf>,
     pub damage: Vec<Damage>,
 }
 
@@ -124,7 +126,7 @@ impl GatheredFiles {
 
     pub fn read_config(&mut self, path: &Path) {
         match parse_config(&InputFile::named(path)) {
-            Ok(config) => self.config = Some(config),
+            Ok(config) => self.config = Some((path.to_owned(), config)),
             Err(damage) => self.damage.push(damage),
         }
     }
@@ -153,13 +155,15 @@ impl GatheredFiles {
             match is_worth_a_look.then(|| scan::peek(&file)) {
                 Some(start) => match Form::of(&start) {
                     Some(form) => sampled.push((file, form)),
-                    None if self.takes(&file, &start) => {}
+                    None if self.takes(&file, &start) => self.taken.push(file.path),
                     None => files.push(file),
                 },
                 None => files.push(file),
             }
         }
         let (samples, damage) = sample_files::read(&sampled);
+        self.taken
+            .extend(sampled.iter().map(|(file, _)| file.path.clone()));
         self.log_files += sampled.len() as u64;
         self.log_lines += samples.lines;
         self.log_bytes += samples.bytes;
@@ -309,7 +313,9 @@ impl GatheredFiles {
         let unused = sample_files::assign(&self.samples, summary, filter, dossier);
         mismatches.extend((!unused.is_empty()).then_some(Mismatch::DumpsOfOtherJobs(unused)));
         match &self.config {
-            Some(config) => mismatches.extend(assign_config(config.clone(), summary, dossier)),
+            Some((path, config)) => {
+                mismatches.extend(assign_config(path, config, summary, dossier))
+            }
             None => mismatches.extend(self.assign_found_configs(summary, dossier)),
         }
         mismatches
@@ -340,6 +346,9 @@ impl GatheredFiles {
             }
             jobs.sort_unstable();
             jobs.dedup();
+            if let ([job], true) = (&jobs[..], is_alone) {
+                dossier.config_files.insert((*job).to_owned(), path.clone());
+            }
             let is_needed =
                 |job: &&str| all_jobs.contains(job) && dossier.files_of(job).config.is_none();
             match jobs[..] {
@@ -349,6 +358,27 @@ impl GatheredFiles {
             }
         }
         mismatches
+    }
+
+    /// Where they are all that there is, each is a job, by its file's name.
+    pub fn take_configs_as_jobs(
+        &self,
+        summary: &mut Summary,
+        filter: &Filter,
+        dossier: &mut Dossier,
+    ) {
+        if self.log_files > 0 {
+            return;
+        }
+        for (path, config) in &self.found_configs {
+            let job = secrets::mask(&path.to_string_lossy()).into_owned();
+            if filter.accepts_job(&job) {
+                summary.add_job_without_records(&job, 0..=0);
+                dossier.configs.insert(job.clone(), config.clone());
+                dossier.config_files.insert(job, path.clone());
+                dossier.has_only_configs = true;
+            }
+        }
     }
 
     /// Why files that are all of the input give no job. `None` where there are none.
@@ -407,12 +437,17 @@ fn parse_config(file: &InputFile) -> Result<JobConfig, Damage> {
             format!("it cannot be read as a job's config: {error}"),
         )
     })?;
-    JobConfig::parse(&String::from_utf8_lossy(&bytes))
+    JobConfig::parse(bytes)
         .map_err(|error| damage(error.line(), format!("{error}; the config is left out")))
 }
 
 /// To the only job, or to the only one with a log.
-fn assign_config(config: JobConfig, summary: &Summary, dossier: &mut Dossier) -> Option<Mismatch> {
+fn assign_config(
+    path: &Path,
+    config: &JobConfig,
+    summary: &Summary,
+    dossier: &mut Dossier,
+) -> Option<Mismatch> {
     let jobs: Vec<&str> = summary.jobs().into_iter().map(|(job, _)| job).collect();
     let logged: Vec<&str> = jobs
         .iter()
@@ -425,7 +460,8 @@ fn assign_config(config: JobConfig, summary: &Summary, dossier: &mut Dossier) ->
         _ => return Some(Mismatch::ConfigForSeveralJobs),
     };
     let logged_config = dossier.files_of(job).config;
-    let is_contradicted = logged_config.is_some_and(|logged| logged.contradicts(&config));
-    dossier.configs.insert(job.to_owned(), config);
+    let is_contradicted = logged_config.is_some_and(|logged| logged.contradicts(config));
+    dossier.configs.insert(job.to_owned(), config.clone());
+    dossier.config_files.insert(job.to_owned(), path.to_owned());
     is_contradicted.then_some(Mismatch::ConfigContradictsLog)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::config::JobConfig;
+use super::JobConfig;
 use crate::diagnosis::State;
 use crate::model::zone;
 

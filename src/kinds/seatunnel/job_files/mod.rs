@@ -3,21 +3,19 @@
 
 mod agent_counts;
 mod client_log;
-mod config;
 mod dossier;
 mod gathering;
-mod hocon;
 mod job_info;
 mod job_log;
 mod logged_config;
 mod sample_files;
 mod task_mapping;
 
-pub use config::{JobConfig, MYSQL_REWRITING, Plugin, Setting};
 pub use dossier::Dossier;
 pub use gathering::GatheredFiles;
 pub use job_log::{Ended, Ending, JobLog, ProgressTable};
 
+use super::JobConfig;
 use super::threads::JobSamples;
 use crate::ingest::Filter;
 

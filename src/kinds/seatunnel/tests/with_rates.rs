@@ -7,6 +7,7 @@ use staintrace_simulator::{self as simulator, Row};
 
 use crate::analysis::Job;
 use crate::diagnosis::Finding;
+use crate::diagnosis::Throughput;
 use crate::kinds::analyze;
 use crate::kinds::seatunnel::*;
 use crate::language::Lang;
@@ -420,13 +421,13 @@ fn a_what_if_is_close_to_the_job_with_the_change_made() {
         let (rows_per_s, limit) = diagnose(&after.simulate().rows, None, |_, after| {
             (after.rows_per_s, after.limit)
         });
-        assert_near(what_if.rows_per_s.unwrap(), rows_per_s, 0.15);
+        assert_near(what_if.rows_per_s, rows_per_s, 0.15);
         assert_eq!([what_if.next_limit, limit], [Some(next_limit); 2]);
     }
     let nothing_else_is_busy = diagnose(&even.simulate().rows, None, |job, _| {
-        job.diagnosis.what_ifs[0].rate.unwrap().rows_per_s
+        job.diagnosis.what_ifs.len()
     });
-    assert_eq!(nothing_else_is_busy, None);
+    assert_eq!(nothing_else_is_busy, 0);
 }
 
 #[test]

@@ -45,11 +45,25 @@ impl Gauges {
     }
 
     /// Other processes may take their part, so threads that wait for a core count too.
+    pub fn cores_wanted(&self) -> f64 {
+        self.cores_busy.unwrap_or(0.0).max(self.threads_running)
+    }
+
     pub fn are_cores_full(&self) -> bool {
         const FULL: f64 = 0.8;
-        let wanted = self.cores_busy.unwrap_or(0.0).max(self.threads_running);
         self.cores
-            .is_some_and(|cores| wanted >= FULL * cores as f64)
+            .is_some_and(|cores| self.cores_wanted() >= FULL * cores as f64)
+    }
+
+    /// The bytes that survive collections and those that it has, where that is half or more.
+    pub fn full_heap(&self) -> Option<(u64, u64)> {
+        self.least_heap_bytes
+            .zip(self.most_heap_bytes)
+            .filter(|&(least, most)| least >= most / 2)
+    }
+
+    pub fn is_heap_tight(&self) -> bool {
+        self.gc_share >= Some(0.05) || self.full_heap().is_some()
     }
 }
 

@@ -99,6 +99,7 @@ const RULES: &[(&str, When, Doing)] = &[
     ("SinkFlowLifeCycle.close",                  When::Always,            Doing::Write),
 
     (".prepareCommit",                           When::Around(".flush"),  Doing::ForcedFlush),
+    ("KafkaNoTransactionSender.snapshotState",   When::Always,            Doing::ForcedFlush),
     (".prepareCommit",                           When::Always,            Doing::Checkpoint),
     (".snapshotState",                           When::Always,            Doing::Checkpoint),
     ("ExactlyOnceSinkWriter.beginTx",            When::Always,            Doing::Checkpoint),

@@ -133,6 +133,45 @@ impl<'a> Timeline<'a> {
     }
 }
 
+impl<'a> Paced<'a> {
+    /// The stacks that are alike by some key: each group's most frequent one, with the group's share, the largest first.
+    pub fn grouped<K: Ord>(
+        paced: impl Iterator<Item = Self>,
+        key: impl Fn(&Self) -> K,
+    ) -> Vec<Self> {
+        let mut groups = BTreeMap::<K, BTreeMap<_, Self>>::new();
+        for one in paced {
+            let stack = &one.thread.stack;
+            let alike = groups.entry(key(&one)).or_default().entry((
+                stack.call(),
+                stack.waits_on,
+                stack.request(),
+            ));
+            alike.or_insert(Paced { share: 0.0, ..one }).share += one.share;
+        }
+        let whole = |group: BTreeMap<_, Self>| {
+            let usual = group
+                .values()
+                .max_by(|one, other| one.share.total_cmp(&other.share))?;
+            Some(Paced {
+                share: group.values().map(|one| one.share).sum(),
+                ..*usual
+            })
+        };
+        let mut groups = Vec::from_iter(groups.into_values().filter_map(whole));
+        groups.sort_by(|one, other| other.share.total_cmp(&one.share));
+        groups
+    }
+
+    /// Of a chain's transforms, the one that it is in.
+    pub fn transform(&self) -> Option<&'a str> {
+        self.thread
+            .stack
+            .transform()
+            .filter(|_| self.doing == Doing::Transform)
+    }
+}
+
 impl Tally<'_> {
     pub fn share_where(&self, is_wanted: impl Fn(&Paced<'_>) -> bool) -> f64 {
         self.paced

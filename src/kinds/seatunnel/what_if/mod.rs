@@ -21,10 +21,10 @@ pub fn all(account: &Account<'_>, findings: &[Finding], facts: &Facts<'_, '_>) -
         what_ifs.extend(
             savings
                 .iter()
-                .map(|saving| describe(saving, account.budget.limit, account)),
+                .filter_map(|saving| describe(saving, account.budget.limit, account)),
         );
         let limit = account.limit().filter(|_| account.is_limited_by_its_pace());
-        what_ifs.extend(limit.map(|limit| limit_lifted(limit, account, facts.files.config)));
+        what_ifs.extend(limit.and_then(|limit| limit_lifted(limit, account, facts.files.config)));
     }
     if account.waits.is_some() {
         what_ifs.extend(at_median::estimate(facts));
@@ -33,7 +33,7 @@ pub fn all(account: &Account<'_>, findings: &[Finding], facts: &Facts<'_, '_>) -
 }
 
 /// A part that is busy for a share of the time can go faster by the inverse of that share, and no more.
-fn limit_lifted(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>) -> WhatIf {
+fn limit_lifted(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>) -> Option<WhatIf> {
     let change = match limit {
         Limit::Source => message!("if-source-lifted"),
         Limit::Transform => message!("if-transform-lifted"),
@@ -82,36 +82,32 @@ fn limit_lifted(limit: Limit, account: &Account<'_>, config: Option<&JobConfig>)
     describe(&saving, next.map(|(part, _)| part), account)
 }
 
-fn describe(saving: &Saving, next_limit: Option<Limit>, account: &Account<'_>) -> WhatIf {
-    let possible = saving.ns.map(|ns| account.rows_per_s_saving(ns));
-    let rows_per_s = possible.filter(|&rate| rate > 0.0);
-    let change = saving.change.clone();
-    let text = match rows_per_s {
-        Some(rate) => message!(
-            "what-if",
-            estimate = match saving.estimate {
-                Estimate::About => "about",
-                Estimate::AtMost => "at-most",
-                Estimate::WithMoreLanes => "more-lanes",
-            },
-            change = change,
-            rate = units::rough_count(rate),
-            gain = units::significant(rate / account.rows_per_s(), 2),
-            next = next_limit.map_or_else(|| message!("something-else"), Limit::noun),
-        ),
-        None => message!("what-if-unknown", change = change),
-    };
+/// `None` where the files give no figure.
+fn describe(saving: &Saving, next_limit: Option<Limit>, account: &Account<'_>) -> Option<WhatIf> {
+    let rows_per_s = Some(account.rows_per_s_saving(saving.ns?)).filter(|&rate| rate > 0.0)?;
+    let text = message!(
+        "what-if",
+        estimate = match saving.estimate {
+            Estimate::About => "about",
+            Estimate::AtMost => "at-most",
+            Estimate::WithMoreLanes => "more-lanes",
+        },
+        change = saving.change.clone(),
+        rate = units::rough_count(rows_per_s),
+        gain = units::significant(rows_per_s / account.rows_per_s(), 2),
+        next = next_limit.map_or_else(|| message!("something-else"), Limit::noun),
+    );
     let changed = account.limit().and_then(Limit::component);
-    WhatIf {
+    Some(WhatIf {
         stage: (changed.map_or(Limit::SourceOrTransform.name(), Component::name)).to_owned(),
         p99_ns: None,
         rate: Some(RateOutlook {
             rows_per_s,
-            is_upper_bound: rows_per_s.is_some() && saving.estimate != Estimate::About,
+            is_upper_bound: saving.estimate != Estimate::About,
             next_limit,
         }),
         text,
-    }
+    })
 }
 
 /// Each part but the limit, with how busy it is. `None` where that cannot be seen.

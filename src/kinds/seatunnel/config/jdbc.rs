@@ -1,0 +1,146 @@
+//! What a JDBC plugin's URL and query show.
+
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+
+use super::tree::Value;
+use crate::kinds::seatunnel::connectors::Database;
+
+const LONGEST_SHOWN_QUERY: usize = 400;
+
+#[derive(Clone, Debug, Default)]
+pub struct Jdbc {
+    /// A source with `table_path` or `table_list`, which the engine splits by the table's key.
+    pub reads_tables: bool,
+    pub has_partition_column: bool,
+    /// Its query sorts, limits, samples or asks for the time, so that its splits together may give other rows than the whole.
+    pub must_run_once: bool,
+    /// Its query has a join, a subquery or a function, which is a likelier cost than a distant database.
+    pub joins_or_computes: bool,
+    /// The one table that it reads or writes, without its schema. In a sink's, `${table_name}` stands for the source's.
+    pub table: Option<String>,
+    /// A source's, if it has no literal, comment or variable, which could be a secret.
+    pub query: Option<String>,
+    /// A sink's statement looks each row up, to update or delete it.
+    pub looks_rows_up: bool,
+    /// A sink's own upsert, which PostgreSQL refuses where one statement has a key twice.
+    pub has_own_upsert: bool,
+    /// A sink's only primary key, if its name is that of a number or a string, which is all that a query can be split by.
+    pub key_column: Option<String>,
+}
+
+impl Jdbc {
+    pub(super) fn of(plugin: &Value) -> Self {
+        static TABLE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)\b(?:from|join|into|^update)\s+([^\s(),;]+)(\s*(?:\w+\s*){0,2},)?")
+                .expect("the pattern is valid")
+        });
+        let query =
+            Vec::from_iter(plugin.text("query").unwrap_or_default().split_whitespace()).join(" ");
+        let lower_case = query.to_ascii_lowercase();
+        let words = Vec::from_iter(lower_case.split(|character: char| !is_in_a_name(character)));
+        let has_any = |wanted: &[&str]| words.iter().any(|word| wanted.contains(word));
+        let is_a_read = matches!(words[0], "select" | "with");
+        let mut named = TABLE.captures_iter(query.as_bytes());
+        let in_query = named
+            .next()
+            .filter(|first| !is_a_read || first.get(2).is_none() && named.next().is_none());
+        let in_query = in_query.map(|table| String::from_utf8_lossy(&table[1]).into_owned());
+        let table = in_query
+            .as_deref()
+            .or(plugin.text("table_path"))
+            .or(plugin.text("table"));
+        let is_plain =
+            |character: char| is_in_a_name(character) || " .,*()=<>!+%`".contains(character);
+        let keys = plugin.get("primary_keys").map_or(&[][..], Value::items);
+        let is_an_id = |name: &&str| {
+            keys.len() == 1
+                && name.chars().all(is_in_a_name)
+                && name.to_ascii_lowercase().rsplit('_').next() == Some("id")
+        };
+        let has_column = |table: &Value| table.get("partition_column").is_some();
+        Self {
+            reads_tables: plugin
+                .get("table_list")
+                .or(plugin.get("table_path"))
+                .is_some(),
+            // Beside a list, one at the top is ignored.
+            has_partition_column: plugin
+                .get("table_list")
+                .unwrap_or(plugin)
+                .items()
+                .iter()
+                .any(has_column),
+            must_run_once: !query.is_empty() && !is_a_read
+                || has_any(&[
+                    "order",
+                    "limit",
+                    "top",
+                    "fetch",
+                    "rownum",
+                    "over",
+                    "sample",
+                    "tablesample",
+                    "rand",
+                    "random",
+                    "now",
+                    "sysdate",
+                    "getdate",
+                    "current_timestamp",
+                    "nextval",
+                ]),
+            joins_or_computes: query.contains('(') || has_any(&["join"]),
+            table: table.and_then(bare_table),
+            looks_rows_up: matches!(words[0], "update" | "delete" | "merge"),
+            has_own_upsert: has_any(&["conflict"]),
+            key_column: keys
+                .first()
+                .and_then(Value::as_text)
+                .filter(is_an_id)
+                .map(String::from),
+            query: Some(query.trim_end_matches([';', ' ']).to_owned()).filter(|query| {
+                is_a_read && query.len() <= LONGEST_SHOWN_QUERY && query.chars().all(is_plain)
+            }),
+        }
+    }
+
+    /// Whether its query is known to give a column of just that name. With `*`, the sink could not find its key otherwise.
+    pub fn selects(&self, column: &str) -> bool {
+        let words = self
+            .query
+            .iter()
+            .flat_map(|query| query.split([' ', ',', '.']));
+        words
+            .take_while(|word| !word.eq_ignore_ascii_case("from"))
+            .any(|word| word == "*" || word == column)
+    }
+}
+
+fn is_in_a_name(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
+
+/// Without its schema and its quotes. `None` for one that could not stand in a statement as it is.
+pub fn bare_table(path: &str) -> Option<String> {
+    let name = path.rsplit('.').next()?.trim_matches(['"', '`', '[', ']']);
+    ((1..=128).contains(&name.len()) && name.replace("${table_name}", "").chars().all(is_in_a_name))
+        .then(|| name.to_owned())
+}
+
+/// By its URL, or where a variable hides that, by its driver.
+pub(super) fn database(plugin: &Value) -> Option<&'static Database> {
+    let scheme = plugin
+        .text("url")
+        .and_then(|url| url.strip_prefix("jdbc:")?.split(['/', '@']).next());
+    Database::marked_in(scheme.or(plugin.text("driver"))?)
+}
+
+/// The name and the value of each in its URL.
+pub(super) fn parameters(plugin: &Value) -> impl Iterator<Item = (&str, &str)> {
+    let after_path = plugin.text("url").and_then(|url| url.split_once('?'));
+    after_path
+        .into_iter()
+        .flat_map(|(_, parameters)| parameters.split('&'))
+        .filter_map(|parameter| parameter.split_once('='))
+}

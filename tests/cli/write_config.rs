@@ -1,0 +1,300 @@
+//! `--write-config`, and a config as the only input.
+
+use serde_json::json;
+use staintrace_simulator::engine::EngineJob;
+
+use crate::job_files::with_traces;
+use crate::support::*;
+
+/// For the config alone.
+fn rewritten(config: impl AsRef<[u8]>) -> Vec<u8> {
+    let sandbox = Sandbox::new();
+    sandbox.write("job.conf", config);
+    sandbox
+        .run(&[
+            "report",
+            "job.conf",
+            "--strict",
+            "--write-config",
+            "new.conf",
+        ])
+        .ok();
+    std::fs::read(sandbox.path("new.conf")).unwrap()
+}
+
+/// `«old→new»` marks all that may change.
+#[track_caller]
+fn assert_rewritten(marked: &str) {
+    let side = |index: usize| {
+        let parts = marked.split(['«', '»']).enumerate();
+        String::from_iter(parts.map(|(place, part)| {
+            if place % 2 == 0 {
+                part
+            } else {
+                part.split('→').nth(index).unwrap()
+            }
+        }))
+    };
+    for line_end in ["\n", "\r\n"] {
+        let [before, after] = [0, 1].map(|index| side(index).replace('\n', line_end));
+        assert_eq!(String::from_utf8(rewritten(before)).unwrap(), after);
+    }
+}
+
+#[test]
+fn only_the_advised_values_change() {
+    let sinks = [
+        "Jdbc {\n  # 每批 batch_size = 10\n  batch_size = «10→1000» // 小\n  password = ${secret}\n}",
+        "Jdbc { 注释 = \"说明\", batch_size : «\"10\"→1000», a = 1 }",
+        "Jdbc { batch_size = 5, batch_size = «10→1000» }",
+        "Jdbc { batch_size = \"${batch:«10→1000»}\" }",
+        "Jdbc { batch_size = ${batch:«10→1000»} }",
+        "Console {}\nJdbc {}\nJdbc { batch_size = «10→1000» }",
+        "Elasticsearch { # here {«→\n\tmax_batch_size = 1000»\n\t# ours\n\thosts = [a]\n}",
+        "Elasticsearch {«→max_batch_size = 1000»}",
+        "StarRocks { «→batch_max_rows = 100000, batch_max_bytes = 52428800, »table = t }",
+        "Jdbc { url = \"jdbc:mysql://db/x«→?rewriteBatchedStatements=true»\" }",
+        "Jdbc { url = \"\"\"jdbc:mysql://db/x?a=b«→&rewriteBatchedStatements=true»\"\"\" }",
+        "Jdbc { url = \"jdbc:mysql://db/x?rewriteBatchedStatements=«false→true»&a=b\" }",
+        "Jdbc { url = \"jdbc:mysql://\"${host}\"/\"${db}«→\"?rewriteBatchedStatements=true\"» }",
+        "Jdbc { url = \"jdbc:mysql://db/${db:shop}«→?rewriteBatchedStatements=true»\" }",
+        "Jdbc { url = \"jdbc:mysql://db/x«→?rewriteBatchedStatements=true»\", batch_size = «1→1000» }",
+    ];
+    for sink in sinks {
+        assert_rewritten(&format!(
+            "\u{feff}# a job\nenv {{}}\nsource {{ Http {{}} }}\nsink {{\n{sink}\n}}\n"
+        ));
+    }
+    assert_rewritten(
+        "env {}\nsource { Kafka { kafka.config = { max.partition.fetch.bytes = «1024→4194304» } } }\nsink { Console {} }",
+    );
+    assert_rewritten(
+        "env { «→parallelism = 6, »execution.parallelism = 6 }\nsource { Jdbc { partition_column = id, partition_num = «2→6» } }\nsink { Console {} }",
+    );
+}
+
+#[test]
+fn json_stays_json_and_sql_stays_sql() {
+    assert_rewritten(
+        "{\"env\": {}, \"source\": [{\"plugin_name\": \"Http\"}], \"sink\": [\n  {«→\n    \"max_batch_size\": 1000,»\n    \"plugin_name\": \"Elasticsearch\"\n  }\n]}",
+    );
+    let sql = |source: &str, sink: &str| {
+        format!(
+            "-- it's a job\n/* config\nenv {{ job.mode = BATCH }}\n*/\nCREATE TABLE a WITH ({source}'type' = 'source');\n\
+             create table b with ({sink}'type'='sink');\nINSERT INTO b SELECT * FROM a;"
+        )
+    };
+    assert_rewritten(&sql(
+        "'connector' = 'http', ",
+        "'connector' = 'jdbc', 'query' = 'x '';'' y', 'batch_size' = '«30→1000»', ",
+    ));
+    assert_rewritten(&sql(
+        "'connector' = 'http', ",
+        "«→\n  'max_batch_size' = '1000',»\n  'connector' = 'elasticsearch',\n  ",
+    ));
+    assert_rewritten(&sql(
+        "'connector' = 'kafka', 'kafka.config' = '{ max.partition.fetch.bytes = «9→4194304» }', ",
+        "'connector' = 'console', ",
+    ));
+}
+
+#[test]
+fn a_comment_in_another_encoding_is_kept() {
+    let config = |rows: &str| {
+        [
+            &b"# \xc5\xfa\xb4\xce\nenv {}, source { Http {} }, sink { Jdbc { batch_size = "[..],
+            rows.as_bytes(),
+            b" } }",
+        ]
+        .concat()
+    };
+    assert_eq!(rewritten(config("10")), config("1000"));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_copy_is_as_private_as_the_original_and_never_takes_its_place() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let sandbox = with_traces(&EngineJob::default());
+    let config = "env {}, source { Http {} }, sink { Jdbc { batch_size = 10 } }";
+    sandbox.write("in/job.conf", config);
+    sandbox.write("new.conf", "anyone may read this");
+    std::fs::set_permissions(
+        sandbox.path("in/job.conf"),
+        PermissionsExt::from_mode(0o600),
+    )
+    .unwrap();
+    std::os::unix::fs::symlink("in/job.conf", sandbox.path("link.conf")).unwrap();
+    sandbox
+        .run(&["report", "in", "--write-config", "new.conf"])
+        .ok();
+    assert_eq!(
+        sandbox
+            .path("new.conf")
+            .metadata()
+            .unwrap()
+            .permissions()
+            .mode()
+            & 0o777,
+        0o600
+    );
+    for (name, reason) in [
+        ("in/job.conf", "one of the inputs"),
+        ("link.conf", "one of the inputs"),
+        ("-", "needs a file"),
+        ("trace-report.html", "two outputs"),
+    ] {
+        sandbox
+            .run(&["report", "in", "--write-config", name])
+            .refused(&[reason]);
+    }
+    for command in [
+        "report in -o in/job.conf",
+        "check in --max p50=1s --json in/job.conf",
+    ] {
+        sandbox
+            .run(&Vec::from_iter(command.split(' ')))
+            .refused(&["one of the inputs"]);
+    }
+    assert_eq!(sandbox.read("in/job.conf"), config);
+}
+
+#[test]
+fn what_cannot_be_applied_whole_is_not_written() {
+    let sandbox = Sandbox::new();
+    sandbox.write("split.conf", "env { parallelism = 4 }, source { Jdbc { query = \"select * from t\" } }, sink { Console {} }");
+    sandbox.write(
+        "variable.conf",
+        "env {}, source { Jdbc {} }, sink { Jdbc { batch_size = ${rows} } }",
+    );
+    sandbox.write(
+        "other.conf",
+        "env {}, source { Jdbc {} }, sink { Console {} }",
+    );
+    let log = testdata("guide/before/client.log");
+    let cases: [(&[&str], &str); 4] = [
+        (&["split.conf"], "--partition-column"),
+        (
+            &[&testdata("field/held-lock")],
+            "changes nothing in the config",
+        ),
+        (&[&log], "--job-config"),
+        (&[&log, "variable.conf"], "a variable sets batch_size"),
+    ];
+    for (input, reason) in cases
+        .into_iter()
+        .chain([(&[&*log, "other.conf"][..], "other.conf")])
+    {
+        let run = sandbox.run(&[&["report", "--write-config", "new.conf"], input].concat());
+        assert_has(&run.stderr, &["new.conf was not written", reason]);
+        assert!(
+            run.code == 2
+                && run.stdout.contains("What to try")
+                && !sandbox.path("new.conf").exists()
+        );
+    }
+    sandbox
+        .run(&[
+            "report",
+            "split.conf",
+            "--write-config",
+            "new.conf",
+            "--partition-column",
+            "id",
+        ])
+        .ok();
+    assert_has(
+        &sandbox.read("new.conf"),
+        &["{ partition_column = \"id\", partition_num = 4, query"],
+    );
+}
+
+#[test]
+fn a_config_alone_shows_what_does_nothing() {
+    let cases = [
+        (
+            "parallelism = 8",
+            "Jdbc { query = q }",
+            "Console {}",
+            "only 1 of the 8 lanes will get a split",
+        ),
+        (
+            "parallelism = 4",
+            "MySQL-CDC { startup.mode = latest }",
+            "Console {}",
+            "only 1 of the 4 lanes",
+        ),
+        (
+            "paralelism = 8",
+            "Kafka {}",
+            "Console {}",
+            "paralelism in env does nothing, where parallelism would",
+        ),
+        (
+            "",
+            "Jdbc { fetchSize = 9000 }",
+            "Console {}",
+            "fetchSize in the Jdbc source does nothing",
+        ),
+        (
+            "",
+            "Jdbc { url = \"jdbc:mysql://h\", fetch_size = 9 }",
+            "Console {}",
+            "the Jdbc source ignores fetch_size",
+        ),
+        (
+            "",
+            "Jdbc { query = q, partition_column = id, split.size = 9 }",
+            "Console {}",
+            "ignores split.size",
+        ),
+        (
+            "",
+            "Kafka { max.partition.fetch.bytes = 9 }",
+            "Console {}",
+            "does nothing where it stands",
+        ),
+        (
+            "",
+            "Http {}",
+            "Jdbc { url = \"jdbc:mysql://h\", properties { rewriteBatchedStatements = true } }",
+            "properties.rewriteBatchedStatements in",
+        ),
+        (
+            "",
+            "Http {}",
+            "Doris {}",
+            "the first key to try is doris.batch.size",
+        ),
+        (
+            "checkpoint.interval = 500",
+            "Http {}",
+            "Paimon {}",
+            "the first key to try is checkpoint.interval",
+        ),
+        (
+            "",
+            "Elasticsearch { scroll_size = 1000, scroll_time = 1m }",
+            "Kafka { kafka.config { fetch.min.bytes = 1 } }",
+            "no key that is known to be slow",
+        ),
+    ];
+    let sandbox = Sandbox::new();
+    for (env, source, sink, words) in cases {
+        sandbox.write(
+            "job.conf",
+            format!("env {{ {env} }}\nsource {{ {source} }}\nsink {{ {sink} }}"),
+        );
+        let printed = sandbox.run(&["report", "job.conf", "--strict"]).ok().stdout;
+        assert_has(printed.lines().next().unwrap(), &[words]);
+    }
+    let job = &sandbox.json(&["job.conf"])["jobs"][0];
+    assert_eq!(
+        json!([job["id"], job["state"], job["throughput"]]),
+        json!(["job.conf", null, null])
+    );
+    sandbox
+        .run(&["check", "job.conf", "--max", "p50=1s"])
+        .refused(&["a config alone has no rows"]);
+}
