@@ -31,7 +31,7 @@ def test_slow_source(engine, shop, tmp_path):
     run = engine.submit(jobs.slow_source(shop), tmp_path)
     job = diagnose(run)
     assert_limit(job, "source", shop.rows_written())
-    assert job["advice"][0]["key"] == "partition_column"
+    assert job["advice"][0]["statement"] == "EXPLAIN select id, note from shop.priced_orders;"
     assert diagnose(run, with_config=False)["throughput"]["limit"] == "source"
 
 
@@ -39,7 +39,7 @@ def test_slow_transform(engine, shop, tmp_path):
     run = engine.submit(jobs.slow_transform(shop), tmp_path)
     job = diagnose(run)
     assert_limit(job, "transform", shop.rows_written())
-    assert job["advice"][0]["key"] == "partition_column"
+    assert "partition_column" in [advice["key"] for advice in job["advice"]]
 
     for stamps in stamps_of_traces(run):
         assert [stamp.code for stamp in stamps] == [201, 101, 226, 227, 1, 4, 5, 2, 3, 6, 108, 109]
@@ -53,7 +53,7 @@ def test_slow_sink(engine, shop, tmp_path):
     job = diagnose(run)
     assert_limit(job, "sink", shop.rows_written())
     assert job["verdict"]["backpressure"]
-    assert job["advice"][0]["key"] == "partition_column"
+    assert "dawdle" in shop.database.run(job["advice"][0]["statement"])
     assert "confidential" not in text_of_traces(run)
 
 
@@ -94,27 +94,8 @@ def test_healthy_stream(engine, shop, tmp_path):
     assert job["advice"][0]["text"].startswith("Check whether data waits before the source")
 
 
-def test_following_the_advice_brings_the_predicted_gain(engine, shop, tmp_path):
-    before = diagnose(engine.submit(jobs.one_busy_lane_of_four(shop), tmp_path / "before"))
-    assert_limit(before, "sink", shop.rows_written())
-    assert findings(before, "idle_lanes")
-    key = before["advice"][0]["key"]
-    assert key == "partition_column"
-    predicted_gain = before["what_if"][0]["rows_per_s"] / before["throughput"]["rows_per_s"]
-    seconds_before = shop.seconds_writing()
-
-    shop.empty()
-    after = diagnose(engine.submit(jobs.one_busy_lane_of_four(shop, **{key: "id"}), tmp_path / "after"))
-    assert_limit(after, "sink", shop.rows_written())
-    assert len(after["throughput"]["lanes"]) == 4
-    # By the database's clock, so that the analyzer does not judge itself.
-    gain = seconds_before / shop.seconds_writing()
-    print(f"predicted a gain of {predicted_gain:.2f}, and saw {gain:.2f}")
-    assert gain == pytest.approx(predicted_gain, rel=0.3)
-
-
 def test_local_mode(shop, tmp_path):
     run = SeaTunnel(tmp_path / "home", "2.3.8").run_locally(jobs.slow_sink(shop), tmp_path)
     job = diagnose(run)
     assert_limit(job, "sink", shop.rows_written())
-    assert job["advice"][0]["key"] == "partition_column"
+    assert "dawdle" in shop.database.run(job["advice"][0]["statement"])

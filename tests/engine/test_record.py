@@ -38,6 +38,9 @@ def test_a_held_lock(engine, shop, tmp_path):
     config = jobs.slow_sink(shop)
     with shop.database.holding("lock table warehouse.everything"), engine.running(config, tmp_path):
         (diagnosis,) = record(engine, tmp_path, 15)
+        sessions = [line.split("|") for line in shop.database.run(diagnosis["advice"][0]["statement"]).splitlines()]
+    (holder,) = [pid for pid, _, state, *_ in sessions if state == "idle in transaction"]
+    assert "{" + holder + "}" in [blocked_by for _, blocked_by, *_ in sessions]
     assert (diagnosis["state"], diagnosis["throughput"]["limit"]) == ("stuck", "sink")
     assert "the sink waits for PostgreSQL to answer executeBatch" in diagnosis["verdict"]["text"]
     assert diagnosis["calls"][0]["waits_on"] == "network"

@@ -116,6 +116,31 @@
                 </artifactItem>
                 <artifactItem>
                   <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>connector-cdc-mysql</artifactId>
+                  <version>2.3.8</version>
+                  <outputDirectory>${project.build.directory}/2.3.8/connectors</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>connector-file-local</artifactId>
+                  <version>2.3.8</version>
+                  <outputDirectory>${project.build.directory}/2.3.8/connectors</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
+                  <artifactId>seatunnel-hadoop3-3.1.4-uber</artifactId>
+                  <version>2.3.8</version>
+                  <classifier>optional</classifier>
+                  <outputDirectory>${project.build.directory}/2.3.8/lib</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>com.mysql</groupId>
+                  <artifactId>mysql-connector-j</artifactId>
+                  <version>8.0.33</version>
+                  <outputDirectory>${project.build.directory}/2.3.8/lib</outputDirectory>
+                </artifactItem>
+                <artifactItem>
+                  <groupId>org.apache.seatunnel</groupId>
                   <artifactId>seatunnel-starter</artifactId>
                   <version>2.3.13</version>
                   <outputDirectory>${project.build.directory}/2.3.13/starter</outputDirectory>

@@ -1,1 +1,1 @@
-"""Runs real jobs on a real SeaTunnel and PostgreSQL, on loopback only. `.ci/engine` builds what it needs."""
+"""Runs real jobs on a real SeaTunnel and real databases, on loopback only. `.ci/engine` builds what it needs."""

@@ -28,12 +28,12 @@ def slow_source(shop: Shop) -> str:
     return job(read(shop, "priced_orders"), [insert(shop, "orders")])
 
 
-def slow_transform(shop: Shop) -> str:
-    shop.add_source("orders", 10_000)
+def slow_transform(shop: Shop, rows: int = 10_000, **source_settings: object) -> str:
+    shop.add_source("orders", rows)
     shop.add_destination("orders")
     settings = {"compile_language": "JAVA", "compile_pattern": "SOURCE_CODE", "source_code": SLOW_LOOKUP}
     transform = block("DynamicCompile", {"source_table_name": "read", "result_table_name": "looked_up", **settings})
-    source = read(shop, "orders", result_table_name="read")
+    source = read(shop, "orders", result_table_name="read", **source_settings)
     return job(source, [insert(shop, "orders", source_table_name="looked_up")], transform)
 
 
@@ -49,11 +49,6 @@ def one_slow_lane_of_four(shop: Shop) -> str:
     """Each lane gets a quarter of the ids. Every row of the last quarter is slow, and one in four of the others."""
     slow_where = "new.id > 45000 or new.id % 4 = 0"
     return copy_orders(shop, 60_000, slow_where, {"parallelism": 4}, partition_column="id", partition_num=4)
-
-
-def one_busy_lane_of_four(shop: Shop, **source_settings: object) -> str:
-    """Without `partition_column`, the query is one split."""
-    return copy_orders(shop, 32_000, EVERY_ROW, {"parallelism": 4}, **source_settings)
 
 
 def one_slow_table_of_four(shop: Shop) -> str:

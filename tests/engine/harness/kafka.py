@@ -26,6 +26,9 @@ JAVA = [
 @dataclass(frozen=True)
 class Kafka:
     address: str
+    # A second listener, and the port that it gives out as its own, where a proxy can stand.
+    hidden_port: int = 0
+    proxy_port: int = 0
 
     def source(self, topic: str, **client_settings: object) -> str:
         schema = {"fields": {"id": "bigint", "note": "string"}}
@@ -43,6 +46,11 @@ class Kafka:
         subprocess.run(
             self._producer(topic), input=messages, text=True, stderr=subprocess.DEVNULL, check=True, timeout=120
         )
+
+    def messages(self, topic: str) -> list[str]:
+        consumer = ["kafka.tools.ConsoleConsumer", "--bootstrap-server", self.address, "--topic", topic]
+        command = [*JAVA, *consumer, "--partition", "0", "--offset", "earliest", "--timeout-ms", "2000"]
+        return subprocess.run(command, capture_output=True, text=True, check=True, timeout=120).stdout.splitlines()
 
     @contextmanager
     def trickling(self, topic: str, per_second: int) -> Iterator[None]:
@@ -75,11 +83,14 @@ def _message(number: int) -> str:
 @contextmanager
 def running_kafka(folder: Path) -> Iterator[Kafka]:
     port, controller = free_port(), f"{LOOPBACK}:{free_port()}"
+    hidden_port, proxy_port = free_port(), free_port()
     settings = {
         "process.roles": "broker,controller",
         "node.id": 1,
         "controller.quorum.voters": f"1@{controller}",
-        "listeners": f"PLAINTEXT://{LOOPBACK}:{port},CONTROLLER://{controller}",
+        "listeners": f"PLAINTEXT://{LOOPBACK}:{port},FAR://{LOOPBACK}:{hidden_port},CONTROLLER://{controller}",
+        "advertised.listeners": f"PLAINTEXT://{LOOPBACK}:{port},FAR://{LOOPBACK}:{proxy_port}",
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,FAR:PLAINTEXT,CONTROLLER:PLAINTEXT",
         "controller.listener.names": "CONTROLLER",
         "log.dirs": folder / "data",
         "log.cleaner.enable": "false",
@@ -106,7 +117,7 @@ def running_kafka(folder: Path) -> Iterator[Kafka]:
 
     try:
         wait_until(is_listening, "Kafka listens")
-        yield Kafka(f"{LOOPBACK}:{port}")
+        yield Kafka(f"{LOOPBACK}:{port}", hidden_port, proxy_port)
     finally:
         broker.kill()
         broker.wait()

@@ -9,6 +9,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[3]
 AGENT = ROOT / "agent/target/staintrace-agent.jar"
 RELEASES = ROOT / "tests/engine/connector/target"
+MYSQL = ROOT / "target/ci/mysql/bin"
 TEST_CONNECTOR = RELEASES / "test-connector.jar"
 STAINTRACE = os.environ.get("STAINTRACE", str(ROOT / "target/debug/staintrace"))
 # The JVM that runs the engine. It may be older than the one that builds the agent.

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 
 from .machine import AGENT, JAVA, LOOPBACK, RELEASES, TEST_CONNECTOR, free_port, wait_until
@@ -29,6 +30,14 @@ appender.console.layout.pattern = %d{yyyy-MM-dd HH:mm:ss,SSS} %-5p [%-30.30c{1.}
 LIGHT_CLIENT = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
 # The test connector needs a later API.
 OLDEST_RELEASE = "2.3.4"
+PLUGINS = {
+    "source.Jdbc": "jdbc",
+    "sink.Jdbc": "jdbc",
+    "source.Kafka": "kafka",
+    "sink.Kafka": "kafka",
+    "source.MySQL-CDC": "cdc-mysql",
+    "sink.LocalFile": "file-local",
+}
 LONGEST_START_S = 120
 LONGEST_JOB_S = 180
 SUBMITTED = re.compile(r"Submit job finished, job id: (\d+)")
@@ -110,6 +119,16 @@ class SeaTunnel:
             except subprocess.TimeoutExpired:
                 client.kill()
 
+    def seconds_since_start(self, run: Run) -> float:
+        """From when its tasks started to its end or, while it runs, to now."""
+        turns = re.findall(
+            rf"^(\S+ \S+) .* Job .*\({run.id}\) turned from state \w+ to (RUNNING|FINISHED)",
+            self.server_log.read_text(),
+            re.M,
+        )
+        times = {state: datetime.fromisoformat(moment) for moment, state in reversed(turns)}
+        return (times.get("FINISHED", datetime.now()) - times["RUNNING"]).total_seconds()
+
     def run_locally(self, config: str, folder: Path) -> Run:
         """As `submit`, with the engine inside the client's JVM."""
         return self._client(config, folder, self._jvm_options, "local")
@@ -117,9 +136,10 @@ class SeaTunnel:
     def _submission(self, config: str, folder: Path, jvm_options: list[str], mode: str) -> list[str]:
         folder.mkdir(parents=True, exist_ok=True)
         # A relative path keeps this machine's folders out of the log.
-        for place in (folder, self.home):
-            (place / "job.conf").write_text(config)
-        return [*self._java("SeaTunnelClient", jvm_options), "--config", "job.conf", "--master", mode]
+        name = "job.sql" if config.startswith("/* config") else "job.conf"
+        (self.home / name).write_text(config)
+        (folder / "job.conf").write_text(config)
+        return [*self._java("SeaTunnelClient", jvm_options), "--config", name, "--master", mode]
 
     def _run(self, job_id: str, folder: Path) -> Run:
         return Run(job_id, self._base_path / "traces" / job_id, folder / "job.conf", folder / "client.log")
@@ -161,8 +181,7 @@ class SeaTunnel:
             (self.home / jar.relative_to(release)).symlink_to(jar)
         if version != OLDEST_RELEASE:
             (self.home / "lib" / TEST_CONNECTOR.name).symlink_to(TEST_CONNECTOR)
-        plugins = [(side, name) for side in ("source", "sink") for name in ("Jdbc", "Kafka")]
-        mapping = "".join(f"seatunnel.{side}.{name} = connector-{name.lower()}\n" for side, name in plugins)
+        mapping = "".join(f"seatunnel.{plugin} = connector-{jar}\n" for plugin, jar in PLUGINS.items())
         (self.home / "connectors/plugin-mapping.properties").write_text(mapping)
 
     def _configure(self, queue: str) -> None:
@@ -193,6 +212,8 @@ class SeaTunnel:
             "properties": {
                 "hazelcast.phone.home.enabled": "false",
                 "hazelcast.socket.bind.any": "false",
+                # As the release sets it. With fewer, a CDC job deadlocks on two cores.
+                "hazelcast.operation.generic.thread.count": "50",
                 "hazelcast.logging.type": "log4j2",
             },
         }
