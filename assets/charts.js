@@ -68,3 +68,11 @@ function fitCharts(view) {
   const rooms = charts.map((svg) => svg.clientWidth);
   charts.forEach((svg, index) => fitChart(svg, rooms[index]));
 }
+
+/** A column of a chart opens its record. `src/render/charts/columns.rs` puts the id in its last class. */
+function startCharts() {
+  document.addEventListener("click", (event) => {
+    const id = targetOf(event).closest(".opens")?.classList.item(2)?.replace("record-", "");
+    if (id) followLink(`#records?record=${id.padStart(32, "0")}`);
+  });
+}

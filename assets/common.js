@@ -53,3 +53,6 @@ function button(label, act, attributes = {}) {
 
 /** The view that is shown. */
 const currentView = () => part(".view.current");
+
+/** @type {(value: number, least: number, most: number) => number} */
+const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

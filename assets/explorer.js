@@ -86,16 +86,22 @@ function drawChosen(keys, record) {
   const trace = searchText(keys, "trace");
   const isUnknownId = /^[\da-f]{16,32}$/.test(trace) && !RECORDS.some(recordFilter(new URLSearchParams({ trace })));
   if (isUnknownId) return drawAbsence(trace);
+  const { from, to } = regionOf(keys);
+  if (Number(keys.get("of")) > 0 && from > 0 && to < 1e14 && from < to) {
+    const times = `--since ${new Date(from).toISOString()} --until ${new Date(Math.ceil(to)).toISOString()}`;
+    const command = element("code", {}, `staintrace slowest ${part("main").dataset.paths} ${times}`);
+    return [element("p", {}, say("script-none-held", { total: NUMBER.format(Number(keys.get("of"))) })), element("pre", {}, command)];
+  }
   return [element("p", {}, say("script-nothing-matches")), element("p", { class: "links" }, ...offersToWiden(keys, RECORDS))];
 }
 
 /** @type {(view: HTMLElement, keys: URLSearchParams) => void} */
 function showCounts(view, keys) {
   const count = NUMBER.format(listed.found.length);
-  const ofFinding = Number(keys.get("of"));
+  const counted = Number(keys.get("of"));
   part("#matches").textContent =
-    ofFinding > listed.found.length
-      ? say("script-matching-of", { count, total: NUMBER.format(ofFinding) })
+    counted > listed.found.length
+      ? say("script-matching-of", { count, total: NUMBER.format(counted) })
       : say("script-matching", { count });
 
   const job = keys.get("job");

@@ -14,9 +14,10 @@ function fillForm(filters, records) {
     table: ofJob.map((record) => record.table.text),
     task: ofJob.map((record) => record.task.id),
   };
+  const taskNames = new Map(ofJob.map(({ task }) => [task.id, task.name]));
   for (const [key, values] of Object.entries(choices)) {
     const names = [...new Set([...values, ...filters.getAll(key)])].sort(BY_NAME.compare);
-    const options = names.map((name) => new Option(name, name));
+    const options = names.map((name) => new Option((key === "task" && taskNames.get(name)) || name, name));
     part(`[name=${key}]`, filterForm).replaceChildren(new Option(say("script-all"), ""), ...options);
   }
   for (const field of filterFields) {
@@ -114,6 +115,8 @@ function startFilterForm() {
  * @type {(job: string) => void} */
 function changeJob(job) {
   const topBefore = filterForm.getBoundingClientRect().top;
-  step("records", inJob(currentState().keys, job));
+  const { keys } = currentState();
+  // What is chosen among all jobs holds within one, and the other way round.
+  step("records", job && keys.has("job") ? inJob(keys, job) : refiltered({ job }));
   scrollBy(0, filterForm.getBoundingClientRect().top - topBefore);
 }

@@ -6,7 +6,7 @@ const FILTER_KEYS = [
   ...["from", "to", "min", "max"],
   ...["stage", "began", "during", "batch", "only"],
 ];
-/** The record that is open, and how many the finding counted. Neither holds once a filter changes. */
+/** The record that is open, and how many the finding or the heatmap counted. Neither holds once a filter changes. */
 const FLEETING_KEYS = ["record", "line", "of"];
 const EXPLORER_KEYS = [...FILTER_KEYS, ...FLEETING_KEYS, "order"];
 
@@ -101,7 +101,8 @@ function recordFilter(filters) {
   return (record) => {
     const { startMs, number = NaN } = record;
     const latencyMs = record.latencyNs / MILLISECOND_NS;
-    const isOutsideRegion = startMs < from || startMs >= to || latencyMs < min || latencyMs >= max;
+    const isUntimed = record.stages.length === 0 && min >= 0;
+    const isOutsideRegion = startMs < from || startMs >= to || latencyMs < min || latencyMs >= max || isUntimed;
     const isOutsideRanges = startMs >= during.high || startMs + latencyMs < during.low || number < batch.low || number > batch.high;
     return (
       allows("job", record.job.text) &&

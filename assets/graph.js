@@ -6,14 +6,16 @@
 /** How a table that several jobs write looks to one of them. A job is known by its rank.
  * @typedef {[rank: number, classes: string, status: string, figures: string]} JobFigures */
 /** `reach` counts the datasets upstream and downstream in the whole graph, where the page holds only a part.
- * @typedef {{owners?: number[], byJob?: JobFigures[], reach?: number[]}} NodeExtras */
+ * `feeds` has the pairs of datasets, by position, of a job in which not every input feeds every output.
+ * @typedef {{owners?: number[], byJob?: JobFigures[], reach?: number[], feeds?: number[][]}} NodeExtras */
 /** @typedef {[classes: string, name: string, namespace: string, layer: number, rank: number, lines: string[], figures: string,
  *   columns: DatasetColumn[], unlistedColumns: number, extras?: NodeExtras]} PackedNode */
 /** Each edge is three numbers: from, to, and 1 if it is derived.
  * @typedef {{box: number[], step: number[], most: number, total: number, nodes: PackedNode[], edges: number[]}} PackedGraph */
 
 /** @typedef {NodeExtras & {classes: string, name: string, namespace: string, layer: number, rank: number, lines: string[],
- *   figures: string, columns: DatasetColumn[], unlistedColumns: number, upstream: GraphNode[], downstream: GraphNode[]}} GraphNode */
+ *   figures: string, columns: DatasetColumn[], unlistedColumns: number, upstream: GraphNode[], downstream: GraphNode[],
+ *   position: number}} GraphNode */
 /** @typedef {{from: GraphNode, to: GraphNode, isDerived: boolean}} GraphEdge */
 /** @typedef {{width: number, height: number}} BoxSize */
 /** `total` counts the nodes that the page has no room for too.
@@ -27,9 +29,9 @@ const MOST_IN_A_LAYER = 12;
 /** Up to this many, all of the chosen node's relatives are drawn. */
 const MOST_RELATIVES = 120;
 
-/** @type {(packed: PackedNode) => GraphNode} */
-function unpackNode([classes, name, namespace, layer, rank, lines, figures, columns, unlistedColumns, extras]) {
-  return { classes, name, namespace, layer, rank, lines, figures, columns, unlistedColumns, ...extras, upstream: [], downstream: [] };
+/** @type {(packed: PackedNode, position: number) => GraphNode} */
+function unpackNode([classes, name, namespace, layer, rank, lines, figures, columns, unlistedColumns, extras], position) {
+  return { classes, name, namespace, layer, rank, lines, figures, columns, unlistedColumns, ...extras, upstream: [], downstream: [], position };
 }
 
 /** @type {(packed: PackedGraph) => Graph} */
@@ -54,10 +56,15 @@ const isDataset = (node) => node.classes.startsWith("dataset");
  * @type {(starts: GraphNode[], way: "upstream" | "downstream", admit?: (node: GraphNode) => boolean) => Set<GraphNode>} */
 function reach(starts, way, admit = () => true) {
   const found = new Set(starts);
+  const add = (/** @type {GraphNode} */ node) => found.has(node) || (admit(node) && found.add(node));
+  const [near, far] = way === "downstream" ? [0, 1] : [1, 0];
   // A set visits what is added to it on the way.
   for (const node of found) {
+    if (node.feeds && !starts.includes(node)) continue;
     for (const next of node[way]) {
-      if (!found.has(next) && admit(next)) found.add(next);
+      if (!add(next) || !next.feeds) continue;
+      const fed = new Set(next.feeds.filter((pair) => pair[near] === node.position).map((pair) => pair[far]));
+      next[way].filter((dataset) => fed.has(dataset.position)).forEach(add);
     }
   }
   for (const start of starts) found.delete(start);

@@ -15,7 +15,13 @@ function nodeLink(node) {
 /** @type {(label: string, nodes: GraphNode[], count?: number) => (HTMLElement | string)[]} */
 function nodeLinks(label, nodes, count = nodes.length) {
   const links = nodes.slice(0, MOST_LINKS).map(nodeLink);
-  return [element("b", {}, label), ...links, count > links.length ? "…" : ""];
+  const more = button(say("script-show-all", { count: NUMBER.format(nodes.length) }), () => {
+    const rest = nodes.slice(MOST_LINKS).map(nodeLink);
+    more.replaceWith(...rest);
+    rest[0].focus();
+  });
+  const unheld = count > nodes.length ? say("script-lineage-rest", { count: NUMBER.format(count - nodes.length) }) : "";
+  return [element("b", {}, label), ...links, nodes.length > links.length ? more : "", unheld];
 }
 
 /** The count is that of the whole graph, or says that it is not.

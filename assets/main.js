@@ -20,6 +20,7 @@ function showView(view) {
     parts("table", view).forEach(labelCells);
     parts(".listing", view).forEach(startListing);
     parts(".heatmap", view).forEach(startHeatmap);
+    parts(".story", view).forEach(startStory);
   }
   fitCharts(view);
 }
@@ -57,9 +58,10 @@ function drawPage({ section, keys }) {
   showStamps(view);
   for (const listing of parts(".listing", view)) showListing(listing, keys);
   for (const heatmap of parts(".heatmap", view)) showRegion(heatmap, keys);
+  for (const story of parts(".story", view)) showStretch(story, keys);
   showLineage(view, keys);
   showExplorer(view, keys);
-  for (const card of parts(".card.targeted")) card.classList.remove("targeted");
+  for (const card of parts(".targeted")) card.classList.remove("targeted");
   document.getElementById(section)?.classList.add("targeted");
 }
 
@@ -67,6 +69,7 @@ document.documentElement.classList.add("scripted");
 parts("main > .card table").forEach(labelCells);
 startTheme();
 startTooltips();
+startCharts();
 startExplorer();
 startLineage();
 startAddress();

@@ -30,11 +30,21 @@ function drawLanes(record, className, lanes) {
   return element("div", { class: `lanes ${className}` }, ...rows, element("span"), element("div", { class: "ruler" }, ...ends));
 }
 
+/** The shortest, while together they take under 1%. It is `folded` of `src/report/figures.rs`.
+ * @type {(record: TraceRecord) => Step[]} */
+function foldedStages({ stages, latencyNs }) {
+  let sumNs = 0;
+  const folded = stages.toSorted((one, other) => one.gapNs - other.gapNs).filter((step) => (sumNs += step.gapNs) < 0.01 * latencyNs);
+  return folded.length > 1 ? folded : [];
+}
+
 /** @type {(record: TraceRecord) => HTMLElement[]} */
 function drawWaterfall(record) {
   if (record.stages.length === 0) return [];
   const title = record.spans.length > 0 ? say("script-time-on-critical-path") : say("script-waterfall");
-  const lanes = record.stages.map((step) => ({ label: stageName(step), stages: [step] }));
+  const folded = foldedStages(record);
+  const lanes = record.stages.filter((step) => !folded.includes(step)).map((step) => ({ label: stageName(step), stages: [step] }));
+  if (folded.length > 0) lanes.push({ label: say("script-folded-stages", { count: folded.length }), stages: folded });
   return [element("h4", {}, title), drawLanes(record, "waterfall", lanes)];
 }
 
@@ -45,7 +55,7 @@ function drawSwimlanes(record) {
   /** @type {Map<string, Lane>} */
   const lanes = new Map();
   for (const step of record.stages) {
-    const label = step.isWait ? stageName(step) : say("script-task-lane", { task: step.task.id });
+    const label = step.isWait ? stageName(step) : step.task.name;
     const lane = lanes.get(label) ?? { label, stages: [] };
     lane.stages.push(step);
     lanes.set(label, lane);
@@ -74,14 +84,15 @@ function drawStamps({ stamps, tickNs }, isMatch) {
       { class: isMatch(step) ? "match" : "" },
       element("th", {}, step.stamp?.text ?? ""),
       element("td", { class: "text" }, ...stage),
-      element("td", { class: "text", title: step.task.label }, step.task.id),
+      element("td", { class: "text", title: step.task.label }, step.task.name),
       element("td", {}, duration(step.offsetNs)),
       element("td", {}, describeGap(step, stamps[index - 1], tickNs)),
     );
   });
   const title = say("script-events");
   const table = element("table", {}, element("thead", {}, element("tr", {}, ...headings)), element("tbody", {}, ...rows));
-  return [element("h4", {}, title), element("div", { class: "scroll events", tabindex: 0, role: "group", "aria-label": title }, table)];
+  const events = element("div", { class: "scroll events", tabindex: 0, role: "group", "aria-label": title }, table);
+  return [element("details", stamps.some(isMatch) ? { open: "" } : {}, element("summary", {}, title), events)];
 }
 
 /** @type {(record: TraceRecord) => HTMLElement[]} */

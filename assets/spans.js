@@ -48,21 +48,61 @@ function remarkRows(span) {
   return remarks.map((remark) => element("tr", { class: "remark" }, element("td", { colspan: 4, style }, remark)));
 }
 
+/** A trace with more spans opens on the few of each of these sorts that matter most. */
+const MOST_UNFOLDED = 25;
+const FEW_SPANS = 8;
+
+/** Those with the most time on the critical path, the first failures and matches, and the parents that lead to the slowest.
+ * @type {(spans: Span[], slowest: Span, isMatch: (span: Span) => boolean) => Set<Span>} */
+function tellingSpans(spans, slowest, isMatch) {
+  if (spans.length <= MOST_UNFOLDED) return new Set(spans);
+  const critical = spans.filter((span) => span.criticalNs > 0).sort((one, other) => other.criticalNs - one.criticalNs);
+  const byId = new Map(spans.map((span) => [span.id, span]));
+  const parents = [];
+  for (let span = byId.get(slowest.parentId ?? ""); span && parents.length < FEW_SPANS; span = byId.get(span.parentId ?? "")) parents.push(span);
+  const sorts = [critical, spans.filter((span) => span.error), spans.filter(isMatch), parents];
+  return new Set([spans[0], ...sorts.flatMap((sort) => sort.slice(0, FEW_SPANS))]);
+}
+
+/** One row that stands for those spans until it is opened.
+ * @type {(spans: Span[], rowsOf: (span: Span) => HTMLElement[]) => HTMLElement} */
+function foldRow(spans, rowsOf) {
+  const row = element("tr", { class: "fold" });
+  const open = button(say("script-folded-spans", { count: spans.length }), () => {
+    const table = /** @type {HTMLElement} */ (row.closest("table"));
+    row.replaceWith(...spans.flatMap(rowsOf));
+    labelCells(table);
+    table.parentElement?.focus({ preventScroll: true });
+  });
+  return filled(row, {}, [element("td", { colspan: 4, style: indentStyle(Math.min(...spans.map((span) => span.depth))) }, open)]);
+}
+
 /** @type {(record: TraceRecord, isMatch: (span: Span) => boolean) => HTMLElement[]} */
 function drawSpans({ spans, unshownSpans, tickNs }, isMatch) {
   if (spans.length === 0) return [];
   const axis = spanAxis(spans);
-  const rows = spans.flatMap((span) => [
+  const slowest = spans.reduce((most, span) => (span.criticalNs > most.criticalNs ? span : most));
+  const badge = element("b", { class: "badge" }, say("script-slowest-span"));
+  /** @type {(span: Span) => HTMLElement[]} */
+  const rowsOf = (span) => [
     element(
       "tr",
-      { class: `span${span.error ? " failed" : ""}${isMatch(span) ? " match" : ""}` },
-      element("th", { style: indentStyle(span.depth) }, span.label),
+      { class: `span${span.error ? " failed" : ""}${isMatch(span) ? " match" : ""}${span === slowest ? " slowest" : ""}` },
+      element("th", { style: indentStyle(span.depth) }, span.label, ...(span === slowest && spans.length > 1 ? [" ", badge] : [])),
       element("td", { class: "track" }, spanBar(span, axis.percentAt)),
       element("td", {}, measured(span.durationNs, tickNs)),
       element("td", {}, span.criticalNs > 0 ? duration(span.criticalNs) : ""),
     ),
     ...remarkRows(span),
-  ]);
+  ];
+  const telling = tellingSpans(spans, slowest, isMatch);
+  const rows = [];
+  for (let at = 0; at < spans.length; ) {
+    const next = spans.findIndex((span, index) => index >= at && telling.has(span));
+    const folded = spans.slice(at, next < 0 ? spans.length : next);
+    rows.push(...(folded.length > 1 ? [foldRow(folded, rowsOf)] : rowsOf(spans[at])));
+    at += Math.max(folded.length, 1);
+  }
   const title = say("script-waterfall");
   const headings = [say("script-span"), say("script-timeline"), say("script-duration"), say("script-critical-path")];
   const drawn = [element("h4", {}, title), scrollingTable(title, headings, [axisRow(axis), ...rows])];

@@ -55,7 +55,9 @@ function showListing(listing, keys) {
   const found = rows.filter((row) => parts("th, .text", row).some((cell) => cell.textContent?.toLowerCase().includes(wanted)));
   const counts = { found: NUMBER.format(found.length), all: NUMBER.format(rows.length) };
   part("tbody", listing).replaceChildren(...found);
-  part(".extent", listing).textContent = wanted ? say("script-rows-found", counts) : first.extent;
+  const total = Number(listing.dataset.total);
+  const cut = total > rows.length ? ` ${say("script-list-is-cut", { listed: counts.all, all: NUMBER.format(total) })}` : "";
+  part(".extent", listing).textContent = wanted ? say("script-rows-found", counts) + cut : first.extent;
   /** @type {HTMLInputElement} */ (part("input", listing)).value = typed;
 }
 

@@ -33,7 +33,7 @@ function tooltipOf(target) {
 function startTooltips() {
   part("main").append(tooltip);
   document.addEventListener("pointermove", (event) => {
-    if (!targetOf(event).closest(".heatmap")) showTooltip(tooltipOf(targetOf(event)), event.clientX, event.clientY);
+    if (!targetOf(event).closest(".heatmap, .stretches")) showTooltip(tooltipOf(targetOf(event)), event.clientX, event.clientY);
   });
   document.addEventListener("keydown", (event) => {
     if (event.key === "Escape") hideTooltip();

@@ -2,7 +2,7 @@
 
 /** `text` is for people: safe to show, and translated. `raw` is as the input has it.
  * @typedef {{text: string, raw: string}} Name */
-/** @typedef {{id: string, label: string}} Task */
+/** @typedef {{id: string, name: string, label: string}} Task */
 /** A stamp, a stage, or a stamp with the stage that it ends. `offsetNs` is its own time since the record's start.
  * `elapsedNs` sums the gaps, in which a step back counts as 0.
  * @typedef {{stamp: Name | null, stage: Name | null, component: string | null, colour: string, isWait: boolean,
@@ -66,7 +66,7 @@ function unpackSpans(spans, kinds) {
 
 /** @type {(packed: Packed) => TraceRecord[]} */
 function unpackRecords(packed) {
-  const tasks = packed.tasks.map(([id, label]) => ({ id, label }));
+  const tasks = packed.tasks.map(([id, name, label]) => ({ id, name, label }));
   const stepKinds = packed.steps.map((kind) => ({ ...kind, stamp: unpackNameIfAny(kind.stamp), stage: unpackNameIfAny(kind.stage) }));
 
   /** Each step is three numbers: its kind, its task, and the ticks since the record's start.

@@ -10,12 +10,11 @@ the-rate-limit = the rate limit
 the-source-or-transform = the source or a transform
 something-else = something else
 lane = lane { $name }
+lane-of-pipeline = { $lane } of pipeline { $pipeline }
 lanes-on-worker = { $others ->
-        [0] { $lane } on worker { $worker }
-       *[other] worker { $worker } ({ $lane } and { $others } more)
+        [0] { $lane } on { $worker }
+       *[other] { $worker } ({ $lane } and { $others } more)
     }
-rows-read = read
-rows-written = written
 rate = { $rate } rows/s
 
 ## The verdict in rows a second. $limit is a part, with or without its reason.
@@ -109,6 +108,7 @@ threads-idle = In the samples, all of its threads are idle.
 one-dump-frame = That is in { $frame }. One dump cannot show for how long, so there are no shares of time.
 samples-show-calls = In { $samples } samples over { $time }, the rows depended on { $calls }.
 jvm-load = The JVM used { $busy } of { $cores } cores, and collections stopped it for { $gc } of the time.
+jvm-cores = The JVM used { $busy } of { $cores } cores.
 dumps-have-no-cpu = These dumps have no CPU times, so they show no collections, and cannot tell one long call from many short ones.
 heap-stays-full = At least { $least } of its { $most } heap stayed in use.
 lag-messages = The consumer was { $messages } messages behind.
@@ -228,7 +228,6 @@ stands-still = no row has moved for { $length }, and none is seen to wait for th
 rate-drift = the job slows down steadily, and ends { $ratio } times slower than it began
 rate-drift-evidence = A lane moved { $first } rows/s in the first quarter of the time, and { $last } in the last.
 sink-in-config = sink { $place } of the config ({ $plugin })
-sink-of-task = the sink of task { $task }
 
 ## Advice. $present is one of the "now" messages.
 
@@ -349,14 +348,21 @@ what-if = { $estimate ->
 
 heading-advice = What to try next
 heading-what-if = How fast it could go
-heading-rates = Rows a second
+heading-evidence = The evidence
+label-the-job = the job
+label-restart = a restart
+label-checkpoint = a checkpoint
+label-rates-up-to = rows a second, up to { $highest }
+story-is-inferred = The colours are inferred, for each lane's time as a whole; staintrace record measures them.
+hint-story = Click or drag to see a stretch; the arrow keys, Shift and Enter do the same.
+heading-story = The job's time
 heading-part = Part
 heading-busy = Busy
+heading-mostly = Mostly
 heading-lane = Lane
 heading-rows = Rows
 heading-rate = Rows/s
 heading-queued = Queued
-heading-over-time = Over time, up to { $highest } rows/s
 label-limit = the limit
 label-busy = busy
 label-full = backlog
@@ -366,9 +372,6 @@ label-rows-queued = { $count ->
        *[other] { $rows } rows
     }
 label-row-time = { $time } a row
-label-lane-figures = { $rows } rows at { $rate } rows/s
-label-all-lanes = all lanes
-label-local-time = local time
 label-log-only = no traces · { $time }
 label-no-traces = no traces
 more-lanes = Lanes not shown: { $count }. The JSON output has them all.
@@ -377,27 +380,27 @@ more-lanes = Lanes not shown: { $count }. The JSON output has them all.
 
 verbatim = { $text }
 stage-name-dispatch =
-    .staintrace = dispatch
+    .staintrace = hand-over to the transform
 stage-name-transform =
     .staintrace = transform
 stage-name-enqueue =
-    .staintrace = enqueue
+    .staintrace = entry into the queue
 stage-name-queue =
     .staintrace = queue
 stage-name-sink =
     .staintrace = sink
 stage-name-source_read_end =
-    .staintrace = source_read_end
+    .staintrace = read
 stage-name-flow_control_audit_start =
-    .staintrace = flow_control_audit_start
+    .staintrace = hand-over to the rate limit
 stage-name-flow_control_audit_end =
-    .staintrace = flow_control_audit_end
+    .staintrace = wait for the rate limit
 stage-name-source_emit =
-    .staintrace = source_emit
+    .staintrace = hand-over by the source
 stage-name-sink_write_start =
-    .staintrace = sink_write_start
+    .staintrace = wait for its batch
 stage-name-sink_write_end =
-    .staintrace = sink_write_end
+    .staintrace = write of its whole batch
 stage-name-latestOffset =
     .spark = latestOffset
 stage-name-walCommit =
@@ -459,7 +462,7 @@ script-search = Search
 script-search-in = Search: { $title }
 script-rows-found = { $found } of { $all } match.
 script-matching = Matching: { $count }
-script-matching-of = Matching: { $count }, of the finding's { $total }. The page holds no others.
+script-matching-of = Matching: { $count } of { $total }. The page holds no others.
 script-job-coverage = Of { $job }, it is { $held } of { $total }.
 script-nothing-matches = Nothing on this page matches.
 script-widen = Drop “{ $filter }” ({ $count })
@@ -493,9 +496,20 @@ script-outcome-truncated = truncated
 script-outcome-completed = completed
 script-outcome-failed = failed
 script-waterfall = Waterfall
+script-slowest-span = slowest
+script-folded-spans = { $count } more spans
+    .openlineage = { $count } more steps
+script-show-all = Show all { $count }
+script-list-is-cut = The page lists only { $listed } of { $all }; the JSON output has them all.
+script-none-held = These { $total } are not among those on this page. This command lists the slowest of their time:
+script-stretch-close = Close
+script-stretch-records = See its records
+script-stretch-calls = The rows depended on
+script-stretch-time = The time went to
+script-stretch-rate = { $rate } rows/s
+script-folded-stages = { $count } shorter ones
 script-time-on-critical-path = Time on the critical path
 script-swimlanes = Swimlanes
-script-task-lane = task { $task }
 script-events = Events
 script-stamp = Stamp
 script-ends-stage = Ends stage
@@ -708,6 +722,7 @@ script-lineage-not-held = None of the { $held } nodes on this page has that name
 script-lineage-partial-matches = Names with that in them: { $count }
 script-lineage-opened = Showing { $name }.
 script-lineage-at-least = at least { $count }
+script-lineage-rest = Not on this page: { $count }; `staintrace lineage` has them.
 script-lineage-none-of-job = This page holds no lineage of this job.
     .spark = This page holds no lineage of this query.
     .otlp = This page holds no lineage of this service.
@@ -730,7 +745,7 @@ check-heading-against = Against
 
 # The name of a check. $stat is as in a flag: mean, p99. $check is the name so far.
 check-stat = { $stat }
-check-stat-of-stage = { $stage }.{ $stat }
+plain-stat-of-stage = { $stat } of { $stage }
 check-rate-name = rows_per_s
 check-rate = { $rate } rows/s
 check-whole-input = whole input
@@ -814,6 +829,7 @@ change-undecided-hole = Undecided: { $hole }.
 change-because-of = { $what }, because of { $who }
 change-mostly-in = { $what }, mostly in { $who }
 change-of-rate = rows a second went from { $before } to { $after } ({ $change })
+change-of-nothing = { $metric } stayed at { $value }
 change-of-latency = { $metric } went from { $before } to { $after } ({ $change })
 change-of-work = { $who } went from { $before } to { $after } ({ $change })
 change-on-side-path = { $clause } in the { $share } of records that pass it
@@ -822,16 +838,17 @@ change-on-side-path = { $clause } in the { $share } of records that pass it
     .openlineage = { $clause } in the { $share } of runs that have it
 change-of-errors = the share of failures went from { $before } to { $after }
 change-on-table = { $owner } on table { $table }
-change-in-task = { $owner } in task { $task }
+change-in-task = { $owner } in { $task }
 change-on-instance = { $owner } on { $instance }
 change-in-operator = { $owner } in the operator time { $operator }
 change-own-time = Its time for each record went from { $before } to { $after }.
     .spark = Its time in a batch went from { $before } to { $after }.
     .otlp = Its time in a trace that touches it went from { $before } to { $after }.
     .openlineage = Its time in a run went from { $before } to { $after }.
+change-part-of-a-row = Of the time that each row takes, its part went from { $before } to { $after }.
 change-new-work = It is new, and takes { $time }.
 change-gone-work = It is gone, and took { $time }.
-change-waited-for = The time shows in the { $stage } stage, where rows wait for it.
+change-waited-for = The time shows in the “{ $stage }” stage, where rows wait for it.
 change-fills-the-queue = It is the faster one that has the longer latency: it keeps the queue full, and rows wait there.
 change-in-calls-to-it = Most of that is outside its own spans, in calls to it such as “{ $stage }”: on the network, or queued before it starts to serve.
 change-in-calls-from-it = That includes its calls to { $callees } services, whose own times do not explain the change: look at its CPU and its network.
@@ -870,6 +887,8 @@ history-not-lasting-yet = The runs differ from { $run } on, but it takes three t
 history-odd-runs = Unlike the runs around them: { $runs }.
 history-legend = a dot is a run, red where it is a spike; the line is their course, and a dashed line a step
 history-runs = Runs
+history-more-left-out = Further files that are left out: { $count }.
+history-left-out = { $file } is left out: { $reason }.
 history-run = Run
 history-start = Start
 history-mark-worse = worse from here
@@ -887,6 +906,10 @@ comparison-better = better
 comparison-new = new
 comparison-gone = gone
 comparison-title = Against the baseline
+comparison-waits-for = { $stage }, waiting for { $who }
+comparison-parts = Of the time that each row takes
+comparison-with-several = Against { $runs } earlier runs, from { $first } to { $last }
+comparison-with-one = Against { $run }, of { $time }
 comparison-this-run = this run
 comparison-baseline-dashed = baseline (dashed)
 comparison-before = Before
@@ -935,18 +958,14 @@ component-network = network
 component-checkpoint = checkpoint
 component-flow-control = flow control
 component-other = other
-task-consumer = consumer { $index }
-task-meaning = pipeline { $pipeline }, group { $group }, { $role }, subtask { $subtask }
 task-on-worker = on { $worker }
-task-meaning-and-worker = { $meaning }, { $place }
+task-in-lane = { $lane }'s { $role }
+task-further-sink = sink { $index }
+task-by-id = task { $id }
 task-with-details = { $task } ({ $details })
-tasks-by-id = { $count ->
-        [1] task { $ids }
-       *[other] tasks { $ids }
-    }
 tasks-on-worker = { $count ->
-        [1] task { $ids } on worker { $worker }
-       *[other] worker { $worker } (tasks { $ids })
+        [1] { $ids } on worker { $worker }
+       *[other] worker { $worker } ({ $ids })
     }
 
 ## Findings from latency. $much is one of the "by" messages, and $subject one of the "the-stage" ones.
@@ -961,7 +980,7 @@ title-errors = Errors
 title-failures = Failures
 by-far = far
 by-a-factor = { $ratio } times
-the-stage = the { $stage } stage
+the-stage = the “{ $stage }” stage
     .otlp = “{ $stage }”
     .openlineage = “{ $stage }”
 from-time-to-the-end = from { $start } to the end of the run
@@ -970,10 +989,10 @@ latency-backlogged-task = { $who } has a backlog that the other tasks do not
 latency-slow-task = { $who } is { $much } slower than the other tasks
 latency-slow-table = table { $table } is { $much } slower than the other tables
 latency-pile-up = rows piled up in { $stage } { $when }
-latency-incident = the { $stage } stage was { $much } slower { $when }
+latency-incident = the “{ $stage }” stage was { $much } slower { $when }
 latency-periodic = rows stall in { $stage } every { $period }, for about { $stall }
 latency-growing-backlog = the backlog in { $stage } keeps growing
-latency-drift = the { $stage } stage grew steadily { $much } slower over the run
+latency-drift = the “{ $stage }” stage grew steadily { $much } slower over the run
 clock-behind = the clock of { $who } is about { $offset } behind
 clock-ahead = the clock of { $who } seems { $offset } ahead
 rows-ended-in-errors = { $share } of the rows of table { $table } ended in an error
@@ -983,7 +1002,6 @@ all-records-failed = { $count ->
        *[other] all { $all } failed
     }
 latency-contrast = The { $records } concerned took { $slow } on average in { $stage }, against { $usual }.
-task-is = Task { $task } is { $meaning }.
 longest-wait = The longest wait was { $wait }.
 ended-at = It ended at { $end }.
 stalls-fit-period = { $stalls } stalls fit that period in { $when }.
@@ -1026,7 +1044,7 @@ back-pressure = Back-pressure is { $pressure ->
    *[partial] partial
     }: { $rows } of rows met a backlog in { $stage }, where the median row waited { $median } and the slowest { $longest }.
 no-back-pressure = There is no back-pressure: nothing after the queue holds rows back.
-stage-causes = The { $stage } stage takes { $spent } of the time and causes { $caused } of it.
+stage-causes = The “{ $stage }” stage takes { $spent } of the time and causes { $caused } of it.
 source-reads-not-traced = Source reads are not traced.
 advice-passing-backlogs = Find the backlogs in the heatmap and compare their times with checkpoints, flushes and garbage collection.
 advice-buffering-sink = Look at how long the destination takes for a batch; try another batch size.
@@ -1221,6 +1239,11 @@ more-stages = and { $count } more { $count ->
             [1] step
            *[other] steps
         }
+verbose-has-more = --verbose prints the rest.
+folded-stages = { $count } more stages, together under 1%
+    .spark = { $count } more phases, together under 1%
+    .otlp = { $count } more spans, together under 1%
+    .openlineage = { $count } more steps, together under 1%
 more-jobs = and { $count } more { $count ->
         [1] job
        *[other] jobs
@@ -1310,7 +1333,7 @@ heading-table = Table
     .openlineage = Namespace
 heading-sink-tasks = Sink tasks
 heading-task = Task
-heading-meaning = Meaning
+heading-meaning = Id and worker
 heading-record-count = Records
     .spark = Batches
     .otlp = Traces
@@ -1372,6 +1395,7 @@ no-room-for-charts = To stay small, the page has charts only for the jobs with t
     .otlp = To stay small, the page has charts only for the services with the highest p99. For this service's, run the report again with
 heading-findings = Findings
 link-chart = See the chart
+link-table = See the table
 link-selection = See the records
     .spark = See the batches
     .otlp = See the traces

@@ -9,12 +9,11 @@ the-rate-limit = 限速
 the-source-or-transform = 数据源或转换
 something-else = 其他环节
 lane = 通道 { $name }
+lane-of-pipeline = 管道 { $pipeline } 的{ $lane }
 lanes-on-worker = { $others ->
         [0] 节点 { $worker } 上的{ $lane }
        *[other] 节点 { $worker }（{ $lane } 及另外 { $others } 个通道）
     }
-rows-read = 读取
-rows-written = 写入
 rate = { $rate } 行/秒
 
 ## 以每秒行数表述的结论
@@ -104,6 +103,7 @@ threads-idle = 在采样中，它的所有线程都处于空闲状态。
 one-dump-frame = 所在位置为 { $frame }。单次转储无法说明持续多久，因此不给出时间占比。
 samples-show-calls = 在 { $time } 内的 { $samples } 次采样中，数据在等待 { $calls }。
 jvm-load = JVM 使用了 { $cores } 个核心中的 { $busy } 个，垃圾回收使其停顿了 { $gc } 的时间。
+jvm-cores = JVM 使用了 { $cores } 个核中的 { $busy } 个。
 dumps-have-no-cpu = 这些转储没有 CPU 时间，因此看不到垃圾回收，也无法区分一次长调用与多次短调用。
 heap-stays-full = { $most } 的堆中至少有 { $least } 始终被占用。
 lag-messages = 消费者当时落后 { $messages } 条消息。
@@ -199,7 +199,6 @@ stands-still = { $length } 内没有数据流动，也未见有数据在等待�
 rate-drift = 作业持续变慢，结束时比开始时慢 { $ratio } 倍
 rate-drift-evidence = 一个通道在前四分之一时间内每秒处理 { $first } 行，在最后四分之一时间内为 { $last } 行。
 sink-in-config = 配置中的第 { $place } 个写入端（{ $plugin }）
-sink-of-task = 任务 { $task } 的写入端
 
 ## 建议
 
@@ -319,14 +318,21 @@ what-if = { $estimate ->
 
 heading-advice = 其他建议
 heading-what-if = 还能多快
-heading-rates = 每秒行数
+heading-evidence = 依据
+label-the-job = 作业
+label-restart = 重启
+label-checkpoint = 检查点
+label-rates-up-to = 每秒行数，最高 { $highest }
+story-is-inferred = 颜色是按每个通道的整体情况推断的；staintrace record 可以实测。
+hint-story = 点击或拖动以查看某段时间；也可用方向键、Shift 和 Enter。
+heading-story = 作业时间线
 heading-part = 组件
 heading-busy = 忙碌
+heading-mostly = 主要用于
 heading-lane = 通道
 heading-rows = 行数
 heading-rate = 行/秒
 heading-queued = 排队行数
-heading-over-time = 随时间变化，最高 { $highest } 行/秒
 label-limit = 限制所在
 label-busy = 忙碌
 label-full = 积压
@@ -335,9 +341,6 @@ label-rows-queued = { $count ->
        *[other] { $rows } 行
     }
 label-row-time = 每行 { $time }
-label-lane-figures = { $rows } 行，{ $rate } 行/秒
-label-all-lanes = 全部通道
-label-local-time = 本地时间
 label-log-only = 无追踪 · { $time }
 label-no-traces = 无追踪
 more-lanes = 未显示的通道：{ $count } 个。JSON 输出包含全部。
@@ -364,9 +367,9 @@ stage-name-flow_control_audit_end =
 stage-name-source_emit =
     .staintrace = 发出
 stage-name-sink_write_start =
-    .staintrace = 等待写入
+    .staintrace = 等待成批
 stage-name-sink_write_end =
-    .staintrace = 实际写入
+    .staintrace = 整批写入
 stage-name-latestOffset =
     .spark = 获取偏移量（latestOffset）
 stage-name-walCommit =
@@ -428,7 +431,7 @@ script-search = 搜索
 script-search-in = 搜索：{ $title }
 script-rows-found = { $all } 个中有 { $found } 个匹配。
 script-matching = 匹配：{ $count } 条
-script-matching-of = 匹配：{ $count }，该发现共涉及 { $total }。本页未包含其余部分。
+script-matching-of = 匹配：{ $total } 条中的 { $count } 条，其余不在本页。
 script-job-coverage = 其中 { $job }：{ $held } / { $total }。
 script-nothing-matches = 本页没有匹配项。
 script-widen = 去掉“{ $filter }”（{ $count }）
@@ -462,9 +465,20 @@ script-outcome-truncated = 被截断
 script-outcome-completed = 已完成
 script-outcome-failed = 失败
 script-waterfall = 瀑布图
+script-slowest-span = 最慢
+script-folded-spans = 另有 { $count } 个 Span
+    .openlineage = 另有 { $count } 个步骤
+script-show-all = 显示全部 { $count } 个
+script-list-is-cut = 本页只列出 { $all } 项中的 { $listed } 项；JSON 输出包含全部。
+script-none-held = 这 { $total } 条都不在本页。以下命令可列出该时段最慢的记录：
+script-stretch-close = 关闭
+script-stretch-records = 查看这段时间的记录
+script-stretch-calls = 数据等待的调用
+script-stretch-time = 时间用于
+script-stretch-rate = { $rate } 行/秒
+script-folded-stages = 另 { $count } 项
 script-time-on-critical-path = 关键路径上的耗时
 script-swimlanes = 泳道图
-script-task-lane = 任务 { $task }
 script-events = 事件
 script-stamp = 时间戳
 script-ends-stage = 结束的阶段
@@ -672,6 +686,7 @@ script-lineage-not-held = 本页的 { $held } 个节点中没有该名称。`sta
 script-lineage-partial-matches = 名称中包含该内容的节点：{ $count }
 script-lineage-opened = 正在显示 { $name }。
 script-lineage-at-least = 至少 { $count }
+script-lineage-rest = 另有 { $count } 个不在本页；可用 `staintrace lineage` 查看。
 script-lineage-none-of-job = 本页没有该作业的血缘。
     .spark = 本页没有该查询的血缘。
     .otlp = 本页没有该服务的血缘。
@@ -698,7 +713,7 @@ check-stat = { $stat ->
         [max] 最大值
        *[other] { $stat }
     }
-check-stat-of-stage = { $stage } { $stat }
+plain-stat-of-stage = { $stage }的 { $stat }
 check-rate-name = 每秒行数
 check-rate = { $rate } 行/秒
 check-whole-input = 输入完整性
@@ -795,6 +810,7 @@ change-undecided-hole = 无法判定：{ $hole }。
 change-because-of = { $what }，原因是{ $who }
 change-mostly-in = { $what }，主要在{ $who }
 change-of-rate = 每秒行数从 { $before } 变为 { $after }（{ $change }）
+change-of-nothing = { $metric } 保持在 { $value }
 change-of-latency = { $metric }从 { $before } 变为 { $after }（{ $change }）
 change-of-work = { $who }从 { $before } 变为 { $after }（{ $change }）
 change-on-side-path = 在经过它的 { $share } 的记录中，{ $clause }
@@ -803,13 +819,14 @@ change-on-side-path = 在经过它的 { $share } 的记录中，{ $clause }
     .openlineage = 在包含它的 { $share } 的运行中，{ $clause }
 change-of-errors = 失败比例从 { $before } 变为 { $after }
 change-on-table = { $owner }（表 { $table }）
-change-in-task = { $owner }（任务 { $task }）
+change-in-task = { $task }中的{ $owner }
 change-on-instance = { $owner }（实例 { $instance }）
 change-in-operator = { $owner }（算子耗时 { $operator }）
 change-own-time = 它处理每条记录的耗时从 { $before } 变为 { $after }。
     .spark = 它在每个批次中的耗时从 { $before } 变为 { $after }。
     .otlp = 在经过它的链路中，它的耗时从 { $before } 变为 { $after }。
     .openlineage = 它在每次运行中的耗时从 { $before } 变为 { $after }。
+change-part-of-a-row = 每行耗时中，它所占的部分从 { $before } 变为 { $after }。
 change-new-work = 它是新出现的，耗时 { $time }。
 change-gone-work = 它已消失，之前耗时 { $time }。
 change-waited-for = 这些时间体现在{ $stage }阶段，数据行在那里等待它。
@@ -848,6 +865,8 @@ history-not-lasting-yet = 自 { $run } 起的运行有所不同，但需要三�
 history-odd-runs = 与前后的运行不同：{ $runs }。
 history-legend = 每个点是一次运行，红色为尖峰；实线是走势，虚线是阶跃
 history-runs = 各次运行
+history-more-left-out = 另有 { $count } 个文件未计入。
+history-left-out = { $file } 未计入：{ $reason }。
 history-run = 运行
 history-start = 开始时间
 history-mark-worse = 自此变差
@@ -865,6 +884,10 @@ comparison-better = 变好
 comparison-new = 新增
 comparison-gone = 消失
 comparison-title = 与基线对比
+comparison-waits-for = { $stage }（等待{ $who }）
+comparison-parts = 每行耗时的构成
+comparison-with-several = 对比之前的 { $runs } 次运行（{ $first } 至 { $last }）
+comparison-with-one = 对比 { $run }（{ $time }）
 comparison-this-run = 本次运行
 comparison-baseline-dashed = 基线（虚线）
 comparison-before = 之前
@@ -903,17 +926,14 @@ component-network = 网络
 component-checkpoint = 检查点
 component-flow-control = 流控
 component-other = 其他
-task-consumer = 消费者 { $index }
-task-meaning = 管道 { $pipeline }，任务组 { $group }，{ $role }，子任务 { $subtask }
 task-on-worker = 位于 { $worker }
-task-meaning-and-worker = { $meaning }，{ $place }
+task-in-lane = { $lane } 的{ $role }
+task-further-sink = 写入端 { $index }
+task-by-id = 任务 { $id }
 task-with-details = { $task }（{ $details }）
-tasks-by-id = { $count ->
-       *[other] 任务 { $ids }
-    }
 tasks-on-worker = { $count ->
-        [1] 节点 { $worker } 上的任务 { $ids }
-       *[other] 节点 { $worker }（任务 { $ids }）
+        [1] 节点 { $worker } 上的{ $ids }
+       *[other] 节点 { $worker }（{ $ids }）
     }
 
 ## 依据延迟的发现。$much 是某条“by”消息，$subject 是某条“the-stage”消息。
@@ -949,7 +969,6 @@ all-records-failed = { $count ->
        *[other] { $all }全部失败
     }
 latency-contrast = 相关的 { $records }在 { $stage } 阶段平均耗时 { $slow }，其余为 { $usual }。
-task-is = 任务 { $task } 即{ $meaning }。
 longest-wait = 数据最长等待了 { $wait }。
 ended-at = 它于 { $end } 结束。
 stalls-fit-period = 在 { $when } 期间有 { $stalls } 次停顿符合该周期。
@@ -1173,6 +1192,10 @@ records-and-filtered = { $records }（另有 { $filtered } 条被过滤）
 more-stages = 另有 { $count } 个阶段
     .otlp = 另有 { $count } 个 Span
     .openlineage = 另有 { $count } 个步骤
+verbose-has-more = 加 --verbose 可查看其余内容。
+folded-stages = 另有 { $count } 个阶段，合计不足 1%
+    .otlp = 另有 { $count } 个 Span，合计不足 1%
+    .openlineage = 另有 { $count } 个步骤，合计不足 1%
 more-jobs = 另有 { $count } 个作业
     .spark = 另有 { $count } 个查询
     .otlp = 另有 { $count } 个服务
@@ -1252,7 +1275,7 @@ heading-table = 表
     .openlineage = 命名空间
 heading-sink-tasks = 写入任务
 heading-task = 任务
-heading-meaning = 含义
+heading-meaning = 编号与节点
 heading-record-count = 记录数
     .spark = 批次数
     .otlp = 链路数
@@ -1314,6 +1337,7 @@ no-room-for-charts = 为控制页面大小，仅为 p99 最高的作业绘制图
     .otlp = 为控制页面大小，仅为 p99 最高的服务绘制图表。如需此服务的图表，请加上以下参数重新生成：
 heading-findings = 发现
 link-chart = 查看图表
+link-table = 查看表格
 link-selection = 查看记录
     .spark = 查看批次
     .otlp = 查看链路

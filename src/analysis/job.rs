@@ -99,7 +99,11 @@ impl<'a> Job<'a> {
         Self {
             id,
             given_name,
-            name: Namesakes::label(id, given_name).to_owned(),
+            name: (diagnosis
+                .name
+                .as_deref()
+                .unwrap_or(Namesakes::label(id, given_name)))
+            .to_owned(),
             kind: context.kind,
             workers,
             summary,

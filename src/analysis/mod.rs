@@ -144,6 +144,12 @@ fn tell_namesakes_apart(jobs: &mut [Job<'_>]) {
         *counts.entry(job.name.clone()).or_default() += 1;
     }
     for job in jobs.iter_mut().filter(|job| counts[&job.name] > 1) {
-        job.name = format!("{} ({:.8})", job.name, job.id);
+        // A UUID differs in its first digits, and SeaTunnel's numbers only in their last.
+        let digits = if job.id.contains('-') {
+            8
+        } else {
+            job.id.len()
+        };
+        job.name = format!("{} ({:.digits$})", job.name, job.id);
     }
 }

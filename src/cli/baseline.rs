@@ -143,7 +143,7 @@ impl EarlierRuns<'_> {
         let analysis = like_the_earlier.as_ref().unwrap_or(analysis);
         let no_files = GatheredFiles::default();
         let run = Snapshot::of(analysis, self.reader.measures);
-        let mut earlier = self.reader.history(&self.history, Some(run.kind))?;
+        let mut earlier = self.reader.history(&self.history, Some(run.kind))?.kept;
         for own in earlier.extract_if(.., |earlier| earlier.seems_to_hold(&run)) {
             earlier_runs::leave_out(Path::new(&own.file), "it holds this very run");
         }

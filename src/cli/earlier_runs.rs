@@ -30,6 +30,12 @@ pub struct Earlier {
     pub holes: Vec<Hole>,
 }
 
+pub struct PastRuns {
+    pub kept: Vec<Snapshot>,
+    /// Each file with the reason.
+    pub left_out: Vec<(String, String)>,
+}
+
 /// The run being checked.
 #[derive(Clone, Copy)]
 pub struct Current<'a> {
@@ -89,8 +95,12 @@ impl Reader<'_> {
 
     /// The earliest first. One that cannot be used is named and left out, and so is one of another kind than `kind`,
     /// or else than the latest run.
-    pub fn history(&self, files: &[PathBuf], kind: Option<Kind>) -> Result<Vec<Snapshot>> {
-        let mut runs = Vec::new();
+    pub fn history(&self, files: &[PathBuf], kind: Option<Kind>) -> Result<PastRuns> {
+        let (mut runs, mut left_out) = (Vec::new(), Vec::new());
+        let mut leave_out = |file: &Path, reason: &str| {
+            leave_out(file, reason);
+            left_out.push((file.to_string_lossy().into_owned(), reason.to_owned()));
+        };
         for file in files {
             match self.past_run(file) {
                 Ok(run) => runs.push(run),
@@ -118,7 +128,7 @@ impl Reader<'_> {
                 kept.push(run);
             }
         }
-        Ok(kept)
+        Ok(PastRuns { kept, left_out })
     }
 
     fn past_run(&self, file: &Path) -> Result<Snapshot> {

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::{Result, bail};
 use clap::Args;
 
-use super::earlier_runs::{Reader, summaries_in};
+use super::earlier_runs::{PastRuns, Reader, summaries_in};
 use super::input::ZoneOption;
 use super::output::{self, Outputs};
 use crate::compare::{self, CheckError, Measure, Terms};
@@ -83,7 +83,10 @@ fn read(files: &[PathBuf], arguments: &Arguments) -> Result<History> {
         is_strict: arguments.strict,
         measures: Terms::measures(&arguments.measures),
     };
-    let runs = reader.history(files, None)?;
+    let PastRuns {
+        kept: runs,
+        left_out,
+    } = reader.history(files, None)?;
     let Some(latest) = runs.last() else {
         bail!(
             "{} holds no summaries; add one for each run with `staintrace summarize TRACES --slim -o FILE`",
@@ -98,9 +101,8 @@ fn read(files: &[PathBuf], arguments: &Arguments) -> Result<History> {
             latest
         ));
     }
-    Ok(History::of(&compare::History::of(
-        &runs,
-        &arguments.measures,
-        arguments.tolerance,
-    )))
+    Ok(History::of(
+        &compare::History::of(&runs, &arguments.measures, arguments.tolerance),
+        &left_out,
+    ))
 }

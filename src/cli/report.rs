@@ -45,6 +45,10 @@ pub struct Options {
     #[arg(long, value_name = "FILE")]
     json: Option<PathBuf>,
 
+    /// Print every finding, piece of advice and table, and not only one screen
+    #[arg(short, long)]
+    verbose: bool,
+
     /// The language of the page and of the diagnosis
     #[arg(long, value_enum, default_value_t)]
     lang: Lang,
@@ -189,7 +193,10 @@ pub fn run(Arguments { paths, options }: Arguments, list_gaps: bool) -> Result<E
             }],
         )
     };
-    let (written, on_terminal) = rayon::join(write_files, || terminal::summary(&report, voice));
+    let (written, on_terminal) = rayon::join(write_files, || match options.verbose {
+        true => terminal::summary(&report, voice),
+        false => terminal::one_screen(&report, voice),
+    });
     written?;
 
     let gaps = if list_gaps {

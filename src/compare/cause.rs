@@ -4,7 +4,7 @@ use super::Measure;
 use super::growth::{Growth, Growths};
 use super::snapshot::{Pace, Pool};
 use crate::analysis::{Member, Owner, Work};
-use crate::model::Component;
+use crate::model::{Component, SECOND_NS};
 use crate::summary::{Moments, separation};
 
 /// Work that adds less than this share of the latency is not named for it.
@@ -25,6 +25,8 @@ pub struct Cause {
     /// The share of the records that pass it.
     pub reach: f64,
     pub manner: Manner,
+    /// For a change in the rate: each part's share of the time that a row takes, by which it was blamed.
+    pub parts: Vec<(Component, Times)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -181,6 +183,7 @@ impl<'a, 'b> Sides<'a, 'b> {
             )),
             reach: self.reach_of(&slow.times),
             manner,
+            parts: Vec::new(),
         }
     }
 
@@ -370,6 +373,24 @@ impl<'a, 'b> Sides<'a, 'b> {
         } else {
             Manner::Limit
         };
+        // With fewer lanes each is as fast as before, and it is the job that takes longer for a row.
+        let row_ns = |pace: &Pace, lane_s: f64, part| {
+            let lanes = if slow.lanes == fast.lanes || rise_s(component) > 0.1 * slow_s {
+                1
+            } else {
+                pace.lanes.max(1)
+            };
+            pace.share_of(part) * lane_s / lanes as f64 * SECOND_NS as f64
+        };
+        let parts = parts.map(|part| {
+            (
+                part,
+                Times {
+                    slow: row_ns(slow, slow_s, part),
+                    fast: row_ns(fast, fast_s, part),
+                },
+            )
+        });
         let of_work = stage
             .as_deref()
             .filter(|&stage| self.slow.whole.work.contains_key(stage));
@@ -378,7 +399,10 @@ impl<'a, 'b> Sides<'a, 'b> {
                 .newly_blamed()
                 .or_else(|| self.cause_of_work(of_work?).member),
             stage,
-            times_ns,
+            times_ns: times_ns
+                .and(parts.iter().find(|(part, _)| *part == component))
+                .map(|&(_, times)| times),
+            parts: parts.to_vec(),
             manner,
             ..Cause::unseen(owner)
         })
@@ -394,6 +418,7 @@ impl Cause {
             times_ns: None,
             reach: 1.0,
             manner: Manner::OwnWork,
+            parts: Vec::new(),
         }
     }
 }

@@ -24,7 +24,7 @@ mod windows;
 mod tests;
 
 pub use blame::{Blame, StageGrowth};
-pub use cause::{Cause, Manner};
+pub use cause::{Cause, Manner, Times};
 pub use change::{Change, FEWEST_RUNS_TO_LEARN_FROM};
 pub use comparison::{Comparison, Direction, ErrorRise, Lead, Terms};
 pub use gate::{Gate, GroupKey};

@@ -38,12 +38,8 @@ impl Onset {
         let throughput = job.diagnosis.throughput.as_ref()?;
         let over_time = &throughput.over_time;
         // Where a lane finishes early, the rate falls for want of work.
-        let all_lanes_run = |&column: &usize| {
-            over_time
-                .lines
-                .iter()
-                .all(|line| line.rows_per_s[column].is_some())
-        };
+        let all_lanes_run =
+            |&column: &usize| over_time.lines.iter().all(|line| line[column].is_some());
         let columns = (0..over_time.total.len()).filter(all_lanes_run);
         let least_rate = throughput.rows_per_s / 100.0;
         let (times_ns, levels) = columns

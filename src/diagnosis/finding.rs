@@ -32,6 +32,15 @@ pub struct Finding {
     pub downstream: Vec<String>,
 }
 
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ShownIn {
+    Story,
+    Heatmap,
+    /// Each by its id.
+    List(&'static str),
+    Section(&'static str),
+}
+
 #[derive(Clone, Copy, Debug)]
 pub enum Compared {
     Rates(RateContrast),
@@ -141,19 +150,21 @@ impl Finding {
         }
     }
 
-    /// The job's chart or section that shows it among the rest.
-    pub fn chart(&self) -> &'static str {
-        match (&self.subject, self.means()) {
-            (Subject::Own { chart, .. }, _) => chart,
-            (Subject::SlowTable { .. } | Subject::Errors { .. } | Subject::Failures { .. }, _) => {
-                "tables"
-            }
+    /// The part of the job's page that marks it among the rest. `None` where only its own exhibit does.
+    pub fn shown_in(&self) -> Option<ShownIn> {
+        Some(match (&self.subject, self.means()) {
+            (Subject::Own { section, .. }, _) => ShownIn::Section(section),
+            (Subject::SlowTable { .. } | Subject::Errors { .. }, _) => ShownIn::List("tables"),
             (Subject::SlowSink { .. } | Subject::ClockSkew { .. }, _)
-            | (Subject::Straggler { .. }, Some(_)) => "tasks",
-            (Subject::Periodic { .. }, _) | (Subject::Time { .. }, Some(_)) => "heatmap",
-            (Subject::Drift, Some(_)) => "stacked",
-            _ => "rates",
-        }
+            | (Subject::Straggler { .. }, Some(_)) => ShownIn::List("tasks"),
+            (Subject::Time { .. }, Some(_)) => ShownIn::Heatmap,
+            (
+                Subject::Periodic { .. } | Subject::Failures { .. } | Subject::IdleLanes { .. },
+                _,
+            )
+            | (Subject::Drift, Some(_)) => return None,
+            _ => ShownIn::Story,
+        })
     }
 
     /// The clause as a sentence, and then the evidence.

@@ -8,9 +8,12 @@ mod profile;
 mod record_head;
 mod section;
 mod state;
+mod story;
 mod subject;
 mod throughput;
 mod windows;
+
+use std::sync::Arc;
 
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
@@ -18,7 +21,7 @@ use serde_json::json;
 
 pub use advice::{Advice, Block, Change, Statement};
 pub use evidence::{Course, Exhibit, InStage, Oddity, Order, Selection};
-pub use finding::{Compared, Contrast, Estimate, Finding, RateContrast, Saving};
+pub use finding::{Compared, Contrast, Estimate, Finding, RateContrast, Saving, ShownIn};
 pub use numbers::{LatencyKeys, Milliseconds, rounded};
 pub use profile::{Call, Flame, WaitsOn};
 pub use record_head::RecordHead;
@@ -26,10 +29,10 @@ pub use section::{
     ChartGroup, ChartSeries, Colour, Column, ColumnChart, Section, SectionTable, Unit,
 };
 pub use state::{State, TimeUse, Use};
+pub use story::{Band, Story, Stretch};
 pub use subject::{LostTime, Subject};
 pub use throughput::{
-    Basis, LaneRate, Limit, OverTime, Part, Picture, RateLine, SinkRate, TableRate, Threads,
-    Throughput,
+    Basis, LaneRate, Limit, OverTime, Part, Picture, SinkRate, TableRate, Threads, Throughput,
 };
 pub use windows::{Window, Windows};
 
@@ -39,6 +42,8 @@ use numbers::{as_ms, as_rounded};
 
 #[derive(Clone, Debug)]
 pub struct Diagnosis {
+    /// The job's own, where only its other files have it.
+    pub name: Option<String>,
     /// `None` where the files do not show it.
     pub state: Option<State>,
     /// For a stream, where there is evidence.
@@ -59,6 +64,8 @@ pub struct Diagnosis {
     pub notes: Vec<Note>,
     /// `None` where the rows cannot be known.
     pub throughput: Option<Throughput>,
+    /// `None` where no file shows the job's time.
+    pub story: Option<Arc<Story>>,
     pub picture: Picture,
     pub caused_shares: CausedShares,
     /// What only this kind has to show: on the page, and as further keys of the job in the JSON.
@@ -204,6 +211,8 @@ impl Diagnosis {
     /// With nothing but what every job has.
     pub fn new(verdict: Verdict, advice: Vec<Advice>) -> Self {
         Self {
+            name: None,
+            story: None,
             state: None,
             keeps_up: None,
             time: TimeUse::default(),

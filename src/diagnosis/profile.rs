@@ -21,7 +21,7 @@ pub enum WaitsOn {
 #[derive(Clone, Debug, Serialize)]
 pub struct Call {
     pub frame: String,
-    /// Of the sampled time of the threads that set the pace. `None` with one sample.
+    /// Of the time of the threads that set the pace; for a job that stands still, since it does. `None` with one sample.
     #[serde(serialize_with = "as_rounded")]
     pub share: Option<f64>,
     /// `None` on the CPU.

@@ -1,7 +1,7 @@
 //! Charts and tables that one kind adds to a job's view, in a form that any kind can use.
 
 use crate::language::Message;
-use crate::model::StageId;
+use crate::model::{StageId, TraceId};
 
 #[derive(Clone, Debug)]
 pub struct Section {
@@ -68,6 +68,7 @@ pub enum Unit {
 #[derive(Clone, Copy, Debug)]
 pub struct Column {
     pub number: u64,
+    pub record: TraceId,
     pub start_ns: u64,
     /// What its stacked values add up to.
     pub total: u64,

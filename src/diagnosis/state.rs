@@ -25,7 +25,7 @@ pub enum State {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
-#[serde(rename_all = "snake_case")]
+#[serde(into = "&str")]
 pub enum Use {
     /// Before the first row.
     Starting,
@@ -48,6 +48,13 @@ pub enum Use {
 /// The uses of one thread's time, the largest first. Their shares sum to 1.
 #[derive(Clone, Debug, Default)]
 pub struct TimeUse(pub Vec<(Use, f64)>);
+
+impl TimeUse {
+    pub fn share_of(&self, wanted: Use) -> f64 {
+        let found = self.0.iter().find(|&&(used, _)| used == wanted);
+        found.map_or(0.0, |&(_, share)| share)
+    }
+}
 
 /// From amounts of time in any unit, and in any order.
 impl FromIterator<(Use, f64)> for TimeUse {
@@ -104,7 +111,29 @@ impl State {
     }
 }
 
+impl From<Use> for &str {
+    fn from(used: Use) -> Self {
+        used.name()
+    }
+}
+
 impl Use {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Starting => "starting",
+            Self::Read => "read",
+            Self::Idle => "idle",
+            Self::Limiter => "limiter",
+            Self::Transform => "transform",
+            Self::Blocked => "blocked",
+            Self::Write => "write",
+            Self::Checkpoint => "checkpoint",
+            Self::Gc => "gc",
+            Self::Down => "down",
+            Self::Unseen => "unseen",
+        }
+    }
+
     /// The part that does the work, or that is waited for.
     pub fn charged_to(self) -> Option<Limit> {
         match self {

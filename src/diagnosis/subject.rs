@@ -63,11 +63,11 @@ pub enum Subject {
         span: String,
         error: Option<String>,
     },
-    /// What only one kind of input has. `chart` is the id of one of its sections.
+    /// What only one kind of input has. `section` is the id of one of its sections.
     Own {
         kind: &'static str,
         title: Message,
-        chart: &'static str,
+        section: &'static str,
         keys: Value,
     },
 }

@@ -114,15 +114,8 @@ pub struct OverTime {
     pub column_ns: u64,
     /// The job's rows a second in each column.
     pub total: Vec<f64>,
-    /// One for each lane, in their order; for a log, the rows read and the rows written.
-    pub lines: Vec<RateLine>,
-}
-
-#[derive(Clone, Debug)]
-pub struct RateLine {
-    pub name: Message,
-    /// `None` before it began and after it ended.
-    pub rows_per_s: Vec<Option<f64>>,
+    /// One for each lane, in their order. A rate is `None` before its lane began and after it ended.
+    pub lines: Vec<Vec<Option<f64>>>,
 }
 
 /// The parts of a pipeline, in the order in which rows pass them.
@@ -163,40 +156,36 @@ impl Throughput {
         })
     }
 
-    pub fn table(&self, name: &str) -> Option<&TableRate> {
+    /// Its rows, and its rows a second. The only table has the job's own, so that the two are one figure.
+    pub fn of_table(&self, name: &str) -> Option<(u64, Option<f64>)> {
         let index = self
             .tables
             .binary_search_by(|table| table.name.as_str().cmp(name))
             .ok()?;
-        Some(&self.tables[index])
+        Some(match &self.tables[..] {
+            [_] => (self.rows, Some(self.rows_per_s)),
+            tables => (tables[index].rows, tables[index].rows_per_s),
+        })
     }
 
-    pub fn sink(&self, task: TaskId) -> Option<&SinkRate> {
+    /// The same of a sink task.
+    pub fn of_sink(&self, task: TaskId) -> Option<(u64, Option<f64>)> {
         let index = self
             .sinks
             .binary_search_by_key(&task, |sink| sink.task)
             .ok()?;
-        Some(&self.sinks[index])
-    }
-
-    /// The positions of at most this many lines over time, in their order: the lane with the most rows, and the slowest.
-    pub fn notable_lines(&self, most: usize) -> Vec<usize> {
-        let mut shown: Vec<usize> = (0..self.over_time.lines.len()).collect();
-        if self.lanes.len() > most {
-            let heaviest = shown
-                .iter()
-                .copied()
-                .max_by_key(|&index| self.lanes[index].rows);
-            shown.sort_by(|&one, &other| {
-                self.lanes[one]
-                    .rows_per_s
-                    .total_cmp(&self.lanes[other].rows_per_s)
-            });
-            shown.sort_by_key(|&index| Some(index) != heaviest);
-            shown.truncate(most);
-            shown.sort_unstable();
-        }
-        shown
+        let SinkRate {
+            rows, rows_per_s, ..
+        } = self.sinks[index];
+        let passed_on = rows as f64 / self.lanes[0].rows.max(1) as f64;
+        Some(match self.lanes[..] {
+            [_] => (
+                self.rows_written
+                    .unwrap_or((passed_on * self.rows as f64).round() as u64),
+                Some(passed_on * self.rows_per_s),
+            ),
+            _ => (rows, Some(rows_per_s)),
+        })
     }
 }
 

@@ -16,46 +16,53 @@ pub fn component(component: Component) -> Message {
     }
 }
 
-/// What an engine's task id means: `pipeline 1, group 3, consumer 1, subtask 0`.
-pub fn meaning(task: TaskId) -> Option<Message> {
-    if task == TaskId::NETWORK {
-        return Some(component(Component::Network));
+/// `lane 1`, `lane 1 of pipeline 2`
+pub fn lane_numbered(pipeline: i64, number: i64) -> Message {
+    let lane = message!("lane", name = number.to_string());
+    match pipeline {
+        ..=1 => lane,
+        _ => message!(
+            "lane-of-pipeline",
+            lane = lane,
+            pipeline = pipeline.to_string()
+        ),
     }
-    let parts = task.parts()?;
+}
+
+/// `lane 1's source`, `lane 1's sink 2`. An id that is not the engine's is its own name.
+pub fn name(task: TaskId) -> Message {
+    let Some(parts) = task.parts() else {
+        return match task {
+            TaskId::NETWORK => component(Component::Network),
+            _ => message!("task-by-id", id = task.to_string()),
+        };
+    };
     let role = match parts.index {
         0 => component(Component::Source),
-        index => message!("task-consumer", index = index.to_string()),
+        1 => component(Component::Sink),
+        index => message!("task-further-sink", index = index.to_string()),
     };
-    Some(message!(
-        "task-meaning",
-        pipeline = parts.pipeline.to_string(),
-        group = parts.group.to_string(),
-        role = role,
-        subtask = parts.subtask.to_string(),
-    ))
+    message!(
+        "task-in-lane",
+        lane = lane_numbered(parts.pipeline, parts.subtask),
+        role = role
+    )
 }
 
-/// Its meaning and its worker, as far as they are known.
+/// What its name leaves out: its id, which `--task` takes, and its worker.
 pub fn details(task: TaskId, worker: Option<&str>) -> Option<Message> {
+    let id = task
+        .parts()
+        .map(|_| message!("task-by-id", id = task.to_string()));
     let place = worker.map(|worker| message!("task-on-worker", worker = text::name(worker)));
-    match (meaning(task), place) {
-        (Some(meaning), Some(place)) => Some(message!(
-            "task-meaning-and-worker",
-            meaning = meaning,
-            place = place
-        )),
-        (meaning, place) => meaning.or(place),
-    }
+    let details = Vec::from_iter(id.into_iter().chain(place));
+    (!details.is_empty()).then(|| Message::first_few(details))
 }
 
-/// The id, with its details.
+/// Its name, with its details.
 pub fn task(task: TaskId, worker: Option<&str>) -> Message {
     match details(task, worker) {
-        Some(details) => message!(
-            "task-with-details",
-            task = task.to_string(),
-            details = details
-        ),
-        None => Message::verbatim(task.to_string()),
+        Some(details) => message!("task-with-details", task = name(task), details = details),
+        None => name(task),
     }
 }

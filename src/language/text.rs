@@ -2,6 +2,8 @@
 
 use std::fmt::Write;
 
+use xxhash_rust::xxh3::xxh3_64;
+
 use crate::model::Origin;
 
 const NAME_CHARS: usize = 80;
@@ -63,12 +65,12 @@ pub fn clipped(text: &str, most_chars: usize) -> String {
     )
 }
 
-/// A job, table or stage name.
+/// A job, table or stage name. One that is cut gets a hash of the whole, since the page tells things apart by their names.
 pub fn name(text: &str) -> String {
-    if text.is_empty() {
-        "(none)".to_owned()
-    } else {
-        clipped(text, NAME_CHARS)
+    match clipped(text, NAME_CHARS) {
+        _ if text.is_empty() => "(none)".to_owned(),
+        shown if text.chars().nth(NAME_CHARS).is_none() => shown,
+        shown => format!("{shown} #{:06x}", xxh3_64(text.as_bytes()) >> 40),
     }
 }
 
@@ -94,6 +96,12 @@ mod tests {
             name("a\u{1b}[2J\r\n\u{202e}销售"),
             r"a\u{1b}[2J\r\n\u{202e}销售"
         );
+    }
+
+    #[test]
+    fn long_names_that_differ_in_the_middle_stay_apart() {
+        let long = |middle| format!("{0}{middle}{0}", "a".repeat(NAME_CHARS));
+        assert_ne!(name(&long("1")), name(&long("2")));
     }
 
     #[test]

@@ -1,9 +1,12 @@
 //! This run against earlier ones: before and after.
 
+use super::change::wording;
 use super::checks::figures::{difference, signed, value_of};
-use super::checks::names::measure_name;
-use super::{Checks, WhatChanged};
-use crate::compare::{self, Change, Durations, Judgement, Measure, Snapshot};
+use super::checks::names::plain_name;
+use super::run_names::run_names;
+use super::{Checks, Limit, WhatChanged};
+use crate::analysis::Owner;
+use crate::compare::{self, Cause, Change, Durations, Judgement, Manner, Measure, Snapshot, Times};
 use crate::language::{Message, message, units};
 use crate::model::{Clock, KeptRecord, StageId};
 
@@ -11,6 +14,10 @@ const MOST_STAGES: usize = 8;
 
 pub struct Comparison {
     pub change: WhatChanged,
+    /// What the run is compared with, by name.
+    pub baseline: Option<Message>,
+    /// What the rows of `stages` measure.
+    pub heading: Message,
     pub checks: Checks,
     pub clock: Clock,
     pub measures: Vec<ComparedMeasure>,
@@ -34,11 +41,14 @@ pub struct ComparedMeasure {
     pub interval: Message,
 }
 
-/// Its mean in the records that pass it. `None` on a side where none does.
+/// A stage's mean in the records that pass it, or a part's time for a row. `None` on a side that lacks it.
 pub struct ComparedStage {
-    pub stage: StageId,
+    pub name: Message,
+    pub stage: Option<StageId>,
     pub before_ns: Option<f64>,
     pub now_ns: Option<f64>,
+    /// Before and now.
+    pub times: [String; 2],
     pub change: Message,
     pub is_culprit: bool,
 }
@@ -62,6 +72,11 @@ impl Comparison {
                 .changes()
                 .map(|change| ComparedMeasure::of(change, clock))
                 .collect(),
+            baseline: comparison
+                .before
+                .as_ref()
+                .map(|before| name_of(&before.runs)),
+            heading: message!("comparison-changes"),
             stages: Vec::new(),
             unlisted_stages: 0,
             distributions: Vec::new(),
@@ -70,10 +85,74 @@ impl Comparison {
             change,
         };
         if let Some(before) = &comparison.before {
-            shown.add_stages(now, &before.whole);
+            match comparison.cause.as_ref() {
+                Some(cause) if !cause.parts.is_empty() => shown.add_parts(cause),
+                cause => {
+                    shown.add_stages(now, &before.whole);
+                    cause.into_iter().for_each(|cause| shown.lead_with(cause));
+                }
+            }
             shown.add_distributions(now, &before.whole);
         }
         shown
+    }
+
+    /// Before and now.
+    fn in_order(&self, times: Times) -> [Option<f64>; 2] {
+        match self.change.direction {
+            compare::Direction::Better => [Some(times.slow), Some(times.fast)],
+            _ => [Some(times.fast), Some(times.slow)],
+        }
+    }
+
+    /// No stage's mean need show a change in the rate: a smaller batch is written sooner, and a queue stays as full.
+    fn add_parts(&mut self, cause: &Cause) {
+        let parts = cause
+            .parts
+            .iter()
+            .filter(|(_, times)| times.slow + times.fast > 0.0);
+        let rows = parts.map(|&(part, times)| {
+            let is_culprit = cause.owner == Owner::Component(part);
+            let name = if is_culprit {
+                wording::who(cause)
+            } else {
+                Limit::of_component(part).noun()
+            };
+            ComparedStage::of(name, None, self.in_order(times), is_culprit, self.clock)
+        });
+        self.stages = rows.collect();
+        self.stages.sort_by_key(|row| !row.is_culprit);
+        self.heading = message!("comparison-parts");
+    }
+
+    /// Where the sentence names something else than the stage in which the time shows, that gets the first row.
+    fn lead_with(&mut self, cause: &Cause) {
+        let times = cause
+            .times_ns
+            .filter(|times| times.slow > times.fast)
+            .map(|times| self.in_order(times));
+        let culprit = self.stages.iter_mut().find(|row| row.is_culprit);
+        let Some(times_ns) = times else {
+            if let Some(row) = culprit.filter(|_| cause.manner == Manner::WaitedFor) {
+                row.name = message!(
+                    "comparison-waits-for",
+                    stage = row.name.clone(),
+                    who = wording::who(cause)
+                );
+            }
+            return;
+        };
+        if culprit
+            .as_ref()
+            .is_some_and(|row| row.times == ComparedStage::shown(times_ns, self.clock))
+        {
+            return;
+        }
+        culprit.into_iter().for_each(|row| row.is_culprit = false);
+        self.stages.insert(
+            0,
+            ComparedStage::of(wording::who(cause), None, times_ns, true, self.clock),
+        );
     }
 
     fn add_stages(&mut self, now: &Snapshot, before: &Snapshot) {
@@ -87,7 +166,14 @@ impl Comparison {
             .chain(&self.change.gone_stages);
         let mut stages = Vec::from_iter(names.map(|name| {
             let mean_ns = |side: &Snapshot| side.stages.get(name).map(|stage| stage.mean_ns());
-            ComparedStage::of(name, mean_ns(before), mean_ns(now), Some(name) == culprit)
+            let stage = StageId::parse(name);
+            ComparedStage::of(
+                Message::stage(stage),
+                Some(stage),
+                [before, now].map(mean_ns),
+                Some(name) == culprit,
+                self.clock,
+            )
         }));
         let sign = if self.change.direction == compare::Direction::Better {
             -1.0
@@ -129,8 +215,33 @@ impl Comparison {
     }
 }
 
+/// `runs` are at least one, the earliest first.
+fn name_of(runs: &[&Snapshot]) -> Message {
+    let names = run_names(runs);
+    match &names[..] {
+        [name] => message!(
+            "comparison-with-one",
+            run = name.as_str(),
+            time = units::time(runs[0].first_start_ns)
+        ),
+        _ => message!(
+            "comparison-with-several",
+            runs = runs.len(),
+            first = names[0].as_str(),
+            last = names[runs.len() - 1].as_str()
+        ),
+    }
+}
+
 impl ComparedStage {
-    fn of(name: &str, before_ns: Option<f64>, now_ns: Option<f64>, is_culprit: bool) -> Self {
+    fn of(
+        name: Message,
+        stage: Option<StageId>,
+        times_ns: [Option<f64>; 2],
+        is_culprit: bool,
+        clock: Clock,
+    ) -> Self {
+        let [before_ns, now_ns] = times_ns;
         let change = match (before_ns, now_ns) {
             (Some(before_ns), Some(now_ns)) => {
                 Message::verbatim(difference(Measure::MEDIAN, now_ns - before_ns, before_ns))
@@ -139,11 +250,20 @@ impl ComparedStage {
             (_, None) => message!("comparison-gone"),
         };
         Self {
-            stage: StageId::parse(name),
+            name,
+            stage,
+            times: Self::shown(times_ns, clock),
             before_ns,
             now_ns,
             change,
             is_culprit,
+        }
+    }
+
+    fn shown(times_ns: [Option<f64>; 2], clock: Clock) -> [String; 2] {
+        match times_ns {
+            [Some(before_ns), Some(now_ns)] => wording::both_means([before_ns, now_ns], clock),
+            _ => times_ns.map(|ns| ns.map_or("–".to_owned(), |ns| units::mean(ns, clock))),
         }
     }
 
@@ -156,10 +276,10 @@ impl ComparedMeasure {
     fn of(change: &Change, clock: Clock) -> Self {
         let measure = change.measure;
         Self {
-            name: measure_name(measure),
+            name: plain_name(measure),
             before: value_of(measure, change.baseline, clock),
             now: value_of(measure, change.current, clock),
-            change: super::change::wording::how_much(measure, change.baseline, change.current),
+            change: wording::how_much(measure, change.baseline, change.current),
             outcome: match change.judgement {
                 Judgement::Pass if change.is_better => message!("comparison-better"),
                 Judgement::Pass => message!("comparison-no-regression"),

@@ -14,6 +14,8 @@ const CHARTED_STAGES: usize = 12;
 const HEATMAP_COLUMNS: usize = 150;
 const CHART_COLUMNS: usize = 60;
 const DRAWN_RECORDS: usize = 2;
+/// The smallest stages are shown as one while together they have less than this.
+const FOLDED_SHARE: f64 = 0.01;
 
 #[derive(Clone, Debug, Serialize)]
 pub struct Figures {
@@ -38,6 +40,9 @@ pub struct Stage {
     pub figures: StageFigures,
     /// Its part of all the time, with each wait moved to the stage that was waited for.
     pub caused_share: f64,
+    /// It is too small to be shown by itself.
+    #[serde(skip)]
+    pub is_folded: bool,
 }
 
 /// A saved summary has other names for them.
@@ -82,9 +87,15 @@ pub struct ChartedStage {
 
 impl Figures {
     pub fn of(scope: &Scope<'_>, caused_share: impl Fn(StageId) -> f64) -> Self {
-        let stages = scope.ranking.stages.iter().map(|figures| Stage {
+        let all = &scope.ranking.stages;
+        let weight = |figures: &StageFigures| {
+            (figures.share.max(caused_share(figures.id))).max(figures.tail_share)
+        };
+        let folded = folded(&Vec::from_iter(all.iter().map(weight)));
+        let stages = all.iter().zip(folded).map(|(figures, is_folded)| Stage {
             figures: figures.clone(),
             caused_share: caused_share(figures.id),
+            is_folded,
         });
         Self {
             outcomes: scope.outcomes,
@@ -101,6 +112,12 @@ impl Figures {
         let mut stages: Vec<&Stage> = self.stages.iter().collect();
         stages.sort_by(|one, other| other.caused_share.total_cmp(&one.caused_share));
         stages
+    }
+
+    /// What stands for the folded stages, if there are any.
+    pub fn folded_stages(&self) -> Option<Message> {
+        let count = self.stages.iter().filter(|stage| stage.is_folded).count();
+        (count > 0).then(|| message!("folded-stages", count = count))
     }
 
     /// Where figures with no records come from, and their time.
@@ -122,9 +139,9 @@ impl Figures {
 
 impl Distributions {
     /// `None` where no record has a latency.
-    pub fn of(scope: &Scope<'_>) -> Option<Self> {
+    pub fn of(scope: &Scope<'_>, figures: &Figures) -> Option<Self> {
         let latency = scope.end_to_end?;
-        let stages = charted_stages(scope);
+        let stages = charted_stages(scope, figures);
         let stage_columns = scope.charted(&scope.stage_windows, CHART_COLUMNS);
         let stage_means_ns = Windows::of(&stage_columns, |window| {
             let times = stages.iter().map(|stage| window.get(stage.figures.id));
@@ -159,11 +176,26 @@ impl Distributions {
     }
 }
 
-fn charted_stages(scope: &Scope<'_>) -> Vec<ChartedStage> {
+/// For each of these shares. One alone is not folded, and nor are all. `assets/record.js` does the same for a record.
+pub fn folded(shares: &[f64]) -> Vec<bool> {
+    let mut rising = Vec::from_iter(0..shares.len());
+    rising.sort_by(|&one, &other| shares[one].total_cmp(&shares[other]));
+    let mut sum = 0.0;
+    rising.retain(|&index| {
+        sum += shares[index];
+        sum < FOLDED_SHARE
+    });
+    let mut folded = vec![false; shares.len()];
+    if (2..shares.len()).contains(&rising.len()) {
+        rising.into_iter().for_each(|index| folded[index] = true);
+    }
+    folded
+}
+
+fn charted_stages(scope: &Scope<'_>, figures: &Figures) -> Vec<ChartedStage> {
     let ranking = &scope.ranking;
-    let notable = ranking
-        .stages
-        .iter()
+    let notable = (figures.stages.iter().filter(|stage| !stage.is_folded))
+        .map(|stage| &stage.figures)
         .take(CHARTED_STAGES)
         .chain(ranking.first_in_the_tail());
     let notable: Vec<StageId> = notable.map(|stage| stage.id).collect();

@@ -1,11 +1,13 @@
 //! Many runs in order, and where they changed.
 
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::Culprit;
 use super::change::wording;
 use super::checks::figures::value_of;
-use super::checks::names::measure_name;
+use super::checks::names::plain_name;
+use super::run_names::run_names;
 use crate::compare::{self, Measure, Move, Snapshot};
 use crate::language::{Message, message, text};
 use crate::model::Clock;
@@ -21,12 +23,13 @@ pub struct History {
     pub steps: Vec<Shift>,
     pub drifts: Vec<Shift>,
     pub remarks: Vec<Message>,
+    pub left_out: Vec<Message>,
 }
 
 pub struct PastRun {
     pub file: String,
     pub label: Option<String>,
-    /// Its label, or else its file's name.
+    /// Safe to show, and unlike the other runs'.
     pub name: String,
     pub start_ns: u64,
     pub records: u64,
@@ -55,17 +58,19 @@ pub struct Shift {
 }
 
 impl History {
-    /// Of at least one run.
-    pub fn of(history: &compare::History<'_>) -> Self {
+    /// Of at least one run. `left_out` are the files that could not be used, each with the reason.
+    pub fn of(history: &compare::History<'_>, left_out: &[(String, String)]) -> Self {
         let clock = history
             .runs
             .iter()
             .map(|run| run.clock)
             .max()
             .unwrap_or_default();
-        let runs = history.runs.iter().enumerate();
-        let runs =
-            Vec::from_iter(runs.map(|(position, run)| PastRun::of(run, history.is_odd(position))));
+        let names = run_names(&Vec::from_iter(history.runs));
+        let runs = history.runs.iter().zip(names).enumerate();
+        let runs = Vec::from_iter(
+            runs.map(|(position, (run, name))| PastRun::of(run, name, history.is_odd(position))),
+        );
         let shifts = |moves: &[Move]| {
             Vec::from_iter(
                 moves
@@ -93,7 +98,7 @@ impl History {
             is_worse.then(|| {
                 message!(
                     "history-latest-worse",
-                    run = text::name(&runs[point.run].name),
+                    run = runs[point.run].name.clone(),
                     what = what
                 )
             })
@@ -102,7 +107,7 @@ impl History {
             bad_ending.is_some() || latest.is_some_and(|shift| shift.is_worse);
         let trends = history.trends.iter().map(|trend| Trend {
             measure: trend.measure,
-            name: measure_name(trend.measure),
+            name: plain_name(trend.measure),
             points: trend.points.clone(),
         });
         Self {
@@ -121,6 +126,7 @@ impl History {
             },
             is_latest_change_worse,
             remarks: remarks(&runs),
+            left_out: on_files_left_out(left_out),
             trends: trends.collect(),
             runs,
             steps,
@@ -131,11 +137,24 @@ impl History {
     /// One for each trend.
     pub fn values_of(&self, run: usize) -> impl Iterator<Item = Message> {
         self.trends.iter().map(move |trend| {
-            match trend.points.iter().find(|point| point.run == run) {
-                Some(point) => value_of(trend.measure, point.value, self.clock),
-                None => Message::verbatim("–"),
+            match trend.points.binary_search_by_key(&run, |point| point.run) {
+                Ok(index) => value_of(trend.measure, trend.points[index].value, self.clock),
+                Err(_) => Message::verbatim("–"),
             }
         })
+    }
+
+    /// The positions of the latest runs and of those at which a step begins, the earliest first.
+    pub fn listed_runs(&self, latest: usize) -> BTreeSet<usize> {
+        let steps = self
+            .steps
+            .iter()
+            .rev()
+            .take(latest)
+            .map(|step| step.runs.start);
+        steps
+            .chain(self.runs.len().saturating_sub(latest)..self.runs.len())
+            .collect()
     }
 
     /// A word on a run that stands out.
@@ -157,17 +176,32 @@ impl History {
     }
 }
 
+fn on_files_left_out(left_out: &[(String, String)]) -> Vec<Message> {
+    const NAMED: usize = 5;
+    let named = left_out.iter().take(NAMED).map(|(file, reason)| {
+        message!(
+            "history-left-out",
+            file = text::path(file),
+            reason = text::path(reason)
+        )
+    });
+    let more = left_out.len().checked_sub(NAMED + 1);
+    named
+        .chain(more.map(|more| message!("history-more-left-out", count = more + 1)))
+        .collect()
+}
+
 fn remarks(runs: &[PastRun]) -> Vec<Message> {
     let mut remarks = Vec::new();
     let odd_at_the_end = runs.iter().rev().take_while(|run| run.is_odd).count();
     if odd_at_the_end > 0 {
-        let run = text::name(&runs[runs.len() - odd_at_the_end].name);
+        let run = runs[runs.len() - odd_at_the_end].name.clone();
         remarks.push(message!("history-not-lasting-yet", run = run));
     }
     let odd = runs[..runs.len() - odd_at_the_end]
         .iter()
         .filter(|run| run.is_odd);
-    let odd = Vec::from_iter(odd.map(|run| Message::verbatim(text::name(&run.name))));
+    let odd = Vec::from_iter(odd.map(|run| Message::verbatim(run.name.clone())));
     if !odd.is_empty() {
         remarks.push(message!("history-odd-runs", runs = Message::first_few(odd)));
     }
@@ -175,14 +209,9 @@ fn remarks(runs: &[PastRun]) -> Vec<Message> {
 }
 
 impl PastRun {
-    fn of(run: &Snapshot, is_odd: bool) -> Self {
-        let file_name = run
-            .file
-            .rsplit(std::path::is_separator)
-            .next()
-            .unwrap_or_default();
+    fn of(run: &Snapshot, name: String, is_odd: bool) -> Self {
         Self {
-            name: run.label.clone().unwrap_or_else(|| file_name.to_owned()),
+            name,
             file: run.file.clone(),
             label: run.label.clone(),
             start_ns: run.first_start_ns,
@@ -203,8 +232,8 @@ impl Shift {
             evidence.extend(wording::own_time(cause, is_worse, clock));
             evidence.extend(wording::manner(cause, is_worse));
         }
-        let first = text::name(&runs[moved.runs.start].name);
-        let last = text::name(&runs[moved.runs.end - 1].name);
+        let first = runs[moved.runs.start].name.clone();
+        let last = runs[moved.runs.end - 1].name.clone();
         let headline = match (moved.runs.len(), is_worse) {
             (1, true) => message!("history-step-worse", run = first, what = what),
             (1, false) => message!("history-step-better", run = first, what = what),

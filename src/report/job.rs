@@ -122,15 +122,16 @@ impl Job {
             let series = scope.across(&scope.windows, LISTED_WINDOWS);
             Windows::of(&series, |window| Some(Latency::of(&window.end_to_end))).windows
         });
+        let figures = Figures::of(scope, |stage| job.diagnosis.caused_share(stage));
         Self {
             id: job.id.to_owned(),
             name: job.name.clone(),
-            figures: Figures::of(scope, |stage| job.diagnosis.caused_share(stage)),
             diagnosis: job.diagnosis.clone(),
             distributions: is_charted
-                .then(|| Distributions::of(scope))
+                .then(|| Distributions::of(scope, &figures))
                 .flatten()
                 .map(Box::new),
+            figures,
             tables: tables.collect(),
             tasks: tasks.collect(),
             has_capped_groups: job.summary.by_group.is_capped() || job.summary.by_task.is_capped(),

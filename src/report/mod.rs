@@ -12,6 +12,7 @@ mod job;
 pub mod lineage;
 pub mod ranked_record;
 pub mod record;
+mod run_names;
 pub mod selection;
 mod whole;
 
@@ -20,7 +21,7 @@ pub use change::{Culprit, WhatChanged};
 pub use checks::figures::value_of;
 pub use checks::{CheckResult, Checks};
 pub use comparison::{ComparedStage, Comparison};
-pub use figures::{ChartedStage, Distributions, Figures, Stage};
+pub use figures::{ChartedStage, Distributions, Figures, Stage, folded};
 pub use input::Input;
 pub use intervals::IntervalLog;
 pub use job::{Job, Member, Table, TracedRun};
@@ -28,4 +29,4 @@ pub use whole::{Contents, Gap, MOST_CHARTED_JOBS, Report};
 
 // Plain values that a report holds as the earlier layers made them.
 pub use crate::diagnosis::*;
-pub use crate::summary::{Histogram, Latency};
+pub use crate::summary::{Bucket, Histogram, Latency};

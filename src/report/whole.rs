@@ -86,10 +86,11 @@ impl Report {
                 contents.has_page && charted.contains(&position),
             )
         });
+        let run = Figures::of(&analysis.run, |stage| analysis.caused_share(stage));
         let has_overview = contents.has_page && analysis.jobs.len() > 1;
         let selection = || contents.has_page.then(|| RecordSelection::of(analysis));
         let overview = || {
-            let distributions = has_overview.then(|| Distributions::of(&analysis.run));
+            let distributions = has_overview.then(|| Distributions::of(&analysis.run, &run));
             let diagram = contents.has_page.then(|| Diagram::of(analysis));
             (distributions.flatten(), diagram.flatten())
         };
@@ -97,7 +98,7 @@ impl Report {
             rayon::join(selection, || rayon::join(|| jobs.collect(), overview));
         Self {
             kind: analysis.kind,
-            run: Figures::of(&analysis.run, |stage| analysis.caused_share(stage)),
+            run,
             distributions,
             slowest: analysis
                 .run

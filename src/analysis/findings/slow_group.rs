@@ -4,7 +4,7 @@ use super::wording::{Slowness, tasks_named};
 use super::{Evidence, MOST_OF_A_KIND, Shows, Sight};
 use crate::analysis::pipeline::{BACKLOG_ROWS, Stage};
 use crate::diagnosis::{Contrast, Finding, Subject};
-use crate::language::{Message, message, tasks, text};
+use crate::language::{Message, message, text};
 use crate::model::{StageId, TaskId};
 use crate::stats::peers::Standing;
 use crate::stats::separation_needed;
@@ -198,7 +198,7 @@ pub fn stragglers(
         let caused_ns = (outliers.iter())
             .map(|outlier| excess_ns(outlier.group).max(outlier.contrast.excess_ns()));
         let who = tasks_named(&tasks, worker);
-        let mut finding = slowness.finding(
+        slowness.finding(
             Subject::Straggler {
                 tasks,
                 worker: worker.map(String::from),
@@ -210,11 +210,7 @@ pub fn stragglers(
             [tasks_named(&[task], None), message!("bar-other-tasks")],
             message!("advice-slow-task"),
             evidence.share_of_latency(caused_ns.sum()),
-        );
-        let meaning = tasks::meaning(task)
-            .map(|meaning| message!("task-is", task = task.to_string(), meaning = meaning));
-        finding.evidence.extend(meaning);
-        finding
+        )
     });
     findings.collect()
 }

@@ -89,7 +89,7 @@ impl Slowness<'_> {
 }
 
 pub fn tasks_named(tasks: &[TaskId], worker: Option<&str>) -> Message {
-    let ids = Message::first_few(tasks.iter().map(|task| Message::verbatim(task.to_string())));
+    let ids = Message::first_few(tasks.iter().copied().map(crate::language::tasks::name));
     match worker.map(text::name) {
         Some(worker) => message!(
             "tasks-on-worker",
@@ -97,6 +97,6 @@ pub fn tasks_named(tasks: &[TaskId], worker: Option<&str>) -> Message {
             ids = ids,
             worker = worker
         ),
-        None => message!("tasks-by-id", count = tasks.len(), ids = ids),
+        None => ids,
     }
 }

@@ -1,6 +1,11 @@
-//! How many datasets lie on each side of a node, for a page that holds only a part of the graph.
+//! Which datasets lie on each side of a node, and how many, for a page that holds only a part of the graph.
 
-use super::{Direction, Graph, Role};
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::{Direction, Edge, Graph, Role};
+
+/// For each job in which not every input feeds every output: the pairs of datasets that do.
+pub type Feeds = BTreeMap<usize, BTreeSet<Edge>>;
 
 /// Counting for every node of a long chain takes the square of its length, so it stops after this many edges.
 const MOST_STEPS: usize = 4_000_000;
@@ -12,10 +17,34 @@ pub struct Relatives {
 }
 
 impl Graph<'_> {
+    pub fn feeds(&self) -> Feeds {
+        let mut feeds = BTreeMap::<usize, Vec<Edge>>::new();
+        for edge in self.lineage.edges.keys() {
+            let numbers = [
+                (Role::Job, &edge.job),
+                (Role::Dataset, &edge.from),
+                (Role::Dataset, &edge.to),
+            ];
+            if let [Some(job), Some(from), Some(to)] =
+                numbers.map(|(role, name)| self.number(role, name))
+            {
+                feeds.entry(job).or_default().push(Edge { from, to });
+            }
+        }
+        let partial = feeds.into_iter().filter(|(job, pairs)| {
+            let job = &self.nodes[*job];
+            pairs.len() < job.upstream.len() * job.downstream.len()
+        });
+        partial
+            .map(|(job, pairs)| (job, BTreeSet::from_iter(pairs)))
+            .collect()
+    }
+
     /// For as many of these nodes, from the first, as can be counted quickly.
-    pub fn count_relatives(&self, numbers: &[usize]) -> Vec<Relatives> {
+    pub fn count_relatives(&self, numbers: &[usize], feeds: &Feeds) -> Vec<Relatives> {
         let mut walker = Walker {
             graph: self,
+            feeds,
             last_walk_to: vec![0; self.nodes.len()],
             walk: 0,
             steps: 0,
@@ -32,6 +61,7 @@ impl Graph<'_> {
 
 struct Walker<'a> {
     graph: &'a Graph<'a>,
+    feeds: &'a Feeds,
     /// For each node. Numbering the walks spares clearing a set for each.
     last_walk_to: Vec<usize>,
     walk: usize,
@@ -45,12 +75,36 @@ impl Walker<'_> {
         let mut waiting = vec![start];
         let mut datasets = 0;
         while let Some(node) = waiting.pop() {
-            for &neighbour in self.graph.nodes[node].neighbours(direction) {
-                self.steps += 1;
-                if self.last_walk_to[neighbour] != self.walk {
-                    self.last_walk_to[neighbour] = self.walk;
-                    datasets += usize::from(self.graph.nodes[neighbour].role == Role::Dataset);
-                    waiting.push(neighbour);
+            let (graph, feeds) = (self.graph, self.feeds);
+            let feeds_it = |job: &usize, other: usize| {
+                feeds[job].contains(&match direction {
+                    Direction::Upstream => Edge {
+                        from: other,
+                        to: node,
+                    },
+                    Direction::Downstream => Edge {
+                        from: node,
+                        to: other,
+                    },
+                })
+            };
+            for near in graph.nodes[node].neighbours(direction) {
+                let is_passed = feeds.contains_key(near);
+                let next = if is_passed {
+                    graph.nodes[*near].neighbours(direction)
+                } else {
+                    std::slice::from_ref(near)
+                };
+                self.steps += next.len();
+                for &other in next
+                    .iter()
+                    .filter(|&&other| !is_passed || feeds_it(near, other))
+                {
+                    if self.last_walk_to[other] != self.walk {
+                        self.last_walk_to[other] = self.walk;
+                        datasets += usize::from(graph.nodes[other].role == Role::Dataset);
+                        waiting.push(other);
+                    }
                 }
             }
         }

@@ -1,7 +1,7 @@
 //! Why, as the samples show it: the calls behind the limit, in words and as data.
 
 use std::cmp::Reverse;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde_json::{Value, json};
 
@@ -9,13 +9,45 @@ use super::Limit;
 use super::account::{Account, Lag, Measured, Sampled};
 use super::rates::length_ns;
 use super::threads::{Doing, Gauges, Paced, Role, Thread};
-use crate::diagnosis::{Call, Flame, Milliseconds, Use, WaitsOn, rounded};
+use crate::diagnosis::{Call, Flame, Milliseconds, State, Use, WaitsOn, rounded};
 use crate::language::{Message, message, text, units};
 use crate::model::Component;
 
 const MOST_CALLS: usize = 10;
 
-pub fn calls(present: &Measured<'_>) -> Vec<Call> {
+/// A share of the samples as one of the job's time. The samples miss its start and its outages, and a call must not seem
+/// to take more than its use does in the account.
+fn of_the_whole(share: f64, used: Use, account: &Account<'_>, present: &Measured<'_>) -> f64 {
+    let is_of_the_whole =
+        account.budget.is_measured && !account.state().is_some_and(State::stands_still);
+    let (whole, sampled) = (account.time().share_of(used), present.time().share_of(used));
+    match is_of_the_whole && whole > 0.0 && whole < sampled {
+        true => share * whole / sampled,
+        false => share,
+    }
+}
+
+/// The job's. Empty without samples.
+pub fn calls(account: &Account<'_>) -> Vec<Call> {
+    let Some(Sampled { present, .. }) = &account.sampled else {
+        return Vec::new();
+    };
+    let mut calls = calls_in(present);
+    for call in &mut calls {
+        call.share = call
+            .share
+            .map(|share| of_the_whole(share, call.used, account, present));
+    }
+    calls.sort_by(|one, other| {
+        other
+            .share
+            .unwrap_or(0.0)
+            .total_cmp(&one.share.unwrap_or(0.0))
+    });
+    calls
+}
+
+pub fn calls_in(present: &Measured<'_>) -> Vec<Call> {
     let working = present
         .tally
         .paced
@@ -30,7 +62,7 @@ pub fn calls(present: &Measured<'_>) -> Vec<Call> {
     });
     let call = |paced: &Paced<'_>| Call {
         frame: paced.thread.stack.call().to_owned(),
-        share: (present.tally.samples > 1).then_some(paced.share),
+        share: (present.tally.samples > 1).then_some(paced.share * (1.0 - present.gc_share())),
         waits_on: paced.thread.stack.waits_on,
         used: present.use_of(paced),
         transform: paced.transform().map(String::from),
@@ -96,49 +128,71 @@ pub fn what_it_does(account: &Account<'_>) -> Option<Message> {
 /// The limit with its reason: "the sink, which waits for PostgreSQL to answer executeBatch 96% of the time".
 pub fn of_limit(limit: Limit, account: &Account<'_>) -> Option<Message> {
     let present = &account.sampled.as_ref()?.present;
-    let percent = |share: f64| units::whole_percent(share * (1.0 - present.gc_share()));
+    let percent =
+        |share: f64, used| units::whole_percent(of_the_whole(share, used, account, present));
+    let of_use = |used| percent(present.time().share_of(used), used);
     if !present.explains(limit) || present.tally.samples < 2 {
         return None;
     } else if limit == Limit::Gc {
-        return Some(message!(
-            "limit-gc",
-            share = units::whole_percent(present.gc_share())
-        ));
+        return Some(message!("limit-gc", share = of_use(Use::Gc)));
     }
     let paced = present.main_call(Some(limit))?;
-    let name = paced.transform().unwrap_or(paced.thread.stack.short_call());
+    let stack = &paced.thread.stack;
+    let name = paced.transform().unwrap_or(stack.short_call());
+    // Where it is one call, it has that call's share in the list.
+    let is_listed = |call: &Call| {
+        (&*call.frame, call.waits_on) == (stack.call(), stack.waits_on)
+            && paced.transform().is_none()
+            && !matches!(
+                paced.doing,
+                Doing::Poll | Doing::PollChanges | Doing::Shuffle
+            )
+    };
+    let listed = calls(account).into_iter().find(is_listed);
+    let share = (listed.and_then(|call| call.share)).map_or(
+        percent(
+            paced.share * (1.0 - present.gc_share()),
+            present.use_of(&paced),
+        ),
+        units::whole_percent,
+    );
     match limit {
         Limit::Throttle => None,
         Limit::Cpu => Some(message!(
             "limit-cpu",
             cores = present.tally.gauges.cores?,
-            share = percent(paced.share),
+            share = share,
             name = name
         )),
         Limit::Checkpoint => Some(message!(
             "limit-checkpoint",
-            share = percent(present.share_of(Some(limit)))
+            share = of_use(Use::Checkpoint)
         )),
         _ => Some(message!(
             "limit-doing",
             subject = subject(&paced, present),
             doing = predicate(&paced),
-            share = percent(paced.share)
+            share = share
         )),
     }
 }
 
 /// Whole sentences.
-pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
+pub fn evidence(account: &Account<'_>) -> Vec<Message> {
+    let Some(sampled) = &account.sampled else {
+        return Vec::new();
+    };
     let (present, job) = (&sampled.present, sampled.timeline.job);
     let (tally, gauges) = (&present.tally, &present.tally.gauges);
-    let calls = calls(present);
+    let mut calls = calls(account);
     let Some(first) = calls.first() else {
         return vec![message!("threads-idle")];
     };
     if first.share.is_none() {
         return vec![message!("one-dump-frame", frame = first.frame.as_str())];
     }
+    let mut frames = BTreeSet::new();
+    calls.retain(|call| frames.insert(call.frame.clone()));
     let large = calls.iter().filter(|call| call.share >= Some(0.05)).take(3).map(|call| {
                 message!("use-and-share", use = Message::verbatim(Call::short_name(&call.frame)), share = units::whole_percent(call.share.unwrap_or(0.0)))
     });
@@ -153,6 +207,10 @@ pub fn evidence(sampled: &Sampled<'_>) -> Vec<Message> {
         )
     }));
     sentences.push(match gauges.cores_busy.zip(gauges.cores) {
+        // The headline has the collections.
+        Some((busy, cores)) if account.limit() == Some(Limit::Gc) => {
+            message!("jvm-cores", busy = format!("{busy:.1}"), cores = cores)
+        }
         Some((busy, cores)) => message!(
             "jvm-load",
             busy = format!("{busy:.1}"),

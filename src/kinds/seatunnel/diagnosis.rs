@@ -1,5 +1,7 @@
 //! Puts a job's diagnosis together, from the account of its time.
 
+use std::sync::Arc;
+
 use super::account::{Account, Waits};
 use super::advice::{self, Situation};
 use super::rates::Lanes;
@@ -147,11 +149,11 @@ impl Case<'_, '_> {
         };
         Diagnosis {
             state: account.state(),
+            name: facts.files.name().map(String::from),
+            story: account.story(facts).map(Arc::new),
             keeps_up,
             limit: account.limit(),
-            calls: sampled
-                .map(|sampled| cause::calls(&sampled.present))
-                .unwrap_or_default(),
+            calls: cause::calls(account),
             flames: sampled.map(cause::flames).unwrap_or_default(),
             details: serde_json::Map::from_iter(
                 sampled.map(|sampled| ("samples".to_owned(), cause::keys(sampled))),

@@ -25,4 +25,19 @@ impl DescribesRecords for SeaTunnel {
             ..Details::default()
         }
     }
+
+    /// Those of the same work in the story and in the picture of the pipeline.
+    fn colour_of(&self, stage: &str) -> Option<usize> {
+        let colours = [
+            ("source_read_end", 0),
+            ("transform", 1),
+            ("sink_write_start", 2),
+            ("queue", 3),
+            ("sink", 4),
+            ("sink_write_end", 8),
+        ];
+        colours
+            .into_iter()
+            .find_map(|(name, colour)| (name == stage).then_some(colour))
+    }
 }

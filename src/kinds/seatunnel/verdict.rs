@@ -287,7 +287,7 @@ pub fn evidence(account: &Account<'_>, facts: &Facts<'_, '_>) -> Vec<Message> {
             _ => {}
         }
     }
-    evidence.extend(account.sampled.iter().flat_map(cause::evidence));
+    evidence.extend(cause::evidence(account));
     evidence.extend(
         account
             .waits

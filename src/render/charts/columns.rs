@@ -68,6 +68,11 @@ fn values_at(position: usize, chart: &ColumnChart, names: &[String]) -> String {
     lines
 }
 
+/// The classes of a column's target. By the last, `assets/charts.js` opens its record.
+fn opening(column: &Column) -> String {
+    format!("hit opens record-{:x}", column.record.0)
+}
+
 fn series_names(chart: &ColumnChart, voice: Voice) -> Vec<String> {
     chart
         .series
@@ -76,7 +81,16 @@ fn series_names(chart: &ColumnChart, voice: Voice) -> Vec<String> {
         .collect()
 }
 
-fn mark_breaks(plot: &Plot<'_>, columns: &[Column]) -> Drawing {
+/// The restarts, and what findings are about.
+fn draw_marks(plot: &Plot<'_>, columns: &[Column]) -> Drawing {
+    let mut left = 0.0;
+    for alike in columns.chunk_by(|one, next| one.is_marked == next.is_marked) {
+        let right = left + alike.len() as f64;
+        if alike[0].is_marked {
+            plot.column(left, right, "incident", String::new())?;
+        }
+        left = right;
+    }
     let height = plot.area.get_y_range().end;
     for (position, _) in columns
         .iter()
@@ -111,12 +125,14 @@ fn stacked(chart: &ColumnChart, size: (u32, u32), voice: Voice) -> Svg {
         for series in &chart.series {
             plot.rectangles(stack(series, &mut heights), &colour_class(series.colour))?;
         }
-        mark_breaks(plot, columns)?;
+        draw_marks(plot, columns)?;
         let mut free_from = 0.0;
         for (position, column) in columns.iter().enumerate() {
             let left = position as f64;
             let name = format!("#{}", column.number);
-            if column.is_marked && left >= free_from {
+            let begins_a_mark =
+                column.is_marked && (position == 0 || !columns[position - 1].is_marked);
+            if begins_a_mark && left >= free_from {
                 plot.label(
                     &name,
                     (left + 0.5, column.total as f64),
@@ -132,7 +148,7 @@ fn stacked(chart: &ColumnChart, size: (u32, u32), voice: Voice) -> Svg {
                 "{name} · {start}\n{total}{}",
                 values_at(position, chart, &names)
             );
-            plot.column(left, left + 1.0, "hit", tooltip)?;
+            plot.column(left, left + 1.0, &opening(column), tooltip)?;
         }
         Ok(())
     })
@@ -182,7 +198,7 @@ fn lines(chart: &ColumnChart, size: (u32, u32), voice: Voice) -> Svg {
                 &format!("series {}", colour_class(series.colour)),
             )?;
         }
-        mark_breaks(plot, &chart.columns)?;
+        draw_marks(plot, &chart.columns)?;
         for (position, column) in chart.columns.iter().enumerate() {
             let tooltip = format!("#{}{}", column.number, values_at(position, chart, &names));
             plot.column(position as f64, position as f64 + 1.0, "hit", tooltip)?;

@@ -1,15 +1,11 @@
 //! How many records started when, and took how long.
 
-use std::ops::Range;
-
-use plotters::style::text_anchor::HPos;
 use serde::Serialize;
 
-use super::Svg;
 use super::axis::Axis;
-use super::backend::text_width;
 use super::histogram::{Bins, log_scale};
-use super::plot::{Drawing, FULL_WIDTH, Frame, Plot};
+use super::plot::{FULL_WIDTH, Frame, Plot};
+use super::{Mark, Svg};
 use crate::model::MILLISECOND_NS;
 use crate::report::Distributions;
 
@@ -47,27 +43,17 @@ struct Row {
     label: String,
 }
 
-/// A stretch of time to mark.
-pub struct Incident {
-    pub time_ns: Range<u64>,
-    pub label: String,
-}
-
-pub fn heatmap(
-    distributions: &Distributions,
-    incidents: &[Incident],
-    description: &str,
-) -> Heatmap {
+pub fn heatmap(distributions: &Distributions, incidents: &[Mark], description: &str) -> Heatmap {
     let Some(time_ns) = distributions.heatmap.time_ns() else {
         return Heatmap::default();
     };
     let width_ns = distributions.heatmap.width_ns;
     let scale = log_scale(&distributions.durations, distributions.clock);
-    let bins = Bins::new(scale, distributions.clock, ROWS);
+    let bins = Bins::new(scale, distributions.clock, ROWS).on_buckets_of::<5>();
     let mut counts = vec![Vec::new(); ((time_ns.end - time_ns.start) / width_ns) as usize];
     for window in &distributions.heatmap.windows {
         let column = &mut counts[((window.time_ns.start - time_ns.start) / width_ns) as usize];
-        *column = bins.counts(&window.value);
+        *column = bins.exact_counts(&window.value);
         column.truncate(
             column
                 .iter()
@@ -108,7 +94,7 @@ pub fn heatmap(
         cells.rows = (0..bins.len())
             .map(|bin| Row::of(bin, &bins, plot))
             .collect();
-        mark_incidents(plot, incidents, scale.decades(), cells.right)
+        plot.mark_times(incidents)
     });
     Heatmap {
         svg,
@@ -134,31 +120,4 @@ impl Row {
             label: bins.label(bin),
         }
     }
-}
-
-/// A label that would run into the one before is left out. `right` is the plot's edge, in pixels.
-fn mark_incidents(plot: &Plot<'_>, incidents: &[Incident], top: f64, right: i32) -> Drawing {
-    let mut free_from = i32::MIN;
-    for Incident { time_ns, label } in incidents {
-        plot.column(
-            time_ns.start as f64,
-            time_ns.end as f64,
-            "incident",
-            String::new(),
-        )?;
-        let x = pixel_x(plot, time_ns.start);
-        let width = text_width(label) as i32;
-        let shift = (right - x - width).min(0);
-        if x + shift >= free_from {
-            plot.label(
-                label,
-                (time_ns.start as f64, top),
-                (shift, -10),
-                HPos::Left,
-                "alert",
-            )?;
-            free_from = x + shift + width;
-        }
-    }
-    Ok(())
 }

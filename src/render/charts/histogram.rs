@@ -7,7 +7,7 @@ use super::axis::{Axis, LogScale};
 use super::plot::{Frame, HALF_WIDTH, THIRD_WIDTH};
 use crate::model::Clock;
 use crate::render::units;
-use crate::report::{Histogram, Latency};
+use crate::report::{Bucket, Histogram, Latency};
 
 pub fn log_scale<const BITS: u32>(durations: &Histogram<BITS>, clock: Clock) -> LogScale {
     let values = durations
@@ -54,10 +54,38 @@ impl Bins {
         }
     }
 
-    pub fn counts<const BITS: u32>(&self, durations: &Histogram<BITS>) -> Vec<u64> {
+    /// With each edge moved down to that of its bucket, so that no bucket lies in two bins.
+    pub fn on_buckets_of<const BITS: u32>(mut self) -> Self {
+        let inner = 1..self.edges_ns.len() - 1;
+        for edge_ns in &mut self.edges_ns[inner] {
+            *edge_ns = Bucket::<BITS>::of(*edge_ns)
+                .lowest_ns()
+                .next_multiple_of(self.clock.tick_ns());
+        }
+        self.edges_ns.dedup();
+        self
+    }
+
+    /// After [`on_buckets_of`](Self::on_buckets_of), just the records between each bin's edges.
+    pub fn exact_counts<const BITS: u32>(&self, durations: &Histogram<BITS>) -> Vec<u64> {
+        self.count(
+            durations
+                .buckets()
+                .map(|(bucket, count)| (bucket.highest_ns(), count)),
+        )
+    }
+
+    fn counts<const BITS: u32>(&self, durations: &Histogram<BITS>) -> Vec<u64> {
+        self.count(
+            durations
+                .buckets()
+                .map(|(bucket, count)| (durations.value_ns(bucket), count)),
+        )
+    }
+
+    fn count(&self, durations_ns: impl Iterator<Item = (u64, u64)>) -> Vec<u64> {
         let mut counts = vec![0; self.edges_ns.len() - 1];
-        for (bucket, count) in durations.buckets() {
-            let ns = durations.value_ns(bucket);
+        for (ns, count) in durations_ns {
             let bin = self.edges_ns.partition_point(|&edge| edge <= ns) - 1;
             counts[bin.clamp(usize::from(ns > 0), self.edges_ns.len() - 2)] += count;
         }

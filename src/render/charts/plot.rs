@@ -21,6 +21,12 @@ pub struct Plot<'a> {
     pub area: DrawingArea<&'a Canvas, Cartesian2d<Axis, Axis>>,
 }
 
+/// A stretch of time to mark.
+pub struct Mark {
+    pub time_ns: Range<u64>,
+    pub label: String,
+}
+
 pub struct Frame {
     pub size: (u32, u32),
     pub x: Axis,
@@ -141,6 +147,39 @@ impl Plot<'_> {
         let style = font(self.canvas.class(class)).pos(Pos::new(align, VPos::Center));
         self.area
             .draw(&(EmptyElement::at(at) + Text::new(text.to_owned(), offset, style)))
+    }
+
+    /// `marks` are in the order of time.
+    pub fn mark_times(&self, marks: &[Mark]) -> Drawing {
+        for Mark { time_ns, .. } in marks {
+            self.column(
+                time_ns.start as f64,
+                time_ns.end as f64,
+                "incident",
+                String::new(),
+            )?;
+        }
+        self.labels_along_the_top(
+            marks
+                .iter()
+                .map(|mark| (mark.time_ns.start as f64, mark.label.clone())),
+        )
+    }
+
+    /// From left to right. One that would run into the one before is left out.
+    pub fn labels_along_the_top(&self, labels: impl Iterator<Item = (f64, String)>) -> Drawing {
+        let top = self.area.get_y_range().end;
+        let right = self.area.get_pixel_range().0.end;
+        let mut free_from = i32::MIN;
+        for (x, label) in labels {
+            let (left, width) = (self.pixel((x, top)).0, text_width(&label) as i32);
+            let shift = (right - left - width).min(0);
+            if left + shift >= free_from {
+                self.label(&label, (x, top), (shift, -10), HPos::Left, "alert")?;
+                free_from = left + shift + width;
+            }
+        }
+        Ok(())
     }
 
     pub fn pixel(&self, at: (f64, f64)) -> (i32, i32) {

@@ -1,15 +1,18 @@
 //! One record as a waterfall: a row for each stage, or for each span.
 
+use std::cmp::Reverse;
+
 use plotters::style::text_anchor::HPos;
 
 use super::axis::Axis;
 use super::plot::{Frame, HALF_WIDTH};
 use super::{Svg, row_names, stage_class};
-use crate::language::{Voice, text, units};
+use crate::language::{Voice, tasks, text, units};
 use crate::model::StageId;
+use crate::report::folded;
 use crate::report::record::{FullRecord, RecordHead, SpanRow};
 
-const MOST_ROWS: usize = 40;
+const MOST_ROWS: usize = 20;
 const MOST_EVENTS: usize = 4;
 const ROW_HEIGHT: u32 = 20;
 /// As a share of a row's height.
@@ -52,22 +55,31 @@ fn bar(from: f64, to: f64, y: f64) -> [(f64, f64); 2] {
 }
 
 fn of_stages(record: &FullRecord, description: &str, voice: Voice) -> Svg {
-    let stages = &record.stages[..record.stages.len().min(MOST_ROWS)];
+    let latency_ns = record.head.latency_ns.unwrap_or(0).max(1) as f64;
+    let shares = record
+        .stages
+        .iter()
+        .map(|time| time.duration_ns as f64 / latency_ns);
+    let is_folded = folded(&Vec::from_iter(shares));
+    let mut stages = Vec::new();
+    let mut elapsed_ns = 0;
+    for (time, is_folded) in record.stages.iter().zip(is_folded) {
+        stages.extend((!is_folded).then_some((elapsed_ns, time)));
+        elapsed_ns += time.duration_ns;
+    }
+    stages.truncate(MOST_ROWS);
     let axis = time_axis(&record.head, 5);
     let end = axis.range.end;
-    let (names, room) = row_names(stages.iter().map(|time| voice.stage_name(time.stage)));
+    let (names, room) = row_names(stages.iter().map(|(_, time)| voice.stage_name(time.stage)));
     frame(axis, stages.len(), room).draw(description, |plot| {
-        let mut elapsed_ns = 0;
-        for (row, (time, name)) in stages.iter().zip(&names).enumerate() {
+        for (row, (&(from_ns, time), name)) in stages.iter().zip(&names).enumerate() {
             let y = middle_of(row, stages.len());
-            let from_ns = elapsed_ns;
-            elapsed_ns += time.duration_ns;
             let duration = units::measured(time.duration_ns, record.head.clock);
-            let mut tooltip = format!("{name}: {duration}");
+            let mut tooltip = format!("{}: {duration}", voice.stage_name(time.stage));
             if record.has_tasks() {
-                tooltip += &format!("\n{}", time.task);
+                tooltip += &format!("\n{}", tasks::name(time.task).text(voice));
             }
-            let corners = bar(from_ns as f64, elapsed_ns as f64, y);
+            let corners = bar(from_ns as f64, (from_ns + time.duration_ns) as f64, y);
             plot.rectangle(corners, &stage_class(time.stage), tooltip)?;
             plot.label(name, (0.0, y), (-8, 0), HPos::Right, "tick")?;
             plot.label(&duration, (end, y), DURATION_OFFSET, HPos::Right, "note")?;
@@ -76,12 +88,21 @@ fn of_stages(record: &FullRecord, description: &str, voice: Voice) -> Svg {
     })
 }
 
+/// The root, and those with the most time on the critical path, in their order.
+fn telling_spans(spans: &[SpanRow]) -> Vec<&SpanRow> {
+    let mut telling = Vec::from_iter(spans.iter().enumerate());
+    telling.sort_by_key(|&(position, row)| (position > 0, Reverse(row.critical_ns)));
+    telling.truncate(MOST_ROWS);
+    telling.sort_by_key(|&(position, _)| position);
+    telling.into_iter().map(|(_, row)| row).collect()
+}
+
 fn of_spans(record: &FullRecord, description: &str) -> Svg {
-    let spans = &record.details.spans[..record.details.spans.len().min(MOST_ROWS)];
+    let spans = telling_spans(&record.details.spans);
     let axis = time_axis(&record.head, 4);
     let end = axis.range.end;
     let (names, room) = row_names(spans.iter().map(|row| row.span.name.as_str()));
-    let left = room + spans.iter().map(indent).max().unwrap_or(0);
+    let left = room + spans.iter().map(|row| indent(row)).max().unwrap_or(0);
     let x_of = |time_ns: u64| time_ns.saturating_sub(record.head.start_ns) as f64;
     frame(axis, spans.len(), left).draw(description, |plot| {
         for (position, (row, name)) in spans.iter().zip(&names).enumerate() {

@@ -9,6 +9,7 @@ use crate::report::history::{History, Trend};
 use crate::report::value_of;
 
 const MOST_TICKS: usize = 4;
+const MOST_DOTS: usize = 300;
 const TICK_CHARS: usize = 16;
 
 pub fn trend(trend: &Trend, history: &History, voice: Voice) -> Svg {
@@ -44,16 +45,20 @@ pub fn trend(trend: &Trend, history: &History, voice: Voice) -> Svg {
             .filter(|step| step.measure == trend.measure),
     );
     let radius = if runs.len() > 60 { 2 } else { 4 };
-    let frame = Frame {
-        top: 10,
-        ..Frame::new((HALF_WIDTH, 210), x, y)
-    };
+    let frame = Frame::new((HALF_WIDTH, 220), x, y);
     frame.draw(&trend.name.text(voice), |plot| {
         let height = plot.area.get_y_range();
         for step in &steps {
             let at = step.runs.start as f64;
             plot.line(vec![(at, height.start), (at, height.end)], "marker")?;
         }
+        let names = steps.iter().map(|step| {
+            (
+                step.runs.start as f64,
+                text::clipped(&runs[step.runs.start].name, TICK_CHARS),
+            )
+        });
+        plot.labels_along_the_top(names)?;
         let pieces = trend
             .points
             .chunk_by(|_, next| steps.iter().all(|step| step.runs.start != next.run));
@@ -61,19 +66,23 @@ pub fn trend(trend: &Trend, history: &History, voice: Voice) -> Svg {
             plot.line(
                 piece
                     .iter()
+                    .step_by(piece.len().div_ceil(MOST_DOTS))
+                    .chain(piece.last())
                     .map(|point| (middle_of(point.run), point.fitted))
                     .collect(),
                 "line",
             )?;
         }
-        for point in &trend.points {
+        // More dots would only hide each other.
+        let every = trend.points.len().div_ceil(MOST_DOTS).max(1);
+        let dots = trend
+            .points
+            .chunks(every)
+            .filter_map(|near| near.iter().max_by_key(|point| point.is_spike));
+        for point in dots {
             let run = &runs[point.run];
             let value = value_of(trend.measure, point.value, history.clock).text(voice);
-            let tooltip = format!(
-                "{}: {value}\n{}",
-                text::name(&run.name),
-                units::time(run.start_ns)
-            );
+            let tooltip = format!("{}: {value}\n{}", run.name, units::time(run.start_ns));
             let class = if point.is_spike {
                 "dot p99"
             } else {

@@ -9,7 +9,8 @@ use crate::report::Advice;
 #[derive(Template)]
 #[template(path = "advice.html")]
 pub struct AdviceBlock {
-    text: String,
+    /// The page sets it before the rest.
+    pub text: String,
     statement: Option<String>,
     diff: Vec<String>,
 }

@@ -50,17 +50,17 @@ impl Section<'_> {
             .iter()
             .flat_map(|stage| [stage.before_ns, stage.now_ns]);
         let longest_ns = times_ns.flatten().fold(1.0, f64::max);
-        let side = |ns: Option<f64>| {
-            let time = ns.map_or("–".to_owned(), |ns| {
-                units::mean(ns, self.comparison.clock)
-            });
-            (time, Share::of(ns.unwrap_or(0.0) / longest_ns))
+        let side = |time: &String, ns: Option<f64>| {
+            (time.clone(), Share::of(ns.unwrap_or(0.0) / longest_ns))
         };
         let row = |stage: &ComparedStage| StageRow {
-            name: self.voice.stage_name(stage.stage),
-            class: stage_class(stage.stage),
+            name: self.text(&stage.name),
+            class: stage.stage.map_or("bar".to_owned(), stage_class),
             is_culprit: stage.is_culprit,
-            sides: [side(stage.before_ns), side(stage.now_ns)],
+            sides: [
+                side(&stage.times[0], stage.before_ns),
+                side(&stage.times[1], stage.now_ns),
+            ],
             change: self.text(&stage.change),
         };
         stages.iter().map(row).collect()

@@ -6,7 +6,7 @@ use super::assets::embedded_json;
 use super::findings::RecordLink;
 use crate::language::{Message, Voice, message, text, units};
 use crate::model::KeptRecord;
-use crate::render::charts::{self, Heatmap, Incident, Svg, stage_class};
+use crate::render::charts::{self, Heatmap, Mark, Svg, stage_class};
 use crate::report::record::FullRecord;
 use crate::report::{ChartedStage, Distributions, Job};
 
@@ -125,17 +125,23 @@ impl Charts {
 }
 
 /// The earliest first.
-fn incidents(jobs: &[&Job], voice: Voice) -> Vec<Incident> {
+fn incidents(jobs: &[&Job], voice: Voice) -> Vec<Mark> {
     let findings = jobs.iter().flat_map(|job| &job.diagnosis.findings);
     let incidents = findings.filter_map(|finding| {
         let time_ns = finding.subject.time_ns()?.clone();
-        let stage = text::clipped(&voice.stage_name(finding.stage?), 20);
-        Some(Incident {
+        let label = match finding.stage {
+            Some(stage) => message!(
+                "label-incident",
+                stage = text::clipped(&voice.stage_name(stage), 30)
+            ),
+            None => finding.title(),
+        };
+        Some(Mark {
             time_ns,
-            label: message!("label-incident", stage = stage).text(voice),
+            label: label.text(voice),
         })
     });
-    let mut incidents: Vec<Incident> = incidents.take(MOST_INCIDENTS).collect();
+    let mut incidents: Vec<Mark> = incidents.take(MOST_INCIDENTS).collect();
     incidents.sort_by_key(|incident| incident.time_ns.start);
     incidents
 }

@@ -7,14 +7,15 @@ use super::view::Share;
 use crate::language::{Message, Voice, text, units};
 use crate::model::{KeptRecord, MILLISECOND_NS, TaskId};
 use crate::render::charts::{self, Svg};
-use crate::report::{Exhibit, Finding, InStage, Job, Oddity, Order, Selection, Unit};
+use crate::report::{Exhibit, Finding, InStage, Job, Oddity, Order, Selection, ShownIn, Unit};
 
 pub struct FindingCard {
     pub title: String,
     pub text: String,
     pub advice: Option<String>,
     pub exhibit: ExhibitFigure,
-    pub chart: Option<String>,
+    /// The link to where the page marks it, with its words.
+    pub place: Option<(String, String)>,
     pub records: Option<String>,
     pub examples: Vec<RecordLink>,
 }
@@ -42,10 +43,7 @@ impl FindingCard {
             text: Message::paragraph(finding.sentences()).text(voice),
             advice: (!job.diagnosis.covers(finding)).then(|| finding.advice.text.text(voice)),
             exhibit: ExhibitFigure::of(&finding.exhibit, charted_view.is_some(), voice),
-            // Dumps alone give no chart.
-            chart: charted_view
-                .filter(|_| job.figures.has_records() || job.diagnosis.throughput.is_some())
-                .map(|view| format!("#{view}-{}", finding.chart())),
+            place: charted_view.and_then(|view| place_of(finding, job, view, voice)),
             records: job
                 .figures
                 .has_records()
@@ -53,6 +51,28 @@ impl FindingCard {
             examples: finding.examples.iter().map(RecordLink::of).collect(),
         }
     }
+}
+
+fn place_of(finding: &Finding, job: &Job, view: &str, voice: Voice) -> Option<(String, String)> {
+    let (id, is_chart) = match finding.shown_in()? {
+        ShownIn::Story => job.diagnosis.story.as_ref().map(|_| ("story", true))?,
+        ShownIn::Heatmap => job.distributions.as_ref().map(|_| ("heatmap", true))?,
+        ShownIn::List(id) => (id, false),
+        ShownIn::Section(id) => {
+            let section = job
+                .diagnosis
+                .sections
+                .iter()
+                .find(|section| section.id == id)?;
+            (id, section.chart.is_some())
+        }
+    };
+    let words = if is_chart {
+        voice.say("link-chart")
+    } else {
+        voice.say("link-table")
+    };
+    Some((format!("#{view}-{id}"), words))
 }
 
 impl ExhibitFigure {

@@ -13,16 +13,31 @@ use crate::report::history::{History, Trend};
 #[template(path = "history.html")]
 struct Page<'a> {
     history: &'a History,
+    listed: Vec<usize>,
     voice: Voice,
 }
 
 pub fn page(history: &History, voice: Voice, out: &mut dyn io::Write) -> io::Result<()> {
-    Page { history, voice }.write_into(out)
+    const LISTED_RUNS: usize = 300;
+    let listed = Vec::from_iter(history.listed_runs(LISTED_RUNS));
+    Page {
+        history,
+        listed,
+        voice,
+    }
+    .write_into(out)
 }
 
 impl Page<'_> {
     fn text(&self, message: &Message) -> String {
         message.text(self.voice)
+    }
+
+    fn unlisted(&self) -> String {
+        self.text(&message!(
+            "history-unlisted-runs",
+            runs = self.history.runs.len() - self.listed.len()
+        ))
     }
 
     fn tone(&self) -> &'static str {

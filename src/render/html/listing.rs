@@ -165,11 +165,11 @@ impl Members<'_> {
         let tables = self.blamed_first(&self.job.tables, |table| &table.figures);
         let rows = tables.into_iter().map(|table| {
             let name = text::name(&table.name);
-            let rate = throughput.and_then(|throughput| throughput.table(&table.name));
+            let rate = throughput.and_then(|throughput| throughput.of_table(&table.name));
             Row {
                 link: records_link(&[("table", &name)]),
                 name,
-                rates: rate.map(|rate| Cell::rates(rate.rows, rate.rows_per_s)),
+                rates: rate.map(|(rows, rows_per_s)| Cell::rates(rows, rows_per_s)),
                 ..self.row(&table.figures)
             }
         });
@@ -184,16 +184,15 @@ impl Members<'_> {
         let throughput = self.job.diagnosis.throughput.as_ref();
         let listed = self.blamed_first(&self.job.tasks, |task| &task.figures);
         let rows = listed.into_iter().map(|task| {
-            let name = task.id.to_string();
             let details = tasks::details(task.id, task.worker.as_deref());
-            let rate = throughput.and_then(|throughput| throughput.sink(task.id));
+            let rate = throughput.and_then(|throughput| throughput.of_sink(task.id));
             Row {
-                link: records_link(&[("task", &name)]),
-                name,
+                link: records_link(&[("task", &task.id.to_string())]),
+                name: tasks::name(task.id).text(self.voice),
                 remark: details
                     .map(|details| details.text(self.voice))
                     .unwrap_or_default(),
-                rates: rate.map(|rate| Cell::rates(rate.rows, Some(rate.rows_per_s))),
+                rates: rate.map(|(rows, rows_per_s)| Cell::rates(rows, rows_per_s)),
                 ..self.row(&task.figures)
             }
         });

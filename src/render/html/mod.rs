@@ -12,8 +12,8 @@ mod lineage;
 mod listing;
 mod page;
 mod pipeline;
-mod rates;
 mod sections;
+mod story;
 mod view;
 
 use std::ops::Range;

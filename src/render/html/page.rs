@@ -51,13 +51,16 @@ impl Page<'_> {
 
     /// CSS that holds nothing from the input.
     fn colours(&self) -> String {
-        let stages = self
-            .report
-            .run
-            .stages
+        let report = self.report;
+        let of_run = report.run.stages.iter().map(|stage| stage.figures.id);
+        let compared = report
+            .comparison
             .iter()
-            .filter(|_| !self.report.kind.is_rows());
-        charts::distinct_colours(stages.map(|stage| stage.figures.id))
+            .flat_map(|comparison| &comparison.stages);
+        let gone = compared
+            .filter(|row| row.now_ns.is_none())
+            .filter_map(|row| row.stage);
+        charts::stage_colours(gone.chain(of_run), report.kind)
     }
 
     fn urgent_notes(&self) -> Vec<String> {

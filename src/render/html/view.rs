@@ -10,8 +10,8 @@ use super::flames::Flames;
 use super::listing::{Listing, Members};
 use super::page::MOST_STAMPS;
 use super::pipeline::{self, Node};
-use super::rates::Rates;
 use super::sections::SectionCard;
+use super::story::{self, StoryFigure};
 use crate::language::{Message, Voice, message, text, units};
 use crate::model::Clock;
 use crate::render::charts::stage_class;
@@ -58,7 +58,7 @@ struct View<'a> {
     /// Each with its name.
     figures: Vec<(String, Time)>,
     nodes: Vec<Node>,
-    rates: Option<Rates>,
+    story: Option<StoryFigure>,
     flames: Option<Flames>,
     failures: Vec<Failure>,
     /// Empty where all are listed.
@@ -69,6 +69,8 @@ struct View<'a> {
     findings: Vec<FindingCard>,
     sections: Vec<SectionCard>,
     stages: Vec<StageRow>,
+    /// What stands for the stages that have `is_folded`.
+    folded_stages: Option<String>,
     unlisted_stages: usize,
     remarks: Vec<String>,
     charts: Option<Charts>,
@@ -124,6 +126,9 @@ struct Failure {
 struct StageRow {
     name: String,
     class: String,
+    /// As rules and the JSON have it.
+    id: String,
+    is_folded: bool,
     shares: Vec<Share>,
     /// How much longer it takes in slow records, with its part of the tail as the bar.
     tail: Share,
@@ -169,7 +174,8 @@ impl<'a> Views<'a> {
                 .collect(),
             what_ifs: texts(diagnosis.rate_what_ifs(), voice),
             comparison: if has_overview { "" } else { self.comparison },
-            rates: Rates::of(diagnosis, &id, has_charts, voice),
+            story: StoryFigure::of(job, &id, voice).filter(|_| has_charts),
+            subtitle: subtitle(Some(job), &job.figures, voice),
             flames: Flames::of(diagnosis, has_charts, voice),
             findings: findings.collect(),
             sections: sections.collect(),
@@ -200,6 +206,7 @@ impl<'a> Views<'a> {
                 count => message!("more-failures", count = count).text(voice),
             },
             failures,
+            story: StoryFigure::of(ranked[0], ID, voice),
             comparison: self.comparison,
             jobs: Some(Listing::of_jobs(ranked, ID, self.allowance, voice)),
             remarks: self.notes(&report.notes),
@@ -230,15 +237,7 @@ impl<'a> Views<'a> {
             what_ifs: Vec::new(),
             failures: Vec::new(),
             unlisted_failures: String::new(),
-            subtitle: if figures.has_records() {
-                let when = units::time_range(figures.first_start_ns, figures.last_start_ns);
-                format!(
-                    "{} · {when}",
-                    Message::records(figures.outcomes.records).text(voice)
-                )
-            } else {
-                figures.log_only().text(voice)
-            },
+            subtitle: subtitle(None, figures, voice),
             worst_job: String::new(),
             headline: verdict.headline.text(voice),
             evidence: Message::paragraph(verdict.evidence.clone()).text(voice),
@@ -250,12 +249,13 @@ impl<'a> Views<'a> {
             tone: verdict.tone.name(),
             figures: end_to_end(figures, voice),
             nodes: pipeline::nodes(job, voice),
-            rates: None,
+            story: None,
             flames: None,
             jobs: None,
             comparison: "",
             findings: Vec::new(),
             sections: Vec::new(),
+            folded_stages: figures.folded_stages().map(|stages| stages.text(voice)),
             unlisted_stages: figures.stages.len() - stages.len(),
             stages,
             remarks: Vec::new(),
@@ -297,6 +297,7 @@ impl<'a> Views<'a> {
         let row = |Stage {
                        figures,
                        caused_share,
+                       is_folded,
                    }: &Stage| {
             let mut shares = vec![Share::of(figures.share)];
             shares.extend(self.report.kind.is_rows().then(|| Share::of(*caused_share)));
@@ -310,6 +311,8 @@ impl<'a> Views<'a> {
             StageRow {
                 name: self.voice.stage_name(figures.id),
                 class: stage_class(figures.id),
+                id: text::name(&figures.id.to_string()),
+                is_folded: *is_folded,
                 shares,
                 tail: Share {
                     text: units::difference(figures.tail_ns(), all.clock),
@@ -332,6 +335,24 @@ impl<'a> Views<'a> {
             .map(|(_, stage)| row(stage))
             .collect()
     }
+}
+
+/// The time of the job's story, where it has one; else that of the records.
+fn subtitle(job: Option<&Job>, figures: &Figures, voice: Voice) -> String {
+    let story = job.and_then(|job| job.diagnosis.story.as_deref());
+    let id = job
+        .filter(|job| job.diagnosis.name.is_some())
+        .map(|job| text::name(&job.id));
+    let when = story
+        .and_then(story::time_range)
+        .unwrap_or_else(|| match figures.has_records() {
+            true => units::time_range(figures.first_start_ns, figures.last_start_ns),
+            false => figures.log_only().text(voice),
+        });
+    let records = figures
+        .has_records()
+        .then(|| Message::records(figures.outcomes.records).text(voice));
+    Vec::from_iter(id.into_iter().chain([when]).chain(records)).join(" · ")
 }
 
 fn texts<'m>(messages: impl Iterator<Item = &'m Message>, voice: Voice) -> Vec<String> {

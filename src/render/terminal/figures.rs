@@ -7,8 +7,6 @@ use crate::language::{Voice, message, text, units};
 use crate::model::{Clock, MILLISECOND_NS};
 use crate::report::{Gap, Job, Latency, Report};
 
-const LISTED_STAGES: usize = 10;
-const LISTED_JOBS: usize = 15;
 const LISTED_RECORDS: usize = 3;
 const SMALLEST_LISTED_GAP_NS: u64 = 10 * MILLISECOND_NS;
 
@@ -37,7 +35,7 @@ fn percentiles(latency: Option<Latency>, clock: Clock) -> [String; 4] {
         .unwrap_or_default()
 }
 
-pub fn stages(report: &Report, voice: Voice) -> String {
+pub fn stages(report: &Report, most: usize, voice: Voice) -> String {
     let run = &report.run;
     let Some(end_to_end) = run.end_to_end else {
         return String::new();
@@ -58,7 +56,12 @@ pub fn stages(report: &Report, voice: Voice) -> String {
         cells
     };
     let mut rows = vec![times(voice.say("label-end-to-end"), end_to_end)];
-    for stage in run.stages_by_cause().into_iter().take(LISTED_STAGES) {
+    let unfolded = run
+        .stages_by_cause()
+        .into_iter()
+        .filter(|stage| !stage.is_folded);
+    let unfolded = Vec::from_iter(unfolded);
+    for stage in unfolded.iter().take(most) {
         let mut cells = times(voice.stage_name(stage.figures.id), stage.figures.latency);
         cells.push(units::percent(stage.figures.share));
         cells.extend(has_waits.then(|| units::percent(stage.caused_share)));
@@ -66,14 +69,15 @@ pub fn stages(report: &Report, voice: Voice) -> String {
         rows.push(cells);
     }
     let mut out = format!("\n{}", table(&headings, rows));
-    if run.stages.len() > LISTED_STAGES {
-        let more = message!("more-stages", count = run.stages.len() - LISTED_STAGES);
-        _ = writeln!(out, "  {}", more.text(voice));
-    }
+    let more = match unfolded.len() > most {
+        true => Some(message!("more-stages", count = run.stages.len() - most)),
+        false => run.folded_stages(),
+    };
+    out.extend(more.map(|more| format!("  {}\n", more.text(voice))));
     out
 }
 
-pub fn jobs(report: &Report, voice: Voice) -> String {
+pub fn jobs(report: &Report, most: usize, voice: Voice) -> String {
     let mut jobs = report.ranked_jobs();
     // Those with a finding or a limiting stage come first.
     jobs.sort_by_key(|job| {
@@ -114,10 +118,10 @@ pub fn jobs(report: &Report, voice: Voice) -> String {
         cells.push(kinds.join(", "));
         cells
     };
-    let rows = jobs.iter().take(LISTED_JOBS).map(row);
+    let rows = jobs.iter().take(most).map(row);
     let mut out = format!("\n{}", table(&headings, rows));
-    if jobs.len() > LISTED_JOBS {
-        let more = message!("more-jobs", count = jobs.len() - LISTED_JOBS);
+    if jobs.len() > most {
+        let more = message!("more-jobs", count = jobs.len() - most);
         _ = writeln!(out, "  {}", more.text(voice));
     }
     out

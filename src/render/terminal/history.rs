@@ -3,7 +3,7 @@
 use std::fmt::Write;
 
 use super::table;
-use crate::language::{Voice, message, text, units};
+use crate::language::{Voice, message, units};
 use crate::report::history::History;
 
 const MOST_RUNS: usize = 20;
@@ -28,23 +28,20 @@ pub fn history(history: &History, voice: Voice) -> String {
     ];
     headings.extend(history.trends.iter().map(|trend| trend.name.text(voice)));
     headings.push("<".to_owned());
-    let unlisted = history.runs.len().saturating_sub(MOST_RUNS);
-    let rows = history
-        .runs
-        .iter()
-        .enumerate()
-        .skip(unlisted)
-        .map(|(position, run)| {
-            let mut cells = vec![text::name(&run.name), units::time(run.start_ns)];
-            cells.extend(history.values_of(position).map(|value| value.text(voice)));
-            cells.push(
-                history
-                    .mark_of(position)
-                    .map(|mark| mark.text(voice))
-                    .unwrap_or_default(),
-            );
-            cells
-        });
+    let listed = history.listed_runs(MOST_RUNS);
+    let unlisted = history.runs.len() - listed.len();
+    let rows = listed.into_iter().map(|position| {
+        let run = &history.runs[position];
+        let mut cells = vec![run.name.clone(), units::time(run.start_ns)];
+        cells.extend(history.values_of(position).map(|value| value.text(voice)));
+        cells.push(
+            history
+                .mark_of(position)
+                .map(|mark| mark.text(voice))
+                .unwrap_or_default(),
+        );
+        cells
+    });
     _ = write!(out, "\n{}", table(&headings, rows));
     if unlisted > 0 {
         _ = writeln!(

@@ -1,32 +1,61 @@
-//! What `report` prints: the verdicts first, and then the figures.
+//! What `report` prints, in the order of the page: the verdict, the one change, the timeline, and then the figures.
 
 use std::fmt::Write;
 
-use super::{advice, figures, rates, screen};
+use super::{advice, figures, screen, story};
 use crate::language::{Message, Voice, message, text, units};
 use crate::report::{Diagnosis, Job, Note, Prominence, Report, Tone};
 
 const MOST_DIAGNOSED_JOBS: usize = 3;
 const MOST_DIAGNOSED_QUERIES: usize = 8;
+const LISTED_STAGES: usize = 10;
+const LISTED_JOBS: usize = 15;
 const MOST_NOTES_ON_JOBS: usize = 10;
+
+/// The job to look at first, and in short what else there is.
+pub fn one_screen(report: &Report, voice: Voice) -> String {
+    const FEW: usize = 3;
+    let job = report.ranked_jobs()[0];
+    let diagnosis = &job.diagnosis;
+    let mut out = job_label(report, job, voice) + &verdict(diagnosis, FEW + 1, voice);
+    out += &urgent_notes(report, voice);
+    // The first is in the headline already.
+    for finding in diagnosis.findings.iter().skip(1).take(FEW) {
+        _ = writeln!(out, "- {}", finding.sentences()[0].text(voice));
+    }
+    let prominent = diagnosis
+        .notes
+        .iter()
+        .filter(|note| note.prominence == Prominence::High);
+    out.extend(prominent.map(|note| note.text.text(voice) + "\n"));
+    if report.jobs.len() > 1 {
+        out += &figures::jobs(report, FEW + 1, voice);
+    } else if diagnosis.story.is_none() {
+        out += &figures::stages(report, FEW, voice);
+    }
+    let has_more = report.run.has_records() || diagnosis.advice.len() > 1 || report.jobs.len() > 1;
+    let more = has_more.then(|| screen::quiet(&voice.say("verbose-has-more")) + "\n");
+    format!("{}\n{}", out.trim_end(), more.unwrap_or_default())
+}
+
+/// Empty for the only job.
+fn job_label(report: &Report, job: &Job, voice: Voice) -> String {
+    match report.jobs.len() {
+        1 => String::new(),
+        _ => format!("{} {}: ", voice.say("heading-job"), text::name(&job.name)),
+    }
+}
 
 pub fn summary(report: &Report, voice: Voice) -> String {
     let mut out = String::new();
     for (position, job) in diagnosed_jobs(report).enumerate() {
-        if report.jobs.len() > 1 {
-            _ = write!(
-                out,
-                "{} {}: ",
-                voice.say("heading-job"),
-                text::name(&job.name)
-            );
-        }
-        out += &verdict(&job.diagnosis, voice);
+        out += &job_label(report, job, voice);
+        out += &verdict(&job.diagnosis, usize::MAX, voice);
         if position == 0 {
             out += &urgent_notes(report, voice);
         }
         out += &findings(&job.diagnosis, voice);
-        out += &rates::lanes(&job.diagnosis, voice);
+        out += &story::pipeline(&job.diagnosis, voice);
         out += &advice::next_steps(&job.diagnosis, voice);
     }
     if !report.run.has_records() {
@@ -49,9 +78,9 @@ pub fn summary(report: &Report, voice: Voice) -> String {
     }
 
     _ = writeln!(out, "{}", what_was_read(report).text(voice));
-    out += &figures::stages(report, voice);
+    out += &figures::stages(report, LISTED_STAGES, voice);
     if report.jobs.len() > 1 {
-        out += &figures::jobs(report, voice);
+        out += &figures::jobs(report, LISTED_JOBS, voice);
     }
     out += &figures::slowest(report, voice);
     let remarks = remarks(report, voice);
@@ -80,12 +109,12 @@ fn diagnosed_jobs(report: &Report) -> impl Iterator<Item = &Job> {
         })
 }
 
-/// As on the page's first screen: the verdict, the pipeline, the one thing to do next, and the evidence.
-fn verdict(diagnosis: &Diagnosis, voice: Voice) -> String {
+/// As on the page's first screen.
+fn verdict(diagnosis: &Diagnosis, most_lanes: usize, voice: Voice) -> String {
     let verdict = &diagnosis.verdict;
     let mut out = screen::in_tone(&verdict.headline.text(voice), verdict.tone) + "\n";
-    out += &rates::pipeline(diagnosis, voice);
     out += &advice::first(diagnosis, voice);
+    out += &story::lanes(diagnosis, most_lanes, voice);
     let evidence = Message::paragraph(verdict.evidence.clone());
     _ = writeln!(out, "{}\n", evidence.text(voice));
     out

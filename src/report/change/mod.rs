@@ -248,7 +248,7 @@ fn on_what_is_known(comparison: &Comparison<'_>) -> Vec<Message> {
         )
     });
     let untested =
-        Vec::from_iter(untested.map(|change| super::checks::names::measure_name(change.measure)));
+        Vec::from_iter(untested.map(|change| super::checks::names::plain_name(change.measure)));
     if comparison.direction == Direction::Same && !untested.is_empty() {
         sentences.push(message!(
             "change-untested",

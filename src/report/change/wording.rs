@@ -6,7 +6,7 @@ use crate::language::{Message, message, tasks, text, units};
 use crate::model::{Clock, StageId, TaskId};
 use crate::report::Limit;
 use crate::report::checks::figures::{error_rate, relative, signed, value_of};
-use crate::report::checks::names::measure_name;
+use crate::report::checks::names::plain_name;
 
 /// A path that more of the records take is no side path.
 const MOST_REACH_OF_A_SIDE_PATH: f64 = 0.9;
@@ -14,7 +14,15 @@ const MOST_REACH_OF_A_SIDE_PATH: f64 = 0.9;
 /// `p50 went from 12 ms to 30 ms (+150%)`
 pub fn measure_changed(measure: Measure, before: f64, after: f64, clock: Clock) -> Message {
     let change = how_much(measure, before, after);
+    let value = value_of(measure, after, clock);
     match measure {
+        _ if value_of(measure, before, clock) == value => {
+            message!(
+                "change-of-nothing",
+                metric = plain_name(measure),
+                value = value
+            )
+        }
         Measure::Rate => message!(
             "change-of-rate",
             before = units::rough_count(before),
@@ -23,11 +31,20 @@ pub fn measure_changed(measure: Measure, before: f64, after: f64, clock: Clock) 
         ),
         Measure::Latency(_) | Measure::Errors => message!(
             "change-of-latency",
-            metric = measure_name(measure),
+            metric = plain_name(measure),
             before = value_of(measure, before, clock),
             after = value_of(measure, after, clock),
             change = change,
         ),
+    }
+}
+
+/// Two means, finer than their clock where it would show either as nothing.
+pub fn both_means(means_ns: [f64; 2], clock: Clock) -> [String; 2] {
+    let shown = means_ns.map(|ns| units::mean(ns, clock));
+    match shown.iter().any(|mean| mean.starts_with('<')) {
+        true => means_ns.map(|ns| units::mean(ns, Clock::Nanosecond)),
+        false => shown,
     }
 }
 
@@ -80,11 +97,12 @@ pub fn work_changed(cause: &Cause, is_worse: bool, clock: Clock) -> Message {
         Some(times) => (times.slow, times.fast),
         None => (0.0, 0.0),
     };
+    let [before, after] = both_means([before_ns, after_ns], clock);
     let clause = message!(
         "change-of-work",
         who = who(cause),
-        before = units::mean(before_ns, clock),
-        after = units::mean(after_ns, clock),
+        before = before,
+        after = after,
         change = how_much(Measure::MEDIAN, before_ns, after_ns),
     );
     if cause.reach > MOST_REACH_OF_A_SIDE_PATH {
@@ -118,11 +136,11 @@ pub fn own_time(cause: &Cause, is_worse: bool, clock: Clock) -> Option<Message> 
             } else {
                 (times.slow, times.fast)
             };
-            message!(
-                "change-own-time",
-                before = units::mean(before_ns, clock),
-                after = units::mean(after_ns, clock)
-            )
+            let [before, after] = both_means([before_ns, after_ns], clock);
+            match cause.parts[..] {
+                [] => message!("change-own-time", before = before, after = after),
+                _ => message!("change-part-of-a-row", before = before, after = after),
+            }
         }
     })
 }

@@ -149,7 +149,7 @@ impl CheckResult {
         if check.judgement.looks_bad() {
             explanation.push(message!(
                 "check-regression",
-                metric = measure_name(measure),
+                metric = names::plain_name(measure),
                 before = before.clone(),
                 now = now.clone(),
                 change = changed.clone(),

@@ -11,17 +11,25 @@ pub fn measure_name(measure: Measure) -> Message {
     }
 }
 
-fn metric_name(metric: Metric) -> Message {
-    let written = metric.to_string();
-    let shown = text::name(&written);
-    // A name that has to be escaped or cut is from the input, so it has no translation.
-    if shown != written {
-        return Message::verbatim(shown);
+/// For a sentence or a chart, where no rule is meant.
+pub fn plain_name(measure: Measure) -> Message {
+    match measure {
+        Measure::Latency(Metric {
+            stage: Some(stage),
+            stat,
+        }) => {
+            message!("plain-stat-of-stage", stage = stage, stat = stat.name())
+        }
+        Measure::Rate => message!("rows-a-second"),
+        _ => measure_name(measure),
     }
-    let stat = message!("check-stat", stat = metric.stat.name());
+}
+
+/// As a rule has it.
+fn metric_name(metric: Metric) -> Message {
     match metric.stage {
-        Some(stage) => message!("check-stat-of-stage", stage = stage, stat = stat),
-        None => stat,
+        Some(_) => Message::verbatim(text::name(&metric.to_string())),
+        None => message!("check-stat", stat = metric.stat.name()),
     }
 }
 

@@ -41,6 +41,8 @@ pub struct DiagramNode {
     pub by_job: Vec<(usize, Node)>,
     /// In the whole graph. `None` where there was no time to count them.
     pub relatives: Option<Relatives>,
+    /// For a job in which not every input feeds every output: the pairs that do, as indexes into the nodes.
+    pub feeds: Option<Vec<Edge>>,
 }
 
 impl Diagram {
@@ -74,7 +76,9 @@ impl Diagram {
 fn placed_nodes(graph: &Graph<'_>, numbers: &[usize], viewed: &[&Job<'_>]) -> Vec<DiagramNode> {
     let places = graph.places();
     let columns = graph.known_columns();
-    let relatives = graph.count_relatives(numbers);
+    let feeds = graph.feeds();
+    let relatives = graph.count_relatives(numbers, &feeds);
+    let indexes = indexes(graph, numbers);
     let mut owners = owners(graph, viewed);
     let ranks: BTreeMap<&str, usize> = viewed.iter().map(|job| job.id).zip(0..).collect();
     let place = |(index, &number): (usize, &usize)| {
@@ -98,6 +102,12 @@ fn placed_nodes(graph: &Graph<'_>, numbers: &[usize], viewed: &[&Job<'_>]) -> Ve
             owners: owners.remove(&number).unwrap_or_default(),
             by_job,
             relatives: relatives.get(index).copied(),
+            feeds: feeds.get(&number).map(|pairs| {
+                pairs
+                    .iter()
+                    .filter_map(|pair| indexed(pair, &indexes))
+                    .collect()
+            }),
         }
     };
     numbers.iter().enumerate().map(place).collect()
@@ -117,15 +127,26 @@ fn owners(graph: &Graph<'_>, viewed: &[&Job<'_>]) -> BTreeMap<usize, BTreeSet<us
     owners
 }
 
-fn links_between(graph: &Graph<'_>, numbers: &[usize]) -> Vec<NodeLink> {
+/// By node, its place among the `numbers`.
+fn indexes(graph: &Graph<'_>, numbers: &[usize]) -> Vec<Option<usize>> {
     let mut indexes = vec![None; graph.nodes.len()];
     for (index, &number) in numbers.iter().enumerate() {
         indexes[number] = Some(index);
     }
-    let links = graph.edges.iter().filter_map(|(edge, &derived)| {
-        let from = indexes[edge.from]?;
-        let to = indexes[edge.to]?;
-        Some(Link::new(Edge { from, to }, derived))
-    });
-    links.collect()
+    indexes
+}
+
+fn indexed(edge: &Edge, indexes: &[Option<usize>]) -> Option<Edge> {
+    Some(Edge {
+        from: indexes[edge.from]?,
+        to: indexes[edge.to]?,
+    })
+}
+
+fn links_between(graph: &Graph<'_>, numbers: &[usize]) -> Vec<NodeLink> {
+    let indexes = indexes(graph, numbers);
+    let links = graph.edges.iter();
+    links
+        .filter_map(|(edge, &derived)| Some(Link::new(indexed(edge, &indexes)?, derived)))
+        .collect()
 }

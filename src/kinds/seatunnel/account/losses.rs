@@ -28,8 +28,8 @@ impl Account<'_> {
         let is_batch = facts.files.is_streaming() == Some(false);
         let ends = [self.before_first_row(facts), self.after_last_row(config)];
         self.losses.extend(ends.into_iter().flatten());
-        let mut charged_ns = self.add_outages(config);
-        charged_ns.extend(self.breaks_ns.iter().cloned());
+        self.down_ns = self.add_outages(config);
+        let charged_ns = [&self.down_ns[..], &self.breaks_ns].concat();
         let (mut stalls, traced_drift) = self.changes_in_traces(slow_tables, is_batch);
         let (logged_stalls, logged_drift) = self.changes_in_log(is_batch, config);
         stalls.extend(logged_stalls);

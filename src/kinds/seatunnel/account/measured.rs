@@ -43,6 +43,11 @@ impl<'a> Measured<'a> {
         }
     }
 
+    /// Another tally of the same job, whose stacks mean the same.
+    pub fn of_another(&self, tally: Tally<'a>) -> Self {
+        Self { tally, ..*self }
+    }
+
     pub fn use_of(&self, paced: &Paced<'_>) -> Use {
         match paced.doing {
             Doing::Idle | Doing::NoSplit => Use::Idle,

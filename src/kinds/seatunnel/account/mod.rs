@@ -17,6 +17,7 @@ mod load;
 mod losses;
 mod measured;
 mod sampled;
+mod story;
 mod waits;
 
 use std::ops::Range;
@@ -51,6 +52,8 @@ pub struct Account<'a> {
     breaks_ns: Vec<Range<u64>>,
     /// Its time without those.
     pub ns: u64,
+    /// All that is charged to outages.
+    down_ns: Vec<Range<u64>>,
     pub ending: Option<Ending>,
     pub rows_read: u64,
     pub rows_written: Option<u64>,
@@ -102,6 +105,12 @@ impl Loss {
     /// The job moves no row, up to the end of the files.
     fn is_now(&self) -> bool {
         self.is_ongoing && !matches!(self.what, Lost::Stall { .. })
+    }
+
+    /// Each with its share.
+    fn uses(&self) -> impl Iterator<Item = (Use, f64)> {
+        let inferred = self.measured.0.is_empty().then_some((self.used, 1.0));
+        self.measured.0.iter().copied().chain(inferred)
     }
 }
 
@@ -370,9 +379,8 @@ impl<'a> Account<'a> {
         let moving =
             (self.budget.shares()).map(move |(used, share, part)| (used, share * moving_ns, part));
         let lost = self.losses.iter().flat_map(|loss| {
-            let inferred = loss.measured.0.is_empty().then_some((loss.used, 1.0));
-            let uses = loss.measured.0.iter().copied().chain(inferred);
-            uses.map(|(used, share)| (used, share * loss.ns as f64, loss.waited_for))
+            loss.uses()
+                .map(|(used, share)| (used, share * loss.ns as f64, loss.waited_for))
         });
         moving.chain(lost)
     }
@@ -485,8 +493,7 @@ impl<'a> Account<'a> {
             for ((rate, lane), line) in lanes.iter_mut().zip(&traced.lanes).zip(&over_time.lines) {
                 let load = Load::of(&[lane], traced, &stalls_ns, facts);
                 rate.threads = Budget::of_traces(&load, &over_time.total, facts).threads;
-                rate.over_time =
-                    Vec::from_iter(line.rows_per_s.iter().map(|rate| rate.map(rounded)));
+                rate.over_time = Vec::from_iter(line.iter().map(|rate| rate.map(rounded)));
             }
         }
         let passed_on = self.rows_passed_on().unwrap_or(1.0);

@@ -110,6 +110,9 @@ impl<'a> Account<'a> {
             if let Some(start_ns) = down.map(|moment| moment.time_ns).min() {
                 if matches!(loss.what, Lost::Outages { redone_rows: 0, .. }) {
                     loss.ns = loss.ns.saturating_sub(start_ns - loss.time_ns.start);
+                    for down_ns in self.down_ns.iter_mut().filter(|ns| **ns == loss.time_ns) {
+                        down_ns.start = start_ns;
+                    }
                 }
                 loss.time_ns.start = start_ns;
             }

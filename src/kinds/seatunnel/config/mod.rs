@@ -17,6 +17,7 @@ pub use plugin::{Knob, Plugin, Setting};
 
 use super::connectors::Splits;
 use crate::diagnosis::Block;
+use crate::kinds::seatunnel::job_files::own_name;
 use crate::model::secrets;
 use hocon::SyntaxError;
 use tree::{Form, VARIABLE, Value};
@@ -40,6 +41,7 @@ impl ConfigError {
 
 #[derive(Clone, Debug)]
 pub struct JobConfig {
+    pub name: Option<String>,
     /// `None` where `job.mode` is a variable, or the file has no `env` and may include it.
     pub is_streaming: Option<bool>,
     /// Both are for each lane.
@@ -87,6 +89,10 @@ impl JobConfig {
         }
         let sources = plugins(Block::Source);
         Ok(Self {
+            name: root
+                .text("env.job.name")
+                .filter(|name| !name.contains(VARIABLE))
+                .and_then(own_name),
             is_streaming,
             rows_per_second: env_plugin.setting("read_limit.rows_per_second"),
             bytes_per_second: env_plugin.setting("read_limit.bytes_per_second"),

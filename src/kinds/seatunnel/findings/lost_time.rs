@@ -85,7 +85,7 @@ fn slowest_course(over_time: &Option<OverTime>, time_ns: &Range<u64>) -> Vec<Win
             })
         };
         let lines = over_time.lines.iter();
-        lines.map(move |line| Vec::from_iter(line.rows_per_s.iter().enumerate().filter_map(window)))
+        lines.map(move |line| Vec::from_iter(line.iter().enumerate().filter_map(window)))
     });
     let rate_meanwhile = |course: &[Window<f64>]| {
         let during = course

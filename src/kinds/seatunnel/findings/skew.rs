@@ -51,7 +51,7 @@ fn in_pipeline(pipeline: &[Lane<'_>], lanes: &Lanes<'_>, facts: &Facts<'_, '_>) 
 
     let share_of_rows = heaviest.rows as f64 / rows;
     let gain = share_of_rows * count as f64;
-    let name = message!("lane", name = lanes.name_of(heaviest));
+    let name = lanes.name_of(heaviest);
     let finding = Finding::new(
         Subject::Skew {
             task: heaviest.slowest_route().id.sink,

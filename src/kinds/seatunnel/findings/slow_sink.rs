@@ -47,7 +47,7 @@ pub fn find(lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> Vec<Finding> {
                     place = place + 1,
                     plugin = &*plugins[place].name
                 ),
-                None => message!("sink-of-task", task = tasks[0].to_string()),
+                None => message!("task-further-sink", index = (place + 1).to_string()),
             };
             findings.push(finding(
                 tasks,
@@ -62,7 +62,7 @@ pub fn find(lanes: &Lanes<'_>, facts: &Facts<'_, '_>) -> Vec<Finding> {
 }
 
 fn finding(tasks: Vec<TaskId>, name: Message, sinks: usize, [queued, others]: [f64; 2]) -> Finding {
-    let task = message!("tasks-by-id", count = 1, ids = tasks[0].to_string());
+    let task = name.clone();
     Finding::new(
         Subject::SlowSink { tasks },
         message!("slow-sink", sinks = sinks, sink = name.clone()),

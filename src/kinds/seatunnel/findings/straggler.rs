@@ -137,7 +137,7 @@ fn finding(
         contrast,
         peers_have_room,
     } = group[0];
-    let name = message!("lane", name = lanes.name_of(lane));
+    let name = lanes.name_of(lane);
     let who = match worker.map(text::name) {
         Some(worker) => message!(
             "lanes-on-worker",

@@ -167,6 +167,9 @@ impl Reader {
         {
             self.name_job(rest.split(',').next().unwrap_or(rest).trim());
             self.job.submits_ns.extend(last_time_in(before));
+            if let Some((_, name)) = rest.split_once(", job name: ") {
+                self.job.name = super::job_log::own_name(name);
+            }
         } else if let Some((before, rest)) = line.split_once(") end with ") {
             self.name_job(before.rsplit('(').next().unwrap_or(before));
             let mut words =

@@ -4,7 +4,7 @@ use memchr::memmem;
 use serde_json::Value;
 
 use super::client_log::{CHECKPOINT_EXPIRED, MOST_ROWS, time_at};
-use super::job_log::{Ended, Ending, JobLog, ProgressTable, Totals};
+use super::job_log::{Ended, Ending, JobLog, ProgressTable, Totals, own_name};
 use crate::formats::looks_like_traces;
 use crate::model::{DAY_NS, SECOND_NS};
 
@@ -48,6 +48,7 @@ fn job_in(reply: &Value) -> Result<(String, JobLog), JobInfoError> {
     let how = reply["jobStatus"].as_str().and_then(Ended::in_state);
     let error = reply["errorMsg"].as_str().unwrap_or_default();
     let mut log = JobLog {
+        name: reply["jobName"].as_str().and_then(own_name),
         submits_ns: vec![start_ns],
         ending: how.map(|how| Ending {
             time_ns: end_ns,

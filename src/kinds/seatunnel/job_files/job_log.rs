@@ -4,11 +4,12 @@ use std::ops::RangeInclusive;
 
 use super::JobConfig;
 use crate::diagnosis::State;
-use crate::model::zone;
+use crate::model::{secrets, zone};
 
 /// Times are the client's local ones, taken to be in the zone of the process. Each list is in the order of time.
 #[derive(Clone, Debug, Default)]
 pub struct JobLog {
+    pub name: Option<String>,
     pub config: Option<JobConfig>,
     /// A job that is resumed from a savepoint is submitted again, under the same id.
     pub submits_ns: Vec<u64>,
@@ -79,6 +80,13 @@ impl Ended {
     }
 }
 
+/// `None` for the names that the engine gives every job that has none.
+pub fn own_name(name: &str) -> Option<String> {
+    let name = name.trim();
+    let is_own = !matches!(name, "" | "SeaTunnel" | "SeaTunnel_Job");
+    is_own.then(|| secrets::mask(name).into_owned())
+}
+
 impl JobLog {
     pub fn has_counts(&self) -> bool {
         !self.progress.is_empty() || !self.totals.is_empty()
@@ -87,6 +95,7 @@ impl JobLog {
     /// Adds another part of the same job's log. The parts may overlap.
     pub fn absorb(&mut self, other: Self) {
         self.config = other.config.or(self.config.take());
+        self.name = other.name.or(self.name.take());
         self.ending = self.ending.max(other.ending);
         self.has_expired_checkpoint |= other.has_expired_checkpoint;
         join(&mut self.submits_ns, other.submits_ns, |&time_ns| time_ns);

@@ -13,6 +13,7 @@ mod task_mapping;
 
 pub use dossier::Dossier;
 pub use gathering::GatheredFiles;
+pub use job_log::own_name;
 pub use job_log::{Ended, Ending, JobLog, ProgressTable};
 
 use super::JobConfig;
@@ -37,5 +38,12 @@ impl JobFiles<'_> {
     pub fn is_streaming(&self) -> Option<bool> {
         let by_config = self.config.and_then(|config| config.is_streaming);
         by_config.or(self.samples.and_then(|samples| samples.is_streaming))
+    }
+}
+
+impl<'a> JobFiles<'a> {
+    pub fn name(&self) -> Option<&'a str> {
+        let logged = self.log.and_then(|log| log.name.as_deref());
+        logged.or(self.config.and_then(|config| config.name.as_deref()))
     }
 }

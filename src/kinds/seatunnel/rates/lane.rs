@@ -8,6 +8,7 @@ use super::{Backlog, LaneRate, TableRate, crowding, length_ns, ns_for, per_secon
 use crate::diagnosis::{SinkRate, Threads};
 use crate::kinds::seatunnel::progress::{Mark, Progress, RouteId};
 use crate::kinds::seatunnel::{Facts, Stamper};
+use crate::language::{Message, message, tasks};
 use crate::model::{KeptRecord, Map, SECOND_NS, TaskId};
 use crate::stats::mean;
 use crate::summary::JobSummary;
@@ -263,18 +264,23 @@ impl<'a> Lanes<'a> {
             .chunk_by(|one, other| one.pipeline() == other.pipeline())
     }
 
-    /// Its number, where that tells it from the others; else its task.
-    pub fn name_of(&self, lane: &Lane<'_>) -> String {
-        let number = |lane: &Lane<'_>| lane.task.parts().map(|parts| parts.subtask);
-        let is_unique = self
+    /// By its number, where that tells it from the others; else by its task.
+    pub fn name_of(&self, lane: &Lane<'_>) -> Message {
+        let number = |lane: &Lane<'_>| {
+            lane.task
+                .parts()
+                .map(|parts| (parts.pipeline, parts.subtask))
+        };
+        let namesakes = self
             .lanes
             .iter()
-            .filter(|other| number(other) == number(lane))
-            .count()
-            == 1;
-        number(lane)
-            .filter(|_| is_unique)
-            .map_or_else(|| lane.task.to_string(), |number| number.to_string())
+            .filter(|other| number(other) == number(lane));
+        match number(lane) {
+            Some((pipeline, number)) if namesakes.count() == 1 => {
+                tasks::lane_numbered(pipeline, number)
+            }
+            _ => message!("lane", name = lane.task.to_string()),
+        }
     }
 
     pub fn backlog(&self, route: &Route<'_>) -> Backlog {

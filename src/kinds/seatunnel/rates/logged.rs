@@ -7,7 +7,6 @@ use super::{ENGINE_QUEUE_ROWS, Lanes, MOSTLY_FULL, Step, length_ns, ns_for, per_
 use crate::diagnosis::OverTime;
 use crate::kinds::seatunnel::job_files::{Ending, ProgressTable};
 use crate::kinds::seatunnel::{JobConfig, JobLog};
-use crate::language::message;
 use crate::model::{MINUTE_NS, SECOND_NS, zone};
 use crate::stats::upper_median;
 
@@ -246,23 +245,18 @@ impl Logged {
     }
 
     pub fn over_time(&self) -> OverTime {
-        let counts = |rows_of: fn(&Counts) -> u64| {
-            Vec::from_iter(self.readings.iter().map(|reading| Count {
-                time_ns: reading.time_ns,
-                rows: rows_of(reading),
-            }))
-        };
-        let mut over_time = OverTime::new(&self.time_ns(), self.readings.len() - 1);
-        over_time.add_line(
-            message!("rows-read"),
-            &counts(|at| at.read),
-            self.doubt.is_some(),
-        );
-        over_time.add_line(
-            message!("rows-written"),
-            &counts(|at| at.written),
-            self.doubt.is_none(),
-        );
+        self.added_to(OverTime::new(&self.time_ns(), self.readings.len() - 1))
+    }
+
+    pub fn added_to(&self, mut over_time: OverTime) -> OverTime {
+        let counts = self.readings.iter().map(|reading| Count {
+            time_ns: reading.time_ns,
+            rows: match self.doubt {
+                Some(_) => reading.read,
+                None => reading.written,
+            },
+        });
+        over_time.add_line(&Vec::from_iter(counts));
         over_time
     }
 

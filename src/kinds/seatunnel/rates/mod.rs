@@ -13,6 +13,7 @@ use std::ops::Range;
 
 pub use lane::{Lane, Lanes};
 pub use logged::{Doubt, Logged};
+pub use over_time::MOST_COLUMNS;
 pub use pace::{Backlog, ENGINE_QUEUE_ROWS, FEWEST_STEPS, MOSTLY_FULL, Pace};
 pub use route::{LONGEST_START_UP_NS, Route, START_UP_ROWS, Step};
 

@@ -3,10 +3,9 @@
 use std::ops::Range;
 
 use super::{Lane, Lanes, length_ns, per_second, rows_by};
-use crate::diagnosis::{OverTime, RateLine};
-use crate::language::{Message, message};
+use crate::diagnosis::OverTime;
 
-const MOST_COLUMNS: usize = 40;
+pub const MOST_COLUMNS: usize = 40;
 
 /// How many rows had passed by some time.
 #[derive(Clone, Copy, Debug)]
@@ -28,7 +27,6 @@ impl OverTime {
         }
     }
 
-    /// Where `time_ns` reaches beyond the lanes' own time, no row moved.
     pub fn of_lanes(lanes: &Lanes<'_>, time_ns: &Range<u64>) -> Self {
         let most_steps = lanes
             .lanes
@@ -36,9 +34,14 @@ impl OverTime {
             .map(|lane| lane.slowest_route().steps.len())
             .max()
             .unwrap_or(0);
-        let mut over_time = Self::new(time_ns, most_steps);
+        Self::new(time_ns, most_steps).with_lanes(lanes)
+    }
+
+    /// Where the columns reach beyond the lanes' own time, no row moved.
+    pub fn with_lanes(mut self, lanes: &Lanes<'_>) -> Self {
+        let time_ns = self.start_ns..self.column(self.total.len() - 1).end;
         for lane in &lanes.lanes {
-            let mut counts = burst_starts(lane, over_time.column_ns);
+            let mut counts = burst_starts(lane, self.column_ns);
             let (first, last) = (counts[0], counts[counts.len() - 1]);
             if time_ns.start < lanes.time_ns.start {
                 counts.insert(
@@ -49,19 +52,21 @@ impl OverTime {
                     },
                 );
             }
-            if time_ns.end > lanes.time_ns.end && lanes.runs_to_the_end(lane) {
+            if time_ns.end > lanes.time_ns.end + self.total.len() as u64
+                && lanes.runs_to_the_end(lane)
+            {
                 counts.push(Count {
                     time_ns: time_ns.end,
                     ..last
                 });
             }
-            over_time.add_line(message!("lane", name = lanes.name_of(lane)), &counts, true);
+            self.add_line(&counts);
         }
-        over_time
+        self
     }
 
     /// `counts` rise, in time and in rows.
-    pub fn add_line(&mut self, name: Message, counts: &[Count], adds_to_total: bool) {
+    pub fn add_line(&mut self, counts: &[Count]) {
         let known_ns = counts
             .first()
             .zip(counts.last())
@@ -77,12 +82,10 @@ impl OverTime {
             let by = |time_ns| rows_by(counts, time_ns, |count| (count.time_ns, count.rows));
             let rows = by(covered_ns.end) - by(covered_ns.start);
             let rate = per_second(rows, self.column_ns);
-            if adds_to_total {
-                self.total[index] += rate;
-            }
+            self.total[index] += rate;
             rows_per_s.push(Some(rate));
         }
-        self.lines.push(RateLine { name, rows_per_s });
+        self.lines.push(rows_per_s);
     }
 }
 

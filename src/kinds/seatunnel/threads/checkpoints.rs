@@ -46,6 +46,14 @@ impl Checkpoints {
         }
     }
 
+    /// Empty where the only one is the job's end.
+    pub fn starts_ns(&self) -> Vec<u64> {
+        let stamps = self.0.values().filter(|_| self.0.len() > 1);
+        stamps
+            .filter_map(|stamps| stamps.get(&SNAPSHOT_START).copied())
+            .collect()
+    }
+
     /// `None` with fewer than two: a job's end is one, whether it takes checkpoints or not.
     pub fn phases(&self) -> Option<Phases> {
         let median_ns = |from: u16, to: u16| {

@@ -14,7 +14,7 @@ mod stack;
 mod tally;
 
 pub use gauges::Gauges;
-pub use moment::{Jvm, Moment, Role, Thread};
+pub use moment::{Jvm, LaneId, Moment, Role, Thread};
 pub use pacing::Frozen;
 pub use samples::{Form, JobSamples, Samples};
 pub use stack::{Doing, Stack};

@@ -1,6 +1,6 @@
 //! Counts, over a part of a job's time, what the lanes that set its pace depended on.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 
 use super::moment::LaneId;
@@ -64,6 +64,46 @@ impl<'a> Timeline<'a> {
 
     /// Of the moments whose time is wanted. `None` where no thread was seen in them.
     pub fn tally(&self, is_wanted: impl Fn(u64) -> bool) -> Option<Tally<'a>> {
+        self.tally_of_lanes(is_wanted, |_| true)
+    }
+
+    /// Of a short time, with the samples next to it: it may lie between two, and collections show only in a pair.
+    pub fn tally_around(
+        &self,
+        time_ns: &Range<u64>,
+        is_lane_wanted: impl Fn(LaneId) -> bool,
+    ) -> Option<Tally<'a>> {
+        let gaps_ns = self.jvms.iter().map(|(jvm, _)| {
+            let all_ns = time_of(&jvm.moments, 0);
+            (all_ns.end - all_ns.start) / jvm.moments.len().max(1) as u64
+        });
+        let margin_ns = (5 * gaps_ns.max()? / 2).saturating_sub(time_ns.end - time_ns.start) / 2;
+        let near_ns = time_ns.start.saturating_sub(margin_ns)..time_ns.end + margin_ns;
+        self.tally_of_lanes(|time_ns| near_ns.contains(&time_ns), is_lane_wanted)
+    }
+
+    /// Those in which a source was seen with rows, each with its number in its pipeline.
+    pub fn reading_lanes(&self) -> Vec<(LaneId, i64)> {
+        let threads = self.job.moments().flat_map(|moment| &moment.threads);
+        let reading = threads.filter(|thread| thread.stack.has("SourceSeaTunnelTask."));
+        let ids = Vec::from_iter(BTreeSet::from_iter(
+            reading.filter_map(|thread| thread.lane),
+        ));
+        let pipelines = ids.chunk_by(|one, next| one.0 == next.0);
+        let numbered = pipelines.flat_map(|ids| ids.iter().zip(0..));
+        numbered
+            .map(|(&id, place)| match id.1 {
+                10_000.. => (id, id.1 as i64 % 10_000),
+                _ => (id, place),
+            })
+            .collect()
+    }
+
+    fn tally_of_lanes(
+        &self,
+        is_wanted: impl Fn(u64) -> bool,
+        is_lane_wanted: impl Fn(LaneId) -> bool,
+    ) -> Option<Tally<'a>> {
         let mut lanes = BTreeMap::<(usize, LaneId), Vec<(Pacer<'a>, f64)>>::new();
         let mut runs_of_jvms = Vec::new();
         for (index, &(jvm, offset_ns)) in self.jvms.iter().enumerate() {
@@ -77,7 +117,7 @@ impl<'a> Timeline<'a> {
             let all_ns = time_of(&jvm.moments, 0);
             let sample_ns = (all_ns.end - all_ns.start) as f64 / samples as f64;
             for moment in runs.iter().flat_map(|run| run.iter()) {
-                for pacer in moment.pacers() {
+                for pacer in moment.pacers().filter(|pacer| is_lane_wanted(pacer.lane)) {
                     lanes
                         .entry((index, pacer.lane))
                         .or_default()

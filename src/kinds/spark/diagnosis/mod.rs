@@ -117,11 +117,11 @@ struct Wording {
 }
 
 impl Wording {
-    fn finding(self, kind: &'static str, chart: &'static str, keys: Value) -> Finding {
+    fn finding(self, kind: &'static str, section: &'static str, keys: Value) -> Finding {
         let subject = Subject::Own {
             kind,
             title: self.title,
-            chart,
+            section,
             keys,
         };
         let mut finding = Finding::new(

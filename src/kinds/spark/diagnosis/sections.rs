@@ -3,7 +3,8 @@
 use super::query::{KeptBatch, OperatorFigures, Query};
 use crate::analysis::Evidence;
 use crate::diagnosis::{
-    ChartGroup, ChartSeries, Colour, Column, ColumnChart, Finding, Section, SectionTable, Unit,
+    ChartGroup, ChartSeries, Colour, Column, ColumnChart, Finding, Section, SectionTable, ShownIn,
+    Unit,
 };
 use crate::kinds::spark::batch::{Batch, Operator, OperatorTime};
 use crate::language::{Message, message, text, units};
@@ -15,14 +16,14 @@ const CHARTED_OPERATORS: usize = 6;
 const LISTED: usize = 30;
 
 pub fn of_query(job: &Evidence<'_, '_>, query: &Query<'_>, findings: &[Finding]) -> Vec<Section> {
-    let wide = Batches::at_most(WIDE_COLUMNS, query, findings);
+    let wide = |section| Batches::at_most(WIDE_COLUMNS, query, findings, section);
     let is_behind = findings
         .iter()
         .any(|finding| finding.kind() == "falling_behind");
     let sections = [
-        Some(phases(job, query, &wide)),
-        rates(&wide, is_behind),
-        operators(query),
+        Some(phases(job, query, &wide("batches"))),
+        rates(&wide("rates"), is_behind),
+        operators(query, findings),
         Some(runs(query)),
     ];
     sections.into_iter().flatten().collect()
@@ -36,26 +37,40 @@ struct Batches<'a> {
 
 impl<'a> Batches<'a> {
     /// Where neighbours share a column the slowest stands for them, so that no spike is lost.
-    fn at_most(most: usize, query: &Query<'a>, findings: &[Finding]) -> Self {
+    fn at_most(
+        most: usize,
+        query: &Query<'a>,
+        findings: &[Finding],
+        section: &'static str,
+    ) -> Self {
         let chunks = query
             .batches
             .chunks(query.batches.len().div_ceil(most).max(1));
         let kept: Vec<KeptBatch<'a>> = chunks
             .filter_map(|chunk| chunk.iter().copied().max_by_key(KeptBatch::duration_ns))
             .collect();
-        let slow_batches = findings
+        let shown = findings
             .iter()
-            .filter(|finding| finding.kind() == "slow_batch");
-        let examples = slow_batches.flat_map(|finding| &finding.examples);
-        let slow_ids: Vec<u64> = examples
-            .filter_map(|record| Some(record.timeline.body::<Batch>()?.id))
-            .collect();
+            .filter(|finding| finding.shown_in() == Some(ShownIn::Section(section)));
+        let is_marked = |kept: &KeptBatch<'_>| {
+            shown.clone().any(|Finding { selection, .. }| {
+                selection
+                    .numbers
+                    .as_ref()
+                    .is_some_and(|numbers| numbers.contains(&kept.batch.id))
+                    && selection
+                        .table
+                        .as_ref()
+                        .is_none_or(|run| run == kept.run_id())
+            })
+        };
         let columns = kept.iter().enumerate().map(|(position, batch)| Column {
             number: batch.batch.id,
             start_ns: batch.record.timeline.start_ns(),
             total: batch.duration_ns(),
             follows_break: position > 0 && kept[position - 1].run_id() != batch.run_id(),
-            is_marked: slow_ids.contains(&batch.batch.id),
+            is_marked: is_marked(batch),
+            record: batch.record.trace_id,
         });
         Self {
             columns: columns.collect(),
@@ -149,7 +164,7 @@ fn rates(batches: &Batches<'_>, is_behind: bool) -> Option<Section> {
     })
 }
 
-fn operators(query: &Query<'_>) -> Option<Section> {
+fn operators(query: &Query<'_>, findings: &[Finding]) -> Option<Section> {
     if query.operators.is_empty() {
         return None;
     }
@@ -172,7 +187,7 @@ fn operators(query: &Query<'_>) -> Option<Section> {
         .take(LISTED)
         .map(operator_row)
         .collect();
-    let narrow = Batches::at_most(NARROW_COLUMNS, query, &[]);
+    let narrow = Batches::at_most(NARROW_COLUMNS, query, findings, "operators");
     let charted = query.operators.iter().take(CHARTED_OPERATORS);
     Some(Section {
         caption: Some(message!("state-operators-caption")),

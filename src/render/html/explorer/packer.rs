@@ -124,7 +124,11 @@ impl<'a> Packer<'a> {
 
     fn task(&mut self, record: &'a FullRecord, task: TaskId) -> usize {
         let worker = record.worker(task);
-        let describe = || json!([task.to_string(), tasks::task(task, worker).text(self.voice)]);
+        let describe = || {
+            let [name, label] =
+                [tasks::name(task), tasks::task(task, worker)].map(|words| words.text(self.voice));
+            json!([task.to_string(), name, label])
+        };
         self.tasks.position((task, worker), describe)
     }
 

@@ -181,6 +181,15 @@ impl<'a> Packer<'a> {
             });
             extras.insert("byJob".into(), by_job.collect());
         }
+        if let Some(pairs) = &placed.feeds {
+            extras.insert(
+                "feeds".into(),
+                pairs
+                    .iter()
+                    .map(|pair| json!([pair.from, pair.to]))
+                    .collect(),
+            );
+        }
         if let Some(relatives) = placed.relatives.filter(|_| is_graph_cut) {
             let counts = [relatives.datasets_upstream, relatives.datasets_downstream];
             extras.insert("reach".into(), json!(counts));
