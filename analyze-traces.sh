@@ -75,7 +75,7 @@ while (($#)); do
       positional+=("${@:2}")
       break
       ;;
-    -b | --bottleneck | --strict) flags+=("$1") ;;
+    -b | --bottleneck | -v | --verbose | --strict) flags+=("$1") ;;
     --input=*) directory=${1#*=} ;;
     --output=*) output=${1#*=} ;;
     -i?*) directory=${1#-i} ;;

@@ -130,6 +130,7 @@ advice-stall-anywhere = Look in the logs of the source, the destination and the 
 if-no-checkpoints = With no time spent on checkpoints
 if-no-collections = With no pauses for collections
 heading-calls = Calls
+heading-rates = Rows a second
 caption-calls = What the threads that set the pace were doing in the samples. Below, each part has a flame graph of all its threads while they were not idle: a frame is as wide as its samples, and calls those under it.
 heading-call = Call
 heading-call-share = Time
@@ -187,6 +188,7 @@ title-idle-lanes = Idle lanes
 title-slow-sink = Slow sink
 title-slow-start = Slow start
 title-outage = Outage
+title-lost-time = Lost time
 title-idle-end = Idle end
 straggler = { $who } is { $ratio } times slower than the other lanes
 straggler-in-stream = { $who } falls behind while the other lanes keep up
@@ -260,6 +262,7 @@ cost-larger-files = The files then are fewer and larger.
 cost-larger-statements = An error then names a batch, and not its row.
 cost-lanes = Each lane takes its own connections and memory.
 advice-smaller = Lower { $key } of { $plugin } ({ $present }) to { $suggested }: each lane holds that many rows in the heap. It then makes more round trips.
+advice-leaner = Lower { $key } to { $suggested }, since each lane holds a fetch of its own.
 advice-pause = Set { $key } (now { $present }) to 0: the sink sleeps that many milliseconds after each row.
 rows-take = { $plugin } takes { $time } for each row, which round trips do not explain
 waits-for-its-database = { $plugin } mostly waits for its database
@@ -288,7 +291,7 @@ advice-hidden-rate-limit = Look for read_limit.rows_per_second in the job's env:
 advice-rewriting = Add { $key }=true to the url of { $plugin } ({ $present }): without it, the driver sends each row of a batch as its own statement.
 advice-parallelism = Raise parallelism ({ $present }) to { $suggested }, so that more rows are in work at once.
 advice-one-reader = Leave the lanes as they are: { $plugin } reads with one, and a second gets nothing or fails the job. To read more at once, divide its data among several jobs.
-advice-one-query = Leave the query in one split: it sorts, limits or depends on the time, so its splits together could give other rows.
+advice-one-query = Leave the query in one split: it sorts, limits, has partition bounds, or depends on the time or on a variable, so its splits together could give other rows.
 advice-one-file = Leave the lanes as they are: { $plugin } names its own files, so two lanes could write to one.
 advice-partition-column = Set partition_column of the source ({ $present }): without it the query is one split. Choose an evenly spread numeric column that is never NULL, since rows with NULL in it are not read.
 advice-partition-by-key = Set partition_column of the source ({ $present }) to { $column }, the sink's primary key: without it the query is one split.
@@ -348,7 +351,6 @@ what-if = { $estimate ->
 
 heading-advice = What to try next
 heading-what-if = How fast it could go
-heading-evidence = The evidence
 label-the-job = the job
 label-restart = a restart
 label-checkpoint = a checkpoint
@@ -1221,7 +1223,7 @@ records-from-jobs = { $records } from { $jobs } in { $files } { $count ->
     }{ $others ->
         [0] { "" }
        *[other] { " " }({ $others } more passed over)
-    }, { $time }
+    }
 records-and-filtered = { $records } ({ $filtered } filtered out)
 more-stages = and { $count } more { $count ->
         [1] stage
@@ -1239,7 +1241,8 @@ more-stages = and { $count } more { $count ->
             [1] step
            *[other] steps
         }
-verbose-has-more = --verbose prints the rest.
+verbose-has-more = { $read }; --verbose prints more.
+job-without-records = { CAPITALIZE($job) } · { $files }
 folded-stages = { $count } more stages, together under 1%
     .spark = { $count } more phases, together under 1%
     .otlp = { $count } more spans, together under 1%

@@ -122,6 +122,7 @@ advice-stall-anywhere = 请在数据源、目标端和工作节点的日志中�
 if-no-checkpoints = 若不在检查点上花费时间
 if-no-collections = 若没有垃圾回收停顿
 heading-calls = 调用
+heading-rates = 每秒行数
 caption-calls = 决定速度的线程在采样时正在做什么。下方是各部分所有非空闲线程的火焰图：帧的宽度表示采样数，其下方是它调用的帧。
 heading-call = 调用
 heading-call-share = 时间
@@ -170,6 +171,7 @@ title-idle-lanes = 空闲通道
 title-slow-sink = 慢写入端
 title-slow-start = 启动缓慢
 title-outage = 中断
+title-lost-time = 损失的时间
 title-idle-end = 结束前空等
 straggler = { $who } 比其他通道慢 { $ratio } 倍
 straggler-in-stream = { $who } 跟不上，而其他通道都跟得上
@@ -230,6 +232,7 @@ cost-larger-files = 文件会更少、更大。
 cost-larger-statements = 出错时只能定位到批次，而非具体的行。
 cost-lanes = 每个通道都要占用自己的连接和内存。
 advice-smaller = 请将 { $plugin }的 { $key }（{ $present }）调小到 { $suggested }：每个通道都在堆内存中保留这么多行。往返次数会因此增加。
+advice-leaner = 同时把 { $key } 降到 { $suggested }，因为每个通道各自持有一批数据。
 advice-pause = 请将 { $key }（当前为 { $present }）设为 0：写入端每写一行就休眠这么多毫秒。
 rows-take = { $plugin }每行耗时 { $time }，往返开销不足以解释
 waits-for-its-database = { $plugin }主要在等待数据库
@@ -258,7 +261,7 @@ advice-hidden-rate-limit = 请检查作业的 env 中是否有 read_limit.rows_p
 advice-rewriting = 请在 { $plugin }的 url 中加上 { $key }=true（{ $present }）：否则驱动会把批次中的每一行作为单独的语句发送。
 advice-parallelism = 请将 parallelism（{ $present }）调大到 { $suggested }，以同时处理更多的行。
 advice-one-reader = 请保持通道数不变：{ $plugin }只用一个通道读取，第二个通道要么读不到数据，要么导致作业失败。如需同时读取更多数据，请把数据分给多个作业。
-advice-one-query = 请不要拆分该查询：它含有排序、行数限制或依赖当前时间，拆分后得到的行可能不同。
+advice-one-query = 请保持查询为单个分片：它含有排序、行数限制或分片上下界，或者依赖当前时间或变量，分片后得到的行可能不同。
 advice-one-file = 请保持通道数不变：{ $plugin }自行命名文件，两个通道可能写入同一个文件。
 advice-partition-column = 请设置数据源的 partition_column（{ $present }）：否则查询只有一个分片。请选择分布均匀且不含 NULL 的数值列，该列为 NULL 的行不会被读取。
 advice-partition-by-key = 请将数据源的 partition_column（{ $present }）设为写入端的主键 { $column }：否则查询只有一个分片。
@@ -318,7 +321,6 @@ what-if = { $estimate ->
 
 heading-advice = 其他建议
 heading-what-if = 还能多快
-heading-evidence = 依据
 label-the-job = 作业
 label-restart = 重启
 label-checkpoint = 检查点
@@ -1187,12 +1189,13 @@ records-from-jobs = { $records }，来自 { $files } { $count ->
     }{ $others ->
         [0] { "" }
        *[other] （另略过 { $others } 个）
-    }中的{ $jobs }，{ $time }
+    }中的{ $jobs }
 records-and-filtered = { $records }（另有 { $filtered } 条被过滤）
 more-stages = 另有 { $count } 个阶段
     .otlp = 另有 { $count } 个 Span
     .openlineage = 另有 { $count } 个步骤
-verbose-has-more = 加 --verbose 可查看其余内容。
+verbose-has-more = { $read }；加 --verbose 可查看更多。
+job-without-records = { $job } · { $files }
 folded-stages = 另有 { $count } 个阶段，合计不足 1%
     .otlp = 另有 { $count } 个 Span，合计不足 1%
     .openlineage = 另有 { $count } 个步骤，合计不足 1%

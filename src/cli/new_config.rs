@@ -65,7 +65,11 @@ impl NewConfig {
                 .ok()
                 .filter(|metadata| metadata.is_file());
             let metadata = metadata.with_context(|| format!("{name} is no plain file"))?;
-            let contents = apply_changes(&std::fs::read(original)?, &changes).context(name)?;
+            let ran = dossier
+                .files_of(&job.id)
+                .config
+                .context("the job's config is not known")?;
+            let contents = apply_changes(&std::fs::read(original)?, &changes, ran).context(name)?;
             output.write(&contents)?.commit_as_private_as(&metadata)
         };
         write().with_context(|| format!("{} was not written", output.name.display()))

@@ -3,7 +3,7 @@
 use serde::{Serialize, Serializer};
 use serde_json::json;
 
-use super::{Advice, Exhibit, Milliseconds, Selection, Subject, Unit, Upstream, rounded};
+use super::{Advice, Exhibit, LostTime, Milliseconds, Selection, Subject, Unit, Upstream, rounded};
 use crate::language::{Message, message};
 use crate::model::{Component, KeptRecord, StageId};
 
@@ -140,7 +140,16 @@ impl Finding {
     }
 
     pub fn title(&self) -> Message {
-        self.subject.names().1
+        match (&self.subject, self.means()) {
+            (
+                Subject::Time {
+                    kind: LostTime::Stall,
+                    ..
+                },
+                None,
+            ) => message!("title-lost-time"),
+            (subject, _) => subject.names().1,
+        }
     }
 
     pub fn means(&self) -> Option<Contrast> {

@@ -47,7 +47,7 @@ on(TWO_JOBS, "the job outlasts the top bar, a reload, the heatmap and Clear filt
   await inTopBar("Stamps").click();
   await inTopBar("Records").click();
   await drag(page, [0.1, 0.1], [0.5, 0.9]);
-  assert.deepEqual(await values(page, ["job", "table"]), ["stock", "shop.t1"]);
+  assert.deepEqual(await values(page, ["job", "table"]), ["stock", ""]);
   assert.equal(await page.locator(".current .region").count(), 1);
   await page.locator("#clear").click();
   assert.deepEqual(await values(page, ["job", "table"]), ["stock", ""]);
@@ -117,7 +117,7 @@ on(report(runLines({ id: 1, inputs: ["raw"], output: "clean" })), "so is the cho
 });
 
 on(TWO_JOBS, "nonsense in the address breaks nothing", async (page) => {
-  const keys = "job table task trace gap from to min max stage began during batch only of record line node order sort-jobs search-jobs";
+  const keys = "job table task trace gap from to min max stage began during batch only of record line node stretch order sort-jobs search-jobs";
   for (const value of ["x", "-1e99", "1e99..x", "99", ""]) {
     for (const key of keys.split(" ")) await page.evaluate((hash) => (location.hash = hash), `#records?${key}=${value}`);
   }

@@ -27,7 +27,7 @@ on(report(behindOneQueue(900, 5)), "the slow table is first and marked, with its
 });
 
 on(engineReport("straggler"), "so is a slow task, with its rows a second", async (page) => {
-  assert.equal((await rowNames(page.locator("#job-1-tasks")))[0], "1000400010002");
+  assert.equal((await rowNames(page.locator("#job-1-tasks")))[0], "lane 2's sink");
   const rates = await page.locator('#job-1-tasks [data-label="Rows/s"]').evaluateAll((cells) => cells.map((one) => Number(one.dataset.n)));
   assert.ok(rates.slice(1).every((rate) => rate > 2 * rates[0]) && rates[0] > 0, String(rates));
 });
@@ -41,8 +41,11 @@ for (const job of ["straggler", "locked-table", "skewed-splits", "slow-table-in-
   on(engineReport(job), `a finding of a real job has a chart and records: ${job}`, async (page) => {
     const finding = page.locator(".findings li").first();
     assert.ok((await finding.locator(".exhibit .bar-cell").count()) >= 2);
-    await finding.getByRole("link", { name: "See the chart" }).click();
-    assert.equal(await page.locator(".card.targeted").count(), 1);
+    const marks = { "See the chart": "svg :is(.incident, .alert)", "See the table": ".culprit" };
+    for (const link of await finding.getByRole("link", { name: /See the (chart|table)/ }).all()) {
+      await link.click();
+      assert.ok((await page.locator(`.targeted ${marks[await link.innerText()]}`).count()) > 0);
+    }
     await finding.getByRole("link", { name: "See the records" }).click();
     await expectText(page, "#matches", /^Matching: [1-9]/);
   });
@@ -88,7 +91,7 @@ on(report(many(20, (id) => made.traceLine({ id: id + 1 }))), "keyword and time m
 });
 
 on(report(jobLines({ count: 1_200, incident: true })), "the tail is a time, and a count says what it counts", async (page) => {
-  for (const tail of await page.locator('[data-label="Tail"]').allInnerTexts()) assert.match(tail, /^(0|[+−][\d.]+ (µs|ms|s))$/);
+  for (const tail of await page.locator('[data-label="Tail"]:visible').allInnerTexts()) assert.match(tail, /^(0|[+−][\d.]+ (µs|ms|s))$/);
   assert.match(await page.locator(".contrast figcaption").innerText(), /the \d+ records at or above p9\d\.$/);
 });
 

@@ -46,8 +46,8 @@ on(ONE_JOB, "tables sort, search and lead to their records", async (page) => {
   assert.deepEqual(await rowNames(listing), ["shop.t1"]);
   await listing.locator("tbody tr:visible td").first().click();
   await expectMatches(page, 400);
-  await page.locator(".listing").nth(1).getByRole("link", { name: "1000300010001" }).click();
-  await expectText(page, "#record .facts", "group 3, consumer 1, subtask 1");
+  await page.locator(".listing").nth(1).getByRole("link", { name: "lane 1's sink" }).click();
+  await expectText(page, "#record .facts", "lane 1's sink (task 1000300010001)");
 });
 
 on(ONE_JOB, "each filter narrows the records", async (page) => {
@@ -67,9 +67,9 @@ on(ONE_JOB, "each filter narrows the records", async (page) => {
 });
 
 on(`${ONE_JOB}#records?table=shop.rare&gap=100`, "a record has a waterfall, swimlanes, events and JSON", async (page) => {
-  assert.match(await page.locator(".waterfall").innerText(), /dispatch\s+<1 ms\s+transform\s+40 ms[^]*sink\s+900 ms/);
-  assert.match(await page.locator(".swimlanes").innerText(), /task 1000200000000\s+40 ms\s+queue\s+2 ms\s+task 1000200010000\s+907 ms/);
-  assert.match(await page.locator(".events .match").innerText(), /SINK_WRITE_DONE\s+sink\s+1000200010000\s+949 ms\s+900 ms/);
+  assert.match(await page.locator(".waterfall").innerText(), /^transform\s+40 ms\s+sink\s+900 ms\s+4 shorter ones\s+9 ms/);
+  assert.match(await page.locator(".swimlanes").innerText(), /lane 0's source\s+40 ms\s+queue\s+2 ms\s+lane 0's sink\s+907 ms/);
+  assert.match(await page.locator(".events .match").innerText(), /SINK_WRITE_DONE\s+sink\s+lane 0's sink\s+949 ms\s+900 ms/);
   const [download] = await Promise.all([page.waitForEvent("download"), page.getByRole("button", { name: "Download JSON" }).click()]);
   const record = JSON.parse(readFileSync(await download.path(), "utf8"));
   assert.deepEqual([record.latency_ms, record.line, record.stamps[6].time_unix_nano], [949, 1_201, "1772438900949000000"]);
@@ -173,4 +173,9 @@ on(report(jobLines({ count: 900, tables: 300 })), "every row of a long table can
   await listing.getByRole("searchbox").fill("");
   await listing.locator(".scroll").evaluate((frame) => frame.scrollBy(0, 200));
   await listing.locator("tbody tr").last().waitFor();
+});
+
+on(report(jobLines({ count: 9_000, tables: 3_000 })), "a search says when its table may have been cut from the page", async (page) => {
+  await page.locator("#job-1-tables").getByRole("searchbox").fill("absent");
+  await expectText(page, "#job-1-tables .extent", /^0 of 2,\d+ match\. The page lists only 2,\d+ of 3,000/);
 });

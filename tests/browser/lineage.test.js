@@ -92,3 +92,24 @@ on(`${COLUMNS}#lineage?node=b`, "a column is listed once, or else called unresol
   await page.locator("[data-name=a]").click();
   assert.deepEqual(await page.locator("#node tbody th").allTextContents(), ["id", "of_a"]);
 });
+
+const TWO_COPIES = report(
+  ["START", "COMPLETE"].map((eventType) => {
+    const copy = (from, to) => ({ namespace: "db", name: to, facets: { columnLineage: { fields: { id: { inputFields: [{ namespace: "db", name: from, field: "id" }] } } } } });
+    const inputs = ["a", "b"].map((name) => ({ namespace: "db", name }));
+    const run = { run: { runId: "1" }, job: { namespace: "etl", name: "copy" }, inputs, outputs: [copy("a", "a2"), copy("b", "b2")] };
+    return JSON.stringify({ eventType, eventTime: `2026-03-02T08:00:0${eventType.length}Z`, ...run });
+  }),
+);
+on(`${TWO_COPIES}#lineage?node=a`, "where one job copies two tables, each feeds only its own copy", async (page) => {
+  assert.deepEqual(await labels(page, ".node.downstream"), ["a2", "copy"]);
+  assert.match(await page.locator("#node").innerText(), /Datasets downstream: 1\s/);
+  await page.locator("[data-name=b2]").click();
+  assert.deepEqual(await labels(page, ".node.upstream"), ["b", "copy"]);
+});
+
+on(`${TREE}#lineage?node=t4`, "a long list of datasets can be opened", async (page) => {
+  await page.getByRole("button", { name: /^Show all/ }).click();
+  const list = page.locator("#node .links").last();
+  assert.equal(await list.locator("a").count(), Number((await list.locator("b").innerText()).match(/\d+/)[0]));
+});

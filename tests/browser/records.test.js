@@ -57,6 +57,6 @@ test("a duration is written as on the terminal", () =>
 
 test("a record's stages have Chinese names, and are found by either", () =>
   withPage(browser, `${report(ONE_ROW, "--lang", "zh")}#records?keyword=dispatch`, {}, async (page) => {
-    assert.match(await page.locator(".waterfall").innerText(), /分发[^]*转换[^]*入队[^]*队列[^]*写入端/);
+    assert.match(await page.locator(".waterfall").innerText(), /队列[^]*写入端[^]*另 3 项/);
     assert.match(await page.locator(".events .match").innerText(), /TRANSFORM_IN\s+分发/);
   }));

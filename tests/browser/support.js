@@ -1,23 +1,30 @@
-// Makes reports from simulated records, and opens them in Chromium.
+// Makes reports from simulated records, and opens them in Chromium, or in Firefox where BROWSER says so.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { delimiter, join } from "node:path";
 import { fileURLToPath, pathToFileURL } from "node:url";
-import { chromium } from "playwright-core";
+import { chromium, firefox } from "playwright-core";
 
 const BINARY = process.env.STAINTRACE ?? fileURLToPath(new URL("../../target/debug/staintrace", import.meta.url));
 const START_MS = Date.UTC(2026, 2, 2, 8);
 const scratch = mkdtempSync(join(tmpdir(), "staintrace-"));
 process.on("exit", () => rmSync(scratch, { recursive: true }));
 
+export const IS_FIREFOX = process.env.BROWSER === "firefox";
+
+function installed(variable, names) {
+  const onPath = process.env.PATH.split(delimiter).flatMap((directory) => names.map((name) => join(directory, name)));
+  const path = process.env[variable] ?? onPath.find(existsSync);
+  assert.ok(path, `no ${names[0]} on PATH; set ${variable} to its path`);
+  return path;
+}
+
 export function launch() {
-  const onPath = process.env.PATH.split(delimiter).flatMap((directory) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(directory, name)),
-  );
-  const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
-  assert.ok(executablePath, "no Chromium on PATH; set CHROMIUM to its path");
+  // Playwright drives a Firefox that is not its own build through WebDriver BiDi.
+  if (IS_FIREFOX) return firefox.launch({ channel: "moz-firefox", executablePath: installed("FIREFOX", ["firefox-esr", "firefox"]) });
+  const executablePath = installed("CHROMIUM", ["chromium", "chromium-browser", "google-chrome"]);
   return chromium.launch({ executablePath, args: ["--disable-quic", "--disable-background-networking"] });
 }
 
@@ -113,6 +120,11 @@ export function reportOn(input, ...flags) {
   execFileSync(BINARY, ["report", input, "-o", output, ...flags], { stdio: "pipe" });
   return pathToFileURL(output).href;
 }
+
+/** Runs the analyzer, and gives what it prints. */
+export const staintrace = (...words) => execFileSync(BINARY, words, { stdio: "pipe", encoding: "utf8" });
+
+export const newFolder = () => mkdtempSync(join(scratch, "folder-"));
 
 /** The records that `export --format jsonl` writes. */
 export function exported(input) {

@@ -49,7 +49,7 @@ fn an_unchanged_service_is_the_same_and_one_baseline_says_what_it_cannot_know() 
     assert_eq!(verdict(&change), json!([0, "same", null]));
     assert_has(
         text(&change),
-        &["The same: p50 went from", "One baseline cannot show"],
+        &["The same: p50 stayed at 60 ms", "One baseline cannot show"],
     );
 }
 
@@ -411,12 +411,6 @@ fn the_change_comes_first_on_the_terminal_the_page_and_in_markdown() {
     let (_, from_heading) = page.split_once("<h1>").unwrap();
     assert!(from_heading.starts_with("Worse: "));
     let (_, stages) = page.split_once("<table class=\"growth\">").unwrap();
-    assert!(
-        stages
-            .split("</i>")
-            .nth(1)
-            .unwrap()
-            .starts_with("front: call stock")
-    );
+    assert_has(stages.split_once("</table>").unwrap().0, &["front: call stock"]);
     assert_has(&page, &["Typical before", "Typical now"]);
 }

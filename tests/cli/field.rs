@@ -199,7 +199,7 @@ fn the_verdict_says_why_and_names_the_time_that_was_lost_and_the_worker() {
             "held-lock",
             "the sink waits for PostgreSQL to answer executeBatch",
         ),
-        ("small-heap", "the JVM spends 81% of its time collecting"),
+        ("small-heap", "the JVM spends 78% of its time collecting"),
         (
             "cpu-bound",
             "both cores are full, and 80% of the time goes to JsonPath",

@@ -267,7 +267,7 @@ fn a_regression_explains_itself_and_a_pass_says_what_it_could_see() {
     assert_has(
         &sandbox.read("r.html"),
         &[
-            "Against the baseline",
+            "Against saved, of 2026",
             "line before",
             "Mean of each stage, by growth",
         ],
@@ -286,7 +286,7 @@ fn a_report_in_chinese_compares_in_chinese() {
     assert!(!terminal.contains("baseline"), "{terminal}");
     assert_has(
         &sandbox.read("trace-report.html"),
-        &["与基线对比", "各阶段的均值，按增幅排序"],
+        &["对比 saved", "各阶段的均值，按增幅排序"],
     );
 }
 

@@ -28,7 +28,7 @@ pub fn table(time: &str, read: u64, written: u64) -> String {
 #[test]
 fn no_secret_reaches_any_output() {
     let sandbox = with_traces(&EngineJob::default());
-    let config = r#"{"env": {"job.name": "s3cr3t"}, "source": [{"plugin_name": "Http s3cr3t=", "token": "s3cr3t"}],
+    let config = r#"{"env": {"job.name": "orders password=s3cr3t"}, "source": [{"plugin_name": "Http s3cr3t=", "token": "s3cr3t"}],
         "sink": [{"plugin_name": "Jdbc", "url": "jdbc:mysql://me:s3cr3t@db/x?password=s3cr3t", "batch_size": "s3cr3t"}]}"#;
     sandbox.write("job.json", config);
     sandbox.write("broken.conf", config.replace("\"s3cr3t\"", "s3cr3t+$"));

@@ -59,7 +59,7 @@ fn show_takes_an_id_in_any_form() {
         let printed = show(id).ok().stdout;
         assert_has(
             &printed,
-            &["x.jsonl:2", "pipeline 1, group 2, consumer 1, subtask 0"],
+            &["x.jsonl:2", "lane 0's sink (task 1000200010000)"],
         );
         let queue = printed
             .lines()

@@ -15,26 +15,43 @@ fn report_with(variables: &[(&str, &str)], flags: &[&str]) -> String {
 }
 
 #[test]
-fn the_verdict_comes_first_then_the_pipeline_and_the_next_step() {
-    let text = report_with(&[], &[]);
-    let places = [
+fn the_order_is_that_of_the_page() {
+    let text = report_with(&[], &["--verbose"]);
+    let parts = [
         "Traced until",
         "rows/s, limited by",
-        "← the limit",
         "What to try:",
         "  lane 0",
+        "← the limit",
         "end to end",
-    ]
-    .map(|part| text.find(part).unwrap());
+    ];
+    let places = parts.map(|part| text.find(part).unwrap());
     assert!(places.is_sorted() && places[0] < 10, "{text}");
     assert_has(&text, &["  in/traces.jsonl.gz:"]);
 }
 
 #[test]
+fn a_report_fits_one_screen_unless_more_is_asked_for() {
+    let sandbox = Sandbox::new();
+    let field = std::fs::read_dir(testdata("field"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let others =
+        ["demo", "spark/events", "otlp", "openlineage"].map(|input| testdata(input).into());
+    for input in field.filter(|path| path.is_dir()).chain(others) {
+        let mut command = sandbox.command(BINARY);
+        let text = finish(command.arg("report").arg(&input).env("COLUMNS", "100"), b"")
+            .ok()
+            .stdout;
+        assert!(text.lines().count() <= 24, "{input:?}:\n{text}");
+    }
+}
+
+#[test]
 fn no_line_passes_the_width_and_no_word_is_lost() {
     for lang in ["en", "zh"] {
-        let whole = report_with(&[], &["--lang", lang]);
-        let narrow = report_with(&[("COLUMNS", "72")], &["--lang", lang]);
+        let whole = report_with(&[], &["-v", "--lang", lang]);
+        let narrow = report_with(&[("COLUMNS", "72")], &["-v", "--lang", lang]);
         let widest = |text: &str| text.lines().map(textwrap::core::display_width).max();
         assert!(
             widest(&whole) > Some(72) && widest(&narrow) <= Some(72),

@@ -57,6 +57,7 @@ fn only_the_advised_values_change() {
         "Jdbc { url = \"\"\"jdbc:mysql://db/x?a=b«→&rewriteBatchedStatements=true»\"\"\" }",
         "Jdbc { url = \"jdbc:mysql://db/x?rewriteBatchedStatements=«false→true»&a=b\" }",
         "Jdbc { url = \"jdbc:mysql://\"${host}\"/\"${db}«→\"?rewriteBatchedStatements=true\"» }",
+        "Jdbc { url = \"jdbc:mysql://db/x?rewriteBatchedStatements=${rw:«false→true»}\" }",
         "Jdbc { url = \"jdbc:mysql://db/${db:shop}«→?rewriteBatchedStatements=true»\" }",
         "Jdbc { url = \"jdbc:mysql://db/x«→?rewriteBatchedStatements=true»\", batch_size = «1→1000» }",
     ];
@@ -65,6 +66,9 @@ fn only_the_advised_values_change() {
             "\u{feff}# a job\nenv {{}}\nsource {{ Http {{}} }}\nsink {{\n{sink}\n}}\n"
         ));
     }
+    assert_rewritten(
+        "env { parallelism = 1 }\nsource { Http {} }\nsink { Console {} }\nenv { read_limit.rows_per_second = «100→200» }",
+    );
     assert_rewritten(
         "env {}\nsource { Kafka { kafka.config = { max.partition.fetch.bytes = «1024→4194304» } } }\nsink { Console {} }",
     );
@@ -297,4 +301,104 @@ fn a_config_alone_shows_what_does_nothing() {
     sandbox
         .run(&["check", "job.conf", "--max", "p50=1s"])
         .refused(&["a config alone has no rows"]);
+}
+
+/// The changes of the advice on that config alone.
+fn advised(config: &str) -> Vec<String> {
+    let sandbox = Sandbox::new();
+    sandbox.write("job.conf", config);
+    let report = sandbox.json(&["job.conf"]);
+    let advice = report["jobs"][0]["advice"].as_array().unwrap().iter();
+    let changes = advice.flat_map(|advice| advice["changes"].as_array().unwrap());
+    let changes =
+        changes.map(|change| format!("{}={}", change["key"].as_str().unwrap(), change["value"]));
+    changes.collect()
+}
+
+#[test]
+fn a_query_is_split_only_where_the_rows_stay_the_same() {
+    let split_by = |source: &str| {
+        let changes = advised(&format!(
+            "env {{ parallelism = 4 }}\nsource {{ Jdbc {{ fetch_size = 5000, {source} }} }}\nsink {{ Jdbc {{ primary_keys = [id] }} }}"
+        ));
+        changes
+            .into_iter()
+            .find(|change| change.starts_with("partition_"))
+    };
+    let by_id = Some(r#"partition_column="id""#.to_owned());
+    let by_the_users_choice = Some("partition_column=null".to_owned());
+    let cases = [
+        (r#"query = "select * from t""#, &by_id),
+        (r#"query = "select t.id, a from t""#, &by_id),
+        (
+            r#"query = "select a.x, b.id from a left join b on a.k = b.k""#,
+            &by_the_users_choice,
+        ),
+        (
+            r#"query = "select 2 * x as y from t""#,
+            &by_the_users_choice,
+        ),
+        (
+            r#"query = "select * from ${table} where day = '${day}'""#,
+            &by_the_users_choice,
+        ),
+        (r#"query = "select * from t ${tail}""#, &None),
+        (r#"query = "select * from t offset 5""#, &None),
+        (
+            r#"query = "select * from t where day = current_date""#,
+            &None,
+        ),
+        (
+            r#"query = "select * from t", partition_upper_bound = 100"#,
+            &None,
+        ),
+        (
+            r#"query = "select * from t limit 9", partition_column = id, partition_num = 1"#,
+            &None,
+        ),
+    ];
+    for (source, expected) in cases {
+        assert_eq!(&split_by(source), expected, "{source}");
+    }
+}
+
+#[test]
+fn what_a_variable_hides_is_not_taken_for_safe() {
+    for sink in [
+        r#"url = "jdbc:postgresql://h/d", query = ${sql}"#,
+        r#"url = "jdbc:mysql://h/d"${parameters}"#,
+    ] {
+        let changes = advised(&format!(
+            "env {{}}\nsource {{ Http {{}} }}\nsink {{ Jdbc {{ {sink} }} }}"
+        ));
+        assert_eq!(changes, [""; 0], "{sink}");
+    }
+}
+
+#[test]
+fn a_filter_is_moved_only_as_the_file_itself_has_it() {
+    let job = testdata("field/filter-99");
+    let config = std::fs::read_to_string(format!("{job}/job.conf")).unwrap();
+    assert!(config.contains("amount = 7"));
+    let edits =
+        ["amount = 8", "amount = ${amount:7}"].map(|filter| config.replace("amount = 7", filter));
+    for (position, edited) in edits
+        .into_iter()
+        .chain([format!("include \"more.conf\"\n{config}")])
+        .enumerate()
+    {
+        let sandbox = Sandbox::new();
+        sandbox.write("job/job.conf", edited);
+        sandbox.write(
+            "job/client.log.gz",
+            std::fs::read(format!("{job}/client.log.gz")).unwrap(),
+        );
+        let outcome = sandbox.run(&["report", "job", "--write-config", "new.conf"]);
+        assert!(
+            outcome.code == 2 && !sandbox.path("new.conf").exists(),
+            "{outcome:?}"
+        );
+        let given = sandbox.json(&["job", "--job-config", "job/job.conf"]);
+        assert_eq!(given.to_string().contains("where_condition"), position == 0);
+    }
 }

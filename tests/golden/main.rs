@@ -34,13 +34,18 @@ fn pin_report(name: &str, input: &[&str]) {
         let terminal = run_on(
             input,
             "report",
-            &["--lang", language, "-b", "-o", "/dev/null"],
+            &["--lang", language, "-b", "-v", "-o", "/dev/null"],
         );
         assert_snapshot!(format!("{name}.terminal.{language}"), terminal);
 
         let page = run_on(input, "report", &["--lang", language, "-o", "-"]);
         assert_snapshot!(format!("{name}.page.{language}"), page_text::of(&page));
     }
+
+    assert_snapshot!(
+        format!("{name}.screen"),
+        run_on(input, "report", &["-o", "/dev/null"])
+    );
 
     let english = run_on(input, "report", &["--json", "-"]);
     let chinese = run_on(input, "report", &["--json", "-", "--lang", "zh"]);
@@ -173,7 +178,7 @@ fn openlineage() {
 fn stored_summaries() {
     for name in ["v1", "v1-rates", "v1-spark", "v1-otlp", "v1-openlineage"] {
         let summary = format!("summaries/{name}.summary");
-        let terminal = run(&["report", &summary, "-o", "/dev/null"]);
+        let terminal = run(&["report", &summary, "-v", "-o", "/dev/null"]);
         assert_snapshot!(format!("summary-{name}.terminal"), terminal);
     }
 }

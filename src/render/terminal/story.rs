@@ -67,7 +67,7 @@ pub fn lanes(diagnosis: &Diagnosis, most: usize, voice: Voice) -> String {
             message!("more-lanes", count = unlisted).text(voice)
         );
     }
-    format!("\n{out}\n")
+    format!("\n{out}")
 }
 
 fn table_of_parts(parts: &[Part], voice: Voice) -> String {

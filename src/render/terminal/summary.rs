@@ -33,9 +33,17 @@ pub fn one_screen(report: &Report, voice: Voice) -> String {
     } else if diagnosis.story.is_none() {
         out += &figures::stages(report, FEW, voice);
     }
+    let read = match report.run.has_records() {
+        true => what_was_read(report),
+        false => without_records(job),
+    };
     let has_more = report.run.has_records() || diagnosis.advice.len() > 1 || report.jobs.len() > 1;
-    let more = has_more.then(|| screen::quiet(&voice.say("verbose-has-more")) + "\n");
-    format!("{}\n{}", out.trim_end(), more.unwrap_or_default())
+    let last = if has_more {
+        message!("verbose-has-more", read = read)
+    } else {
+        read
+    };
+    format!("{}\n{}\n", out.trim_end(), screen::quiet(&last.text(voice)))
 }
 
 /// Empty for the only job.
@@ -60,13 +68,7 @@ pub fn summary(report: &Report, voice: Voice) -> String {
     }
     if !report.run.has_records() {
         for job in &report.jobs {
-            _ = writeln!(
-                out,
-                "{} {} · {}",
-                voice.say("heading-job"),
-                text::name(&job.name),
-                job.figures.log_only().text(voice)
-            );
+            _ = writeln!(out, "{}", without_records(job).text(voice));
             let notes = job
                 .diagnosis
                 .notes
@@ -151,6 +153,15 @@ fn findings(diagnosis: &Diagnosis, voice: Voice) -> String {
     out
 }
 
+fn without_records(job: &Job) -> Message {
+    let name = message!("job-by-name", name = text::name(&job.name));
+    message!(
+        "job-without-records",
+        job = name,
+        files = job.figures.log_only()
+    )
+}
+
 fn what_was_read(report: &Report) -> Message {
     let Report { run, input, .. } = report;
     let mut records = Message::records(run.outcomes.records);
@@ -165,15 +176,24 @@ fn what_was_read(report: &Report) -> Message {
         [job] => message!("job-by-name", name = text::name(&job.name)),
         jobs => message!("counted-jobs", count = jobs.len()),
     };
-    message!(
+    // The only job's own time is in its verdict, and is longer than that of its records.
+    let has_story = matches!(&report.jobs[..], [job] if job.diagnosis.story.is_some());
+    let read = message!(
         "records-from-jobs",
         records = records,
         jobs = jobs,
         count = input.files as usize,
         files = units::count(input.files),
         others = input.passed_over as usize,
-        time = units::time_range(run.first_start_ns, run.last_start_ns),
-    )
+    );
+    match has_story {
+        true => read,
+        false => message!(
+            "list-and-item",
+            list = read,
+            item = units::time_range(run.first_start_ns, run.last_start_ns)
+        ),
+    }
 }
 
 fn remarks(report: &Report, voice: Voice) -> Vec<String> {

@@ -118,6 +118,7 @@ impl<'a> Teller<'a, '_> {
         match (measured, losses.next(), budget) {
             _ if is_within(&account.breaks_ns) => TimeUse::default(),
             _ if is_within(&account.down_ns) => TimeUse::from_iter([(Use::Down, 1.0)]),
+            (_, Some(loss), _) if loss.used == Use::Starting => loss.uses().collect(),
             (Some(measured), ..) => measured.time(),
             (None, Some(loss), _)
                 if budget.is_some() || !matches!(loss.what, Lost::AfterLastRow) =>

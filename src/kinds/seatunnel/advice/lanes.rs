@@ -117,7 +117,12 @@ fn objection(config: &JobConfig) -> Option<Message> {
             "advice-one-reader",
             plugin = source.noun(Some(config))
         )),
-        Some(jdbc) if jdbc.must_run_once && !jdbc.has_partition_column => {
+        // One that is split already takes that risk today.
+        Some(jdbc)
+            if jdbc.must_run_once
+                && (!jdbc.has_partition_column
+                    || source.setting(PARTITION_NUM) == Setting::Is(1)) =>
+        {
             Some(message!("advice-one-query"))
         }
         _ => None,
@@ -185,7 +190,14 @@ pub fn spread(config: &JobConfig, lanes: usize, splits: usize) -> Result<Advice,
         );
         return Err(Message::paragraph(sentences));
     }
-    changes.extend(memory::leaner_for_more_lanes(config));
+    for change in memory::leaner_for_more_lanes(config) {
+        sentences.push(message!(
+            "advice-leaner",
+            key = change.key,
+            suggested = change.value.to_string()
+        ));
+        changes.push(change);
+    }
     sentences.extend((config.working_lanes() < Some(lanes)).then(|| message!("cost-lanes")));
     let advice = Advice::changing(changes, Message::paragraph(sentences));
     Ok(

@@ -62,7 +62,7 @@ pub fn lift(situation: &Situation<'_, '_>) -> Option<Candidate> {
 pub fn in_config(config: &JobConfig) -> impl Iterator<Item = Candidate> {
     let set = [ROWS_PER_SECOND, BYTES_PER_SECOND]
         .into_iter()
-        .filter(|key| config.env.setting(key).value().is_some());
+        .filter(|key| config.env.setting(key).value() > Some(0));
     set.map(|key| Candidate::new(raised(key, config), SAVING))
 }
 

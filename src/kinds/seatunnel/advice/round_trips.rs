@@ -207,20 +207,18 @@ fn companion(plugin: &Plugin, knob: Knob) -> Option<Change> {
 
 /// MySQL's driver also sends updates together, though each still has to find its row. PostgreSQL's joins only inserts.
 fn odds_of_rewriting(plugin: &Plugin, knob: Knob, cost: &Cost) -> f64 {
-    let (looks_rows_up, has_own_upsert) = plugin.jdbc.as_ref().map_or((false, false), |jdbc| {
-        (jdbc.looks_rows_up, jdbc.has_own_upsert)
-    });
+    let (looks_rows_up, may_upsert) =
+        (plugin.jdbc.as_ref()).map_or((false, false), |jdbc| (jdbc.looks_rows_up, jdbc.may_upsert));
+    let joins_only_inserts = knob.key.name != "rewriteBatchedStatements";
     let usual = knob.key.odds.unwrap_or(1.0);
     match cost.sends_rows_singly {
-        _ if knob.setting == Setting::Is(1) || has_own_upsert => 0.0,
-        Some(false) => 0.0,
-        _ if looks_rows_up => {
-            if knob.key.name == "rewriteBatchedStatements" {
-                0.5
-            } else {
-                0.0
-            }
+        _ if knob.setting == Setting::Is(1)
+            || joins_only_inserts && (may_upsert || looks_rows_up) =>
+        {
+            0.0
         }
+        Some(false) => 0.0,
+        _ if looks_rows_up => 0.5,
         None if knob.setting == Setting::Unknown => ODDS_OF_UNKNOWN * usual,
         _ => usual,
     }

@@ -11,6 +11,10 @@ use crate::language::{Message, message};
 impl Plugin {
     pub(super) fn change(&self, name: &'static str, value: impl Into<Value>) -> Change {
         let knob = self.knob(name);
+        debug_assert!(
+            knob.is_none_or(|knob| knob.key.role != Role::Never),
+            "{name}"
+        );
         let within = knob.and_then(|knob| knob.key.within.as_deref());
         let present = knob.and_then(|knob| match knob.key.role {
             Role::Rewriting => Some(Value::from(knob.setting.value()? != 0)),

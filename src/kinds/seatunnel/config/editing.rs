@@ -8,6 +8,7 @@ use serde_json::Value as Json;
 
 use super::hocon::SyntaxError;
 use super::tree::{VARIABLE, Value, WITH_DEFAULT};
+use super::{JobConfig, jdbc};
 use crate::diagnosis::{Block, Change};
 
 #[derive(Debug, thiserror::Error)]
@@ -16,13 +17,25 @@ pub enum EditError {
     Syntax(#[from] SyntaxError),
     #[error("it does not have the {0} that the job ran with")]
     NoSuchBlock(&'static str),
+    #[error(
+        "it differs from the config that the job ran with, and here {0} could alter which rows arrive; report with --job-config"
+    )]
+    Unsafe(&'static str),
     #[error("a variable sets {0}; give that variable the advised value")]
     Variable(&'static str),
     #[error("{0} is written in a form that staintrace cannot change")]
     Unchangeable(&'static str),
 }
 
-pub fn apply(file: &[u8], changes: &[Change]) -> Result<Vec<u8>, EditError> {
+/// The changes were advised for `ran`, which may be a log's copy of an earlier state of this file.
+pub fn apply(file: &[u8], changes: &[Change], ran: &JobConfig) -> Result<Vec<u8>, EditError> {
+    let own = JobConfig::parse(file).map_err(|_| EditError::NoSuchBlock("blocks"))?;
+    if let Some(change) = changes
+        .iter()
+        .find(|change| !own.takes_as_safely(change, ran))
+    {
+        return Err(EditError::Unsafe(change.parameter.unwrap_or(change.key)));
+    }
     let mut file = file.to_vec();
     // A new key goes to the top of its block, so this keeps them in their order.
     for change in changes.iter().rev() {
@@ -52,10 +65,15 @@ fn holds(file: &[u8], change: &Change) -> bool {
         .as_str()
         .map_or_else(|| change.value.to_string(), String::from);
     let is_in = |root: &Value| {
-        let written = plugin_in(root, change).ok()?.get(change.key)?;
+        let plugin = plugin_in(root, change).ok()?;
+        let written = plugin.get(change.key)?;
         Some(match change.parameter {
             Some(name) if change.key == "url" => {
-                written.as_text()?.contains(&format!("{name}={value}"))
+                jdbc::parameters(plugin)
+                    .filter(|&(other, _)| other == name)
+                    .last()?
+                    .1
+                    == value
             }
             Some(name) => written.text(name)? == value,
             None => written.as_text()?.replace("\\\"", "\"") == value,
@@ -137,8 +155,11 @@ fn with_parameter(
         return Err(EditError::Variable("url"));
     }
     let text = &file[span.clone()];
-    let present = Regex::new(&format!(r"(?-u)[?&]{}=(\w*)", regex::escape(name)))
-        .expect("the name is escaped");
+    let present = Regex::new(&format!(
+        r"(?-u)[?&]{}=(?:\$\{{[\w.-]+:)?(\w*)",
+        regex::escape(name)
+    ))
+    .expect("the name is escaped");
     if let Some(present) = present
         .captures_iter(text)
         .last()

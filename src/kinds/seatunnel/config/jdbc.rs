@@ -4,17 +4,27 @@ use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 
-use super::tree::Value;
+use super::tree::{VARIABLE, Value};
 use crate::kinds::seatunnel::connectors::Database;
 
 const LONGEST_SHOWN_QUERY: usize = 400;
+const NOT_REPEATABLE: &str = "order limit offset top fetch rownum over sample tablesample rand random newid uuid nextval \
+    now sysdate systimestamp getdate getutcdate sysdatetime curdate curtime today unix_timestamp clock_timestamp \
+    current_date current_time current_timestamp localtime localtimestamp utc_date utc_timestamp";
+
+/// Strings, and the variables that stand where only a name or a value can.
+static VALUES: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r"(?i-u)'[^']*'|(?:\b(?:from|join|between|and) |[=<>.(,_] ?)\$\{[^}]*\}")
+        .expect("the pattern is valid")
+});
 
 #[derive(Clone, Debug, Default)]
 pub struct Jdbc {
     /// A source with `table_path` or `table_list`, which the engine splits by the table's key.
     pub reads_tables: bool,
     pub has_partition_column: bool,
-    /// Its query sorts, limits, samples or asks for the time, so that its splits together may give other rows than the whole.
+    /// Its splits together may give other rows than the whole: its query sorts, limits, samples or asks for the time, or a
+    /// variable may do so; or it has bounds that only a column would put into force.
     pub must_run_once: bool,
     /// Its query has a join, a subquery or a function, which is a likelier cost than a distant database.
     pub joins_or_computes: bool,
@@ -24,8 +34,8 @@ pub struct Jdbc {
     pub query: Option<String>,
     /// A sink's statement looks each row up, to update or delete it.
     pub looks_rows_up: bool,
-    /// A sink's own upsert, which PostgreSQL refuses where one statement has a key twice.
-    pub has_own_upsert: bool,
+    /// A sink's statement is or may be an upsert, which PostgreSQL refuses where one statement has a key twice.
+    pub may_upsert: bool,
     /// A sink's only primary key, if its name is that of a number or a string, which is all that a query can be split by.
     pub key_column: Option<String>,
 }
@@ -73,27 +83,20 @@ impl Jdbc {
                 .iter()
                 .any(has_column),
             must_run_once: !query.is_empty() && !is_a_read
-                || has_any(&[
-                    "order",
-                    "limit",
-                    "top",
-                    "fetch",
-                    "rownum",
-                    "over",
-                    "sample",
-                    "tablesample",
-                    "rand",
-                    "random",
-                    "now",
-                    "sysdate",
-                    "getdate",
-                    "current_timestamp",
-                    "nextval",
-                ]),
+                || has_any(&Vec::from_iter(NOT_REPEATABLE.split_whitespace()))
+                || VALUES
+                    .replace_all(query.as_bytes(), b"")
+                    .windows(2)
+                    .any(|pair| pair == VARIABLE.as_bytes())
+                || !has_column(plugin)
+                    && plugin
+                        .get("partition_lower_bound")
+                        .or(plugin.get("partition_upper_bound"))
+                        .is_some(),
             joins_or_computes: query.contains('(') || has_any(&["join"]),
             table: table.and_then(bare_table),
             looks_rows_up: matches!(words[0], "update" | "delete" | "merge"),
-            has_own_upsert: has_any(&["conflict"]),
+            may_upsert: has_any(&["conflict"]) || query.starts_with(VARIABLE),
             key_column: keys
                 .first()
                 .and_then(Value::as_text)
@@ -107,13 +110,20 @@ impl Jdbc {
 
     /// Whether its query is known to give a column of just that name. With `*`, the sink could not find its key otherwise.
     pub fn selects(&self, column: &str) -> bool {
-        let words = self
+        let query = self
             .query
-            .iter()
-            .flat_map(|query| query.split([' ', ',', '.']));
-        words
-            .take_while(|word| !word.eq_ignore_ascii_case("from"))
-            .any(|word| word == "*" || word == column)
+            .as_deref()
+            .filter(|_| !self.joins_or_computes)
+            .unwrap_or_default();
+        let words = query
+            .split(' ')
+            .skip(1)
+            .take_while(|word| !word.eq_ignore_ascii_case("from"));
+        let list = Vec::from_iter(words).join(" ");
+        let mut names = list
+            .split(',')
+            .filter_map(|item| item.trim().rsplit('.').next());
+        names.any(|name| name == "*" || name == column)
     }
 }
 
@@ -143,4 +153,14 @@ pub(super) fn parameters(plugin: &Value) -> impl Iterator<Item = (&str, &str)> {
         .into_iter()
         .flat_map(|(_, parameters)| parameters.split('&'))
         .filter_map(|parameter| parameter.split_once('='))
+}
+
+/// Whether a variable stands in its URL where it may hold parameters.
+pub(super) fn may_hide_parameters(plugin: &Value) -> bool {
+    let url = plugin.text("url").unwrap_or_default();
+    let last = url
+        .rsplit_once(VARIABLE)
+        .filter(|(_, rest)| rest.find('}').is_some_and(|end| end + 1 == rest.len()));
+    url.starts_with(VARIABLE)
+        || last.is_some_and(|(before, _)| !before.ends_with(['/', '=', '_', ':']))
 }

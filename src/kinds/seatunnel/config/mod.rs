@@ -15,8 +15,8 @@ pub use editing::apply;
 pub use jdbc::bare_table;
 pub use plugin::{Knob, Plugin, Setting};
 
-use super::connectors::Splits;
-use crate::diagnosis::Block;
+use super::connectors::{Role, Splits};
+use crate::diagnosis::{Block, Change};
 use crate::kinds::seatunnel::job_files::own_name;
 use crate::model::secrets;
 use hocon::SyntaxError;
@@ -199,6 +199,29 @@ impl JobConfig {
             || differ(self.bytes_per_second, other.bytes_per_second)
     }
 
+    /// Whether all that made the change safe in `other` holds here too.
+    fn takes_as_safely(&self, change: &Change, other: &Self) -> bool {
+        let hazards = |config: &Self| {
+            let of = |plugin: &Plugin| {
+                plugin
+                    .jdbc
+                    .as_ref()
+                    .map(|jdbc| (jdbc.must_run_once, jdbc.may_upsert))
+            };
+            let plugins = config.sources.iter().chain(&config.sinks);
+            Vec::from_iter(
+                plugins.map(|plugin| (of(plugin), plugin.splits(), plugin.may_have(Role::OneLane))),
+            )
+        };
+        match change.parameter.unwrap_or(change.key) {
+            "where_condition" => self.movable_filter == other.movable_filter,
+            "partition_column" | "partition_num" | "parallelism" | "reWriteBatchedInserts" => {
+                hazards(self) == hazards(other) && self.key_column() == other.key_column()
+            }
+            _ => true,
+        }
+    }
+
     pub fn limits_its_rate(&self) -> bool {
         self.rows_per_second != Setting::Unset || self.bytes_per_second != Setting::Unset
     }
@@ -241,8 +264,23 @@ fn movable_filter(root: &Value, quote: char) -> Option<String> {
             .iter()
             .chain(&sinks)
             .all(|(_, other)| takes_the_source(other) != Some(true));
-    let query = first.text("query").filter(|_| {
-        name.eq_ignore_ascii_case("Sql") && is_only_taker && source.get("table_list").is_none()
+    let blocks = root
+        .fields()
+        .iter()
+        .filter(|field| field.key != "env")
+        .map(|field| &field.value);
+    let plugins = transforms.iter().chain(&sinks).map(|&(_, plugin)| plugin);
+    let may_have_more = [root]
+        .into_iter()
+        .chain(blocks)
+        .chain(plugins)
+        .any(Value::has_include);
+    let query = first.text("query").filter(|query| {
+        name.eq_ignore_ascii_case("Sql")
+            && is_only_taker
+            && !may_have_more
+            && !query.contains(VARIABLE)
+            && source.get("table_list").is_none()
     })?;
     staintrace_sql::movable_condition(query, quote).filter(|_| secrets::mask(query) == query)
 }

@@ -94,12 +94,7 @@ impl Plugin {
                 {
                     Setting::Unknown
                 }
-                Setting::Unset
-                    if within == Some("url")
-                        && value
-                            .text("url")
-                            .is_some_and(|url| url.starts_with(VARIABLE)) =>
-                {
+                Setting::Unset if within == Some("url") && jdbc::may_hide_parameters(value) => {
                     Setting::Unknown
                 }
                 setting => setting,
@@ -126,9 +121,9 @@ impl Plugin {
             knobs,
             jdbc: (is_jdbc && !value.has_include()).then(|| Jdbc::of(value)),
             has_several_tables: tables.is_some_and(|tables| tables.items().len() > 1),
-            skips_snapshot: value
-                .text("startup.mode")
-                .is_some_and(|mode| !mode.eq_ignore_ascii_case("initial")),
+            skips_snapshot: value.text("startup.mode").is_some_and(|mode| {
+                !mode.eq_ignore_ascii_case("initial") && !mode.contains(VARIABLE)
+            }),
         }
     }
 

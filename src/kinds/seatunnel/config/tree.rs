@@ -41,7 +41,32 @@ pub static WITH_DEFAULT: LazyLock<Regex> =
 impl Value {
     /// Each variable that has a default stands for that. No other is looked up, and no include is opened.
     pub fn with_defaults(file: &[u8]) -> Result<Self, SyntaxError> {
-        Self::of(&WITH_DEFAULT.replace_all(file, b"$1"))
+        let mut root = Self::of(&WITH_DEFAULT.replace_all(file, b"$1"))?;
+        if let Ok(written) = Self::in_place(file) {
+            root.take_queries_from(written);
+        }
+        Ok(root)
+    }
+
+    /// A query keeps its variables: another run may give them other values, and a default may be a secret.
+    fn take_queries_from(&mut self, written: Self) {
+        match (&mut self.form, written.form) {
+            (Form::Block(fields), Form::Block(written)) => {
+                for (field, written) in fields.iter_mut().zip(written) {
+                    match field.key == "query" {
+                        true => field.value = written.value,
+                        false => field.value.take_queries_from(written.value),
+                    }
+                }
+            }
+            (Form::List(items), Form::List(written)) => {
+                items
+                    .iter_mut()
+                    .zip(written)
+                    .for_each(|(item, written)| item.take_queries_from(written));
+            }
+            _ => {}
+        }
     }
 
     /// With the places that its parts have in `file`.
@@ -58,10 +83,31 @@ impl Value {
                 .map(|chunk| chunk.valid().to_owned() + &"_".repeat(chunk.invalid().len())),
         );
         let text = text.replace("\r\n", " \n").replace('\r', "\n");
-        match sql_form::is_sql(&text) {
+        let mut root = match sql_form::is_sql(&text) {
             true => sql_form::parse(&text),
             false => hocon::parse(&text, 0..text.len()),
+        }?;
+        root.join_env_blocks();
+        Ok(root)
+    }
+
+    /// HOCON merges blocks of one name, which only for plugins SeaTunnel does not.
+    fn join_env_blocks(&mut self) {
+        let Form::Block(fields) = &mut self.form else {
+            return;
+        };
+        let mut blocks =
+            fields.extract_if(.., |field| field.key == "env" && field.value.is_block());
+        let Some(mut first) = blocks.next() else {
+            return;
+        };
+        for later in blocks {
+            if let (Form::Block(own), Form::Block(more)) = (&mut first.value.form, later.value.form)
+            {
+                own.extend(more);
+            }
         }
+        fields.push(first);
     }
 
     pub fn fields(&self) -> &[Field] {

@@ -74,12 +74,13 @@ pub struct Key {
     /// A second limit, which has to rise with it.
     pub with: Option<Companion>,
     /// The most that one round trip is taken to cost, on a slow link. What takes longer is put down to its rows.
+    /// A size in rows needs it, and so does a rewriting.
     pub trip_ms: Option<f64>,
     /// How likely its default is to be what makes a job slow, for the ranking. Left out, it is a known slow default.
     pub odds: Option<f64>,
     /// For one that is ignored, the key that was probably meant.
     pub instead: Option<String>,
-    /// Those in which it counts. Left out, they are all.
+    /// Those in which it counts, for the reader: a job's files do not show its release. Left out, they are all.
     #[serde(rename = "releases")]
     _releases: Option<String>,
     /// The class or the docs that it was read in.
@@ -206,6 +207,26 @@ impl Database {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn no_row_is_hidden_by_another_or_names_an_unknown_plugin() {
+        for connector in &TABLE.connector {
+            assert!(
+                connector
+                    .names
+                    .iter()
+                    .all(|name| Connector::named(name) == Some(connector)),
+                "{connector:?}"
+            );
+        }
+        let only_keys_known = ["*", "Cassandra", "Console", "Redis"];
+        for plugin in TABLE.key.iter().flat_map(|key| &key.plugins) {
+            assert!(
+                Connector::named(plugin).is_some() || only_keys_known.contains(&&**plugin),
+                "{plugin}"
+            );
+        }
+    }
 
     #[test]
     fn each_row_has_what_its_role_needs() {

@@ -368,9 +368,24 @@ fn tables_that_take_turns_have_their_own_rows_and_rates_under_the_cap() {
             ("shop.payments", 2e5, 10_000.0),
         ];
         for (name, rows, rows_per_s) in expected {
-            assert_near(throughput.table(name).unwrap().rows as f64, rows, 0.05);
             assert_near(
-                throughput.table(name).unwrap().rows_per_s.unwrap(),
+                throughput
+                    .tables
+                    .iter()
+                    .find(|table| table.name == name)
+                    .unwrap()
+                    .rows as f64,
+                rows,
+                0.05,
+            );
+            assert_near(
+                throughput
+                    .tables
+                    .iter()
+                    .find(|table| table.name == name)
+                    .unwrap()
+                    .rows_per_s
+                    .unwrap(),
                 rows_per_s,
                 0.15,
             );
