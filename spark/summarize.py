@@ -4,6 +4,9 @@
 
 Each partition goes through `staintrace summarize -`, and the summaries are merged in a tree. The result is written on
 the driver, for `staintrace report` and `staintrace check`. FLAGS are filters such as `--job ID`, or `--strict`.
+
+A task has no effect but its result, so Spark may retry it. With no records, it writes nothing and exits with 2.
+Spark cannot open a file whose name starts with `_` or `.`, so the driver reads those.
 """
 
 from __future__ import annotations

@@ -1,7 +1,7 @@
 //! Receives traces and lineage over HTTP, and hands them to the queues of `staintrace-writer`.
 //!
 //! **This crate is internal to `staintrace`, and has no stable interface.** It is the `staintrace collect` command,
-//! whose rules are in staintrace's `docs/collect.md`.
+//! whose rules are in staintrace's `docs/tracing.md`.
 
 mod analyzer;
 mod attributes;

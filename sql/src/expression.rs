@@ -1,4 +1,7 @@
 //! The columns that an expression uses, and how.
+//!
+//! The condition of a `CASE` is a transformation, and so is a user-defined aggregate. A window's keys are indirect. With no
+//! schema, a script's variable or a whole-row reference is taken for a column.
 
 use std::sync::Arc;
 

@@ -1,7 +1,7 @@
 //! Table and column lineage from SQL. What cannot be resolved is said, and gives no edge.
 //!
 //! **This crate is internal to `staintrace`, and has no stable interface.** It stands apart so that it can be built
-//! beside the analyzer, and with less optimization. The rules are in staintrace's `docs/lineage.md`.
+//! beside the analyzer, and with less optimization. What it follows is in staintrace's `docs/other-inputs.md`.
 
 mod alter;
 mod catalog;

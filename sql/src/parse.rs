@@ -1,4 +1,7 @@
 //! Text to statements. One that does not parse costs only itself.
+//!
+//! With no dialect declared, `"x"` is a name and not a string. T-SQL's procedures, and its statements with no semicolon
+//! between them, give no edges.
 
 use std::ops::Range;
 

@@ -1,4 +1,7 @@
 //! Who made one side slower than the other. For an improvement, the sides are swapped.
+//!
+//! A rise in a queue is blamed on the work behind it, and one in calls on the service that is called. A fall in the rate is
+//! blamed on the part whose time for a row rose most.
 
 use super::Measure;
 use super::growth::{Growth, Growths};

@@ -1,4 +1,7 @@
-//! The CI gate: limits on a run's figures, and comparisons with earlier runs. `docs/gate.md` and `docs/changes.md` give the method.
+//! The CI gate: limits on a run's figures, and comparisons with earlier runs. `docs/ci.md` describes its use.
+//!
+//! Every run is first reduced to a snapshot. One comparison holds both the checks and the answer to "what changed?", so
+//! `check` and `report` cannot disagree.
 
 mod blame;
 mod cause;

@@ -1,4 +1,7 @@
 //! All that is particular to one producer of records, and the list of them, which is handed down to the layers below.
+//!
+//! A new kind takes a folder, its messages, a `Kind`, its keys in `formats/signature.rs` and a line here. One whose records
+//! are trees of spans implements `spans::HasSpans`, which gives it `Summarizes` and `DescribesRecords`.
 
 mod diagnosing;
 pub mod record;

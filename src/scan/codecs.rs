@@ -1,4 +1,7 @@
 //! Compression and text encodings, each known by its first bytes.
+//!
+//! On zstd files, half of a scan is the library's own time. The checksum is about an eighth, and is verified so that a
+//! corrupt file does not pass unnoticed.
 
 use std::io::{self, BufRead, BufReader, Read};
 

@@ -2,6 +2,9 @@
 //!
 //! A client span's own time is the time that its server span does not cover: on the network, or in a queue before the
 //! server starts its span. So it is the callee's time, though the caller reports it.
+//!
+//! A call is a `CLIENT` span whose children are in one other service, or that has none and names a `peer.service`. A span of
+//! no kind counts too, if its parent is in its own service.
 
 use crate::model::{Role, ShownSpan, Span, Symbol};
 

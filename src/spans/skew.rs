@@ -1,4 +1,7 @@
 //! Spans that lie outside the span that called them, since their host's clock differs from the caller's.
+//!
+//! Each instance of a service is taken to have its own clock, and no duration changes. Other skew cannot be told from real
+//! times, since a server may go on after it has answered.
 
 use std::sync::Arc;
 

@@ -1,4 +1,7 @@
 //! The few statistical tools that the findings and the comparisons share.
+//!
+//! The distributions are conservative bounds, on which the findings' thresholds were scored. statrs 0.19 would loosen them:
+//! the normal threshold for one comparison would fall from 4.29 to 3.72, and binomial tails by 3 to 7 times.
 
 pub mod peers;
 pub mod segments;

@@ -1,10 +1,13 @@
-//! The commands in `docs/guide.md` print what it shows.
+//! The commands in `docs/guide.md` and `docs/ci.md` print what those pages show.
 
 use std::fs;
+
+use walkdir::WalkDir;
 
 use crate::support::{Sandbox, testdata};
 
 const GUIDE: &str = include_str!("../../docs/guide.md");
+const CI: &str = include_str!("../../docs/ci.md");
 /// Stands for any number of lines.
 const LEFT_OUT: &str = "...";
 
@@ -14,10 +17,10 @@ struct Example {
 }
 
 /// Each `$ command` of the `console` blocks, with the lines under it.
-fn examples() -> Vec<Example> {
+fn examples(page: &'static str) -> Vec<Example> {
     let mut examples = Vec::new();
     let mut is_in_console = false;
-    for line in GUIDE.lines() {
+    for line in page.lines() {
         if line.starts_with("```") {
             is_in_console = line == "```console";
         } else if is_in_console {
@@ -43,13 +46,14 @@ fn is_excerpt(shown: &[&str], printed: &[&str]) -> bool {
     }
 }
 
-/// The commands write files, so they run in a copy of `testdata/guide`.
-fn copy_of_the_runs() -> Sandbox {
+/// The commands write files, so they run in a copy of a folder of `testdata`.
+fn copy_of(folder: &str) -> Sandbox {
     let sandbox = Sandbox::new();
-    for run in ["before", "after"] {
-        for file in ["traces.jsonl.gz", "job.conf", "client.log"] {
-            let contents = fs::read(testdata(&format!("guide/{run}/{file}"))).unwrap();
-            sandbox.write(&format!("{run}/{file}"), contents);
+    let root = testdata(folder);
+    for entry in WalkDir::new(&root).into_iter().map(Result::unwrap) {
+        if entry.file_type().is_file() {
+            let name = entry.path().strip_prefix(&root).unwrap();
+            sandbox.write(name.to_str().unwrap(), fs::read(entry.path()).unwrap());
         }
     }
     sandbox
@@ -57,8 +61,17 @@ fn copy_of_the_runs() -> Sandbox {
 
 #[test]
 fn each_command_prints_what_the_guide_shows() {
-    let sandbox = copy_of_the_runs();
-    let examples = examples();
+    assert_examples_hold(GUIDE, "field/default-fetch-far");
+}
+
+#[test]
+fn each_command_prints_what_the_page_on_ci_shows() {
+    assert_examples_hold(CI, "guide");
+}
+
+fn assert_examples_hold(page: &'static str, folder: &str) {
+    let sandbox = copy_of(folder);
+    let examples = examples(page);
     assert!(!examples.is_empty());
 
     let mut exit_code = 0;
@@ -76,7 +89,7 @@ fn each_command_prints_what_the_guide_shows() {
         let printed: Vec<&str> = output.lines().map(str::trim_end).collect();
         assert!(
             is_excerpt(&shown, &printed),
-            "docs/guide.md shows something else for `{command}`, which prints:\n{output}"
+            "the page shows something else for `{command}`, which prints:\n{output}"
         );
     }
 }

@@ -113,7 +113,7 @@ def test_the_catalog_recipe_sends_an_event_too_long_for_an_argument(shell, catal
     (tmp_path / "work/traces").mkdir(parents=True)
     tables = (re.sub(r"shop\.\w+", f"shop.table_{number}", line) for number in range(1_000))
     (tmp_path / "work/traces/wide.jsonl").write_text("\n".join(tables))
-    (recipe,) = (block for block in blocks(ROOT / "docs/lineage.md", "sh") if "$CATALOG" in block)
+    (recipe,) = (block for block in blocks(ROOT / "docs/other-inputs.md", "sh") if "$CATALOG" in block)
 
     shell(recipe, CATALOG=catalog)
 
@@ -124,7 +124,7 @@ def test_the_catalog_recipe_sends_an_event_too_long_for_an_argument(shell, catal
 
 
 def test_the_github_recipe_keeps_each_run_in_a_branch(shell, tmp_path):
-    workflow = yaml.safe_load(blocks(ROOT / "docs/gate.md", "yaml")[0])
+    workflow = yaml.safe_load(blocks(ROOT / "docs/ci.md", "yaml")[0])
     steps = [step["run"] for step in workflow["jobs"]["performance"]["steps"] if "run" in step]
     (tmp_path / "work").mkdir()
     shell("""
@@ -146,7 +146,7 @@ def test_the_github_recipe_keeps_each_run_in_a_branch(shell, tmp_path):
 
 
 def test_the_gitlab_recipe_leaves_its_artifacts(files, shell, tmp_path):
-    job = yaml.safe_load(blocks(ROOT / "docs/gate.md", "yaml")[1])["latency"]
+    job = yaml.safe_load(blocks(ROOT / "docs/ci.md", "yaml")[1])["latency"]
     (tmp_path / "work").mkdir()
     for path in (files / "main.summary", tmp_path / "bin/run-pipeline.sh"):
         shutil.copy(path, tmp_path / "work")

@@ -1,5 +1,8 @@
 //! OTLP's trace messages, with their JSON. They are declared here because the crate that has them brings the whole
 //! OpenTelemetry SDK into the build.
+//!
+//! That crate's JSON would not do either: it has every default field, turns NaN into `null`, and makes `rejectedSpans` a
+//! number.
 
 use std::fmt::Write;
 

@@ -1,4 +1,6 @@
 //! A sink task whose clock differs from its producer's.
+//!
+//! It cannot see an offset smaller than the usual wait, and a fixed delay in the network looks the same.
 
 use super::Evidence;
 use super::wording::tasks_named;

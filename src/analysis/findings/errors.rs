@@ -1,4 +1,6 @@
 //! Rows that a sink routed or dropped as errors, and traces or runs with a failure in them.
+//!
+//! Rows that fail before the sink leave no record, and are not seen.
 
 use std::cmp::Reverse;
 

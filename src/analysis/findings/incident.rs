@@ -1,4 +1,6 @@
 //! A stretch of time in which one stage was so much slower that it matters, with no other finding to explain it.
+//!
+//! It cannot see one that fills nearly all of the run. Its times are those of the slow work, and not of the backlog after it.
 
 use std::ops::Range;
 

@@ -1,4 +1,7 @@
-//! What the records' own times show, with one file for each rule. `docs/latency.md` gives what they cannot see.
+//! What the records' own times show, with one file for each rule.
+//!
+//! A difference has to be more than chance, and has to matter beside a usual record's work. Each rule's file says what it
+//! cannot see.
 
 pub mod clock_skew;
 mod drift;

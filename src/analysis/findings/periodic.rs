@@ -2,6 +2,9 @@
 //!
 //! The test is on the gaps between successive stalls, which have to be whole multiples of one period. Unlike a test on
 //! their phase, it survives a timer that slips; unlike one on equal gaps, it survives stalls that no sampled row met.
+//!
+//! It cannot see a period close to the gap between one task's samples, or stalls that a chronic backlog hides. In a long run,
+//! it finds periods down to about 3 seconds.
 
 use std::cmp::Reverse;
 use std::ops::Range;

@@ -1,4 +1,6 @@
 //! A task or a table whose own work is slow. Tables that only wait behind it are not compared on their waits.
+//!
+//! It cannot see most tasks being slow, the only task of a job, or a slow table in a sink that only buffers.
 
 use super::wording::{Slowness, tasks_named};
 use super::{Evidence, MOST_OF_A_KIND, Shows, Sight};

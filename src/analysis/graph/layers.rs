@@ -1,4 +1,7 @@
 //! A layered layout, after Sugiyama: edges run to later layers, except those that close a cycle.
+//!
+//! It is our own for speed. On one random graph of 1,000 nodes with cycles, at optimization level 1, it took 1.2 ms and had
+//! 10,093 crossings. rust-sugiyama 0.4 took 381 ms and had 12,521, and layout-rs 0.1 took over 20 s.
 
 use super::{Direction, Node};
 

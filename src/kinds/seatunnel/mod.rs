@@ -1,7 +1,7 @@
 //! Apache SeaTunnel: how many rows a second a job moves, what limits them, and which key to change.
 //!
 //! Latency cannot tell that. A slow source or transform adds none, and behind a full queue every lane and table waits.
-//! `docs/diagnosis.md` gives the rules.
+//! So rows are counted, and every answer is read from one `account` of the job's time.
 
 mod account;
 mod advice;

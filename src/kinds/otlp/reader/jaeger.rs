@@ -1,4 +1,6 @@
 //! Jaeger's own JSON, as its download button and its `/api/traces` give it.
+//!
+//! A span's parent is its first `CHILD_OF` reference within the trace, or else its first `FOLLOWS_FROM`.
 
 use std::ops::Range;
 use std::sync::Arc;

@@ -1,4 +1,7 @@
 //! The one search for changes over time: stalls and drifts, in the steps of a lane or of a log.
+//!
+//! It cannot see a stall during start-up, one that the sink's own queue absorbs, or a fall in the rate of a stream that the
+//! sink keeps up with.
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

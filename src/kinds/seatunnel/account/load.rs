@@ -1,4 +1,7 @@
 //! How a lane's threads spend the time in which rows move: from how full the queues are, and how busy each part is.
+//!
+//! A transform that is quicker than the clock's tick is timed by the few records in which the clock ticked. With too few of
+//! those it counts as idle, and the verdict says that it could not be timed.
 
 use std::collections::BTreeMap;
 use std::ops::Range;

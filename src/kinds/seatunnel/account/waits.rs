@@ -1,4 +1,7 @@
 //! Where no id holds a row's number, the waits are all that shows the threads: each is charged to the work that it is for.
+//!
+//! Source reads are not traced, so naming nothing does not rule out a slow source. Behind a queue that is smaller than the
+//! engine's, a transform in the sink's task can be blamed in place of a sink that only buffers.
 
 use crate::analysis::findings::LEADING_SHARE;
 use crate::analysis::{Pipeline, Queue, Stage};

@@ -1,4 +1,6 @@
 //! Lanes that the job has and that read nothing, because the source made too few splits.
+//!
+//! Without the config, it cannot see idle lanes that are numbered above the highest that reads.
 
 use super::{Finding, Subject};
 use crate::diagnosis::{Estimate, Exhibit, Unit};

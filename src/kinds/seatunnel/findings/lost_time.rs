@@ -1,4 +1,7 @@
 //! The account's losses and its drift, as findings.
+//!
+//! A slow start takes the log or the agent to see, and an idle end the log. From a log alone, an outage looks like a stall,
+//! and the rows that a restart repeats look like new ones.
 
 use std::ops::Range;
 

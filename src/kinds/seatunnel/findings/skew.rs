@@ -1,4 +1,6 @@
 //! A lane that gets far more than its share of the rows.
+//!
+//! It is not seen beside a straggler or a slow table, which are reported first.
 
 use super::idle_lanes::could_fill_every_lane;
 use super::{Finding, Subject};

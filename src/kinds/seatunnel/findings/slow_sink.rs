@@ -1,4 +1,6 @@
 //! One of several sinks that holds the others back. All get the same rows at the same rate, so only the queues tell.
+//!
+//! It cannot see sinks that are all slow.
 
 use std::collections::BTreeMap;
 

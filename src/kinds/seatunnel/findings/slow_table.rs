@@ -1,4 +1,6 @@
 //! A table whose turn is slow, in a job that copies one table after another.
+//!
+//! It cannot see a table of under about three batches. Tables whose rows mix need the agent, and are `costly_table`'s.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

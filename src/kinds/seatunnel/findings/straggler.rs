@@ -1,4 +1,6 @@
 //! A lane that moves its rows more slowly than the others do.
+//!
+//! It cannot see anything where most lanes are slow.
 
 use std::collections::BTreeSet;
 use std::ops::Range;

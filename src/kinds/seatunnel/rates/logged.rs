@@ -1,4 +1,7 @@
 //! What the engine's own counts of rows show.
+//!
+//! The rows that are read and not yet written give the limit: a full queue's worth is the sink, and few are the source or a
+//! transform. Where they keep growing, or are few in a job with several sinks, the log cannot tell.
 
 use std::ops::Range;
 

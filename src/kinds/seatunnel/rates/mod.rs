@@ -1,4 +1,7 @@
 //! Rows a second, from the row numbers in the traces or from the counts in a log.
+//!
+//! A row counts once, however many sinks get it. Traces alone do not show the rows after a lane's last sample, nor how many a
+//! transform passes on. A job has rates only if over half of its ids hold a row number, which rules out chance.
 
 mod crowding;
 mod lane;

@@ -1,4 +1,7 @@
 //! What a JVM as a whole did between some of its moments.
+//!
+//! In dumps, collections are the CPU time of the threads that work during a pause, so the concurrent work of ZGC and
+//! Shenandoah is not seen.
 
 use super::{Jvm, Moment};
 use crate::model::MILLISECOND_NS;

@@ -1,4 +1,6 @@
 //! What a stack shows: what its thread is doing, in which call, and what that waits on.
+//!
+//! A transform is named by its class, so two of one class in a chain are not told apart.
 
 use std::collections::HashMap;
 use std::sync::Arc;

@@ -1,4 +1,6 @@
 //! How fast a job could go after one change, and what would limit it then.
+//!
+//! An estimate for more lanes assumes that the databases scale. One is "at most" where some part's work cannot be seen.
 
 mod at_median;
 

@@ -1,4 +1,4 @@
-//! Why a streaming query's batches are slow. `docs/spark.md` gives the rules.
+//! Why a streaming query's batches are slow. Each rule has a file, and the verdict is the first finding.
 
 mod details;
 mod failure;

@@ -1,4 +1,6 @@
 //! Progress reports to micro-batches: each once, however many forms it was found in.
+//!
+//! A log's first batch begins a run only if it is batch 0, follows the last batch of an earlier run, or has no input rate.
 
 use std::sync::Arc;
 
