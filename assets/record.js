@@ -30,11 +30,14 @@ function drawLanes(record, className, lanes) {
   return element("div", { class: `lanes ${className}` }, ...rows, element("span"), element("div", { class: "ruler" }, ...ends));
 }
 
-/** The shortest, while together they take under 1%. It is `folded` of `src/report/figures.rs`.
+const MOST_STAGE_LANES = 16;
+
+/** The shortest, while together they take under 1%, as in `folded` of `src/report/figures.rs`, or are too many to show.
  * @type {(record: TraceRecord) => Step[]} */
 function foldedStages({ stages, latencyNs }) {
   let sumNs = 0;
-  const folded = stages.toSorted((one, other) => one.gapNs - other.gapNs).filter((step) => (sumNs += step.gapNs) < 0.01 * latencyNs);
+  const folded = stages.toSorted((one, other) => one.gapNs - other.gapNs)
+    .filter((step, rank) => (sumNs += step.gapNs) < 0.01 * latencyNs || rank < stages.length - MOST_STAGE_LANES);
   return folded.length > 1 ? folded : [];
 }
 

@@ -1,4 +1,4 @@
-//! What a value may hold. `docs/input.md` lists the limits.
+//! What a value may hold. `docs/reference.md` lists the limits.
 
 use std::ops::Range;
 

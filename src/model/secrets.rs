@@ -1,5 +1,5 @@
 //! Masks passwords, tokens and signatures. Every name and message from the input passes here before it is kept, so
-//! nothing later has to care.
+//! nothing later has to care. A summary is masked as it is read, too, since its release may not have done so.
 
 use std::borrow::Cow;
 use std::sync::LazyLock;

@@ -193,3 +193,17 @@ fn only_that_part_of_a_filter_is_moved_which_the_database_cannot_make_stricter()
     }
     assert_eq!(moved("n = 7", "Console { source_table_name = a }"), None);
 }
+
+#[test]
+fn a_job_whose_traces_end_early_or_see_few_rows_is_judged_by_its_samples() {
+    let cases = [
+        ("two-filters", "source", "Set partition_column"),
+        ("rows-fit-the-queue", "sink", "give the table an index"),
+        ("buffered-kafka-sink", "sink", "Raise batch.size"),
+    ];
+    for (name, limit, words) in cases {
+        let job = Sandbox::new().json(&[&testdata(&format!("agent/{name}"))])["jobs"][0].take();
+        assert_eq!(job["throughput"]["limit"], limit, "{name}");
+        assert_has(job["advice"][0]["text"].as_str().unwrap(), &[words]);
+    }
+}

@@ -411,6 +411,9 @@ fn the_change_comes_first_on_the_terminal_the_page_and_in_markdown() {
     let (_, from_heading) = page.split_once("<h1>").unwrap();
     assert!(from_heading.starts_with("Worse: "));
     let (_, stages) = page.split_once("<table class=\"growth\">").unwrap();
-    assert_has(stages.split_once("</table>").unwrap().0, &["front: call stock"]);
+    assert_has(
+        stages.split_once("</table>").unwrap().0,
+        &["front: call stock"],
+    );
     assert_has(&page, &["Typical before", "Typical now"]);
 }

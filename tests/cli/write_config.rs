@@ -342,6 +342,14 @@ fn a_query_is_split_only_where_the_rows_stay_the_same() {
             r#"query = "select * from ${table} where day = '${day}'""#,
             &by_the_users_choice,
         ),
+        (r#"query = "select * from t;""#, &by_id),
+        (r#"query = "select * from t where a = 'b';""#, &None),
+        (r#"query = "select * from t -- all""#, &None),
+        (r#"query = "select distinct on (id) * from t""#, &None),
+        (
+            r#"query = "select * from t", partition_column = seq, partition_num = 1"#,
+            &None,
+        ),
         (r#"query = "select * from t ${tail}""#, &None),
         (r#"query = "select * from t offset 5""#, &None),
         (
@@ -360,6 +368,76 @@ fn a_query_is_split_only_where_the_rows_stay_the_same() {
     for (source, expected) in cases {
         assert_eq!(&split_by(source), expected, "{source}");
     }
+}
+
+#[test]
+fn lanes_are_added_only_where_the_job_still_runs_and_keeps_each_keys_last_row() {
+    let (by_id, by_seq) = (
+        "Jdbc { query = q, partition_column = id }",
+        "Jdbc { query = q, partition_column = seq }",
+    );
+    let cases = [
+        (by_seq, "Console {}", true),
+        (by_id, "Jdbc { primary_keys = [ID, day] }", true),
+        (by_seq, "Jdbc { primary_keys = [id] }", false),
+        (
+            by_seq,
+            r#"Jdbc { primary_keys = ["${primary_key}"] }"#,
+            true,
+        ),
+        (
+            by_seq,
+            r#"Paimon { paimon.table.primary-keys = "a,b" }"#,
+            false,
+        ),
+        (
+            by_id,
+            r#"Jdbc { query = "insert into t values (?) on conflict (id) do nothing" }"#,
+            true,
+        ),
+        (
+            by_seq,
+            r#"Jdbc { query = "update t set seq = ? where id = ?" }"#,
+            false,
+        ),
+        (
+            by_id,
+            r#"Jdbc { query = "insert into t values (?) on duplicate key update a = 1" }"#,
+            false,
+        ),
+        ("MySQL-CDC { server-id = 5400 }", "Console {}", false),
+        (
+            r#"MySQL-CDC { server-id = "5400-5402" }"#,
+            "Console {}",
+            false,
+        ),
+        (
+            r#"MySQL-CDC { server-id = "5400-5403" }"#,
+            "Console {}",
+            true,
+        ),
+    ];
+    for (source, sink, is_safe) in cases {
+        let changes = advised(&format!(
+            "env {{ execution.parallelism = 4 }}\nsource {{ {source} }}\nsink {{ {sink} }}"
+        ));
+        assert_eq!(
+            changes.contains(&"parallelism=4".to_owned()),
+            is_safe,
+            "{source} {sink}"
+        );
+    }
+}
+
+#[test]
+fn a_query_loses_its_semicolon_when_it_is_split() {
+    let changes = advised(
+        "env { parallelism = 4 }\nsource { Jdbc { query = \"select * from t; \" } }\nsink { Console {} }",
+    );
+    assert!(
+        changes.contains(&r#"query="select * from t""#.to_owned()),
+        "{changes:?}"
+    );
 }
 
 #[test]

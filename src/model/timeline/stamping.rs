@@ -1,4 +1,7 @@
-//! From a row's stamps to its stages. `docs/stamps.md` gives the rules and their reasons.
+//! From a row's stamps to its stages. `docs/reference.md` gives the rules.
+//!
+//! A row that goes to several sinks carries its siblings' stamps. They are dropped only if its own sink task stamped it.
+//! Of several `QUEUE_IN` in a row by one task, the first stays. Equal times keep their recorded order.
 
 use super::{Step, Timeline};
 use crate::model::{Clock, Outcome, StageId, StampKind, TaskId};

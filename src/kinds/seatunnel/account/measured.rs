@@ -129,7 +129,13 @@ impl<'a> Measured<'a> {
         if self.gc_share() >= TOO_MUCH_OVERHEAD && length_ns(&tally.time_ns) >= 2 * SECOND_NS {
             Some(Limit::Gc)
         } else if tally.samples < ENOUGH_SAMPLES {
-            largest.filter(|_| tally.samples >= FEWEST_ALIKE && self.share_of(largest) > 0.99)
+            let least_share = if tally.samples >= 2 * FEWEST_ALIKE {
+                0.8
+            } else {
+                0.99
+            };
+            largest
+                .filter(|_| tally.samples >= FEWEST_ALIKE && self.share_of(largest) > least_share)
         } else if self.share_of(Some(Limit::Checkpoint)) >= TOO_MUCH_OVERHEAD {
             Some(Limit::Checkpoint)
         } else if on_cpu >= 0.5 && tally.gauges.are_cores_full() {

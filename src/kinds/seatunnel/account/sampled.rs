@@ -6,7 +6,7 @@ use super::measured::ENOUGH_SAMPLES;
 use super::{Account, Budget, LOG_PRECISION_NS, Lag, Loss, Lost, Measured, SHORTEST_STANDSTILL_NS};
 use crate::diagnosis::{Limit, State, TimeUse, Use};
 use crate::kinds::seatunnel::Facts;
-use crate::kinds::seatunnel::rates::{LEAST_RATIO_TO_PAUSES, length_ns};
+use crate::kinds::seatunnel::rates::{LEAST_RATIO_TO_PAUSES, START_UP_ROWS, length_ns};
 use crate::kinds::seatunnel::threads::{Doing, Frozen, Paced, Timeline};
 
 const PAUSES_TO_COMPARE: usize = 10;
@@ -80,6 +80,17 @@ impl<'a> Account<'a> {
                 present = Some(measured);
             }
         }
+        // Rows count as written once they are queued. Where all fit into the queues, the writing after that is the job's pace.
+        let lanes = self
+            .lanes
+            .as_ref()
+            .map_or(1, |lanes| lanes.lanes.len() as u64);
+        if self.rows_read <= START_UP_ROWS * lanes {
+            self.losses.retain(|loss| {
+                loss.is_ongoing
+                    || !matches!((loss.what, loss.used), (Lost::AfterLastRow, Use::Write))
+            });
+        }
         // A slowdown that lasts is the job's pace.
         let is_lost = |time_ns| {
             self.losses
@@ -122,8 +133,17 @@ impl<'a> Account<'a> {
     /// A few samples, or a short stretch of a long job, do not overrule what its other files show.
     fn yields_to(&self, moving: &Measured<'_>) -> bool {
         let (tally, limit) = (&moving.tally, moving.limit());
+        // Half as many will do, if hardly any of them finds the rows waiting for the part that was inferred.
+        let is_unseen =
+            |known: Limit| known.component().is_some() && moving.share_of(Some(known)) < 0.15;
+        let enough = ENOUGH_SAMPLES
+            / if self.budget.limit.is_some_and(is_unseen) {
+                2
+            } else {
+                1
+            };
         let is_representative =
-            tally.samples >= ENOUGH_SAMPLES && 4 * length_ns(&tally.time_ns) >= self.moving_ns();
+            tally.samples >= enough && 4 * length_ns(&tally.time_ns) >= self.moving_ns();
         match (self.budget.limit, limit) {
             (None, _) => tally.samples > 1,
             (Some(_), None) => false,

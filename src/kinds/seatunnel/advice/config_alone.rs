@@ -42,7 +42,14 @@ pub fn for_config_alone(config: &JobConfig) -> Vec<Advice> {
     );
     candidates.extend(memory::in_config(config).chain(rate_limit::in_config(config)));
     let mut advice = ranked(candidates);
-    advice.extend(advice.is_empty().then(|| message!("advice-record").into()));
+    if advice.is_empty() {
+        let mut knobs = config.plugins().flat_map(|plugin| &plugin.knobs);
+        let unread =
+            knobs.find(|knob| knob.setting == Setting::Unknown && !knob.key.tries.is_empty());
+        let unread = unread.map(|knob| message!("value-not-read", key = knob.key.name.as_str()));
+        advice
+            .push(Message::paragraph(unread.into_iter().chain([message!("advice-record")])).into());
+    }
     advice
 }
 
@@ -71,12 +78,16 @@ fn respelt(plugin: &Plugin, config: &JobConfig) -> Vec<Candidate> {
             .filter(|knob| knob.setting == Setting::Unset)?;
         let is_larger = matches!(knob.key.role, Role::Fetch | Role::Batch | Role::Split)
             && Some(value) > knob.key.default;
-        let text = message!(
-            "advice-respell",
-            written = stray.written.as_str(),
-            plugin = plugin.noun(Some(config)),
-            key = meant
-        );
+        let (written, noun) = (stray.written.as_str(), plugin.noun(Some(config)));
+        let text = match knob.key.within.as_deref().filter(|_| written == meant) {
+            Some(block) => message!("advice-move-key", key = meant, plugin = noun, block = block),
+            None => message!(
+                "advice-respell",
+                written = written,
+                plugin = noun,
+                key = meant
+            ),
+        };
         is_larger.then(|| {
             Candidate::new(
                 Advice::changing(vec![plugin.change(meant, value)], text),

@@ -1,4 +1,6 @@
 //! Lanes, and the splits that feed them.
+//!
+//! A config shows neither a topic's partitions nor a folder's files, so for those the advice says how many it needs.
 
 use serde_json::Value;
 
@@ -7,7 +9,7 @@ use super::situation::{Cost, Situation};
 use super::{Candidate, memory};
 use crate::diagnosis::{Advice, Change, Limit, Subject};
 use crate::kinds::seatunnel::JobConfig;
-use crate::kinds::seatunnel::config::{Plugin, Setting};
+use crate::kinds::seatunnel::config::{Jdbc, Plugin, Setting};
 use crate::kinds::seatunnel::connectors::{Role, Splits};
 use crate::kinds::seatunnel::threads::Doing;
 use crate::language::{Message, message};
@@ -110,13 +112,16 @@ pub fn against_skew(config: Option<&JobConfig>) -> Advice {
     }
 }
 
-/// Why more working lanes could fail the job, or alter its rows.
-fn objection(config: &JobConfig) -> Option<Message> {
+/// Why that many working lanes could fail the job, or alter its rows.
+pub fn objection(config: &JobConfig, lanes: usize) -> Option<Message> {
     let of_source = config.sources.iter().find_map(|source| match &source.jdbc {
         _ if source.splits().is_none() => Some(message!(
             "advice-one-reader",
             plugin = source.noun(Some(config))
         )),
+        _ if source.most_lanes.is_some_and(|most| most < lanes) => {
+            Some(message!("advice-server-ids", lanes = lanes))
+        }
         // One that is split already takes that risk today.
         Some(jdbc)
             if jdbc.must_run_once
@@ -125,6 +130,10 @@ fn objection(config: &JobConfig) -> Option<Message> {
         {
             Some(message!("advice-one-query"))
         }
+        Some(jdbc) if config.working_lanes() == Some(1) && !keeps_order(jdbc, config) => {
+            Some(message!("advice-one-order"))
+        }
+        Some(jdbc) if !jdbc.has_partition_column => unwrapping(source).err(),
         _ => None,
     });
     let sink = config
@@ -134,15 +143,49 @@ fn objection(config: &JobConfig) -> Option<Message> {
     of_source.or(sink.map(|sink| message!("advice-one-file", plugin = sink.noun(Some(config)))))
 }
 
+/// A query with no column yet is given one of the sink's key.
+fn keeps_order(source: &Jdbc, config: &JobConfig) -> bool {
+    match source.has_partition_column {
+        true => config.keeps_order_by(source.partition_column.as_deref()),
+        false => !source.reads_tables || config.keeps_order_by(config.key_column()),
+    }
+}
+
+/// What the query needs before the engine can put it inside another.
+pub fn unwrapping(source: &Plugin) -> Result<Option<Change>, Message> {
+    let Some(jdbc) = source.jdbc.as_ref().filter(|jdbc| jdbc.cannot_be_wrapped) else {
+        return Ok(None);
+    };
+    let query = jdbc
+        .query
+        .as_deref()
+        .ok_or_else(|| message!("advice-query-ending"))?;
+    Ok(Some(source.change("query", query)))
+}
+
 /// All that has to change for that many lanes to read, from at least that many splits.
 pub fn spread(config: &JobConfig, lanes: usize, splits: usize) -> Result<Advice, Message> {
-    if let Some(objection) = objection(config) {
+    if let Some(objection) = objection(config, lanes) {
         return Err(objection);
     }
     let (mut changes, mut sentences) = (Vec::new(), Vec::new());
     let is_query = |source: &&Plugin| source.jdbc.as_ref().is_some_and(|jdbc| !jdbc.reads_tables);
     for source in config.sources.iter().filter(is_query) {
         add_splits(source, splits, config, &mut changes, &mut sentences);
+    }
+    let is_by_its_own_key = |source: &&Plugin| {
+        source
+            .jdbc
+            .as_ref()
+            .is_some_and(|jdbc| jdbc.reads_tables && !jdbc.has_partition_column)
+    };
+    if let Some((source, column)) = config
+        .only_source()
+        .filter(is_by_its_own_key)
+        .zip(config.key_column())
+    {
+        changes.push(source.change(PARTITION_COLUMN, column));
+        sentences.push(message!("advice-split-table-by-key", column = column));
     }
     let adds_lanes = config.lanes().is_some_and(|present| present < lanes);
     if adds_lanes {
@@ -234,6 +277,7 @@ fn add_splits(
             ),
             None => message!("advice-partition-column", present = present),
         });
+        sentences.extend((!config.keeps_order_by(column)).then(|| message!("column-of-the-key")));
     }
     let present = source.knob(PARTITION_NUM).and_then(|knob| knob.value());
     // Each split may scan the whole table, so a query that is split for the first time gets no more than it needs.
@@ -255,6 +299,10 @@ fn add_splits(
                 suggested = splits
             )
         }));
+    }
+    if let Some(change) = unwrapping(source).ok().flatten() {
+        changes.push(change);
+        sentences.push(message!("advice-query-ending"));
     }
 }
 

@@ -1,12 +1,12 @@
 //! Work that is done in the wrong place: a filter after the read, a costly transform, a shuffle.
 
-use super::Candidate;
 use super::situation::Situation;
+use super::{Candidate, lanes};
 use crate::diagnosis::{Advice, Limit};
 use crate::kinds::seatunnel::JobConfig;
 use crate::kinds::seatunnel::config::Setting;
 use crate::kinds::seatunnel::threads::Doing;
-use crate::language::{message, units};
+use crate::language::{Message, message, units};
 
 const WHERE_CONDITION: &str = "where_condition";
 /// It parses the whole document again for each column.
@@ -50,13 +50,18 @@ fn earlier_filter(situation: &Situation<'_, '_>) -> Option<Candidate> {
         .movable_filter
         .as_ref()
         .filter(|_| source.setting(WHERE_CONDITION) == Setting::Unset);
-    let advice = match condition {
-        Some(condition) => Advice::changing(
-            vec![source.change(WHERE_CONDITION, format!("where {condition}"))],
-            text,
-        )
-        .adding(message!("filter-stays")),
-        None => Advice::from(text).adding(message!("filter-may-differ")),
+    let advice = match (condition, lanes::unwrapping(source)) {
+        (Some(condition), Ok(ending)) => {
+            let why = ending.as_ref().map(|_| message!("advice-query-ending"));
+            let changes = [source.change(WHERE_CONDITION, format!("where {condition}"))]
+                .into_iter()
+                .chain(ending);
+            Advice::changing(
+                changes.collect(),
+                Message::paragraph([text, message!("filter-stays")].into_iter().chain(why)),
+            )
+        }
+        _ => Advice::from(text).adding(message!("filter-may-differ")),
     };
     Some(
         Candidate::new(advice, share * dropped)

@@ -21,7 +21,7 @@ pub use situation::Situation;
 use super::account::Waits;
 use super::{Advice, Finding, Limit, Subject};
 use crate::diagnosis::{LostTime, Pressure, State};
-use crate::language::{message, units};
+use crate::language::{Message, message, units};
 use crate::model::Component;
 
 const MOST_ADVICE: usize = 3;
@@ -215,8 +215,11 @@ impl Situation<'_, '_> {
             Some(Limit::Checkpoint | Limit::Cpu) => {}
             _ => candidates.extend(lanes::more(self)),
         }
+        let sizes = self
+            .costs()
+            .flat_map(|(plugin, cost)| round_trips::fewer(plugin, &cost, self.config()));
+        candidates.extend(round_trips::of_alike_plugins(sizes));
         for (plugin, cost) in self.costs() {
-            candidates.extend(round_trips::fewer(plugin, &cost, self.config()));
             candidates.extend(database::cheaper_rows(plugin, &cost, self));
             candidates.extend(lanes::fewer_splits(plugin, &cost, self.config()));
         }
@@ -261,6 +264,16 @@ impl Situation<'_, '_> {
                 message!("advice-full-machine")
             }
             (None, _) => message!("advice-record"),
+            (Some(_), Some(limit)) if is_all => {
+                let why = self
+                    .config()
+                    .and_then(|config| lanes::objection(config, 2 * config.lanes()?));
+                Message::paragraph(
+                    [message!("advice-no-safe-key", part = limit.noun())]
+                        .into_iter()
+                        .chain(why),
+                )
+            }
             (Some(_), _) => return None,
         };
         Some(text.into())

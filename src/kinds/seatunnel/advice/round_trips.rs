@@ -4,7 +4,7 @@
 //! slowest usual link could explain is taken to be fixed. The rest is the rows' own cost, which no size lowers.
 
 use super::Candidate;
-use super::situation::Cost;
+use super::situation::{Cost, ODDS_OF_ONE_AMONG_SEVERAL};
 use crate::diagnosis::{Advice, Block, Change};
 use crate::kinds::seatunnel::JobConfig;
 use crate::kinds::seatunnel::config::{Knob, Plugin, Setting};
@@ -51,6 +51,35 @@ pub fn fewer(plugin: &Plugin, cost: &Cost, config: Option<&JobConfig>) -> Vec<Ca
         .chain(others)
         .map(|candidate| candidate.at_odds(cost.odds))
         .collect()
+}
+
+/// A lane waits for the slowest of its sinks, so where several need the same key, that is one change, and a surer one.
+pub fn of_alike_plugins(candidates: impl Iterator<Item = Candidate>) -> Vec<Candidate> {
+    let main = |candidate: &Candidate| {
+        Some((
+            candidate.advice.key?,
+            candidate.advice.changes.first()?.block,
+        ))
+    };
+    let mut all: Vec<Candidate> = Vec::new();
+    for candidate in candidates {
+        match all
+            .iter_mut()
+            .find(|alike| main(alike).is_some() && main(alike) == main(&candidate))
+        {
+            Some(alike) => {
+                alike.odds = (alike.odds.max(candidate.odds) / ODDS_OF_ONE_AMONG_SEVERAL).min(1.0);
+                let also = message!(
+                    "advice-likewise",
+                    number = candidate.advice.changes[0].index + 1
+                );
+                alike.advice = alike.advice.clone().adding(also);
+                alike.advice.changes.extend(candidate.advice.changes);
+            }
+            None => all.push(candidate),
+        }
+    }
+    all
 }
 
 /// The part of a plugin's time that its smallest trips explain.

@@ -11,6 +11,9 @@ use crate::model::{Component, SECOND_NS};
 /// From here on, a lane is taken to fill a core, and its databases another.
 const FAST_LANE_ROWS_PER_S: f64 = 50_000.0;
 
+/// That the time is a plugin's own, where the files do not tell it from others of its block.
+pub const ODDS_OF_ONE_AMONG_SEVERAL: f64 = 0.7;
+
 pub struct Situation<'a, 'b> {
     pub account: &'b Account<'a>,
     pub files: JobFiles<'a>,
@@ -143,7 +146,8 @@ impl<'a, 'b> Situation<'a, 'b> {
     pub(super) fn lane_rows_per_s(&self) -> Option<f64> {
         let account = self.account;
         let rate = match (&account.load, &account.logged) {
-            (Some(load), _) => load.lane_rows_per_s,
+            // Traces that end while the buffers still fill show more than the whole job did.
+            (Some(load), _) => load.lane_rows_per_s.min(account.moving_rows_per_s()),
             (None, Some(logged)) if logged.is_backed_up() => {
                 account.moving_rows_per_s() / logged.full_lanes().max(1) as f64
             }
@@ -228,7 +232,7 @@ impl<'a, 'b> Situation<'a, 'b> {
             .flat_map(|(block, part)| {
                 let (suspects, mut cost) = (self.suspects(block), self.cost_of(part));
                 if suspects.len() > 1 {
-                    cost.odds *= 0.7;
+                    cost.odds *= ODDS_OF_ONE_AMONG_SEVERAL;
                 }
                 suspects
                     .into_iter()

@@ -23,6 +23,10 @@ pub struct Jdbc {
     /// A source with `table_path` or `table_list`, which the engine splits by the table's key.
     pub reads_tables: bool,
     pub has_partition_column: bool,
+    /// The name of that column, where there is just one.
+    pub partition_column: Option<String>,
+    /// Its query ends in `;` or in a comment, so it fails inside the one that the engine wraps around it to split or filter it.
+    pub cannot_be_wrapped: bool,
     /// Its splits together may give other rows than the whole: its query sorts, limits, samples or asks for the time, or a
     /// variable may do so; or it has bounds that only a column would put into force.
     pub must_run_once: bool,
@@ -82,7 +86,14 @@ impl Jdbc {
                 .items()
                 .iter()
                 .any(has_column),
+            partition_column: plugin.text("partition_column").and_then(bare_table),
+            cannot_be_wrapped: query.ends_with(';')
+                || plugin
+                    .text("query")
+                    .and_then(|query| query.lines().last())
+                    .is_some_and(|last| last.contains("--")),
             must_run_once: !query.is_empty() && !is_a_read
+                || words.windows(2).any(|pair| pair == ["distinct", "on"])
                 || has_any(&Vec::from_iter(NOT_REPEATABLE.split_whitespace()))
                 || VALUES
                     .replace_all(query.as_bytes(), b"")
@@ -110,6 +121,9 @@ impl Jdbc {
 
     /// Whether its query is known to give a column of just that name. With `*`, the sink could not find its key otherwise.
     pub fn selects(&self, column: &str) -> bool {
+        if self.reads_tables && self.table.is_some() && self.query.is_none() {
+            return true;
+        }
         let query = self
             .query
             .as_deref()
@@ -125,6 +139,25 @@ impl Jdbc {
             .filter_map(|item| item.trim().rsplit('.').next());
         names.any(|name| name == "*" || name == column)
     }
+}
+
+/// The columns by which a sink's statement replaces rows: none, where it does not name them. `None` where it only adds rows.
+pub(super) fn key_in(statement: &str) -> Option<Vec<String>> {
+    static REPLACES: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?is-u)\bconflict\s*\(([^)]*)|^\s*(?:update|delete)\b.*\bwhere\b(.*)|\b(?:conflict|duplicate|ignore)\b|^\s*(?:replace|merge|upsert|\$\{)")
+            .expect("the pattern is valid")
+    });
+    let found = REPLACES.captures(statement.as_bytes())?;
+    let names = found
+        .get(1)
+        .or(found.get(2))
+        .map_or("", |names| &statement[names.range()]);
+    Some(
+        names
+            .split(|character| !is_in_a_name(character))
+            .map(String::from)
+            .collect(),
+    )
 }
 
 fn is_in_a_name(character: char) -> bool {

@@ -12,7 +12,7 @@ mod strays;
 mod tree;
 
 pub use editing::apply;
-pub use jdbc::bare_table;
+pub use jdbc::{Jdbc, bare_table};
 pub use plugin::{Knob, Plugin, Setting};
 
 use super::connectors::{Role, Splits};
@@ -174,6 +174,17 @@ impl JobConfig {
             .then_some(column)
     }
 
+    /// Whether each sink would keep the same row of a key, were the source's rows divided among lanes by that column.
+    pub fn keeps_order_by(&self, column: Option<&str>) -> bool {
+        let is_in = |key: &Vec<String>| {
+            column.is_some_and(|column| key.iter().any(|own| own.eq_ignore_ascii_case(column)))
+        };
+        self.sinks
+            .iter()
+            .filter_map(|sink| sink.replaces_by.as_ref())
+            .all(is_in)
+    }
+
     /// Whether its JDBC sources can be split with no help from the user.
     pub fn has_splits_or_a_key(&self) -> bool {
         let is_split = |source: &Plugin| {
@@ -203,18 +214,35 @@ impl JobConfig {
     fn takes_as_safely(&self, change: &Change, other: &Self) -> bool {
         let hazards = |config: &Self| {
             let of = |plugin: &Plugin| {
-                plugin
-                    .jdbc
-                    .as_ref()
-                    .map(|jdbc| (jdbc.must_run_once, jdbc.may_upsert))
+                plugin.jdbc.as_ref().map(|jdbc| {
+                    (
+                        jdbc.must_run_once,
+                        jdbc.may_upsert,
+                        jdbc.cannot_be_wrapped,
+                        config.keeps_order_by(jdbc.partition_column.as_deref()),
+                    )
+                })
             };
             let plugins = config.sources.iter().chain(&config.sinks);
-            Vec::from_iter(
-                plugins.map(|plugin| (of(plugin), plugin.splits(), plugin.may_have(Role::OneLane))),
-            )
+            Vec::from_iter(plugins.map(|plugin| {
+                (
+                    of(plugin),
+                    plugin.splits(),
+                    plugin.most_lanes,
+                    plugin.may_have(Role::OneLane),
+                )
+            }))
         };
         match change.parameter.unwrap_or(change.key) {
-            "where_condition" => self.movable_filter == other.movable_filter,
+            "where_condition" => {
+                self.movable_filter == other.movable_filter && hazards(self) == hazards(other)
+            }
+            "query" => {
+                self.sources
+                    .get(change.index)
+                    .and_then(|source| source.jdbc.as_ref()?.query.as_deref())
+                    == change.value.as_str()
+            }
             "partition_column" | "partition_num" | "parallelism" | "reWriteBatchedInserts" => {
                 hazards(self) == hazards(other) && self.key_column() == other.key_column()
             }

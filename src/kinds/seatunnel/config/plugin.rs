@@ -77,6 +77,11 @@ pub struct Plugin {
     pub has_several_tables: bool,
     /// A CDC source that reads only the changes.
     pub skips_snapshot: bool,
+    /// Each lane of a MySQL-CDC source takes one of the ids in its `server-id`.
+    pub most_lanes: Option<usize>,
+    /// Of the rows that agree in these columns, a sink keeps one, so their order counts. `None` where it keeps all, or goes
+    /// by the source's own key.
+    pub replaces_by: Option<Vec<String>>,
 }
 
 impl Plugin {
@@ -120,6 +125,8 @@ impl Plugin {
             strays: strays::find(value, &knobs, Key::all_of(name, block)),
             knobs,
             jdbc: (is_jdbc && !value.has_include()).then(|| Jdbc::of(value)),
+            most_lanes: value.text("server-id").map(ids_in),
+            replaces_by: (block == Block::Sink).then(|| replaces_by(value)).flatten(),
             has_several_tables: tables.is_some_and(|tables| tables.items().len() > 1),
             skips_snapshot: value.text("startup.mode").is_some_and(|mode| {
                 !mode.eq_ignore_ascii_case("initial") && !mode.contains(VARIABLE)
@@ -147,6 +154,8 @@ impl Plugin {
             jdbc: None,
             has_several_tables: false,
             skips_snapshot: false,
+            most_lanes: None,
+            replaces_by: None,
         }
     }
 
@@ -172,6 +181,42 @@ impl Plugin {
     pub fn splits(&self) -> Option<Splits> {
         self.connector?.splits.filter(|_| !self.skips_snapshot)
     }
+}
+
+fn ids_in(range: &str) -> usize {
+    let ends = range.split_once('-').and_then(|(first, last)| {
+        first
+            .trim()
+            .parse::<usize>()
+            .ok()
+            .zip(last.trim().parse::<usize>().ok())
+    });
+    ends.map_or(1, |(first, last)| {
+        last.saturating_sub(first).saturating_add(1)
+    })
+}
+
+fn replaces_by(sink: &Value) -> Option<Vec<String>> {
+    const NAMES: [&str; 5] = [
+        "primary_keys",
+        "primary_key",
+        "primary-key",
+        "paimon.table.primary-keys",
+        "iceberg.table.primary-keys",
+    ];
+    let Some(key) = NAMES.iter().find_map(|name| sink.get(name)) else {
+        return jdbc::key_in(sink.text("query")?);
+    };
+    let columns = Vec::from_iter(
+        key.items()
+            .iter()
+            .filter_map(Value::as_text)
+            .flat_map(|list| list.split(',')),
+    );
+    let is_the_sources = columns
+        .iter()
+        .all(|column| column.contains("${primary_key}"));
+    (!is_the_sources).then(|| columns.into_iter().filter_map(jdbc::bare_table).collect())
 }
 
 fn keys_that_count(
