@@ -299,6 +299,7 @@ advice-query-ending = Remove the ; or the comment that ends the query: to split 
 advice-server-ids = For { $lanes } lanes, first give server-id a range of as many ids that no other reader of that MySQL uses: with fewer, the job fails.
 advice-split-table-by-key = Set partition_column of the source to { $column }, the sink's primary key, so that the rows of one key stay in one lane.
 column-of-the-key = It has to be part of the key by which the sink replaces rows, so that they keep their order.
+key-in-one-split = The rows of one key of the sink have to come from one partition, file or row of the source, or lanes change which of them is kept.
 advice-one-order = Add lanes only if partition_column is part of the sink's key: the sink keeps one row for each key, and lanes would change which.
 advice-no-safe-key = No key is known that speeds up { $part } here and keeps the rows as they are.
 advice-one-file = Leave the lanes as they are: { $plugin } names its own files, so two lanes could write to one.

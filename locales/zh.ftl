@@ -269,6 +269,7 @@ advice-query-ending = 请去掉查询末尾的分号或注释：引擎在分片�
 advice-server-ids = 要使用 { $lanes } 个通道，请先为 server-id 设置同样多个、且未被该 MySQL 的其他读取方使用的 ID 范围：ID 不足时作业会失败。
 advice-split-table-by-key = 请将数据源的 partition_column 设为写入端的主键 { $column }，使同一个键的行留在同一个通道。
 column-of-the-key = 该列必须属于写入端用来替换行的键，这样同一个键的行才能保持顺序。
+key-in-one-split = 写入端同一个键的各行必须来自数据源的同一个分区、文件或同一行，否则多个通道会改变保留的是哪一行。
 advice-one-order = 只有 partition_column 属于写入端的键时才可增加通道：写入端对每个键只保留一行，多个通道会改变保留的是哪一行。
 advice-no-safe-key = 在此情形下，没有已知的配置项能在不改变结果的前提下加快{ $part }。
 advice-one-file = 请保持通道数不变：{ $plugin }自行命名文件，两个通道可能写入同一个文件。

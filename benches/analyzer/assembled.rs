@@ -78,9 +78,9 @@ const SHAPE: [SpanShape; 8] = [
     span(0, 2, "INSERT", 28..38),
 ];
 
-/// 125,000 traces of eight spans, in a file for each of three services and 512 spans to a line. The queries take one of
+/// Traces of eight spans, in a file for each of three services and 512 spans to a line. The queries take one of
 /// `names` names.
-pub fn write_spans(base: &Path, names: u64) -> Result<()> {
+pub fn write_spans(base: &Path, spans: u64, names: u64) -> Result<()> {
     let services = ["front", "enrich", "store"];
     let mut rng = Rng::with_seed(1);
     let mut files = services
@@ -88,7 +88,7 @@ pub fn write_spans(base: &Path, names: u64) -> Result<()> {
         .into_iter()
         .collect::<Result<Vec<_>, _>>()?;
     let mut waiting: [Vec<Value>; 3] = Default::default();
-    let traces = SPANS / SHAPE.len() as u64;
+    let traces = spans / SHAPE.len() as u64;
     for trace in 1..=traces {
         let trace_id = rng.u128(..);
         let ids = SHAPE.map(|_| rng.u64(1..));

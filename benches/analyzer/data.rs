@@ -5,9 +5,10 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, bail, ensure};
-use staintrace_simulator::{Cause, Job, write_job};
+use staintrace_simulator::{Cause, Job, Shape, add_agents_stamps, write_job};
 use walkdir::WalkDir;
 
+use crate::assembled::SPANS;
 use crate::sweep;
 
 pub const GENERATE_FLAG: &str = "--generate";
@@ -41,15 +42,19 @@ pub fn generate(name: &str) -> Result<()> {
     _ = fs::remove_dir_all(&unfinished);
     fs::create_dir_all(&unfinished)?;
     match name {
-        "1gb" => four_jobs(&unfinished, 150_000)?,
-        "10gb" => four_jobs(&unfinished, 1_500_000)?,
+        "1gb" => four_jobs(&unfinished, 110_000, Stamps::Agents)?,
+        "10gb" => four_jobs(&unfinished, 1_100_000, Stamps::Agents)?,
+        "engine-1gb" => four_jobs(&unfinished, 150_000, Stamps::Engines)?,
+        "1000-runs" => crate::commands::write_runs(&unfinished, 1_000)?,
+        "10000-runs" => crate::commands::write_runs(&unfinished, 10_000)?,
         "million" => one_large_job(&unfinished)?,
         "wide" => wide_job(&unfinished)?,
         "500-jobs" => many_jobs(&unfinished, 500, 10_000)?,
         "tiny-files" => tiny_files(&unfinished, 100_000)?,
         "tenth-tiny-files" => tiny_files(&unfinished, 10_000)?,
-        "spans" => crate::assembled::write_spans(&unfinished, 1)?,
-        "named-spans" => crate::assembled::write_spans(&unfinished, 5_000)?,
+        "spans" => crate::assembled::write_spans(&unfinished, SPANS, 1)?,
+        "many-spans" => crate::assembled::write_spans(&unfinished, 10 * SPANS, 1)?,
+        "named-spans" => crate::assembled::write_spans(&unfinished, SPANS, 5_000)?,
         "events" => crate::assembled::write_events(&unfinished)?,
         "2gb-file" => one_file(&unfinished)?,
         "reordered" => copy_each(&unfinished, "", sorted_keys)?,
@@ -67,8 +72,16 @@ pub fn generate(name: &str) -> Result<()> {
     Ok(())
 }
 
-/// One healthy job and three troubled ones, so that the histograms are wide and the diagnosis has work to do.
-fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
+enum Stamps {
+    /// Ten, in nanoseconds.
+    Agents,
+    /// Six, in milliseconds.
+    Engines,
+}
+
+/// One healthy job and three troubled ones, so that the histograms are wide and the diagnosis has work to do. Each has 24
+/// tables and 8 lanes, in files of 10 MB.
+fn four_jobs(base: &Path, records_each: usize, stamps: Stamps) -> Result<()> {
     let lanes = 8;
     let sample_interval = 10;
     let duration_s = (records_each * sample_interval / lanes) as f64 / 100.0;
@@ -92,7 +105,7 @@ fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
         ),
     ];
     for (seed, (cause, held_back)) in (1..).zip(causes) {
-        let job = Job {
+        let mut job = Job {
             id: (1_039_019_685_871_353_000 + seed).to_string(),
             seed,
             cause,
@@ -102,7 +115,16 @@ fn four_jobs(base: &Path, records_each: usize) -> Result<()> {
             sample_interval: sample_interval as u64,
             ..numbered()
         };
-        write_job(base, &job, &job.simulate()[..records_each], 10_000)?;
+        let rows = match stamps {
+            Stamps::Engines => job.simulate(),
+            Stamps::Agents => {
+                (job.shape, job.tick_ns) = (Shape::NoTransform, 1);
+                let mut rows = job.simulate();
+                add_agents_stamps(&mut rows);
+                rows
+            }
+        };
+        write_job(base, &job, &rows[..records_each], 10_000)?;
     }
     Ok(())
 }

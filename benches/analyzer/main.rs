@@ -3,6 +3,7 @@
 
 mod assembled;
 mod collect;
+mod commands;
 mod data;
 mod gate;
 mod measure;
@@ -19,9 +20,12 @@ use measure::Scoreboard;
 
 type Suite = fn(&mut Scoreboard) -> Result<()>;
 
-const SUITES: [(&str, Suite); 13] = [
+const SUITES: [(&str, Suite); 16] = [
     ("speed", speed::against_wc),
     ("peers", speed::against_peers),
+    ("commands", commands::against_wc),
+    ("many-spans", commands::many_spans),
+    ("history", commands::history),
     ("memory", speed::memory),
     ("scale", scale::shapes),
     ("sweep", sweep::every_dimension),

@@ -73,6 +73,8 @@ pub struct Comparison {
     pub median_ours: f64,
     /// Of ours to the baseline, within a turn.
     pub median_ratio: f64,
+    /// The middle half of those.
+    usual_ratios: [f64; 2],
 }
 
 pub fn compare(
@@ -86,12 +88,14 @@ pub fn compare(
         baselines.push(measure_baseline()?);
         ours.push(measure_ours()?);
     }
-    let ratios = ours
+    let mut ratios: Vec<f64> = ours
         .iter()
         .zip(&baselines)
         .map(|(ours, baseline)| ours / baseline)
         .collect();
+    ratios.sort_by(f64::total_cmp);
     Ok(Comparison {
+        usual_ratios: [ratios[turns / 4], ratios[turns - 1 - turns / 4]],
         median_baseline: median(baselines),
         median_ours: median(ours),
         median_ratio: median(ratios),
@@ -105,11 +109,20 @@ pub struct Scoreboard {
 
 impl Scoreboard {
     pub fn figure(&self, name: &str, value: f64) {
-        println!("  {name:<56}{value:>10.3}");
+        println!("  {name:<68}{value:>10.3}");
     }
 
     pub fn at_most(&mut self, name: &str, value: f64, target: f64) {
         self.judge(name, value, &format!("at most {target}"), value <= target);
+    }
+
+    pub fn ratio_at_most(&mut self, name: &str, comparison: &Comparison, target: f64) {
+        let [low, high] = comparison.usual_ratios;
+        self.at_most(
+            &format!("{name} ({low:.1} to {high:.1})"),
+            comparison.median_ratio,
+            target,
+        );
     }
 
     pub fn at_least(&mut self, name: &str, value: f64, target: f64) {
@@ -118,7 +131,7 @@ impl Scoreboard {
 
     fn judge(&mut self, name: &str, value: f64, target: &str, met: bool) {
         println!(
-            "  {name:<56}{value:>10.3}   {target:<14}{}",
+            "  {name:<68}{value:>10.3}   {target:<14}{}",
             if met { "met" } else { "MISSED" }
         );
         self.missed |= !met;

@@ -1,4 +1,4 @@
-//! Speed and memory on a gigabyte in the engine's layout, and on general OTLP beside it.
+//! Speed and memory on a gigabyte of the agent's traces, and on the engine's and general OTLP beside it.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,24 +13,27 @@ use crate::measure::{Scoreboard, compare, median_of, on_two_cores, report, run};
 pub const PAIRED_RUNS: usize = 21;
 
 pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
-    let input = dataset("1gb")?;
-    let wc = on_two_cores(&input, &["wc", "-l"])?;
-    // Brings the files into the page cache.
-    wc()?;
-    let seconds = compare(
-        PAIRED_RUNS,
-        || Ok(wc()?.seconds),
-        || Ok(report(&input)?.seconds),
-    )?;
-    scoreboard.figure("wc -l, seconds", seconds.median_baseline);
-    scoreboard.figure("staintrace, seconds", seconds.median_ours);
-    scoreboard.at_most("times as long as wc -l", seconds.median_ratio, 2.5);
-    scoreboard.at_most(
-        "page, MB",
-        fs::metadata(scratch("report.html"))?.len() as f64 / 1e6,
-        2.0,
-    );
-    scoreboard.at_most("peak, MB", report(&input)?.peak_mb, 50.0);
+    for (name, most_times) in [("1gb", 2.5), ("engine-1gb", 2.2)] {
+        let input = dataset(name)?;
+        let wc = on_two_cores(&input, &["wc", "-l"])?;
+        // Brings the files into the page cache.
+        wc()?;
+        let seconds = compare(
+            PAIRED_RUNS,
+            || Ok(wc()?.seconds),
+            || Ok(report(&input)?.seconds),
+        )?;
+        scoreboard.figure(&format!("{name}: wc -l, seconds"), seconds.median_baseline);
+        scoreboard.figure(&format!("{name}: staintrace, seconds"), seconds.median_ours);
+        scoreboard.ratio_at_most(
+            &format!("{name}: times as long as wc -l"),
+            &seconds,
+            most_times,
+        );
+        let page_mb = fs::metadata(scratch("report.html"))?.len() as f64 / 1e6;
+        scoreboard.at_most(&format!("{name}: page, MB"), page_mb, 1.2);
+        scoreboard.at_most(&format!("{name}: peak, MB"), report(&input)?.peak_mb, 50.0);
+    }
     general_otlp(scoreboard)
 }
 
@@ -59,7 +62,7 @@ pub fn against_peers(scoreboard: &mut Scoreboard) -> Result<()> {
     scoreboard.at_least(
         "times as fast as the faster of them",
         fastest_peer / ours,
-        6.0,
+        7.0,
     );
     Ok(())
 }
@@ -120,8 +123,8 @@ pub fn memory(scoreboard: &mut Scoreboard) -> Result<()> {
     let large = dataset("10gb")?;
     let small_mb = median_of(3, || Ok(report(&small)?.peak_mb))?;
     let large_mb = median_of(3, || Ok(report(&large)?.peak_mb))?;
-    scoreboard.at_most("peak on 600,000 records, MB", small_mb, 50.0);
-    scoreboard.figure("peak on 6,000,000 records, MB", large_mb);
+    scoreboard.at_most("peak on 440,000 records, MB", small_mb, 50.0);
+    scoreboard.figure("peak on 4,400,000 records, MB", large_mb);
     scoreboard.at_most(
         "growth with ten times the records",
         large_mb / small_mb,

@@ -2,6 +2,7 @@
 //!
 //! [`engine`] behaves as SeaTunnel does. [`Job`] is a general pipeline, for other producers and for bulk data.
 
+mod agent;
 mod codes;
 mod dice;
 pub mod engine;
@@ -10,6 +11,7 @@ mod job;
 mod model;
 mod variation;
 
+pub use agent::add_agents_stamps;
 pub use files::{write_job, write_rows};
 pub use job::{Cause, Job, Shape};
 pub use model::{Row, Stamp, trace_id};

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
+use rayon::prelude::*;
 use walkdir::WalkDir;
 
 use super::job_files::Run;
@@ -15,6 +16,10 @@ use crate::model::Kind;
 use crate::render::text;
 use crate::scan::{self, InputFile};
 use crate::summary::Summary;
+
+const FILES_AT_ONCE: usize = 256;
+
+type Slim = (Snapshot, Reading);
 
 /// How runs are read, and what is kept of each.
 pub struct Reader<'a> {
@@ -60,7 +65,8 @@ impl Reader<'_> {
         current: Current<'_>,
         run: &Snapshot,
     ) -> Result<Earlier> {
-        if let Some(slim) = self.slim(input)? {
+        if let Some(slim) = open_slim(input)? {
+            let slim = self.of_slim(slim, input)?;
             let holds_it = slim.snapshot.seems_to_hold(run);
             return Ok(slim.holding_the_run(holds_it));
         }
@@ -101,8 +107,15 @@ impl Reader<'_> {
             leave_out(file, reason);
             left_out.push((file.to_string_lossy().into_owned(), reason.to_owned()));
         };
-        for file in files {
-            match self.past_run(file) {
+        // A whole summary takes all the threads by itself, and warnings have to come in order.
+        let opened = files.chunks(FILES_AT_ONCE).flat_map(|files| {
+            files
+                .par_iter()
+                .map(|file| self.open(file))
+                .collect::<Vec<_>>()
+        });
+        for (file, opened) in files.iter().zip(opened) {
+            match opened.and_then(|opened| self.past_run(opened)) {
                 Ok(run) => runs.push(run),
                 Err(error) if self.is_strict => return Err(error),
                 Err(error) => leave_out(file, &format!("{error:#}")),
@@ -131,7 +144,7 @@ impl Reader<'_> {
         Ok(PastRuns { kept, left_out })
     }
 
-    fn past_run(&self, file: &Path) -> Result<Snapshot> {
+    fn open(&self, file: &Path) -> Result<(Input, Option<Slim>)> {
         let input = self.find(file)?;
         if input.discovery.summaries.is_empty() {
             bail!(
@@ -139,8 +152,13 @@ impl Reader<'_> {
                 file.display()
             );
         }
-        if let Some(slim) = self.slim(&input)? {
-            return Ok(slim.snapshot);
+        let slim = open_slim(&input)?;
+        Ok((input, slim))
+    }
+
+    fn past_run(&self, (input, slim): (Input, Option<Slim>)) -> Result<Snapshot> {
+        if let Some(slim) = slim {
+            return Ok(self.of_slim(slim, &input)?.snapshot);
         }
         let (summary, reading) = input.fold(new_summary)?;
         Ok(self
@@ -148,10 +166,7 @@ impl Reader<'_> {
             .snapshot)
     }
 
-    fn slim(&self, input: &Input) -> Result<Option<Earlier>> {
-        let Some((snapshot, mut reading)) = open_slim::<Snapshot>(input)? else {
-            return Ok(None);
-        };
+    fn of_slim(&self, (snapshot, mut reading): Slim, input: &Input) -> Result<Earlier> {
         let wanted_jobs = self.filter.jobs.len();
         if wanted_jobs > 0 && snapshot.jobs > wanted_jobs {
             bail!(
@@ -161,7 +176,7 @@ impl Reader<'_> {
             );
         }
         reading.records = snapshot.counts.records;
-        self.accept(snapshot, &reading, input).map(Some)
+        self.accept(snapshot, &reading, input)
     }
 
     fn of_summary(

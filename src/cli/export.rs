@@ -75,7 +75,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let output = Output::prepare(&arguments.output, &input.files(), own)?;
     match arguments.format {
         Format::Csv => stream(options, &input, &output, |out| Box::new(Csv::new(out)))?,
-        Format::Jsonl => stream(options, &input, &output, |out| Box::new(JsonLines(out)))?,
+        Format::Jsonl => stream(options, &input, &output, |out| {
+            Box::new(JsonLines::new(out))
+        })?,
         Format::Perfetto => stream(options, &input, &output, |out| Box::new(Perfetto::new(out)))?,
         Format::Openlineage => {
             let (summary, _) = options.read(&input, new_summary)?;

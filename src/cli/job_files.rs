@@ -89,9 +89,7 @@ impl Run<'_> {
         for mismatch in files.assign(summary, filter, dossier) {
             output::warn(&format!("warning: {mismatch}\n"));
         }
-        if reading.records > 0 {
-            return Ok(());
-        } else if dossier.has_only_configs {
+        if reading.records > 0 || dossier.has_only_configs {
             return Ok(());
         } else if !summary.jobs().is_empty() && dossier.logs.len() + dossier.samples.len() > 0 {
             // The run was not traced, so no folder lacks its traces.

@@ -69,6 +69,15 @@ impl NewConfig {
                 .files_of(&job.id)
                 .config
                 .context("the job's config is not known")?;
+            let chosen = changes
+                .iter()
+                .filter(|change| change.key == "partition_column");
+            for column in chosen.filter_map(|change| change.value.as_str()) {
+                ensure!(
+                    ran.may_be_split_by(column),
+                    "the sink keeps one row for each key, and lanes by a column that is no part of that key would change which; choose another --partition-column"
+                );
+            }
             let contents = apply_changes(&std::fs::read(original)?, &changes, ran).context(name)?;
             output.write(&contents)?.commit_as_private_as(&metadata)
         };

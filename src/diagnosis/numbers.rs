@@ -1,7 +1,5 @@
 //! Numbers as the JSON writes them.
 
-use std::fmt::Display;
-
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
 
@@ -93,8 +91,4 @@ pub fn as_latency<S: Serializer>(
 
 pub fn as_time<S: Serializer>(ns: &u64, out: S) -> Result<S::Ok, S::Error> {
     out.collect_str(&timestamp(*ns))
-}
-
-pub fn as_text<S: Serializer>(value: &impl Display, out: S) -> Result<S::Ok, S::Error> {
-    out.collect_str(value)
 }

@@ -9,6 +9,8 @@ use crate::summary::Lack;
 
 #[derive(Debug, thiserror::Error)]
 pub enum InputError {
+    #[error("cannot read spans back from a temporary file: {0}")]
+    Temporary(std::io::Error),
     #[error("cannot read {}", .path.display())]
     Unreadable { path: PathBuf, source: io::Error },
     #[error("{} is longer than the limit of {most_mib} MiB", .path.display())]

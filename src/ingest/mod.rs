@@ -4,13 +4,14 @@ mod accounts;
 mod damage;
 mod error;
 mod filter;
-mod folds;
+mod job_starts;
 mod listing;
 mod nothing_found;
 mod overlap;
 mod pass;
 mod passed_over;
 pub mod reads;
+mod relay;
 mod repeats;
 mod saved;
 mod summaries;
@@ -19,14 +20,13 @@ mod worker;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::PathBuf;
-use std::sync::Mutex;
 
 use anyhow::Result;
 
 use damage::DamageLog;
 use error::InputError;
 pub use filter::Filter;
-use folds::{JobStarts, Visitor};
+use job_starts::JobStarts;
 pub use listing::Listing;
 use nothing_found::Rejected;
 pub use overlap::share_records;
@@ -143,7 +143,7 @@ impl Input {
     }
 
     /// Visits the records that pass the filter (rows in the order of their files and lines, others by time) for as long as `visit` returns
-    /// true. That order takes a single thread.
+    /// true. That order takes a single thread to read them, so another visits them meanwhile.
     pub fn for_each(&self, visit: impl FnMut(&Record<'_>) -> bool + Send) -> Result<Reading> {
         if let Some(summary) = self.discovery.summaries.first() {
             return Err(InputError::SummaryLacks {
@@ -152,10 +152,10 @@ impl Input {
             }
             .into());
         }
-        let visit = Mutex::new(visit);
         let one_thread = rayon::ThreadPoolBuilder::new().num_threads(1).build()?;
-        let (_, reading) = one_thread.install(|| self.fold(|| Visitor::new(&visit)))?;
-        Ok(reading)
+        relay::visit_elsewhere(visit, |new_relay| {
+            Ok(one_thread.install(|| self.fold(new_relay))?.1)
+        })
     }
 
     /// Takes the `.sql` files out of the scan, and reads them.

@@ -130,7 +130,8 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
             lessons,
             &whole,
         );
-        self.fold_shards(shards, lessons, &whole, &mut reading, &mut leftovers);
+        self.fold_shards(shards, lessons, &whole, &mut reading, &mut leftovers)
+            .map_err(InputError::Temporary)?;
         if reading.records == 0 {
             reading.why_no_records = self
                 .producers
@@ -320,24 +321,26 @@ impl<'a, F: Fold, N: Fn() -> F + Sync> Pass<'a, N> {
         whole: &Mutex<F>,
         reading: &mut Reading,
         leftovers: &mut Leftovers<'a>,
-    ) {
+    ) -> std::io::Result<()> {
         let shards = Mutex::new(shards);
         let next_shard = || lock(&shards).pop();
         let parts = rayon::broadcast(|_| {
             let mut part = self.new_part(lessons);
             while let Some(shard) = next_shard() {
-                shard(&mut |record, date| part.offer(record, date));
+                shard(&mut |record, date| part.offer(record, date))?;
             }
             if part.reading.records > 0 {
                 self.hand_in(&mut part.fold, whole);
             }
-            (part.reading, part.sightings, part.false_cover)
+            std::io::Result::Ok((part.reading, part.sightings, part.false_cover))
         });
-        for (of_thread, sightings, false_cover) in parts {
+        for part in parts {
+            let (of_thread, sightings, false_cover) = part?;
             reading.absorb(of_thread);
             leftovers.sightings.absorb(sightings);
             leftovers.false_cover = leftovers.false_cover.or(false_cover);
         }
+        Ok(())
     }
 }
 

@@ -104,5 +104,5 @@ pub struct JoinRequest<'a> {
 /// Takes a record, and the date of its directory.
 pub type Emit<'a> = &'a mut dyn FnMut(&Record<'_>, Option<Date>);
 
-/// A share of the joining, which any thread can turn into records.
-pub type Shard = Box<dyn FnOnce(Emit<'_>) + Send>;
+/// A share of the joining, which any thread can turn into records. It may have to read them from a temporary file.
+pub type Shard = Box<dyn FnOnce(Emit<'_>) -> std::io::Result<()> + Send>;

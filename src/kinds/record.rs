@@ -6,7 +6,6 @@ use serde_json::json;
 use serde_json::value::RawValue;
 
 use crate::diagnosis::Milliseconds;
-use crate::diagnosis::numbers::as_text;
 use crate::language::Message;
 use crate::model::{Span, StageId, StampKind, TaskId, Timeline};
 use crate::spans::{HasSpans, SpanTree};
@@ -63,7 +62,7 @@ pub struct Stamp {
     #[serde(rename = "name", serialize_with = "as_name")]
     pub kind: StampKind,
     pub task: TaskId,
-    #[serde(rename = "time_unix_nano", serialize_with = "as_text")]
+    #[serde(rename = "time_unix_nano", serialize_with = "as_digits")]
     pub time_ns: u64,
     /// The first stamp ends no stage.
     #[serde(skip)]
@@ -110,6 +109,10 @@ impl<K: HasSpans> DescribesRecords for K {
             ..Details::default()
         }
     }
+}
+
+fn as_digits<S: Serializer>(ns: &u64, out: S) -> Result<S::Ok, S::Error> {
+    out.serialize_str(itoa::Buffer::new().format(*ns))
 }
 
 fn as_name<S: Serializer>(kind: &StampKind, out: S) -> Result<S::Ok, S::Error> {

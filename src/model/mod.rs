@@ -37,23 +37,11 @@ pub use span::{
 };
 pub use sql::Sql;
 pub use stage::{Component, PerStage, StageId, StageKey};
-pub use stamp::{StampKind, TooManyStampNames};
+pub use stamp::{CATALOG, StampKind, TooManyStampNames};
 pub use symbol::{Symbol, SymbolCache};
 pub use task::{TaskId, Workers};
 pub use time::*;
 pub use timeline::{Step, Timeline};
-
-/// Ids are written as text, since they pass 2^53.
-macro_rules! serialized_as_text {
-    ($($id:ty),*) => {$(
-        impl serde::Serialize for $id {
-            fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-                out.collect_str(self)
-            }
-        }
-    )*};
-}
-serialized_as_text!(StageId, TaskId, TraceId);
 
 /// Combines two partial results. Every implementation is associative and commutative, which is what makes the
 /// output independent of the number of threads.

@@ -88,13 +88,6 @@ impl Origin {
         self.line_in_chunk = other.line_in_chunk;
     }
 
-    /// As `==` for two places in one pass, without comparing their files' names.
-    pub fn is(&self, other: &Self) -> bool {
-        Arc::ptr_eq(&self.source, &other.source)
-            && self.chunk == other.chunk
-            && self.line_in_chunk == other.line_in_chunk
-    }
-
     pub fn file(&self) -> &str {
         &self.source.name
     }

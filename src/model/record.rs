@@ -9,9 +9,25 @@ use super::{Origin, TaskId, Timeline, same_name};
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct TraceId(pub u128);
 
+impl TraceId {
+    /// `{:032x}` writes each zero in front by a call of its own.
+    pub fn text(self, buffer: &mut [u8; 32]) -> &str {
+        hex::encode_to_slice(self.0.to_be_bytes(), buffer)
+            .ok()
+            .and_then(|()| str::from_utf8(buffer).ok())
+            .unwrap_or_default()
+    }
+}
+
 impl fmt::Display for TraceId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{:032x}", self.0)
+        f.write_str(self.text(&mut [0; 32]))
+    }
+}
+
+impl serde::Serialize for TraceId {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.text(&mut [0; 32]))
     }
 }
 

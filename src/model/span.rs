@@ -25,7 +25,7 @@ pub struct Span {
     /// Which copy of the service: its pod, or else its instance or host.
     #[serde(default = "Symbol::none", skip_serializing_if = "Symbol::is_none")]
     pub instance: Symbol,
-    /// Few spans have any, and all spans are held at once.
+    /// Few spans have any, and millions of spans are held at once.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub remarks: Option<Arc<Remarks>>,
 }
@@ -98,6 +98,44 @@ fn python_error<'a>(lines: &[&'a str]) -> Option<&'a str> {
 }
 
 impl Span {
+    /// All but its remarks. The words mean something only to this process, which has their names.
+    pub fn to_words(&self) -> [u64; 6] {
+        let pair = |high: u32, low: u32| u64::from(high) << 32 | u64::from(low);
+        [
+            self.id,
+            self.parent,
+            self.start_ns,
+            self.end_ns,
+            pair(self.service.0, self.name.0),
+            pair(self.instance.0, self.role as u32),
+        ]
+    }
+
+    pub fn from_words([id, parent, start_ns, end_ns, names, rest]: [u64; 6]) -> Self {
+        const ROLES: [Role; 6] = [
+            Role::Client,
+            Role::Producer,
+            Role::Unknown,
+            Role::Server,
+            Role::Consumer,
+            Role::Follower,
+        ];
+        Self {
+            id,
+            parent,
+            start_ns,
+            end_ns,
+            service: Symbol((names >> 32) as u32),
+            name: Symbol(names as u32),
+            instance: Symbol((rest >> 32) as u32),
+            role: ROLES
+                .into_iter()
+                .find(|&role| role as u32 == rest as u32)
+                .unwrap_or_default(),
+            remarks: None,
+        }
+    }
+
     pub fn duration_ns(&self) -> u64 {
         self.end_ns.saturating_sub(self.start_ns)
     }

@@ -4,8 +4,8 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::Merge;
 use super::symbol::Symbol;
+use super::{Merge, StampKind};
 
 pub(super) const BASIC_STAGES: [&str; 5] = ["dispatch", "transform", "enqueue", "queue", "sink"];
 
@@ -94,9 +94,23 @@ impl StageId {
         self.basic_index().map(BasicStage)
     }
 
+    /// Where it stands among the others of a [`PerStage`], if those are the agent's.
+    #[inline]
+    fn likely_place(self) -> usize {
+        static PLACES: [u8; 128] = {
+            let (mut places, mut place) = ([0; 128], 0);
+            while place < StampKind::AGENTS_STAGES.len() {
+                places[StampKind::AGENTS_STAGES[place].0 as usize] = place as u8;
+                place += 1;
+            }
+            places
+        };
+        PLACES[self.name.0 as usize % PLACES.len()].into()
+    }
+
     #[inline]
     fn search_key(self) -> u64 {
-        u64::from(self.name.0) << 32 | u64::from(self.occurrence)
+        u64::from(self.occurrence) << 32 | u64::from(self.name.0)
     }
 }
 
@@ -108,6 +122,15 @@ fn split_occurrence(text: &str) -> Option<(&str, u32)> {
     is_as_displayed.then_some((name, occurrence))
 }
 
+impl Serialize for StageId {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.occurrence {
+            1 => out.serialize_str(self.base_name()),
+            _ => out.collect_str(self),
+        }
+    }
+}
+
 impl fmt::Display for StageId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.occurrence {
@@ -117,7 +140,8 @@ impl fmt::Display for StageId {
     }
 }
 
-/// A value for each stage. The five stages that nearly every record has need neither a search nor an allocation.
+/// A value for each stage. The five stages that nearly every record has need neither a search nor an allocation, and
+/// those that the agent adds need no search.
 #[derive(Clone, Debug, Default)]
 pub struct PerStage<T> {
     basic: [T; BASIC_STAGES.len()],
@@ -141,7 +165,7 @@ impl StageKey for BasicStage {
 }
 
 impl StageKey for StageId {
-    #[inline]
+    #[inline(always)]
     fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T {
         match self.as_basic() {
             Some(basic) => basic.entry_in(values),
@@ -161,10 +185,28 @@ impl<T: Default> PerStage<T> {
         self.basic.iter_mut().chain(others)
     }
 
+    #[inline(always)]
+    fn other_entry(&mut self, stage: StageId) -> &mut T {
+        let place = stage.likely_place();
+        if self
+            .others
+            .get(place)
+            .is_some_and(|(other, _)| other.search_key() == stage.search_key())
+        {
+            return &mut self.others[place].1;
+        }
+        self.search_or_insert(stage)
+    }
+
     #[cold]
     #[inline(never)]
-    fn other_entry(&mut self, stage: StageId) -> &mut T {
+    fn search_or_insert(&mut self, stage: StageId) -> &mut T {
         let index = self.find(stage).unwrap_or_else(|index| {
+            if self.others.len() == 4 {
+                // The agent's would leave a quarter of a doubled vector empty.
+                self.others
+                    .reserve_exact(StampKind::AGENTS_STAGES.len() - 4);
+            }
             self.others.insert(index, (stage, T::default()));
             index
         });

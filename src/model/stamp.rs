@@ -7,7 +7,7 @@ use super::stage::BASIC_STAGES;
 use super::symbol::Symbol;
 
 /// Code and name. The first eight are the ones that the engine stamps, in the order of the constants below.
-const CATALOG: [(i64, &str); 40] = [
+pub const CATALOG: [(i64, &str); 40] = [
     (1, "SOURCE_EMIT"),
     (4, "TRANSFORM_IN"),
     (5, "TRANSFORM_OUT"),
@@ -86,19 +86,18 @@ impl StampKind {
         stage: Symbol::NONE,
     };
 
-    /// The ones that the engine stamps, at their [`catalog_index`](Self::catalog_index).
-    pub const USUAL: [Self; 8] = [
-        Self::at(0),
-        Self::at(1),
-        Self::at(2),
-        Self::at(3),
-        Self::at(4),
-        Self::at(5),
-        Self::at(6),
-        Self::at(7),
+    /// The stages that the agent's stamps end beside the basic ones, in the order of their symbols.
+    pub(super) const AGENTS_STAGES: [Symbol; 6] = [
+        Self::at(0).stage,
+        Self::at(8).stage,
+        Self::at(15).stage,
+        Self::at(16).stage,
+        Self::at(38).stage,
+        Self::at(39).stage,
     ];
 
-    const fn at(index: usize) -> Self {
+    /// The one with that [`catalog_index`](Self::catalog_index).
+    pub const fn at(index: usize) -> Self {
         // The symbols are in the order of `predefined_names`. TRANSFORM_IN to SINK_WRITE_DONE end the five basic stages,
         // the two errors end `sink` too, and any other stamp ends a stage with its own name in lower case.
         let stage = match index {

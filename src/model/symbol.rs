@@ -10,8 +10,10 @@ use super::{Map, secrets, stamp};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symbol(pub(super) u32);
 
+/// The first of [`NAMES`], which take no lock.
+static PREDEFINED: LazyLock<Vec<&str>> = LazyLock::new(|| stamp::predefined_names().collect());
 static NAMES: LazyLock<RwLock<Map<&'static str, ()>>> =
-    LazyLock::new(|| RwLock::new(stamp::predefined_names().map(|name| (name, ())).collect()));
+    LazyLock::new(|| RwLock::new(PREDEFINED.iter().map(|&name| (name, ())).collect()));
 
 impl Symbol {
     /// No name has this number. It reads as empty text.
@@ -42,6 +44,9 @@ impl Symbol {
     }
 
     pub fn as_str(self) -> &'static str {
+        if let Some(name) = PREDEFINED.get(self.0 as usize) {
+            return name;
+        }
         NAMES
             .read()
             .unwrap_or_else(PoisonError::into_inner)

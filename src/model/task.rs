@@ -22,6 +22,14 @@ impl TaskId {
     pub const UNKNOWN: Self = Self(i64::MIN);
     pub const NETWORK: Self = Self(-1);
 
+    pub fn text(self, buffer: &mut itoa::Buffer) -> &str {
+        if self == Self::UNKNOWN {
+            "unknown"
+        } else {
+            buffer.format(self.0)
+        }
+    }
+
     /// `None` for the ids of older engines and of other producers, which are shown as they are.
     pub fn parts(self) -> Option<TaskParts> {
         let field = |power: u32| self.0 / 10_i64.pow(power) % 10_000;
@@ -38,11 +46,14 @@ impl TaskId {
 
 impl fmt::Display for TaskId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if *self == Self::UNKNOWN {
-            f.write_str("unknown")
-        } else {
-            self.0.fmt(f)
-        }
+        f.pad(self.text(&mut itoa::Buffer::new()))
+    }
+}
+
+/// As text, since many readers of JSON would round such a number.
+impl serde::Serialize for TaskId {
+    fn serialize<S: serde::Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        out.serialize_str(self.text(&mut itoa::Buffer::new()))
     }
 }
 

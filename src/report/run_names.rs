@@ -36,11 +36,11 @@ pub fn run_names(runs: &[&Snapshot]) -> Vec<String> {
     let mut names = candidates.max_by_key(distinct).unwrap_or_default();
     let mut counts = Map::<String, usize>::default();
     for name in &mut names {
-        let count = counts.entry(name.clone()).or_default();
-        *count += 1;
-        if *count > 1 {
+        while let Some(count) = counts.get_mut(name) {
+            *count += 1;
             *name = format!("{name} ({count})");
         }
+        counts.insert(name.clone(), 1);
     }
     names
 }

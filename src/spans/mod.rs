@@ -4,6 +4,7 @@ mod body;
 pub mod calls;
 mod critical_path;
 mod parents;
+mod piles;
 pub mod services;
 mod skew;
 mod stages;

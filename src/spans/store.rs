@@ -1,15 +1,15 @@
 //! Every span of the input, until all of it has been read.
 
+use std::sync::Arc;
+
 use jiff::civil::Date;
 
+use super::piles::{PILES, Piles, StoredSpan};
 use crate::formats::Place;
 use crate::model::{Map, Origin, Span, Symbol, TraceId};
 
-/// Few enough spans are in each to be joined within a core's own cache. Chosen with `cargo bench --bench analyzer -- spans`.
-pub const SHARDS: usize = 256;
-
 /// A span, and the trace that it belongs to.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct TraceSpan {
     /// In two halves, which spares each of a million spans the padding of a 128-bit number.
     pub(super) trace: [u64; 2],
@@ -45,18 +45,11 @@ impl Operation {
     }
 }
 
-#[derive(Debug)]
-pub(super) struct StoredSpan {
-    pub span: TraceSpan,
-    /// Its position among the store's places.
-    pub place: usize,
-}
-
-/// One thread's spans. All those of a trace are in the same shard of each store.
+/// One thread's spans. All those of a trace are in the same pile of each store.
 #[derive(Debug, Default)]
 pub struct SpanStore {
-    pub(super) shards: Vec<Vec<StoredSpan>>,
-    /// The lines. Most hold hundreds of spans.
+    pub(super) piles: Piles,
+    /// The chunks of the files.
     pub(super) places: Vec<Place>,
     pub(super) totals_ns: Map<Operation, u64>,
 }
@@ -67,22 +60,24 @@ impl SpanStore {
         self.add_with(span.trace[0] ^ span.trace[1], span, origin, date);
     }
 
-    /// Traces with the same `key` share a shard.
+    /// Traces with the same `key` share a pile.
     #[inline]
     pub fn add_with(&mut self, key: u64, span: TraceSpan, origin: &Origin, date: Option<Date>) {
-        if !self
-            .places
-            .last()
-            .is_some_and(|last| last.origin.is(origin))
-        {
+        let is_here = |place: &Place| {
+            Arc::ptr_eq(&place.origin.source, &origin.source) && place.origin.chunk == origin.chunk
+        };
+        if !self.places.last().is_some_and(is_here) {
             let origin = origin.clone();
             self.places.push(Place { origin, date });
-            self.shards.resize_with(SHARDS, Vec::new);
         }
         let total_ns = self.totals_ns.entry(Operation::of(&span.span)).or_default();
         *total_ns = total_ns.saturating_add(span.span.duration_ns());
-        let shard = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
-        let place = self.places.len() - 1;
-        self.shards[shard as usize % SHARDS].push(StoredSpan { span, place });
+        let pile = key.wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 32;
+        let (place, line) = (
+            self.places.len() as u32 - 1,
+            u32::try_from(origin.line_in_chunk).unwrap_or(0),
+        );
+        self.piles
+            .add(pile as usize % PILES, StoredSpan { span, place, line });
     }
 }

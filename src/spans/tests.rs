@@ -36,7 +36,7 @@ fn trace_of(rows: &[Row]) -> KeptRecord {
     }
     let mut records = Vec::new();
     for shard in join(vec![store], &STYLE, Default::default(), false) {
-        shard(&mut |record, _| records.push(record.keep()));
+        shard(&mut |record, _| records.push(record.keep())).unwrap();
     }
     assert_eq!(records.len(), 1);
     records.remove(0)
@@ -153,5 +153,51 @@ proptest! {
         prop_assert_eq!(record.latency_ns(), record.timeline.body::<SpanTree>().unwrap().trace.spans[0].span.duration_ns());
         rows.reverse();
         prop_assert_eq!(record.timeline, trace_of(&rows).timeline);
+    }
+}
+
+#[test]
+fn spans_that_were_moved_to_a_file_give_the_same_traces_in_the_same_order() {
+    let source = Source::new("test".into());
+    let records = |room: usize, in_order: bool| {
+        let mut store = SpanStore {
+            piles: super::piles::Piles::with_room(room),
+            ..SpanStore::default()
+        };
+        let mut rng = fastrand::Rng::with_seed(1);
+        for number in 0..6_000_u64 {
+            let (id, start_ns) = (number / 2_000 + 1, START_NS + rng.u64(..500));
+            let span = Span {
+                role: [crate::model::Role::Client, crate::model::Role::Follower][rng.usize(..2)],
+                instance: Symbol::intern("pod"),
+                id,
+                parent: id - 1,
+                service: Symbol::intern("s"),
+                name: Symbol::intern(&id.to_string()),
+                start_ns,
+                end_ns: start_ns + rng.u64(..100),
+                remarks: (number % 97 == 0).then(Default::default),
+            };
+            let origin = Origin {
+                line_in_chunk: number + 1,
+                ..Origin::whole_file(source.clone())
+            };
+            store.add(
+                TraceSpan::new(TraceId((number % 2_000 + 1).into()), span),
+                &origin,
+                None,
+            );
+        }
+        assert_eq!(store.piles.are_many(), room < 6_000);
+        let mut records = Vec::new();
+        for shard in join(vec![store], &STYLE, Default::default(), in_order) {
+            shard(&mut |record, _| records.push(record.keep())).unwrap();
+        }
+        records
+    };
+    for in_order in [false, true] {
+        let in_memory = records(usize::MAX, in_order);
+        assert_eq!(in_memory.len(), 2_000);
+        assert!(records(3_000, in_order) == in_memory);
     }
 }

@@ -1,45 +1,42 @@
 //! Gathers each trace's spans from every thread's store, and makes a record of them.
 
 use std::cmp::{Ordering, Reverse};
+use std::io;
 use std::sync::Arc;
 
 use super::critical_path::{Rows, Tree};
+use super::piles::{PILES, Pile, Piles, StoredSpan};
 use super::stages::Stages;
-use super::store::{Operation, SHARDS, SpanStore, StoredSpan, TraceSpan};
+use super::store::{Operation, SpanStore};
 use super::{JobIs, SpanTree, TraceStyle};
 use crate::formats::Place;
 use crate::ingest::reads::{Emit, Shard};
 use crate::model::{
-    Irregularities, Map, Name, Namesakes, Record, ShownSpan, Span, StageId, Symbol, TaskId,
+    Irregularities, Map, Name, Namesakes, Origin, Record, ShownSpan, Span, StageId, Symbol, TaskId,
     Timeline, Trace,
 };
 
 const MOST_SHOWN_SPANS: usize = 500;
 
-/// One store's spans of one shard.
-struct Share {
-    spans: Vec<StoredSpan>,
-    places: Arc<Vec<Place>>,
-}
-
-impl Share {
-    fn iter(&self) -> impl Iterator<Item = Found<'_>> {
-        self.spans.iter().map(|stored| Found {
-            in_trace: &stored.span,
-            place: &self.places[stored.place],
-        })
-    }
-}
+/// Piles whose traces are in no others, each with the places of its store.
+type Share = Vec<(Pile, Arc<Vec<Place>>)>;
 
 #[derive(Clone, Copy)]
 struct Found<'a> {
-    in_trace: &'a TraceSpan,
+    stored: &'a StoredSpan,
     place: &'a Place,
 }
 
 impl<'a> Found<'a> {
     fn span(&self) -> &'a Span {
-        &self.in_trace.span
+        &self.stored.span.span
+    }
+
+    fn origin(&self) -> Origin {
+        Origin {
+            line_in_chunk: self.stored.line.into(),
+            ..self.place.origin.clone()
+        }
     }
 
     /// By id. Of a span's repeats, the fullest comes first.
@@ -55,7 +52,7 @@ impl<'a> Found<'a> {
             .then_with(|| one.start_ns.cmp(&two.start_ns))
             .then_with(|| one.parent.cmp(&two.parent).reverse())
             .then_with(|| one.remarks.is_none().cmp(&two.remarks.is_none()))
-            .then_with(|| self.place.origin.cmp(&other.place.origin))
+            .then_with(|| self.origin().cmp(&other.origin()))
     }
 }
 
@@ -68,42 +65,71 @@ pub fn join(
 ) -> Vec<Shard> {
     let namesakes = Arc::new(namesakes);
     let stages = Arc::new(Stages::of(&stores, style));
-    let count = if in_order { 1 } else { SHARDS };
-    let mut shards: Vec<Vec<Share>> = (0..count).map(|_| Vec::new()).collect();
+    let is_dealt_by_time = in_order && matches!(&stores[..], [only] if only.piles.are_many());
+    let count = if in_order { 1 } else { PILES };
+    let mut shares: Vec<Share> = (0..count).map(|_| Vec::new()).collect();
     for store in stores {
         let places = Arc::new(store.places);
-        for (index, spans) in store.shards.into_iter().enumerate() {
-            if !spans.is_empty() {
-                let places = places.clone();
-                shards[index % count].push(Share { spans, places });
-            }
+        for (index, pile) in store.piles.piles.into_iter().enumerate() {
+            shares[index % count].push((pile, places.clone()));
         }
     }
-    shards
+    let shard = |share: Share| -> Shard {
+        let (stages, namesakes) = (stages.clone(), namesakes.clone());
+        Box::new(move |emit| {
+            let mut joiner = Joiner {
+                stages: &stages,
+                namesakes: &namesakes,
+                style,
+                tree: Tree::default(),
+                times_ns: Map::default(),
+                latest_names: None,
+            };
+            let parts = if is_dealt_by_time {
+                dealt_by_time(share)?
+            } else {
+                vec![share]
+            };
+            parts
+                .into_iter()
+                .try_for_each(|part| for_each_trace(part, |_, trace| joiner.join(trace, emit)))
+        })
+    };
+    shares
         .into_iter()
-        .filter(|shares| !shares.is_empty())
-        .map(|shares| shard(shares, stages.clone(), namesakes.clone(), style))
+        .filter(|share| !share.is_empty())
+        .map(shard)
         .collect()
 }
 
-fn shard(
-    shares: Vec<Share>,
-    stages: Arc<Stages>,
-    namesakes: Arc<Namesakes>,
-    style: &'static TraceStyle,
-) -> Shard {
-    Box::new(move |emit| {
-        let mut joiner = Joiner {
-            stages: &stages,
-            namesakes: &namesakes,
-            style,
-            tree: Tree::default(),
-            times_ns: Map::default(),
-            latest_names: None,
-        };
-        let spans = shares.iter().flat_map(Share::iter);
-        for_each_trace(spans, |trace| joiner.join(trace, emit));
-    })
+/// The traces of one store in new piles, the earliest first, so that no more than a pile has to be sorted at once.
+fn dealt_by_time(share: Share) -> io::Result<Vec<Share>> {
+    let places = share[0].1.clone();
+    let (mut by_time, mut bounds_ns) = (Piles::for_many(), Vec::new());
+    for pile in share {
+        let mut traces = Vec::new();
+        for_each_trace(vec![pile], |start_ns, trace| {
+            traces.push((
+                start_ns,
+                Vec::from_iter(trace.iter().map(|found| found.stored.clone())),
+            ))
+        })?;
+        // A pile is a fair sample of all.
+        if bounds_ns.is_empty() && !traces.is_empty() {
+            bounds_ns.extend((1..PILES).map(|rank| traces[rank * traces.len() / PILES].0));
+        }
+        for (start_ns, spans) in traces {
+            let pile = bounds_ns.partition_point(|&bound_ns| bound_ns <= start_ns);
+            spans
+                .into_iter()
+                .for_each(|stored| by_time.add(pile, stored));
+        }
+    }
+    Ok(by_time
+        .piles
+        .into_iter()
+        .map(|pile| vec![(pile, places.clone())])
+        .collect())
 }
 
 /// A trace's spans, as a list that runs backwards. The fields are in the order in which traces are sorted.
@@ -119,15 +145,22 @@ struct Link<'a> {
     previous: Option<usize>,
 }
 
-/// The earliest first. Each trace's spans are chained together, which is several times quicker than sorting them.
-fn for_each_trace<'a>(
-    spans: impl Iterator<Item = Found<'a>>,
-    mut visit: impl FnMut(&mut Vec<Found<'a>>),
-) {
+/// The earliest first, with its start. Each trace's spans are chained together, which is several times quicker than sorting them.
+fn for_each_trace(share: Share, mut visit: impl FnMut(u64, &mut Vec<Found<'_>>)) -> io::Result<()> {
+    let loaded = share
+        .into_iter()
+        .map(|(pile, places)| Ok((pile.load()?, places)));
+    let loaded = io::Result::<Vec<_>>::from_iter(loaded)?;
+    let spans = loaded.iter().flat_map(|(spans, places)| {
+        spans.iter().map(|stored| Found {
+            stored,
+            place: &places[stored.place as usize],
+        })
+    });
     let mut links = Vec::new();
     let mut chains = Map::default();
     for found in spans {
-        let trace = found.in_trace.trace;
+        let trace = found.stored.span.trace;
         // Spans with no trace id have nothing to be joined by, and meet only their own repeats.
         let span = found.span();
         let alone =
@@ -148,8 +181,9 @@ fn for_each_trace<'a>(
         let positions = std::iter::successors(chain.last, |&index| links[index].previous);
         trace.clear();
         trace.extend(positions.map(|index| links[index].found));
-        visit(&mut trace);
+        visit(chain.start_ns, &mut trace);
     }
+    Ok(())
 }
 
 #[derive(Clone, Copy)]
@@ -205,9 +239,9 @@ impl Joiner<'_> {
             job: names.job,
             group: names.group,
             task: TaskId::UNKNOWN,
-            trace_id: root.in_trace.trace_id(),
+            trace_id: root.stored.span.trace_id(),
             timeline: &timeline,
-            origin: &root.place.origin,
+            origin: &root.origin(),
         };
         emit(&record, root.place.date);
     }

@@ -1,11 +1,20 @@
 //! How often each stamp occurs.
 
-use crate::model::{Map, Merge, StampKind, Timeline};
+use crate::model::{CATALOG, Map, Merge, StampKind, Timeline};
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub struct StampCounts {
-    usual: [u64; StampKind::USUAL.len()],
+    of_catalog: [u64; CATALOG.len()],
     others: Map<StampKind, u64>,
+}
+
+impl Default for StampCounts {
+    fn default() -> Self {
+        Self {
+            of_catalog: [0; CATALOG.len()],
+            others: Map::default(),
+        }
+    }
 }
 
 impl StampCounts {
@@ -18,7 +27,7 @@ impl StampCounts {
 
     #[inline(always)]
     pub(super) fn count_of(&mut self, kind: StampKind) -> &mut u64 {
-        match self.usual.get_mut(kind.catalog_index()) {
+        match self.of_catalog.get_mut(kind.catalog_index()) {
             Some(count) => count,
             None => self.others.entry(kind).or_default(),
         }
@@ -26,9 +35,9 @@ impl StampCounts {
 
     /// The stamps that occur: those of the catalog in its order, then the rest by name.
     pub fn sorted(&self) -> Vec<(StampKind, u64)> {
-        let all = StampKind::USUAL
-            .into_iter()
-            .zip(self.usual)
+        let all = (0..CATALOG.len())
+            .map(StampKind::at)
+            .zip(self.of_catalog)
             .chain(self.others.iter().map(|(&kind, &count)| (kind, count)));
         let mut counts: Vec<_> = all.filter(|&(_, count)| count > 0).collect();
         counts.sort_by_key(|(kind, _)| {

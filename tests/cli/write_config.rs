@@ -345,6 +345,11 @@ fn a_query_is_split_only_where_the_rows_stay_the_same() {
         (r#"query = "select * from t;""#, &by_id),
         (r#"query = "select * from t where a = 'b';""#, &None),
         (r#"query = "select * from t -- all""#, &None),
+        (r#"query = "select * from t; /* all */""#, &None),
+        (
+            r#"query = "select * from t where a <> '--'""#,
+            &by_the_users_choice,
+        ),
         (r#"query = "select distinct on (id) * from t""#, &None),
         (
             r#"query = "select * from t", partition_column = seq, partition_num = 1"#,
@@ -405,6 +410,26 @@ fn lanes_are_added_only_where_the_job_still_runs_and_keeps_each_keys_last_row() 
             r#"Jdbc { query = "insert into t values (?) on duplicate key update a = 1" }"#,
             false,
         ),
+        (
+            by_id,
+            r#"Jdbc { query = "update t set a = ? where id = ?" }"#,
+            true,
+        ),
+        (
+            by_id,
+            r#"Jdbc { query = "update t set a = 1 where sku = ? and id < ?" }"#,
+            false,
+        ),
+        (
+            by_id,
+            r#"Jdbc { query = "delete from t where id = ? or sku = ?" }"#,
+            false,
+        ),
+        (
+            by_id,
+            r#"Jdbc { primary_keys = [id], query = "insert into t values (?) on conflict (sku) do nothing" }"#,
+            false,
+        ),
         ("MySQL-CDC { server-id = 5400 }", "Console {}", false),
         (
             r#"MySQL-CDC { server-id = "5400-5402" }"#,
@@ -427,6 +452,24 @@ fn lanes_are_added_only_where_the_job_still_runs_and_keeps_each_keys_last_row() 
             "{source} {sink}"
         );
     }
+}
+
+#[test]
+fn a_column_outside_the_sinks_key_is_refused() {
+    let sandbox = Sandbox::new();
+    sandbox.write("job.conf", "env { parallelism = 4 }\nsource { Jdbc { query = q } }\nsink { Jdbc { primary_keys = [sku] } }");
+    let write = |column| {
+        sandbox.run(&[
+            "report",
+            "job.conf",
+            "--write-config",
+            "new.conf",
+            "--partition-column",
+            column,
+        ])
+    };
+    assert_has(&write("id").stderr, &["no part of that key"]);
+    write("sku").ok();
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! Takes each dimension of each kind of input to ten times a size that is large but usual. Time and memory have to
 //! follow the input.
 
+mod job_files;
 mod lineage;
 mod rows;
 mod spans;
@@ -30,16 +31,39 @@ struct Dimension {
     name: &'static str,
     usual: u64,
     lines: fn(u64) -> Lines,
+    /// Otherwise its lines are plain text, and no summary holds them.
+    has_records: bool,
 }
 
 impl Dimension {
     const fn new(name: &'static str, usual: u64, lines: fn(u64) -> Lines) -> Self {
-        Self { name, usual, lines }
+        Self {
+            name,
+            usual,
+            lines,
+            has_records: true,
+        }
+    }
+
+    const fn beside_traces(name: &'static str, usual: u64, lines: fn(u64) -> Lines) -> Self {
+        Self {
+            has_records: false,
+            ..Self::new(name, usual, lines)
+        }
+    }
+
+    fn file(&self) -> &'static str {
+        if self.has_records {
+            "input.jsonl"
+        } else {
+            "input.log"
+        }
     }
 
     fn all() -> impl Iterator<Item = &'static Self> {
         [
             rows::DIMENSIONS,
+            job_files::DIMENSIONS,
             spark::DIMENSIONS,
             spans::DIMENSIONS,
             lineage::DIMENSIONS,
@@ -52,8 +76,8 @@ impl Dimension {
 pub fn every_dimension(scoreboard: &mut Scoreboard) -> Result<()> {
     for dimension in Dimension::all() {
         let Dimension { name, usual, .. } = dimension;
-        let small = Cost::of(name, *usual)?;
-        let large = Cost::of(name, FACTOR * usual)?;
+        let small = Cost::of(dimension, *usual)?;
+        let large = Cost::of(dimension, FACTOR * usual)?;
         let growth = large.bytes / small.bytes;
         let label = format!("{name} {}", FACTOR * usual);
         let time = format!("{label}, {:.2} s: time a byte", large.seconds);
@@ -72,14 +96,17 @@ struct Cost {
 }
 
 impl Cost {
-    fn of(dimension: &str, size: u64) -> Result<Self> {
-        let input = dataset(&format!("{DATASET_PREFIX}{dimension}-{size}"))?.join("input.jsonl");
+    fn of(dimension: &Dimension, size: u64) -> Result<Self> {
+        let input =
+            dataset(&format!("{DATASET_PREFIX}{}-{size}", dimension.name))?.join(dimension.file());
         let summary = scratch("sweep.summary");
-        let runs = [
-            report(&input)?,
-            run(staintrace("summarize", &input).arg(&summary))?,
-            report(&summary)?,
-        ];
+        let mut runs = vec![report(&input)?];
+        if dimension.has_records {
+            runs.extend([
+                run(staintrace("summarize", &input).arg(&summary))?,
+                report(&summary)?,
+            ]);
+        }
         Ok(Self {
             bytes: input.metadata()?.len() as f64,
             seconds: runs.iter().map(|run| run.seconds).sum(),
@@ -111,9 +138,12 @@ pub fn write(name: &str, directory: &Path) -> Result<()> {
     let dimension = Dimension::all()
         .find(|dimension| dimension.name == name)
         .context("no such dimension")?;
-    let mut out = BufWriter::new(File::create(directory.join("input.jsonl"))?);
+    let mut out = BufWriter::new(File::create(directory.join(dimension.file()))?);
     for line in (dimension.lines)(size.parse()?) {
-        writeln!(out, "{line}")?;
+        match line {
+            Value::String(text) => writeln!(out, "{text}")?,
+            value => writeln!(out, "{value}")?,
+        }
     }
     Ok(out.flush()?)
 }

@@ -78,10 +78,11 @@ impl<'a> Cursor<'a> {
         Some(())
     }
 
-    /// As [`expect`](Self::expect), without moving on.
+    /// As [`expect`](Self::expect), so many bytes ahead and without moving on.
     #[inline(always)]
-    pub fn expect_here(&mut self, fixed: u8x16) -> Option<()> {
-        self.faults |= u8x16::from_array(*self.peek()?) ^ fixed;
+    pub fn expect_at(&mut self, ahead: usize, fixed: [u8; 16]) -> Option<()> {
+        self.has(ahead + 16)?;
+        self.faults |= sixteen_at(self.rest, ahead) ^ u8x16::from_array(fixed);
         Some(())
     }
 

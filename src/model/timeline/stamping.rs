@@ -69,20 +69,23 @@ impl Timeline {
         Some(())
     }
 
-    /// Nearly every path is plain: the emit first, a final stamp last, no name twice, no queue that another task took
-    /// from, and no step back. It declines any other.
+    /// Nearly every path is plain: a final stamp, no name twice, no queue that another task took from, and no step back.
+    /// It declines any other.
     #[inline(always)]
     fn measure_plain_path(&mut self, sink_task: TaskId) -> Option<Stamped> {
         let [first, stages @ ..] = &mut self.steps[..] else {
             return None;
         };
-        let outcome = Outcome::ended_by(stages.last()?.kind)?;
-        if first.kind != StampKind::SOURCE_EMIT {
+        let outcome = stages
+            .iter()
+            .rev()
+            .find_map(|step| Outcome::ended_by(step.kind))?;
+        if is_taken_by_other(first, sink_task) {
             return None;
         }
         let start_ns = first.time_ns;
         let mut end_ns = start_ns;
-        let mut names_seen = name_bit(StampKind::SOURCE_EMIT);
+        let mut names_seen = name_bit(first.kind);
         for step in stages {
             step.duration_ns = step.time_ns.checked_sub(end_ns)?;
             let name = name_bit(step.kind);

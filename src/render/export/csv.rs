@@ -1,11 +1,12 @@
 //! A row for each record. The columns are fixed, since the header is written before the stages are known.
 
 use std::borrow::Cow;
+use std::fmt::Write as _;
 use std::io::{self, Write};
 
-use super::{Exporter, decimal};
+use super::{BUFFER_BYTES, Exporter, push_decimal};
 use crate::language::text;
-use crate::model::{MILLISECOND_NS, Record, timestamp};
+use crate::model::{MILLISECOND_NS, Record, Step, timestamp};
 use crate::scan::STDIN_PATH;
 
 const HEADER: &str = "job,trace_id,table,task,start,outcome,latency_ms,\
@@ -14,13 +15,18 @@ const HEADER: &str = "job,trace_id,table,task,start,outcome,latency_ms,\
 pub struct Csv<W: Write> {
     writer: csv::Writer<W>,
     has_header: bool,
+    /// Holds one cell after another.
+    cell: String,
 }
 
 impl<W: Write> Csv<W> {
     pub fn new(out: W) -> Self {
         Self {
-            writer: csv::Writer::from_writer(out),
+            writer: csv::WriterBuilder::new()
+                .buffer_capacity(BUFFER_BYTES)
+                .from_writer(out),
             has_header: false,
+            cell: String::new(),
         }
     }
 }
@@ -42,7 +48,10 @@ fn as_text(cell: &str) -> Cow<'_, str> {
 
 /// The rows may go to a terminal. Tabs and line feeds are ordinary in a cell, and stay.
 fn without_controls(cell: &str) -> Cow<'_, str> {
-    if cell.bytes().all(|byte| (b' '..=b'~').contains(&byte)) {
+    // With no early end, it takes many bytes at once.
+    if cell.bytes().fold(true, |is_plain, byte| {
+        is_plain & (b' '..=b'~').contains(&byte)
+    }) {
         return cell.into();
     }
     let shown = cell.split_inclusive(['\t', '\n']).flat_map(|part| {
@@ -60,60 +69,65 @@ fn into_io(error: csv::Error) -> io::Error {
     }
 }
 
-fn milliseconds(ns: u64) -> String {
-    decimal(ns, MILLISECOND_NS)
-}
-
-#[derive(Default)]
-struct StageCells {
-    /// The stages that have a column of their own.
-    basic: [String; 5],
-    /// `name=ms;name=ms`
-    others: String,
-}
-
-impl StageCells {
-    fn of(record: &Record<'_>) -> Self {
-        let mut cells = Self::default();
-        for step in record.timeline.stages() {
-            let duration = milliseconds(step.duration_ns);
-            if let Some(column) = step.stage().basic_index() {
-                cells.basic[column] = duration;
-            } else {
-                let separator = if cells.others.is_empty() { "" } else { ";" };
-                cells.others += &format!("{separator}{}={duration}", step.stage());
-            }
+/// `name=ms;name=ms`, of the stages that have no column of their own.
+fn push_other_stages(cell: &mut String, stages: &[Step]) {
+    for step in stages
+        .iter()
+        .filter(|step| step.stage().basic_index().is_none())
+    {
+        if !cell.is_empty() {
+            cell.push(';');
         }
-        cells
+        match step.stage().occurrence() {
+            1 => cell.push_str(step.stage().base_name()),
+            _ => _ = write!(cell, "{}", step.stage()),
+        }
+        cell.push('=');
+        push_decimal(cell, step.duration_ns, MILLISECOND_NS);
     }
 }
 
 impl<W: Write> Csv<W> {
     fn write_row(&mut self, record: &Record<'_>) -> csv::Result<()> {
-        if !self.has_header {
-            self.has_header = true;
-            self.writer.write_record(HEADER.split(','))?;
+        let Self {
+            writer,
+            has_header,
+            cell,
+        } = self;
+        if !std::mem::replace(has_header, true) {
+            writer.write_record(HEADER.split(','))?;
         }
         let timeline = record.timeline;
-        let stages = StageCells::of(record);
-        let file = match record.origin.file() {
+        let mut digits = itoa::Buffer::new();
+        writer.write_field(&*as_text(record.job))?;
+        writer.write_field(record.trace_id.text(&mut [0; 32]))?;
+        writer.write_field(&*as_text(record.group))?;
+        writer.write_field(record.task.text(&mut digits))?;
+        cell.clear();
+        _ = write!(cell, "{}", timestamp(timeline.start_ns()));
+        writer.write_field(&cell)?;
+        writer.write_field(timeline.outcome.name())?;
+        let mut durations_ns = [timeline.latency_ns(), None, None, None, None, None];
+        for step in timeline.stages() {
+            if let Some(column) = step.stage().basic_index() {
+                durations_ns[1 + column] = Some(step.duration_ns);
+            }
+        }
+        for ns in durations_ns {
+            cell.clear();
+            if let Some(ns) = ns {
+                push_decimal(cell, ns, MILLISECOND_NS);
+            }
+            writer.write_field(&cell)?;
+        }
+        cell.clear();
+        push_other_stages(cell, timeline.stages());
+        writer.write_field(&*as_text(cell))?;
+        writer.write_field(&*match record.origin.file() {
             STDIN_PATH => STDIN_PATH.into(),
             path => as_text(path),
-        };
-        let writer = &mut self.writer;
-        writer.write_field(&*as_text(record.job))?;
-        writer.write_field(record.trace_id.to_string())?;
-        writer.write_field(&*as_text(record.group))?;
-        writer.write_field(record.task.to_string())?;
-        writer.write_field(timestamp(timeline.start_ns()).to_string())?;
-        writer.write_field(timeline.outcome.name())?;
-        writer.write_field(timeline.latency_ns().map(milliseconds).unwrap_or_default())?;
-        for duration in &stages.basic {
-            writer.write_field(duration)?;
-        }
-        writer.write_field(&*as_text(&stages.others))?;
-        writer.write_field(&*file)?;
-        writer.write_record([record.origin.line().unwrap_or(0).to_string()])
+        })?;
+        writer.write_record([digits.format(record.origin.line().unwrap_or(0))])
     }
 }
 

@@ -1,12 +1,18 @@
 //! A JSON object for each record.
 
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
-use super::Exporter;
+use super::{BUFFER_BYTES, Exporter};
 use crate::model::Record;
 use crate::report::record::FullRecord;
 
-pub struct JsonLines<W>(pub W);
+pub struct JsonLines<W: Write>(BufWriter<W>);
+
+impl<W: Write> JsonLines<W> {
+    pub fn new(out: W) -> Self {
+        Self(BufWriter::with_capacity(BUFFER_BYTES, out))
+    }
+}
 
 impl<W: Write + Send> Exporter for JsonLines<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {

@@ -21,15 +21,17 @@ pub trait Exporter: Send {
     fn finish(&mut self) -> io::Result<()>;
 }
 
-/// `ns` in a larger unit, with every digit and no trailing zeros. A float would round times since 1970.
-fn decimal(ns: u64, unit_ns: u64) -> String {
-    let whole = ns / unit_ns;
-    let rest = ns % unit_ns;
-    if rest == 0 {
-        return whole.to_string();
+/// Large enough that its writes are few, and small enough to stay in a core's cache.
+const BUFFER_BYTES: usize = 128 << 10;
+
+/// Appends `ns` in a larger unit, with every digit and no trailing zeros. A float would round times since 1970.
+#[inline(always)]
+fn push_decimal(text: &mut String, ns: u64, unit_ns: u64) {
+    let mut digits = itoa::Buffer::new();
+    text.push_str(digits.format(ns / unit_ns));
+    if !ns.is_multiple_of(unit_ns) {
+        text.push('.');
+        // The unit's 1 in front keeps the zeros that follow it.
+        text.push_str(digits.format(unit_ns + ns % unit_ns)[1..].trim_end_matches('0'));
     }
-    let decimals = unit_ns.ilog10() as usize;
-    let mut number = format!("{whole}.{rest:0decimals$}");
-    number.truncate(number.trim_end_matches('0').len());
-    number
 }

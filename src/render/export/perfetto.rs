@@ -2,16 +2,17 @@
 //! with its stages inside.
 
 use std::collections::BTreeSet;
-use std::io::{self, Write};
+use std::io::{self, BufWriter, Write};
 
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::json;
 
-use super::Exporter;
+use super::{BUFFER_BYTES, Exporter};
 use crate::model::{MICROSECOND_NS, Map, Record};
 use crate::report::record::RecordHead;
 
-pub struct Perfetto<W> {
-    out: W,
+pub struct Perfetto<W: Write> {
+    out: BufWriter<W>,
     /// For each job. Slices on one track must not overlap, and records do.
     tracks: Map<String, BTreeSet<Track>>,
 }
@@ -34,7 +35,7 @@ struct Slice {
 impl<W: Write> Perfetto<W> {
     pub fn new(out: W) -> Self {
         Self {
-            out,
+            out: BufWriter::with_capacity(BUFFER_BYTES, out),
             tracks: Map::default(),
         }
     }
@@ -83,27 +84,30 @@ impl<W: Write> Perfetto<W> {
         })
     }
 
-    fn write_slice(
+    /// It leaves the slice's `args` open. A serialized struct would have each of its keys searched for escapes.
+    fn open_slice(
         &mut self,
         slice: Slice,
         category: &str,
-        name: String,
-        mut args: Value,
+        name: &impl Serialize,
     ) -> io::Result<()> {
-        let Slice {
-            process, thread, ..
-        } = slice;
-        let name = Value::String(name);
         // Viewers read these as 64-bit floats, which hold a time since 1970 only to a quarter of a microsecond. Fractions
         // would make neighbouring slices overlap, and such slices are not drawn.
         let start = slice.start_ns / MICROSECOND_NS;
         let duration = slice.start_ns.saturating_add(slice.duration_ns) / MICROSECOND_NS - start;
-        args["duration_ns"] = json!(slice.duration_ns);
-        self.out.write_all(b",\n")?;
-        write!(
-            self.out,
-            r#"{{"ph":"X","cat":"{category}","name":{name},"pid":{process},"tid":{thread},"ts":{start},"dur":{duration},"args":{args}}}"#
-        )
+        self.put(",\n{\"ph\":\"X\",\"cat\":", &category)?;
+        self.put(r#","name":"#, name)?;
+        self.put(r#","pid":"#, &slice.process)?;
+        self.put(r#","tid":"#, &slice.thread)?;
+        self.put(r#","ts":"#, &start)?;
+        self.put(r#","dur":"#, &duration)?;
+        self.put(r#","args":{"duration_ns":"#, &slice.duration_ns)
+    }
+
+    #[inline(always)]
+    fn put(&mut self, before: &str, value: &impl Serialize) -> io::Result<()> {
+        self.out.write_all(before.as_bytes())?;
+        Ok(serde_json::to_writer(&mut self.out, value)?)
     }
 }
 
@@ -111,23 +115,22 @@ impl<W: Write + Send> Exporter for Perfetto<W> {
     fn write(&mut self, record: &Record<'_>) -> io::Result<()> {
         let head = RecordHead::of(record);
         let mut slice = self.place(&head)?;
-        let name = match head.number {
-            Some(number) => format!("batch {number}"),
-            None => head.group.to_string(),
-        };
-        let args = json!({
-            "trace_id": head.trace_id.to_string(),
-            "task": head.task.to_string(),
-            "outcome": head.outcome.name(),
-            "file": head.file.as_str(),
-            "line": head.line,
-        });
-        self.write_slice(slice, "record", name, args)?;
+        match head.number {
+            Some(number) => self.open_slice(slice, "record", &format!("batch {number}"))?,
+            None => self.open_slice(slice, "record", &head.group)?,
+        }
+        self.put(r#","file":"#, &head.file)?;
+        self.put(r#","line":"#, &head.line)?;
+        self.put(r#","outcome":"#, &head.outcome.name())?;
+        self.put(r#","task":"#, &head.task)?;
+        self.put(r#","trace_id":"#, &head.trace_id)?;
+        self.out.write_all(b"}}")?;
         // Laid end to end, so that a clock that stepped back cannot push a stage out of its record.
         for step in record.timeline.stages() {
             slice.duration_ns = step.duration_ns;
-            let args = json!({"task": step.task.to_string()});
-            self.write_slice(slice, "stage", step.stage().to_string(), args)?;
+            self.open_slice(slice, "stage", &step.stage())?;
+            self.put(r#","task":"#, &step.task)?;
+            self.out.write_all(b"}}")?;
             slice.start_ns = slice.start_ns.saturating_add(step.duration_ns);
         }
         Ok(())

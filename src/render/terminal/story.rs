@@ -6,7 +6,7 @@ use super::figures::{heading, text_heading};
 use super::table;
 use crate::language::{Voice, message, tasks, units};
 use crate::model::Component;
-use crate::report::{Band, Diagnosis, Part, Picture, TimeUse};
+use crate::report::{Band, Diagnosis, Part, Picture, TimeUse, Use};
 
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
@@ -41,7 +41,9 @@ pub fn lanes(diagnosis: &Diagnosis, most: usize, voice: Voice) -> String {
     let highest = story.highest_rate();
     let row = |(_, band): &(usize, &Band)| {
         let time = TimeUse::from_iter(band.time.iter().flat_map(|time| time.0.iter().copied()));
-        let used = time.0.first().map(|(used, _)| used.noun().text(voice));
+        // The job's start-up can outlast the work of a lane that ends early.
+        let used = time.0.iter().min_by_key(|(used, _)| *used == Use::Starting);
+        let used = used.map(|(used, _)| used.noun().text(voice));
         let line = highest.map(|highest| sparkline(&band.rows_per_s, highest));
         [band.name.text(voice)]
             .into_iter()

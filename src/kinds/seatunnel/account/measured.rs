@@ -6,7 +6,7 @@ use crate::kinds::seatunnel::rates::length_ns;
 use crate::kinds::seatunnel::threads::{Doing, Paced, Role, Tally, Timeline};
 use crate::model::SECOND_NS;
 
-/// Fewer name a limit only where they all agree, and then it takes [`FEWEST_ALIKE`].
+/// Fewer name a limit only where [`FEWEST_ALIKE`] all agree, or twice as many nearly all.
 pub const ENOUGH_SAMPLES: u64 = 10;
 const FEWEST_ALIKE: u64 = 3;
 /// Collections and checkpoints move no row, so they are the limit from this part of the time on.

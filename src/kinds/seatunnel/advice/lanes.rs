@@ -133,7 +133,7 @@ pub fn objection(config: &JobConfig, lanes: usize) -> Option<Message> {
         Some(jdbc) if config.working_lanes() == Some(1) && !keeps_order(jdbc, config) => {
             Some(message!("advice-one-order"))
         }
-        Some(jdbc) if !jdbc.has_partition_column => unwrapping(source).err(),
+        Some(jdbc) if !jdbc.has_partition_column => trimmed_query(source).err(),
         _ => None,
     });
     let sink = config
@@ -152,7 +152,7 @@ fn keeps_order(source: &Jdbc, config: &JobConfig) -> bool {
 }
 
 /// What the query needs before the engine can put it inside another.
-pub fn unwrapping(source: &Plugin) -> Result<Option<Change>, Message> {
+pub fn trimmed_query(source: &Plugin) -> Result<Option<Change>, Message> {
     let Some(jdbc) = source.jdbc.as_ref().filter(|jdbc| jdbc.cannot_be_wrapped) else {
         return Ok(None);
     };
@@ -160,7 +160,10 @@ pub fn unwrapping(source: &Plugin) -> Result<Option<Change>, Message> {
         .query
         .as_deref()
         .ok_or_else(|| message!("advice-query-ending"))?;
-    Ok(Some(source.change("query", query)))
+    Ok(Some(Change {
+        present: Some(format!("{query};").into()),
+        ..source.change("query", query)
+    }))
 }
 
 /// All that has to change for that many lanes to read, from at least that many splits.
@@ -225,6 +228,10 @@ pub fn spread(config: &JobConfig, lanes: usize, splits: usize) -> Result<Advice,
             _ => message!("splits-need-data", plugin = plugin, lanes = lanes),
         });
     }
+    let has_other_source = config.sources.iter().any(|source| source.jdbc.is_none());
+    sentences.extend(
+        (has_other_source && !config.keeps_order_by(None)).then(|| message!("key-in-one-split")),
+    );
     if changes.is_empty() {
         sentences.extend(
             sentences
@@ -300,7 +307,7 @@ fn add_splits(
             )
         }));
     }
-    if let Some(change) = unwrapping(source).ok().flatten() {
+    if let Some(change) = trimmed_query(source).ok().flatten() {
         changes.push(change);
         sentences.push(message!("advice-query-ending"));
     }

@@ -50,7 +50,7 @@ fn earlier_filter(situation: &Situation<'_, '_>) -> Option<Candidate> {
         .movable_filter
         .as_ref()
         .filter(|_| source.setting(WHERE_CONDITION) == Setting::Unset);
-    let advice = match (condition, lanes::unwrapping(source)) {
+    let advice = match (condition, lanes::trimmed_query(source)) {
         (Some(condition), Ok(ending)) => {
             let why = ending.as_ref().map(|_| message!("advice-query-ending"));
             let changes = [source.change(WHERE_CONDITION, format!("where {condition}"))]

@@ -55,20 +55,22 @@ pub fn fewer(plugin: &Plugin, cost: &Cost, config: Option<&JobConfig>) -> Vec<Ca
 
 /// A lane waits for the slowest of its sinks, so where several need the same key, that is one change, and a surer one.
 pub fn of_alike_plugins(candidates: impl Iterator<Item = Candidate>) -> Vec<Candidate> {
-    let main = |candidate: &Candidate| {
-        Some((
-            candidate.advice.key?,
-            candidate.advice.changes.first()?.block,
-        ))
+    let is_alike = |one: &Candidate, other: &Candidate| {
+        let (changes, others) = (&one.advice.changes, &other.advice.changes);
+        let same = |(one, other): (&Change, &Change)| {
+            (one.block, one.key, one.parameter, &one.value)
+                == (other.block, other.key, other.parameter, &other.value)
+        };
+        !others.is_empty() && changes.len() >= others.len() && changes.iter().zip(others).all(same)
     };
     let mut all: Vec<Candidate> = Vec::new();
     for candidate in candidates {
-        match all
-            .iter_mut()
-            .find(|alike| main(alike).is_some() && main(alike) == main(&candidate))
-        {
+        match all.iter_mut().find(|alike| is_alike(alike, &candidate)) {
             Some(alike) => {
-                alike.odds = (alike.odds.max(candidate.odds) / ODDS_OF_ONE_AMONG_SEVERAL).min(1.0);
+                alike.odds = alike
+                    .odds
+                    .max(candidate.odds / ODDS_OF_ONE_AMONG_SEVERAL)
+                    .min(1.0);
                 let also = message!(
                     "advice-likewise",
                     number = candidate.advice.changes[0].index + 1

@@ -87,11 +87,7 @@ impl Jdbc {
                 .iter()
                 .any(has_column),
             partition_column: plugin.text("partition_column").and_then(bare_table),
-            cannot_be_wrapped: query.ends_with(';')
-                || plugin
-                    .text("query")
-                    .and_then(|query| query.lines().last())
-                    .is_some_and(|last| last.contains("--")),
+            cannot_be_wrapped: plugin.text("query").is_some_and(ends_badly),
             must_run_once: !query.is_empty() && !is_a_read
                 || words.windows(2).any(|pair| pair == ["distinct", "on"])
                 || has_any(&Vec::from_iter(NOT_REPEATABLE.split_whitespace()))
@@ -147,17 +143,33 @@ pub(super) fn key_in(statement: &str) -> Option<Vec<String>> {
         Regex::new(r"(?is-u)\bconflict\s*\(([^)]*)|^\s*(?:update|delete)\b.*\bwhere\b(.*)|\b(?:conflict|duplicate|ignore)\b|^\s*(?:replace|merge|upsert|\$\{)")
             .expect("the pattern is valid")
     });
+    static EQUALITY: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?i-u)(\w+)["`]?\s*=\s*[?:]|\bor\b"#).expect("the pattern is valid")
+    });
     let found = REPLACES.captures(statement.as_bytes())?;
-    let names = found
-        .get(1)
-        .or(found.get(2))
-        .map_or("", |names| &statement[names.range()]);
-    Some(
-        names
-            .split(|character| !is_in_a_name(character))
-            .map(String::from)
+    let name = |name: &[u8]| bare_table(str::from_utf8(name).ok()?.trim());
+    let names: Option<Vec<String>> = match (found.get(1), found.get(2)) {
+        (Some(list), _) => list
+            .as_bytes()
+            .split(|&byte| byte == b',')
+            .map(name)
             .collect(),
-    )
+        (_, Some(condition)) => EQUALITY
+            .captures_iter(condition.as_bytes())
+            .map(|equality| name(equality.get(1)?.as_bytes()))
+            .collect(),
+        _ => None,
+    };
+    Some(names.unwrap_or_default())
+}
+
+fn ends_badly(query: &str) -> bool {
+    static LITERALS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s-u)'[^'\n]*'|/\*.*?\*/").expect("the pattern is valid"));
+    static ENDING: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r"(?-u)(?:;\s*|(?:--|# )[^\n]*)\z").expect("the pattern is valid")
+    });
+    ENDING.is_match(&LITERALS.replace_all(query.as_bytes(), b" "))
 }
 
 fn is_in_a_name(character: char) -> bool {

@@ -185,6 +185,15 @@ impl JobConfig {
             .all(is_in)
     }
 
+    /// Where a sink's statement does not name its key, only the user knows.
+    pub fn may_be_split_by(&self, column: &str) -> bool {
+        let mut keys = self
+            .sinks
+            .iter()
+            .filter_map(|sink| sink.replaces_by.as_ref());
+        keys.any(Vec::is_empty) || self.keeps_order_by(Some(column))
+    }
+
     /// Whether its JDBC sources can be split with no help from the user.
     pub fn has_splits_or_a_key(&self) -> bool {
         let is_split = |source: &Plugin| {

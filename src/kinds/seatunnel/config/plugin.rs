@@ -204,9 +204,10 @@ fn replaces_by(sink: &Value) -> Option<Vec<String>> {
         "paimon.table.primary-keys",
         "iceberg.table.primary-keys",
     ];
-    let Some(key) = NAMES.iter().find_map(|name| sink.get(name)) else {
-        return jdbc::key_in(sink.text("query")?);
-    };
+    if let Some(key) = sink.text("query").and_then(jdbc::key_in) {
+        return Some(key);
+    }
+    let key = NAMES.iter().find_map(|name| sink.get(name))?;
     let columns = Vec::from_iter(
         key.items()
             .iter()

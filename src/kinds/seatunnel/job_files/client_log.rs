@@ -24,6 +24,17 @@ const CONFIG_FOLLOWS: &str = "Parsed config file:";
 pub const CHECKPOINT_EXPIRED: &str = "Checkpoint expired before completing";
 const SUBMITTED: [&str; 2] = ["submit job, job id: ", "Submit job finished, job id: "];
 const OUT_OF_REACH: &str = "Unable to get live cluster connection";
+const ENDED: &str = ") end with ";
+/// A line with none of these is at most a part of a table or of a config.
+const SIGNS: [&str; 7] = [
+    "{",
+    CONFIG_FOLLOWS,
+    CHECKPOINT_EXPIRED,
+    SUBMITTED[0],
+    SUBMITTED[1],
+    ENDED,
+    OUT_OF_REACH,
+];
 /// For a fragment that does not name its job.
 pub const UNNAMED_JOB: &str = "unknown";
 
@@ -71,12 +82,12 @@ impl ClientLog {
         let mut bytes = Vec::new();
         loop {
             let room = LONGEST_LINE_BYTES - bytes.len() as u64;
-            let count = text.by_ref().take(room).read_until(b'\n', &mut bytes)?;
-            // Where lines end in a carriage return alone, the last one goes on in the next piece.
-            let whole = match memchr::memrchr(b'\r', &bytes) {
-                Some(last) if count as u64 == room => last + 1,
-                _ => bytes.len(),
-            };
+            let count = text.by_ref().take(room).read_to_end(&mut bytes)?;
+            let last_ending =
+                memchr::memrchr(b'\n', &bytes).or_else(|| memchr::memrchr(b'\r', &bytes));
+            let whole = last_ending
+                .filter(|_| count as u64 == room)
+                .map_or(bytes.len(), |last| last + 1);
             reader.read_lines(bytes.drain(..whole).as_slice());
             if count == 0 || leaves_traces && reader.log.has_traces {
                 return Ok(reader.finish());
@@ -129,23 +140,38 @@ struct Reader {
 
 impl Reader {
     fn read_lines(&mut self, bytes: &[u8]) {
-        self.log.has_traces |= bytes.contains(&b'{') && looks_like_traces(bytes);
         self.log.bytes += bytes.len() as u64;
-        let mut text = String::from_utf8_lossy(bytes);
-        if text.contains('\x1b') {
-            text = anstream::adapter::strip_str(&text).to_string().into();
+        let (mut text, _) = encoding_rs::UTF_8.decode_without_bom_handling(bytes);
+        if memchr::memchr(0x1b, bytes).is_some() {
+            let lines = text.split_inclusive('\n');
+            text =
+                String::from_iter(lines.map(|line| anstream::adapter::strip_str(line).to_string()))
+                    .into();
         }
-        for line in text
-            .lines()
-            .flat_map(|line| line.strip_suffix('\r').unwrap_or(line).split('\r'))
+        // One search of the whole text for each sign is far quicker than several of each line.
+        let signs = SIGNS
+            .iter()
+            .flat_map(|sign| memmem::find_iter(text.as_bytes(), sign));
+        let mut signs = Vec::from_iter(signs);
+        signs.sort_unstable();
+        let (mut signs, mut start) = (signs.into_iter().peekable(), 0);
+        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
+        for end in
+            ends.chain((!text.is_empty() && !text.ends_with(['\n', '\r'])).then_some(text.len()))
         {
-            self.read_line(line);
+            let line = &text[std::mem::replace(&mut start, end + 1)..end];
+            if line.is_empty() && text[..end].ends_with('\r') && text[end..].starts_with('\n') {
+                continue;
+            }
+            let has_sign = std::iter::from_fn(|| signs.next_if(|&at| at < end)).count() > 0;
+            self.read_line(line, has_sign);
             self.log.lines += 1;
         }
     }
 
-    fn read_line(&mut self, line: &str) {
-        if let Some((_, rest)) = line.split_once(CONFIG_FOLLOWS) {
+    fn read_line(&mut self, line: &str, has_sign: bool) {
+        self.log.has_traces |= has_sign && line.contains('{') && looks_like_traces(line.as_bytes());
+        if has_sign && let Some((_, rest)) = line.split_once(CONFIG_FOLLOWS) {
             self.end_config();
             self.end_job();
             self.config = Some(LoggedConfig::starting_at(self.log.lines + 1));
@@ -155,7 +181,7 @@ impl Reader {
             self.read_value(label, value);
         } else if self.config.is_some() {
             self.read_config_line(line);
-        } else {
+        } else if has_sign {
             self.read_event(line);
         }
     }
@@ -170,7 +196,7 @@ impl Reader {
             if let Some((_, name)) = rest.split_once(", job name: ") {
                 self.job.name = super::job_log::own_name(name);
             }
-        } else if let Some((before, rest)) = line.split_once(") end with ") {
+        } else if let Some((before, rest)) = line.split_once(ENDED) {
             self.name_job(before.rsplit('(').next().unwrap_or(before));
             let mut words =
                 rest.split(|letter: char| !letter.is_ascii_uppercase() && letter != '_');
@@ -355,9 +381,13 @@ fn last_time_in(text: &str) -> Option<u64> {
 }
 
 fn labelled_value(line: &str) -> Option<(Label, &str)> {
-    line.match_indices(':').find_map(|(colon, _)| {
-        let before = line[..colon].trim_end();
-        let (_, label) = LABELS.iter().find(|(name, _)| before.ends_with(name))?;
+    memchr::memchr_iter(b':', line.as_bytes()).find_map(|colon| {
+        let before = line[..colon].trim_ascii_end().trim_end();
+        // Most colons are those of a time.
+        let last = before.bytes().last().filter(u8::is_ascii_alphabetic)?;
+        let (_, label) = LABELS
+            .iter()
+            .find(|(name, _)| name.bytes().last() == Some(last) && before.ends_with(name))?;
         Some((*label, line[colon + 1..].trim()))
     })
 }

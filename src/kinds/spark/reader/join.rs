@@ -49,6 +49,7 @@ pub fn batches(mut reports: Vec<Report>, context: &mut Context) -> Shard {
         for report in reports {
             emit_record(report, emit);
         }
+        Ok(())
     })
 }
 

@@ -1,41 +1,7 @@
-//! The folds that `Input` itself needs.
-
-use std::sync::{Mutex, PoisonError};
+//! The fold that finds where each job's warm-up begins.
 
 use crate::model::{Map, Record};
 use crate::summary::{Fold, Lack, Summary};
-
-/// Hands each record to a function, until that returns false.
-pub struct Visitor<'a, V> {
-    visit: &'a Mutex<V>,
-    goes_on: bool,
-}
-
-impl<'a, V> Visitor<'a, V> {
-    pub fn new(visit: &'a Mutex<V>) -> Self {
-        Self {
-            visit,
-            goes_on: true,
-        }
-    }
-}
-
-impl<V: FnMut(&Record<'_>) -> bool + Send> Fold for Visitor<'_, V> {
-    fn add(&mut self, record: &Record<'_>) {
-        self.goes_on =
-            self.goes_on && self.visit.lock().unwrap_or_else(PoisonError::into_inner)(record);
-    }
-
-    fn absorb(&mut self, _: Self) {}
-
-    fn needs_order(&self) -> bool {
-        true
-    }
-
-    fn is_finished(&self) -> bool {
-        !self.goes_on
-    }
-}
 
 /// When each job's earliest record started.
 #[derive(Default)]
