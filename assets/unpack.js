@@ -24,11 +24,12 @@
 /** @typedef {{progress?: object, number?: number, rows?: number, table?: [headings: number, rows: string[][]],
  *   spans?: PackedSpan[], unshown?: number, remark?: string}} PackedDetails */
 /** @typedef {[id: string, job: number, table: number, task: number, file: number, line: number | null, outcome: number,
- *   startTicks: string, tickNs: number, steps: number[], details: PackedDetails | 0]} PackedRecord */
+ *   startTicks: string, tickNs: number, path: number, gaps: number[], details: PackedDetails | 0]} PackedRecord */
 /** @typedef {{stamp: PackedName | null, stage: PackedName | null, component: string | null, colour: string,
  *   isWait: boolean}} PackedStepKind */
 /** @typedef {{jobs: PackedName[], tables: PackedName[], files: PackedName[], outcomes: string[], tasks: string[][],
- *   steps: PackedStepKind[], spans: SpanKind[], keys: string[][], headings: string[][], records: PackedRecord[]}} Packed */
+ *   steps: PackedStepKind[], paths: [kind: number, task: number][][], spans: SpanKind[], keys: string[][],
+ *   headings: string[][], records: PackedRecord[]}} Packed */
 
 /** @type {(name: PackedName) => Name} */
 const unpackName = (name) => (typeof name === "string" ? { text: name, raw: name } : { text: name[0], raw: name[1] });
@@ -69,26 +70,21 @@ function unpackRecords(packed) {
   const tasks = packed.tasks.map(([id, name, label]) => ({ id, name, label }));
   const stepKinds = packed.steps.map((kind) => ({ ...kind, stamp: unpackNameIfAny(kind.stamp), stage: unpackNameIfAny(kind.stage) }));
 
-  /** Each step is three numbers: its kind, its task, and the ticks since the record's start.
-   * @type {(numbers: number[], tickNs: number) => Step[]} */
-  function unpackSteps(numbers, tickNs) {
-    /** @type {Step[]} */
-    const steps = [];
-    let elapsedNs = 0;
-    for (let at = 0; at < numbers.length; at += 3) {
-      const { stamp, stage, component, colour, isWait } = stepKinds[numbers[at]];
-      const task = tasks[numbers[at + 1]];
-      const offsetNs = numbers[at + 2] * tickNs;
-      const gapNs = Math.max(0, offsetNs - (steps.at(-1)?.offsetNs ?? 0));
+  /** @type {(path: number, gapTicks: number[], tickNs: number) => Step[]} */
+  function unpackSteps(path, gapTicks, tickNs) {
+    let [offsetNs, elapsedNs] = [0, 0];
+    return packed.paths[path].map(([kind, task], at) => {
+      const { stamp, stage, component, colour, isWait } = stepKinds[kind];
+      const gapNs = Math.max(0, gapTicks[at] * tickNs);
+      offsetNs += gapTicks[at] * tickNs;
       elapsedNs += gapNs;
-      steps.push({ stamp, stage, component, colour, isWait, task, offsetNs, gapNs, elapsedNs });
-    }
-    return steps;
+      return { stamp, stage, component, colour, isWait, task: tasks[task], offsetNs, gapNs, elapsedNs };
+    });
   }
 
-  return packed.records.map(([id, job, table, task, file, line, outcome, startTicks, tickNs, numbers, details]) => {
+  return packed.records.map(([id, job, table, task, file, line, outcome, startTicks, tickNs, path, gaps, details]) => {
     const { progress, number, rows, table: ownTable, spans = [], unshown = 0, remark } = details || {};
-    const steps = unpackSteps(numbers, tickNs);
+    const steps = unpackSteps(path, gaps, tickNs);
     const startNs = BigInt(startTicks) * BigInt(tickNs);
     return {
       id: id.padStart(32, "0"),

@@ -13,7 +13,8 @@ lane = lane { $name }
 lane-of-pipeline = { $lane } of pipeline { $pipeline }
 lanes-on-worker = { $others ->
         [0] { $lane } on { $worker }
-       *[other] { $worker } ({ $lane } and { $others } more)
+        [1] { $worker } ({ $lane } and another lane)
+       *[other] { $worker } ({ $lane } and { $others } more lanes)
     }
 rate = { $rate } rows/s
 
@@ -241,7 +242,7 @@ now-unknown = its present value is not known
 advice-give-config = Add --job-config with the job's config, to get the keys to change and their values.
 advice-record = Run staintrace record on the server while the job runs, to see the call that its time goes to.
 advice-full-machine = The job fills its machine with useful work, so no key would make it much faster. More cores or workers would.
-advice-gain = The job could then be up to { $gain } times as fast.
+advice-gain = Rows could then move up to { $gain } times as fast.
 the-named-source = the { $plugin } source
 the-named-sink = the { $plugin } sink
 source-in-config = source { $place } of the config ({ $plugin })
@@ -281,8 +282,9 @@ advice-transform-waits = Make { $transform } wait less, with a cache or a join i
 advice-shuffle = Give each table a source and a sink of its own. With one source for all, every row passes through a shuffle, which is slower than either end.
 advice-kafka-stops = Move to SeaTunnel 2.3.9 or later. The Kafka source of 2.3.8 stops at the offsets that it saw at its start, even in a stream, and no setting helps.
 advice-resume = So that a restart goes on where it was, set checkpoint.interval to { $suggested }; each checkpoint then flushes the sink.
+advice-resume-in-splits = It also waits for a split to end.
 advice-respell = Write { $key } in place of { $written } in { $plugin }, which ignores that.
-advice-likewise = Number { $number } of that block needs the same.
+advice-likewise = Make the same change in number { $number } of the config's { $block } block.
 advice-move-key = Move { $key } of { $plugin } into { $block }, the only place where it counts.
 value-not-read = The file does not give the value of { $key }, so that is not judged.
 advice-check-lag = Check whether data waits before the source, as a consumer group's lag or an unfinished snapshot shows. Tuning helps only if it does.
@@ -779,7 +781,7 @@ check-the-baseline = the baseline
 check-one-record = 1 record
 check-records = { $count } records
 check-worst-group = worst: { $group }; { $alike } of { $groups } { $status }
-check-could-have-seen = { $change }; could have seen over { $detectable }
+check-could-have-seen = { $change }; noise hides a change of up to { $detectable }
 check-in-brief = { $observed } against { $against }: { $remark }
 
 check-over-limit = { $check } is { $observed }, and has to be { $limit }.

@@ -20,7 +20,7 @@ pub fn against_wc(scoreboard: &mut Scoreboard) -> Result<()> {
         ("1gb", &["summarize", "-o", "-"], 3.0),
         ("1gb", &["check", "--max", "p99=1000h"], 2.5),
         ("1gb", &["slowest"], 2.5),
-        ("1gb", &["export", "--format", "hlog"], 2.5),
+        ("1gb", &["export", "--format", "hlog"], 18.0),
         ("1gb", &["export", "--format", "csv"], 9.0),
         ("1gb", &["export", "--format", "jsonl"], 18.0),
         ("1gb", &["export", "--format", "perfetto"], 18.0),

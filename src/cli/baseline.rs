@@ -131,7 +131,7 @@ impl EarlierRuns<'_> {
         // A log adds the time before the first row and after the last, and a config adds findings. So they count only
         // where every run has them.
         let all_have_logs = self.history.is_empty()
-            && current.dossier.logs.values().any(|log| log.has_counts())
+            && current.dossier.has_counts()
             && self.baselines.iter().all(|(_, files)| files.has_counts());
         let has_job_files = current.dossier.logs.len()
             + current.dossier.configs.len()
@@ -140,9 +140,12 @@ impl EarlierRuns<'_> {
         let traces_alone = current.dossier.of_traces_alone();
         let like_the_earlier =
             (has_job_files && !all_have_logs).then(|| analyze(current.summary, &traces_alone));
-        let analysis = like_the_earlier.as_ref().unwrap_or(analysis);
+        let (whole, analysis) = (analysis, like_the_earlier.as_ref().unwrap_or(analysis));
         let no_files = GatheredFiles::default();
-        let run = Snapshot::of(analysis, self.reader.measures);
+        let mut run = Snapshot::of(analysis, self.reader.measures);
+        if !all_have_logs && current.dossier.has_counts() {
+            run = run.with_counts_of(whole);
+        }
         let mut earlier = self.reader.history(&self.history, Some(run.kind))?.kept;
         for own in earlier.extract_if(.., |earlier| earlier.seems_to_hold(&run)) {
             earlier_runs::leave_out(Path::new(&own.file), "it holds this very run");
@@ -156,6 +159,7 @@ impl EarlierRuns<'_> {
             earlier.push(baseline.snapshot);
             holes.extend(baseline.holes);
         }
+        Snapshot::prefer_counts(earlier.iter_mut().chain([&mut run]));
         let terms = Terms {
             earlier: &earlier,
             is_history: self.options.history.is_some(),

@@ -196,7 +196,15 @@ impl Reader<'_> {
         run.add(files, &mut dossier)?;
         // A job's id is new in every run, but a query's name or a service's is not.
         summary.keep_jobs_if_any(|job| self.filter.accepts_job(job));
-        let snapshot = Snapshot::of(&analyze(&summary, &dossier), self.measures);
+        let whole = analyze(&summary, &dossier);
+        let snapshot = match dossier.has_counts() && !files.has_counts() {
+            true => Snapshot::of(
+                &analyze(&summary, &dossier.of_traces_alone()),
+                self.measures,
+            )
+            .with_counts_of(&whole),
+            false => Snapshot::of(&whole, self.measures),
+        };
         self.accept(snapshot, &reading, input)
     }
 

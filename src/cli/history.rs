@@ -84,9 +84,10 @@ fn read(files: &[PathBuf], arguments: &Arguments) -> Result<History> {
         measures: Terms::measures(&arguments.measures),
     };
     let PastRuns {
-        kept: runs,
+        kept: mut runs,
         left_out,
     } = reader.history(files, None)?;
+    compare::Snapshot::prefer_counts(&mut runs);
     let Some(latest) = runs.last() else {
         bail!(
             "{} holds no summaries; add one for each run with `staintrace summarize TRACES --slim -o FILE`",

@@ -1,6 +1,7 @@
 //! `staintrace summarize`
 
 use std::io::{self, IsTerminal};
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -8,9 +9,10 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::input::InputOptions;
+use super::job_files::JobFileOptions;
 use super::output::{self, Output, Replaces};
 use crate::compare::Snapshot;
-use crate::ingest::{Filter, Reading, save_slim, save_summary};
+use crate::ingest::{Reading, save_slim, save_summary};
 use crate::kinds::{Dossier, analyze, new_summary};
 use crate::render::{text, units};
 use crate::scan::FileIdentity;
@@ -51,11 +53,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     input
         .discovery
         .leave_out(FileIdentity::of(&arguments.output).as_slice());
+    let files = JobFileOptions::default().read(&mut input, arguments.input.strict)?;
     let output = Output::prepare(&arguments.output, &input.files(), Replaces::Summary)?;
     if output.is_stdout() && io::stdout().is_terminal() {
         bail!("a summary is compressed; send it to a file or a pipe");
     }
-    let (summary, reading) = input.fold(new_summary)?;
+    let (mut summary, reading) = input.fold(new_summary)?;
     let mut reading = if arguments.allow_empty {
         arguments.input.accept_damage(reading)?
     } else {
@@ -65,11 +68,23 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         reading.empty_directories.clear();
     }
     let filter = arguments.input.filter();
+    let mut dossier = Dossier {
+        is_filtered: filter.looks_inside_jobs() || reading.has_partial_summary,
+        filter: filter.clone(),
+        ..Dossier::default()
+    };
+    if summary.records() > 0 {
+        files.assign(&mut summary, &filter, &mut dossier);
+        summary.drop_jobs_without_records();
+        dossier.save_logs_in(&mut summary);
+    }
+    // Freeing every example record would only delay the end of the process.
+    let summary = ManuallyDrop::new(summary);
     if let Some(label) = arguments.label {
         reading.labels = [label].into();
     }
     let staged = if arguments.slim {
-        output.write(&slim(&summary, &reading, &filter)?)?
+        output.write(&slim(&summary, &dossier, &reading)?)?
     } else {
         output.write_with(|out| save_summary(&summary, &reading, &filter, out))?
     };
@@ -90,12 +105,15 @@ fn label(text: &str) -> Result<String> {
     Ok(text.to_owned())
 }
 
-fn slim(summary: &Summary, reading: &Reading, filter: &Filter) -> io::Result<Vec<u8>> {
+fn slim(summary: &Summary, dossier: &Dossier, reading: &Reading) -> io::Result<Vec<u8>> {
     let no_job_files = Dossier::default();
     let mut snapshot = Snapshot::for_keeping(&analyze(summary, &no_job_files));
+    if dossier.has_counts() {
+        snapshot = snapshot.with_counts_of(&analyze(summary, dossier));
+    }
     loop {
         let mut bytes = Vec::new();
-        save_slim(&snapshot, reading, filter, &mut bytes)?;
+        save_slim(&snapshot, reading, &dossier.filter, &mut bytes)?;
         if bytes.len() < MOST_SLIM_BYTES || !snapshot.shrink() {
             return Ok(bytes);
         }

@@ -4,6 +4,7 @@ mod accounts;
 mod damage;
 mod error;
 mod filter;
+mod gzip;
 mod job_starts;
 mod listing;
 mod nothing_found;

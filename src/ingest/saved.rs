@@ -1,15 +1,15 @@
 //! Summary files: gzip around two lines of JSON, a header with the version and then the summary.
 
 use std::fmt::Display;
-use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
+use std::io::{self, BufRead, BufReader, Read, Write};
 use std::path::{Path, PathBuf};
 
 use flate2::Compression;
-use flate2::write::GzEncoder;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use super::damage::{DamageLog, Extent};
+use super::gzip::ParallelGzip;
 use super::{Filter, Input, InputError, Reading};
 use crate::model::{Kind, Namesakes, Origin, Source, secrets};
 use crate::scan::{self, InputFile};
@@ -19,6 +19,8 @@ pub const VERSION: u64 = 1;
 /// After decompression. A summary of 500 busy jobs is about a tenth of this.
 const MOST_BYTES: u64 = 2 << 30;
 const SAVED_FAULTS: usize = 100;
+/// The default level would take as long as the scan of a gigabyte, to save a tenth.
+const QUICK: Compression = Compression::new(2);
 
 #[derive(Serialize, Deserialize)]
 struct Header {
@@ -123,7 +125,7 @@ pub fn save_summary(
     out: impl Write,
 ) -> io::Result<()> {
     write(
-        &Saved::new(StoredSummary::of(summary), reading, filter, SAVED_FAULTS),
+        &Saved::new(summary, reading, filter, SAVED_FAULTS),
         false,
         out,
     )
@@ -144,12 +146,12 @@ fn write(saved: &impl Serialize, slim: bool, out: impl Write) -> io::Result<()> 
         slim,
         masked: true,
     };
-    let mut out = BufWriter::new(GzEncoder::new(out, Compression::default()));
+    let mut out = ParallelGzip::new(out, if slim { Compression::default() } else { QUICK });
     serde_json::to_writer(&mut out, &header)?;
     out.write_all(b"\n")?;
     serde_json::to_writer(&mut out, saved)?;
     out.write_all(b"\n")?;
-    out.into_inner()?.finish().map(drop)
+    out.flush()
 }
 
 /// What a slim summary holds, and what reading its run had met. `None` for any other input.

@@ -21,6 +21,9 @@ pub struct Context {
     /// The jobs of the lineage whose runs are records. A saved summary has them as its jobs and their groups.
     #[serde(skip)]
     pub root_jobs: BTreeSet<Name>,
+    /// A job's id, and what its log or its agent counted, in the JSON of its kind.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub counts: BTreeSet<(String, String)>,
 }
 
 /// A job that numbers its records, from one start to one stop.
@@ -72,7 +75,7 @@ impl JobRun {
 
 impl Context {
     pub fn is_empty(&self) -> bool {
-        self.job_runs.is_empty() && self.lineage.is_empty()
+        self.job_runs.is_empty() && self.lineage.is_empty() && self.counts.is_empty()
     }
 
     pub fn add_job_runs(&mut self, runs: impl IntoIterator<Item = JobRun>) {
@@ -152,6 +155,7 @@ impl Merge for Context {
     fn merge(&mut self, other: &Self) {
         self.kind = self.kind.max(other.kind);
         self.lineage.merge(&other.lineage);
+        self.counts.extend(other.counts.iter().cloned());
         self.root_jobs.extend(other.root_jobs.iter().cloned());
         self.add_job_runs(other.job_runs.iter().cloned());
     }

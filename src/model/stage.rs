@@ -90,22 +90,17 @@ impl StageId {
     }
 
     #[inline]
-    pub fn as_basic(self) -> Option<BasicStage> {
-        self.basic_index().map(BasicStage)
-    }
-
-    /// Where it stands among the others of a [`PerStage`], if those are the agent's.
-    #[inline]
-    fn likely_place(self) -> usize {
+    pub fn as_common(self) -> Option<CommonStage> {
         static PLACES: [u8; 128] = {
-            let (mut places, mut place) = ([0; 128], 0);
-            while place < StampKind::AGENTS_STAGES.len() {
-                places[StampKind::AGENTS_STAGES[place].0 as usize] = place as u8;
+            let (mut places, mut place) = ([u8::MAX; 128], 0);
+            while place < COMMON_STAGES.len() {
+                places[COMMON_STAGES[place].0 as usize] = place as u8;
                 place += 1;
             }
             places
         };
-        PLACES[self.name.0 as usize % PLACES.len()].into()
+        let place = usize::from(*PLACES.get(self.name.0 as usize)?);
+        (self.occurrence == 1 && place < COMMON_STAGES.len()).then_some(CommonStage(place))
     }
 
     #[inline]
@@ -140,11 +135,25 @@ impl fmt::Display for StageId {
     }
 }
 
-/// A value for each stage. The five stages that nearly every record has need neither a search nor an allocation, and
-/// those that the agent adds need no search.
+/// The basic stages, and those that the agent's stamps end beside them.
+const COMMON_STAGES: [Symbol; 11] = [
+    Symbol(0),
+    Symbol(1),
+    Symbol(2),
+    Symbol(3),
+    Symbol(4),
+    StampKind::at(0).stage,
+    StampKind::at(8).stage,
+    StampKind::at(15).stage,
+    StampKind::at(16).stage,
+    StampKind::at(38).stage,
+    StampKind::at(39).stage,
+];
+
+/// A value for each stage. The common ones need neither a search nor an allocation.
 #[derive(Clone, Debug, Default)]
 pub struct PerStage<T> {
-    basic: [T; BASIC_STAGES.len()],
+    common: [T; COMMON_STAGES.len()],
     others: Vec<(StageId, T)>,
 }
 
@@ -153,22 +162,22 @@ pub trait StageKey: Copy {
     fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T;
 }
 
-/// A stage that is known to be basic. Code that looks one stage up in many places asks that once, and not in each.
+/// A stage that is known to be common. Code that looks one stage up in many places asks that once, and not in each.
 #[derive(Clone, Copy)]
-pub struct BasicStage(usize);
+pub struct CommonStage(usize);
 
-impl StageKey for BasicStage {
+impl StageKey for CommonStage {
     #[inline(always)]
     fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T {
-        &mut values.basic[self.0]
+        &mut values.common[self.0]
     }
 }
 
 impl StageKey for StageId {
     #[inline(always)]
     fn entry_in<T: Default>(self, values: &mut PerStage<T>) -> &mut T {
-        match self.as_basic() {
-            Some(basic) => basic.entry_in(values),
+        match self.as_common() {
+            Some(common) => common.entry_in(values),
             None => values.other_entry(self),
         }
     }
@@ -182,31 +191,12 @@ impl<T: Default> PerStage<T> {
 
     pub fn values_mut(&mut self) -> impl Iterator<Item = &mut T> {
         let others = self.others.iter_mut().map(|(_, value)| value);
-        self.basic.iter_mut().chain(others)
+        self.common.iter_mut().chain(others)
     }
 
-    #[inline(always)]
-    fn other_entry(&mut self, stage: StageId) -> &mut T {
-        let place = stage.likely_place();
-        if self
-            .others
-            .get(place)
-            .is_some_and(|(other, _)| other.search_key() == stage.search_key())
-        {
-            return &mut self.others[place].1;
-        }
-        self.search_or_insert(stage)
-    }
-
-    #[cold]
     #[inline(never)]
-    fn search_or_insert(&mut self, stage: StageId) -> &mut T {
+    fn other_entry(&mut self, stage: StageId) -> &mut T {
         let index = self.find(stage).unwrap_or_else(|index| {
-            if self.others.len() == 4 {
-                // The agent's would leave a quarter of a doubled vector empty.
-                self.others
-                    .reserve_exact(StampKind::AGENTS_STAGES.len() - 4);
-            }
             self.others.insert(index, (stage, T::default()));
             index
         });
@@ -220,31 +210,29 @@ impl<T> PerStage<T> {
             .binary_search_by_key(&stage.search_key(), |(other, _)| other.search_key())
     }
 
-    /// A basic stage that never occurred has its default value.
+    /// A common stage that never occurred has its default value.
     pub fn get(&self, stage: StageId) -> Option<&T> {
-        match stage.basic_index() {
-            Some(index) => Some(&self.basic[index]),
+        match stage.as_common() {
+            Some(CommonStage(place)) => Some(&self.common[place]),
             None => self.find(stage).ok().map(|index| &self.others[index].1),
         }
     }
 
-    /// In no fixed order, and including the basic stages that never occurred.
+    /// In no fixed order, and including the common stages that never occurred.
     pub fn iter(&self) -> impl Iterator<Item = (StageId, &T)> {
-        let basic = (0..).zip(&self.basic).map(|(index, value)| {
-            let stage = StageId {
-                name: Symbol(index),
-                occurrence: 1,
-            };
-            (stage, value)
+        let ids = COMMON_STAGES.iter().map(|&name| StageId {
+            name,
+            occurrence: 1,
         });
-        basic.chain(self.others.iter().map(|(stage, value)| (*stage, value)))
+        ids.zip(&self.common)
+            .chain(self.others.iter().map(|(stage, value)| (*stage, value)))
     }
 }
 
 impl<T: Merge + Default> Merge for PerStage<T> {
     #[inline(always)]
     fn merge(&mut self, other: &Self) {
-        for (own, value) in self.basic.iter_mut().zip(&other.basic) {
+        for (own, value) in self.common.iter_mut().zip(&other.common) {
             own.merge(value);
         }
         for (stage, value) in &other.others {

@@ -86,16 +86,6 @@ impl StampKind {
         stage: Symbol::NONE,
     };
 
-    /// The stages that the agent's stamps end beside the basic ones, in the order of their symbols.
-    pub(super) const AGENTS_STAGES: [Symbol; 6] = [
-        Self::at(0).stage,
-        Self::at(8).stage,
-        Self::at(15).stage,
-        Self::at(16).stage,
-        Self::at(38).stage,
-        Self::at(39).stage,
-    ];
-
     /// The one with that [`catalog_index`](Self::catalog_index).
     pub const fn at(index: usize) -> Self {
         // The symbols are in the order of `predefined_names`. TRANSFORM_IN to SINK_WRITE_DONE end the five basic stages,

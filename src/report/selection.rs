@@ -150,7 +150,7 @@ fn least_bytes(record: &KeptRecord) -> usize {
         .timeline
         .body::<SpanTree>()
         .map_or(0, |tree| tree.trace.spans.len());
-    32 + 6 * record.timeline.stages().len() + 16 * spans
+    32 + 2 * record.timeline.stages().len() + 16 * spans
 }
 
 /// One record of each job in turn, so that a cut takes from all alike.

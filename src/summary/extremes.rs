@@ -1,7 +1,6 @@
 //! The longest times that one stage took. Their exact times show what is too short for a window to show.
 
 use std::cmp::Reverse;
-use std::collections::BinaryHeap;
 
 use super::{Candidate, Examples};
 use crate::model::{Merge, Step, TaskId};
@@ -50,7 +49,8 @@ impl Peak {
 
 #[derive(Clone, Debug, Default)]
 pub struct Extremes {
-    peaks: BinaryHeap<Reverse<Peak>>,
+    /// In no order. Until it is [settled](Self::settle), there may be too many.
+    peaks: Vec<Peak>,
     /// The longest duration that did not fit. Every longer one is among the peaks.
     pub(super) cutoff_ns: u64,
     /// Scored by their time in the stage.
@@ -77,37 +77,39 @@ impl Extremes {
             .min(self.records.threshold().saturating_sub(1));
     }
 
-    /// Durations that tie for the last place all go: keeping some would favour one end of the run.
     pub(super) fn add_peak(&mut self, peak: Peak) {
         if peak.duration_ns > self.cutoff_ns {
-            self.peaks.push(Reverse(peak));
+            self.peaks.push(peak);
+            if self.peaks.len() == 2 * MOST_PEAKS {
+                self.keep_longest_peaks();
+            }
         }
-        if self.peaks.len() > MOST_PEAKS
-            && let Some(Reverse(shortest)) = self.peaks.peek()
-        {
-            self.cut_at(shortest.duration_ns);
+    }
+
+    /// Durations that tie for the last place all go: keeping some would favour one end of the run.
+    fn keep_longest_peaks(&mut self) {
+        if self.peaks.len() > MOST_PEAKS {
+            let (_, first_dropped, _) = (self.peaks)
+                .select_nth_unstable_by_key(MOST_PEAKS, |peak| Reverse(peak.duration_ns));
+            let cutoff_ns = first_dropped.duration_ns;
+            self.cut_at(cutoff_ns);
         }
     }
 
     pub(super) fn cut_at(&mut self, cutoff_ns: u64) {
         self.cutoff_ns = self.cutoff_ns.max(cutoff_ns);
-        while self
-            .peaks
-            .peek()
-            .is_some_and(|Reverse(shortest)| shortest.duration_ns <= self.cutoff_ns)
-        {
-            self.peaks.pop();
-        }
+        self.peaks.retain(|peak| peak.duration_ns > self.cutoff_ns);
     }
 
-    pub(super) fn shrink_to_fit(&mut self) {
+    pub(super) fn settle(&mut self) {
+        self.keep_longest_peaks();
         self.peaks.shrink_to_fit();
         self.records.limit_to(MOST_RECORDS);
     }
 
     /// In the order in which they ended.
     pub fn peaks(&self) -> Vec<Peak> {
-        let mut peaks: Vec<Peak> = self.peaks.iter().map(|&Reverse(peak)| peak).collect();
+        let mut peaks = self.peaks.clone();
         peaks.sort_unstable_by_key(|peak| (peak.end_ns(), *peak));
         peaks
     }
@@ -116,7 +118,7 @@ impl Extremes {
 impl Merge for Extremes {
     fn merge(&mut self, other: &Self) {
         self.cut_at(other.cutoff_ns);
-        for &Reverse(peak) in &other.peaks {
+        for &peak in &other.peaks {
             self.add_peak(peak);
         }
         self.records.merge(&other.records);

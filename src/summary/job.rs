@@ -201,7 +201,7 @@ impl JobSummary {
         self.slowest.limit_to(SLOWEST_RECORDS);
         // With thousands of small jobs, their room to grow adds up.
         self.profile.bands.shrink_to_fit();
-        self.extremes.values_mut().for_each(Extremes::shrink_to_fit);
+        self.extremes.values_mut().for_each(Extremes::settle);
     }
 }
 

@@ -1,5 +1,6 @@
 //! A bounded fold of records. Nothing in it depends on the order of the records or on how they were shared out.
 
+mod bands;
 mod counts;
 mod examples;
 mod extremes;
@@ -24,6 +25,7 @@ use std::ops::RangeInclusive;
 
 use rayon::prelude::*;
 
+pub use bands::Band;
 pub use examples::{Candidate, Examples};
 pub use extremes::{Extremes, Peak};
 pub use groups::{Group, Groups, MAX_GROUPS};
@@ -33,7 +35,7 @@ pub use latency::Latency;
 pub use moments::{Moments, difference_variance, separation, separation_given};
 pub use outcomes::Outcomes;
 pub use own_part::{OwnPart, Summarizers, Summarizes};
-pub use profile::{Band, PRECISE, Profile};
+pub use profile::{PRECISE, Profile};
 pub use queries::{Intervals, Slowest};
 pub use recent::Recent;
 pub use series::Series;
@@ -138,6 +140,11 @@ impl Summary {
                 .job_runs
                 .retain(|run| self.jobs.contains_key(run.job.as_str()));
         }
+    }
+
+    pub fn drop_jobs_without_records(&mut self) {
+        self.jobs.retain(|_, job| job.outcomes.records > 0);
+        self.latest_job = 0;
     }
 
     /// A job that only its log tells of.

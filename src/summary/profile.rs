@@ -2,8 +2,9 @@
 
 use std::ops::RangeBounds;
 
-use super::{Bucket, Histogram};
-use crate::model::{Map, Merge, PerStage, StageId, StageKey, Step, Timeline};
+use super::bands::Bands;
+use super::{Band, Bucket, Histogram};
+use crate::model::{Merge, PerStage, StageId, StageKey, Step, Timeline};
 
 /// Three significant digits.
 pub const PRECISE: u32 = 10;
@@ -13,7 +14,7 @@ pub struct Profile {
     pub end_to_end: Histogram<PRECISE>,
     pub stages: PerStage<StageProfile>,
     /// Percentiles do not add, so the tail is attributed with the mean stage times of the records in each bucket.
-    pub bands: Map<Bucket<PRECISE>, Band>,
+    pub bands: Bands,
     /// Times that a rule can name, and that are no part of the latency.
     pub measures: PerStage<Histogram<PRECISE>>,
 }
@@ -25,38 +26,11 @@ pub struct StageProfile {
     pub position: usize,
 }
 
-/// Records of about the same latency.
-#[derive(Clone, Debug, Default)]
-pub struct Band {
-    pub records: u64,
-    pub stage_sums_ns: PerStage<u64>,
-}
-
-impl Band {
-    pub fn add(&mut self, timeline: &Timeline) {
-        self.records += 1;
-        for step in timeline.stages() {
-            self.stage_sums_ns
-                .entry(step.stage())
-                .merge(&step.duration_ns);
-        }
-    }
-
-    pub fn sum_ns(&self, stage: StageId) -> u64 {
-        self.stage_sums_ns.get(stage).copied().unwrap_or(0)
-    }
-
-    /// Over all of its records, whether or not they have the stage. 0 when empty.
-    pub fn mean_ns(&self, stage: StageId) -> f64 {
-        self.sum_ns(stage) as f64 / self.records.max(1) as f64
-    }
-}
-
 impl Profile {
     /// The records whose latency is in one of these buckets, as one band.
     pub fn band(&self, buckets: impl RangeBounds<Bucket<PRECISE>>) -> Band {
         let mut merged = Band::default();
-        for (bucket, band) in &self.bands {
+        for (bucket, band) in self.bands.iter() {
             if buckets.contains(bucket) {
                 merged.merge(band);
             }
@@ -103,23 +77,12 @@ impl Profile {
     #[inline(always)]
     pub(super) fn add_latency(&mut self, latency_ns: u64) -> PlacesInProfile<'_> {
         self.end_to_end.record(latency_ns);
-        let bucket = Bucket::of(latency_ns);
-        let index = self
-            .bands
-            .get_index_of(&bucket)
-            .unwrap_or_else(|| self.open_band(bucket));
-        let band = &mut self.bands[index];
+        let band = self.bands.entry(Bucket::of(latency_ns));
         band.records += 1;
         PlacesInProfile {
             stages: &mut self.stages,
             band,
         }
-    }
-
-    #[cold]
-    fn open_band(&mut self, bucket: Bucket<PRECISE>) -> usize {
-        let (index, _) = self.bands.insert_full(bucket, Band::default());
-        index
     }
 }
 
@@ -149,9 +112,7 @@ impl Merge for Profile {
         self.end_to_end.merge(&other.end_to_end);
         self.stages.merge(&other.stages);
         self.measures.merge(&other.measures);
-        for (bucket, band) in &other.bands {
-            self.bands.entry(*bucket).or_default().merge(band);
-        }
+        self.bands.merge(&other.bands);
     }
 }
 
@@ -159,12 +120,5 @@ impl Merge for StageProfile {
     fn merge(&mut self, other: &Self) {
         self.durations.merge(&other.durations);
         self.position = self.position.max(other.position);
-    }
-}
-
-impl Merge for Band {
-    fn merge(&mut self, other: &Self) {
-        self.records += other.records;
-        self.stage_sums_ns.merge(&other.stage_sums_ns);
     }
 }

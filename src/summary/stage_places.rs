@@ -33,8 +33,8 @@ impl StagePlaces<'_> {
                 step,
                 moments: Moments::on_ticks_of(step.duration_ns, tick_ns),
             };
-            match step.stage().as_basic() {
-                Some(basic) => self.add(basic, &stage, record, window),
+            match step.stage().as_common() {
+                Some(common) => self.add(common, &stage, record, window),
                 None => self.add(step.stage(), &stage, record, window),
             }
         }

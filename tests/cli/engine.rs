@@ -269,7 +269,7 @@ fn a_filter_does_not_make_lanes_look_idle() {
 }
 
 fn gunzip(path: &str) -> String {
-    std::io::read_to_string(flate2::read::GzDecoder::new(
+    std::io::read_to_string(flate2::read::MultiGzDecoder::new(
         std::fs::File::open(path).unwrap(),
     ))
     .unwrap()

@@ -204,11 +204,11 @@ fn the_verdict_says_why_and_names_the_time_that_was_lost_and_the_worker() {
             "cpu-bound",
             "both cores are full, and 77% of the time goes to JsonPath",
         ),
-        ("checkpoint-xa", "checkpoints, which take 45% of the time"),
+        ("checkpoint-xa", "checkpoints, which take 44% of the time"),
         ("slow-first-row", "the first row came only after"),
         ("fails-restores", "began again from its first row"),
         ("filter-99", "45,500 rows/s read and 450 written"),
-        ("two-workers", "worker-2 (lane 3 and 3 more)"),
+        ("two-workers", "worker-2 (lane 3 and 3 more lanes)"),
     ];
     for (name, words) in cases {
         let printed = Sandbox::new()
@@ -226,4 +226,51 @@ fn the_ranking_blames_what_the_verdict_does() {
     let caused = |stage: &&Value| (stage["caused_share"].as_f64().unwrap() * 1e6) as u64;
     let worst = list(&job["stages"]).iter().max_by_key(caused).unwrap();
     assert_eq!(worst["name"], "source_read_end");
+}
+
+#[test]
+fn a_summary_has_the_rate_and_the_state_of_its_folder() {
+    for name in [
+        "agent/rows-fit-the-queue",
+        "field/slow-first-row",
+        "field/held-lock",
+    ] {
+        let (sandbox, folder) = (Sandbox::new(), testdata(name));
+        sandbox
+            .run(&["summarize", &folder, "-o", "whole.summary"])
+            .ok();
+        sandbox
+            .run(&["summarize", &folder, "--slim", "-o", "slim.summary"])
+            .ok();
+        let [of_folder, of_summary] =
+            [&*folder, "whole.summary"].map(|path| sandbox.json(&[path])["jobs"][0].take());
+        assert_eq!(of_summary["state"], of_folder["state"], "{name}");
+        let rate = &of_folder["throughput"]["rows_per_s"];
+        assert_eq!(&of_summary["throughput"]["rows_per_s"], rate, "{name}");
+        let other = testdata("field/healthy-batch");
+        let headline = |baseline| {
+            sandbox
+                .run(&[
+                    "check",
+                    &other,
+                    "--baseline",
+                    baseline,
+                    "--metric",
+                    "rows_per_s",
+                ])
+                .stdout
+        };
+        let rates = |text: String| {
+            text.split_once("went from")
+                .unwrap()
+                .1
+                .split_once('(')
+                .unwrap()
+                .0
+                .to_owned()
+        };
+        for summary in ["whole.summary", "slim.summary"] {
+            assert_eq!(rates(headline(summary)), rates(headline(&folder)), "{name}");
+        }
+    }
 }

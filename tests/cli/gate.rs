@@ -240,7 +240,10 @@ fn a_regression_explains_itself_and_a_pass_says_what_it_could_see() {
         .run(&["check", "same", "--baseline", "saved", "--job", "job_same"])
         .ok()
         .stdout;
-    assert_has(&passed, &["Passed: 3 of 3", "could have seen over +"]);
+    assert_has(
+        &passed,
+        &["Passed: 3 of 3", "noise hides a change of up to +"],
+    );
     let failed = sandbox.run(&["check", "worse", "--baseline", "saved"]);
     assert_eq!(
         (failed.code, &failed.stdout),

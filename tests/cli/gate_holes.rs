@@ -259,7 +259,7 @@ fn a_table_that_is_gone_is_undecided_unless_another_took_its_place() {
 fn a_sink_that_wrote_nothing_is_no_improvement() {
     let sandbox = Sandbox::new();
     let both = testdata("engine/two-sinks/traces.jsonl.gz");
-    let text = std::io::read_to_string(flate2::read::GzDecoder::new(
+    let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(
         std::fs::File::open(&both).unwrap(),
     ))
     .unwrap();

@@ -11,7 +11,7 @@ const SECRET: &str = "Zq7hunter2";
 
 fn unpacked(bytes: &[u8]) -> String {
     let mut text = String::new();
-    match flate2::read::GzDecoder::new(bytes).read_to_string(&mut text) {
+    match flate2::read::MultiGzDecoder::new(bytes).read_to_string(&mut text) {
         Ok(_) => text,
         Err(_) => String::from_utf8_lossy(bytes).into_owned(),
     }

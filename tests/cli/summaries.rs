@@ -134,7 +134,7 @@ fn a_damaged_or_newer_summary_is_an_error() {
     let sandbox = Sandbox::new();
     let saved = fs::read(testdata("summaries/v1.summary")).unwrap();
     let mut text = String::new();
-    flate2::read::GzDecoder::new(&saved[..])
+    flate2::read::MultiGzDecoder::new(&saved[..])
         .read_to_string(&mut text)
         .unwrap();
     let mut flipped = saved.clone();

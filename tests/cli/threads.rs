@@ -338,7 +338,7 @@ fn the_agents_samples_tell_a_backlog_from_a_trickle() {
 #[test]
 fn a_lag_that_grows_is_missing_or_is_stale_does_not_keep_up() {
     let packed = std::fs::read(testdata("threads/kafka-backlog/threads.samples.gz")).unwrap();
-    let text = std::io::read_to_string(flate2::read::GzDecoder::new(&packed[..])).unwrap();
+    let text = std::io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..])).unwrap();
     let keeps_up = |change: &dyn Fn(u64, &mut Value)| {
         let mut lines: Vec<Value> = text
             .lines()

@@ -457,7 +457,7 @@ fn lanes_are_added_only_where_the_job_still_runs_and_keeps_each_keys_last_row() 
 #[test]
 fn a_column_outside_the_sinks_key_is_refused() {
     let sandbox = Sandbox::new();
-    sandbox.write("job.conf", "env { parallelism = 4 }\nsource { Jdbc { query = q } }\nsink { Jdbc { primary_keys = [sku] } }");
+    sandbox.write("job.conf", "env { parallelism = 4 }\nsource { Jdbc { query = \"select * from t\" } }\nsink { Jdbc { primary_keys = [sku] } }");
     let write = |column| {
         sandbox.run(&[
             "report",

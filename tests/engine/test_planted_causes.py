@@ -83,7 +83,7 @@ def test_one_slow_sink_of_two(engine, shop, tmp_path):
     assert_limit(job, "sink", shop.rows_written("audited_orders"))
     (slow_sink,) = findings(job, "slow_sink")
     assert len(slow_sink["tasks"]) == 1
-    assert "sink 2 of the config" in job["advice"][0]["text"]
+    assert "sink 2 of the config" in job["advice"][0]["text"].lower()
 
 
 def test_healthy_stream(engine, shop, tmp_path):

@@ -39,7 +39,7 @@ def test_a_held_lock(engine, shop, tmp_path):
     with shop.database.holding("lock table warehouse.everything"), engine.running(config, tmp_path):
         (diagnosis,) = record(engine, tmp_path, 15)
         sessions = [line.split("|") for line in shop.database.run(diagnosis["advice"][0]["statement"]).splitlines()]
-    (holder,) = [pid for pid, _, state, *_ in sessions if state == "idle in transaction"]
+    (holder,) = [pid for pid, *rest in sessions if "held" in rest[-1]]
     assert "{" + holder + "}" in [blocked_by for _, blocked_by, *_ in sessions]
     assert (diagnosis["state"], diagnosis["throughput"]["limit"]) == ("stuck", "sink")
     assert "the sink waits for PostgreSQL to answer executeBatch" in diagnosis["verdict"]["text"]

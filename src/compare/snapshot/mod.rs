@@ -50,6 +50,9 @@ pub struct Snapshot {
     pub is_trimmed: bool,
     /// `None` where the rows cannot be known.
     pub pace: Option<Pace>,
+    /// The rate and the pace by a log's or the agent's counts, where those above are by the traces alone.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub counted: Option<(Figure, Pace)>,
     /// Those that the run's own diagnosis blames.
     pub blamed: BTreeSet<Member>,
     /// The kinds of its findings.
@@ -121,6 +124,7 @@ impl Snapshot {
             stages: stages::of(analysis, &owners.into_iter().collect()),
             work,
             is_trimmed: false,
+            counted: None,
             pace: Pace::of(analysis),
             blamed: blamed(analysis),
             findings: findings(analysis)

@@ -27,6 +27,29 @@ impl Snapshot {
         Self::of(analysis, &measures)
     }
 
+    /// `whole` is of the same records, with their jobs' files.
+    pub fn with_counts_of(self, whole: &Analysis<'_>) -> Self {
+        let mut whole = Self::of(whole, &[Measure::Rate]);
+        let rate = whole.figures.remove(&Measure::Rate.to_string());
+        Self {
+            counted: rate.zip(whole.pace),
+            ..self
+        }
+    }
+
+    /// Counts add the time before the first row and after the last, so they are used only where every run has them.
+    pub fn prefer_counts<'a>(runs: impl IntoIterator<Item = &'a mut Self>) {
+        let runs = Vec::from_iter(runs);
+        if runs.iter().all(|run| run.counted.is_some()) {
+            for run in runs {
+                if let Some((rate, pace)) = run.counted.take() {
+                    run.figures.insert(Measure::Rate.to_string(), rate);
+                    run.pace = Some(pace);
+                }
+            }
+        }
+    }
+
     /// Drops a quarter of the details, the least first. Returns whether there were any to drop.
     pub fn shrink(&mut self) -> bool {
         let members = self

@@ -87,7 +87,8 @@ fn is_read_by_its_likeness(first: &str, second: &str) -> bool {
     engine_layout::read_stamps(head.rest, &mut timeline).unwrap();
     assert!(timeline.assemble(head.span.task).is_plain);
     same_stamps::read(
-        &engine_layout::read_head(second.as_bytes(), "").unwrap(),
+        // The last line of a block is too near its end for this path.
+        &engine_layout::read_head(second.repeat(2).as_bytes(), "").unwrap(),
         &mut timeline,
     )
     .is_some()

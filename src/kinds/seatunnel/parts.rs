@@ -42,6 +42,12 @@ impl Part {
                 .rows_queued
                 .map(|rows| rows * passed_on.unwrap_or(1.0).min(1.0));
             part.caused_share = account.share_of(part.component);
+            // Such traces ended while the buffers still filled, and have not seen the work.
+            if (account.load.as_ref())
+                .is_some_and(|load| load.lane_rows_per_s > 2.0 * account.moving_rows_per_s())
+            {
+                part.row_ns = None;
+            }
             rows_per_s = rows_per_s.filter(|_| part.component != Component::Transform);
             // How busy a part is while rows move would mislead, where most of the time is lost.
             let is_of_the_whole =

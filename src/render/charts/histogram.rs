@@ -76,10 +76,15 @@ impl Bins {
     }
 
     fn counts<const BITS: u32>(&self, durations: &Histogram<BITS>) -> Vec<u64> {
+        // Finding the duration that stands for a bucket takes long, and matters only to the few that an edge cuts.
+        let cut = Vec::from_iter(self.edges_ns.iter().map(|&ns| Bucket::of(ns)));
         self.count(
             durations
                 .buckets()
-                .map(|(bucket, count)| (durations.value_ns(bucket), count)),
+                .map(|(bucket, count)| match cut.binary_search(&bucket) {
+                    Ok(_) => (durations.value_ns(bucket), count),
+                    Err(_) => (bucket.lowest_ns(), count),
+                }),
         )
     }
 

@@ -14,7 +14,7 @@ use super::peaks::{
 use super::records::{FileNames, JobSources, StoredExamples};
 use crate::model::{Kind, Merge, StageId, StampKind, TaskId};
 use crate::summary::profile::StageProfile;
-use crate::summary::{Band, Detail, JobSummary, Outcomes, Profile};
+use crate::summary::{Detail, JobSummary, Outcomes, Profile};
 
 #[derive(Serialize, Deserialize)]
 pub struct StoredJob {
@@ -172,18 +172,15 @@ fn store_bands(profile: &Profile, tick_ns: u64) -> ByStage<Vec<u64>> {
 fn load_bands(stored: ByStage<Vec<u64>>, tick_ns: u64, profile: &mut Profile) {
     let mut buckets: Vec<_> = profile.end_to_end.buckets().collect();
     buckets.sort_unstable();
-    for (bucket, records) in buckets {
-        let band = Band {
-            records,
-            ..Band::default()
-        };
-        profile.bands.insert(bucket, band);
+    for &(bucket, records) in &buckets {
+        profile.bands.entry(bucket).records = records;
     }
     for (name, sums) in stored {
         let stage = StageId::parse(&name);
-        for (band, ticks) in profile.bands.values_mut().zip(sums) {
+        for (&(bucket, _), ticks) in buckets.iter().zip(sums) {
             if ticks > 0 {
-                *band.stage_sums_ns.entry(stage) = ticks.saturating_mul(tick_ns);
+                *profile.bands.entry(bucket).stage_sums_ns.entry(stage) =
+                    ticks.saturating_mul(tick_ns);
             }
         }
     }

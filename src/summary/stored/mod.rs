@@ -11,11 +11,14 @@ mod parts;
 mod peaks;
 mod records;
 
+use std::cell::RefCell;
 use std::collections::BTreeMap;
 
-use serde::{Deserialize, Serialize};
+use rayon::prelude::*;
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Serialize, Serializer};
 
-use super::{Detail, Fold, Summarizers, Summary};
+use super::{Detail, Fold, JobSummary, Summarizers, Summary};
 use crate::model::{Context, Kind, Merge, Name, Namesakes, Source};
 pub use checks::{LoadError, Loaded, count, time_ns};
 use job::StoredJob;
@@ -24,29 +27,52 @@ pub use json::{from_json, from_keyed_json, to_json, to_keyed_json};
 pub use parts::StoredSeries;
 pub use records::{FileNames, JobSources, StoredExamples};
 
-#[derive(Serialize, Deserialize)]
+#[derive(Deserialize)]
 pub struct StoredSummary {
-    files: Vec<String>,
     jobs: BTreeMap<String, StoredJob>,
-    #[serde(default, skip_serializing_if = "Context::is_empty")]
+    files: Vec<String>,
+    #[serde(default)]
     context: Context,
 }
 
-impl StoredSummary {
-    pub fn of(summary: &Summary) -> Self {
-        let mut files = FileNames::default();
-        let jobs = summary
-            .jobs()
-            .into_iter()
-            .map(|(id, job)| (id.to_owned(), StoredJob::of(job, &mut files)))
-            .collect();
-        Self {
-            files: files.into_list(),
-            jobs,
-            context: summary.context.clone(),
+/// As a [`StoredSummary`], but a few jobs at a time: the saved forms of all would take more memory than the summary.
+impl Serialize for Summary {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let jobs = JobsToStore {
+            jobs: self.jobs(),
+            files: RefCell::default(),
+        };
+        let mut object = out.serialize_map(None)?;
+        object.serialize_entry("jobs", &jobs)?;
+        object.serialize_entry("files", &jobs.files.take().into_list())?;
+        if !self.context.is_empty() {
+            object.serialize_entry("context", &self.context)?;
         }
+        object.end()
     }
+}
 
+struct JobsToStore<'a> {
+    jobs: Vec<(&'a str, &'a JobSummary)>,
+    files: RefCell<FileNames>,
+}
+
+impl Serialize for JobsToStore<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        const JOBS_AT_ONCE: usize = 16;
+        let files = &mut self.files.borrow_mut();
+        out.collect_map(self.jobs.chunks(JOBS_AT_ONCE).flat_map(|jobs| {
+            let stored = Vec::from_iter(
+                jobs.iter()
+                    .map(|&(id, job)| (id, StoredJob::of(job, files))),
+            );
+            let texts = stored.par_iter().map(|(id, job)| (*id, to_json(job)));
+            texts.collect::<Vec<_>>()
+        }))
+    }
+}
+
+impl StoredSummary {
     pub fn records(&self) -> u64 {
         self.jobs
             .values()

@@ -1,5 +1,6 @@
 //! The saved form of example records.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use serde::ser::SerializeSeq;
@@ -23,8 +24,8 @@ pub struct FileNames(Map<String, ()>);
 
 impl FileNames {
     fn number_of(&mut self, name: &str) -> usize {
-        let (number, _) = self.0.insert_full(name.to_owned(), ());
-        number
+        let known = self.0.get_index_of(name);
+        known.unwrap_or_else(|| self.0.insert_full(name.to_owned(), ()).0)
     }
 
     pub fn into_list(self) -> Vec<String> {
@@ -126,7 +127,7 @@ impl Serialize for StoredRecord {
 stored_as_array! {
     struct StoredStep {
         /// A stamp's name or, in a record without stamps, a stage's.
-        name: String,
+        name: Cow<'static, str>,
         task: i64,
         /// Since the step before. Negative where the clock stepped back.
         ticks: i64,
@@ -218,7 +219,7 @@ fn store_stamps(timeline: &Timeline) -> Vec<StoredStep> {
     let mut previous_ns = timeline.start_ns();
     for stamp in timeline.stamps() {
         steps.push(StoredStep {
-            name: stamp.kind.name().to_owned(),
+            name: stamp.kind.name().into(),
             task: stamp.task.0,
             ticks: (stamp.time_ns as i64 - previous_ns as i64) / tick_ns,
         });
@@ -229,12 +230,12 @@ fn store_stamps(timeline: &Timeline) -> Vec<StoredStep> {
 
 fn store_stages(timeline: &Timeline) -> Vec<StoredStep> {
     let start = StoredStep {
-        name: START_PLACEHOLDER.to_owned(),
+        name: START_PLACEHOLDER.into(),
         task: TaskId::UNKNOWN.0,
         ticks: 0,
     };
     let stages = timeline.stages().iter().map(|step| StoredStep {
-        name: step.stage().to_string(),
+        name: step.stage().to_string().into(),
         task: step.task.0,
         ticks: (step.duration_ns / timeline.clock.tick_ns()) as i64,
     });

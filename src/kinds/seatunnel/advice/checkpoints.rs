@@ -155,6 +155,7 @@ pub fn against_starting_over(about_the_outage: Advice, situation: &Situation<'_,
     let sentences = [
         about_the_outage.text,
         message!("advice-resume", suggested = interval_ms.to_string()),
+        message!("advice-resume-in-splits"),
     ];
     let text = Message::paragraph(
         sentences

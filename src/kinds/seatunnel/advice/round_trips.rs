@@ -73,7 +73,8 @@ pub fn of_alike_plugins(candidates: impl Iterator<Item = Candidate>) -> Vec<Cand
                     .min(1.0);
                 let also = message!(
                     "advice-likewise",
-                    number = candidate.advice.changes[0].index + 1
+                    number = candidate.advice.changes[0].index + 1,
+                    block = candidate.advice.changes[0].block.name()
                 );
                 alike.advice = alike.advice.clone().adding(also);
                 alike.advice.changes.extend(candidate.advice.changes);

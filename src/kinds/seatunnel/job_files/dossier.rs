@@ -64,10 +64,13 @@ impl Dossier {
         for (id, job) in summary.jobs() {
             let job_folder = format!("/{id}/");
             let mut folders = Map::<TaskId, Option<&str>>::default();
-            for record in job.sample.in_any_order() {
-                let path = record.origin.source.name();
+            let places = job
+                .sample
+                .in_any_order()
+                .map(|record| (record.task, record.origin.source.name()));
+            for (task, path) in foldhash::HashSet::from_iter(places) {
                 let folder = path.rsplit_once(&job_folder).map(|(folder, _)| folder);
-                let known = folders.entry(record.task).or_insert(folder);
+                let known = folders.entry(task).or_insert(folder);
                 *known = known.filter(|_| *known == folder);
             }
             let all = Option::<Vec<&str>>::from_iter(folders.values().copied()).unwrap_or_default();
@@ -84,6 +87,31 @@ impl Dossier {
                     .0
                     .entry(id.to_owned())
                     .or_insert(names.collect());
+            }
+        }
+    }
+
+    pub fn has_counts(&self) -> bool {
+        self.logs.values().any(JobLog::has_counts)
+    }
+
+    /// The traces alone miss the time before the first sampled row and after the last, and so can give a far higher rate.
+    pub fn save_logs_in(&self, summary: &mut Summary) {
+        let logs = self.logs.iter().filter(|(job, _)| summary.has_job(job));
+        let saved = Vec::from_iter(logs.filter_map(|(job, log)| Some((job.clone(), log.saved()?))));
+        summary.context.counts = saved.into_iter().collect();
+    }
+
+    /// Where summaries differ on a job, each may have counted only its own worker, and none is used.
+    pub(super) fn add_saved_logs(&mut self, summary: &Summary) {
+        let saved = Vec::from_iter(&summary.context.counts);
+        for of_job in saved.chunk_by(|one, next| one.0 == next.0) {
+            if let [(job, saved)] = of_job
+                && summary.has_job(job)
+                && !self.logs.get(job).is_some_and(JobLog::has_counts)
+                && let Some(log) = JobLog::load(saved)
+            {
+                self.logs.insert(job.clone(), log);
             }
         }
     }

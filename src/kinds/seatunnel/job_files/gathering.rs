@@ -312,6 +312,7 @@ impl GatheredFiles {
         }
         let unused = sample_files::assign(&self.samples, summary, filter, dossier);
         mismatches.extend((!unused.is_empty()).then_some(Mismatch::DumpsOfOtherJobs(unused)));
+        dossier.add_saved_logs(summary);
         match &self.config {
             Some((path, config)) => {
                 mismatches.extend(assign_config(path, config, summary, dossier))

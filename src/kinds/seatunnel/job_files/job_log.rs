@@ -2,14 +2,19 @@
 
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Serialize};
+
 use super::JobConfig;
+use super::client_log::MOST_ROWS;
 use crate::diagnosis::State;
 use crate::model::{secrets, zone};
 
 /// Times are the client's local ones, taken to be in the zone of the process. Each list is in the order of time.
-#[derive(Clone, Debug, Default)]
+/// Summaries hold it, so the names here are a released format.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct JobLog {
     pub name: Option<String>,
+    #[serde(skip)]
     pub config: Option<JobConfig>,
     /// A job that is resumed from a savepoint is submitted again, under the same id.
     pub submits_ns: Vec<u64>,
@@ -23,7 +28,7 @@ pub struct JobLog {
 }
 
 /// A `Job Progress Information` table.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProgressTable {
     pub time_ns: u64,
     pub read: u64,
@@ -34,7 +39,7 @@ pub struct ProgressTable {
 }
 
 /// A `Job Statistic Information` table.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Totals {
     pub start_ns: u64,
     pub end_ns: u64,
@@ -42,13 +47,13 @@ pub struct Totals {
     pub written: u64,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Ending {
     pub time_ns: u64,
     pub how: Ended,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub enum Ended {
     /// The client could no longer reach any server, so it does not know.
     OutOfReach,
@@ -90,6 +95,56 @@ pub fn own_name(name: &str) -> Option<String> {
 impl JobLog {
     pub fn has_counts(&self) -> bool {
         !self.progress.is_empty() || !self.totals.is_empty()
+    }
+
+    /// For a summary. Of many tables, it keeps some that are evenly spaced, and the last.
+    pub fn saved(&self) -> Option<String> {
+        const MOST_TABLES: usize = 1_024;
+        let mut log = self.clone();
+        if log.progress.len() > MOST_TABLES {
+            let kept = self
+                .progress
+                .iter()
+                .rev()
+                .step_by(self.progress.len().div_ceil(MOST_TABLES))
+                .rev();
+            log.progress = kept
+                .map(|&table| ProgressTable {
+                    previous_ns: None,
+                    read_per_s: None,
+                    ..table
+                })
+                .collect();
+        }
+        serde_json::to_string(&log)
+            .ok()
+            .filter(|_| log.has_counts())
+    }
+
+    pub fn load(saved: &str) -> Option<Self> {
+        let mut log = Self::default();
+        let loaded: Self = serde_json::from_str(saved).ok()?;
+        let of_tables = loaded
+            .progress
+            .iter()
+            .map(|table| table.read.max(table.written));
+        let most_rows = of_tables
+            .chain(
+                loaded
+                    .totals
+                    .iter()
+                    .map(|totals| totals.read.max(totals.written)),
+            )
+            .max()?;
+        let is_sound = most_rows <= MOST_ROWS
+            && *loaded.time_ns()?.end() < 1 << 62
+            && loaded
+                .totals
+                .iter()
+                .all(|totals| totals.start_ns < totals.end_ns);
+        log.is_agents = loaded.is_agents;
+        log.absorb(loaded);
+        is_sound.then_some(log)
     }
 
     /// Adds another part of the same job's log. The parts may overlap.

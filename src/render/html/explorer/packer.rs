@@ -22,6 +22,8 @@ pub struct Packer<'a> {
     /// By the task and its worker: task ids repeat across jobs.
     tasks: Dictionary<(TaskId, Option<&'a str>)>,
     steps: Dictionary<StepKind>,
+    /// For each step, the positions of its kind and of its task.
+    paths: Dictionary<Vec<[usize; 2]>>,
     /// By the service and the name.
     spans: Dictionary<(&'a str, &'a str)>,
     /// The keys of objects.
@@ -56,6 +58,7 @@ impl<'a> Packer<'a> {
             outcomes: Dictionary::new(),
             tasks: Dictionary::new(),
             steps: Dictionary::new(),
+            paths: Dictionary::new(),
             spans: Dictionary::new(),
             keys: Dictionary::new(),
             headings: Dictionary::new(),
@@ -71,6 +74,7 @@ impl<'a> Packer<'a> {
             + self.files.bytes
             + self.tasks.bytes
             + self.steps.bytes
+            + self.paths.bytes
             + self.spans.bytes
     }
 
@@ -82,6 +86,7 @@ impl<'a> Packer<'a> {
             ("outcomes", self.outcomes.json()),
             ("tasks", self.tasks.json()),
             ("steps", self.steps.json()),
+            ("paths", self.paths.json()),
             ("spans", self.spans.json()),
             ("keys", self.keys.json()),
             ("headings", self.headings.json()),
@@ -111,11 +116,11 @@ impl<'a> Packer<'a> {
         let tick_ns = head.clock.tick_ns();
         // As a string, since a script's numbers would round it.
         let start = (head.start_ns / tick_ns).to_string();
-        let steps = self.steps(record);
+        let (path, gaps) = self.steps(record);
         let details = self.details(record);
         // A tuple is written as an array, several times faster than a `Value`.
         let packed = (
-            id, job, table, task, file, line, outcome, start, tick_ns, steps, details,
+            id, job, table, task, file, line, outcome, start, tick_ns, path, gaps, details,
         );
         let json = embedded_json(&packed);
         self.record_bytes += json.len() + 1;
@@ -132,20 +137,24 @@ impl<'a> Packer<'a> {
         self.tasks.position((task, worker), describe)
     }
 
-    /// Three numbers for each: its kind, its task, and the ticks since the record's start.
-    fn steps(&mut self, record: &'a FullRecord) -> Vec<i64> {
+    /// The position of its path, and for each step the ticks since the one before.
+    fn steps(&mut self, record: &'a FullRecord) -> (usize, Vec<i64>) {
         let tick_ns = record.head.clock.tick_ns() as i64;
-        let steps = steps_of(record);
-        let mut numbers = Vec::with_capacity(3 * steps.len());
-        for step in steps {
-            let kind = self
-                .steps
-                .position(step.kind, || step.kind.describe(self.voice));
-            let task = self.task(record, step.task);
-            let ticks = offset_ns(record, step.time_ns) / tick_ns;
-            numbers.extend([kind as i64, task as i64, ticks]);
-        }
-        numbers
+        let mut previous_ticks = 0;
+        let (path, gaps): (Vec<_>, _) = steps_of(record)
+            .into_iter()
+            .map(|step| {
+                let kind = self
+                    .steps
+                    .position(step.kind, || step.kind.describe(self.voice));
+                let ticks = offset_ns(record, step.time_ns) / tick_ns;
+                (
+                    [kind, self.task(record, step.task)],
+                    ticks - std::mem::replace(&mut previous_ticks, ticks),
+                )
+            })
+            .unzip();
+        (self.paths.position(path.clone(), || json!(path)), gaps)
     }
 
     /// 0 where there are none.
