@@ -229,6 +229,16 @@ fn the_ranking_blames_what_the_verdict_does() {
 }
 
 #[test]
+fn stored_summaries_with_counts_still_open() {
+    let sandbox = Sandbox::new();
+    let report = sandbox.json(&[&testdata("summaries/v1-counts.summary")]);
+    assert_eq!(report["jobs"][0]["state"], "stuck");
+    let slim = testdata("summaries/v1-slim-counts.summary");
+    let checked = sandbox.run(&["check", &testdata("field/healthy-batch"), "--baseline", &slim]);
+    assert_has(&checked.stdout, &["went from 1,510"]);
+}
+
+#[test]
 fn a_summary_has_the_rate_and_the_state_of_its_folder() {
     for name in [
         "agent/rows-fit-the-queue",

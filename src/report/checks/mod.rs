@@ -162,7 +162,8 @@ impl CheckResult {
         if status == Status::Fail && (change.interval.low..=change.interval.high).contains(&0.0) {
             explanation.push(message!("check-overwhelming"));
         }
-        let remark = if status == Status::Pass {
+        let is_plain_gain = (change.current - change.baseline).abs() > change.detectable.abs();
+        let remark = if status == Status::Pass && !is_plain_gain {
             let detectable = relative(change.detectable);
             message!(
                 "check-could-have-seen",
