@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use clap::{ArgGroup, Args};
 
-use super::earlier_runs::{self, Current, Reader};
+use super::earlier_runs::{self, Current, JobFiles, Reader};
 use super::input::InputOptions;
 use super::job_files::JobFileOptions;
 use crate::analysis::Analysis;
@@ -140,18 +140,20 @@ impl EarlierRuns<'_> {
         let traces_alone = current.dossier.of_traces_alone();
         let like_the_earlier =
             (has_job_files && !all_have_logs).then(|| analyze(current.summary, &traces_alone));
-        let (whole, analysis) = (analysis, like_the_earlier.as_ref().unwrap_or(analysis));
-        let no_files = GatheredFiles::default();
+        let analysis = like_the_earlier.as_ref().unwrap_or(analysis);
         let mut run = Snapshot::of(analysis, self.reader.measures);
-        if !all_have_logs && current.dossier.has_counts() {
-            run = run.with_counts_of(whole);
+        if !all_have_logs {
+            run = run.with_counts_of(current.summary, current.dossier);
         }
         let mut earlier = self.reader.history(&self.history, Some(run.kind))?.kept;
         for own in earlier.extract_if(.., |earlier| earlier.seems_to_hold(&run)) {
             earlier_runs::leave_out(Path::new(&own.file), "it holds this very run");
         }
         for (input, files) in &self.baselines {
-            let files = if all_have_logs { files } else { &no_files };
+            let files = JobFiles {
+                gathered: files,
+                count_in_full: all_have_logs,
+            };
             let baseline = self
                 .reader
                 .baseline(input, files, current, &run)

@@ -41,6 +41,14 @@ pub struct PastRuns {
     pub left_out: Vec<(String, String)>,
 }
 
+/// Those beside an earlier run's traces.
+#[derive(Clone, Copy)]
+pub struct JobFiles<'a> {
+    pub gathered: &'a GatheredFiles,
+    /// Otherwise they give only a second rate, for where every run has one.
+    pub count_in_full: bool,
+}
+
 /// The run being checked.
 #[derive(Clone, Copy)]
 pub struct Current<'a> {
@@ -61,7 +69,7 @@ impl Reader<'_> {
     pub fn baseline(
         &self,
         input: &Input,
-        files: &GatheredFiles,
+        files: JobFiles<'_>,
         current: Current<'_>,
         run: &Snapshot,
     ) -> Result<Earlier> {
@@ -161,9 +169,11 @@ impl Reader<'_> {
             return Ok(self.of_slim(slim, &input)?.snapshot);
         }
         let (summary, reading) = input.fold(new_summary)?;
-        Ok(self
-            .of_summary(summary, reading, &input, &GatheredFiles::default())?
-            .snapshot)
+        let files = JobFiles {
+            gathered: &GatheredFiles::default(),
+            count_in_full: false,
+        };
+        Ok(self.of_summary(summary, reading, &input, files)?.snapshot)
     }
 
     fn of_slim(&self, (snapshot, mut reading): Slim, input: &Input) -> Result<Earlier> {
@@ -184,26 +194,32 @@ impl Reader<'_> {
         mut summary: Summary,
         mut reading: Reading,
         input: &Input,
-        files: &GatheredFiles,
+        files: JobFiles<'_>,
     ) -> Result<Earlier> {
-        let mut dossier = Dossier::default();
+        let (mut dossier, no_files) = (Dossier::default(), GatheredFiles::default());
+        // A log alone has nothing to set against traces alone.
+        let are_of_use = files.count_in_full || reading.records > 0;
         let run = Run {
             input,
             filter: &self.filter.clone().for_another_run(),
             summary: &mut summary,
             reading: &mut reading,
         };
-        run.add(files, &mut dossier)?;
+        run.add(
+            if are_of_use {
+                files.gathered
+            } else {
+                &no_files
+            },
+            &mut dossier,
+        )?;
         // A job's id is new in every run, but a query's name or a service's is not.
         summary.keep_jobs_if_any(|job| self.filter.accepts_job(job));
-        let whole = analyze(&summary, &dossier);
-        let snapshot = match dossier.has_counts() && !files.has_counts() {
-            true => Snapshot::of(
-                &analyze(&summary, &dossier.of_traces_alone()),
-                self.measures,
-            )
-            .with_counts_of(&whole),
-            false => Snapshot::of(&whole, self.measures),
+        let seen_with = |dossier| Snapshot::of(&analyze(&summary, dossier), self.measures);
+        let traces_alone = dossier.of_traces_alone();
+        let snapshot = match files.count_in_full {
+            true => seen_with(&dossier),
+            false => seen_with(&traces_alone).with_counts_of(&summary, &dossier),
         };
         self.accept(snapshot, &reading, input)
     }

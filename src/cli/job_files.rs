@@ -70,24 +70,29 @@ pub struct Run<'a> {
 }
 
 impl Run<'_> {
-    /// Gives each file to its job. A run with no job at all is an error.
-    pub fn add(self, files: &GatheredFiles, dossier: &mut Dossier) -> Result<()> {
+    /// Gives each file to its job.
+    pub fn assign(&mut self, files: &GatheredFiles, dossier: &mut Dossier) {
+        dossier.is_filtered = self.filter.looks_inside_jobs() || self.reading.has_partial_summary;
+        dossier.filter = self.filter.clone();
+        dossier.lacks_files = self.reading.damage.files() > 0;
+        dossier.name_workers_after_folders(self.summary);
+        for mismatch in files.assign(self.summary, self.filter, dossier) {
+            output::warn(&format!("warning: {mismatch}\n"));
+        }
+    }
+
+    /// As [`assign`](Self::assign), and a run with no job at all is an error.
+    pub fn add(mut self, files: &GatheredFiles, dossier: &mut Dossier) -> Result<()> {
+        self.assign(files, dossier);
         let Self {
             input,
-            filter,
             summary,
             reading,
+            ..
         } = self;
         let has_only_job_files = reading.records == 0 && reading.damage.count() == 0;
         if reading.files == 0 {
             files.count_in(reading);
-        }
-        dossier.is_filtered = filter.looks_inside_jobs() || reading.has_partial_summary;
-        dossier.filter = filter.clone();
-        dossier.lacks_files = reading.damage.files() > 0;
-        dossier.name_workers_after_folders(summary);
-        for mismatch in files.assign(summary, filter, dossier) {
-            output::warn(&format!("warning: {mismatch}\n"));
         }
         if reading.records > 0 || dossier.has_only_configs {
             return Ok(());

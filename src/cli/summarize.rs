@@ -9,7 +9,7 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 
 use super::input::InputOptions;
-use super::job_files::JobFileOptions;
+use super::job_files::{JobFileOptions, Run};
 use super::output::{self, Output, Replaces};
 use crate::compare::Snapshot;
 use crate::ingest::{Reading, save_slim, save_summary};
@@ -69,12 +69,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     }
     let filter = arguments.input.filter();
     let mut dossier = Dossier {
-        is_filtered: filter.looks_inside_jobs() || reading.has_partial_summary,
         filter: filter.clone(),
         ..Dossier::default()
     };
     if summary.records() > 0 {
-        files.assign(&mut summary, &filter, &mut dossier);
+        let mut run = Run {
+            input: &input,
+            filter: &filter,
+            summary: &mut summary,
+            reading: &mut reading,
+        };
+        run.assign(&files, &mut dossier);
         summary.drop_jobs_without_records();
         dossier.save_logs_in(&mut summary);
     }
@@ -107,10 +112,8 @@ fn label(text: &str) -> Result<String> {
 
 fn slim(summary: &Summary, dossier: &Dossier, reading: &Reading) -> io::Result<Vec<u8>> {
     let no_job_files = Dossier::default();
-    let mut snapshot = Snapshot::for_keeping(&analyze(summary, &no_job_files));
-    if dossier.has_counts() {
-        snapshot = snapshot.with_counts_of(&analyze(summary, dossier));
-    }
+    let mut snapshot =
+        Snapshot::for_keeping(&analyze(summary, &no_job_files)).with_counts_of(summary, dossier);
     loop {
         let mut bytes = Vec::new();
         save_slim(&snapshot, reading, &dossier.filter, &mut bytes)?;

@@ -48,3 +48,21 @@ impl<W: Write> Write for ParallelGzip<W> {
         self.out.flush()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn many_members_unpack_as_one_text() {
+        let lines = Vec::from_iter((0..1_300_000).map(|number| format!("{number}\n")));
+        let mut packed = Vec::new();
+        let mut out = ParallelGzip::new(&mut packed, Compression::fast());
+        for line in &lines {
+            out.write_all(line.as_bytes()).unwrap();
+        }
+        out.flush().unwrap();
+        let text = io::read_to_string(flate2::read::MultiGzDecoder::new(&packed[..])).unwrap();
+        assert!(text.len() > 2 * MEMBERS_AT_ONCE * MEMBER_BYTES && text == lines.concat());
+    }
+}

@@ -34,6 +34,7 @@ pub struct Span {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Role {
+    // `Span::from_words` lists them too.
     Client,
     Producer,
     #[default]

@@ -142,12 +142,12 @@ const COMMON_STAGES: [Symbol; 11] = [
     Symbol(2),
     Symbol(3),
     Symbol(4),
-    StampKind::at(0).stage,
-    StampKind::at(8).stage,
-    StampKind::at(15).stage,
-    StampKind::at(16).stage,
-    StampKind::at(38).stage,
-    StampKind::at(39).stage,
+    StampKind::SOURCE_EMIT.stage,
+    StampKind::SOURCE_READ_END.stage,
+    StampKind::SINK_WRITE_START.stage,
+    StampKind::SINK_WRITE_END.stage,
+    StampKind::FLOW_CONTROL_AUDIT_START.stage,
+    StampKind::FLOW_CONTROL_AUDIT_END.stage,
 ];
 
 /// A value for each stage. The common ones need neither a search nor an allocation.

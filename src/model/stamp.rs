@@ -76,8 +76,10 @@ impl StampKind {
     pub const SINK_WRITE_DONE: Self = Self::at(5);
     pub const SINK_ERROR_ROUTED: Self = Self::at(6);
     pub const SINK_ERROR_DROPPED: Self = Self::at(7);
+    pub const SOURCE_READ_END: Self = Self::at(8);
     pub const SINK_WRITE_START: Self = Self::at(15);
     pub const SINK_WRITE_END: Self = Self::at(16);
+    pub const FLOW_CONTROL_AUDIT_START: Self = Self::at(38);
     pub const FLOW_CONTROL_AUDIT_END: Self = Self::at(39);
 
     /// For the stages of a record that has no stamps. No timeline's `stamps` holds it.

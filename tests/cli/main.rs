@@ -30,6 +30,7 @@ mod page;
 mod real_files;
 mod records;
 mod replacing;
+mod saved_counts;
 mod scanning;
 #[cfg(unix)]
 mod script;

@@ -6,6 +6,8 @@ use std::collections::BTreeMap;
 use super::Snapshot;
 use crate::analysis::Analysis;
 use crate::compare::{Measure, Metric, Stat};
+use crate::kinds::{Dossier, analyze};
+use crate::summary::Summary;
 
 /// Of the stages, only the largest can be compared on with `--metric`.
 const MEASURED_STAGES: usize = 16;
@@ -28,8 +30,11 @@ impl Snapshot {
     }
 
     /// `whole` is of the same records, with their jobs' files.
-    pub fn with_counts_of(self, whole: &Analysis<'_>) -> Self {
-        let mut whole = Self::of(whole, &[Measure::Rate]);
+    pub fn with_counts_of(self, summary: &Summary, dossier: &Dossier) -> Self {
+        if !dossier.has_counts() {
+            return self;
+        }
+        let mut whole = Self::of(&analyze(summary, dossier), &[Measure::Rate]);
         let rate = whole.figures.remove(&Measure::Rate.to_string());
         Self {
             counted: rate.zip(whole.pace),

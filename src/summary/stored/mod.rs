@@ -118,6 +118,9 @@ impl StoredSummary {
                 others.push((id, stored.records()));
             }
         }
+        part.context
+            .counts
+            .retain(|(job, _)| part.jobs.contains_key(job.as_str()));
         let mut summary = Summary::new(summarizers);
         summary.absorb(part);
         Ok((summary, others))

@@ -14,7 +14,7 @@ use super::logged_config::LoggedConfig;
 use crate::formats::looks_like_traces;
 use crate::model::{MINUTE_NS, Map, SECOND_NS, parse_time_ns};
 
-/// The rest of a longer line is read as further lines. None that matters is a tenth of this.
+/// It is the size of a block too. The rest of a longer line is read as further lines. None that matters is a tenth of this.
 const LONGEST_LINE_BYTES: u64 = 1 << 20;
 const MOST_FAULTS: usize = 10;
 /// Far above anything real, so that no sum of counts overflows.
@@ -382,6 +382,7 @@ fn last_time_in(text: &str) -> Option<u64> {
 
 fn labelled_value(line: &str) -> Option<(Label, &str)> {
     memchr::memchr_iter(b':', line.as_bytes()).find_map(|colon| {
+        // The first trim is the quicker, and mostly leaves the second nothing to do.
         let before = line[..colon].trim_ascii_end().trim_end();
         // Most colons are those of a time.
         let last = before.bytes().last().filter(u8::is_ascii_alphabetic)?;

@@ -98,8 +98,11 @@ impl Dossier {
     /// The traces alone miss the time before the first sampled row and after the last, and so can give a far higher rate.
     pub fn save_logs_in(&self, summary: &mut Summary) {
         let logs = self.logs.iter().filter(|(job, _)| summary.has_job(job));
-        let saved = Vec::from_iter(logs.filter_map(|(job, log)| Some((job.clone(), log.saved()?))));
-        summary.context.counts = saved.into_iter().collect();
+        for (job, saved) in Vec::from_iter(logs.filter_map(|(job, log)| Some((job, log.saved()?))))
+        {
+            summary.context.counts.retain(|(other, _)| other != job);
+            summary.context.counts.insert((job.clone(), saved));
+        }
     }
 
     /// Where summaries differ on a job, each may have counted only its own worker, and none is used.
@@ -137,5 +140,23 @@ impl Dossier {
             is_filtered: self.is_filtered,
             lacks_files: self.lacks_files,
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn counts_that_differ_are_saved_again_so_that_no_later_merge_uses_one_of_them() {
+        let mut summary = crate::kinds::new_summary();
+        summary.add_job_without_records("7", 0..=0);
+        let counts = ["of one worker", "of another"].map(|counts| ("7".into(), counts.into()));
+        summary.context.counts = counts.clone().into();
+        let mut dossier = Dossier::default();
+        dossier.add_saved_logs(&summary);
+        dossier.save_logs_in(&mut summary);
+        assert!(dossier.logs.is_empty());
+        assert_eq!(summary.context.counts, counts.into());
     }
 }

@@ -301,8 +301,10 @@ impl GatheredFiles {
                 && !summary.has_job(&job)
                 && !self.samples.jobs.get(&job).is_some_and(|job| job.is_agents)
             {
-                mismatches.push(Mismatch::LogOfAnotherJob(job.clone()));
-            } else if !has_records && (log.time_ns().is_some() || log.has_expired_checkpoint) {
+                mismatches.push(Mismatch::LogOfAnotherJob(job));
+                continue;
+            }
+            if !has_records && (log.time_ns().is_some() || log.has_expired_checkpoint) {
                 summary.add_job_without_records(&job, log.time_ns().unwrap_or(0..=0));
             }
             dossier.logs.insert(job, log);
