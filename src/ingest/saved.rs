@@ -35,7 +35,7 @@ struct Header {
 
 /// `S` is a whole summary, or the snapshot that a slim one holds.
 #[derive(Serialize, Deserialize)]
-struct Saved<S = StoredSummary> {
+struct Saved<S> {
     kind: String,
     /// The flags that chose its records.
     filters: Vec<String>,
@@ -253,19 +253,27 @@ fn parse_header(line: &[u8], path: &Path) -> Result<Header, InputError> {
 /// A summary that has been parsed, and not yet checked.
 pub struct Opened<'a> {
     pub kind: Kind,
+    pub records: u64,
     path: &'a Path,
-    saved: Saved,
+    saved: Saved<StoredSummary<'a>>,
 }
 
 impl<'a> Opened<'a> {
-    fn parse(line: &[u8], path: &'a Path) -> Result<Self, InputError> {
-        let saved: Saved = serde_json::from_slice(line).map_err(|error| damaged(path, error))?;
+    fn parse(line: &'a [u8], path: &'a Path) -> Result<Self, InputError> {
+        let saved: Saved<StoredSummary<'_>> =
+            serde_json::from_slice(line).map_err(|error| damaged(path, error))?;
         let kind = saved.kind(path)?;
-        Ok(Self { kind, path, saved })
-    }
-
-    pub fn records(&self) -> u64 {
-        self.saved.summary.records().min(1 << 48)
+        let records = saved
+            .summary
+            .records()
+            .map_err(|cause| damaged(path, cause))?
+            .min(1 << 48);
+        Ok(Self {
+            kind,
+            records,
+            path,
+            saved,
+        })
     }
 
     pub fn account_in(&self, reading: &mut Reading, filter: &Filter) -> Result<(), InputError> {

@@ -62,7 +62,7 @@ impl<'a> Loader<'a> {
             if !is_beside_traces && self.switch_kind_if_earlier(&saved, reading) {
                 *fold = new_fold();
             }
-            let records = saved.records();
+            let records = saved.records;
             match records {
                 1.. if self.timed == Some(saved.kind) => {}
                 _ if is_beside_traces => return reading.passed_over.add(file.path.display()),
@@ -88,7 +88,7 @@ impl<'a> Loader<'a> {
     fn switch_kind_if_earlier(&mut self, saved: &Opened<'_>, reading: &mut Reading) -> bool {
         let comes_first =
             self.filter.kind.is_none() && self.timed.is_none_or(|kind| saved.kind < kind);
-        if saved.records() == 0 || !comes_first {
+        if saved.records == 0 || !comes_first {
             return false;
         }
         // Only summaries of the kind that now gives way have been folded so far.
@@ -117,7 +117,7 @@ impl<'a> Loader<'a> {
         } else {
             !plan.copies.contains(&id)
         };
-        let (kind, records, path) = (saved.kind, saved.records(), id.0.clone());
+        let (kind, records, path) = (saved.kind, saved.records, id.0.clone());
         let mut uncounted = Reading::default();
         let of_summary = match records {
             _ if !counts => &mut uncounted,

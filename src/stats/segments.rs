@@ -17,6 +17,8 @@ const PRICE_OF_A_SLOPE: f64 = 14.0;
 /// In standard deviations.
 const SPIKE_DISTANCE: f64 = 4.0;
 const LEAST_T: f64 = 5.0;
+/// Every start is tried for a piece up to this long.
+const NEAR_STARTS: usize = 256;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Shift {
@@ -208,8 +210,15 @@ fn best_pieces(sums: &Sums, noise: f64) -> Vec<Piece> {
     // For each length of the series' start, the last piece of its best cut, and the cost of them all.
     let mut best: Vec<Option<(Piece, f64)>> = vec![None; count + 1];
     for end in SHORTEST_PIECE.min(count).max(1)..=count {
-        let starts =
-            std::iter::once(0).chain(SHORTEST_PIECE..(end + 1).saturating_sub(SHORTEST_PIECE));
+        // Trying every start would take the square of the length. A long piece goes on from before, or starts on a grid.
+        let near = end.saturating_sub(NEAR_STARTS).max(SHORTEST_PIECE);
+        let going_on = best[end - 1]
+            .as_ref()
+            .map(|(piece, _)| piece.positions.start);
+        let starts = (0..near)
+            .step_by(NEAR_STARTS / 2)
+            .chain(going_on.filter(|&start| start < near))
+            .chain(near..(end + 1).saturating_sub(SHORTEST_PIECE));
         let cuts = starts.map(|start| {
             let cost_before = best[start].as_ref().map_or(0.0, |&(_, cost)| cost);
             let (piece, cost) = sums.piece(start..end, noise);
@@ -232,6 +241,24 @@ mod tests {
     use fastrand::Rng;
 
     use super::*;
+
+    #[test]
+    fn a_long_series_has_its_steps_in_their_places_and_its_slow_drift() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let level = |at: usize| match at {
+            ..1_001 => 0.0,
+            1_001..3_333 => 0.3,
+            _ => (at as f64 - 5_000.0).max(0.0) / 5_000.0,
+        };
+        let series = Vec::from_iter((0..8_000).map(|at| level(at) + 0.1 * random.f64()));
+        let course = Course::of(&series, 0.0, 0.1);
+        let steps = course.steps.iter().map(|step| step.positions.start);
+        assert_eq!(Vec::from_iter(steps), [1_001, 3_333]);
+        let [drift] = &course.drifts[..] else {
+            panic!("{:?}", course.drifts);
+        };
+        assert!(drift.positions.start.abs_diff(5_000) < 150 && drift.positions.end == 8_000);
+    }
     use crate::stats::draw_normal;
 
     const TRIALS: u64 = 200;

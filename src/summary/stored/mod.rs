@@ -17,8 +17,9 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
+use serde_json::value::RawValue;
 
-use super::{Detail, Fold, JobSummary, Summarizers, Summary};
+use super::{Detail, Fold, JobSummary, Outcomes, Summarizers, Summary};
 use crate::model::{Context, Kind, Merge, Name, Namesakes, Source};
 pub use checks::{LoadError, Loaded, count, time_ns};
 use job::StoredJob;
@@ -27,15 +28,20 @@ pub use json::{from_json, from_keyed_json, to_json, to_keyed_json};
 pub use parts::StoredSeries;
 pub use records::{FileNames, JobSources, StoredExamples};
 
+/// The saved forms of all jobs would take more memory than the summary.
+const JOBS_AT_ONCE: usize = 16;
+
 #[derive(Deserialize)]
-pub struct StoredSummary {
-    jobs: BTreeMap<String, StoredJob>,
+pub struct StoredSummary<'a> {
+    /// Each is a [`StoredJob`].
+    #[serde(borrow)]
+    jobs: BTreeMap<String, &'a RawValue>,
     files: Vec<String>,
     #[serde(default)]
     context: Context,
 }
 
-/// As a [`StoredSummary`], but a few jobs at a time: the saved forms of all would take more memory than the summary.
+/// As a [`StoredSummary`].
 impl Serialize for Summary {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
         let jobs = JobsToStore {
@@ -59,7 +65,6 @@ struct JobsToStore<'a> {
 
 impl Serialize for JobsToStore<'_> {
     fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
-        const JOBS_AT_ONCE: usize = 16;
         let files = &mut self.files.borrow_mut();
         out.collect_map(self.jobs.chunks(JOBS_AT_ONCE).flat_map(|jobs| {
             let stored = Vec::from_iter(
@@ -72,12 +77,17 @@ impl Serialize for JobsToStore<'_> {
     }
 }
 
-impl StoredSummary {
-    pub fn records(&self) -> u64 {
-        self.jobs
-            .values()
-            .map(StoredJob::records)
-            .fold(0, u64::saturating_add)
+impl StoredSummary<'_> {
+    pub fn records(&self) -> Loaded<u64> {
+        #[derive(Deserialize)]
+        struct Counted {
+            outcomes: Outcomes,
+        }
+        let counts = self
+            .jobs
+            .par_iter()
+            .map(|(_, job)| Ok(from_json::<Counted>(job)?.outcomes.records));
+        counts.try_reduce(|| 0, |one, other| Ok(one.saturating_add(other)))
     }
 
     /// The jobs whose id or name `wanted` accepts, and the id and the number of records of each other job.
@@ -97,7 +107,15 @@ impl StoredSummary {
             .retain(|run| wanted(&run.job) || wanted(run.label()));
 
         let mut others = Vec::new();
-        for (mut id, stored) in self.jobs {
+        let jobs = Vec::from_iter(self.jobs);
+        let parsed = jobs.chunks(JOBS_AT_ONCE).flat_map(|jobs| {
+            let parsed = jobs
+                .par_iter()
+                .map(|(id, job)| (id.clone(), from_json::<StoredJob>(job)));
+            parsed.collect::<Vec<_>>()
+        });
+        for (mut id, stored) in parsed {
+            let stored = stored?;
             if let Some(job) = root_job(&id, &stored, &self.context) {
                 if *job.name == id {
                     id = namesakes.id_of(&job);

@@ -312,5 +312,9 @@ fn is_cdc(timeline: &Timeline<'_>) -> bool {
 
 fn shows(timeline: &Timeline<'_>, part_of_frame: &str) -> bool {
     let mut threads = timeline.job.moments().flat_map(|moment| &moment.threads);
-    threads.any(|thread| thread.stack.has(part_of_frame))
+    // Most threads share a few stacks.
+    let mut searched = foldhash::HashSet::default();
+    threads.any(|thread| {
+        searched.insert(std::sync::Arc::as_ptr(&thread.stack)) && thread.stack.has(part_of_frame)
+    })
 }

@@ -27,7 +27,8 @@ const OUT_OF_REACH: &str = "Unable to get live cluster connection";
 const ENDED: &str = ") end with ";
 /// A line with none of these is at most a part of a table or of a config.
 const SIGNS: [&str; 7] = [
-    "{",
+    // Of traces.
+    "\"",
     CONFIG_FOLLOWS,
     CHECKPOINT_EXPIRED,
     SUBMITTED[0],

@@ -47,10 +47,10 @@ impl Moment {
         let (source, sink) = (busiest(lane, Role::Source), busiest(lane, Role::Sink));
         let fetcher = busiest(lane, Role::Fetcher);
         let or_its_reader = |thread: &'a Thread| {
-            let reader = self
-                .helper(Role::Reader, thread, position)
-                .filter(|_| thread.has_a_reader());
-            reader.unwrap_or(thread)
+            let reader = thread
+                .has_a_reader()
+                .then(|| self.helper(Role::Reader, thread, position));
+            reader.flatten().unwrap_or(thread)
         };
         let own = source.map(or_its_reader).or(sink).or(fetcher)?;
         let writer = || self.helper(Role::Writer, own, position);
