@@ -91,9 +91,10 @@ impl Reader<'_> {
         }
         let (summary, reading) = input.fold(new_summary)?;
         let holds_it = share_records(&summary, current.summary);
-        Ok(self
-            .of_summary(summary, reading, input, files)?
-            .holding_the_run(holds_it))
+        let earlier = self.of_summary(summary, reading, input, files)?;
+        // Two logs have no records to share.
+        let holds_it = holds_it || run.counts.records == 0 && earlier.snapshot.is_same_run(run);
+        Ok(earlier.holding_the_run(holds_it))
     }
 
     fn without(&self, run: &Summary, path: &Path) -> Result<Input> {

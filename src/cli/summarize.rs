@@ -62,6 +62,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut reading = if arguments.allow_empty {
         arguments.input.accept_damage(reading)?
     } else {
+        ensure!(
+            reading.records + reading.filtered + reading.damage.count() > 0 || !files.has_counts(),
+            "a summary needs traces, and there are only a job's counts; keep these files, and give them to --baseline as they are"
+        );
         arguments.input.accept(&input, reading)?
     };
     if arguments.allow_empty {

@@ -418,7 +418,7 @@ fn error_rise(now: Counts, before: Counts, analysis: &Analysis<'_>) -> Option<Er
     let allowed_rate = 2.0 * (failures(before) + 1) as f64 / (attempts(before) + 1) as f64;
     let is_unlikely = chance_of_hits(failures(now) as usize, attempts(now) as usize, allowed_rate)
         < CHANCE_OF_ERRORS;
-    let all_fail_now = failures(now) == attempts(now) && failures(before) == 0;
+    let all_fail_now = failures(now) == attempts(now).max(1) && failures(before) == 0;
     let crashes_now = now.crashes > 0 && before.crashes == 0;
     (is_unlikely || all_fail_now || crashes_now).then(|| {
         let loose_ends = kinds::producer(analysis.kind).loose_ends(analysis.context);

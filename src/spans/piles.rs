@@ -11,8 +11,11 @@ use crate::model::Span;
 pub const PILES: usize = 256;
 /// Of all threads together: about 100 MB.
 const MOST_HELD: usize = 1_200_000;
-/// So many make the writes large enough.
-const FEWEST_MOVED: usize = 1 << 16;
+
+/// Once a thread has moved its spans, it moves them again at so many: enough for large writes, and with many threads fewer.
+fn spans_in_a_move() -> usize {
+    (MOST_HELD / 4 / rayon::current_num_threads()).clamp(1 << 12, 1 << 16)
+}
 
 #[derive(Clone, Debug)]
 pub struct StoredSpan {
@@ -92,7 +95,7 @@ impl Pile {
             spans: words.len(),
         });
         self.held.clear();
-        self.held.shrink_to(2 * FEWEST_MOVED / PILES);
+        self.held.shrink_to(2 * spans_in_a_move() / PILES);
         Ok(())
     }
 }
@@ -107,7 +110,7 @@ pub struct Piles {
 
 impl Default for Piles {
     fn default() -> Self {
-        Self::with_room((MOST_HELD / rayon::current_num_threads()).max(FEWEST_MOVED))
+        Self::with_room((MOST_HELD / rayon::current_num_threads()).max(spans_in_a_move()))
     }
 }
 
@@ -122,7 +125,7 @@ impl Piles {
 
     /// For spans that come from a file already.
     pub fn for_many() -> Self {
-        Self::with_room(FEWEST_MOVED)
+        Self::with_room(spans_in_a_move())
     }
 
     #[inline]
@@ -136,7 +139,7 @@ impl Piles {
         self.room -= 1;
         if self.room == 0 {
             // With no disk to take them, they stay in memory.
-            self.room = self.move_all().map_or(usize::MAX, |()| FEWEST_MOVED);
+            self.room = self.move_all().map_or(usize::MAX, |()| spans_in_a_move());
         }
     }
 

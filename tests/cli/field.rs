@@ -189,6 +189,14 @@ fn two_logs_are_compared_by_their_rates() {
         .stdout;
     assert_has(printed.lines().next().unwrap(), &["rows a second"]);
     assert!(!printed.contains("Only one side"));
+    let checked = |run: &str, baseline: &str| {
+        let (code, result) = Sandbox::new().check(&[run, "--baseline", baseline]);
+        (code, result["change"]["direction"].as_str().unwrap().to_owned())
+    };
+    assert_eq!(checked(&slow, &fast), (1, "worse".into()));
+    assert_eq!(checked(&fast, &slow), (0, "better".into()));
+    assert_eq!(checked(&fast, &fast), (3, "undecided".into()));
+    Sandbox::new().run(&["summarize", &fast, "-o", "x"]).refused(&["a summary needs traces", "--baseline"]);
 }
 
 #[test]
