@@ -191,12 +191,17 @@ fn two_logs_are_compared_by_their_rates() {
     assert!(!printed.contains("Only one side"));
     let checked = |run: &str, baseline: &str| {
         let (code, result) = Sandbox::new().check(&[run, "--baseline", baseline]);
-        (code, result["change"]["direction"].as_str().unwrap().to_owned())
+        (
+            code,
+            result["change"]["status"].as_str().unwrap().to_owned(),
+        )
     };
     assert_eq!(checked(&slow, &fast), (1, "worse".into()));
     assert_eq!(checked(&fast, &slow), (0, "better".into()));
     assert_eq!(checked(&fast, &fast), (3, "undecided".into()));
-    Sandbox::new().run(&["summarize", &fast, "-o", "x"]).refused(&["a summary needs traces", "--baseline"]);
+    Sandbox::new()
+        .run(&["summarize", &fast, "-o", "x"])
+        .refused(&["a summary needs traces", "--baseline"]);
 }
 
 #[test]

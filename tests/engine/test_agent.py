@@ -9,9 +9,9 @@ from harness.tally import Tally
 UP_TO_EMIT = [201, 101, 226, 227, 1]
 
 
-def slow_sink_job(folder, rows, **sink_settings):
+def slow_sink_job(folder, rows, delay_us=0, **sink_settings):
     sink = block("Tally", {"folder": str(folder), "pause_us": 500, **sink_settings})
-    return job(block("Numbers", {"rows": rows}), [sink], env={"parallelism": 2})
+    return job(block("Numbers", {"rows": rows, "delay_us": delay_us}), [sink], env={"parallelism": 2})
 
 
 def orders_of_stamps(run):
@@ -53,7 +53,8 @@ def test_transform_that_makes_two_rows_of_each_on_2_3_13(newest, tmp_path):
 def test_disruptor_queue_with_the_engines_stamps_and_sampling(tmp_path):
     options = ",stamps=engine,stain-trace-sample-interval=500"
     engine = SeaTunnel(tmp_path / "home", "2.3.8", options, queue="disruptor")
-    run = engine.run_locally(slow_sink_job(tmp_path, 12_000), tmp_path)
+    # The engine loses the rows that enter a Disruptor before the sink's task first asks for one.
+    run = engine.run_locally(slow_sink_job(tmp_path, 12_000, delay_us=1_000_000), tmp_path)
 
     traces = stamps_of_traces(run)
     assert len(traces) == 24_000 / 500

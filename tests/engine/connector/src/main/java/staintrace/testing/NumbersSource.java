@@ -26,7 +26,8 @@ import org.apache.seatunnel.api.table.type.SeaTunnelRow;
 
 /**
  * Each lane emits {@code rows} numbered rows, dealt in turn to the comma-separated {@code tables},
- * as a change stream mixes them. It sleeps {@code pause_us} before each.
+ * as a change stream mixes them. It sleeps {@code pause_us} before each, and {@code delay_us}
+ * before the first.
  *
  * <p>With {@code held_percent_of_heap}, it keeps its latest rows, as a driver does with a large
  * fetch.
@@ -45,6 +46,7 @@ public final class NumbersSource
 
   private final long rows;
   private final long pauseMicros;
+  private final long delayMicros;
   private final long heldPercentOfHeap;
   private final String[] tables;
   private final String stretchesFile;
@@ -52,6 +54,7 @@ public final class NumbersSource
   private NumbersSource(ReadonlyConfig config) {
     rows = Settings.number(config, "rows");
     pauseMicros = Settings.number(config, "pause_us");
+    delayMicros = Settings.number(config, "delay_us");
     heldPercentOfHeap = Settings.number(config, "held_percent_of_heap");
     tables = Settings.text(config, "tables", "numbers").split(",");
     stretchesFile = Settings.text(config, "stretches_file", "");
@@ -120,7 +123,7 @@ public final class NumbersSource
     @Override
     public void pollNext(Collector<SeaTunnelRow> output) throws ReflectiveOperationException {
       for (long end = Math.min(rows, emitted + ROWS_PER_POLL); emitted < end; emitted++) {
-        Pause.micros(pauseMicros);
+        Pause.micros(emitted == 0 ? delayMicros + pauseMicros : pauseMicros);
         if (held.length > 0) {
           held[(int) (emitted % held.length)] = new byte[HELD_ROW_BYTES];
         }
