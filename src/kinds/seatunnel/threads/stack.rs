@@ -176,6 +176,8 @@ pub struct Stack {
     /// `None` on the CPU.
     pub waits_on: Option<WaitsOn>,
     call: usize,
+    /// The system whose client it is in, and the depth of the frame by which it entered that.
+    peer: Option<(&'static str, usize)>,
 }
 
 impl Stack {
@@ -213,10 +215,18 @@ impl Stack {
                 .find(|&&(part, when, _)| name.contains(part) && applies(depth, when));
             rule.map(|&(_, _, doing)| doing)
         });
+        let call = call_in(&frames);
+        let peer = (0..call).rev().find_map(|depth| {
+            let &(_, peer) = PEERS
+                .iter()
+                .find(|(package, _)| frames[depth].contains(package))?;
+            Some((peer, depth))
+        });
         Self {
             doing: doing.unwrap_or(Doing::Unseen),
             waits_on,
-            call: call_in(&frames),
+            call,
+            peer,
             frames,
         }
     }
@@ -237,10 +247,8 @@ impl Stack {
 
     /// The system whose client it is in, and the method by which it entered that.
     pub fn request(&self) -> Option<(&'static str, &str)> {
-        self.frames[..self.call].iter().rev().find_map(|frame| {
-            let &(_, peer) = PEERS.iter().find(|(package, _)| frame.contains(package))?;
-            Some((peer, frame.rsplit('.').next()?))
-        })
+        let (peer, depth) = self.peer?;
+        Some((peer, self.frames[depth].rsplit('.').next()?))
     }
 
     /// Of a chain's transforms, the one that it is in: `JsonPath`.
