@@ -94,7 +94,9 @@ def test_ctrl_c_reports_on_what_there_is(engine, tmp_path):
 
 
 def test_a_small_heap(tmp_path):
-    engine = SeaTunnel(tmp_path / "home", "2.3.8", None, jvm_options=["-Xmx256m"])
+    # G1's share of the time swings about the limit from run to run. Here the rows overfill the old generation,
+    # so that every collection is a full one.
+    engine = SeaTunnel(tmp_path / "home", "2.3.8", None, jvm_options=["-Xmx256m", "-XX:+UseSerialGC"])
     source = block("Numbers", {"rows": ENDLESS, "held_percent_of_heap": 65})
     with engine.serving(), engine.running(job(source, [block("Tally", {"folder": str(tmp_path)})]), tmp_path):
         time.sleep(3)
