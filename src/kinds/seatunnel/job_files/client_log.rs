@@ -1,41 +1,22 @@
 //! The log of SeaTunnel's client, whole or as people paste it.
-//!
-//! Its counts stand in tables of `Label : value` lines. A label is looked for at the end of whatever precedes the colon,
-//! so that a scheduler's prefix or a quotation mark does no harm.
 
-use std::io::{self, BufRead, Read};
+use std::io::{self, Read};
+use std::ops::ControlFlow;
 use std::sync::LazyLock;
 
 use memchr::memmem;
 use regex::bytes::Regex;
 
 use super::job_log::{Ended, Ending, JobLog, ProgressTable, Totals};
+use super::log_lines::{
+    self, Block, CHECKPOINT_EXPIRED, CONFIG_FOLLOWS, ENDED, Label, Line, OUT_OF_REACH, SUBMITTED,
+    Value, time_at,
+};
 use super::logged_config::LoggedConfig;
 use crate::formats::looks_like_traces;
-use crate::model::{MINUTE_NS, Map, SECOND_NS, parse_time_ns};
+use crate::model::{MINUTE_NS, Map, SECOND_NS};
 
-/// It is the size of a block too. The rest of a longer line is read as further lines. None that matters is a tenth of this.
-const LONGEST_LINE_BYTES: u64 = 1 << 20;
 const MOST_FAULTS: usize = 10;
-/// Far above anything real, so that no sum of counts overflows.
-pub const MOST_ROWS: u64 = 1 << 50;
-
-const CONFIG_FOLLOWS: &str = "Parsed config file:";
-pub const CHECKPOINT_EXPIRED: &str = "Checkpoint expired before completing";
-const SUBMITTED: [&str; 2] = ["submit job, job id: ", "Submit job finished, job id: "];
-const OUT_OF_REACH: &str = "Unable to get live cluster connection";
-const ENDED: &str = ") end with ";
-/// A line with none of these is at most a part of a table or of a config.
-const SIGNS: [&str; 7] = [
-    // Of traces.
-    "\"",
-    CONFIG_FOLLOWS,
-    CHECKPOINT_EXPIRED,
-    SUBMITTED[0],
-    SUBMITTED[1],
-    ENDED,
-    OUT_OF_REACH,
-];
 /// For a fragment that does not name its job.
 pub const UNNAMED_JOB: &str = "unknown";
 
@@ -78,53 +59,19 @@ pub fn is_prose(start: &[u8]) -> bool {
 
 impl ClientLog {
     /// With `leaves_traces`, it stops at the first line of traces.
-    pub fn read(mut text: impl BufRead, leaves_traces: bool) -> io::Result<Self> {
+    pub fn read(text: impl Read + Send, leaves_traces: bool) -> io::Result<Self> {
         let mut reader = Reader::default();
-        let mut bytes = Vec::new();
-        loop {
-            let room = LONGEST_LINE_BYTES - bytes.len() as u64;
-            let count = text.by_ref().take(room).read_to_end(&mut bytes)?;
-            let last_ending =
-                memchr::memrchr(b'\n', &bytes).or_else(|| memchr::memrchr(b'\r', &bytes));
-            let whole = last_ending
-                .filter(|_| count as u64 == room)
-                .map_or(bytes.len(), |last| last + 1);
-            reader.read_lines(bytes.drain(..whole).as_slice());
-            if count == 0 || leaves_traces && reader.log.has_traces {
-                return Ok(reader.finish());
+        log_lines::for_each_block(text, |block| {
+            reader.read_block(block);
+            if leaves_traces && reader.log.has_traces {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
             }
-        }
+        })?;
+        Ok(reader.finish())
     }
 }
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-enum Label {
-    JobId,
-    Read,
-    Written,
-    ReadRate,
-    PreviousTime,
-    Time,
-    Start,
-    End,
-    TotalRead,
-    TotalWritten,
-}
-
-const LABELS: [(&str, Label); 11] = [
-    ("Job Id", Label::JobId),
-    ("Read Count So Far", Label::Read),
-    ("Write Count So Far", Label::Written),
-    // Later releases also count committed rows, which lag by a checkpoint and so say nothing about the queue.
-    ("Write Attempt Count So Far", Label::Written),
-    ("Average Read Count", Label::ReadRate),
-    ("Last Statistic Time", Label::PreviousTime),
-    ("Current Statistic Time", Label::Time),
-    ("Start Time", Label::Start),
-    ("End Time", Label::End),
-    ("Total Read Count", Label::TotalRead),
-    ("Total Write Count", Label::TotalWritten),
-];
 
 #[derive(Default)]
 struct Reader {
@@ -132,54 +79,38 @@ struct Reader {
     job_id: Option<String>,
     /// What has been read since the job was last named, or since a config began the next.
     job: JobLog,
-    /// The values of the table being read.
-    table: Map<Label, u64>,
+    /// The values of the table being read, by label.
+    table: [Option<u64>; Label::COUNT],
     config: Option<LoggedConfig>,
     /// How far the client's clock has been set back since the job began, as it is when summer time ends.
     set_back_ns: u64,
 }
 
 impl Reader {
-    fn read_lines(&mut self, bytes: &[u8]) {
-        self.log.bytes += bytes.len() as u64;
-        let (mut text, _) = encoding_rs::UTF_8.decode_without_bom_handling(bytes);
-        if memchr::memchr(0x1b, bytes).is_some() {
-            let lines = text.split_inclusive('\n');
-            text =
-                String::from_iter(lines.map(|line| anstream::adapter::strip_str(line).to_string()))
-                    .into();
-        }
-        // One search of the whole text for each sign is far quicker than several of each line.
-        let signs = SIGNS
-            .iter()
-            .flat_map(|sign| memmem::find_iter(text.as_bytes(), sign));
-        let mut signs = Vec::from_iter(signs);
-        signs.sort_unstable();
-        let (mut signs, mut start) = (signs.into_iter().peekable(), 0);
-        let ends = memchr::memchr2_iter(b'\n', b'\r', text.as_bytes());
-        for end in
-            ends.chain((!text.is_empty() && !text.ends_with(['\n', '\r'])).then_some(text.len()))
-        {
-            let line = &text[std::mem::replace(&mut start, end + 1)..end];
-            if line.is_empty() && text[..end].ends_with('\r') && text[end..].starts_with('\n') {
-                continue;
-            }
-            let has_sign = std::iter::from_fn(|| signs.next_if(|&at| at < end)).count() > 0;
-            self.read_line(line, has_sign);
+    fn read_block(&mut self, block: &Block) {
+        self.log.bytes += block.bytes;
+        for (text, line) in block.lines() {
+            self.read_line(text, line);
             self.log.lines += 1;
         }
     }
 
-    fn read_line(&mut self, line: &str, has_sign: bool) {
+    fn read_line(
+        &mut self,
+        line: &str,
+        &Line {
+            has_sign, labelled, ..
+        }: &Line,
+    ) {
         self.log.has_traces |= has_sign && line.contains('{') && looks_like_traces(line.as_bytes());
         if has_sign && let Some((_, rest)) = line.split_once(CONFIG_FOLLOWS) {
             self.end_config();
             self.end_job();
             self.config = Some(LoggedConfig::starting_at(self.log.lines + 1));
             self.read_config_line(rest);
-        } else if let Some((label, value)) = labelled_value(line) {
+        } else if let Some(value) = labelled {
             self.end_config();
-            self.read_value(label, value);
+            self.read_value(value, line);
         } else if self.config.is_some() {
             self.read_config_line(line);
         } else if has_sign {
@@ -244,36 +175,22 @@ impl Reader {
         }
     }
 
-    fn read_value(&mut self, label: Label, text: &str) {
-        let value = match label {
-            Label::JobId => {
-                self.table.clear();
-                return self.name_job(text);
+    fn read_value(&mut self, value: Value, line: &str) {
+        let label = value.label;
+        match (label, value.number) {
+            (_, Some(_)) => self.table[label as usize] = value.number,
+            (Label::JobId, _) => {
+                self.table = Default::default();
+                self.name_job(value.text_in(line));
             }
-            Label::PreviousTime | Label::Time | Label::Start | Label::End => time_at(text),
             // A rate is negative after a restart.
-            Label::ReadRate if text.starts_with('-') => return,
-            _ => text
-                .trim_end_matches("/s")
-                .parse()
-                .ok()
-                .filter(|&count| count <= MOST_ROWS),
-        };
-        // Other programs' lines in the same log may have such common labels.
-        let is_common = matches!(label, Label::Start | Label::End);
-        match value {
-            Some(value) => _ = self.table.insert(label, value),
-            None if is_common => {}
-            None => {
-                let name = LABELS
-                    .iter()
-                    .find(|(_, known)| *known == label)
-                    .map_or("", |(name, _)| name);
-                self.table.swap_remove(&label);
-                self.note_fault(
-                    self.log.lines + 1,
-                    format!("the value of \"{name}\" cannot be read"),
-                );
+            (Label::ReadRate, _) if value.text_in(line).starts_with('-') => {}
+            // Other programs' lines in the same log may have such common labels.
+            (Label::Start | Label::End, _) => {}
+            _ => {
+                self.table[label as usize] = None;
+                let cause = format!("the value of \"{}\" cannot be read", label.name());
+                self.note_fault(self.log.lines + 1, cause);
             }
         }
         match label {
@@ -285,7 +202,7 @@ impl Reader {
 
     fn end_progress_table(&mut self) {
         let table = std::mem::take(&mut self.table);
-        let value = |label| table.get(&label).copied();
+        let value = |label: Label| table[label as usize];
         if let (Some(time_ns), Some(read), Some(written)) = (
             value(Label::Time),
             value(Label::Read),
@@ -318,8 +235,8 @@ impl Reader {
             Label::TotalRead,
             Label::TotalWritten,
         ]
-        .map(|label| table.get(&label));
-        if let [Some(&start_ns), Some(&end_ns), Some(&read), Some(&written)] = values {
+        .map(|label| table[label as usize]);
+        if let [Some(start_ns), Some(end_ns), Some(read), Some(written)] = values {
             // The times are whole seconds, so a short job can seem to take none.
             self.job.totals.push(Totals {
                 start_ns,
@@ -331,8 +248,9 @@ impl Reader {
     }
 
     fn name_job(&mut self, id: &str) {
-        let is_an_id = (1..=20).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_digit());
-        if !is_an_id || self.job_id.as_deref() == Some(id) {
+        let is_an_id =
+            || (1..=20).contains(&id.len()) && id.bytes().all(|byte| byte.is_ascii_digit());
+        if self.job_id.as_deref() == Some(id) || !is_an_id() {
             return;
         }
         if self.job_id.is_some() {
@@ -367,31 +285,12 @@ impl Reader {
     }
 }
 
-/// Of a text that starts with one, to the second.
-pub fn time_at(text: &str) -> Option<u64> {
-    let time_ns = text.get(..19).and_then(parse_time_ns);
-    time_ns.filter(|&time_ns| time_ns < 1 << 62)
-}
-
 /// The client's own, since a scheduler puts its time before that.
 fn last_time_in(text: &str) -> Option<u64> {
     static TIME: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r"(?-u)\d{4}-\d\d-\d\d[ T]\d\d:\d\d:\d\d").expect("the pattern is valid")
     });
     time_at(&text[TIME.find_iter(text.as_bytes()).last()?.start()..])
-}
-
-fn labelled_value(line: &str) -> Option<(Label, &str)> {
-    memchr::memchr_iter(b':', line.as_bytes()).find_map(|colon| {
-        // The first trim is the quicker, and mostly leaves the second nothing to do.
-        let before = line[..colon].trim_ascii_end().trim_end();
-        // Most colons are those of a time.
-        let last = before.bytes().last().filter(u8::is_ascii_alphabetic)?;
-        let (_, label) = LABELS
-            .iter()
-            .find(|(name, _)| name.bytes().last() == Some(last) && before.ends_with(name))?;
-        Some((*label, line[colon + 1..].trim()))
-    })
 }
 
 #[cfg(test)]
@@ -451,6 +350,22 @@ Current Statistic Time    : 2026-03-02 08:00:05
                 "{form}"
             );
         }
+    }
+
+    #[test]
+    fn a_log_of_many_blocks_is_read_in_order() {
+        let table = |minute: u64| {
+            let time = jiff::civil::date(2026, 1, 1).at(0, 0, 5, 0)
+                + jiff::SignedDuration::from_mins(minute as i64);
+            TABLE
+                .replace("2026-03-02 08:00:05", &time.to_string())
+                .replace("7074", &minute.to_string())
+        };
+        let tables = String::from_iter((0..60_000).map(table));
+        let log = read(&format!("{tables}Read Count So Far : x\n"));
+        let counts = log.jobs[0].progress.iter().map(|table| table.read);
+        assert!(counts.eq(0..60_000));
+        assert_eq!((log.faults[0].0, log.lines), (360_001, 360_001));
     }
 
     #[test]

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::fmt;
-use std::io::{self, BufReader, Read};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use memchr::memmem;
@@ -93,7 +93,7 @@ pub enum Mismatch {
 }
 
 fn parse_log(file: &InputFile, leaves_traces: bool) -> io::Result<ClientLog> {
-    ClientLog::read(BufReader::new(scan::open_whole(file)?), leaves_traces)
+    ClientLog::read(scan::open_whole(file)?, leaves_traces)
 }
 
 fn contents(file: &InputFile, most_bytes: u64) -> io::Result<Vec<u8>> {

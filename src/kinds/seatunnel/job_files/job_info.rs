@@ -3,8 +3,8 @@
 use memchr::memmem;
 use serde_json::Value;
 
-use super::client_log::{CHECKPOINT_EXPIRED, MOST_ROWS, time_at};
 use super::job_log::{Ended, Ending, JobLog, ProgressTable, Totals, own_name};
+use super::log_lines::{CHECKPOINT_EXPIRED, MOST_ROWS, time_at};
 use crate::formats::looks_like_traces;
 use crate::model::{DAY_NS, SECOND_NS};
 

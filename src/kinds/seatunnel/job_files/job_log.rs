@@ -5,7 +5,7 @@ use std::ops::RangeInclusive;
 use serde::{Deserialize, Serialize};
 
 use super::JobConfig;
-use super::client_log::MOST_ROWS;
+use super::log_lines::MOST_ROWS;
 use crate::diagnosis::State;
 use crate::model::{secrets, zone};
 

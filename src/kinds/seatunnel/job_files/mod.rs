@@ -7,6 +7,7 @@ mod dossier;
 mod gathering;
 mod job_info;
 mod job_log;
+mod log_lines;
 mod logged_config;
 mod sample_files;
 mod task_mapping;
