@@ -84,6 +84,8 @@ doing-poll = waits for rows in { $call }
 doing-poll-peer = waits for rows from { $peer }
 doing-poll-changes = waits for the database's changes
 doing-snapshot = waits for the next split of its snapshot
+doing-opens-files = opens new files in { $call }
+doing-debeziums-queue = waits for its snapshot's rows to be taken from Debezium's queue
 doing-no-split = has no split left to read
 doing-blocked = takes no rows from its full queue
 doing-shuffle = is fed through a shuffle, and waits for its Hazelcast queues
@@ -112,9 +114,15 @@ jvm-load = The JVM used { $busy } of { $cores } cores, and collections stopped i
 jvm-cores = The JVM used { $busy } of { $cores } cores.
 dumps-have-no-cpu = These dumps have no CPU times, so they show no collections, and cannot tell one long call from many short ones.
 heap-stays-full = At least { $least } of its { $most } heap stayed in use.
-lag-messages = The consumer was { $messages } messages behind.
+lag-messages = { $when ->
+        [once] At one time, the
+       *[lately] The
+    } consumer was { $messages } messages behind.
 lag-time = The latest changes were { $time } old when they were read.
-lag-snapshot = The source was still reading its snapshot.
+lag-snapshot = { $when ->
+        [once] At one time, the source was reading its snapshot.
+       *[lately] The source was still reading its snapshot.
+    }
 checkpoint-phases = A typical checkpoint takes { $reach } to reach the sinks, { $sinks } in them, and { $commit } to commit.
 server-is-shared = { $jobs ->
         [one] One other job shares
@@ -268,6 +276,7 @@ advice-pause = Set { $key } (now { $present }) to 0: the sink sleeps that many m
 rows-take = { $plugin } takes { $time } for each row, which round trips do not explain
 waits-for-its-database = { $plugin } mostly waits for its database
 advice-index-the-key = Its statement has to find each row: give the table an index on the columns of its WHERE.
+advice-index-these = Its statement has to find each row: give the table an index on the columns of its WHERE ({ $columns }).
 advice-triggers = Look in its table for a trigger, or a foreign key, that searches without an index, and for indexes that nothing needs.
 advice-plan = Look in its query for a view, a join or a function that runs for each row, and index what that searches.
 run-for-locks = In { $database }, this shows who waits for whom:
@@ -279,6 +288,7 @@ filter-stays = The transform stays, so the same rows arrive; the database then d
 filter-may-differ = Keep the transform too, and check that the database treats NULL, case and dates as it does.
 advice-json-path = Take the fields out in the source's query, and drop JsonPath: it parses the whole document again for each of its columns.
 advice-transform-waits = Make { $transform } wait less, with a cache or a join in the source's query: it waits once for each row, one row at a time.
+advice-fewer-partitions = Give partition_by of { $plugin } fewer or coarser columns, if what reads the files allows it: opening files takes { $share } of the time. Each lane opens one for each combination of their values, and again after each checkpoint and each batch_size rows.
 advice-shuffle = Give each table a source and a sink of its own. With one source for all, every row passes through a shuffle, which is slower than either end.
 advice-kafka-stops = Move to SeaTunnel 2.3.9 or later. The Kafka source of 2.3.8 stops at the offsets that it saw at its start, even in a stream, and no setting helps.
 advice-resume = So that a restart goes on where it was, set checkpoint.interval to { $suggested }; each checkpoint then flushes the sink.
@@ -300,7 +310,7 @@ advice-one-query = Leave the query in one split: it sorts, limits, has partition
 advice-query-ending = Remove the ; or the comment that ends the query: to split or filter it, the engine puts it inside another.
 advice-server-ids = For { $lanes } lanes, first give server-id a range of as many ids that no other reader of that MySQL uses: with fewer, the job fails.
 advice-split-table-by-key = Set partition_column of the source to { $column }, the sink's primary key, so that the rows of one key stay in one lane.
-column-of-the-key = It has to be part of the key by which the sink replaces rows, so that they keep their order.
+column-of-the-key = It has to be part of the key by which the sink replaces rows, so that they keep their order; text will do there, too.
 key-in-one-split = The rows of one key of the sink have to come from one partition, file or row of the source, or lanes change which of them is kept.
 advice-one-order = Add lanes only if partition_column is part of the sink's key: the sink keeps one row for each key, and lanes would change which.
 advice-no-safe-key = No key is known that speeds up { $part } here and keeps the rows as they are.

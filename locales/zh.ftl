@@ -82,6 +82,8 @@ doing-poll = 在 { $call } 中等待数据
 doing-poll-peer = 在等待 { $peer } 的数据
 doing-poll-changes = 在等待数据库的变更
 doing-snapshot = 在等待快照的下一个分片
+doing-opens-files = 在 { $call } 中打开新文件
+doing-debeziums-queue = 在等待快照数据从 Debezium 的队列中被取走
 doing-no-split = 没有可读取的分片
 doing-blocked = 没有从已满的队列中取走数据
 doing-shuffle = 经由 shuffle 获得数据，在等待其 Hazelcast 队列
@@ -106,9 +108,15 @@ jvm-load = JVM 使用了 { $cores } 个核心中的 { $busy } 个，垃圾回收
 jvm-cores = JVM 使用了 { $cores } 个核中的 { $busy } 个。
 dumps-have-no-cpu = 这些转储没有 CPU 时间，因此看不到垃圾回收，也无法区分一次长调用与多次短调用。
 heap-stays-full = { $most } 的堆中至少有 { $least } 始终被占用。
-lag-messages = 消费者当时落后 { $messages } 条消息。
+lag-messages = 消费者{ $when ->
+        [once] 一度
+       *[lately] 当时
+    }落后 { $messages } 条消息。
 lag-time = 最近的变更在产生 { $time } 后被读取。
-lag-snapshot = 读取端当时仍在读取快照。
+lag-snapshot = 读取端{ $when ->
+        [once] 一度
+       *[lately] 当时仍
+    }在读取快照。
 checkpoint-phases = 一次典型的检查点需要 { $reach } 到达写入端，在写入端耗时 { $sinks }，提交耗时 { $commit }。
 server-is-shared = 另有 { $jobs } 个作业共用该 JVM 的核心和堆。
 note-agent-problem = 代理未能完成全部工作：{ $problem }
@@ -237,6 +245,7 @@ advice-pause = 请将 { $key }（当前为 { $present }）设为 0：写入端�
 rows-take = { $plugin }每行耗时 { $time }，往返开销不足以解释
 waits-for-its-database = { $plugin }主要在等待数据库
 advice-index-the-key = 其语句必须逐行查找：请为 WHERE 中的列建立索引。
+advice-index-these = 其语句必须逐行查找：请为 WHERE 中的 { $columns } 建立索引。
 advice-triggers = 请检查其目标表：是否有不走索引的触发器或外键，以及多余的索引。
 advice-plan = 请检查其查询中是否有逐行执行的视图、连接或函数，并为它查找的列建立索引。
 run-for-locks = 在 { $database } 中，以下语句可查看谁在等待谁：
@@ -248,6 +257,7 @@ filter-stays = 转换保持不变，因此到达的行相同；过滤改由数�
 filter-may-differ = 请同时保留转换，并确认数据库对 NULL、大小写和日期的处理与它一致。
 advice-json-path = 请在数据源的查询中直接取出字段，并去掉 JsonPath：它每取一列都要重新解析整个文档。
 advice-transform-waits = 请用缓存或数据源查询中的连接来减少{ $transform }的等待：它逐行执行，每行都要等待一次。
+advice-fewer-partitions = 如果读取这些文件的程序允许，请让{ $plugin }的 partition_by 使用更少或更粗的列：打开文件占用了 { $share } 的时间。每个通道为这些列的每种取值组合各打开一个文件，每次检查点之后以及每写满 batch_size 行还会重新打开。
 advice-shuffle = 请为每张表配置单独的数据源和写入端。共用一个数据源时，每一行都要经过 shuffle，它比两端都慢。
 advice-kafka-stops = 请升级到 SeaTunnel 2.3.9 或更高版本。2.3.8 的 Kafka 数据源读到启动时的位点就会停止，流作业也不例外，调整配置无济于事。
 advice-resume = 为使重启后能从中断处继续，请将 checkpoint.interval 设为 { $suggested }；每个检查点都会刷写一次写入端。
@@ -269,7 +279,7 @@ advice-one-query = 请保持查询为单个分片：它含有排序、行数限�
 advice-query-ending = 请去掉查询末尾的分号或注释：引擎在分片或过滤时会把它嵌入另一个查询。
 advice-server-ids = 要使用 { $lanes } 个通道，请先为 server-id 设置同样多个、且未被该 MySQL 的其他读取方使用的 ID 范围：ID 不足时作业会失败。
 advice-split-table-by-key = 请将数据源的 partition_column 设为写入端的主键 { $column }，使同一个键的行留在同一个通道。
-column-of-the-key = 该列必须属于写入端用来替换行的键，这样同一个键的行才能保持顺序。
+column-of-the-key = 该列必须属于写入端用来替换行的键，这样同一个键的行才能保持顺序；此时文本列也可以。
 key-in-one-split = 写入端同一个键的各行必须来自数据源的同一个分区、文件或同一行，否则多个通道会改变保留的是哪一行。
 advice-one-order = 只有 partition_column 属于写入端的键时才可增加通道：写入端对每个键只保留一行，多个通道会改变保留的是哪一行。
 advice-no-safe-key = 在此情形下，没有已知的配置项能在不改变结果的前提下加快{ $part }。

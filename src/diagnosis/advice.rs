@@ -50,6 +50,9 @@ pub struct Change {
     /// Where the key is a URL or a block, the part of it that changes.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub parameter: Option<&'static str>,
+    /// The URL has parameters already.
+    #[serde(skip)]
+    pub follows_others: bool,
     /// `None` where it is unset.
     #[serde(skip)]
     pub present: Option<Value>,

@@ -34,7 +34,14 @@ fn setting(change: &Change, value: &Value) -> String {
     let key = change.key;
     text::printable(&match change.parameter {
         _ if value.is_null() => format!("{key} = <column>"),
-        Some(name) if key == "url" => format!("{key} = \"…?{name}={value}\""),
+        Some(name) if key == "url" => {
+            let before = if change.follows_others {
+                "…?…&"
+            } else {
+                "…?"
+            };
+            format!("{key} = \"{before}{name}={value}\"")
+        }
         Some(name) => format!("{key} {{ {name} = {value} }}"),
         None => format!("{key} = {value}"),
     })

@@ -101,12 +101,22 @@ fn a_costly_row_gets_a_statement_in_its_databases_dialect() {
         (
             "postgresql://h/d",
             "query = \"insert into dw.orders values (?)\"",
-            "tablename = lower('orders')",
+            "schemaname ILIKE 'dw' AND tablename = lower('orders')",
         ),
         (
             "mysql://h/d?rewriteBatchedStatements=true",
             "table = orders",
-            "event_object_table = 'orders'",
+            "trigger_schema LIKE 'd' AND event_object_table = 'orders'",
+        ),
+        (
+            "mysql://h/d?rewriteBatchedStatements=true",
+            "database = dw, table = orders",
+            "table_schema LIKE 'dw' AND table_name = 'orders'",
+        ),
+        (
+            "mysql://h/d?rewriteBatchedStatements=true",
+            "database = \"x'; --\", table = orders",
+            "table_schema LIKE '%' AND table_name = 'orders'",
         ),
         (
             "mysql://h/d",
@@ -200,10 +210,44 @@ fn a_job_whose_traces_end_early_or_see_few_rows_is_judged_by_its_samples() {
         ("two-filters", "source", "Set partition_column"),
         ("rows-fit-the-queue", "sink", "give the table an index"),
         ("buffered-kafka-sink", "sink", "Raise batch.size"),
+        ("rows-fit-the-producer", "sink", "Raise batch.size"),
     ];
     for (name, limit, words) in cases {
         let job = Sandbox::new().json(&[&testdata(&format!("agent/{name}"))])["jobs"][0].take();
         assert_eq!(job["throughput"]["limit"], limit, "{name}");
         assert_has(job["advice"][0]["text"].as_str().unwrap(), &[words]);
     }
+}
+
+#[test]
+fn lanes_do_not_lead_where_the_samples_show_what_the_time_goes_to() {
+    let cases = [
+        (
+            "rows-fit-the-producer",
+            "waits for Kafka to answer flush",
+            "batch.size",
+        ),
+        (
+            "distant-kafka-source",
+            "waits for rows from Kafka",
+            "max.partition.fetch.bytes",
+        ),
+        ("many-partitions", "opens new files", "partition_by"),
+    ];
+    for (name, cause, key) in cases {
+        let job = Sandbox::new().json(&[&testdata(&format!("agent/{name}"))])["jobs"][0].take();
+        assert_has(job["verdict"]["text"].as_str().unwrap(), &[cause]);
+        assert_has(job["advice"][0]["text"].as_str().unwrap(), &[key]);
+    }
+}
+
+#[test]
+fn the_index_that_an_update_lacks_is_named() {
+    let advice = for_slow_sink(
+        "source { Http {} }, sink { Jdbc { url = \"jdbc:mysql://h/d\", query = \"update t set a = ? where shop = ? and order_no = ?\" } }",
+    );
+    assert_has(
+        advice[0]["text"].as_str().unwrap(),
+        &["its WHERE (shop, order_no)"],
+    );
 }

@@ -97,7 +97,14 @@ fn predicate(paced: &Paced<'_>) -> Message {
         (_, Some(WaitsOn::Network), Some((peer, request))) => {
             message!("doing-request", peer = peer, request = request)
         }
+        (.., Some((peer, request))) if stack.awaits_kafkas_producer() => {
+            message!("doing-request", peer = peer, request = request)
+        }
         (_, Some(WaitsOn::Network), None) => message!("doing-network", call = call),
+        (Doing::OpensFile, ..) => message!("doing-opens-files", call = call),
+        (Doing::Snapshot, Some(WaitsOn::Lock), _) if stack.has("ChangeEventQueue.enqueue") => {
+            message!("doing-debeziums-queue")
+        }
         (_, Some(WaitsOn::Lock), _) => message!("doing-lock", call = call),
         (_, Some(WaitsOn::Sleep), _) => message!("doing-sleep", call = call),
         (_, None, _) => message!("doing-cpu", call = call),
@@ -226,12 +233,22 @@ pub fn evidence(account: &Account<'_>) -> Vec<Message> {
             most = units::bytes(most)
         ));
     }
+    // Of a job that has ended, it may be the lag of an earlier time.
+    let when = if account.ending.is_some() {
+        "once"
+    } else {
+        "lately"
+    };
     sentences.extend(sampled.lag.map(|lag| match lag {
         Lag::Messages {
             count: messages, ..
-        } => message!("lag-messages", messages = units::count(messages)),
+        } => message!(
+            "lag-messages",
+            messages = units::count(messages),
+            when = when
+        ),
         Lag::Ns(ns) => message!("lag-time", time = units::rough_duration(ns)),
-        Lag::InSnapshot => message!("lag-snapshot"),
+        Lag::InSnapshot => message!("lag-snapshot", when = when),
     }));
     let has_checkpoint_time = present
         .time()

@@ -59,7 +59,7 @@ impl<'a> Account<'a> {
         self.ns = self.ns_within(&self.time_ns);
 
         self.time_the_outage(&timeline);
-        let mut present = None;
+        let (mut present, mut drains_ns) = (None, Vec::new());
         for loss in self.losses.iter_mut().filter(|loss| loss.used != Use::Down) {
             let is_now = loss.is_now();
             let Range { start, end } = loss.time_ns;
@@ -76,9 +76,19 @@ impl<'a> Account<'a> {
                 loss.used = loss.measured.0[0].0;
                 loss.waited_for = limit;
             }
+            let in_producer = |paced: &Paced<'_>| paced.thread.stack.awaits_kafkas_producer();
+            if !loss.is_ongoing && measured.tally.share_where(in_producer) > 0.5 {
+                drains_ns.push(start..end);
+            }
             if is_now {
                 present = Some(measured);
             }
+        }
+        // The producer's buffer takes 32 MB at once, and no row moves while it is sent. Where that is most of the job's
+        // time, it is its pace and no outage of the broker.
+        if 2 * drains_ns.iter().map(length_ns).sum::<u64>() >= self.ns {
+            self.losses
+                .retain(|loss| !drains_ns.contains(&loss.time_ns));
         }
         // Rows count as written once they are queued. Where all fit into the queues, the writing after that is the job's pace.
         let lanes = self

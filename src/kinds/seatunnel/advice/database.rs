@@ -1,7 +1,7 @@
 //! Where the fix lies in a database: what to look for, and the statement that shows it. We never run one.
 
 use super::situation::{Cost, Situation};
-use super::{Candidate, round_trips};
+use super::{Candidate, ODDS_OF_A_LEAD, round_trips};
 use crate::diagnosis::{Advice, Block, Finding, LostTime, Statement, Subject};
 use crate::kinds::seatunnel::config::{Plugin, bare_table};
 use crate::language::{Message, message, units};
@@ -9,8 +9,6 @@ use crate::model::Component;
 
 /// A database takes less for a row, unless it has to search or run something for each.
 const USUAL_ROW_NS: f64 = 100_000.0;
-/// It shows where to look, and not that anything can be changed there. So a measured cause goes before it.
-const ODDS_OF_A_LEAD: f64 = 0.75;
 
 #[derive(Clone, Copy)]
 pub enum Question<'a> {
@@ -27,14 +25,20 @@ pub fn asking(advice: Advice, question: Question<'_>, plugin: &Plugin) -> Advice
         return advice;
     };
     let jdbc = plugin.jdbc.as_ref();
-    let table = |of_source: Option<&str>| {
+    let on_table = |statement: &str, of_source: Option<&str>| {
         let of_source = of_source.and_then(bare_table);
         let own = jdbc
             .and_then(|jdbc| jdbc.table.clone())
             .or(of_source.clone());
         let own =
             own.map(|own| own.replace("${table_name}", of_source.as_deref().unwrap_or("<table>")));
-        own.unwrap_or_else(|| "<table>".to_owned())
+        let (schema, database) = jdbc.map_or((None, None), |jdbc| {
+            (jdbc.schema.as_deref(), jdbc.database.as_deref())
+        });
+        statement
+            .replace("{schema}", schema.unwrap_or("%"))
+            .replace("{database}", database.unwrap_or("%"))
+            .replace("{table}", own.as_deref().unwrap_or("<table>"))
     };
     let name = database.name.as_str();
     let (sql, purpose) = match question {
@@ -51,13 +55,13 @@ pub fn asking(advice: Advice, question: Question<'_>, plugin: &Plugin) -> Advice
         }
         Question::Indexes(of_source) => match &database.indexes {
             Some(indexes) => (
-                indexes.replace("{table}", &table(of_source)),
+                on_table(indexes, of_source),
                 message!("run-for-indexes", database = name),
             ),
             None => return advice,
         },
         Question::Columns => (
-            database.columns.replace("{table}", &table(None)),
+            on_table(&database.columns, None),
             message!("run-for-columns", database = name),
         ),
     };
@@ -146,7 +150,13 @@ pub fn cheaper_rows(
         }
     };
     let (what_to_do, question) = match plugin.block {
-        Block::Sink if looks_rows_up => (message!("advice-index-the-key"), Question::Indexes(None)),
+        Block::Sink if looks_rows_up => match plugin.replaces_by.as_deref() {
+            None | Some([]) => (message!("advice-index-the-key"), Question::Indexes(None)),
+            Some(columns) => (
+                message!("advice-index-these", columns = columns.join(", ")),
+                Question::Indexes(None),
+            ),
+        },
         Block::Sink => (message!("advice-triggers"), Question::Indexes(None)),
         _ => (message!("advice-plan"), Question::Plan),
     };

@@ -1,8 +1,8 @@
-//! Work that is done in the wrong place: a filter after the read, a costly transform, a shuffle.
+//! Work that is done in the wrong place: a filter after the read, a costly transform, a shuffle, a file for every few rows.
 
 use super::situation::Situation;
-use super::{Candidate, lanes};
-use crate::diagnosis::{Advice, Limit};
+use super::{Candidate, ODDS_OF_A_LEAD, lanes};
+use crate::diagnosis::{Advice, Block, Limit};
 use crate::kinds::seatunnel::JobConfig;
 use crate::kinds::seatunnel::config::Setting;
 use crate::kinds::seatunnel::threads::Doing;
@@ -17,6 +17,7 @@ pub fn all(situation: &Situation<'_, '_>) -> impl Iterator<Item = Candidate> {
         earlier_filter(situation),
         cheaper_transform(situation),
         no_shuffle(situation),
+        fewer_partitions(situation),
     ]
     .into_iter()
     .flatten()
@@ -109,6 +110,19 @@ fn no_shuffle(situation: &Situation<'_, '_>) -> Option<Candidate> {
         Some(share) => Some(Candidate::new(message!("advice-shuffle"), share)),
         None => shuffle_in_config(situation.config()?),
     }
+}
+
+/// It moves rows to other folders, so it is left to the user.
+fn fewer_partitions(situation: &Situation<'_, '_>) -> Option<Candidate> {
+    let share = situation.share_where(|paced| paced.doing == Doing::OpensFile)?;
+    let sinks = situation.suspects(Block::Sink);
+    let sink = (sinks.iter()).find(|sink| sink.setting("have_partition") == Setting::Is(1))?;
+    let text = message!(
+        "advice-fewer-partitions",
+        plugin = sink.noun(situation.config()),
+        share = units::whole_percent(share)
+    );
+    Some(Candidate::new(text, share).at_odds(ODDS_OF_A_LEAD))
 }
 
 pub fn shuffle_in_config(config: &JobConfig) -> Option<Candidate> {

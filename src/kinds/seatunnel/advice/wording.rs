@@ -26,6 +26,10 @@ impl Plugin {
             plugin: self.name.clone(),
             key: within.unwrap_or(name),
             parameter: within.map(|_| name),
+            follows_others: self
+                .jdbc
+                .as_ref()
+                .is_some_and(|jdbc| jdbc.url_has_parameters),
             present,
             value: value.into(),
         }

@@ -34,6 +34,11 @@ pub struct Jdbc {
     pub joins_or_computes: bool,
     /// The one table that it reads or writes, without its schema. In a sink's, `${table_name}` stands for the source's.
     pub table: Option<String>,
+    /// What stands before that table's name.
+    pub schema: Option<String>,
+    /// The one that holds the table, where a database has no schemas.
+    pub database: Option<String>,
+    pub url_has_parameters: bool,
     /// A source's, if it has no literal, comment or variable, which could be a secret.
     pub query: Option<String>,
     /// A sink's statement looks each row up, to update or delete it.
@@ -65,6 +70,14 @@ impl Jdbc {
             .as_deref()
             .or(plugin.text("table_path"))
             .or(plugin.text("table"));
+        let plain_name = |path: &str| bare_table(path).filter(|name| !name.contains(VARIABLE));
+        let schema = table.and_then(|path| Some(path.rsplit_once('.')?.0));
+        let url = plugin.text("url").unwrap_or_default();
+        let in_url = url
+            .split(['?', ';'])
+            .next()
+            .and_then(|path| path.splitn(4, '/').nth(3));
+        let database = plugin.text("database").filter(|_| query.is_empty());
         let is_plain =
             |character: char| is_in_a_name(character) || " .,*()=<>!+%`".contains(character);
         let keys = plugin.get("primary_keys").map_or(&[][..], Value::items);
@@ -102,6 +115,9 @@ impl Jdbc {
                         .is_some(),
             joins_or_computes: query.contains('(') || has_any(&["join"]),
             table: table.and_then(bare_table),
+            schema: schema.and_then(plain_name),
+            database: database.or(schema).or(in_url).and_then(plain_name),
+            url_has_parameters: url.contains('?'),
             looks_rows_up: matches!(words[0], "update" | "delete" | "merge"),
             may_upsert: has_any(&["conflict"]) || query.starts_with(VARIABLE),
             key_column: keys

@@ -123,7 +123,8 @@ pub enum Role {
     Other,
 }
 
-/// In its statements, `{table}` is a table's name without its schema.
+/// In its statements, `{table}` is a table's name alone. `{schema}` and `{database}` are where that lies, or `%` where the
+/// config does not show it, so a statement lists them too.
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Database {

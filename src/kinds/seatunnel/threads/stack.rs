@@ -251,6 +251,11 @@ impl Stack {
         Some((peer, self.frames[depth].rsplit('.').next()?))
     }
 
+    /// Kafka's producer sends on a thread of its own, so the sink's wait for the broker looks like one for a lock.
+    pub fn awaits_kafkas_producer(&self) -> bool {
+        self.waits_on == Some(WaitsOn::Lock) && self.has(".kafka.clients.producer.internals.")
+    }
+
     /// Of a chain's transforms, the one that it is in: `JsonPath`.
     pub fn transform(&self) -> Option<&str> {
         let flow = self
