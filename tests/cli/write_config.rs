@@ -70,7 +70,7 @@ fn only_the_advised_values_change() {
         "env { parallelism = 1 }\nsource { Http {} }\nsink { Console {} }\nenv { read_limit.rows_per_second = «100→200» }",
     );
     assert_rewritten(
-        "env {}\nsource { Kafka { kafka.config = { max.partition.fetch.bytes = «1024→4194304» } } }\nsink { Console {} }",
+        "env {}\nsource { Kafka { kafka.config = { max.partition.fetch.bytes = «1024→8388608» } } }\nsink { Console {} }",
     );
     assert_rewritten(
         "env { «→parallelism = 6, »execution.parallelism = 6 }\nsource { Jdbc { partition_column = id, partition_num = «2→6» } }\nsink { Console {} }",
@@ -97,7 +97,7 @@ fn json_stays_json_and_sql_stays_sql() {
         "«→\n  'max_batch_size' = '1000',»\n  'connector' = 'elasticsearch',\n  ",
     ));
     assert_rewritten(&sql(
-        "'connector' = 'kafka', 'kafka.config' = '{ max.partition.fetch.bytes = «9→4194304» }', ",
+        "'connector' = 'kafka', 'kafka.config' = '{ max.partition.fetch.bytes = «9→8388608» }', ",
         "'connector' = 'console', ",
     ));
 }

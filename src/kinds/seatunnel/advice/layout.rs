@@ -119,8 +119,7 @@ fn fewer_partitions(situation: &Situation<'_, '_>) -> Option<Candidate> {
     let sink = (sinks.iter()).find(|sink| sink.setting("have_partition") == Setting::Is(1))?;
     let text = message!(
         "advice-fewer-partitions",
-        plugin = sink.noun(situation.config()),
-        share = units::whole_percent(share)
+        plugin = sink.noun(situation.config())
     );
     Some(Candidate::new(text, share).at_odds(ODDS_OF_A_LEAD))
 }
