@@ -86,6 +86,7 @@ doing-poll-changes = waits for the database's changes
 doing-snapshot = waits for the next split of its snapshot
 doing-opens-files = opens new files in { $call }
 doing-debeziums-queue = waits for its snapshot's rows to be taken from Debezium's queue
+doing-reads-snapshot = reads its snapshot
 doing-no-split = has no split left to read
 doing-blocked = takes no rows from its full queue
 doing-shuffle = is fed through a shuffle, and waits for its Hazelcast queues
@@ -118,7 +119,10 @@ lag-messages = { $when ->
         [once] At one time, the
        *[lately] The
     } consumer was { $messages } messages behind.
-lag-time = The latest changes were { $time } old when they were read.
+lag-time = { $when ->
+        [once] At one time,
+       *[lately] The latest
+    } changes were { $time } old when they were read.
 lag-snapshot = { $when ->
         [once] At one time, the source was reading its snapshot.
        *[lately] The source was still reading its snapshot.
@@ -264,8 +268,8 @@ reason-batch = it pays for a round trip for every { $amount }
 reason-split = it starts a new split, with queries of its own, for every { $amount }
 reason-file = it starts a new file for every { $amount }
 reason-may-be-small = if it is far below that, the time goes to round trips
-cost-memory = Each lane then holds that much in memory.
-cost-memory-and-latency = Each lane then holds that much in memory, and a row waits longer for its batch.
+cost-memory = Each lane then holds the larger amount in memory.
+cost-memory-and-latency = Each lane then holds the larger amount in memory, and a row waits longer for its batch.
 cost-replay = A restart then repeats up to that many rows.
 cost-larger-files = The files then are fewer and larger.
 cost-larger-statements = An error then names a batch, and not its row.
@@ -288,7 +292,7 @@ filter-stays = The transform stays, so the same rows arrive; the database then d
 filter-may-differ = Keep the transform too, and check that the database treats NULL, case and dates as it does.
 advice-json-path = Take the fields out in the source's query, and drop JsonPath: it parses the whole document again for each of its columns.
 advice-transform-waits = Make { $transform } wait less, with a cache or a join in the source's query: it waits once for each row, one row at a time.
-advice-fewer-partitions = Give partition_by of { $plugin } fewer or coarser columns, if what reads the files allows it. Each lane opens one for each combination of their values, and again after each checkpoint and each batch_size rows.
+advice-fewer-partitions = Give partition_by of { $plugin } fewer or coarser columns, if what reads the files allows it. Each lane opens a file for each combination of their values, and again after each checkpoint and each batch_size rows.
 advice-shuffle = Give each table a source and a sink of its own. With one source for all, every row passes through a shuffle, which is slower than either end.
 advice-kafka-stops = Move to SeaTunnel 2.3.9 or later. The Kafka source of 2.3.8 stops at the offsets that it saw at its start, even in a stream, and no setting helps.
 advice-resume = So that a restart goes on where it was, set checkpoint.interval to { $suggested }; each checkpoint then flushes the sink.
@@ -310,7 +314,7 @@ advice-one-query = Leave the query in one split: it sorts, limits, has partition
 advice-query-ending = Remove the ; or the comment that ends the query: to split or filter it, the engine puts it inside another.
 advice-server-ids = For { $lanes } lanes, first give server-id a range of as many ids that no other reader of that MySQL uses: with fewer, the job fails.
 advice-split-table-by-key = Set partition_column of the source to { $column }, the sink's primary key, so that the rows of one key stay in one lane.
-column-of-the-key = It has to be part of the key by which the sink replaces rows, so that they keep their order; text will do there, too.
+column-of-the-key = The column has to be part of the key by which the sink replaces rows, so that they keep their order. If that key has no number, take its text.
 key-in-one-split = The rows of one key of the sink have to come from one partition, file or row of the source, or lanes change which of them is kept.
 advice-one-order = Add lanes only if partition_column is part of the sink's key: the sink keeps one row for each key, and lanes would change which.
 advice-no-safe-key = No key is known that speeds up { $part } here and keeps the rows as they are.

@@ -84,6 +84,7 @@ doing-poll-changes = 在等待数据库的变更
 doing-snapshot = 在等待快照的下一个分片
 doing-opens-files = 在 { $call } 中打开新文件
 doing-debeziums-queue = 在等待快照数据从 Debezium 的队列中被取走
+doing-reads-snapshot = 在读取快照
 doing-no-split = 没有可读取的分片
 doing-blocked = 没有从已满的队列中取走数据
 doing-shuffle = 经由 shuffle 获得数据，在等待其 Hazelcast 队列
@@ -112,7 +113,10 @@ lag-messages = 消费者{ $when ->
         [once] 一度
        *[lately] 当时
     }落后 { $messages } 条消息。
-lag-time = 最近的变更在产生 { $time } 后被读取。
+lag-time = { $when ->
+        [once] 变更一度
+       *[lately] 最近的变更
+    }在产生 { $time } 后被读取。
 lag-snapshot = 读取端{ $when ->
         [once] 一度
        *[lately] 当时仍
@@ -279,7 +283,7 @@ advice-one-query = 请保持查询为单个分片：它含有排序、行数限�
 advice-query-ending = 请去掉查询末尾的分号或注释：引擎在分片或过滤时会把它嵌入另一个查询。
 advice-server-ids = 要使用 { $lanes } 个通道，请先为 server-id 设置同样多个、且未被该 MySQL 的其他读取方使用的 ID 范围：ID 不足时作业会失败。
 advice-split-table-by-key = 请将数据源的 partition_column 设为写入端的主键 { $column }，使同一个键的行留在同一个通道。
-column-of-the-key = 该列必须属于写入端用来替换行的键，这样同一个键的行才能保持顺序；此时文本列也可以。
+column-of-the-key = 该列必须属于写入端用来替换行的键，这样同一个键的行才能保持顺序。如果该键没有数值列，可选它的文本列。
 key-in-one-split = 写入端同一个键的各行必须来自数据源的同一个分区、文件或同一行，否则多个通道会改变保留的是哪一行。
 advice-one-order = 只有 partition_column 属于写入端的键时才可增加通道：写入端对每个键只保留一行，多个通道会改变保留的是哪一行。
 advice-no-safe-key = 在此情形下，没有已知的配置项能在不改变结果的前提下加快{ $part }。

@@ -233,6 +233,21 @@ fn lanes_do_not_lead_where_the_samples_show_what_the_time_goes_to() {
             "max.partition.fetch.bytes",
         ),
         ("many-partitions", "opens new files", "partition_by"),
+        (
+            "half-fit-the-producer",
+            "waits for Kafka to answer",
+            "batch.size",
+        ),
+        (
+            "distant-snapshot",
+            "reads its snapshot",
+            "snapshot.split.size",
+        ),
+        (
+            "costly-sql",
+            "goes to the transform SQL",
+            "in the source's query",
+        ),
     ];
     for (name, cause, key) in cases {
         let job = Sandbox::new().json(&[&testdata(&format!("agent/{name}"))])["jobs"][0].take();
@@ -242,12 +257,42 @@ fn lanes_do_not_lead_where_the_samples_show_what_the_time_goes_to() {
 }
 
 #[test]
-fn the_index_that_an_update_lacks_is_named() {
-    let advice = for_slow_sink(
-        "source { Http {} }, sink { Jdbc { url = \"jdbc:mysql://h/d\", query = \"update t set a = ? where shop = ? and order_no = ?\" } }",
-    );
-    assert_has(
-        advice[0]["text"].as_str().unwrap(),
-        &["its WHERE (shop, order_no)"],
-    );
+fn the_columns_of_an_index_are_named_only_where_the_condition_is_plain() {
+    let cases = [
+        ("where shop = ? and `order_no`=?", " (shop, order_no)."),
+        ("where id in (select id from c where email = ?)", "."),
+        ("where shop = 'x' and deleted = ?", "."),
+        ("where 订单id = ?", "."),
+        ("where id = ? and token = 'hunter2=?x'", "."),
+        (", b = (select v from c where code = ?), c = ?", "."),
+    ];
+    for (condition, columns) in cases {
+        let advice = for_slow_sink(&format!(
+            "source {{ Http {{}} }}, sink {{ Jdbc {{ url = \"jdbc:mysql://h/d\", query = \"update t set a = ? {condition}\" }} }}"
+        ));
+        assert_has(
+            advice[0]["text"].as_str().unwrap(),
+            &[&format!("its WHERE{columns}")],
+        );
+    }
+}
+
+#[test]
+fn a_statement_names_no_database_that_may_be_part_of_a_password_or_of_a_name() {
+    let cases = [
+        ("me:a/Secret9?x@h/d", "t"),
+        ("me:a/Secret9;x@h/d", "t"),
+        ("(host=h,password=a/Secret9?z)/d", "t"),
+        ("h/d&password=ab.Secret9", "t"),
+        ("h/d", "`eu.dw`.t"),
+    ];
+    for (url, table) in cases {
+        let advice = for_slow_sink(&format!(
+            "source {{ Http {{}} }}, sink {{ Jdbc {{ url = \"jdbc:mysql://{url}\", query = \"update {table} set a = ? where id = ?\" }} }}"
+        ));
+        assert_has(
+            advice[0]["statement"].as_str().unwrap(),
+            &["table_schema LIKE '%'"],
+        );
+    }
 }

@@ -215,7 +215,7 @@ fn the_verdict_says_why_and_names_the_time_that_was_lost_and_the_worker() {
         ("small-heap", "the JVM spends 78% of its time collecting"),
         (
             "cpu-bound",
-            "both cores are full, and 77% of the time goes to JsonPath",
+            "both cores are full, and 77% of the time goes to the transform JsonPath",
         ),
         ("checkpoint-xa", "checkpoints, which take 44% of the time"),
         ("slow-first-row", "the first row came only after"),

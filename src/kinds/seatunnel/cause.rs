@@ -145,7 +145,20 @@ pub fn of_limit(limit: Limit, account: &Account<'_>) -> Option<Message> {
     }
     let paced = present.main_call(Some(limit))?;
     let stack = &paced.thread.stack;
-    let name = paced.transform().unwrap_or(stack.short_call());
+    // A snapshot's time is spread over many calls, so that the largest says little.
+    let in_snapshot = present.tally.share_of(Doing::Snapshot);
+    if limit == Limit::Source && in_snapshot > 2.0 * paced.share {
+        return Some(message!(
+            "limit-doing",
+            subject = limit.noun(),
+            doing = message!("doing-reads-snapshot"),
+            share = percent(in_snapshot * (1.0 - present.gc_share()), Use::Read)
+        ));
+    }
+    let name = match paced.transform() {
+        Some(name) => message!("the-named-transform", name = name),
+        None => Message::verbatim(stack.short_call()),
+    };
     // Where it is one call, it has that call's share in the list.
     let is_listed = |call: &Call| {
         (&*call.frame, call.waits_on) == (stack.call(), stack.waits_on)
@@ -247,7 +260,7 @@ pub fn evidence(account: &Account<'_>) -> Vec<Message> {
             messages = units::count(messages),
             when = when
         ),
-        Lag::Ns(ns) => message!("lag-time", time = units::rough_duration(ns)),
+        Lag::Ns(ns) => message!("lag-time", time = units::rough_duration(ns), when = when),
         Lag::InSnapshot => message!("lag-snapshot", when = when),
     }));
     let has_checkpoint_time = present

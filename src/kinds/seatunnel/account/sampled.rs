@@ -84,9 +84,12 @@ impl<'a> Account<'a> {
                 present = Some(measured);
             }
         }
-        // The producer's buffer takes 32 MB at once, and no row moves while it is sent. Where that is most of the job's
-        // time, it is its pace and no outage of the broker.
-        if 2 * drains_ns.iter().map(length_ns).sum::<u64>() >= self.ns {
+        // The producer's buffer takes 32 MB at once, and no row moves while it is sent. Behind a slow link that is the
+        // job's pace, and it ends so too. A broker that was down for a while leaves the end quick.
+        let ends_so = self
+            .standstill()
+            .is_some_and(|loss| drains_ns.contains(&loss.time_ns));
+        if ends_so {
             self.losses
                 .retain(|loss| !drains_ns.contains(&loss.time_ns));
         }

@@ -150,13 +150,7 @@ pub fn cheaper_rows(
         }
     };
     let (what_to_do, question) = match plugin.block {
-        Block::Sink if looks_rows_up => match plugin.replaces_by.as_deref() {
-            None | Some([]) => (message!("advice-index-the-key"), Question::Indexes(None)),
-            Some(columns) => (
-                message!("advice-index-these", columns = columns.join(", ")),
-                Question::Indexes(None),
-            ),
-        },
+        Block::Sink if looks_rows_up => (index_for(plugin), Question::Indexes(None)),
         Block::Sink => (message!("advice-triggers"), Question::Indexes(None)),
         _ => (message!("advice-plan"), Question::Plan),
     };
@@ -172,4 +166,15 @@ pub fn cheaper_rows(
         false => ODDS_OF_A_LEAD,
     };
     Some(Candidate::new(asking(advice, question, plugin), saving).at_odds(odds * cost.odds))
+}
+
+fn index_for(sink: &Plugin) -> Message {
+    let is_plain = sink
+        .jdbc
+        .as_ref()
+        .is_some_and(|jdbc| jdbc.has_plain_condition);
+    match sink.replaces_by.as_deref().filter(|_| is_plain) {
+        None | Some([]) => message!("advice-index-the-key"),
+        Some(columns) => message!("advice-index-these", columns = columns.join(", ")),
+    }
 }

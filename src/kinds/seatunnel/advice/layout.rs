@@ -99,10 +99,13 @@ fn cheaper_transform(situation: &Situation<'_, '_>) -> Option<Candidate> {
         ),
         Some(false) | None => (message!("advice-transform", transform = transform), false),
     };
-    Some(
-        Candidate::new(text, sampled.map_or(share, |paced| paced.share))
-            .at_odds(odds * if is_known { 0.9 } else { 0.3 }),
-    )
+    let own_odds = match situation.account.limit() {
+        _ if is_known => 0.9,
+        // No lane can be added, so nothing else is left to try.
+        Some(Limit::Cpu) => 0.5,
+        _ => 0.3,
+    };
+    Some(Candidate::new(text, sampled.map_or(share, |paced| paced.share)).at_odds(odds * own_odds))
 }
 
 fn no_shuffle(situation: &Situation<'_, '_>) -> Option<Candidate> {

@@ -27,7 +27,7 @@ use crate::model::Component;
 const MOST_ADVICE: usize = 3;
 /// Of the job's time. Less is not worth a change.
 const LEAST_SAVING: f64 = 0.2;
-/// It shows where to look, and not that anything can be changed there. So a measured cause goes before it.
+/// Of advice that shows where to look, and not that anything can be changed there. A measured cause goes before it.
 const ODDS_OF_A_LEAD: f64 = 0.75;
 /// No estimate is good for more.
 const LARGEST_GAIN: f64 = 100.0;

@@ -165,6 +165,7 @@ fn larger(plugin: &Plugin, knob: Knob, cost: &Cost, noun: Message) -> Option<Can
         .find(|&&size| present.is_none_or(|present| size / LEAST_STEP >= present))?;
     let share = match key.role {
         Role::Fetch => cost.waiting - cost.opening,
+        Role::Batch => cost.waiting,
         _ => cost.share,
     };
     let size = present

@@ -43,6 +43,8 @@ pub struct Jdbc {
     pub query: Option<String>,
     /// A sink's statement looks each row up, to update or delete it.
     pub looks_rows_up: bool,
+    /// Its WHERE only compares columns with the row's values, so `key_in` names just those.
+    pub has_plain_condition: bool,
     /// A sink's statement is or may be an upsert, which PostgreSQL refuses where one statement has a key twice.
     pub may_upsert: bool,
     /// A sink's only primary key, if its name is that of a number or a string, which is all that a query can be split by.
@@ -70,13 +72,8 @@ impl Jdbc {
             .as_deref()
             .or(plugin.text("table_path"))
             .or(plugin.text("table"));
-        let plain_name = |path: &str| bare_table(path).filter(|name| !name.contains(VARIABLE));
-        let schema = table.and_then(|path| Some(path.rsplit_once('.')?.0));
+        let schema = table.and_then(|path| path.rsplit('.').nth(1));
         let url = plugin.text("url").unwrap_or_default();
-        let in_url = url
-            .split(['?', ';'])
-            .next()
-            .and_then(|path| path.splitn(4, '/').nth(3));
         let database = plugin.text("database").filter(|_| query.is_empty());
         let is_plain =
             |character: char| is_in_a_name(character) || " .,*()=<>!+%`".contains(character);
@@ -116,9 +113,13 @@ impl Jdbc {
             joins_or_computes: query.contains('(') || has_any(&["join"]),
             table: table.and_then(bare_table),
             schema: schema.and_then(plain_name),
-            database: database.or(schema).or(in_url).and_then(plain_name),
+            database: database
+                .or(schema)
+                .or(database_in(url))
+                .and_then(plain_name),
             url_has_parameters: url.contains('?'),
             looks_rows_up: matches!(words[0], "update" | "delete" | "merge"),
+            has_plain_condition: is_plain_condition(&query),
             may_upsert: has_any(&["conflict"]) || query.starts_with(VARIABLE),
             key_column: keys
                 .first()
@@ -177,6 +178,31 @@ pub(super) fn key_in(statement: &str) -> Option<Vec<String>> {
         _ => None,
     };
     Some(names.unwrap_or_default())
+}
+
+fn is_plain_condition(statement: &str) -> bool {
+    static CONDITION: LazyLock<Regex> = LazyLock::new(|| {
+        let term = r#"["`]?\w+["`]? ?= ?(?:\?|:\w+)"#;
+        Regex::new(&format!(r"(?i-u) where {term}(?: and {term})* ?;?$"))
+            .expect("the pattern is valid")
+    });
+    CONDITION.is_match(statement.as_bytes())
+}
+
+/// Only of a plain URL: in any other, what looks like the path may be part of a password.
+fn database_in(url: &str) -> Option<&str> {
+    let (address, parameters) = url.split_once('?').unwrap_or((url, ""));
+    let (hosts, database) = address.split_once("//")?.1.split_once('/')?;
+    let is_in_a_host = |character: char| is_in_a_name(character) || ".-:,${}".contains(character);
+    (hosts.chars().all(is_in_a_host) && !parameters.contains('@')).then_some(database)
+}
+
+/// Without its quotes. `None` for a part of a name, and for one that could not stand in a statement as it is.
+fn plain_name(written: &str) -> Option<String> {
+    let name = written.trim_matches(['"', '`', '[', ']']);
+    let is_whole = [0, 2].contains(&(written.len() - name.len()));
+    (is_whole && (1..=128).contains(&name.len()) && name.chars().all(is_in_a_name))
+        .then(|| name.to_owned())
 }
 
 fn ends_badly(query: &str) -> bool {

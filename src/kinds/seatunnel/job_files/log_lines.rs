@@ -13,7 +13,7 @@ use crate::model::zone::WrittenTime;
 
 /// The rest of a longer line is read as further lines. None that matters is a tenth of this.
 const BLOCK_BYTES: u64 = 1 << 20;
-/// With more, the part that runs in order would take most of the time.
+/// More would gain little, since one thread reads and visits them all.
 const MOST_BLOCKS_AT_ONCE: usize = 8;
 /// Far above anything real, so that no sum of counts overflows.
 pub const MOST_ROWS: u64 = 1 << 50;
@@ -200,18 +200,19 @@ fn lines_of(text: &str) -> impl Iterator<Item = Line> {
     })
 }
 
-/// Calls `visit` in the order of the text, until it breaks.
+/// Calls `visit` in the order of the text, until it breaks. Two sets of blocks take turns: one is visited and filled anew
+/// while the other is parsed. Both start empty.
 pub fn for_each_block(
     mut text: impl Read + Send,
     mut visit: impl FnMut(&Block) -> ControlFlow<()> + Send,
 ) -> io::Result<()> {
     let count = (2 * rayon::current_num_threads()).min(MOST_BLOCKS_AT_ONCE);
-    let [mut parsed, mut filled] =
+    let [mut at_hand, mut in_work] =
         [(); 2].map(|()| Vec::from_iter((0..count).map(|_| Block::default())));
     let mut unended = Some(Vec::new());
     loop {
         let visit_and_refill = || {
-            for block in &mut parsed {
+            for block in &mut at_hand {
                 if visit(block).is_break() {
                     return Ok(ControlFlow::Break(()));
                 }
@@ -220,12 +221,12 @@ pub fn for_each_block(
             io::Result::Ok(ControlFlow::Continue(()))
         };
         let (flow, ()) = rayon::join(visit_and_refill, || {
-            filled.par_iter_mut().for_each(Block::parse)
+            in_work.par_iter_mut().for_each(Block::parse)
         });
-        if flow?.is_break() || parsed[0].bytes + filled[0].bytes == 0 {
+        if flow?.is_break() || at_hand[0].bytes + in_work[0].bytes == 0 {
             return Ok(());
         }
-        std::mem::swap(&mut parsed, &mut filled);
+        std::mem::swap(&mut at_hand, &mut in_work);
     }
 }
 
