@@ -179,3 +179,30 @@ impl Line {
         Some(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_gauge_below_zero_is_unknown_and_the_rest_of_its_line_counts() {
+        let line = r#"{"staintrace_samples":1,"job":"7","jvm":"a","cores":2,"most_heap_bytes":9,"restarts":0,
+            "tasks":[],"problems":[],"states":[],"checkpoints":[],"texts":[],"stacks":[],"samples":[
+            {"time_ms":1,"heap_bytes":-4,"lag":-1,"behind_ms":-20,"read":5,"other_jobs":0,"threads":[]},
+            {"time_ms":2,"heap_bytes":4,"lag":0,"behind_ms":20,"read":6,"other_jobs":0,"threads":[]},
+            {"time_ms":3,"read":7,"other_jobs":0,"threads":[]}]}"#;
+        let mut samples = Samples::default();
+        read(line.replace('\n', "").as_bytes(), &mut samples).unwrap();
+        assert_eq!(samples.faults, []);
+        let moments = samples.job("7").jvms["a"].moments.iter();
+        let counters = moments.map(|moment| moment.counters);
+        assert_eq!(
+            Vec::from_iter(counters.map(|of| (of.heap_bytes, of.lag, of.behind_ms, of.read))),
+            [
+                (None, None, None, Some(5)),
+                (Some(4), Some(0), Some(20), Some(6)),
+                (None, None, None, Some(7)),
+            ]
+        );
+    }
+}

@@ -149,13 +149,22 @@ pub struct Moment {
 #[derive(Clone, Copy, Debug, Default, serde::Deserialize)]
 pub struct Counters {
     pub gc_ms: Option<u64>,
+    #[serde(default, deserialize_with = "gauge")]
     pub heap_bytes: Option<u64>,
     pub read: Option<u64>,
     pub written: Option<u64>,
     /// Kafka's messages that have not been fetched yet.
+    #[serde(default, deserialize_with = "gauge")]
     pub lag: Option<u64>,
     /// How old the latest of a database's changes was when it was read.
+    #[serde(default, deserialize_with = "gauge")]
     pub behind_ms: Option<u64>,
+}
+
+/// Each is a difference of two readings, or of two clocks. One below zero tells nothing, and spoils nothing else.
+fn gauge<'de, D: serde::Deserializer<'de>>(json: D) -> Result<Option<u64>, D::Error> {
+    let reading: Option<i64> = serde::Deserialize::deserialize(json)?;
+    Ok(reading.and_then(|reading| reading.try_into().ok()))
 }
 
 /// One job's samples from one JVM.

@@ -8,8 +8,7 @@ import staintrace.agent.output.Json;
 /** The figures of the JVM as a whole, at one moment. */
 final class Gauges {
   private final long timeMs = System.currentTimeMillis();
-  private final long heapBytes =
-      Runtime.getRuntime().totalMemory() - Runtime.getRuntime().freeMemory();
+  private final long heapBytes = heapBytes();
   private final Long cpuNs = processCpuNs();
   private final long pausedMs = pausedMs();
 
@@ -19,6 +18,18 @@ final class Gauges {
         .add("cpu_ns", cpuNs)
         .add("gc_ms", pausedMs)
         .add("heap_bytes", heapBytes);
+  }
+
+  /** A collection between two readings may resize the heap, and they then do not fit together. */
+  private static long heapBytes() {
+    Runtime jvm = Runtime.getRuntime();
+    long total;
+    long free;
+    do {
+      total = jvm.totalMemory();
+      free = jvm.freeMemory();
+    } while (total != jvm.totalMemory());
+    return total - free;
   }
 
   private static Long processCpuNs() {
