@@ -6,6 +6,7 @@ mod bad_input;
 mod change;
 #[cfg(all(unix, feature = "collect"))]
 mod collect;
+mod config_alone;
 mod copies;
 mod diagnosis;
 mod directories;
